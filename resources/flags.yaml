@@ -7,6 +7,7 @@
 # env      environment variables that set it
 # repeats  what a repeated flag does when the last does not simply win: commas (one list), words (stays repeated), max
 # fork     the fork that has it, when upstream does not
+# group    what it is about, for config/groups.py
 # role     what it can do. A stranger's preset may set tuning and model flags; the rest wait for consent.
 #          So do tuning flags whose text reaches the model, which zoo/trust.py judges by their value.
 
@@ -14,15 +15,15 @@ help: {flags: [--help, -h, --usage], role: exits}
 version: {flags: [--version], role: exits}
 cache-list: {flags: [--cache-list, -cl], role: exits}
 completion-bash: {flags: [--completion-bash], role: exits}
-threads: {flags: [-t, --threads], kind: int, env: [LLAMA_ARG_THREADS], role: tuning}
-threads-batch: {flags: [-tb, --threads-batch], kind: int, role: tuning}
-cpu-mask: {flags: [--cpu-mask, -C], kind: text, role: tuning}
-cpu-range: {flags: [--cpu-range, -Cr], kind: text, role: tuning}
+threads: {flags: [-t, --threads], kind: int, env: [LLAMA_ARG_THREADS], role: tuning, group: cpu}
+threads-batch: {flags: [-tb, --threads-batch], kind: int, role: tuning, group: cpu}
+cpu-mask: {flags: [--cpu-mask, -C], kind: text, role: tuning, group: cpu}
+cpu-range: {flags: [--cpu-range, -Cr], kind: text, role: tuning, group: cpu}
 cpu-strict: {flags: [--cpu-strict], kind: text, choices: ["0", "1"], role: tuning}
 prio: {flags: [--prio], kind: int, role: tuning}
 poll: {flags: [--poll], kind: int, role: tuning}
-cpu-mask-batch: {flags: [--cpu-mask-batch, -Cb], kind: text, role: tuning}
-cpu-range-batch: {flags: [--cpu-range-batch, -Crb], kind: text, role: tuning}
+cpu-mask-batch: {flags: [--cpu-mask-batch, -Cb], kind: text, role: tuning, group: cpu}
+cpu-range-batch: {flags: [--cpu-range-batch, -Crb], kind: text, role: tuning, group: cpu}
 cpu-strict-batch: {flags: [--cpu-strict-batch], kind: text, choices: ["0", "1"], role: tuning}
 prio-batch: {flags: [--prio-batch], kind: int, role: tuning}
 poll-batch: {flags: [--poll-batch], kind: text, choices: ["0", "1"], role: tuning}
@@ -47,26 +48,26 @@ yarn-beta-fast: {flags: [--yarn-beta-fast], kind: number, env: [LLAMA_ARG_YARN_B
 kv-offload: {flags: [-kvo, --kv-offload], negated: [-nkvo, --no-kv-offload], env: [LLAMA_ARG_KV_OFFLOAD], role: tuning}
 repack: {flags: [--repack], negated: [--no-repack, -nr], env: [LLAMA_ARG_REPACK], role: tuning}
 no-host: {flags: [--no-host], env: [LLAMA_ARG_NO_HOST], role: tuning}
-cache-type-k: {flags: [-ctk, --cache-type-k], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_CACHE_TYPE_K], role: tuning}
-cache-type-v: {flags: [-ctv, --cache-type-v], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_CACHE_TYPE_V], role: tuning}
+cache-type-k: {flags: [-ctk, --cache-type-k], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_CACHE_TYPE_K], role: tuning, group: cache}
+cache-type-v: {flags: [-ctv, --cache-type-v], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_CACHE_TYPE_V], role: tuning, group: cache}
 defrag-thold: {flags: [--defrag-thold, -dt], kind: number, env: [LLAMA_ARG_DEFRAG_THOLD], role: tuning}
 rpc: {flags: [--rpc], kind: text, env: [LLAMA_ARG_RPC], role: exposes}
 load-mode: {flags: [--load-mode, -lm], kind: text, choices: [auto, none, mmap, mlock, mmap+mlock, dio], env: [LLAMA_ARG_LOAD_MODE], role: tuning}
 lazy-mode: {flags: [--lazy-mode, -lzm], kind: text, env: [LLAMA_ARG_LAZY_MODE], role: tuning}
-numa: {flags: [--numa], kind: text, choices: [distribute, isolate, numactl], env: [LLAMA_ARG_NUMA], role: tuning}
-device: {flags: [-dev, --device], kind: text, env: [LLAMA_ARG_DEVICE], role: tuning}
+numa: {flags: [--numa], kind: text, choices: [distribute, isolate, numactl], env: [LLAMA_ARG_NUMA], role: tuning, group: cpu}
+device: {flags: [-dev, --device], kind: text, env: [LLAMA_ARG_DEVICE], role: tuning, group: devices}
 list-devices: {flags: [--list-devices], role: exits}
-override-tensor: {flags: [-ot, --override-tensor], kind: text, env: [LLAMA_ARG_OVERRIDE_TENSOR], repeats: commas, role: tuning}
-cpu-moe: {flags: [-cmoe, --cpu-moe], env: [LLAMA_ARG_CPU_MOE], role: tuning}
-n-cpu-moe: {flags: [-ncmoe, --n-cpu-moe], kind: int, env: [LLAMA_ARG_N_CPU_MOE], repeats: max, role: tuning}
-n-cpu-ffn: {flags: [-ncffn, --n-cpu-ffn], kind: int, env: [LLAMA_ARG_N_CPU_FFN], repeats: max, role: tuning}
-n-gpu-layers: {flags: [-ngl, --gpu-layers, --n-gpu-layers], kind: layers, env: [LLAMA_ARG_N_GPU_LAYERS], role: tuning}
-split-mode: {flags: [-sm, --split-mode], kind: text, choices: [none, layer, row, tensor], env: [LLAMA_ARG_SPLIT_MODE], role: tuning}
-tensor-split: {flags: [-ts, --tensor-split], kind: text, env: [LLAMA_ARG_TENSOR_SPLIT], role: tuning}
-main-gpu: {flags: [-mg, --main-gpu], kind: int, env: [LLAMA_ARG_MAIN_GPU], role: tuning}
-fit: {flags: [--fit, -fit], kind: toggle, env: [LLAMA_ARG_FIT], role: tuning}
-fit-target: {flags: [--fit-target, -fitt], kind: text, env: [LLAMA_ARG_FIT_TARGET], role: tuning}
-fit-ctx: {flags: [--fit-ctx, -fitc], kind: int, env: [LLAMA_ARG_FIT_CTX], role: tuning}
+override-tensor: {flags: [-ot, --override-tensor], kind: text, env: [LLAMA_ARG_OVERRIDE_TENSOR], repeats: commas, role: tuning, group: placement}
+cpu-moe: {flags: [-cmoe, --cpu-moe], env: [LLAMA_ARG_CPU_MOE], role: tuning, group: to-ram}
+n-cpu-moe: {flags: [-ncmoe, --n-cpu-moe], kind: int, env: [LLAMA_ARG_N_CPU_MOE], repeats: max, role: tuning, group: to-ram}
+n-cpu-ffn: {flags: [-ncffn, --n-cpu-ffn], kind: int, env: [LLAMA_ARG_N_CPU_FFN], repeats: max, role: tuning, group: to-ram}
+n-gpu-layers: {flags: [-ngl, --gpu-layers, --n-gpu-layers], kind: layers, env: [LLAMA_ARG_N_GPU_LAYERS], role: tuning, group: placement}
+split-mode: {flags: [-sm, --split-mode], kind: text, choices: [none, layer, row, tensor], env: [LLAMA_ARG_SPLIT_MODE], role: tuning, group: devices}
+tensor-split: {flags: [-ts, --tensor-split], kind: text, env: [LLAMA_ARG_TENSOR_SPLIT], role: tuning, group: placement}
+main-gpu: {flags: [-mg, --main-gpu], kind: int, env: [LLAMA_ARG_MAIN_GPU], role: tuning, group: devices}
+fit: {flags: [--fit, -fit], kind: toggle, env: [LLAMA_ARG_FIT], role: tuning, group: fitting}
+fit-target: {flags: [--fit-target, -fitt], kind: text, env: [LLAMA_ARG_FIT_TARGET], role: tuning, group: fitting}
+fit-ctx: {flags: [--fit-ctx, -fitc], kind: int, env: [LLAMA_ARG_FIT_CTX], role: tuning, group: fitting}
 check-tensors: {flags: [--check-tensors], role: tuning}
 override-kv: {flags: [--override-kv], kind: text, repeats: commas, role: tuning}
 op-offload: {flags: [--op-offload], negated: [--no-op-offload], role: tuning}
@@ -75,12 +76,12 @@ lora-scaled: {flags: [--lora-scaled], kind: path, repeats: commas, role: reads}
 control-vector: {flags: [--control-vector], kind: path, repeats: commas, role: reads}
 control-vector-scaled: {flags: [--control-vector-scaled], kind: path, repeats: commas, role: reads}
 control-vector-layer-range: {flags: [--control-vector-layer-range], kind: pair, role: tuning}
-model: {flags: [-m, --model], kind: path, env: [LLAMA_ARG_MODEL], role: model}
-model-url: {flags: [--model-url, -mu], kind: text, env: [LLAMA_ARG_MODEL_URL], role: downloads}
-docker-repo: {flags: [--docker-repo, -dr], kind: text, env: [LLAMA_ARG_DOCKER_REPO], role: downloads}
-hf-repo: {flags: [-hf, -hfr, --hf-repo], kind: text, env: [LLAMA_ARG_HF_REPO], role: model}
-hf-file: {flags: [--hf-file, -hff], kind: text, env: [LLAMA_ARG_HF_FILE], role: model}
-hf-token: {flags: [--hf-token, -hft], kind: text, env: [HF_TOKEN], role: secret}
+model: {flags: [-m, --model], kind: path, env: [LLAMA_ARG_MODEL], role: model, group: model}
+model-url: {flags: [--model-url, -mu], kind: text, env: [LLAMA_ARG_MODEL_URL], role: downloads, group: model}
+docker-repo: {flags: [--docker-repo, -dr], kind: text, env: [LLAMA_ARG_DOCKER_REPO], role: downloads, group: model}
+hf-repo: {flags: [-hf, -hfr, --hf-repo], kind: text, env: [LLAMA_ARG_HF_REPO], role: model, group: model}
+hf-file: {flags: [--hf-file, -hff], kind: text, env: [LLAMA_ARG_HF_FILE], role: model, group: model}
+hf-token: {flags: [--hf-token, -hft], kind: text, env: [HF_TOKEN], role: secret, group: credential}
 log-disable: {flags: [--log-disable], role: tuning}
 log-file: {flags: [--log-file], kind: path, env: [LLAMA_ARG_LOG_FILE, LLAMA_LOG_FILE], role: writes}
 log-jsonl: {flags: [--log-jsonl], negated: [--no-log-jsonl], env: [LLAMA_ARG_LOG_JSONL], role: tuning}
@@ -90,8 +91,8 @@ offline: {flags: [--offline], env: [LLAMA_ARG_OFFLINE, LLAMA_OFFLINE], role: tun
 verbosity: {flags: [-lv, --verbosity, --log-verbosity], kind: int, env: [LLAMA_ARG_LOG_VERBOSITY, LLAMA_LOG_VERBOSITY], role: tuning}
 log-prefix: {flags: [--log-prefix], negated: [--no-log-prefix], env: [LLAMA_ARG_LOG_PREFIX], role: tuning}
 log-timestamps: {flags: [--log-timestamps], negated: [--no-log-timestamps], env: [LLAMA_ARG_LOG_TIMESTAMPS], role: tuning}
-spec-draft-type-k: {flags: [--spec-draft-type-k, -ctkd, --cache-type-k-draft], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_SPEC_DRAFT_CACHE_TYPE_K], role: tuning}
-spec-draft-type-v: {flags: [--spec-draft-type-v, -ctvd, --cache-type-v-draft], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_SPEC_DRAFT_CACHE_TYPE_V], role: tuning}
+spec-draft-type-k: {flags: [--spec-draft-type-k, -ctkd, --cache-type-k-draft], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_SPEC_DRAFT_CACHE_TYPE_K], role: tuning, group: cache}
+spec-draft-type-v: {flags: [--spec-draft-type-v, -ctvd, --cache-type-v-draft], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_SPEC_DRAFT_CACHE_TYPE_V], role: tuning, group: cache}
 samplers: {flags: [--samplers], kind: text, role: tuning}
 seed: {flags: [--seed, -s], kind: int, role: tuning}
 sampler-seq: {flags: [--sampler-seq, --sampling-seq], kind: text, role: tuning}
@@ -126,19 +127,19 @@ grammar-file: {flags: [--grammar-file], kind: path, role: reads}
 json-schema: {flags: [--json-schema, -j], kind: text, role: tuning}
 json-schema-file: {flags: [--json-schema-file, -jf], kind: path, role: reads}
 backend-sampling: {flags: [--backend-sampling, -bs], env: [LLAMA_ARG_BACKEND_SAMPLING], role: tuning}
-spec-draft-hf: {flags: [--spec-draft-hf, -hfd, -hfrd, --hf-repo-draft], kind: text, env: [LLAMA_ARG_SPEC_DRAFT_HF_REPO], role: model}
-spec-draft-threads: {flags: [--spec-draft-threads, -td, --threads-draft], kind: int, role: tuning}
-spec-draft-threads-batch: {flags: [--spec-draft-threads-batch, -tbd, --threads-batch-draft], kind: int, role: tuning}
-spec-draft-cpu-mask: {flags: [--spec-draft-cpu-mask, -Cd, --cpu-mask-draft], kind: text, role: tuning}
-spec-draft-cpu-range: {flags: [--spec-draft-cpu-range, -Crd, --cpu-range-draft], kind: text, role: tuning}
+spec-draft-hf: {flags: [--spec-draft-hf, -hfd, -hfrd, --hf-repo-draft], kind: text, env: [LLAMA_ARG_SPEC_DRAFT_HF_REPO], role: model, group: draft}
+spec-draft-threads: {flags: [--spec-draft-threads, -td, --threads-draft], kind: int, role: tuning, group: cpu}
+spec-draft-threads-batch: {flags: [--spec-draft-threads-batch, -tbd, --threads-batch-draft], kind: int, role: tuning, group: cpu}
+spec-draft-cpu-mask: {flags: [--spec-draft-cpu-mask, -Cd, --cpu-mask-draft], kind: text, role: tuning, group: cpu}
+spec-draft-cpu-range: {flags: [--spec-draft-cpu-range, -Crd, --cpu-range-draft], kind: text, role: tuning, group: cpu}
 spec-draft-cpu-strict: {flags: [--spec-draft-cpu-strict, --cpu-strict-draft], kind: text, choices: ["0", "1"], role: tuning}
 spec-draft-prio: {flags: [--spec-draft-prio, --prio-draft], kind: int, role: tuning}
 spec-draft-poll: {flags: [--spec-draft-poll, --poll-draft], kind: text, choices: ["0", "1"], role: tuning}
-spec-draft-cpu-mask-batch: {flags: [--spec-draft-cpu-mask-batch, -Cbd, --cpu-mask-batch-draft], kind: text, role: tuning}
+spec-draft-cpu-mask-batch: {flags: [--spec-draft-cpu-mask-batch, -Cbd, --cpu-mask-batch-draft], kind: text, role: tuning, group: cpu}
 spec-draft-cpu-strict-batch: {flags: [--spec-draft-cpu-strict-batch, --cpu-strict-batch-draft], kind: text, choices: ["0", "1"], role: tuning}
 spec-draft-prio-batch: {flags: [--spec-draft-prio-batch, --prio-batch-draft], kind: int, role: tuning}
 spec-draft-poll-batch: {flags: [--spec-draft-poll-batch, --poll-batch-draft], kind: text, choices: ["0", "1"], role: tuning}
-spec-draft-override-tensor: {flags: [--spec-draft-override-tensor, -otd, --override-tensor-draft], kind: text, repeats: commas, role: tuning}
+spec-draft-override-tensor: {flags: [--spec-draft-override-tensor, -otd, --override-tensor-draft], kind: text, repeats: commas, role: tuning, group: devices}
 spec-draft-cpu-moe: {flags: [--spec-draft-cpu-moe, -cmoed, --cpu-moe-draft], env: [LLAMA_ARG_SPEC_DRAFT_CPU_MOE], role: tuning}
 spec-draft-n-cpu-moe: {flags: [--spec-draft-n-cpu-moe, --spec-draft-ncmoe, -ncmoed, --n-cpu-moe-draft], kind: int, env: [LLAMA_ARG_SPEC_DRAFT_N_CPU_MOE], repeats: max, role: tuning}
 spec-draft-n-max: {flags: [--spec-draft-n-max], kind: int, env: [LLAMA_ARG_SPEC_DRAFT_N_MAX], role: tuning}
@@ -149,9 +150,9 @@ spec-draft-p-split: {flags: [--spec-draft-p-split, --draft-p-split], kind: numbe
 spec-draft-p-min: {flags: [--spec-draft-p-min, --draft-p-min], kind: number, env: [LLAMA_ARG_SPEC_DRAFT_P_MIN], role: tuning}
 spec-draft-backend-sampling: {flags: [--spec-draft-backend-sampling], negated: [--no-spec-draft-backend-sampling], env: [LLAMA_ARG_SPEC_DRAFT_BACKEND_SAMPLING], role: tuning}
 spec-draft-sampling: {flags: [--spec-draft-sampling], kind: text, choices: [greedy, probabilistic], env: [LLAMA_ARG_SPEC_DRAFT_SAMPLING], role: tuning}
-spec-draft-device: {flags: [--spec-draft-device, -devd, --device-draft], kind: text, role: tuning}
+spec-draft-device: {flags: [--spec-draft-device, -devd, --device-draft], kind: text, role: tuning, group: devices}
 spec-draft-ngl: {flags: [--spec-draft-ngl, -ngld, --gpu-layers-draft, --n-gpu-layers-draft], kind: layers, env: [LLAMA_ARG_N_GPU_LAYERS_DRAFT], role: tuning}
-spec-draft-model: {flags: [--spec-draft-model, -md, --model-draft], kind: path, env: [LLAMA_ARG_SPEC_DRAFT_MODEL], role: model}
+spec-draft-model: {flags: [--spec-draft-model, -md, --model-draft], kind: path, env: [LLAMA_ARG_SPEC_DRAFT_MODEL], role: model, group: draft}
 spec-type: {flags: [--spec-type], kind: text, choices: [none, draft-simple, draft-eagle3, draft-mtp, draft-dflash, draft-dspark, ngram-simple, ngram-map-k, ngram-map-k4v, ngram-mod, ngram-cache], env: [LLAMA_ARG_SPEC_TYPE], repeats: commas, role: tuning}
 spec-ngram-mod-n-min: {flags: [--spec-ngram-mod-n-min], kind: int, role: tuning}
 spec-ngram-mod-n-max: {flags: [--spec-ngram-mod-n-max], kind: int, role: tuning}
@@ -186,11 +187,11 @@ spm-infill: {flags: [--spm-infill], role: tuning}
 pooling: {flags: [--pooling], kind: text, choices: [none, mean, cls, last, rank], env: [LLAMA_ARG_POOLING], role: tuning}
 parallel: {flags: [-np, --parallel], kind: int, env: [LLAMA_ARG_N_PARALLEL], role: tuning}
 cont-batching: {flags: [--cont-batching, -cb], negated: [--no-cont-batching, -nocb], env: [LLAMA_ARG_CONT_BATCHING], role: tuning}
-mmproj: {flags: [--mmproj, -mm], kind: path, env: [LLAMA_ARG_MMPROJ], role: model}
-mmproj-url: {flags: [--mmproj-url, -mmu], kind: text, env: [LLAMA_ARG_MMPROJ_URL], role: downloads}
+mmproj: {flags: [--mmproj, -mm], kind: path, env: [LLAMA_ARG_MMPROJ], role: model, group: projector}
+mmproj-url: {flags: [--mmproj-url, -mmu], kind: text, env: [LLAMA_ARG_MMPROJ_URL], role: downloads, group: projector}
 mmproj-auto: {flags: [--mmproj-auto], negated: [--no-mmproj, --no-mmproj-auto], env: [LLAMA_ARG_MMPROJ_AUTO], role: tuning}
 mmproj-offload: {flags: [--mmproj-offload], negated: [--no-mmproj-offload], env: [LLAMA_ARG_MMPROJ_OFFLOAD], role: tuning}
-mmproj-device: {flags: [--mmproj-device, -mmdev], kind: text, env: [MTMD_BACKEND_DEVICE], role: tuning}
+mmproj-device: {flags: [--mmproj-device, -mmdev], kind: text, env: [MTMD_BACKEND_DEVICE], role: tuning, group: devices}
 image-min-tokens: {flags: [--image-min-tokens], kind: int, env: [LLAMA_ARG_IMAGE_MIN_TOKENS], role: tuning}
 image-max-tokens: {flags: [--image-max-tokens], kind: int, env: [LLAMA_ARG_IMAGE_MAX_TOKENS], role: tuning}
 mtmd-batch-max-tokens: {flags: [--mtmd-batch-max-tokens], kind: int, env: [LLAMA_ARG_MTMD_BATCH_MAX_TOKENS], role: tuning}
@@ -200,15 +201,15 @@ video-ffmpeg-dir: {flags: [--video-ffmpeg-dir], kind: path, env: [LLAMA_ARG_VIDE
 alias: {flags: [--alias, -a], kind: text, env: [LLAMA_ARG_ALIAS], repeats: commas, role: tuning}
 tags: {flags: [--tags], kind: text, env: [LLAMA_ARG_TAGS], repeats: commas, role: tuning}
 embd-normalize: {flags: [--embd-normalize], kind: int, role: tuning}
-host: {flags: [--host], kind: text, env: [LLAMA_ARG_HOST], role: exposes}
-port: {flags: [--port], kind: int, env: [LLAMA_ARG_PORT], role: tuning}
-reuse-port: {flags: [--reuse-port], env: [LLAMA_ARG_REUSE_PORT], role: exposes}
+host: {flags: [--host], kind: text, env: [LLAMA_ARG_HOST], role: exposes, group: address}
+port: {flags: [--port], kind: int, env: [LLAMA_ARG_PORT], role: tuning, group: address}
+reuse-port: {flags: [--reuse-port], env: [LLAMA_ARG_REUSE_PORT], role: exposes, group: address}
 path: {flags: [--path], kind: path, env: [LLAMA_ARG_STATIC_PATH], role: exposes}
-cors-origins: {flags: [--cors-origins], kind: text, env: [LLAMA_ARG_CORS_ORIGINS], role: exposes}
-cors-methods: {flags: [--cors-methods], kind: text, env: [LLAMA_ARG_CORS_METHODS], role: exposes}
-cors-headers: {flags: [--cors-headers], kind: text, env: [LLAMA_ARG_CORS_HEADERS], role: exposes}
-cors-credentials: {flags: [--cors-credentials], negated: [--no-cors-credentials], env: [LLAMA_ARG_CORS_CREDENTIALS], role: exposes}
-api-prefix: {flags: [--api-prefix], kind: text, env: [LLAMA_ARG_API_PREFIX], role: exposes}
+cors-origins: {flags: [--cors-origins], kind: text, env: [LLAMA_ARG_CORS_ORIGINS], role: exposes, group: address}
+cors-methods: {flags: [--cors-methods], kind: text, env: [LLAMA_ARG_CORS_METHODS], role: exposes, group: address}
+cors-headers: {flags: [--cors-headers], kind: text, env: [LLAMA_ARG_CORS_HEADERS], role: exposes, group: address}
+cors-credentials: {flags: [--cors-credentials], negated: [--no-cors-credentials], env: [LLAMA_ARG_CORS_CREDENTIALS], role: exposes, group: address}
+api-prefix: {flags: [--api-prefix], kind: text, env: [LLAMA_ARG_API_PREFIX], role: exposes, group: address}
 ui-config: {flags: [--ui-config, --webui-config], kind: text, env: [LLAMA_ARG_UI_CONFIG, LLAMA_ARG_WEBUI_CONFIG], role: exposes}
 ui-config-file: {flags: [--ui-config-file, --webui-config-file], kind: path, env: [LLAMA_ARG_UI_CONFIG_FILE, LLAMA_ARG_WEBUI_CONFIG_FILE], role: reads}
 ui-mcp-proxy: {flags: [--ui-mcp-proxy, --webui-mcp-proxy], negated: [--no-ui-mcp-proxy, --no-webui-mcp-proxy], env: [LLAMA_ARG_UI_MCP_PROXY, LLAMA_ARG_WEBUI_MCP_PROXY], role: exposes}
@@ -220,10 +221,10 @@ agent: {flags: [--agent, -ag], negated: [--no-agent, -no-ag], env: [LLAMA_ARG_AG
 ui: {flags: [--ui, --webui], negated: [--no-ui, --no-webui], env: [LLAMA_ARG_UI, LLAMA_ARG_WEBUI], role: tuning}
 embedding: {flags: [--embedding, --embeddings], env: [LLAMA_ARG_EMBEDDINGS], role: tuning}
 rerank: {flags: [--rerank, --reranking], env: [LLAMA_ARG_RERANKING], role: tuning}
-api-key: {flags: [--api-key], kind: text, env: [LLAMA_API_KEY], repeats: commas, role: secret}
-api-key-file: {flags: [--api-key-file], kind: path, env: [LLAMA_ARG_API_KEY_FILE], role: reads}
-ssl-key-file: {flags: [--ssl-key-file], kind: path, env: [LLAMA_ARG_SSL_KEY_FILE], role: reads}
-ssl-cert-file: {flags: [--ssl-cert-file], kind: path, env: [LLAMA_ARG_SSL_CERT_FILE], role: reads}
+api-key: {flags: [--api-key], kind: text, env: [LLAMA_API_KEY], repeats: commas, role: secret, group: credential}
+api-key-file: {flags: [--api-key-file], kind: path, env: [LLAMA_ARG_API_KEY_FILE], role: reads, group: credential}
+ssl-key-file: {flags: [--ssl-key-file], kind: path, env: [LLAMA_ARG_SSL_KEY_FILE], role: reads, group: credential}
+ssl-cert-file: {flags: [--ssl-cert-file], kind: path, env: [LLAMA_ARG_SSL_CERT_FILE], role: reads, group: credential}
 chat-template-kwargs: {flags: [--chat-template-kwargs], kind: text, env: [LLAMA_ARG_CHAT_TEMPLATE_KWARGS, LLAMA_CHAT_TEMPLATE_KWARGS], role: tuning}
 timeout: {flags: [--timeout, -to], kind: int, env: [LLAMA_ARG_TIMEOUT], role: tuning}
 sse-ping-interval: {flags: [--sse-ping-interval], kind: int, env: [LLAMA_ARG_SSE_PING_INTERVAL], role: tuning}
@@ -235,10 +236,10 @@ props: {flags: [--props], env: [LLAMA_ARG_ENDPOINT_PROPS], role: exposes}
 slots: {flags: [--slots], negated: [--no-slots], env: [LLAMA_ARG_ENDPOINT_SLOTS], role: tuning}
 slot-save-path: {flags: [--slot-save-path], kind: path, role: writes}
 media-path: {flags: [--media-path], kind: path, role: exposes}
-models-dir: {flags: [--models-dir], kind: path, env: [LLAMA_ARG_MODELS_DIR], role: reads}
-models-preset: {flags: [--models-preset], kind: path, env: [LLAMA_ARG_MODELS_PRESET], role: reads}
-models-max: {flags: [--models-max], kind: int, env: [LLAMA_ARG_MODELS_MAX], role: tuning}
-models-autoload: {flags: [--models-autoload], negated: [--no-models-autoload], env: [LLAMA_ARG_MODELS_AUTOLOAD], role: tuning}
+models-dir: {flags: [--models-dir], kind: path, env: [LLAMA_ARG_MODELS_DIR], role: reads, group: router}
+models-preset: {flags: [--models-preset], kind: path, env: [LLAMA_ARG_MODELS_PRESET], role: reads, group: router}
+models-max: {flags: [--models-max], kind: int, env: [LLAMA_ARG_MODELS_MAX], role: tuning, group: router}
+models-autoload: {flags: [--models-autoload], negated: [--no-models-autoload], env: [LLAMA_ARG_MODELS_AUTOLOAD], role: tuning, group: router}
 jinja: {flags: [--jinja], negated: [--no-jinja], env: [LLAMA_ARG_JINJA], role: tuning}
 reasoning-format: {flags: [--reasoning-format], kind: text, env: [LLAMA_ARG_THINK], role: tuning}
 reasoning: {flags: [--reasoning, -rea], kind: toggle, env: [LLAMA_ARG_REASONING], role: tuning}
@@ -267,9 +268,9 @@ vision-gemma-4b-default: {flags: [--vision-gemma-4b-default], role: downloads}
 vision-gemma-12b-default: {flags: [--vision-gemma-12b-default], role: downloads}
 spec-default: {flags: [--spec-default], role: tuning}
 license: {flags: [--license], role: exits}
-mlock: {flags: [--mlock], env: [LLAMA_ARG_MLOCK], role: tuning}
-mmap: {flags: [--mmap], negated: [--no-mmap], env: [LLAMA_ARG_MMAP], role: tuning}
-direct-io: {flags: [--direct-io, -dio], negated: [--no-direct-io, -ndio], env: [LLAMA_ARG_DIO], role: tuning}
+mlock: {flags: [--mlock], env: [LLAMA_ARG_MLOCK], role: tuning, group: loading}
+mmap: {flags: [--mmap], negated: [--no-mmap], env: [LLAMA_ARG_MMAP], role: tuning, group: loading}
+direct-io: {flags: [--direct-io, -dio], negated: [--no-direct-io, -ndio], env: [LLAMA_ARG_DIO], role: tuning, group: loading}
 hf-repo-v: {flags: [--hf-repo-v, -hfv, -hfrv], kind: text, env: [LLAMA_ARG_HF_REPO_V], role: downloads}
 hf-file-v: {flags: [--hf-file-v, -hffv], kind: text, env: [LLAMA_ARG_HF_FILE_V], role: downloads}
 checkpoint-every-n-tokens: {flags: [--checkpoint-every-n-tokens, -cpent], kind: int, env: [LLAMA_ARG_CHECKPOINT_EVERY_NT], role: tuning}
@@ -285,5 +286,5 @@ run-time-repack: {flags: [-rtr, --run-time-repack], fork: ik_llama.cpp, role: tu
 k-cache-hadamard: {flags: [-khad, --k-cache-hadamard], fork: ik_llama.cpp, role: tuning}
 v-cache-hadamard: {flags: [-vhad, --v-cache-hadamard], fork: ik_llama.cpp, role: tuning}
 merge-qkv: {flags: [--merge-qkv, -mqkv], fork: ik_llama.cpp, role: tuning}
-fit-margin: {flags: [--fit-margin], kind: int, fork: ik_llama.cpp, role: tuning}
+fit-margin: {flags: [--fit-margin], kind: int, fork: ik_llama.cpp, role: tuning, group: fitting}
 recurrent-ckpt-mode: {flags: [--recurrent-ckpt-mode], kind: text, fork: ik_llama.cpp, role: tuning}

@@ -10,14 +10,12 @@ import pytest
 from hypothesis import settings
 
 from llamadial.cli.main import main
-from llamadial.ui.garbage import Collector
-from llamadial.ui.overrides import guard_overrides
+from llamadial.ui.qt.garbage import Collector
 from tests.support.vgpu import vgpu
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
-guard_overrides()
 
 SERVER = Path(os.environ.get("LLAMADIAL_TEST_SERVER") or Path(__file__).parents[1] / ".cache/llama/bin/llama-server")
 
@@ -57,7 +55,9 @@ def home(tmp_path, monkeypatch):
         "LLAMADIAL_CONDA_CHANNEL": (tmp_path / "channel").as_uri(),
     }.items():
         monkeypatch.setenv(name, str(value))
-    monkeypatch.setattr("llamadial.app.speeds.measure_ram_bandwidth", lambda: 50.0)  # slow, and never the same twice
+    monkeypatch.setattr(
+        "llamadial.app.calibration.speeds.measure_ram_bandwidth", lambda: 50.0
+    )  # slow, and never the same twice
     return tmp_path / "home"
 
 

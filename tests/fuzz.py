@@ -15,8 +15,8 @@ from pathlib import Path
 
 from llamadial.cli.runtime import facts_json
 from llamadial.errors import UserError
-from llamadial.server.diagnose import diagnose
-from llamadial.server.log_reader import read_log
+from llamadial.server.diagnose.from_log import diagnose
+from llamadial.server.log.parser import read_log
 from llamadial.zoo.importers import read_configs
 from tests.support import headers
 

@@ -73,7 +73,7 @@ def main():
         run(TOOLS / "ruff", "format", "--check", ".")
         run(TOOLS / "mypy")
         run(TOOLS / "lint-imports")
-    run(TOOLS / "python", "-m", "pytest", "-q", *sys.argv[1:])
+    run(TOOLS / "python", "-m", "pytest", "-q", *(sys.argv[1:] or ["--numprocesses", "2"]))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ SMALL = "tiny-hybrid-moe-Q4_K_M"
 
 
 async def photograph(application):
-    from llamadial.app import presets
+    from llamadial.app.presets import library
     from llamadial.ui import theme
     from tests.support.views import tour
 
@@ -39,22 +39,24 @@ async def photograph(application):
                 save(window.page_name, window)
 
     await in_both_themes("empty", whole=True)
-    await workspace.open_model({"model": f"{LARGE}.gguf"})
-    workspace.edit({"ctx-size": 65536, "parallel": 2, "kv-unified": True, "batch-size": 1024, "n-cpu-moe": 15})
+    await workspace.app.open_model({"model": f"{LARGE}.gguf"})
+    workspace.tuner.edit({"ctx-size": 65536, "parallel": 2, "kv-unified": True, "batch-size": 1024, "n-cpu-moe": 15})
     await asyncio.sleep(8)
     await in_both_themes("tuned")
-    presets.save_preset(presets.preset_from("Daily coding", workspace.config, workspace.scenario, workspace.build))
-    workspace.presets_changed.emit()
-    await workspace.start(workspace.config.with_flags({"port": 0}))
+    library.save_preset(
+        library.preset_from("Daily coding", workspace.tuner.config, workspace.tuner.scenario, workspace.computer.build)
+    )
+    workspace.app.presets_changed.emit()
+    await workspace.app.start(workspace.tuner.config.with_flags({"port": 0}))
     await asyncio.sleep(2)
     await in_both_themes("loading")
-    await workspace.open_model({"model": f"{SMALL}.gguf"})
-    workspace.edit({"ctx-size": 8192, "parallel": 2, "port": 0})
-    await workspace.start()
+    await workspace.app.open_model({"model": f"{SMALL}.gguf"})
+    workspace.tuner.edit({"ctx-size": 8192, "parallel": 2, "port": 0})
+    await workspace.app.start_tuned()
     await session.wait_ready()
     await session.client.post("/completion", {"prompt": "Hello " * 40, "n_predict": 40, "ignore_eos": True}, 120)
     await in_both_themes("running", whole=True)
-    await workspace.start(workspace.config.with_flags({"ctx-size": 2**22, "kv-unified": True}))
+    await workspace.app.start(workspace.tuner.config.with_flags({"ctx-size": 2**22, "kv-unified": True}))
     await until(lambda: session.state == "failed")
     await in_both_themes("failed")
 

@@ -10,7 +10,7 @@ from llamadial.cli import main as cli
 def main() -> int:
     words = sys.argv[1:]
     if sys.platform == "win32" and len(words) == 2 and words[0] == "--press-ctrl-c" and words[1].isdecimal():
-        from llamadial.server.process_windows import press_ctrl_c
+        from llamadial.server.process.windows import press_ctrl_c
 
         return int(not press_ctrl_c(int(words[1])))
     for name in "stdout", "stderr":

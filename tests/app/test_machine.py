@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from llamadial.app.machine import detect_machine, relist_unwatched, this_machine
+from llamadial.app.machine import detect_target, relist_unwatched, this_machine
 from llamadial.app.settings import SETTINGS
 from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import GpuSample, Sample
-from llamadial.server.build import Build, Device
+from llamadial.server.builds.probe import Build, Device
 from tests.support.amd import GIB, add_client, add_strix_halo
 from tests.support.running import running, small_config
 
@@ -68,7 +68,7 @@ def test_unified_memory_is_counted_once_however_the_firmware_divides_it(tmp_path
 
 def test_virtual_cards_are_detected_and_a_running_server_is_not_busy(gpus, server_binary, skeleton):
     gpus("NVIDIA GeForce RTX 4090:24564:700", "NVIDIA GeForce RTX 5090:32607")
-    machine = detect_machine()[0]
+    machine = detect_target().machine
     assert [(gpu.monitor_id, gpu.busy_mib) for gpu in machine.gpus] == [("GPU-virtual-0", 700), ("GPU-virtual-1", 0)]
 
     async def beside_a_server():

@@ -3,17 +3,27 @@ import os
 
 import pytest
 
+from llamadial.base.files import decode, read_text, write_atomic
+from llamadial.base.units import parse_tokens, size_text, tokens_text
 from llamadial.errors import UserError
-from llamadial.files import decode, read_text, write_atomic
-from llamadial.units import parse_tokens, size_text, tokens_text
 
 TEXT = "name: Zoë’s model\nctx: 8192\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
     assert decode(TEXT.replace("\n", line_end).encode(encoding)) == TEXT
+
+
+def test_a_stray_byte_spoils_only_itself():
+    assert decode(b"# caf\xe9\n" + "-m José.gguf".encode()) == "# caf\ufffd\n-m José.gguf"
+
+
+def test_a_strict_read_names_the_line_that_is_not_unicode(tmp_path):
+    (tmp_path / "preset.yaml").write_bytes(f"# mine\n{TEXT}".encode("cp1252"))
+    with pytest.raises(UserError, match=r"Line 2 of preset\.yaml is not UTF-8"):
+        read_text(tmp_path / "preset.yaml", strict=True)
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):

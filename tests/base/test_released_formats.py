@@ -8,18 +8,18 @@ from pathlib import Path
 import pytest
 
 import llamadial
-from llamadial.stored import Document
-from llamadial.zoo.preset import Local
+from llamadial.base.stored import StoredFile
+from llamadial.zoo.format.preset import Local
 
 SAMPLES = Path(__file__).parents[1] / "data/stored"
 PACKAGE = Path(llamadial.__file__).parent
-OWNERS = [path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if b"= Document(" in path.read_bytes()]
+OWNERS = [path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if b"= StoredFile(" in path.read_bytes()]
 DOCUMENTS = {
     value.name: value
     for path in OWNERS
     for value in vars(importlib.import_module(".".join(("llamadial", *path.with_suffix("").parts)))).values()
-    if isinstance(value, Document)
-} | {"private.json": Document("private.json", Local)}
+    if isinstance(value, StoredFile)
+} | {"private.json": StoredFile("private.json", Local)}
 
 
 def values_in(tree):

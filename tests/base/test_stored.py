@@ -4,15 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
+from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
-from llamadial.stored import Document
 
 
 class Counter(msgspec.Struct):
     count: int = 0
 
 
-COUNTER = Document("counter.json", Counter)
+COUNTER = StoredFile("counter.json", Counter)
 
 
 def add_one(_=None):
@@ -33,7 +33,7 @@ def test_simultaneous_edits_lose_nothing():
 
 def test_an_older_version_is_upgraded():
     add_one()
-    doubled = Document("counter.json", Counter, upgrades=(lambda fields: {"count": fields["count"] * 2},))
+    doubled = StoredFile("counter.json", Counter, upgrades=(lambda fields: {"count": fields["count"] * 2},))
     with doubled.edit():
         pass
     assert json.loads(doubled.path.read_text()) == {"version": 2, "count": 2}

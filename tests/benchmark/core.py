@@ -6,11 +6,11 @@ import sys
 from dataclasses import replace
 from functools import partial
 
-from llamadial.app.machine import detect_machine
+from llamadial.app.machine import detect_target
 from llamadial.config.config import Config
 from llamadial.fit.estimate import estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver import fastest_placement
+from llamadial.fit.solver.goals import fastest_placement
 from llamadial.models.layout import load_layout
 from tests.benchmark.common import SERVER, compare, duration, median_seconds, model, report, seconds
 
@@ -22,7 +22,7 @@ def fit_params(*flags):
 
 def estimating():
     """Every configuration differs from all before it, in context and in placement."""
-    scenario = Scenario(load_layout(model()), detect_machine()[0])
+    scenario = Scenario(load_layout(model()), detect_target().machine)
     configs = [Config().with_flags({"ctx-size": 4096 + 256 * step, "n-cpu-moe": step % 41}) for step in range(1000)]
     ours = statistics.mean(seconds(partial(estimate, scenario, config)) for config in configs)
     compare("One estimate", ours, "llama-fit-params -fitp on", fit_params("-fitp", "on"), 1000)
@@ -30,7 +30,7 @@ def estimating():
 
 def solving():
     """Each on a fresh copy of the layout, so that nothing is remembered from the last."""
-    layout, machine, config = load_layout(model()), detect_machine()[0], Config({"ctx-size": "65536"})
+    layout, machine, config = load_layout(model()), detect_target().machine, Config({"ctx-size": "65536"})
     scenarios = [Scenario(replace(layout), machine) for _ in range(9)]
     ours = statistics.median(seconds(partial(fastest_placement, scenario, config)) for scenario in scenarios)
     compare("Solving a placement", ours, "llama-fit-params", fit_params(), 100)

@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 
 from llamadial import paths
-from llamadial.files import read_text
-from llamadial.zoo import store
+from llamadial.base.files import read_text
+from llamadial.zoo.store import user_presets
 from tests.benchmark.common import FOLDER, TINY, duration, in_window, model, report, until
 
 
@@ -56,13 +56,13 @@ def presets():
         texts = [read_text(path) for path in sorted(paths.BUNDLED_PRESETS.glob("*.yaml"))]
         texts = [text for text in texts if "ctx-size:" in text]
         await visit(application.window, "Zoo")
-        for old in store.folder().glob("*.yaml"):
+        for old in user_presets.folder().glob("*.yaml"):
             old.unlink()
-        store.folder().mkdir(parents=True, exist_ok=True)
+        user_presets.folder().mkdir(parents=True, exist_ok=True)
         for number in range(count):
             text = re.sub(r"ctx-size: \d+", f"ctx-size: {random.randrange(8, 1024) * 256}", texts[number % len(texts)])
             text = re.sub(r"(?m)^name: .*", f"name: Preset {number} of {count}", text)
-            (store.folder() / f"{count}-{number}.yaml").write_text(text, encoding="utf-8")
+            (user_presets.folder() / f"{count}-{number}.yaml").write_text(text, encoding="utf-8")
 
     async def use(application, count):
         page = application.window.page("Zoo")
@@ -85,7 +85,7 @@ def models():
         for number in range(count):
             (folder / str(number)).mkdir(parents=True)
             (folder / str(number) / f"model{number}-Q4_K_M.gguf").hardlink_to(model())
-        await application.workspace.change_settings(model_folders=[str(folder)])
+        await application.workspace.computer.change_settings(model_folders=[str(folder)])
 
     async def use(application, count):
         tab = application.window.page("Models").local
@@ -104,9 +104,9 @@ def log_lines():
     async def prepare(application, count):
         workspace = application.workspace
         if not lines:
-            await workspace.open_model({"model": str(model(TINY))})
-            workspace.edit({"port": 0})
-            await workspace.start()
+            await workspace.app.open_model({"model": str(model(TINY))})
+            workspace.tuner.edit({"port": 0})
+            await workspace.app.start_tuned()
             assert await workspace.session.wait_ready()
             await workspace.session.client.post("/completion", {"prompt": "hello", "n_predict": 4})
             await asyncio.sleep(1)

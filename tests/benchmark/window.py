@@ -58,7 +58,7 @@ def dragging():
 
     async def drag(application):
         workspace, page = application.workspace, application.window.page("Tune")
-        await workspace.open_model({"model": str(model())})
+        await workspace.app.open_model({"model": str(model())})
         await until(lambda: not workspace.tasks.busy() and not page.results.tasks.busy("map"))
         maps = []
         for dial in page.dials.context, page.dials.placement, page.dials.quant:
@@ -89,9 +89,9 @@ def dragging():
 def idling():
     async def idle(application):
         workspace, window, process = application.workspace, application.window, psutil.Process()
-        await workspace.open_model({"model": str(model(TINY))})
-        workspace.edit({"port": 0})
-        await workspace.start()
+        await workspace.app.open_model({"model": str(model(TINY))})
+        workspace.tuner.edit({"port": 0})
+        await workspace.app.start_tuned()
         assert await workspace.session.wait_ready()
         limit = 2
         for what, prepare in ("Idle on the Server page", window.show), ("Idle and hidden", window.hide):

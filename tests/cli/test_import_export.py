@@ -9,8 +9,8 @@ import psutil
 import pytest
 import yaml
 
-from llamadial.app import presets
-from llamadial.app.importing import raw_url
+from llamadial.app.presets import library
+from llamadial.app.presets.importing import raw_url
 from tests.support.web import Site
 
 STRANGER = "LD_PRELOAD=a.so llama-server -m {} -c 2048 --host 0.0.0.0 --fork-flag 3 --api-key theirs"
@@ -38,7 +38,7 @@ def test_what_is_held_back_waits_in_the_preset_and_is_exported_only_after_consen
     assert "--fork-flag 3" in cli("export", name, "-f", "bash")
     again = cli("import", script, "--allow", "host", "--json")["configs"][0]["saved_as"]
     assert again == f"{name} (2)"
-    assert presets.config_of(presets.find_preset(again)).get("host") == "0.0.0.0"
+    assert library.config_of(library.find_preset(again)).get("host") == "0.0.0.0"
 
 
 def test_a_strangers_program_is_never_the_one_that_starts(cli, tmp_path, server_binary):
@@ -53,7 +53,7 @@ def test_an_address_is_fetched_and_credited_without_its_token(cli):
         (one,) = cli("import", f"{site.url}/post?token=secret", "--json")["configs"]
         assert "404" in cli("import", f"{site.url}/gone", status=2)
     assert one["flags"]["alias"] == "a b"
-    assert presets.find_preset(one["saved_as"]).source.url == f"{site.url}/post"
+    assert library.find_preset(one["saved_as"]).source.url == f"{site.url}/post"
     assert raw_url("https://github.com/a/b/blob/main/run.sh#L3") == "https://raw.githubusercontent.com/a/b/main/run.sh"
 
 

@@ -6,14 +6,14 @@ import sys
 import psutil
 import pytest
 
-from llamadial.app import presets
+from llamadial.app.presets import library
 from llamadial.config.config import Config
 
 
 @pytest.fixture
 def preset(server_binary, skeleton):
     config = Config({"model": str(skeleton("tiny-dense-Q8_0")), "ctx-size": "8192", "port": "0", "warmup": "false"})
-    return presets.save_preset(presets.preset_from("Tiny", config)).preset.name
+    return library.save_preset(library.preset_from("Tiny", config)).preset.name
 
 
 @pytest.mark.parametrize(("sent", "status"), [("SIGINT", 0), ("SIGKILL", -9)])

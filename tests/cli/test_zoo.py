@@ -1,8 +1,8 @@
 import pytest
 
 from llamadial import paths
-from llamadial.app import presets
-from llamadial.zoo.check import check
+from llamadial.app.presets import library
+from llamadial.zoo.lint import check
 
 CARD_16, CARD_12 = ("--gpu", "RTX 4060 Ti:16380"), ("--gpu", "RTX 3060:12288")
 TUNED = "Qwen3.5 35B at 64k on a 4060 Ti"
@@ -58,24 +58,24 @@ def test_refitting_keeps_the_intent_and_changes_the_placement(cli):
     assert int(changed["--n-cpu-moe"]["after"]) > 11
     assert not changed.keys() & {"--ctx-size", "--parallel", "--kv-unified", "--cache-type-k", "--batch-size", "model"}
     assert next(iter(listed(cli, *CARD_12).items()))[0] == result["saved_as"]
-    assert presets.find_preset(result["saved_as"]).measurements == ()
+    assert library.find_preset(result["saved_as"]).measurements == ()
     assert cli("zoo", "refit", TUNED, *CARD_12, "--json")["saved_as"] == result["saved_as"]
 
 
 def test_a_preset_for_two_cards_or_a_fork_is_refitted_to_one_card_and_upstream(cli):
     for name in "Qwen3.6 35B at 524k on a 4090 + 5090", "Qwen3.6 35B at 450k with turbo3 and YaRN on a 5090":
         saved = cli("zoo", "refit", name, *CARD_16, "--json")["saved_as"]
-        row, flags = listed(cli, *CARD_16)[saved], presets.find_preset(saved).flags
+        row, flags = listed(cli, *CARD_16)[saved], library.find_preset(saved).flags
         assert (row["verdict"], row["missing_fork"]) == ("fits", None)
-        assert flags["ctx-size"] == presets.find_preset(name).flags["ctx-size"]
+        assert flags["ctx-size"] == library.find_preset(name).flags["ctx-size"]
         assert "tensor-split" not in flags
 
 
 def test_a_model_is_located_once_and_then_found(cli, skeleton):
-    with pytest.raises(presets.ModelMissing):
-        presets.config_of(presets.find_preset(TUNED))
+    with pytest.raises(library.ModelMissing):
+        library.config_of(library.find_preset(TUNED))
     cli("zoo", "locate", TUNED, path := skeleton("tiny-dense-Q8_0"))
-    assert presets.config_of(presets.find_preset(TUNED)).get("model") == str(path)
+    assert library.config_of(library.find_preset(TUNED)).get("model") == str(path)
 
 
 def test_sharing_replaces_a_file_only_when_forced(cli, tmp_path):

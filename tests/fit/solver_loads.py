@@ -12,14 +12,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from llamadial.app.scenario import scenario_for
+from llamadial.base.units import MIB
+from llamadial.config import groups
 from llamadial.config.argv import from_args, to_args
+from llamadial.fit.compat.pin import pinned
 from llamadial.fit.engine import Engine
-from llamadial.fit.pin import pinned
-from llamadial.fit.search import PLACEMENT_FLAGS, best_placement
-from llamadial.fit.solver import fastest_placement
+from llamadial.fit.solver.goals import fastest_placement
+from llamadial.fit.solver.placement import best_placement
 from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.machine import Machine
-from llamadial.units import MIB
 from tests.support.record import summary
 from tests.support.vgpu import vgpu
 
@@ -91,7 +92,7 @@ def one_more_block(scenario, config):
     if layers > scenario.model.n_blocks and not experts:
         return None
     more = {"n-gpu-layers": layers + 1} if layers <= scenario.model.n_blocks else {"n-cpu-moe": experts - 1}
-    return best_placement(scenario, config.with_flags(more), PLACEMENT_FLAGS - {"tensor-split"})
+    return best_placement(scenario, config.with_flags(more), groups.PLACEMENT - {"tensor-split"})
 
 
 def edge(server, model, cards, margin_mib, flags):
@@ -121,7 +122,7 @@ def main(server, models):
     for model, cards, margin, flags in CASES:
         solution, spare, more = edge(server, f"{model}.gguf", cards, margin, flags)
         passed.append(solution.fits and spare >= 0 and (more is None or more < margin))
-        chosen = {name: value for name, value in solution.config.flags.items() if name in PLACEMENT_FLAGS}
+        chosen = {name: value for name, value in solution.config.flags.items() if name in groups.PLACEMENT}
         print(
             f"{'ok  ' if passed[-1] else 'FAIL'} {model} on {' + '.join(cards)}, {flags}: {chosen}; margin {margin}, "
             f"spare {solution.estimate.spare_mib:.0f} estimated and {spare:.0f} real, "

@@ -15,10 +15,10 @@ import yaml
 
 from llamadial.config.argv import from_args
 from llamadial.config.config import Config
-from llamadial.fit import speed
 from llamadial.fit.estimate import estimate
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.speed import decode
 from llamadial.hardware.cards import find_card, gpu_named
 from llamadial.hardware.machine import Machine
 from llamadial.models.catalogue import match
@@ -35,7 +35,7 @@ class Point:
 
     def predicted(self, factors=None):
         scenario = replace(self.scenario, speed_factors=factors) if factors else self.scenario
-        return speed.decode_speed(scenario, self.config, self.estimate, self.depth)
+        return decode.decode_speed(scenario, self.config, self.estimate, self.depth)
 
     def error(self, factors=None):
         return abs(self.predicted(factors).mid / self.tps - 1)
@@ -59,7 +59,7 @@ def points(group):
 def calibrated_errors(found):
     """Of each point, after calibrating on each other point of its series in turn."""
     return [
-        other.error(speed.recalibrated(one.scenario, one.config, one.estimate, one.depth, one.tps))
+        other.error(decode.recalibrated(one.scenario, one.config, one.estimate, one.depth, one.tps))
         for one, other in permutations(found, 2)
         if one.series == other.series
     ]
@@ -79,10 +79,10 @@ def fitted(found):
         return abs(level) + sum(abs(error - level) for error in errors)
 
     def loss(costs):
-        with patch.object(speed, "COSTS", costs):
+        with patch.object(decode, "COSTS", costs):
             return sum(map(series_loss, series))
 
-    best = speed.Costs(0.7, 0.7, 0.7, 5, 5, 0.001, 50)  # not the shipped values, which have seen every series
+    best = decode.Costs(0.7, 0.7, 0.7, 5, 5, 0.001, 50)  # not the shipped values, which have seen every series
     least = loss(best)
     for step in 1.3, 1.1, 1.03, 1.01:
         while True:
@@ -98,7 +98,7 @@ def fitted(found):
 def held_out_errors(found, group_of):
     errors = []
     for group in dict.fromkeys(map(group_of, found)):
-        with patch.object(speed, "COSTS", fitted([point for point in found if group_of(point) != group])):
+        with patch.object(decode, "COSTS", fitted([point for point in found if group_of(point) != group])):
             errors += [point.error() for point in found if group_of(point) == group]
     return errors
 

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from llamadial.base.units import MIB
 from llamadial.hardware.counters import PATHS, Adapter, cards_from, merged
 from llamadial.hardware.sample import GpuSample, Holder
-from llamadial.units import MIB
 
 RTX, ARC = "luid_0x00000000_0x0000D3A1_phys_0", "luid_0x00000001_0x0000c0de_phys_0"
 ADAPTERS = (

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from llamadial import web
+from llamadial.base import web
+from llamadial.base.jobs import Job
 from llamadial.errors import UserError
-from llamadial.jobs import Job
 from llamadial.models import caches, hub, library
 from llamadial.models.download import download, missing_bytes
 

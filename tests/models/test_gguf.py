@@ -10,7 +10,8 @@ from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
 from llamadial.models.gguf import load_header
 from llamadial.models.layout import load_layout
-from llamadial.models.quants import USUAL_QUANTS, family_of, quant_of, requantize
+from llamadial.models.quants import USUAL_QUANTS, family_of, quant_of
+from llamadial.models.requantize import requantize
 from tests.support.headers import SMALL_HEADER, mutated, priced_header
 from tests.support.scenarios import flags, scenario_of
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from llamadial.errors import UserError
 from llamadial.fit.advice import advise
 from llamadial.fit.estimate import estimate
-from llamadial.fit.solver import fastest_placement
-from llamadial.fit.speed import decode_speed
+from llamadial.fit.solver.goals import fastest_placement
+from llamadial.fit.speed.decode import decode_speed
 from llamadial.models.gguf import read_header
 from llamadial.models.layout import layout_of
 from tests.support.scenarios import flags, scenario_of

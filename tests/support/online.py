@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from llamadial import web
+from llamadial.base import web
 from tests.support.hub import Hub
 from tests.support.releases import Channel, GitHub
 from tests.support.web import Site

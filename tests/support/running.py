@@ -4,11 +4,10 @@ import contextlib
 import os
 from pathlib import Path
 
-from llamadial.app.builds import open_build
-from llamadial.app.launch import prepare
+from llamadial.app.builds.discovery import open_build
+from llamadial.app.launch import Target, assemble
 from llamadial.app.machine import this_machine
-from llamadial.app.scenario import scenario_for
-from llamadial.app.session import Session
+from llamadial.app.servers.session import Session
 from llamadial.config.argv import from_args
 from llamadial.hardware.monitor import Monitor
 
@@ -21,7 +20,7 @@ def small_config(model, *flags):
 
 async def launch_for(config):
     build = await open_build()
-    return prepare(scenario_for(config, this_machine(build, Monitor().sample()), build.engine), config, build)
+    return assemble(config, Target(this_machine(build, Monitor().sample()), build))
 
 
 @contextlib.asynccontextmanager

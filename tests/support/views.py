@@ -4,7 +4,7 @@ import asyncio
 
 from PySide6.QtWidgets import QTabWidget
 
-from llamadial.app import locate, presets
+from llamadial.app.presets import library, locate
 from llamadial.ui import pages
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.builds.editor import BuildEditor
@@ -28,7 +28,7 @@ POST = "llama-server -m Qwen3.5-35B-A3B-Q4_K_M.gguf --ctx-size=64k -ncmoe 14 --h
 
 def dialogs(window):
     workspace = window.workspace
-    preset = next(entry.preset for entry in presets.all_presets().entries if locate.first_lack(entry.preset))
+    preset = next(entry.preset for entry in library.all_presets().entries if locate.first_lack(entry.preset))
     for kind in (
         AllFlagsDialog,
         AttachDialog,
@@ -44,7 +44,7 @@ def dialogs(window):
     yield BuildEditor(None, window)
     yield CrashDialog("Traceback (most recent call last):", window)
     yield DownloadDialog(workspace, "owner/name", None, window)
-    yield ExportDialog(workspace, workspace.title, workspace.config, window)
+    yield ExportDialog(workspace, workspace.tuner.document.title, workspace.tuner.config, window)
     yield ImportDialog(workspace, window, POST)
     yield MissingDialog(workspace, preset, locate.first_lack(preset), window)
     yield ShareDialog(preset, window)

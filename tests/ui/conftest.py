@@ -6,7 +6,8 @@ import logging
 import pytest
 import qasync
 
-from llamadial.ui import tasks, theme
+from llamadial.base.background import finish_all
+from llamadial.ui import theme
 from llamadial.ui.application import Application
 from llamadial.ui.window import Window
 from llamadial.ui.workspace import Workspace
@@ -26,7 +27,7 @@ def wait(qapp, qtbot):
         return task.result()
 
     yield result_of
-    result_of(tasks.finish_all())
+    result_of(finish_all())
     loop._after_run_forever()  # on Windows, this ends the thread that waits for I/O
     loop._QEventLoop__is_running = False
     loop.close()
@@ -41,8 +42,9 @@ def make_workspace(wait, qtbot):
 
     def make():
         made.append(workspace := Workspace())
-        wait(workspace.refresh_builds())
-        workspace.find_variants()
+        wait(workspace.computer.refresh_builds())
+        wait(workspace.tuner.load(workspace.tuner.config))
+        workspace.tuner.history.past.clear()
         qtbot.waitUntil(lambda: not workspace.tasks.busy(), timeout=30_000)
         return workspace
 

@@ -10,11 +10,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.last_state import LAST_STATE
+from llamadial.app.calibration.speeds import learn_speed
 from llamadial.app.settings import SETTINGS
-from llamadial.app.speeds import learn_speed
-from llamadial.ui import system_libraries, theme
-from llamadial.ui.instance import Instance
+from llamadial.app.tuning.last_state import LAST_STATE
+from llamadial.ui import theme
+from llamadial.ui.qt import system_libraries
+from llamadial.ui.qt.instance import Instance
 from llamadial.ui.reports import CrashDialog, Reporter
 from llamadial.ui.settings import SettingsDialog
 
@@ -24,19 +25,19 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="X11 and signals")
 
 def test_the_first_window_opens_on_a_placement_that_fits(start_app):
     app = start_app()
-    assert app.workspace.launch.estimate.verdict == "fits"
+    assert app.workspace.tuner.launch.estimate.verdict == "fits"
     assert app.window.welcome.isVisible()
-    assert not app.workspace.history.past
+    assert not app.workspace.tuner.history.past
 
 
 def test_the_window_and_the_configuration_come_back(wait, start_app):
     app = start_app()
-    app.workspace.edit({"ctx-size": 4096, "cache-type-k": "q8_0"})
+    app.workspace.tuner.edit({"ctx-size": 4096, "cache-type-k": "q8_0"})
     app.window.show_page("Zoo")
     app.window.resize(app.window.width(), 640)
     wait(app.end())
     again = start_app()
-    assert again.workspace.config == app.workspace.config
+    assert again.workspace.tuner.config == app.workspace.tuner.config
     assert (again.window.page_name, again.window.height()) == ("Zoo", 640)
 
 
@@ -51,9 +52,9 @@ def test_a_model_that_is_away_is_named_and_not_forgotten(wait, start_app, tmp_pa
 def test_the_window_works_in_a_home_that_cannot_be_written(wait, start_app, home, shown_errors):
     home.write_text("a file, where the folder should be")
     app = start_app()
-    app.workspace.edit({"ctx-size": 4096})
+    app.workspace.tuner.edit({"ctx-size": 4096})
     wait(app.end())
-    assert app.workspace.launch.estimate.shape.n_ctx == 4096
+    assert app.workspace.tuner.launch.estimate.shape.n_ctx == 4096
     assert any("Cannot save" in message for message in shown_errors())
 
 
@@ -63,21 +64,21 @@ def test_settings_apply_at_once_and_are_kept(qtbot, window, workspace):
     dialog.theme.setCurrentText("Dark")
     dialog.margin.setValue(2048)
     qtbot.keyClick(dialog, Qt.Key.Key_Return)
-    qtbot.waitUntil(lambda: workspace.scenario.margin_mib == 2048)
+    qtbot.waitUntil(lambda: workspace.tuner.scenario.margin_mib == 2048)
     assert theme.colors() is theme.DARK
     assert SETTINGS.load().theme == "dark"
     theme.apply("light")
 
 
 def test_measured_speeds_can_be_forgotten(qtbot, wait, window, workspace):
-    workspace.pretend_to_be(replace(workspace.machine, hypothetical=False))
-    wait(workspace.start_fitted())
-    learn_speed(workspace.scenario, workspace.launch.config, 0, 20.0)
-    workspace.reprice()
-    qtbot.waitUntil(lambda: bool(workspace.scenario.speed_factors))
+    workspace.tuner.pretend_to_be(replace(workspace.tuner.machine, hypothetical=False))
+    wait(workspace.tuner.start_fitted())
+    learn_speed(workspace.tuner.scenario, workspace.tuner.launch.config, 0, 20.0)
+    workspace.tuner.reprice()
+    qtbot.waitUntil(lambda: bool(workspace.tuner.scenario.speed_factors))
     dialog = SettingsDialog(workspace, window)
     dialog.forget.click()
-    qtbot.waitUntil(lambda: not workspace.scenario.speed_factors)
+    qtbot.waitUntil(lambda: not workspace.tuner.scenario.speed_factors)
 
 
 @pytest.mark.qt_no_exception_capture
@@ -87,9 +88,9 @@ def test_a_bug_shows_one_scrubbed_report_and_the_server_goes_on(qtbot, wait, ser
             {}[f"{os.environ['HOME']}/models with hunter2-key"]
 
     workspace = window.workspace
-    wait(workspace.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
-    workspace.edit({"port": port, "api-key": "hunter2-key", "ctx-size": 1024})
-    wait(workspace.start())
+    wait(workspace.app.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
+    workspace.tuner.edit({"port": port, "api-key": "hunter2-key", "ctx-size": 1024})
+    wait(workspace.app.start_tuned())
     assert wait(workspace.session.wait_ready())
     with Reporter() as reporter:
         reporter.window = window

@@ -31,17 +31,17 @@ def test_one_button_installs_conda_forges_build(dialog, channel, server_binary, 
     dialog.install.click()
     assert dialog.bar.isVisible()
     settle(qtbot, dialog)
-    assert dialog.workspace.build.name == "conda-forge-cpu"
+    assert dialog.workspace.computer.build.name == "conda-forge-cpu"
     channel.publish("9300", "cpu_mkl_0", launcher(server_binary))
     for button, version in (dialog.upgrade, "b9300"), (dialog.back, "b9222"):
         button.click()
         settle(qtbot, dialog)
         assert dialog.table.current().version == version, dialog.banner.message.text()
-        assert str(dialog.workspace.build.path) == dialog.table.current().named.path
+        assert str(dialog.workspace.computer.build.path) == dialog.table.current().named.path
     dialog.remove.click()
     dialog.banner.button.click()
     settle(qtbot, dialog)
-    assert (dialog.workspace.build, dialog.table.rows) == (None, [])
+    assert (dialog.workspace.computer.build, dialog.table.rows) == (None, [])
 
 
 def test_stopping_an_install_leaves_nothing(dialog, github, qtbot, home):
@@ -66,5 +66,5 @@ def test_a_build_of_ones_own_is_checked_before_it_is_saved(dialog, server_binary
     editor.path.setText(f'"{server_binary}"')
     editor.save.click()
     qtbot.waitUntil(lambda: bool(dialog.table.rows), timeout=30_000)
-    build = dialog.workspace.build
+    build = dialog.workspace.computer.build
     assert (build.name, build.env, build.engine.fork) == ("Turbo", {"TURBO_AUTO_ASYMMETRIC": "0"}, "turboquant")

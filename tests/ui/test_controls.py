@@ -57,7 +57,7 @@ def test_every_view_fits_and_every_control_is_named_explained_and_reachable(serv
     window.resize(ROOM)
     for section in window.page("Tune").sections.values():
         section.heading.click()
-    wait(window.workspace.start(small_config(skeleton("tiny-dense-Q8_0")), "<b>Tiny</b>"))
+    wait(window.workspace.app.start(small_config(skeleton("tiny-dense-Q8_0")), "<b>Tiny</b>"))
     assert wait(window.workspace.session.wait_ready())
     wait(tour(window, visit, 0.1))
     assert not faults, "\n".join(sorted(faults))

@@ -2,7 +2,7 @@ import httpx
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app import presets
+from llamadial.app.presets.library import find_preset
 from llamadial.app.settings import SETTINGS
 from llamadial.models import library
 from llamadial.ui.first_run.dialog import FirstRunDialog
@@ -19,7 +19,7 @@ def empty_pc(server_binary, gpus, monkeypatch, make_workspace, port):
     monkeypatch.delenv("LLAMADIAL_SERVER")
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
     workspace = make_workspace()
-    workspace.edit({"port": port})
+    workspace.tuner.edit({"port": port})
     return workspace
 
 
@@ -41,7 +41,7 @@ def test_from_an_empty_home_to_a_server_that_answers(empty_pc, github, fake_hub,
     github.publish_build("b9222", launcher(server_binary))
     dialog = opened(empty_pc, qtbot)
     fake_hub.publish(REPO, {f"{NAME}-{dialog.choice.table.current().quant}.gguf": model})
-    assert (empty_pc.build, github.requests, fake_hub.requests) == (None, [], [])
+    assert (empty_pc.computer.build, github.requests, fake_hub.requests) == (None, [], [])
 
     cdn.hold_after = 2**23
     click(qtbot, dialog.start)
@@ -68,7 +68,7 @@ def test_from_an_empty_home_to_a_server_that_answers(empty_pc, github, fake_hub,
     assert reply.json()["usage"]["completion_tokens"] == 2
     assert session.facts.gpus()["Vulkan0"].weights_mib > 30
     assert SETTINGS.load().first_run_done
-    assert presets.find_preset(NAME).model.repo == REPO
+    assert find_preset(NAME).model.repo == REPO
     dialog.reject()
 
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app.outlook import Outlook
+from llamadial.app.models.preview import Outlook
 from llamadial.app.settings import SETTINGS
 from llamadial.models import caches, hub
 from llamadial.ui.models.download import DownloadDialog
@@ -39,7 +39,7 @@ def enter(qtbot, page, text):
 
 def test_a_file_that_was_opened_is_listed_without_its_neighbours(page, workspace, skeleton, wait, qtbot):
     skeleton("tiny-hybrid-moe-Q4_K_M")
-    wait(workspace.open_model({"model": str(path := skeleton("tiny-dense-Q8_0"))}))
+    wait(workspace.app.open_model({"model": str(path := skeleton("tiny-dense-Q8_0"))}))
     judged(qtbot, page.local, 1)
     assert page.local.rows[0].model.path == path
 
@@ -58,7 +58,7 @@ def test_a_folder_is_scanned_judged_filtered_and_tuned(page, workspace, skeleton
     local.filter.setText("b-q8")
     with qtbot.waitSignal(workspace.page_requested):
         local.tune.click()
-    assert workspace.config.get("model") == str(good)
+    assert workspace.tuner.config.get("model") == str(good)
 
 
 def test_quants_are_judged_and_tuned_before_any_download(page, workspace, repo, fake_hub, qtbot):
@@ -67,7 +67,9 @@ def test_quants_are_judged_and_tuned_before_any_download(page, workspace, repo, 
     judged(qtbot, page.hub, 2)
     assert page.hub.quants.current().remote.quant == "Q4_K_M"
     page.hub.tune.click()
-    qtbot.waitUntil(lambda: [variant.where for variant in workspace.variants] == ["hub", "hub"], timeout=30_000)
+    qtbot.waitUntil(
+        lambda: [variant.where for variant in workspace.tuner.document.variants] == ["hub", "hub"], timeout=30_000
+    )
     assert fake_hub.cdn.sent < 2**22
 
 
@@ -76,9 +78,9 @@ def test_a_paused_download_is_resumed_from_the_list_of_models(page, repo, fake_h
     judged(qtbot, page.hub, 2)
     fake_hub.cdn.hold_after = 2**21
     page.hub.download.click()
-    (transfer,) = page.hub.transfers.active.values()
+    (transfer,) = page.hub.downloads.active.values()
     qtbot.waitUntil(lambda: transfer.job.progress.done > 2**20)
-    assert page.transfers.isVisible()
+    assert page.downloads.isVisible()
     transfer.task.cancel()
     page.tabs.setCurrentWidget(page.local)
     assert judged(qtbot, page.local, 1) == ["Its download has not finished."]
@@ -90,12 +92,12 @@ def test_a_paused_download_is_resumed_from_the_list_of_models(page, repo, fake_h
         dialog.start.click()
     qtbot.waitUntil(page.local.launch.isVisible, timeout=30_000)
     assert [one.model.path for one in page.local.rows] == caught.args
-    assert not page.transfers.isVisible()
+    assert not page.downloads.isVisible()
 
 
 def test_an_unfinished_download_can_be_discarded(page, repo, fake_hub, qtbot):
     local, fake_hub.cdn.hold_after = page.local, 2**21
-    transfer = local.transfers.start(hub.pick(f"{repo}:Q4_K_M"), projector=False)
+    transfer = local.downloads.start(hub.pick(f"{repo}:Q4_K_M"), projector=False)
     qtbot.waitUntil(lambda: transfer.job.progress.done > 2**20)
     local.rescan()
     judged(qtbot, local, 1)

@@ -3,10 +3,10 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app import presets
-from llamadial.app.results import Result, keep_result, kept_results
-from llamadial.app.router import kept_plan
-from llamadial.server.benchmark import Plan, Run
+from llamadial.app.measure.results import Result, keep_result, kept_results
+from llamadial.app.presets import library
+from llamadial.app.servers.router import kept_plan
+from llamadial.server.api.benchmark import Plan, Run
 from llamadial.ui.autotune.tab import AutotuneTab
 from llamadial.ui.bench.tab import BenchTab
 from llamadial.ui.router.tab import RouterTab
@@ -41,7 +41,7 @@ def press(qtbot, tab, button):
 
 
 def launch(wait, workspace, config):
-    wait(workspace.start(config, "Tiny"))
+    wait(workspace.app.start(config, "Tiny"))
     assert wait(workspace.session.wait_ready())
 
 
@@ -65,7 +65,7 @@ def test_a_benchmark_is_run_and_set_beside_the_last_one(config, qtbot, wait, wor
     tab.history.item(1).setCheckState(Qt.CheckState.Unchecked)
     assert [result.title for result in tab.history.compared()] == ["Tiny"]
     press(qtbot, tab, tab.use)
-    assert workspace.config.get("ubatch-size") == "64"
+    assert workspace.tuner.config.get("ubatch-size") == "64"
     press(qtbot, tab, tab.delete)
     assert len(kept_results()) == 1
     press(qtbot, tab, tab.banner.button)
@@ -75,7 +75,7 @@ def test_a_benchmark_is_run_and_set_beside_the_last_one(config, qtbot, wait, wor
 def test_an_auto_tune_is_stopped_found_again_continued_and_taken_up(config, qtbot, wait, workspace, opened):
     tab = opened(AutotuneTab)
     assert not tab.start.isEnabled()
-    wait(workspace.load(config, "Tiny"))
+    wait(workspace.app.open(config, "Tiny"))
     tab.plan = plan = Plan((128,), 16, 3)
     tab.knobs["threads"].setChecked(False)
     tab.start.click()
@@ -90,12 +90,12 @@ def test_an_auto_tune_is_stopped_found_again_continued_and_taken_up(config, qtbo
     assert tab.tuning.ending == "finished" and not tab.resume.isVisible()
     assert "-ub 64" in " ".join(tab.tuning.label(trial) for _, trial in tab.trials.table.rows)
     press(qtbot, tab, tab.launch)
-    assert workspace.config == workspace.session.launch.asked == tab.tuning.config_of(tab.tuning.best)
+    assert workspace.tuner.config == workspace.session.launch.asked == tab.tuning.config_of(tab.tuning.best)
 
 
 def test_the_router_is_started_and_its_stable_name_is_moved(config, qtbot, opened, port):
     for name, slots in ("One", 1), ("Two & more", 2):
-        presets.save_preset(presets.preset_from(name, config.with_flags({"parallel": slots})))
+        library.save_preset(library.preset_from(name, config.with_flags({"parallel": slots})))
     tab = opened(RouterTab)
     for row in range(2):
         tab.form.presets.item(row).setCheckState(Qt.CheckState.Checked)
@@ -133,7 +133,7 @@ def test_a_slot_is_saved_restored_and_deleted(config, qtbot, wait, workspace, op
 
 def test_the_tray_starts_a_preset_and_frees_the_vram(config, gpus, qtbot, request):
     gpus("NVIDIA GeForce RTX 4060 Ti:16380:600")
-    presets.save_preset(presets.preset_from("Q&A", config))
+    library.save_preset(library.preset_from("Q&A", config))
     window, workspace = request.getfixturevalue("window"), request.getfixturevalue("workspace")
     tray = Tray(workspace, window)
 
@@ -144,9 +144,9 @@ def test_the_tray_starts_a_preset_and_frees_the_vram(config, gpus, qtbot, reques
     assert not action("Stop and free the VRAM").isEnabled()
     action("Q&&A").trigger()
     qtbot.waitUntil(lambda: action("Running: Q&&A") is not None, timeout=LONG)
-    assert workspace.monitor.sample().gpus[0].used_mib > 600 and "of VRAM" in tray.toolTip()
+    assert workspace.session.monitor.sample().gpus[0].used_mib > 600 and "of VRAM" in tray.toolTip()
     action("Stop and free the VRAM").trigger()
     qtbot.waitUntil(lambda: workspace.session.state == "stopped", timeout=LONG)
-    assert workspace.monitor.sample().gpus[0].used_mib == 600
+    assert workspace.session.monitor.sample().gpus[0].used_mib == 600
     with qtbot.waitSignal(window.closed):
         action("Quit").trigger()

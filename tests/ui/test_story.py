@@ -5,7 +5,7 @@ import psutil
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app.last_state import LAST_STATE
+from llamadial.app.tuning.last_state import LAST_STATE
 from llamadial.hardware.monitor import Monitor
 from llamadial.ui.zoo.save import SaveDialog
 from tests.support.window import drag, settled, type_into
@@ -36,8 +36,8 @@ def test_tune_launch_watch_save_restart_and_launch_again(qtbot, wait, start_app,
     type_into(qtbot, tune.cache.fields["parallel"].editor.lineEdit(), "2")
     qtbot.mouseClick(tune.sections["Network"].heading, LEFT)
     type_into(qtbot, tune.sections["Network"].grid.fields["port"].editor, str(port))
-    shown = workspace.launch
-    qtbot.waitUntil(lambda: tune.results.estimate.grade == "checked", timeout=60_000)
+    shown = workspace.tuner.launch
+    qtbot.waitUntil(lambda: workspace.tuner.launch.estimate.grade == "checked", timeout=60_000)
 
     qtbot.mouseClick(tune.launch, LEFT)
     until_ready(qtbot, session)
@@ -54,12 +54,12 @@ def test_tune_launch_watch_save_restart_and_launch_again(qtbot, wait, start_app,
     qtbot.waitUntil(lambda: any(row.key == "n_ctx_slot" and row.effective == 4096 for row in table.rows))
     assert next(row for row in table.rows if row.key == "n_ctx_slot").differs
 
-    qtbot.waitUntil(lambda: bool(session.watch.held_mib()))
+    qtbot.waitUntil(lambda: bool(session.telemetry.held_mib()))
     qtbot.mouseClick(window.buttons["Tune"], LEFT)
     qtbot.mouseClick(tune.save, LEFT)
     type_into(qtbot, window.findChild(SaveDialog).name, "Two slots")
-    qtbot.waitUntil(lambda: workspace.title == "Two slots")
-    tuned = workspace.config
+    qtbot.waitUntil(lambda: workspace.tuner.document.title == "Two slots")
+    tuned = workspace.tuner.config
     window.close()
     assert app.finished.is_set()
     wait(app.end())
@@ -67,7 +67,7 @@ def test_tune_launch_watch_save_restart_and_launch_again(qtbot, wait, start_app,
     assert LAST_STATE.load().title == "Two slots"
 
     app = start_app()
-    assert app.workspace.config == tuned
+    assert app.workspace.tuner.config == tuned
     qtbot.mouseClick(app.window.buttons["Zoo"], LEFT)
     zoo = app.window.page("Zoo")
     qtbot.waitUntil(lambda: zoo.table.select(lambda rating: rating.preset.name == "Two slots"), timeout=30_000)

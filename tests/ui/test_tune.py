@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from llamadial.fit import sweep
 from llamadial.fit.estimate import estimate
 from llamadial.fit.result import HOST
+from llamadial.fit.solver import sweep
 from llamadial.hardware.cards import gpu_named
 from llamadial.ui.tune.all_flags import AllFlagsDialog
 from llamadial.ui.tune.machine_dialog import MachineDialog
@@ -28,7 +28,7 @@ def command(page):
 
 
 def test_the_first_window_works_with_no_gpu_model_or_build(qtbot, page, workspace):
-    assert workspace.build is None
+    assert workspace.computer.build is None
     assert "Hypothetical" in page.choosers.machine.text()
     assert "approximate" in page.results.verdict.source.text()
     assert page.results.verdict.headline.text().startswith("Over by")
@@ -38,13 +38,13 @@ def test_the_first_window_works_with_no_gpu_model_or_build(qtbot, page, workspac
 
 
 def test_everything_follows_a_drag_and_one_undo_takes_it_back(qtbot, page, workspace):
-    before = workspace.config, page.results.bars.bars
+    before = workspace.tuner.config, page.results.bars.bars
     drag(qtbot, page.dials.placement.slider, 14)
     assert "-ncmoe 14" in command(page)
     assert page.results.bars.bars[0].used < before[1][0].used - 5000
     assert dict(page.results.strip.rows)["Experts"].count(HOST) == 14
     qtbot.mouseClick(page.undo, LEFT)
-    assert (workspace.config, page.results.bars.bars) == before
+    assert (workspace.tuner.config, page.results.bars.bars) == before
     assert not page.undo.isEnabled()
     qtbot.mouseClick(page.redo, LEFT)
     assert page.dials.placement.slider.value() == 14
@@ -57,15 +57,19 @@ def test_the_command_states_what_the_server_would_otherwise_choose(page):
 
 @pytest.mark.parametrize("cards", [1, 2, 3])
 def test_tracks_and_map_show_the_verdict_of_every_stop(qtbot, page, workspace, cards):
-    workspace.pretend_to_be(replace(workspace.machine, gpus=(gpu_named("RTX 3060", 24000 // cards - 2000),) * cards))
-    workspace.edit({"n-cpu-moe": 10})
+    workspace.tuner.pretend_to_be(
+        replace(workspace.tuner.machine, gpus=(gpu_named("RTX 3060", 24000 // cards - 2000),) * cards)
+    )
+    workspace.tuner.edit({"n-cpu-moe": 10})
     settled(qtbot, workspace, page.results)
     dials = page.dials
 
     def along(axis, config):
-        return [estimate(workspace.scenario, config.with_flags(axis.changes(value))).verdict for value in axis.values]
+        return [
+            estimate(workspace.tuner.scenario, config.with_flags(axis.changes(value))).verdict for value in axis.values
+        ]
 
-    config = workspace.launch.config
+    config = workspace.tuner.launch.config
     assert dials.context.slider.verdicts == along(dials.contexts, config)
     assert dials.placement.slider.verdicts == along(dials.placements, config)
     assert len(set(dials.placement.slider.verdicts)) > 1
@@ -95,24 +99,27 @@ def test_values_can_be_typed_and_a_bad_one_is_explained(qtbot, window, page):
 
 def test_quants_on_disk_are_exact_and_the_rest_approximate(qtbot, wait, page, workspace, skeleton):
     skeleton("Qwen3.5-35B-A3B-Q6_K")
-    wait(workspace.open_model({"model": str(skeleton("Qwen3.5-35B-A3B-Q4_K_M"))}))
+    wait(workspace.app.open_model({"model": str(skeleton("Qwen3.5-35B-A3B-Q4_K_M"))}))
     settled(qtbot, workspace)
-    assert [variant.layout.quant for variant in workspace.variants if variant.where == "disk"] == ["Q4_K_M", "Q6_K"]
+    assert [variant.layout.quant for variant in workspace.tuner.document.variants if variant.where == "disk"] == [
+        "Q4_K_M",
+        "Q6_K",
+    ]
     type_into(qtbot, page.dials.quant.field, "q6_k")
     assert str(skeleton("Qwen3.5-35B-A3B-Q6_K")) in command(page)
-    assert not workspace.launch.estimate.approximate
+    assert not workspace.tuner.launch.estimate.approximate
     drag(qtbot, page.dials.quant.slider, 0)
     assert "approximate" in page.dials.quant.note.text()
     assert "approximate" in page.results.verdict.source.text()
 
 
 def test_a_dense_model_has_a_slider_for_gpu_layers(qtbot, wait, page, workspace, skeleton):
-    wait(workspace.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
+    wait(workspace.app.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
     assert page.dials.placement.name.text() == "GPU layers"
     drag(qtbot, page.dials.placement.slider, 2)
     assert "-ngl 2" in command(page)
-    workspace.undo()
-    workspace.undo()
+    workspace.tuner.undo()
+    workspace.tuner.undo()
     assert page.dials.placement.name.text() == "Experts on CPU"
 
 
@@ -133,12 +140,13 @@ def test_a_locked_slider_stays(qtbot, window, page, workspace):
 
 
 def test_advice_is_fixed_in_one_click(qtbot, page, workspace):
-    workspace.edit({"n-cpu-moe": 30})
+    workspace.tuner.edit({"n-cpu-moe": 30})
     type_into(qtbot, page.cache.fields["parallel"].editor.lineEdit(), "2")
     assert page.dials.context.note.text() == "16,384 a chat"
+    settled(qtbot, workspace)
     (banner,) = (banner for banner in page.results.findings.banners if "16,384" in banner.message.text())
     qtbot.mouseClick(banner.button, LEFT)
-    assert workspace.launch.estimate.shape.n_ctx_slot == 32768
+    assert workspace.tuner.launch.estimate.shape.n_ctx_slot == 32768
 
 
 def test_every_section_sets_its_flags(qtbot, window, page):
@@ -156,11 +164,11 @@ def test_every_section_sets_its_flags(qtbot, window, page):
 
 
 def test_a_projector_is_priced_and_a_missing_one_is_named(qtbot, wait, page, workspace, skeleton):
-    wait(workspace.open_model({"model": str(skeleton("Qwen3.5-35B-A3B-Q4_K_M"))}))
-    workspace.edit({"mmproj": str(skeleton("mmproj-Qwen3.5-35B-A3B-F16"))})
+    wait(workspace.app.open_model({"model": str(skeleton("Qwen3.5-35B-A3B-Q4_K_M"))}))
+    workspace.tuner.edit({"mmproj": str(skeleton("mmproj-Qwen3.5-35B-A3B-F16"))})
     settled(qtbot, workspace)
-    assert workspace.launch.estimate.gpus[0].projector_mib == pytest.approx(858 + 248, abs=8)
-    workspace.edit({"mmproj": "gone.gguf"})
+    assert workspace.tuner.launch.estimate.gpus[0].projector_mib == pytest.approx(858 + 248, abs=8)
+    workspace.tuner.edit({"mmproj": "gone.gguf"})
     settled(qtbot, workspace)
     assert any("gone.gguf" in finding.message for finding in page.results.findings.findings)
 
@@ -191,9 +199,29 @@ def test_another_machine_gets_a_bar_for_each_card(qtbot, page, workspace):
 
 
 def test_a_file_that_is_no_model_changes_nothing(qtbot, window, workspace, tmp_path, shown_errors):
-    before = workspace.config
+    before = workspace.tuner.config
     (tmp_path / "broken.gguf").write_bytes(b"GGUF\3\0\0\0")
     window.open_file(tmp_path / "broken.gguf")
     qtbot.waitUntil(lambda: bool(shown_errors()))
     assert "broken.gguf" in shown_errors()[0]
-    assert workspace.config == before
+    assert workspace.tuner.config == before
+
+
+def test_undo_takes_back_a_typed_value_while_its_field_has_the_focus(qtbot, window, page, workspace):
+    window.activateWindow()
+    for field in page.dials.context.field, page.cache.fields["parallel"].editor:
+        before = workspace.tuner.config
+        field.setFocus()
+        qtbot.waitUntil(field.hasFocus)
+        type_into(qtbot, field if field is page.dials.context.field else field.lineEdit(), "64")
+        assert workspace.tuner.config != before
+        qtbot.keyClick(window.windowHandle(), Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+        assert workspace.tuner.config == before
+
+
+def test_the_map_leaves_a_locked_slider_alone(qtbot, page, workspace):
+    settled(qtbot, workspace, page.results)
+    qtbot.mouseClick(page.dials.context.lock, LEFT)
+    fit_map = page.results.map
+    qtbot.mouseClick(fit_map, LEFT, pos=fit_map.position_of(page.dials.contexts.nearest(131072), 25).toPoint())
+    assert "-c 32768" in command(page) and "-ncmoe 25" in command(page)

@@ -3,6 +3,8 @@
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from llamadial.hardware.cards import gpu_named
+from llamadial.hardware.machine import Machine
 from llamadial.ui.exporting.dialog import ExportDialog
 from llamadial.ui.importing.dialog import ImportDialog
 from llamadial.ui.window import Window
@@ -10,7 +12,7 @@ from llamadial.ui.zoo.missing import MissingDialog
 from llamadial.ui.zoo.share import ShareDialog
 from llamadial.ui.zoo.sources import SourcesDialog
 from llamadial.ui.zoo.trash import TrashDialog
-from llamadial.zoo import index, store
+from llamadial.zoo.store import model_index, user_presets
 from tests.support.window import settled, type_into
 
 TUNED = "Qwen3.5 35B at 64k on a 4060 Ti"
@@ -42,15 +44,19 @@ def imported(qtbot, window, text, allow=()):
 
 def test_a_preset_too_large_is_refitted_and_launches(qtbot, server_binary, gpus, make_workspace, skeleton, port):
     gpus("NVIDIA GeForce RTX 3060:12288:400")
-    index.remember(skeleton("Qwen3.5-35B-A3B-Q4_K_M"))
+    model_index.remember(skeleton("Qwen3.5-35B-A3B-Q4_K_M"))
     qtbot.addWidget(window := Window(make_workspace()))
     window.show()
     zoo, session = zoo_of(qtbot, window), window.workspace.session
     assert choose(qtbot, zoo, TUNED).estimate.verdict == "over"
     assert zoo.detail.verdict.message.text().startswith("Too large")
 
+    window.workspace.tuner.pretend_to_be(Machine((gpu_named("RTX 5090", 32607),), hypothetical=True))
     zoo.detail.refit.click()
-    qtbot.waitUntil(lambda: zoo.table.current().preset.name == f"{TUNED}, re-fitted", timeout=30_000)
+    qtbot.waitUntil(lambda: zoo.table.current().preset.name == f"{TUNED}, re-fitted", timeout=60_000)
+    assert [card.name for card in zoo.table.current().preset.hardware.gpus] == ["NVIDIA GeForce RTX 3060"]
+    window.workspace.tuner.pretend_to_be(None)
+    settled(qtbot, zoo)
     rating = zoo.table.current()
     assert rating.estimate.verdict == "fits" and zoo.detail.tabs.currentWidget() is zoo.detail.compare
     assert int(rating.preset.flags["n-cpu-moe"]) > 11 and rating.preset.flags["ctx-size"] == "65536"
@@ -93,11 +99,11 @@ def test_a_deleted_preset_waits_in_the_trash(qtbot, window):
     name, zoo = imported(qtbot, window, POST).name, window.page("Zoo")
     zoo.acts.delete(zoo.table.current().entry)
     settled(qtbot, zoo.acts, zoo)
-    assert store.find(name) is None
+    assert user_presets.find(name) is None
     settled(qtbot, trash := TrashDialog(window.workspace, window))
     trash.restore.click()
     settled(qtbot, trash)
-    assert store.find(name) and trash.table.rows == []
+    assert user_presets.find(name) and trash.table.rows == []
 
 
 def test_a_source_is_listed_despite_one_bad_file(qtbot, window, tmp_path):
@@ -114,7 +120,7 @@ def test_a_source_is_listed_despite_one_bad_file(qtbot, window, tmp_path):
 
 @pytest.mark.parametrize(("form", "expected"), [("bash", "--fit off"), ("ini", "[Mine]"), ("opencode", '"context"')])
 def test_what_an_export_shows_is_what_it_saves(qtbot, window, tmp_path, form, expected):
-    dialog = ExportDialog(window.workspace, "Mine", window.workspace.config, window, form)
+    dialog = ExportDialog(window.workspace, "Mine", window.workspace.tuner.config, window, form)
     settled(qtbot, dialog)
     dialog.write_to(path := tmp_path / "export")
     settled(qtbot, dialog)

@@ -4,15 +4,15 @@ import msgspec
 import pytest
 from hypothesis import given
 
-from llamadial.app.presets import preset_from
+from llamadial.app.presets.library import preset_from
+from llamadial.base.privacy import scrubbed
 from llamadial.config.config import Config
-from llamadial.privacy import scrubbed
-from llamadial.zoo.check import check
+from llamadial.zoo.format.listing import bundled
+from llamadial.zoo.format.preset import Measurement, ModelFile, Preset, dump_preset
 from llamadial.zoo.importers import read_configs
-from llamadial.zoo.listing import bundled
-from llamadial.zoo.local import is_secret
-from llamadial.zoo.preset import Measurement, ModelFile, Preset, dump_preset
+from llamadial.zoo.lint import check
 from llamadial.zoo.share import share
+from llamadial.zoo.store.private import is_secret
 from tests.support.configs import texts
 
 

@@ -1,57 +1,97 @@
-"""The second grade of estimate: checked by a dry run of the user's own build."""
+"""Has the user's own build check an estimate, by a dry run that loads no weights."""
 
 import asyncio
+import contextlib
 import os
 from dataclasses import replace
 
 from llamadial.app.launch import Launch
+from llamadial.config import groups
 from llamadial.config.config import Config
-from llamadial.config.options import OPTIONS
-from llamadial.fit.grade import checked
-from llamadial.fit.result import HOST, Estimate
+from llamadial.errors import UserError
+from llamadial.fit.compat.pin import pinned
+from llamadial.fit.estimate import estimate
+from llamadial.fit.memory.correction import lacks_slope, with_dry_run
+from llamadial.fit.result import HOST
+from llamadial.fit.scenario import Scenario
+from llamadial.server.builds.probe import Build
 from llamadial.server.dry_run import can_dry_run, dry_run, quietened
 from llamadial.server.facts import HOST_BUFFER, Table
-from llamadial.server.failure import logged_failure
+from llamadial.server.log.failure import logged_failure
 
 _KEPT = 256
 _REFUSALS = ("unknown-flag", "bad-value", "unknown-architecture", "needs-flash-attention", "damaged-model")
 _answers: dict[object, Table | str] = {}  # a table, or why the build refuses the flags
 
 
-async def check(launch: Launch) -> Estimate:
-    """Gives `launch.estimate` itself where no dry run can be made: beside a live server, for a hypothetical machine
-    or a model that is not on disk, and with a build that has no --fit. Cancelling it ends the dry run at once.
-    """
-    build, machine, estimate = launch.build, launch.scenario.machine, launch.estimate
-    if build is None or not can_dry_run(build) or machine.hypothetical or estimate.forecast:
-        return estimate
-    config = quietened(launch.config)
-    stamps = await asyncio.to_thread(_stamps, config, str(build.path))
-    if stamps is None:
-        return estimate
-    key = config, stamps, build.engine, tuple(gpu.name for gpu in machine.gpus)
+class Unchecked(UserError):
+    """No dry run can be made, so the estimate stands."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"This is an estimate, not checked by llama.cpp: {why}")
+
+
+class _Refused(UserError):
+    pass
+
+
+async def check(launch: Launch) -> Launch:
+    """The launch with the dry run in its scenario. Raises `Unchecked`. Cancelling it ends the dry run at once."""
+    try:
+        launch = launch.with_scenario(await _scenario_after_dry_run(launch))
+    except _Refused as why:
+        return replace(launch, estimate=replace(launch.estimate, verdict="invalid", problem=str(why), grade="checked"))
+    if lacks_slope(launch.scenario):
+        with contextlib.suppress(Unchecked, _Refused):
+            shorter = launch.with_flags({"ctx-size": max((launch.estimate.shape.n_ctx or 0) // 2, 256)})
+            return launch.with_scenario(await _scenario_after_dry_run(shorter))
+    return launch
+
+
+async def _scenario_after_dry_run(launch: Launch) -> Scenario:
+    build, scenario = launch.build, launch.scenario
+    if scenario.machine.hypothetical:
+        raise Unchecked("a dry run needs the cards of this PC, and these are hypothetical.")
+    if build is None:
+        raise Unchecked("there is no llama-server to ask.")
+    if not can_dry_run(build):
+        raise Unchecked(f"the build “{build.name}” has no --fit, which a dry run needs.")
+    if launch.estimate.forecast:
+        raise Unchecked("--fit on chooses the placement only as it loads.")
+    table = await _table(build, quietened(launch.config), tuple(gpu.name for gpu in scenario.machine.gpus))
+    uncorrected = estimate(replace(scenario, dry_runs=()), pinned(scenario, launch.given))
+    if uncorrected.verdict == "invalid":
+        raise Unchecked("the flags could not be priced.")
+    places = {HOST_BUFFER: HOST} | {name: card for card, name in launch.devices.items()}
+    if strange := table.keys() - places.keys():  # such as a tensor split, which is reported as one device
+        raise Unchecked(f"the build reports its memory under {min(strange)}, not by card.")
+    return with_dry_run(scenario, uncorrected, {places[device]: sizes for device, sizes in table.items()})
+
+
+async def _table(build: Build, config: Config, cards: tuple[str, ...]) -> Table:
+    key = config, await asyncio.to_thread(_stamps, config, str(build.path)), build.engine, cards
     if key not in _answers:
-        facts = await dry_run(build, config)
-        failure = facts and logged_failure(facts)
-        answer = facts and (facts.load.forecast or (failure.message if failure and failure.id in _REFUSALS else ""))
-        if not answer:
-            return estimate
+        try:
+            facts = await dry_run(build, config)
+        except UserError as error:
+            raise Unchecked(str(error)) from error
+        if facts is None:
+            raise Unchecked("a dry run takes some VRAM, and a server is running.")
+        failure = logged_failure(facts)
+        if not facts.load.forecast and not (failure and failure.id in _REFUSALS):
+            raise Unchecked(f"the dry run printed no memory table. {failure.message if failure else ''}".strip())
         if len(_answers) >= _KEPT:
             del _answers[next(iter(_answers))]
-        _answers[key] = answer
-    answer = _answers[key]
-    if isinstance(answer, str):
-        return replace(estimate, verdict="invalid", problem=answer, grade="checked")
-    places = {HOST_BUFFER: HOST} | {name: card for card, name in launch.devices.items()}
-    if not answer.keys() <= places.keys():  # such as a tensor split, which is reported as one device
-        return estimate
-    return checked(launch.scenario, estimate, {places[device]: sizes for device, sizes in answer.items()})
+        _answers[key] = facts.load.forecast or (failure.message if failure else "")
+    if isinstance(answer := _answers[key], str):
+        raise _Refused(answer)
+    return answer
 
 
-def _stamps(config: Config, binary: str) -> tuple[tuple[int, int], ...] | None:
-    """What changes when the files do; None if the model is not on disk."""
-    models = [value for name, value in config.flags.items() if name in OPTIONS and OPTIONS[name].role == "model"]
+def _stamps(config: Config, binary: str) -> tuple[tuple[int, int], ...]:
+    """What changes when the files do."""
+    files = [binary, config.get("model"), *config.only(groups.FILES).flags.values()]
     try:
-        return tuple((stat.st_size, stat.st_mtime_ns) for stat in map(os.stat, [binary, config.get("model"), *models]))
-    except (OSError, ValueError):
-        return None
+        return tuple((stat.st_size, stat.st_mtime_ns) for stat in map(os.stat, files))
+    except (OSError, ValueError) as error:
+        raise Unchecked("a dry run needs the model's files on this PC.") from error

@@ -1,24 +1,43 @@
-"""From a configuration to the one command that is both shown and run."""
+"""From a configuration to the one command that is both priced and run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from llamadial.app.models.quants import localized
+from llamadial.app.scenario import scenario_for
+from llamadial.app.settings import SETTINGS
 from llamadial.config.argv import to_args
-from llamadial.config.config import Config
-from llamadial.fit.devices import named_cards
+from llamadial.config.config import Config, Value
+from llamadial.fit import features
+from llamadial.fit.compat.pin import addressed, pinned
+from llamadial.fit.compat.translate import refused, translated
 from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
-from llamadial.fit.pin import DEFAULT_HOST, DEFAULT_PORT, pinned
+from llamadial.fit.memory.devices import named_cards
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.translate import accepts, refused, translated
-from llamadial.server.build import Build
+from llamadial.hardware.machine import Machine
+from llamadial.models.layout import Layout
+from llamadial.server.builds.probe import Build
 
-_QUIET_SINCE = 9181  # from this build, the shape and the buffers are logged only at -lv 4
+
+@dataclass(frozen=True)
+class Target:
+    """Where something would run."""
+
+    machine: Machine
+    build: Build | None = None
+    assumed: Engine = field(default_factory=Engine)  # counts only without a build
+
+    @property
+    def engine(self) -> Engine:
+        return self.build.engine if self.build else self.assumed
 
 
 @dataclass(frozen=True)
 class Command:
+    """A llama-server's arguments and variables."""
+
     config: Config
     build: Build | None  # without one it can be shown, but not run
 
@@ -36,28 +55,55 @@ class Command:
 
 @dataclass(frozen=True)
 class Launch(Command):
+    """A command with its estimate. `config` is what runs: every choice stated, in the build's own words."""
+
     scenario: Scenario
     estimate: Estimate
     asked: Config  # as the user left it; fixes apply to this
+    sleep_after: int | None = None
+
+    @property
+    def given(self) -> Config:
+        """What was asked, with what the build's variables add. The solver and the advice start from this."""
+        return _with_variables(self.asked, self.build)
 
     @property
     def devices(self) -> dict[int, str]:
         """The server's name for each card that it sees, by the card's index in the machine."""
         return {card: name for name, card in named_cards(self.scenario.machine, self.config).items()}
 
+    def with_flags(self, changes: Mapping[str, Value]) -> "Launch":
+        """For flags that name no other file."""
+        return prepare(self.scenario, self.asked.effective().with_flags(changes), self.build, self.sleep_after)
+
+    def with_scenario(self, scenario: Scenario) -> "Launch":
+        return prepare(scenario, self.asked, self.build, self.sleep_after)
+
+
+def assemble(config: Config, target: Target, model: Layout | None = None) -> Launch:
+    """With the files that the flags name, and the user's settings. Blocks. `model` stands in for the flags' own."""
+    config = localized(config.effective())
+    scenario = scenario_for(_with_variables(config, target.build), target.machine, target.engine, model)
+    return prepare(scenario, config, target.build, SETTINGS.load().sleep_after_seconds)
+
 
 def prepare(scenario: Scenario, config: Config, build: Build | None, sleep_after: int | None = None) -> Launch:
-    """`sleep_after` is the setting of that name, in seconds."""
+    """The part of `assemble` that reads nothing. `sleep_after` is the setting of that name, in seconds."""
     stated = pinned(scenario, _with_variables(config, build))
     spoken = _spoken_to(scenario.engine, stated, sleep_after)
-    return Launch(spoken, build, scenario, refused(estimate(scenario, stated), spoken, scenario.engine), config)
+    priced = refused(estimate(scenario, stated), spoken, scenario.engine)
+    return Launch(spoken, build, scenario, priced, config, sleep_after)
 
 
-def prepare_router(config: Config, build: Build | None, sleep_after: int | None = None) -> Command:
+def unpriced(config: Config, target: Target) -> Command:
+    """For a model whose header cannot be read: only the address and the end of fitting can be stated. Blocks."""
+    stated = pinned(None, _with_variables(config, target.build))
+    return Command(_spoken_to(target.engine, stated, SETTINGS.load().sleep_after_seconds), target.build)
+
+
+def prepare_router(config: Config, build: Build) -> Command:
     """A router has no model, and so no estimate. Its flags override those of every model that it serves."""
-    config = _with_variables(config, build)
-    config = config.with_flags({"host": config.get("host", DEFAULT_HOST), "port": config.get("port") or DEFAULT_PORT})
-    return Command(_spoken_to(build.engine if build else Engine(), config, sleep_after), build)
+    return Command(_spoken_to(build.engine, addressed(_with_variables(config, build)), None), build)
 
 
 def _with_variables(config: Config, build: Build | None) -> Config:
@@ -66,9 +112,8 @@ def _with_variables(config: Config, build: Build | None) -> Config:
 
 
 def _spoken_to(engine: Engine, config: Config, sleep_after: int | None) -> Config:
-    quiet = engine.since(_QUIET_SINCE) and engine.fork != "ik_llama.cpp"
-    if quiet and not config.flags.keys() & {"verbosity", "verbose", "log-disable"}:
+    if engine.has(features.QUIET_LOG) and not config.flags.keys() & {"verbosity", "verbose", "log-disable"}:
         config = config.with_flags({"verbosity": 4})
-    if sleep_after and "sleep-idle-seconds" not in config.flags and accepts(engine, "sleep-idle-seconds"):
+    if sleep_after and "sleep-idle-seconds" not in config.flags and engine.accepts("sleep-idle-seconds"):
         config = config.with_flags({"sleep-idle-seconds": sleep_after})
     return translated(config, engine)[0]

@@ -7,24 +7,24 @@ from dataclasses import replace
 
 import psutil
 
-from llamadial.app.builds import open_build
-from llamadial.app.speeds import ram_bandwidth
+from llamadial.app.builds.discovery import open_build
+from llamadial.app.calibration.speeds import ram_bandwidth
+from llamadial.app.launch import Target
 from llamadial.errors import UserError
-from llamadial.fit.engine import Engine
 from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.identity import backend_of, in_backend_order, matched, vendor_of
 from llamadial.hardware.machine import DEVICE_PREFIX, VISIBLE_DEVICES, Backend, Gpu, Machine
 from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import GpuSample, Sample
-from llamadial.server.build import Build, Device, list_devices
+from llamadial.server.builds.probe import Build, Device, list_devices
 
 _BACKENDS = {prefix: backend for backend, prefix in DEVICE_PREFIX.items()}
 
 
-def detect_machine() -> tuple[Machine, Engine]:
-    """With the default build, if there is one. Blocks."""
+def detect_target() -> Target:
+    """This PC with the default build, if there is one. Blocks."""
     build = asyncio.run(open_build())
-    return this_machine(build, Monitor().sample()), build.engine if build else Engine()
+    return Target(this_machine(build, Monitor().sample()), build)
 
 
 def this_machine(build: Build | None, sample: Sample, addresses: Mapping[str, str] | None = None) -> Machine:

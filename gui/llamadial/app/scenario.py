@@ -1,10 +1,13 @@
 """Gathers what an estimate needs: the files that the flags name, and what this machine has taught."""
 
+import re
 from pathlib import Path
+from urllib.parse import unquote
 
-from llamadial.app.overheads import learnt_overheads
+from llamadial.app.calibration.overheads import learnt_overheads
+from llamadial.app.calibration.speeds import speed_factors
 from llamadial.app.settings import SETTINGS
-from llamadial.app.speeds import speed_factors
+from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
@@ -15,11 +18,25 @@ from llamadial.models.caches import resolve_hf, resolve_hf_projector
 from llamadial.models.layout import Layout, load_layout
 from llamadial.models.quants import quant_of
 
+FETCHED_AT_LAUNCH = (
+    "llama-server fetches this model as it starts, so it cannot be priced. Download it, and give it to -m."
+)
+_HUB_FILE = re.compile(r"https?://(?:huggingface\.co|hf\.co)/([^/]+/[^/]+)/resolve/[^/]+/([^?#]+).*")
+
+
+def hub_source(config: Config) -> tuple[str, str]:
+    """The `repo[:quant]` and the file that -hf and -hff name, or an address on the hub given to -mu; or nothing."""
+    if "hf-repo" not in config.flags and (address := _HUB_FILE.fullmatch(config.get("model-url"))):
+        return address[1], unquote(address[2])
+    return config.get("hf-repo"), config.get("hf-file")
+
 
 def scenario_for(config: Config, machine: Machine, engine: Engine, model: Layout | None = None) -> Scenario:
     """Reads files, so it may block. `model` stands in for the one that the flags name."""
     config = config.effective()
-    model = model or _layout(config.get("model"), config.get("hf-repo"), config.get("hf-file"))
+    model = model or _layout(config.get("model"), *hub_source(config))
+    if model is None and config.names_model:
+        raise UserError(FETCHED_AT_LAUNCH)
     if model is None:
         raise UserError("The flags name no model. Give its file with -m, or its repository with -hf.")
     return Scenario(
@@ -36,7 +53,7 @@ def scenario_for(config: Config, machine: Machine, engine: Engine, model: Layout
 
 def readable_scenario(config: Config, machine: Machine, engine: Engine, model: Layout) -> tuple[Scenario, str]:
     """Without a projector or a draft that cannot be read, and with the reason for that."""
-    no_projector, no_draft = {"mmproj-auto": False}, dict.fromkeys(("spec-draft-model", "spec-draft-hf"))
+    no_projector, no_draft = {"mmproj-auto": False}, dict.fromkeys(groups.DRAFT)
     problem = ""
     for left_out in {}, no_projector, no_draft:
         try:

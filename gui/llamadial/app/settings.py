@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from llamadial.stored import Document
+from llamadial.base.stored import StoredFile
 
 
 class NamedBuild(msgspec.Struct, frozen=True):
@@ -28,4 +28,4 @@ class Settings(msgspec.Struct):
     snapshot_limit_mib: int = 20480
 
 
-SETTINGS = Document("settings.json", Settings)
+SETTINGS = StoredFile("settings.json", Settings)

@@ -7,17 +7,17 @@ from typing import Any
 
 import msgspec
 
-from llamadial.app.bench import Benchmark
-from llamadial.app.results import Result, kept_results
-from llamadial.app.session import Session
+from llamadial.app.measure.benchmark import Benchmark
+from llamadial.app.measure.results import Result, kept_results
+from llamadial.app.servers.session import Session
+from llamadial.base.units import size_text
 from llamadial.cli.launching import add_launch_options, launch_from, shown_args
-from llamadial.cli.main import print_json
+from llamadial.cli.output import print_json
 from llamadial.cli.progress import shown_job
 from llamadial.cli.runtime import print_findings
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
-from llamadial.server.benchmark import Plan, parse_depths
-from llamadial.units import size_text
+from llamadial.server.api.benchmark import Plan, parse_depths
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,14 +5,15 @@ import asyncio
 import sys
 from typing import Any
 
-from llamadial.app import engines, named_builds
-from llamadial.app.builds import NO_BUILD, known_builds
+from llamadial.app.builds import install, registry
+from llamadial.app.builds.discovery import NO_BUILD, known_builds
 from llamadial.app.settings import NamedBuild
-from llamadial.cli.main import print_json
+from llamadial.base.units import size_text
+from llamadial.cli.output import print_json
 from llamadial.cli.progress import shown_job
 from llamadial.errors import UserError
-from llamadial.server.install.target import BACKENDS
-from llamadial.units import size_text
+from llamadial.fit import features
+from llamadial.server.builds.install.target import BACKENDS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,18 +30,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         return added
 
     action("list", _list, "show each build and the cards that it sees (the default action)")
-    install = action("install", _install, "install the build that suits this machine")
-    install.add_argument("--source", choices=engines.SOURCES, help="default: official, or conda-forge if that fails")
-    install.add_argument("--backend", choices=BACKENDS, help="default: the best that this machine can run")
-    install.add_argument("--version", metavar="TAG", help="such as b11434; default: the latest")
-    install.add_argument("--name", help="default: SOURCE-BACKEND")
+    adding = action("install", _install, "install the build that suits this machine")
+    adding.add_argument("--source", choices=install.SOURCES, help="default: official, or conda-forge if that fails")
+    adding.add_argument("--backend", choices=BACKENDS, help="default: the best that this machine can run")
+    adding.add_argument("--version", metavar="TAG", help="such as b11434; default: the latest")
+    adding.add_argument("--name", help="default: SOURCE-BACKEND")
     update = action("update", _update, "update installed builds, keeping the present version to go back to")
     update.add_argument("name", metavar="NAME", nargs="?", help="default: all that Llamadial installed")
     action("rollback", _rollback, "go back to the version before the last update", "an installed build")
     add = action("add", _add, "name a llama-server of your own", "what to call it")
     add.add_argument("path", metavar="PATH", help="its llama-server")
     add.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="set for it; repeats")
-    add.add_argument("--fork", help="such as turboquant, flashhead or ik_llama.cpp, if its help does not reveal that")
+    add.add_argument("--fork", help=f"such as {', '.join(features.FORKS)}, if its help does not reveal that")
     add.add_argument("--replace", action="store_true", help="change the build of that name")
     action("use", _use, "make a build the default", "a build")
     action("remove", _remove, "forget a build, and delete it if Llamadial installed it", "a build")
@@ -64,7 +65,7 @@ def _list(args: argparse.Namespace) -> None:
 
 def _install(args: argparse.Namespace) -> str:
     with shown_job() as job:
-        outcome = asyncio.run(engines.install(job, args.source, args.backend, args.version, args.name))
+        outcome = asyncio.run(install.install(job, args.source, args.backend, args.version, args.name))
     args.warnings += outcome.warnings
     if (default := known_builds()[0].name) != outcome.build.name:
         return f"{outcome.summary}\nThe default is still “{default}”; change it with “llamadial engine use”."
@@ -72,31 +73,31 @@ def _install(args: argparse.Namespace) -> str:
 
 
 def _update(args: argparse.Namespace) -> str:
-    names = [args.name] if args.name else list(named_builds.installed())
+    names = [args.name] if args.name else list(registry.installed())
     if not names:
         raise UserError("Llamadial has installed no build yet. Use “llamadial engine install”.")
     with shown_job() as job:
-        outcomes = [asyncio.run(engines.update(name, job)) for name in names]
+        outcomes = [asyncio.run(install.update(name, job)) for name in names]
     args.warnings += [warning for outcome in outcomes for warning in outcome.warnings]
     return "\n".join(outcome.summary for outcome in outcomes)
 
 
 def _rollback(args: argparse.Namespace) -> str:
-    return f"“{args.name}” is now {named_builds.go_back(args.name).current.version}."
+    return f"“{args.name}” is now {registry.go_back(args.name).current.version}."
 
 
 def _add(args: argparse.Namespace) -> None:
-    named = NamedBuild(args.name, args.path, named_builds.parse_env("\n".join(args.env)), args.fork)
-    asyncio.run(named_builds.save(named, args.name if args.replace else None))
+    named = NamedBuild(args.name, args.path, registry.parse_env("\n".join(args.env)), args.fork)
+    asyncio.run(registry.save(named, args.name if args.replace else None))
 
 
 def _use(args: argparse.Namespace) -> str:
-    named_builds.make_default(args.name)
+    registry.make_default(args.name)
     return f"“{args.name}” is now the default."
 
 
 def _remove(args: argparse.Namespace) -> str:
-    named_builds.remove(args.name)
+    registry.remove(args.name)
     return f"“{args.name}” is removed."
 
 
@@ -115,7 +116,7 @@ async def _described() -> list[dict[str, Any]]:
             "devices": [{"id": one.id, "name": one.name, "total_mib": one.total_mib} for one in status.devices],
             "problem": status.problem,
         }
-        for index, status in enumerate(await named_builds.statuses())
+        for index, status in enumerate(await registry.entries())
     ]
 
 

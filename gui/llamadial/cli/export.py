@@ -6,19 +6,20 @@ import logging
 import sys
 from pathlib import Path
 
-from llamadial.app import presets
-from llamadial.app.exporting import Target, export
+from llamadial.app.launch import Target
+from llamadial.app.presets import library
+from llamadial.app.presets.exporting import export
 from llamadial.cli.launching import add_launch_options, build_from, named_preset
-from llamadial.cli.machine_options import add_machine_options, machine_from
-from llamadial.cli.main import check_output
+from llamadial.cli.machine_options import add_machine_options, target_from
+from llamadial.cli.output import check_output
 from llamadial.config.argv import from_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.models.quants import family_of
-from llamadial.zoo import wording
 from llamadial.zoo.exporters import FORMATS, USUAL_FORMAT
-from llamadial.zoo.identity import base_name
-from llamadial.zoo.preset import Preset
+from llamadial.zoo.format import wording
+from llamadial.zoo.format.identity import base_name
+from llamadial.zoo.format.preset import Preset
 
 log = logging.getLogger(__name__)
 
@@ -39,11 +40,11 @@ def run(args: argparse.Namespace) -> None:
     form = args.format or _format_of(args.output)
     if form != "ini":  # which is merged
         check_output(args)
-    config = presets.draft_of(preset) if preset else Config().with_flags({"model": args.preset})
+    config = library.draft_of(preset) if preset else Config().with_flags({"model": args.preset})
     config = config.effective().with_flags(from_args(args.flags).flags)
     name = preset.name if preset else family_of(base_name(config.get("model") or config.get("hf-repo")))
-    result = export(form, name, config, _target(args, preset))
-    for warning in *(presets.left_out(preset) if preset else ()), *result.warnings:
+    result = export(form, name, config, _target(args, preset), args.binary)
+    for warning in *(library.left_out(preset) if preset else ()), *result.warnings:
         log.warning("%s", wording.printable(warning))
     if args.output:
         result.save(args.output)
@@ -62,8 +63,7 @@ def _format_of(output: Path | None) -> str:
 
 
 def _target(args: argparse.Namespace, preset: Preset | None) -> Target:
-    machine, engine = machine_from(args)
-    build = None
+    target = target_from(args)
     if args.with_build or not (args.gpu or args.build):
-        build = asyncio.run(build_from(args, preset))
-    return Target(machine, build.engine if build else engine, build, args.binary)
+        return Target(target.machine, asyncio.run(build_from(args, preset)))
+    return target

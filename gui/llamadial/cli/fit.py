@@ -1,27 +1,32 @@
 """`llamadial fit`: price llama-server flags as they are given."""
 
 import argparse
+import asyncio
 
-from llamadial.cli.machine_options import add_machine_options, scenario_from
-from llamadial.cli.main import print_json
-from llamadial.cli.report import report_of
+from llamadial.app.assessment import assess
+from llamadial.app.check import Unchecked, check
+from llamadial.base.units import parse_tokens
+from llamadial.cli.output import print_json
+from llamadial.cli.pricing import add_pricing_options, priced_launch
+from llamadial.cli.report import report_json, report_text
 from llamadial.config.argv import from_args
-from llamadial.fit.estimate import estimate
-from llamadial.units import parse_tokens
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "llamadial fit [MACHINE] [--depth N] [--json] -- FLAGS"
-    parser.add_argument("--depth", default="0", metavar="N", help="tokens in the context, for the speed (default: 0)")
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    add_machine_options(parser)
+    parser.usage = "llamadial fit [MACHINE] [--depth N] [--check] [--json] -- FLAGS"
+    add_pricing_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     config, depth = from_args(args.flags), parse_tokens(args.depth)
-    scenario = scenario_from(args, config)
-    report = report_of(scenario, config, estimate(scenario, config.with_flags({"fit": "off"})), depth)
+    launch, unchecked = priced_launch(args, config), ""
+    if launch.given.enabled("fit"):
+        launch = launch.with_flags({"fit": "off"})
+    try:
+        launch = asyncio.run(check(launch)) if args.check else launch
+    except Unchecked as why:
+        unchecked = str(why)
     if args.json:
-        print_json(report.as_json())
+        print_json(report_json(assess(launch, depth), unchecked))
     else:
-        print(report.as_text())
+        print(report_text(assess(launch, depth), unchecked))

@@ -3,13 +3,13 @@
 import argparse
 import sys
 
-from llamadial.app.importing import Source, as_preset, open_source
-from llamadial.cli.main import print_json
+from llamadial.app.presets.importing import ImportedText, as_preset, open_source
+from llamadial.base.files import MAX_TEXT_BYTES, decode
+from llamadial.cli.output import print_json
 from llamadial.config.argv import command_text, to_args
 from llamadial.errors import UserError
-from llamadial.files import MAX_TEXT_BYTES, decode
-from llamadial.zoo import store
 from llamadial.zoo.importers import Imported
+from llamadial.zoo.store import user_presets
 from llamadial.zoo.trust import Held, with_consent
 
 
@@ -28,14 +28,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    source = Source(_standard_input()) if args.source == "-" else open_source(args.source)
+    source = ImportedText(_standard_input()) if args.source == "-" else open_source(args.source)
     found = _chosen(source.configs(), args.only)
     names = {name.lstrip("-") for listed in args.allow for name in listed.split(",")}
     if stray := names - {held.name.lstrip("-") for one in found for held in one.held_back}:
         raise UserError(f"--allow names {', '.join(sorted(stray))}, which is not held back.")
     allowed = [[held for held in one.held_back if held.name.lstrip("-") in names] for one in found]
     presets = [] if args.dry_run else [as_preset(one, source, its) for one, its in zip(found, allowed, strict=True)]
-    saved = [entry.preset.name for entry in store.add(presets)] if presets else [None for _ in found]
+    saved = [entry.preset.name for entry in user_presets.add(presets)] if presets else [None for _ in found]
     rows = list(zip(found, allowed, saved, strict=True))
     if args.json:
         print_json({"configs": [_as_json(*row) for row in rows]})

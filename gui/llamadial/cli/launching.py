@@ -3,13 +3,10 @@
 import argparse
 import sys
 
-from llamadial.app import presets
-from llamadial.app.builds import NO_BUILD, open_build
-from llamadial.app.launch import Launch, prepare
+from llamadial.app.builds.discovery import NO_BUILD, open_build
+from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.machine import this_machine
-from llamadial.app.scenario import scenario_for
-from llamadial.app.settings import SETTINGS
-from llamadial.app.variants import localized
+from llamadial.app.presets import library
 from llamadial.config.argv import from_args, to_args
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
@@ -17,9 +14,9 @@ from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
 from llamadial.models.names import is_gguf
 from llamadial.models.quants import family_of
-from llamadial.server.build import Build
-from llamadial.zoo.preset import Preset
-from llamadial.zoo.wording import printable
+from llamadial.server.builds.probe import Build
+from llamadial.zoo.format.preset import Preset
+from llamadial.zoo.format.wording import printable
 
 
 def add_launch_options(parser: argparse.ArgumentParser) -> None:
@@ -34,14 +31,14 @@ def named_preset(args: argparse.Namespace) -> Preset | None:
     """None for a GGUF model, or for bare flags."""
     if not (args.preset or args.flags):
         raise UserError("Name a preset or a GGUF model, or give llama-server’s flags after --.")
-    return presets.find_preset(args.preset) if args.preset and not is_gguf(args.preset) else None
+    return library.find_preset(args.preset) if args.preset and not is_gguf(args.preset) else None
 
 
 async def build_from(args: argparse.Namespace, preset: Preset | None) -> Build | None:
     if args.with_build or not preset:
         return await open_build(args.with_build)
-    build, fork = await presets.build_of(preset), preset.build.fork
-    if build and fork and fork.casefold() != (build.engine.fork or "").casefold():
+    build, fork = await library.build_of(preset), preset.build.fork
+    if build and fork and not build.engine.is_of(fork):
         print(f"llamadial: You have no build of {printable(fork)}, so {build.name} is used.", file=sys.stderr)
     return build
 
@@ -49,14 +46,13 @@ async def build_from(args: argparse.Namespace, preset: Preset | None) -> Build |
 async def launch_from(args: argparse.Namespace, monitor: Monitor) -> tuple[Launch, str]:
     """With its title."""
     preset = named_preset(args)
-    config = presets.config_of(preset) if preset else Config().with_flags({"model": args.preset})
-    config = localized(config.effective().with_flags(from_args(args.flags).flags))
+    config = library.config_of(preset) if preset else Config().with_flags({"model": args.preset})
+    config = config.effective().with_flags(from_args(args.flags).flags)
     build = await build_from(args, preset)
     if build is None:
         raise UserError(NO_BUILD)
-    scenario = scenario_for(config, this_machine(build, monitor.sample()), build.engine)
-    launch = prepare(scenario, config, build, SETTINGS.load().sleep_after_seconds)
-    return launch, preset.name if preset else family_of(scenario.model.name)
+    launch = assemble(config, Target(this_machine(build, monitor.sample()), build))
+    return launch, preset.name if preset else family_of(launch.scenario.model.name)
 
 
 def shown_args(config: Config, build: Build | None = None) -> list[str]:

@@ -4,13 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from llamadial.cli.main import print_json
+from llamadial.base.files import reason
+from llamadial.cli.output import print_json
 from llamadial.cli.runtime import facts_json, print_facts
 from llamadial.errors import UserError
-from llamadial.files import reason
-from llamadial.server.diagnose import diagnose
+from llamadial.server.diagnose.from_log import diagnose
 from llamadial.server.facts import Facts
-from llamadial.server.log_reader import NOT_A_LOG, read_log
+from llamadial.server.log.parser import NOT_A_LOG, read_log
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,12 +3,10 @@
 import argparse
 from dataclasses import replace
 
-from llamadial.app.scenario import scenario_for
-from llamadial.app.speeds import ram_bandwidth
-from llamadial.config.config import Config
+from llamadial.app.calibration.speeds import ram_bandwidth
+from llamadial.app.launch import Target
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
-from llamadial.fit.scenario import Scenario
 from llamadial.hardware.cards import find_card, gpu_named
 from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine
 
@@ -30,35 +28,30 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--ram-bandwidth", type=_positive, metavar="GB_PER_S", help="for the speed of what is in RAM")
 
 
-def machine_from(args: argparse.Namespace) -> tuple[Machine, Engine]:
-    machine, engine = _described(args.gpu) if args.gpu else _detected()
+def target_from(args: argparse.Namespace) -> Target:
+    target = _described(args.gpu) if args.gpu else _detected()
+    machine = target.machine
     if args.backend:
         machine = replace(machine, backend=args.backend)
     if args.ram:
         machine = replace(machine, ram_mib=args.ram, ram_busy_mib=0)
     if args.ram_bandwidth:
         machine = replace(machine, ram_bandwidth=args.ram_bandwidth)
-    return machine, engine if args.build is None else Engine(args.build)
+    return Target(machine, target.build) if args.build is None else Target(machine, assumed=Engine(args.build))
 
 
-def scenario_from(args: argparse.Namespace, config: Config) -> Scenario:
-    if not config.effective().flags.keys() & {"model", "hf-repo"}:
-        raise UserError("Give llama-server's flags after --, with the model among them: -- -m MODEL.gguf -c 32768")
-    return scenario_for(config, *machine_from(args))
-
-
-def _described(gpus: list[Gpu]) -> tuple[Machine, Engine]:
+def _described(gpus: list[Gpu]) -> Target:
     if len(gpus) > MAX_GPUS:
         raise UserError(f"llama.cpp uses at most {MAX_GPUS} cards.")
     card = find_card(gpus[0].name, gpus[0].total_mib)
     backend = card.backend if card else "cuda"
-    return Machine(tuple(gpus), backend, ram_bandwidth=ram_bandwidth(measure=False), hypothetical=True), Engine()
+    return Target(Machine(tuple(gpus), backend, ram_bandwidth=ram_bandwidth(measure=False), hypothetical=True))
 
 
-def _detected() -> tuple[Machine, Engine]:
-    from llamadial.app.machine import detect_machine  # slow to import, and a described machine does not need it
+def _detected() -> Target:
+    from llamadial.app.machine import detect_target  # slow to import, and a described machine does not need it
 
-    return detect_machine()
+    return detect_target()
 
 
 def _gpu(text: str) -> Gpu:

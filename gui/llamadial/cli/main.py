@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import io
-import json
 import logging
 import os
 import sys
@@ -58,12 +57,3 @@ def main(words: Sequence[str]) -> int:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-
-
-def check_output(args: argparse.Namespace) -> None:
-    if args.output and os.path.lexists(args.output) and not args.force:
-        raise UserError(f"{args.output} exists. Give --force to replace it.")
-
-
-def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2))

@@ -5,17 +5,19 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from llamadial.app import first_run
-from llamadial.app.outlook import Outlook, local_outlook, remote_outlook
+from llamadial.app.first_run import suggestions
+from llamadial.app.models.preview import Outlook, local_outlook, remote_outlook
 from llamadial.app.settings import SETTINGS
-from llamadial.cli.machine_options import add_machine_options, machine_from
-from llamadial.cli.main import print_json
+from llamadial.base.units import MIB, size_text
+from llamadial.cli.machine_options import add_machine_options, target_from
+from llamadial.cli.output import print_json
 from llamadial.cli.progress import shown_job
 from llamadial.errors import UserError
+from llamadial.fit.engine import Engine
+from llamadial.hardware.machine import Machine
 from llamadial.models import hub, library
 from llamadial.models.download import download, local_path
-from llamadial.units import MIB, size_text
-from llamadial.zoo import index
+from llamadial.zoo.store import model_index
 
 _REPO = "owner/name[:QUANT], or its address"
 
@@ -52,8 +54,8 @@ def _list(args: argparse.Namespace) -> None:
     if absent := next((folder for folder in args.folders if not folder.is_dir()), None):
         raise UserError(f"{absent} is not a folder.")
     folders = [Path(folder).absolute() for folder in (*SETTINGS.load().model_folders, *args.folders)]
-    models = library.scan(folders, opened=index.opened())
-    context, fields, lines = machine_from(args), [], []
+    models = library.scan(folders, opened=model_index.opened())
+    context, fields, lines = _machine_and_engine(args), [], []
     for model in models:
         found, problem = _tried(local_outlook, model, *context)
         paths = {"path": str(model.path), "projector": model.projector and str(model.projector)}
@@ -72,7 +74,7 @@ def _search(args: argparse.Namespace) -> None:
 
 def _show(args: argparse.Namespace) -> None:
     repo, wanted = _parsed(args.repo)
-    remotes, context, fields, lines = hub.quants(repo), machine_from(args), [], []
+    remotes, context, fields, lines = hub.quants(repo), _machine_and_engine(args), [], []
     with shown_job() as job:
         for remote in [hub.choose(remotes, wanted)] if wanted else remotes:
             job.report("Reading headers")
@@ -95,7 +97,7 @@ def _download(args: argparse.Namespace) -> None:
 
 
 def _recommend(args: argparse.Namespace) -> None:
-    picks = first_run.recommend(*machine_from(args))
+    picks = suggestions.recommend(*_machine_and_engine(args))
     fields = [{"name": one.name, "spec": one.spec, **_fields(one.size, one.outlook)} for one in picks]
     lines = [[one.name, *_cells(one.size, one.outlook), one.spec] for one in picks]
     _print(args, {"models": fields}, lines, "None of the bundled models fits this machine.")
@@ -135,3 +137,8 @@ def _print(args: argparse.Namespace, fields: object, lines: Sequence[Sequence[st
         return
     widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
     print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines) or empty)
+
+
+def _machine_and_engine(args: argparse.Namespace) -> tuple[Machine, Engine]:
+    target = target_from(args)
+    return target.machine, target.engine

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 
-from llamadial.jobs import Job, Progress
+from llamadial.base.jobs import Job, Progress
 
 
 @contextlib.contextmanager

@@ -7,14 +7,14 @@ import json
 import signal
 import sys
 
-from llamadial.app import leftovers
-from llamadial.app.observer import first_of
-from llamadial.app.session import Session
+from llamadial.app.servers import orphans
+from llamadial.app.servers.observer import first_of
+from llamadial.app.servers.session import Session
 from llamadial.cli.launching import add_launch_options, launch_from, shown_args
 from llamadial.cli.runtime import facts_json, print_facts, print_findings
 from llamadial.config.argv import command_text
 from llamadial.hardware.monitor import Monitor
-from llamadial.zoo.local import is_secret
+from llamadial.zoo.store.private import is_secret
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,8 +30,8 @@ def run(args: argparse.Namespace) -> int:
 async def _run(args: argparse.Namespace) -> int:
     session, interrupted = Session(Monitor()), asyncio.Event()
     launch, title = await launch_from(args, session.monitor)
-    if left := leftovers.leftovers():
-        print(f"llamadial: {leftovers.describe(left, session.monitor.sample())}", file=sys.stderr)
+    if left := orphans.leftovers():
+        print(f"llamadial: {orphans.describe(left, session.monitor.sample())}", file=sys.stderr)
     for number in signal.SIGINT, signal.SIGTERM:
         with contextlib.suppress(NotImplementedError):  # on Windows, Ctrl+C cancels this task instead
             asyncio.get_running_loop().add_signal_handler(number, interrupted.set)

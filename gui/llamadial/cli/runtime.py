@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from llamadial.config.config import Config
 from llamadial.fit.findings import Finding
-from llamadial.server.compare import compare, value_text
-from llamadial.server.diagnose import fix_text
+from llamadial.server.diagnose.from_log import fix_text
+from llamadial.server.diagnose.shape import compare, value_text
 from llamadial.server.facts import Facts
 
 _PARTS = ("weights_mib", "cache_mib", "compute_mib", "projector_mib", "draft_mib")

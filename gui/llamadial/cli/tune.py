@@ -7,19 +7,19 @@ import re
 import sys
 from typing import Any, get_args
 
-from llamadial.app import presets
-from llamadial.app.autotune import TRIAL_PLAN, Autotuner, scenario_of
-from llamadial.app.session import Session
-from llamadial.app.trials import ENDINGS, Goal, Trial, Tuning, last_tuning
+from llamadial.app.measure.autotune import TRIAL_PLAN, Autotuner, launch_of
+from llamadial.app.measure.trials import ENDINGS, Autotune, Goal, Trial, last_autotune
+from llamadial.app.presets import library
+from llamadial.app.servers.session import Session
+from llamadial.base.units import parse_tokens
 from llamadial.cli.launching import add_launch_options, launch_from, shown_args
-from llamadial.cli.main import print_json
+from llamadial.cli.output import print_json
 from llamadial.config.argv import command_text
 from llamadial.errors import UserError
-from llamadial.fit.moves import KNOBS
+from llamadial.fit.solver.neighbours import KNOBS
 from llamadial.hardware.monitor import Monitor
-from llamadial.server.benchmark import Plan
-from llamadial.units import parse_tokens
-from llamadial.zoo import store
+from llamadial.server.api.benchmark import Plan
+from llamadial.zoo.store import user_presets
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
 
@@ -43,8 +43,8 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--last and --resume take the configuration, the goal and the knobs of the last auto-tune.")
     tuning = _last() if args.last else asyncio.run(_tune(args))
     if (best := tuning.best) and args.save:
-        name, context = store.free_name(args.save), asyncio.run(scenario_of(tuning, Session(Monitor())))
-        presets.save_preset(presets.preset_from(name, tuning.config_of(best), *context))
+        name, launch = user_presets.free_name(args.save), asyncio.run(launch_of(tuning, Session(Monitor())))
+        library.save_preset(library.preset_from(name, tuning.config_of(best), launch.scenario, launch.build))
         print(f"Saved as “{name}”.", file=sys.stderr)
     if args.json:
         trials = [_as_json(tuning, trial) for trial in tuning.trials]
@@ -58,11 +58,11 @@ def run(args: argparse.Namespace) -> None:
         print(command_text(["llama-server", *shown_args(tuning.config_of(best))]))
 
 
-async def _tune(args: argparse.Namespace) -> Tuning:
+async def _tune(args: argparse.Namespace) -> Autotune:
     seconds, session = _seconds(args.budget), Session(Monitor())
     plan = Plan((parse_tokens(args.depth),), args.tokens, TRIAL_PLAN.repeats)
     tuning = _last() if args.resume else await _fresh(args, session)
-    scenario, build = await scenario_of(tuning, session)
+    launch = await launch_of(tuning, session)
     printed = len(tuning.trials)
 
     def report() -> None:
@@ -72,19 +72,19 @@ async def _tune(args: argparse.Namespace) -> Tuning:
             printed += 1
 
     with contextlib.suppress(asyncio.CancelledError):  # Ctrl+C keeps the best so far
-        await Autotuner(session, scenario, build, tuning, plan, report).run(seconds)
+        await Autotuner(session, launch, tuning, plan, report).run(seconds)
     return tuning
 
 
-async def _fresh(args: argparse.Namespace, session: Session) -> Tuning:
+async def _fresh(args: argparse.Namespace, session: Session) -> Autotune:
     launch, title = await launch_from(args, session.monitor)
     config, build = launch.asked, launch.build.name if launch.build else None
     knobs = tuple(knob for knob in KNOBS if knob not in args.keep)
-    return Tuning(title, dict(config.flags), dict(config.env), build, args.goal or "balanced", knobs)
+    return Autotune(title, dict(config.flags), dict(config.env), build, args.goal or "balanced", knobs)
 
 
-def _last() -> Tuning:
-    tuning = last_tuning()
+def _last() -> Autotune:
+    tuning = last_autotune()
     if tuning is None:
         raise UserError("No auto-tune has been run yet.")
     return tuning
@@ -97,7 +97,7 @@ def _seconds(text: str) -> float:
     return float(typed[1]) * _SECONDS[typed[2]]
 
 
-def _as_json(tuning: Tuning, trial: Trial) -> dict[str, Any]:
+def _as_json(tuning: Autotune, trial: Trial) -> dict[str, Any]:
     return {
         "args": shown_args(tuning.config_of(trial)),
         "outcome": trial.outcome,
@@ -109,6 +109,6 @@ def _as_json(tuning: Tuning, trial: Trial) -> dict[str, Any]:
     }
 
 
-def _as_text(tuning: Tuning, trial: Trial) -> str:
+def _as_text(tuning: Autotune, trial: Trial) -> str:
     detail = f"Prefill {trial.prefill}, decode {trial.decode} tok/s." if trial.runs else trial.note
     return f"{tuning.label(trial)}: {trial.verdict}. {detail}"

@@ -10,23 +10,24 @@ from typing import Any
 
 import msgspec
 
-from llamadial.app import locate, presets, refit
-from llamadial.app.browsing import Filter
-from llamadial.app.builds import known_builds
-from llamadial.app.ranking import Judge, Rating, other_engines
+from llamadial.app.builds.discovery import known_builds
+from llamadial.app.presets import library, locate, refit
+from llamadial.app.presets.filters import Filter
+from llamadial.app.presets.rating import Judge, Rating, other_engines
+from llamadial.base.files import write_atomic
 from llamadial.cli import zoo_sources
-from llamadial.cli.machine_options import add_machine_options, machine_from
-from llamadial.cli.main import check_output, print_json
+from llamadial.cli.machine_options import add_machine_options, target_from
+from llamadial.cli.output import check_output, print_json
 from llamadial.errors import UserError
-from llamadial.files import write_atomic
-from llamadial.zoo import store, wording
-from llamadial.zoo.check import check
 from llamadial.zoo.diff import Change, changes, settings_of
-from llamadial.zoo.identity import FLAGS
-from llamadial.zoo.listing import MINE
-from llamadial.zoo.local import screened
-from llamadial.zoo.preset import dump_preset, json_schema
+from llamadial.zoo.format import wording
+from llamadial.zoo.format.identity import FLAGS
+from llamadial.zoo.format.listing import MINE
+from llamadial.zoo.format.preset import dump_preset, json_schema
+from llamadial.zoo.lint import check
 from llamadial.zoo.share import share
+from llamadial.zoo.store import user_presets
+from llamadial.zoo.store.private import screened
 
 log = logging.getLogger(__name__)
 Args = argparse.Namespace
@@ -81,7 +82,7 @@ def run(args: Args) -> int | None:
 
 def _list(args: Args) -> None:
     """list the presets, those that suit this machine first"""
-    everything = presets.all_presets()
+    everything = library.all_presets()
     wanted = Filter(" ".join(args.words), args.model, args.card, args.max_vram, args.tuned_with, args.origin)
     ratings = wanted.apply(_judge(args).ranked(everything.entries))
     for file, problem in everything.problems.items():
@@ -99,12 +100,12 @@ def _list(args: Args) -> None:
 
 def _show(args: Args) -> None:
     """print a preset"""
-    print(dump_preset(presets.find_preset(args.preset)), end="")
+    print(dump_preset(library.find_preset(args.preset)), end="")
 
 
 def _diff(args: Args) -> None:
     """show how two presets differ"""
-    found = changes(*(settings_of(presets.find_preset(name)) for name in (args.preset, args.other)))
+    found = changes(*(settings_of(library.find_preset(name)) for name in (args.preset, args.other)))
     if args.json:
         print_json({"changes": list(map(asdict, found))})
     else:
@@ -113,7 +114,7 @@ def _diff(args: Args) -> None:
 
 def _refit(args: Args) -> None:
     """place a preset on this machine's cards, and save that as a new one"""
-    result = refit.refit(presets.find_preset(args.preset), _judge(args), args.shorten)
+    result = refit.refit(library.find_preset(args.preset), _judge(args), args.shorten)
     solution = result.solution
     saved = refit.keep(result).preset.name if solution.fits and not args.dry_run else None
     if args.json:
@@ -126,46 +127,46 @@ def _refit(args: Args) -> None:
 
 def _locate(args: Args) -> None:
     """say which file on this PC a preset's model is"""
-    entry = presets.find_entry(args.preset)
+    entry = library.find_entry(args.preset)
     if args.role not in entry.preset.files:
         raise UserError(f"“{entry.preset.name}” has no {args.role}.")
     if args.role == "model":
-        presets.relocate(entry, Path(args.file))
+        library.relocate(entry, Path(args.file))
     else:
         locate.assign(entry.preset, args.role, Path(args.file))
 
 
 def _allow(args: Args) -> None:
     """consent to flags or variables that were held back"""
-    entry = presets.find_entry(args.preset)
+    entry = library.find_entry(args.preset)
     held = {one.name.lstrip("-"): one for one in screened(entry.preset)[1]}
     if others := [name for name in args.names if name not in held]:
         raise UserError(f"{others[0]} is not held back. These are: {', '.join(held) or 'none'}.")
-    print(f"Saved as “{presets.allow(entry, (held[name] for name in args.names)).preset.name}”.")
+    print(f"Saved as “{library.allow(entry, (held[name] for name in args.names)).preset.name}”.")
 
 
 def _rename(args: Args) -> None:
     """rename one of your presets"""
-    store.rename(_own(args.preset), args.name)
+    user_presets.rename(_own(args.preset), args.name)
 
 
 def _delete(args: Args) -> None:
     """move one of your presets to the trash"""
-    store.delete(_own(args.preset))
+    user_presets.delete(_own(args.preset))
 
 
 def _restore(args: Args) -> None:
     """bring back the last deleted or replaced preset of this name"""
-    trashed = next((item for item in store.trash() if item.name.casefold() == args.preset.casefold()), None)
+    trashed = next((item for item in user_presets.trash() if item.name.casefold() == args.preset.casefold()), None)
     if trashed is None:
         raise UserError(f"The trash has no preset named “{args.preset}”.")
-    print(f"Restored as “{store.restore(trashed.path).preset.name}”.")
+    print(f"Restored as “{user_presets.restore(trashed.path).preset.name}”.")
 
 
 def _share(args: Args) -> None:
     """print a preset without keys, paths and names"""
     check_output(args)
-    shared = share(presets.find_preset(args.preset))
+    shared = share(library.find_preset(args.preset))
     text = shared.markdown if args.markdown else shared.yaml
     if shared.removed:
         log.warning("Left out: %s.", ", ".join(shared.removed))
@@ -194,14 +195,14 @@ def _schema(args: Args) -> None:
 
 
 def _judge(args: Args) -> Judge:
-    machine, engine = machine_from(args)
+    machine, engine = (target := target_from(args)).machine, target.engine
     builds = [] if args.gpu else known_builds()
     default = builds[0].name if builds else "default"
     return Judge(machine, {default: engine, **(asyncio.run(other_engines(default)) if builds[1:] else {})})
 
 
 def _own(name: str) -> Path:
-    entry = presets.find_entry(name)
+    entry = library.find_entry(name)
     if entry.origin != MINE or entry.path is None:
         raise UserError(f"“{entry.preset.name}” is not one of your own presets.")
     return entry.path

@@ -6,9 +6,10 @@ from typing import get_args
 
 import msgspec
 
-from llamadial.cli.main import print_json
-from llamadial.zoo import sources, wording
-from llamadial.zoo.fetching import Kind
+from llamadial.cli.output import print_json
+from llamadial.zoo.format import wording
+from llamadial.zoo.sources import subscriptions
+from llamadial.zoo.sources.fetching import Kind
 
 
 def configure(action: Callable[..., argparse.ArgumentParser]) -> None:
@@ -22,27 +23,29 @@ def configure(action: Callable[..., argparse.ArgumentParser]) -> None:
 
 def _sources(args: argparse.Namespace) -> None:
     """list the sources"""
-    _print(sources.SOURCES.load().sources, args)
+    _print(subscriptions.SOURCES.load().sources, args)
 
 
 def _subscribe(args: argparse.Namespace) -> None:
     """add a folder, a git repository or an HTTPS archive of presets"""
-    _print([sources.subscribe(args.location, args.name, args.kind)], args)
+    _print([subscriptions.subscribe(args.location, args.name, args.kind)], args)
 
 
 def _refresh(args: argparse.Namespace) -> int:
     """fetch the sources again"""
-    refreshed = list(map(sources.refresh, args.names or [source.name for source in sources.SOURCES.load().sources]))
+    refreshed = list(
+        map(subscriptions.refresh, args.names or [source.name for source in subscriptions.SOURCES.load().sources])
+    )
     _print(refreshed, args)
     return 2 if any(source.problem for source in refreshed) else 0
 
 
 def _unsubscribe(args: argparse.Namespace) -> None:
     """remove a source"""
-    sources.unsubscribe(args.name)
+    subscriptions.unsubscribe(args.name)
 
 
-def _print(shown: Iterable[sources.Source], args: argparse.Namespace) -> None:
+def _print(shown: Iterable[subscriptions.Source], args: argparse.Namespace) -> None:
     if args.json:
         print_json({"sources": msgspec.to_builtins(list(shown))})
         return

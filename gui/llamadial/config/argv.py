@@ -5,11 +5,11 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from llamadial.base.units import parse_tokens
 from llamadial.config.config import Config
-from llamadial.config.options import BY_SPELLING, OPTIONS, checked, truth
+from llamadial.config.options import BY_SPELLING, OPTIONS, checked, spellings_of, truth
 from llamadial.config.quoting import VARIABLE_NAME, cmd_set, cmd_word, sh_word
 from llamadial.errors import UserError
-from llamadial.units import parse_tokens
 
 EXPERTS = r"\.ffn_(up|down|gate|gate_up)_(ch|)exps"  # the tensors that -cmoe and -ncmoe move
 DENSE_FFN = r"\.ffn_(up|down|gate)\."  # those that -ncffn moves
@@ -78,7 +78,7 @@ def to_args(config: Config, known: Collection[str] = ()) -> list[str]:
     for name, value in config.flags.items():
         option = OPTIONS.get(name)
         if option is None:
-            flag = name if name.startswith("-") else f"--{name}"
+            (flag,) = spellings_of(name)
             words += [flag] if value == "true" else [flag, "true" if value == "=true" else value]
             continue
         spellings = option.negated if option.kind == "switch" and value == "false" else option.flags

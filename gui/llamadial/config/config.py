@@ -1,14 +1,14 @@
 """One frozen server configuration, from which both the estimate and the command are made."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from llamadial.config import groups
 from llamadial.config.options import BY_ENV, OPTIONS, checked, truth
 from llamadial.errors import UserError
 
 Value = str | int | float | bool | None
-CPU_OVERRIDES = ("cpu-moe", "n-cpu-moe", "n-cpu-ffn")  # each is short for `-ot` rules
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Config:
         if all(rule.endswith("=CPU") for rule in self.get("override-tensor", "=CPU").split(",")):
             return []
         names = list(self.flags)
-        return [name for name in names[names.index("override-tensor") :] if name in CPU_OVERRIDES]
+        return [name for name in names[names.index("override-tensor") :] if name in groups.TO_RAM]
 
     def get(self, name: str, default: str = "") -> str:
         return self.flags.get(name, default)
@@ -59,6 +59,22 @@ class Config:
             else:
                 flags[name] = checked(name, str(value).lower() if isinstance(value, bool) else str(value))
         return Config(flags, self.env)
+
+    def without(self, names: Collection[str]) -> "Config":
+        return Config({name: value for name, value in self.flags.items() if name not in names}, self.env)
+
+    def only(self, names: Collection[str]) -> "Config":
+        """These flags, and no variables."""
+        return Config({name: value for name, value in self.flags.items() if name in names})
+
+    def changes_to(self, other: "Config") -> dict[str, Value]:
+        """What `with_flags` needs to give these flags the other's values."""
+        before, after = self.flags, other.flags
+        return {name: after.get(name) for name in {**before, **after} if before.get(name) != after.get(name)}
+
+    @property
+    def names_model(self) -> bool:
+        return not (groups.MODEL - {"hf-file"}).isdisjoint(self.flags)
 
     def with_env(self, env: Mapping[str, str]) -> "Config":
         return Config(self.flags, dict(env))

@@ -6,10 +6,14 @@ from typing import Literal
 
 import msgspec
 
+from llamadial.base.stored import resource
 from llamadial.errors import UserError
-from llamadial.stored import resource
 
 Role = Literal["tuning", "model", "prompt", "runs", "exposes", "secret", "writes", "reads", "downloads", "exits"]
+FlagGroup = Literal[
+    "model", "projector", "draft", "to-ram", "placement", "devices", "fitting", "cache", "cpu", "loading", "address",
+    "credential", "router",
+]  # fmt: skip
 _TRUE = {"true", "on", "enabled", "1", "yes"}
 _FALSE = {"false", "off", "disabled", "0", "no"}
 
@@ -23,11 +27,18 @@ class Option(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     env: tuple[str, ...] = ()
     repeats: Literal["commas", "words", "max"] | None = None
     fork: str | None = None
+    group: FlagGroup | None = None
 
 
 OPTIONS = resource("flags.yaml", dict[str, Option])
 BY_SPELLING = {flag: name for name, option in OPTIONS.items() for flag in option.flags + option.negated}
 BY_ENV = {variable: name for name, option in OPTIONS.items() for variable in option.env}
+
+
+def spellings_of(name: str) -> tuple[str, ...]:
+    """Of any flag, also one that the table lacks."""
+    option = OPTIONS.get(name)
+    return option.flags + option.negated if option else (name if name.startswith("-") else f"--{name}",)
 
 
 def truth(text: str) -> bool | None:

@@ -2,18 +2,19 @@
 
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.fit.forecast import forecast
-from llamadial.fit.price import price
+from llamadial.fit.memory.auto_fit import forecast
+from llamadial.fit.memory.correction import corrected
+from llamadial.fit.memory.estimator import price
+from llamadial.fit.memory.verdict import judge
 from llamadial.fit.result import Estimate, GpuUse, HostUse, Shape
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.verdict import judge
 
 
 def estimate(scenario: Scenario, config: Config) -> Estimate:
     """Price the flags as with `--fit off`, unless they say `--fit on`. Flags that llama.cpp refuses are `invalid`."""
     try:
         config = config.effective() if config.env else config
-        return forecast(scenario, config) if config.enabled("fit") else price(scenario, config)
+        return forecast(scenario, config) if config.enabled("fit") else corrected(scenario, price(scenario, config))
     except UserError as error:
         gpus = (GpuUse(),) * len(scenario.machine.gpus)
         _, gpu_spare, host_spare, limit = judge(scenario, gpus, HostUse())

@@ -1,8 +1,8 @@
 """Something that the user should know about a configuration or a running server."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from llamadial.config.config import Value
 
@@ -25,3 +25,7 @@ class Finding:
     def as_json(self) -> dict[str, object]:
         fix = self.fix and {"label": self.fix.label, "flags": dict(self.fix.changes)}
         return {"id": self.id, "severity": self.severity, "message": self.message, "fix": fix}
+
+
+def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))

@@ -77,7 +77,19 @@ class Estimate:
     approximate: tuple[str, ...] = ()  # a sentence for each reason why the figures are not exact
     forecast: bool = False  # placement is left to llama.cpp's --fit
     grade: Grade = "estimated"
+    corrected: bool = False  # by dry runs of these flags, or else of others for the same model
 
     @property
     def spare_mib(self) -> float | None:
         return self.host_spare_mib if self.limit == HOST else self.gpu_spare_mib[self.limit]
+
+
+Buffers = tuple[float, float, float]  # weights, cache and compute, as in llama.cpp's memory table
+
+
+@dataclass(frozen=True, eq=False)
+class DryRun:
+    """What the user's build reported for some flags, against what the rules alone had said."""
+
+    estimate: Estimate
+    excess: tuple[Buffers, ...]  # reported less estimated, for each card and then `HOST`

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from llamadial.fit.engine import Engine
+from llamadial.fit.result import DryRun
 from llamadial.hardware.machine import Machine
 from llamadial.models.layout import Layout
 
@@ -18,3 +19,4 @@ class Scenario:
     margin_mib: float = 512
     overheads: Mapping[str, float] = field(default_factory=dict, hash=False)  # measured MiB by card name
     speed_factors: Mapping[str, float] = field(default_factory=dict, hash=False)
+    dry_runs: tuple[DryRun, ...] = ()  # of this model on this machine and build; they correct every estimate

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from llamadial.base.units import MIB
 from llamadial.hardware.sample import GpuSample, Holder
-from llamadial.units import MIB
 
 SEARCH_SECONDS = 30  # between searches of all processes for open cards, which is the costly part
 _UNITS = {"": 1, "KiB": 1024, "MiB": MIB}

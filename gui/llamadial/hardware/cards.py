@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 
 import msgspec
 
+from llamadial.base.stored import resource
 from llamadial.hardware.machine import Backend, Gpu
-from llamadial.stored import resource
 
 _SIZE = re.compile(r"\b(\d{1,3}) ?gi?b\b")
 _WORD = re.compile(r"rtx|gtx|rx|[a-z]*\d+(?:[a-z](?![a-z]))?|[a-z]+")

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from llamadial.base.units import MIB
 from llamadial.hardware.identity import plain_name
 from llamadial.hardware.sample import GpuSample, Holder
-from llamadial.units import MIB
 
 PATHS = (
     r"\GPU Adapter Memory(*)\Dedicated Usage",

@@ -5,7 +5,7 @@ import sys
 
 import psutil
 
-from llamadial.units import MIB
+from llamadial.base.units import MIB
 
 
 class Family:

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import psutil
 
+from llamadial.base.units import MIB
 from llamadial.hardware.amd import Amd
 from llamadial.hardware.counters import merged
 from llamadial.hardware.family import Family
 from llamadial.hardware.identity import matched
 from llamadial.hardware.sample import GpuSample, Holder, Sample
-from llamadial.units import MIB
 
 log = logging.getLogger(__name__)
 Reader = Callable[[Collection[int]], list[GpuSample]]

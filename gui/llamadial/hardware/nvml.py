@@ -7,8 +7,8 @@ from typing import Any
 
 import pynvml
 
+from llamadial.base.units import MIB
 from llamadial.hardware.sample import GpuSample, Holder
-from llamadial.units import MIB
 
 RETRY_SECONDS = 10
 _NO_DRIVER = (pynvml.NVML_ERROR_LIBRARY_NOT_FOUND, pynvml.NVML_ERROR_DRIVER_NOT_LOADED)

@@ -6,10 +6,10 @@ from ctypes import POINTER, byref, c_int32, c_int64, c_size_t, c_uint32, c_void_
 from typing import Any
 from uuid import UUID
 
+from llamadial.base.units import MIB
 from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.counters import PATHS, Adapter, cards_from
 from llamadial.hardware.sample import GpuSample
-from llamadial.units import MIB
 
 assert sys.platform == "win32"
 

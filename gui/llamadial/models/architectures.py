@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from llamadial.stored import resource
+from llamadial.base.stored import resource
 
 
 class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

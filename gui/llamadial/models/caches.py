@@ -7,8 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
+from llamadial.base.files import read_text
 from llamadial.errors import UserError
-from llamadial.files import read_text
 from llamadial.models.gguf import shard_paths
 from llamadial.models.names import is_first_shard, is_model, nearest_projector
 from llamadial.models.quants import stem_of

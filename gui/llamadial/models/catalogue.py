@@ -8,18 +8,18 @@ from functools import cache, lru_cache
 
 import msgspec
 
+from llamadial.base.stored import resource
 from llamadial.models.gguf import Header
 from llamadial.models.layout import Layout, layout_of
-from llamadial.models.quants import requantize
+from llamadial.models.requantize import requantize
 from llamadial.models.tensors import TYPES, Tensor
-from llamadial.stored import resource
 
 Size = int | tuple[bool | int, ...]
 _SUFFIXES = (".bias", ".scale", ".weight.1", "ssm_a")
 _APPROXIMATE = ("This model is from the catalogue, not from a file; a download may differ by a few percent.",)
 
 
-class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class KnownModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     default_quant: str
     summary: str
@@ -63,21 +63,21 @@ class _Catalogue(msgspec.Struct, forbid_unknown_fields=True):
     parts: dict[str, dict[str, str]]
     mixes: dict[str, dict[str, dict[str, str]]]
     families: dict[str, _Family]
-    models: tuple[Entry, ...]
+    models: tuple[KnownModel, ...]
 
 
-def entries() -> tuple[Entry, ...]:
+def entries() -> tuple[KnownModel, ...]:
     return _catalogue().models
 
 
-def match(text: str) -> Entry | None:
+def match(text: str) -> KnownModel | None:
     """The entry that a file, repository or model name stands for. A fine-tune gives the model that it came from."""
     words = _words(text)
     found = [entry for entry in entries() if _is_named(entry, words)]
     return max(found, key=lambda entry: len(entry.name), default=None)
 
 
-def _is_named(entry: Entry, words: str) -> bool:
+def _is_named(entry: KnownModel, words: str) -> bool:
     """Its name is there whole. `MTP` may stand anywhere, and a further size, as in `27B-A3B`, makes another model."""
     name = _words(entry.name.removesuffix("-MTP")).strip()
     whole = re.search(rf" {name} (?!a \d+ b |reap )", words)
@@ -94,7 +94,7 @@ def _catalogue() -> _Catalogue:
 
 
 @lru_cache(maxsize=256)
-def _quantized(entry: Entry, quant: str) -> Layout:
+def _quantized(entry: KnownModel, quant: str) -> Layout:
     whole = _unquantized(entry)
     mix = _catalogue().mixes[_catalogue().families[entry.family].mix].get(quant, {".": quant})
     sources = [(re.compile(pattern), requantize(whole, plain).tensors) for pattern, plain in mix.items()]
@@ -106,14 +106,14 @@ def _quantized(entry: Entry, quant: str) -> Layout:
 
 
 @cache
-def _unquantized(entry: Entry) -> Layout:
+def _unquantized(entry: KnownModel) -> Layout:
     family = _catalogue().families[entry.family]
     header = _header(family, entry.sizes, [*family.ends, *([] if entry.tied else ["output"])])
     return layout_of([header], f"{entry.name}-F16", _APPROXIMATE)
 
 
 @cache
-def _projector(entry: Entry) -> Layout | None:
+def _projector(entry: KnownModel) -> Layout | None:
     if entry.vision is None:
         return None
     family = _catalogue().families[entry.vision]

@@ -9,10 +9,10 @@ import posixpath
 from collections.abc import Callable
 from pathlib import Path
 
-from llamadial import web
+from llamadial.base import web
+from llamadial.base.files import reason, write_atomic
+from llamadial.base.jobs import Job
 from llamadial.errors import UserError
-from llamadial.files import reason, write_atomic
-from llamadial.jobs import Job
 from llamadial.models import caches, hub
 from llamadial.models.hub import HubFile, RemoteQuant
 from llamadial.models.quants import stem_of

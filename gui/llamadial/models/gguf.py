@@ -9,9 +9,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from llamadial.base.files import reason
+from llamadial.base.jobs import Job
 from llamadial.errors import UserError
-from llamadial.files import reason
-from llamadial.jobs import Job
 from llamadial.models.tensors import TYPE_NAMES, TYPES, Tensor
 
 SHARD = re.compile(r"-([0-9]{5})-of-([0-9]{5})(?=(\.gguf)?$)", re.IGNORECASE)

@@ -14,7 +14,7 @@ from urllib.parse import parse_qs, unquote, urlencode, urlsplit
 
 import msgspec
 
-from llamadial import web
+from llamadial.base import web
 from llamadial.errors import UserError
 from llamadial.models import caches
 from llamadial.models.layout import Layout, layout_of

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
+from llamadial.base.files import reason
+from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
-from llamadial.files import reason
 from llamadial.models.architectures import ARCHITECTURES, Architecture
 from llamadial.models.blocks import Block, Keys, blocks_of, rules_for
 from llamadial.models.gguf import MAX_TENSORS, Header, load_header, shard_paths
 from llamadial.models.quants import quant_by_content, quant_of, stem_of
 from llamadial.models.tensors import Tensor
-from llamadial.units import MIB, size_text
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from llamadial.base.jobs import Job
+from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
-from llamadial.jobs import Job
 from llamadial.models import caches
 from llamadial.models.gguf import load_header, shard_paths
 from llamadial.models.layout import Layout, layout_of
 from llamadial.models.names import has_weights, is_gguf, is_projector, nearest_projector, shard_of
 from llamadial.models.quants import family_of, quant_of
-from llamadial.units import MIB, size_text
 
 MAX_DEPTH = 12
 _UNFINISHED = re.compile(r"(?:downloading_)?(.*\.gguf)\.(?:incomplete|part|crdownload|downloadInProgress)", re.I)

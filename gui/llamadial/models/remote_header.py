@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Mapping
 from typing import BinaryIO, cast
 
-from llamadial import web
+from llamadial.base import web
 from llamadial.models.gguf import Header, read_header
 
 _HEAD, _TAIL, _PROOF = 2**16, 2**18, 2**12

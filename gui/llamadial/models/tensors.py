@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from llamadial.stored import resource
+from llamadial.base.stored import resource
 
 
 class TensorType(msgspec.Struct, frozen=True, array_like=True):

@@ -4,17 +4,19 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 
+from llamadial.config import groups
 from llamadial.config.argv import to_args
 from llamadial.config.config import Config
+from llamadial.config.groups import DEFAULT_HOST
 from llamadial.config.options import OPTIONS
-from llamadial.server.build import Build
+from llamadial.server.builds.probe import Build
 from llamadial.server.facts import Facts
-from llamadial.server.log_reader import LogReader
-from llamadial.server.process import Child
+from llamadial.server.log.parser import LogReader
+from llamadial.server.process.child import Child
 
 _SECONDS = 60
 _UNWANTED_ROLES = ("runs", "exposes", "secret", "writes", "downloads", "exits")
-_UNWANTED = ("verbose", "log-disable", "log-jsonl", "hf-repo", "hf-file", "models-dir", "models-preset")
+_UNWANTED = ("verbose", "log-disable", "log-jsonl", *groups.ROUTER, *groups.FILES - groups.PATHS)
 _running: set["asyncio.Task[Facts]"] = set()
 _servers: set[object] = set()
 
@@ -27,7 +29,7 @@ def quietened(config: Config) -> Config:
     """The flags of a dry run: those that shape memory, and none that reach beyond the process."""
     unwanted = [name for name in config.flags if name in OPTIONS and OPTIONS[name].role in _UNWANTED_ROLES]
     config = config.with_flags(dict.fromkeys([*unwanted, *_UNWANTED]))
-    return config.with_flags({"fit": "on", "verbosity": 4, "host": "127.0.0.1", "port": 0})
+    return config.with_flags({"fit": "on", "verbosity": 4, "host": DEFAULT_HOST, "port": 0})
 
 
 async def dry_run(build: Build, config: Config) -> Facts | None:

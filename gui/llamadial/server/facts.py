@@ -5,15 +5,15 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal
 
-from llamadial.fit.result import GpuUse, HostUse, Shape
+from llamadial.fit.result import Buffers, GpuUse, HostUse, Shape
 
 HOST_BUFFER = "Host"
 Part = Literal["weights", "cache", "compute", "projector", "draft"]
-Table = dict[str, tuple[float, float, float]]  # llama.cpp's memory table: device to model, context and compute
+Table = dict[str, Buffers]  # llama.cpp's memory table: device to model, context and compute
 
 
 @dataclass
-class Card:
+class LoggedCard:
     name: str = ""
     total_mib: float | None = None
     free_mib: float | None = None  # before the load
@@ -75,7 +75,9 @@ class Load:
 
     model: str | None = None
     shape: Shape = field(default_factory=Shape)
+    architecture: str | None = None
     n_ctx_train: int | None = None
+    freq_scale: float = 1  # below 1, RoPE scaling stretches the context
     capped_from: int | None = None  # what a slot would have had
     flash_attn: bool | None = None
     cache_types: tuple[str, str] | None = None
@@ -95,7 +97,7 @@ class Facts:
     sleeping: bool = False
     ended: bool = False
     router: bool = False
-    cards: dict[str, Card] = field(default_factory=dict)  # by device, such as CUDA0
+    cards: dict[str, LoggedCard] = field(default_factory=dict)  # by device, such as CUDA0
     slots: dict[int, Slot] = field(default_factory=dict)
     requests: deque[Request] = field(default_factory=lambda: deque(maxlen=500))
     request_count: int = 0

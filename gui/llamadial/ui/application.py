@@ -10,18 +10,17 @@ import qasync
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from llamadial.app.last_state import LAST_STATE
-from llamadial.app.sample import SAMPLE_MACHINE
-from llamadial.config.config import Config
+from llamadial.app.tuning.last_state import LAST_STATE
+from llamadial.base.background import finish_all
 from llamadial.errors import UserError
-from llamadial.ui import pages, tasks, theme
-from llamadial.ui.garbage import Collector
-from llamadial.ui.instance import Instance
+from llamadial.ui import pages, theme
+from llamadial.ui.qt.garbage import Collector
+from llamadial.ui.qt.instance import Instance
 from llamadial.ui.reports import Reporter
 from llamadial.ui.server.leftovers import offer_to_stop
 from llamadial.ui.tray import Tray
 from llamadial.ui.window import Window
-from llamadial.ui.workspace import Tuning, Workspace
+from llamadial.ui.workspace import Workspace
 
 log = logging.getLogger(__name__)
 _SAVE_AFTER_MS = 2000
@@ -34,24 +33,18 @@ class Application:
         self.finished = asyncio.Event()
         self._last = LAST_STATE.load()
         self.workspace = Workspace()
-        theme.apply(self.workspace.settings.theme)
+        theme.apply(self.workspace.computer.settings.theme)
         self.window = Window(self.workspace)
         self.window.restoreGeometry(self._last.geometry)
         self.window.closed.connect(self._window_closed)
         self.window.show()
-        self._opened: Tuning | None = None
         self._saving = QTimer(self.window, singleShot=True, interval=_SAVE_AFTER_MS)
         self._saving.timeout.connect(lambda: self.window.tasks.run(self._save()))
         self._tray: Tray | None = None
 
     async def begin(self, file: str = "") -> None:
         workspace, last = self.workspace, self._last
-        workspace.pretend, workspace.chosen_build = last.machine or workspace.pretend, last.build
-        restored, _ = await asyncio.gather(self._restore(), workspace.refresh_builds())
-        workspace.find_variants()
-        if not restored and not workspace.history.past:
-            await workspace.start_fitted()
-        self._opened = workspace.history.now
+        await workspace.app.begin(last)
         workspace.changed.connect(self._saving.start)
         if file:
             self.window.open_file(Path(file))
@@ -67,40 +60,13 @@ class Application:
 
     async def end(self) -> None:
         self.window.hide()
-        await tasks.finish_all()
+        await finish_all()
         await self._save()
         await self.workspace.session.stop()
 
-    async def _restore(self) -> bool:
-        last = self._last
-        if not last.flags:
-            return False
-        try:
-            await self.workspace.load(Config(env=last.env).with_flags(last.flags), last.title, show=False)
-        except UserError as error:
-            log.warning("What you were tuning could not be opened. %s", error)
-            return False
-        self.workspace.history.past.clear()
-        self.workspace.changed.emit()
-        return True
-
     async def _save(self) -> None:
-        workspace = self.workspace
-        geometry, page = bytes(self.window.saveGeometry().data()), self.window.page_name
-        # Until the user changes something, a model that is away for now stays the one to come back to.
-        history, build = workspace.history, workspace.chosen_build
-        changed = self._opened and (history.past or history.future or history.now.title != self._opened.title)
-        tuned = history.now if changed else None
-        machine = None if workspace.pretend is SAMPLE_MACHINE else workspace.pretend
-
-        def write() -> None:
-            with LAST_STATE.edit() as last:
-                last.geometry, last.page, last.machine, last.build = geometry, page, machine, build
-                if tuned:
-                    last.title, last.flags, last.env = tuned.title, dict(tuned.config.flags), dict(tuned.config.env)
-
         try:
-            await asyncio.to_thread(write)
+            await self.workspace.app.remember(bytes(self.window.saveGeometry().data()), self.window.page_name)
         except UserError as error:
             self._saving.blockSignals(True)  # once is enough to say so
             log.warning("%s", error)
@@ -133,7 +99,7 @@ async def _live(app: QApplication, file: str, instance: Instance, reporter: Repo
     application = Application()
     reporter.window = application.window
     instance.listen(application.started_again)
-    app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(application.workspace.settings.theme))
+    app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(application.workspace.computer.settings.theme))
     if sys.platform != "win32":
         for number in signal.SIGINT, signal.SIGTERM:
             asyncio.get_running_loop().add_signal_handler(number, application.finished.set)

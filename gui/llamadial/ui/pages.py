@@ -1,4 +1,7 @@
-"""The window's pages and dialogs. Each is imported when it is first opened, which keeps the start quick."""
+"""The window's pages and dialogs, for the window alone.
+
+Each is imported when it is first opened, since plots and the hub's client would double the time to start.
+"""
 
 from collections.abc import Callable
 

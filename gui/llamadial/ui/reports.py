@@ -12,8 +12,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from llamadial import __version__
+from llamadial.base.privacy import scrubbed
 from llamadial.errors import UserError
-from llamadial.privacy import scrubbed
 from llamadial.ui.widgets.basics import code_box, copy_button, label
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.window import Window
@@ -79,6 +79,6 @@ class Reporter(QObject):
         self._seen.add(place)
         system = f"Llamadial {__version__}, Python {platform.python_version()}, Qt {qt_version}, {platform.platform()}"
         report = "\n".join([system, "", "".join(traceback.format_exception(error))])
-        config = self.window.workspace.config
+        config = self.window.workspace.tuner.config
         keys = [*config.get("api-key").split(","), config.get("hf-token"), *config.env.values()]
         CrashDialog(scrubbed(report, keys), self.window).show()

@@ -5,8 +5,10 @@ import asyncio
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from llamadial import __version__, paths
-from llamadial.app.speeds import forget_speeds
-from llamadial.ui import pages, theme
+from llamadial.app.calibration.speeds import forget_speeds
+from llamadial.ui import theme
+from llamadial.ui.builds.dialog import BuildsDialog
+from llamadial.ui.first_run.dialog import FirstRunDialog
 from llamadial.ui.widgets.basics import Button, check_box, combo, label, number_box, row
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.workspace import Workspace
@@ -17,7 +19,7 @@ _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 class SettingsDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__("Settings", parent)
-        self._workspace, settings = workspace, workspace.settings
+        self._workspace, settings = workspace, workspace.computer.settings
         self.theme = combo("Theme", "The window's colours.", _THEMES.values())
         self.theme.setCurrentText(_THEMES[settings.theme])
         tip = "With less than this left on a card, the verdict is “tight”, and “Fit it for me” keeps it free."
@@ -42,10 +44,10 @@ class SettingsDialog(Dialog):
             form.addRow(box)
         about = label(f"Llamadial {__version__} keeps its presets and settings in {paths.home()}", "muted", wrap=True)
         builds = Button(
-            "llama.cpp builds…", "Install, update or add builds", lambda: pages.open_builds(workspace, self)
+            "llama.cpp builds…", "Install, update or add builds", lambda: BuildsDialog(workspace, self).open()
         )
         guide = Button(
-            "Guided set-up…", "Choose a model that suits this PC", lambda: pages.open_first_run(workspace, self)
+            "Guided set-up…", "Choose a model that suits this PC", lambda: FirstRunDialog(workspace, self).open()
         )
         save = Button("Save", "Keep these settings", lambda: self.tasks.run(self._save()), role="primary")
         self.lay_out(form, about, buttons=(save,), aside=(builds, guide))
@@ -53,13 +55,13 @@ class SettingsDialog(Dialog):
 
     async def _forget(self) -> None:
         await asyncio.to_thread(forget_speeds)
-        await self._workspace.refresh_builds()
+        await self._workspace.computer.refresh_builds()
         self.banner.say("Speeds are predicted from the hardware alone again.", "good")
 
     async def _save(self) -> None:
         choice = list(_THEMES)[self.theme.currentIndex()]
         theme.apply(choice)
-        await self._workspace.change_settings(
+        await self._workspace.computer.change_settings(
             theme=choice,
             margin_mib=self.margin.value(),
             ram_bandwidth=self.bandwidth.value() or None,

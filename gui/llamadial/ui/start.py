@@ -21,16 +21,12 @@ def start(file: str | None) -> int:
     qInstallMessageHandler(leave_if_fatal)
     app = QApplication(sys.argv[:1])
     qInstallMessageHandler(None)
-    if sys.version_info < (3, 12):
-        from llamadial.ui.overrides import guard_overrides
-
-        guard_overrides()
     from llamadial.ui.application import run
 
     return run(app, str(Path(file).absolute()) if file else "")
 
 
 def _explain(qt_says: str) -> None:
-    from llamadial.ui.system_libraries import explanation
+    from llamadial.ui.qt.system_libraries import explanation
 
     print(f"llamadial: {explanation(qt_says)}", file=sys.stderr, flush=True)

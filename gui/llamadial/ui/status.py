@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import Button, ElidedLabel, described, label, row
 from llamadial.ui.widgets.notices import ToneIcon
 from llamadial.ui.workspace import Workspace
@@ -21,6 +22,7 @@ class Sparkline(QWidget):
         self.setFixedSize(80, 18)
         described(self, "Recent VRAM use", "How full the cards have been lately.")
 
+    @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         step, height = self.width() / (_POINTS - 1), self.height() - 2
         start = self.width() - step * (len(self.shares) - 1)
@@ -59,7 +61,7 @@ class StatusLine(QWidget):
         )
         self._icon.show_tone("good" if session.state == "ready" else "error" if session.state == "failed" else "info")
         self.stop.setVisible(session.stoppable)
-        samples = filter(None, [self._workspace.sample, session.samples[-1] if session.samples else None])
+        samples = filter(None, [self._workspace.computer.sample, session.samples[-1] if session.samples else None])
         sample = max(samples, key=lambda sample: sample.time, default=None)
         cards = [card for card in sample.gpus if card.used_mib is not None] if sample else []
         figures = []

@@ -6,13 +6,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from llamadial.app import presets
+from llamadial.app.presets import library
+from llamadial.base.units import size_text
 from llamadial.ui import theme
-from llamadial.ui.tasks import Tasks
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import add_action
 from llamadial.ui.window import Window
 from llamadial.ui.workspace import Workspace
-from llamadial.units import size_text
 
 _LISTED_PRESETS = 15
 _STATES = {"stopped": "No server is running", "starting": "Starting", "loading": "Loading", "ready": "Running"}
@@ -40,11 +40,11 @@ class Tray(QSystemTrayIcon):
         self._read_presets()
 
     def _follow_settings(self) -> None:
-        self.setVisible(self._workspace.settings.tray and self.isSystemTrayAvailable())
+        self.setVisible(self._workspace.computer.settings.tray and self.isSystemTrayAvailable())
 
     def _read_presets(self) -> None:
         async def read() -> None:
-            self._names = [preset.name for preset in await asyncio.to_thread(presets.own_presets)]
+            self._names = [preset.name for preset in await asyncio.to_thread(library.own_presets)]
             self._refresh()
 
         self._tasks.run(read(), "presets")
@@ -89,9 +89,7 @@ class Tray(QSystemTrayIcon):
         action.setEnabled(not running)
 
     async def _start(self, name: str) -> None:
-        preset = await asyncio.to_thread(presets.find_preset, name)
-        config = await asyncio.to_thread(presets.config_of, preset)
-        await self._workspace.start(config, preset.name, await presets.build_of(preset))
+        await self._workspace.app.start_preset(await asyncio.to_thread(library.find_preset, name))
 
     def _free(self) -> None:
         self._tasks.cancel("start")

@@ -9,12 +9,13 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
 
-from llamadial.app import presets
+from llamadial.app.presets import library
 from llamadial.errors import UserError
 from llamadial.models.names import is_gguf
 from llamadial.ui import pages, theme
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.status import StatusLine
-from llamadial.ui.tasks import Tasks
 from llamadial.ui.widgets.basics import column, described, holder, row
 from llamadial.ui.widgets.notices import Banner
 from llamadial.ui.workspace import Workspace
@@ -48,7 +49,7 @@ class Window(QMainWindow):
         workspace.build_needed.connect(lambda: pages.open_builds(workspace, self))
         workspace.machine_changed.connect(self._offer_first_run)
         workspace.page_requested.connect(self._offer_first_run)
-        self.welcome.dismissed.connect(lambda: self.tasks.run(workspace.change_settings(first_run_done=True)))
+        self.welcome.dismissed.connect(lambda: self.tasks.run(workspace.computer.change_settings(first_run_done=True)))
         self.show_page("Tune")
         self.tasks.run(self._follow_machine())
 
@@ -92,7 +93,7 @@ class Window(QMainWindow):
     def open_file(self, path: Path) -> None:
         """Tune a model or a preset. Anything else goes to the import dialog, which names what is wrong with it."""
         if is_gguf(path.name):
-            self.tasks.run(self.workspace.open_model({"model": str(path.absolute())}), "open")
+            self.tasks.run(self.workspace.app.open_model({"model": str(path.absolute())}), "open")
         else:
             self.tasks.run(self._open_preset(path), "open")
 
@@ -102,19 +103,24 @@ class Window(QMainWindow):
         self.raise_()
         self.activateWindow()
 
+    @qt_override
     def showEvent(self, event: QShowEvent) -> None:
         self.workspace.session.hidden = False
 
+    @qt_override
     def hideEvent(self, event: QHideEvent) -> None:
         self.workspace.session.hidden = True
 
+    @qt_override
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()
 
+    @qt_override
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasText():
             event.acceptProposedAction()
 
+    @qt_override
     def dropEvent(self, event: QDropEvent) -> None:
         url = next(iter(event.mimeData().urls()), None)
         if url and url.isLocalFile():
@@ -126,15 +132,15 @@ class Window(QMainWindow):
 
     async def _open_preset(self, path: Path) -> None:
         try:
-            preset = await asyncio.to_thread(presets.find_preset, str(path))
-            await self.workspace.open_preset(preset)
-            if left_out := presets.left_out(preset):
+            preset = await asyncio.to_thread(library.find_preset, str(path))
+            await self.workspace.app.open_preset(preset)
+            if left_out := library.left_out(preset):
                 self.say(" ".join(left_out), "warning")
         except UserError:
             pages.open_import(self.workspace, self, source=str(path))
 
     def _offer_first_run(self) -> None:
-        if self.workspace.settings.first_run_done or self.workspace.variant.where == "disk":
+        if self.workspace.computer.settings.first_run_done or self.workspace.tuner.variant.where == "disk":
             self.welcome.hide()
         else:
             text = (
@@ -150,7 +156,7 @@ class Window(QMainWindow):
                 and not self.isMinimized()
                 and self.workspace.session.state not in ("starting", "loading")
             ):
-                await self.workspace.refresh_machine()
+                await self.workspace.computer.refresh_machine()
                 self.status.refresh()
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from llamadial.config.config import Config
-from llamadial.zoo.identity import portable, split_models
-from llamadial.zoo.local import is_secret, screened
-from llamadial.zoo.preset import WITHHELD, ModelFile, Preset
+from llamadial.zoo.format.identity import portable, split_models
+from llamadial.zoo.format.preset import WITHHELD, ModelFile, Preset
+from llamadial.zoo.store.private import is_secret, screened
 
 
 @dataclass(frozen=True)

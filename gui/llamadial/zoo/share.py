@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
+from llamadial.base.privacy import SHORT_SECRET, scrubbed
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
-from llamadial.privacy import SHORT_SECRET, scrubbed
-from llamadial.zoo import wording
-from llamadial.zoo.identity import base_name
-from llamadial.zoo.local import is_secret
-from llamadial.zoo.preset import ModelFile, Preset, dump_preset
+from llamadial.zoo.format import wording
+from llamadial.zoo.format.identity import base_name
+from llamadial.zoo.format.preset import ModelFile, Preset, dump_preset
+from llamadial.zoo.store.private import is_secret
 
 _ANY_HOST = ("0.0.0.0", "::", "127.0.0.1", "::1", "localhost")
 _PATH = re.compile(r"(?:^|(?<=[,;:=]))(?:~|\.{1,2}|[A-Za-z]:)?[\\/](?!/)|^[\\/]{2}")

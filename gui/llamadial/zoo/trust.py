@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from llamadial.base.stored import resource
 from llamadial.config.argv import to_args
 from llamadial.config.config import Config
 from llamadial.config.options import BY_SPELLING, OPTIONS
-from llamadial.stored import resource
 
 SAFE_VARIABLES = frozenset(resource("environment.yaml", list[str]))
 _WORD = re.compile(r"[\w.-]{0,16}", re.ASCII)

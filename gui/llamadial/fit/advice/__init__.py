@@ -1,25 +1,27 @@
 """What is likely to go wrong with a configuration, as far as that can be seen before a launch."""
 
 import contextlib
-from typing import get_args
 
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.advice import attention, cards, context, host
-from llamadial.fit.findings import Finding, Severity
+from llamadial.fit.compat.translate import translated
+from llamadial.fit.findings import Finding, gravest_first
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.translate import translated
 
 _ALL = (*attention.RULES, *cards.RULES, *context.RULES, *host.MEMORY_RULES, *host.SETTING_RULES)
 
 
 def advise(scenario: Scenario, config: Config, estimate: Estimate) -> list[Finding]:
-    """Errors first. Give it the flags as the user has them, since it also tells how they are translated."""
+    """Errors first. A fix may take a run of the solver, so this is too slow for each step of a drag.
+
+    Give it the flags as the user has them, since it also tells how they are translated.
+    """
     with contextlib.suppress(UserError):  # the estimate is invalid, and says why
         config = config.effective()
     findings = translated(config, scenario.engine)[1]
     for rule in _ALL if estimate.layers else host.SETTING_RULES:
         if finding := rule(scenario, config, estimate):
             findings.append(finding)
-    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
+    return gravest_first(findings)

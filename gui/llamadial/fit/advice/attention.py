@@ -1,8 +1,8 @@
 """Advice on cache types and flash attention."""
 
 from llamadial.config.config import Config, Value
-from llamadial.fit.cache_types import CACHE_TYPES, attention_of
 from llamadial.fit.findings import Finding, Fix
+from llamadial.fit.memory.attention import CACHE_TYPES, attention_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 

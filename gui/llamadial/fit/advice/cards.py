@@ -1,50 +1,30 @@
 """Advice on what is put on the cards."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
+from llamadial.base.units import MIB, size_text
+from llamadial.config import groups
 from llamadial.config.config import Config, Value
-from llamadial.fit import changes
-from llamadial.fit.explain import device_text
+from llamadial.fit import features
 from llamadial.fit.findings import Finding, Fix
-from llamadial.fit.placement import spec_types
+from llamadial.fit.memory.placement import spec_types
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.search import PLACEMENT_FLAGS, best_placement
-from llamadial.units import MIB, size_text
+from llamadial.fit.solver.explain import device_text
+from llamadial.fit.solver.placement import OFFLOAD_FLAGS, best_placement
 
 _SPILL_BELOW_MIB, _SPILL_MARGIN_MIB = 256, 1024
 _IDLE_MIB = 1024  # of room on another card, beyond what the full one lacks
 _BUSY_MIB = 3072  # more than a desktop holds
 
 
-@dataclass(frozen=True)
-class _Replaced(Mapping[str, Value]):
-    """The changes that make the flags fit. They are worked out when first read, since advice follows a drag."""
-
-    scenario: Scenario
-    config: Config
-    n_ctx: int | None = None  # to be stated too
-
-    @cached_property
-    def _changes(self) -> dict[str, Value]:
-        """By another split alone, where that is enough."""
-        config = self.config.with_flags({"ctx-size": self.n_ctx} if self.n_ctx else {})
-        trial = best_placement(self.scenario, config, PLACEMENT_FLAGS - {"tensor-split"})
-        if trial.estimate.verdict != "fits":
-            trial = best_placement(self.scenario, config, ())
-        before, after = self.config.flags, trial.config.flags
-        return {name: after.get(name) for name in {**before, **after} if before.get(name) != after.get(name)}
-
-    def __getitem__(self, name: str) -> Value:
-        return self._changes[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._changes)
-
-    def __len__(self) -> int:
-        return len(self._changes)
+def _fitting(scenario: Scenario, config: Config, n_ctx: int | None = None) -> dict[str, Value]:
+    """The changes that make the flags fit, by another split alone where that is enough. `n_ctx` is stated too."""
+    stated = config.with_flags({"ctx-size": n_ctx} if n_ctx else {})
+    candidate = best_placement(scenario, stated, OFFLOAD_FLAGS)
+    if candidate.estimate.verdict != "fits":
+        candidate = best_placement(scenario, stated, ())
+    return config.changes_to(candidate.config)
 
 
 def spilling(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
@@ -59,7 +39,7 @@ def spilling(scenario: Scenario, config: Config, estimate: Estimate) -> Finding 
         "server starts, and then runs at a fraction of its speed. Keep about 1 GiB free."
     )
     roomy = replace(scenario, margin_mib=max(scenario.margin_mib, _SPILL_MARGIN_MIB))
-    return Finding("vram-spill", "warning", message, Fix("Make room", _Replaced(roomy, config)))
+    return Finding("vram-spill", "warning", message, Fix("Make room", _fitting(roomy, config)))
 
 
 def unbalanced(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
@@ -72,7 +52,7 @@ def unbalanced(scenario: Scenario, config: Config, estimate: Estimate) -> Findin
     if spare[roomy] - scenario.margin_mib < _IDLE_MIB or config.get("split-mode", "layer") != "layer":
         return None
     name, other = device_text(machine, full), device_text(machine, roomy)
-    fix = Fix("Balance the cards", _Replaced(scenario, config))
+    fix = Fix("Balance the cards", _fitting(scenario, config))
     homes = [layer.device for layer in estimate.layers]
     smaller = machine.gpus[full].total_mib < 0.9 * machine.gpus[roomy].total_mib
     if "tensor-split" in config.flags and smaller and homes.count(full) > homes.count(roomy) + 1:
@@ -81,10 +61,11 @@ def unbalanced(scenario: Scenario, config: Config, estimate: Estimate) -> Findin
             f"{other}, which is larger. Did you mean the reverse? llama.cpp's order can differ from nvidia-smi's."
         )
         return Finding("split-reversed", "warning", message, fix)
-    message = (
-        f"The split is uneven: {name} needs {size_text(estimate.gpus[full].need_mib)} while {other} has "
-        f"{size_text(spare[roomy])} spare."
-    )
+    return uneven_split(name, other, spare[roomy], fix)
+
+
+def uneven_split(full: str, idle: str, free_mib: float, fix: Fix | None = None) -> Finding:
+    message = f"The split is uneven: {full} is full while {idle} has {size_text(free_mib)} free for more layers."
     return Finding("cards-unbalanced", "warning", message, fix)
 
 
@@ -95,7 +76,7 @@ def vision(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | 
     mib, spare = estimate.gpus[card].projector_mib, estimate.gpu_spare_mib[card]
     takes = f"takes {size_text(mib)} of {device_text(scenario.machine, card)}"
     to_ram = Fix("Keep it in RAM", {"mmproj-offload": False})
-    counted = scenario.engine.since(changes.FEW_LOGITS) and not scenario.engine.fork
+    counted = scenario.engine.has(features.FIT_COUNTS_PROJECTOR)
     if config.enabled("fit") and not counted:
         message = f"Vision {takes}, which this build's --fit does not count, so the first image can crash it."
         return Finding("projector-memory", "warning", message, to_ram)
@@ -111,7 +92,7 @@ def fitted_drafts(scenario: Scenario, config: Config, estimate: Estimate) -> Fin
     if not estimate.forecast or not (scenario.draft or "mtp" in spec_types(config)):
         return None
     message = "--fit misjudges drafting, which adds memory mostly on the last card. State the context and placement."
-    fix = Fix("State them", _Replaced(scenario, config, estimate.shape.n_ctx))
+    fix = Fix("State them", _fitting(scenario, config, estimate.shape.n_ctx))
     return Finding("fit-misjudges-draft", "warning", message, fix)
 
 
@@ -127,12 +108,16 @@ def held_by_others(scenario: Scenario, config: Config, estimate: Estimate) -> Fi
 
 
 def no_card(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    wants_cards = config.get("n-gpu-layers", "0") != "0" or config.flags.keys() & {"n-cpu-moe", "tensor-split"}
-    if scenario.machine.gpus or not wants_cards:
-        return None
-    message = "This llama-server sees no GPU, so it runs on the CPU whatever the flags say."
-    if scenario.machine.windows:
-        message += " A CUDA build needs the matching cudart archive unpacked beside it."
+    wants_cards = any(value not in ("0", "false") for value in config.only(groups.PLACEMENT).flags.values())
+    return no_gpu() if wants_cards and not scenario.machine.gpus else None
+
+
+def no_gpu(card: str = "") -> Finding:
+    """`card` is one that the PC has all the same."""
+    message = (
+        f"This llama-server {f'cannot see your {card}' if card else 'sees no GPU'}, so everything runs on the CPU. "
+        "A card needs a build for its kind, and a CUDA build needs its cudart archive unpacked beside it."
+    )
     return Finding("no-gpu", "warning", message)
 
 

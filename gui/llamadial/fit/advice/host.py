@@ -3,13 +3,14 @@
 import ipaddress
 from dataclasses import replace
 
+from llamadial.base.units import MIB, size_text
 from llamadial.config.config import Config, Value
+from llamadial.config.groups import DEFAULT_HOST
 from llamadial.fit.findings import Finding, Fix
-from llamadial.fit.growth import growth
-from llamadial.fit.price import main_context
+from llamadial.fit.memory.estimator import main_context
+from llamadial.fit.memory.host_growth import growth
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.units import MIB, size_text
 
 _USUAL_CACHE_RAM_MIB = 8192
 _MOST_RAM_MIB = 2**22  # taken for a machine whose RAM is unknown
@@ -62,7 +63,7 @@ def open_to_the_network(scenario: Scenario, config: Config, estimate: Estimate) 
         return None
     where = "all interfaces" if exposed[0] in ("", "0.0.0.0", "::", "[::]") else exposed[0][:80]
     message = f"The server listens on {where} with no API key, so anyone who can reach this machine can use it."
-    return Finding("open-to-network", "warning", message, Fix("Listen only here", {"host": "127.0.0.1"}))
+    return Finding("open-to-network", "warning", message, Fix("Listen only here", {"host": DEFAULT_HOST}))
 
 
 def _is_local(host: str) -> bool:

@@ -7,12 +7,12 @@ import time
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from llamadial.app.autotune import TRIAL_PLAN, Autotuner, scenario_of
-from llamadial.app.builds import NO_BUILD
-from llamadial.app.trials import ENDINGS, Goal, Tuning, last_tuning
+from llamadial.app.builds.discovery import NO_BUILD
+from llamadial.app.measure.autotune import TRIAL_PLAN, Autotuner, launch_of
+from llamadial.app.measure.trials import ENDINGS, Autotune, Goal, last_autotune
 from llamadial.errors import UserError
 from llamadial.ui.autotune.trials import Trials
-from llamadial.ui.tasks import Tasks
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, check_box, column, combo, holder, number_box, row
 from llamadial.ui.widgets.measuring import RunBar, captioned
 from llamadial.ui.widgets.notices import Banner, EmptyState
@@ -36,7 +36,7 @@ class AutotuneTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self.plan = workspace, TRIAL_PLAN
-        self.tuning: Tuning | None = None
+        self.tuning: Autotune | None = None
         self._tuner: Autotuner | None = None
         self._seconds = 0.0
         self.banner, self.progress, self.trials = Banner(closable=True), RunBar(), Trials()
@@ -82,8 +82,8 @@ class AutotuneTab(QWidget):
 
     def _describe(self) -> None:
         workspace = self._workspace
-        on_disk = workspace.variant.where == "disk"
-        text = f"Tunes {workspace.title} as it is set in Tune."
+        on_disk = workspace.tuner.variant.where == "disk"
+        text = f"Tunes {workspace.tuner.document.title} as it is set in Tune."
         if workspace.session.pid:
             text += f" Starting stops {workspace.session.title}."
         self.hint.setText(text if on_disk else "Open a model that is on this PC in Tune first: the trials load it.")
@@ -116,27 +116,32 @@ class AutotuneTab(QWidget):
     def _resume(self) -> None:
         self._begin(self.tuning)
 
-    def _begin(self, earlier: Tuning | None) -> None:
+    def _begin(self, earlier: Autotune | None) -> None:
         if self._tuner is None:
             self.tasks.run(self._tune(earlier or self._fresh()), "run")
 
-    def _fresh(self) -> Tuning:
+    def _fresh(self) -> Autotune:
         workspace = self._workspace
         knobs = tuple(knob for knob, box in self.knobs.items() if box.isChecked())
-        config, build = workspace.config, workspace.build.name if workspace.build else None
-        return Tuning(
-            workspace.title, dict(config.flags), dict(config.env), build, _GOALS[self.goal.currentText()], knobs
+        config, build = workspace.tuner.config, workspace.computer.build.name if workspace.computer.build else None
+        return Autotune(
+            workspace.tuner.document.title,
+            dict(config.flags),
+            dict(config.env),
+            build,
+            _GOALS[self.goal.currentText()],
+            knobs,
         )
 
-    async def _tune(self, tuning: Tuning) -> None:
+    async def _tune(self, tuning: Autotune) -> None:
         workspace = self._workspace
-        if workspace.build is None:
-            workspace.build_needed.emit()
+        if workspace.computer.build is None:
+            workspace.app.build_needed.emit()
             raise UserError(NO_BUILD)
         self.banner.hide()
-        scenario, build = await scenario_of(tuning, workspace.session)
+        launch = await launch_of(tuning, workspace.session)
         self.tuning, self._seconds = tuning, 60 * self.minutes.value()
-        self._tuner = Autotuner(workspace.session, scenario, build, tuning, self.plan, self._refresh)
+        self._tuner = Autotuner(workspace.session, launch, tuning, self.plan, self._refresh)
         self._clock.start()
         self._refresh()
         self.stop.setFocus()
@@ -148,19 +153,19 @@ class AutotuneTab(QWidget):
             self._refresh()
 
     async def _read(self) -> None:
-        self.tuning = await asyncio.to_thread(last_tuning)
+        self.tuning = await asyncio.to_thread(last_autotune)
         self._refresh()
 
     async def _use(self) -> None:
         if (tuning := self.tuning) and tuning.best:
-            await self._workspace.load(tuning.config_of(tuning.best), tuning.title)
+            await self._workspace.app.open(tuning.config_of(tuning.best), tuning.title)
 
     def _launch(self) -> None:
-        async def launch(tuning: Tuning) -> None:
+        async def launch(tuning: Autotune) -> None:
             assert tuning.best
-            config, (_, build) = tuning.config_of(tuning.best), await scenario_of(tuning, self._workspace.session)
-            await self._workspace.load(config, tuning.title, show=False)
-            await self._workspace.start(config, tuning.title, build)
+            config, build = tuning.config_of(tuning.best), (await launch_of(tuning, self._workspace.session)).build
+            await self._workspace.tuner.load(config, tuning.title)
+            await self._workspace.app.start(config, tuning.title, build)
 
         if self.tuning:
             self.tasks.run(launch(self.tuning))

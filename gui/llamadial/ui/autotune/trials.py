@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.trials import Outcome, Trial, Tuning, score
-from llamadial.server.benchmark import Spread
+from llamadial.app.measure.trials import Autotune, Outcome, Trial, score
+from llamadial.server.api.benchmark import Spread
 from llamadial.ui import theme
 from llamadial.ui.widgets.basics import card, label, row
 from llamadial.ui.widgets.measuring import draw_spreads
@@ -19,7 +19,7 @@ _TONES: dict[Outcome, theme.Tone] = {"start": "info", "faster": "good", "unconfi
 class Trials(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._tuning = Tuning()
+        self._tuning = Autotune()
         columns: list[Column[Numbered]] = [
             Column("#", lambda one: str(one[0]), 40, right=True),
             Column("Settings", lambda one: self._tuning.label(one[1])),
@@ -39,7 +39,7 @@ class Trials(QWidget):
         chart = card(label("Speed, as % of the starting point", "heading"), (self.plot, 1), legend)
         self.setLayout(row((self.table, 7), (chart, 3)))
 
-    def show_tuning(self, tuning: Tuning) -> None:
+    def show_tuning(self, tuning: Autotune) -> None:
         numbered = list(enumerate(tuning.trials, 1))
         if tuning is self._tuning and numbered == self.table.rows:
             return

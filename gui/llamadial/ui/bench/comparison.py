@@ -7,15 +7,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.results import Point, Result
+from llamadial.app.measure.results import Point, Result
+from llamadial.base.units import size_text, tokens_text
 from llamadial.config.options import OPTIONS
-from llamadial.server.benchmark import Spread
+from llamadial.server.api.benchmark import Spread
 from llamadial.ui import theme
 from llamadial.ui.widgets.basics import card, column, label, row
 from llamadial.ui.widgets.measuring import draw_spreads
 from llamadial.ui.widgets.plot import Plot
 from llamadial.ui.widgets.table import Column, Table
-from llamadial.units import size_text, tokens_text
 
 LETTERS = "ABCD"
 _FIGURES: tuple[tuple[str, Callable[[Point], Spread], bool], ...] = (  # and whether more is better

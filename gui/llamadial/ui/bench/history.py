@@ -6,14 +6,14 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from llamadial.app.results import Result
-from llamadial.server.benchmark import figure
+from llamadial.app.measure.results import Result
+from llamadial.server.api.benchmark import figure
 from llamadial.ui import theme
 from llamadial.ui.bench.comparison import LETTERS
 from llamadial.ui.widgets.basics import described, tooltip
 
 
-class History(QListWidget):
+class ResultList(QListWidget):
     compared_changed = Signal()
 
     def __init__(self) -> None:

@@ -5,12 +5,12 @@ import asyncio
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from llamadial.app.bench import Benchmark
-from llamadial.app.results import Result, forget_result, keep_result, kept_results
-from llamadial.server.benchmark import Plan, parse_depths
+from llamadial.app.measure.benchmark import Benchmark
+from llamadial.app.measure.results import Result, forget_result, keep_result, kept_results
+from llamadial.server.api.benchmark import Plan, parse_depths
 from llamadial.ui.bench.comparison import Comparison
-from llamadial.ui.bench.history import History
-from llamadial.ui.tasks import Tasks
+from llamadial.ui.bench.history import ResultList
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, holder, line_edit, number_box, row
 from llamadial.ui.widgets.measuring import RunBar, captioned
 from llamadial.ui.widgets.notices import Banner, EmptyState
@@ -29,7 +29,7 @@ class BenchTab(QWidget):
         self.banner, self.progress = Banner(closable=True), RunBar()
         self.tasks = Tasks(self, self.banner.say)
         self._benchmark: Benchmark | None = None
-        self.history, self.comparison = History(), Comparison()
+        self.history, self.comparison = ResultList(), Comparison()
         self.history.compared_changed.connect(self._compare)
         self._body = QStackedWidget()
         self._body.addWidget(EmptyState("No results yet", _ABOUT))
@@ -96,10 +96,10 @@ class BenchTab(QWidget):
             self._benchmark = None
             self.progress.hide()
             self._enable()
-        self._workspace.reprice()
+        self._workspace.tuner.reprice()
         if benchmark.preset:
             self.banner.say(f"The result is now part of the preset “{benchmark.preset}”.", "good")
-            self._workspace.presets_changed.emit()
+            self._workspace.app.presets_changed.emit()
 
     def _follow(self) -> None:
         benchmark, known = self._benchmark, self.history.results
@@ -124,7 +124,7 @@ class BenchTab(QWidget):
 
     async def _open(self) -> None:
         if result := self.history.current():
-            await self._workspace.load(result.config, result.title)
+            await self._workspace.app.open(result.config, result.title)
 
     async def _delete(self) -> None:
         async def undo(result: Result) -> None:

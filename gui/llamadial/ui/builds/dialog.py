@@ -7,12 +7,12 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget, QWidget
 from shiboken6 import isValid
 
-from llamadial.app import engines, named_builds
-from llamadial.app.named_builds import Status
+from llamadial.app.builds import install, registry
+from llamadial.app.builds.registry import BuildEntry
 from llamadial.app.settings import NamedBuild
+from llamadial.base.jobs import Job
 from llamadial.errors import UserError
-from llamadial.jobs import Job
-from llamadial.server.install.target import BACKENDS
+from llamadial.server.builds.install.target import BACKENDS
 from llamadial.ui import theme
 from llamadial.ui.builds.editor import BuildEditor
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, combo, holder, label, row
@@ -71,11 +71,11 @@ class BuildsDialog(Dialog):
         return card(row(*choices, self.install, self.stop), self.bar, spacing=12)
 
     async def _name_the_best(self) -> None:
-        target = await asyncio.to_thread(engines.this_target)
+        target = await asyncio.to_thread(install.this_platform)
         self.backend.setItemText(0, f"Best for this PC ({BACKENDS[target.backends[0]]})")
 
     async def _list(self, select: str | None = None) -> None:
-        self.table.show_rows(await named_builds.statuses())
+        self.table.show_rows(await registry.entries())
         if select or self.table.current() is None:
             self.table.select(lambda status: select in (None, status.named.name))
         self.empty.title.setText("llama.cpp is not installed yet")
@@ -84,16 +84,18 @@ class BuildsDialog(Dialog):
             self.install.setFocus()
 
     async def _refresh(self, select: str | None = None) -> None:
-        await asyncio.wait([self.workspace.tasks.run(self.workspace.refresh_builds())])  # it outlives this dialog
+        await asyncio.wait(
+            [self.workspace.tasks.run(self.workspace.computer.refresh_builds())]
+        )  # it outlives this dialog
         await self._list(select)
 
     def _install(self) -> None:
-        self._work(lambda job: engines.install(job, self.source.currentData(), self.backend.currentData()))
+        self._work(lambda job: install.install(job, self.source.currentData(), self.backend.currentData()))
 
     def _update(self) -> None:
-        self._work(partial(engines.update, self._name))
+        self._work(partial(install.update, self._name))
 
-    def _work(self, work: Callable[[Job], Awaitable[engines.Outcome]]) -> None:
+    def _work(self, work: Callable[[Job], Awaitable[install.Outcome]]) -> None:
         async def perform(job: Job) -> None:
             outcome = await work(job)
             await self._refresh(outcome.build.name)
@@ -110,10 +112,10 @@ class BuildsDialog(Dialog):
             self._show_state()
 
     def _use(self) -> None:
-        self._change(named_builds.make_default)
+        self._change(registry.make_default)
 
     def _go_back(self) -> None:
-        self._change(named_builds.go_back)
+        self._change(registry.go_back)
 
     def _remove(self) -> None:
         status, name = self.table.current(), self._name
@@ -124,7 +126,7 @@ class BuildsDialog(Dialog):
         session = self.workspace.session
         if session.active and session.command and session.command.build and session.command.build.name == name:
             raise UserError(f"“{name}” is running the server. Stop that first.")
-        named_builds.remove(name)
+        registry.remove(name)
 
     def _change(self, change: Callable[[str], object], name: str | None = None) -> None:
         async def perform(name: str) -> None:
@@ -146,8 +148,8 @@ class BuildsDialog(Dialog):
     def _name(self) -> str:
         return status.named.name if (status := self.table.current()) else ""
 
-    def _is_default(self, status: Status) -> bool:
-        return any(named.name == status.named.name for named in self.workspace.builds[:1])
+    def _is_default(self, status: BuildEntry) -> bool:
+        return any(named.name == status.named.name for named in self.workspace.computer.builds[:1])
 
     def _show_state(self) -> None:
         busy, status = self.tasks.busy("work"), self.table.current()
@@ -166,7 +168,7 @@ class BuildsDialog(Dialog):
             self.change.setEnabled(status.saved)
             self.remove.setEnabled(status.saved)
 
-    def _columns(self) -> list[Column[Status]]:
+    def _columns(self) -> list[Column[BuildEntry]]:
         return [
             Column("Name", lambda status: status.named.name + "  (default)" * self._is_default(status), 230),
             Column("Version", lambda status: status.version or "", 130),
@@ -175,16 +177,16 @@ class BuildsDialog(Dialog):
         ]
 
 
-def _kind(status: Status) -> str:
+def _kind(status: BuildEntry) -> str:
     if status.installed:
         return f"{BACKENDS[status.installed.backend]}, {status.installed.source}"
     return status.fork or "upstream" * (status.build is not None)
 
 
-def _sees(status: Status) -> str:
+def _sees(status: BuildEntry) -> str:
     return "Does not run" if status.problem else ", ".join(device.name for device in status.devices) or "No GPU"
 
 
-def _tone(status: Status) -> theme.Tone | None:
+def _tone(status: BuildEntry) -> theme.Tone | None:
     blind = status.installed and status.installed.backend != "cpu"
     return "error" if status.problem else "good" if status.devices else "warning" if blind else "info"

@@ -4,16 +4,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from llamadial.app import named_builds
+from llamadial.app.builds import registry
 from llamadial.app.settings import NamedBuild
+from llamadial.fit import features
 from llamadial.ui.widgets.basics import Button, code_box, combo, line_edit, row
 from llamadial.ui.widgets.dialogs import Dialog, pick_file
 
 _FORKS = {
     "Tell from its help": None,
-    "TurboQuant": "turboquant",
-    "FlashHead": "flashhead",
-    "ik_llama.cpp": "ik_llama.cpp",
+    **{fork.title: name for name, fork in features.FORKS.items()},
 }
 
 
@@ -32,10 +31,11 @@ class BuildEditor(Dialog):
         self.name.setText(named.name)
         self.path.setText(named.path)
         self.env.setPlainText("\n".join(map("=".join, named.env.items())))
-        others = {named.fork: named.fork} if named.fork and named.fork not in _FORKS.values() else {}
+        stated = features.fork_named(named.fork)
+        others = {stated: stated} if stated and stated not in _FORKS.values() else {}
         for text, fork in (_FORKS | others).items():
             self.fork.addItem(text, fork)
-        self.fork.setCurrentIndex(max(self.fork.findData(named.fork), 0))
+        self.fork.setCurrentIndex(max(self.fork.findData(stated), 0))
         browse = Button("Browse…", "Choose its llama-server", lambda: pick_file(self, "llama-server", "", self._chosen))
         form = QFormLayout(verticalSpacing=10)
         form.addRow("Name", self.name)
@@ -51,9 +51,9 @@ class BuildEditor(Dialog):
 
     def _save(self) -> None:
         async def save() -> None:
-            env = named_builds.parse_env(self.env.toPlainText())
+            env = registry.parse_env(self.env.toPlainText())
             self.banner.say("Checking that it runs…", "info")
-            await named_builds.save(
+            await registry.save(
                 NamedBuild(self.name.text(), self.path.text(), env, self.fork.currentData()), self._replacing
             )
             self.accept()

@@ -7,9 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from llamadial.app.exporting import Export, Target, export
+from llamadial.app.launch import Target
+from llamadial.app.presets.exporting import Export, export
 from llamadial.config.config import Config
-from llamadial.server.build import Build
+from llamadial.server.builds.probe import Build
 from llamadial.ui.widgets.basics import Button, code_box, column, copy_button, described, label, row, tooltip
 from llamadial.ui.widgets.dialogs import Dialog, pick_file, pick_save_file
 from llamadial.ui.workspace import Workspace
@@ -28,8 +29,8 @@ class ExportDialog(Dialog):
         warnings: Sequence[str] = (),
     ) -> None:
         super().__init__(f"Export {name}", parent)
-        build = build or workspace.build
-        self._target = Target(workspace.machine, build.engine if build else workspace.engine, build)
+        build = build or workspace.computer.build
+        self._target = Target(workspace.tuner.machine, build)
         self._name, self._config, self._warnings = name, config, warnings
         self._export: Export | None = None
         self.forms = described(QListWidget(), "Format", "What to write it as")

@@ -4,9 +4,10 @@ import asyncio
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial import web
-from llamadial.app import first_run
-from llamadial.app.first_run import Suggestion
+from llamadial.app.first_run import suggestions
+from llamadial.app.first_run.suggestions import Suggestion
+from llamadial.base import web
+from llamadial.base.units import MIB, size_text
 from llamadial.hardware.machine import Machine
 from llamadial.models import caches
 from llamadial.ui.models.columns import outlook_columns, size_column
@@ -14,7 +15,6 @@ from llamadial.ui.widgets.basics import ElidedLabel, card, column, label, row, s
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.widgets.wording import cards_text
 from llamadial.ui.workspace import Workspace
-from llamadial.units import MIB, size_text
 
 
 class Choice(QWidget):
@@ -33,8 +33,10 @@ class Choice(QWidget):
         self.table.selected.connect(self._describe)
 
     async def fill(self) -> None:
-        found = await asyncio.to_thread(first_run.recommend, self._workspace.this_pc, self._workspace.engine)
-        self._arrived = await asyncio.to_thread(first_run.arrived, found)
+        found = await asyncio.to_thread(
+            suggestions.recommend, self._workspace.computer.machine, self._workspace.computer.engine
+        )
+        self._arrived = await asyncio.to_thread(suggestions.arrived, found)
         self._free = await asyncio.to_thread(web.free_space, caches.hub_cache())
         self.about.setText("None of the bundled models fits this PC. Look for a smaller one on the Models page.")
         self.table.show_rows(found)
@@ -46,7 +48,7 @@ class Choice(QWidget):
             missing, short = self._missing(one), self._free is not None and self._missing(one) > self._free
             rest = "the last " if one.name in self._arrived else "about "
             model = f"{rest}{size_text(missing / MIB)} from Hugging Face ({one.repo})"
-            parts = " and ".join(["llama.cpp"] * (not self._workspace.build) + [model] * bool(missing))
+            parts = " and ".join(["llama.cpp"] * (not self._workspace.computer.build) + [model] * bool(missing))
             free = size_text((self._free or 0) / MIB)
             room = "" if self._free is None else f" {'But only ' * short}{free} of disk is free."
             self.about.setText(one.summary)
@@ -73,11 +75,11 @@ class Choice(QWidget):
 
 
 def _facts(workspace: Workspace) -> list[tuple[str, str, str]]:
-    machine: Machine = workspace.this_pc
+    machine: Machine = workspace.computer.machine
     vram, busy = (sum(getattr(gpu, name) for gpu in machine.gpus) for name in ("total_mib", "busy_mib"))
     cards = cards_text(machine), f"{size_text(vram)}, of which {size_text(vram - busy)} is free"
     ram = f"{size_text(machine.ram_mib)} of RAM" if machine.ram_mib else "Unknown"
-    build = workspace.build
+    build = workspace.computer.build
     return [
         ("Graphics", *(cards if machine.gpus else ("No card found", "Models will run on the CPU"))),
         ("Memory", ram, f"{machine.cores} CPU cores" if machine.cores else ""),

@@ -2,8 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.jobs import Job
-from llamadial.ui import theme
+from llamadial.app.first_run.setup import StepState
 from llamadial.ui.widgets.basics import card, column, label, row
 from llamadial.ui.widgets.notices import ToneIcon
 from llamadial.ui.widgets.progress import JobBar
@@ -18,17 +17,12 @@ class Step(QWidget):
         self.title, self.note, self.bar = label(title, "heading"), label(role="muted", wrap=True), JobBar()
         text = column(self.title, self.note, self.bar, spacing=4)
         self.setLayout(column(card(row(column(self._icon, self._number, None, spacing=0), (text, 1), spacing=12))))
-        self.say("")
+        self.show_state(StepState())
 
-    def begin(self, job: Job) -> None:
-        self.say("")
-        self.bar.follow(job)
-
-    def say(self, note: str, tone: theme.Tone | None = None) -> None:
-        """With no tone, the step is still to come."""
-        self.bar.follow(None)
-        self.note.setText(note)
-        self.note.setVisible(bool(note))
-        self._icon.show_tone(tone or "info")
-        self._icon.setVisible(tone is not None)
-        self._number.setVisible(tone is None)
+    def show_state(self, state: StepState) -> None:
+        self.bar.follow(state.job)
+        self.note.setText(state.note)
+        self.note.setVisible(bool(state.note))
+        self._icon.show_tone(state.outcome or "info")
+        self._icon.setVisible(state.outcome is not None)
+        self._number.setVisible(state.outcome is None)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from llamadial.ui.widgets.basics import check_box, column
-from llamadial.ui.zoo.text import foreign_text
+from llamadial.ui.widgets.foreign_text import foreign_text
 from llamadial.zoo.trust import Held
 
 _OFFERED = 50

@@ -7,18 +7,18 @@ from PySide6.QtCore import QMimeData, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QWidget
 
-from llamadial.app.importing import Source, as_preset, is_url, open_source
+from llamadial.app.presets.importing import ImportedText, as_preset, is_url, open_source
+from llamadial.base.jobs import Job
+from llamadial.base.pacing import paced
 from llamadial.errors import UserError
-from llamadial.jobs import Job
 from llamadial.ui.importing.found import FoundPane
-from llamadial.ui.pacing import paced
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, described, row
 from llamadial.ui.widgets.dialogs import Dialog, pick_file
 from llamadial.ui.widgets.notices import EmptyState
 from llamadial.ui.workspace import Workspace
-from llamadial.ui.zoo.page import ZooPage
-from llamadial.zoo import store
-from llamadial.zoo.listing import Entry
+from llamadial.zoo.format.listing import Entry
+from llamadial.zoo.store import user_presets
 
 _EDITABLE = 50_000  # characters; laying out more would stall the window
 _TYPING_SECONDS = 0.25
@@ -34,9 +34,11 @@ class _PasteBox(QPlainTextEdit):
 
     diverted = Signal(QMimeData)
 
+    @qt_override
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         return source.hasUrls() or source.hasText()
 
+    @qt_override
     def insertFromMimeData(self, source: QMimeData) -> None:
         if source.hasUrls() or len(source.text()) > _EDITABLE:
             self.diverted.emit(source)
@@ -48,7 +50,7 @@ class ImportDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget | None = None, text: str = "", source: str = "") -> None:
         """`source` is a file or an address to read at once."""
         super().__init__("Import", parent)
-        self._workspace, self._source = workspace, Source("")
+        self._workspace, self._source = workspace, ImportedText("")
         self.text = described(_PasteBox(), "Text to import", _INVITATION)
         self.text.setProperty("role", "mono")
         self.text.setTabChangesFocus(True)
@@ -69,7 +71,7 @@ class ImportDialog(Dialog):
         self.setAcceptDrops(True)
         self.resize(1000, 600)
         self.text.setFocus()
-        self._show(Source(text))
+        self._show(ImportedText(text))
         if source:
             self.read(source)
 
@@ -87,9 +89,11 @@ class ImportDialog(Dialog):
 
         self.tasks.run(read(), "read")
 
+    @qt_override
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(self.text.canInsertFromMimeData(event.mimeData()))
 
+    @qt_override
     def dropEvent(self, event: QDropEvent) -> None:
         self._take(event.mimeData())
 
@@ -97,7 +101,7 @@ class ImportDialog(Dialog):
         if data and (url := next(iter(data.urls()), None)):
             self.read(url.toLocalFile() or url.toString())
         elif data:
-            self._show(Source(data.text()))
+            self._show(ImportedText(data.text()))
 
     def _paste(self) -> None:
         self._take(QGuiApplication.clipboard().mimeData())
@@ -108,7 +112,7 @@ class ImportDialog(Dialog):
     def _fetch(self) -> None:
         self.read(self._source.text.strip())
 
-    def _show(self, source: Source) -> None:
+    def _show(self, source: ImportedText) -> None:
         fits = len(source.text) <= _EDITABLE
         self.text.blockSignals(True)
         self.text.setPlainText(source.text if fits else "")
@@ -120,16 +124,16 @@ class ImportDialog(Dialog):
         """A file's name and folder count while it is being mended, and no longer once it is written over."""
         text, old = self.text.toPlainText(), self._source.text
         mended = text and (text[:40] == old[:40] or text[-40:] == old[-40:])
-        self._consider(replace(self._source, text=text) if mended else Source(text), _TYPING_SECONDS)
+        self._consider(replace(self._source, text=text) if mended else ImportedText(text), _TYPING_SECONDS)
 
-    def _consider(self, source: Source, delay: float = 0) -> None:
+    def _consider(self, source: ImportedText, delay: float = 0) -> None:
         self._source = source
         self._origin.setText(source.url or source.filename)
         self.banner.say("")
         self.tasks.run(self._parse(source, delay), "read")
         self._enable()
 
-    async def _parse(self, source: Source, delay: float) -> None:
+    async def _parse(self, source: ImportedText, delay: float) -> None:
         await asyncio.sleep(delay)
         if not source.text.strip():
             self._say("Nothing to import yet", _FORMS)
@@ -163,7 +167,7 @@ class ImportDialog(Dialog):
     def _tune(self) -> None:
         async def tune() -> None:
             one, allowed = self.found.current()
-            await self._workspace.open_preset(await asyncio.to_thread(as_preset, one, self._source, allowed))
+            await self._workspace.app.open_preset(await asyncio.to_thread(as_preset, one, self._source, allowed))
             self.accept()
 
         self.tasks.run(tune(), "tune")
@@ -172,14 +176,13 @@ class ImportDialog(Dialog):
         choices, source = self.found.ticked(), self._source
 
         def save(job: Job) -> list[Entry]:
-            return store.add([as_preset(one, source, allowed) for one, allowed in choices], job)
+            return user_presets.add([as_preset(one, source, allowed) for one, allowed in choices], job)
 
         async def add() -> None:
             saved, workspace = await paced(save), self._workspace
             workspace.page_requested.emit("Zoo")
-            if (parent := self.parentWidget()) and (zoo := parent.window().findChild(ZooPage)):
-                zoo.want(saved[0])
-            workspace.presets_changed.emit()
+            workspace.preset_requested.emit(saved[0])
+            workspace.app.presets_changed.emit()
             what = f"{len(saved):,} presets" if saved[1:] else f"“{saved[0].preset.name}”"
             workspace.noticed.emit(f"Added {what} to the Zoo.", "good")
             self.accept()

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QLayout, QListWidget, QListWidgetItem, QWidget
 
 from llamadial.ui.importing.consent import ConsentList
 from llamadial.ui.widgets.basics import ElidedLabel, Item, column, described, holder, scrolled
+from llamadial.ui.widgets.foreign_text import foreign_text, give_way, section
 from llamadial.ui.widgets.notices import Banner
-from llamadial.ui.zoo.text import foreign_text, give_way, section
-from llamadial.zoo import wording
+from llamadial.zoo.format import wording
 from llamadial.zoo.importers import Imported
 from llamadial.zoo.trust import Held
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from llamadial.app.outlook import Outlook
+from llamadial.app.models.preview import Outlook
+from llamadial.base.units import MIB, size_text
 from llamadial.ui import theme
 from llamadial.ui.widgets.table import Column
 from llamadial.ui.workspace import Workspace
-from llamadial.units import MIB, size_text
 
 T = TypeVar("T")
 Result = Outlook | str | None  # a problem in words, or None until it is known
@@ -54,7 +54,7 @@ def explained(found: Result) -> str:
 
 def basis_of(workspace: Workspace) -> object:
     """What outlooks depend on, without the small changes in what other programs hold."""
-    machine = workspace.machine
+    machine = workspace.tuner.machine
     cards = [(gpu.name, gpu.total_mib, gpu.busy_mib // 256) for gpu in machine.gpus]
     ram = machine.ram_mib, machine.ram_busy_mib // 4096, machine.ram_bandwidth
-    return cards, ram, machine.backend, workspace.engine, workspace.settings.margin_mib
+    return cards, ram, machine.backend, workspace.computer.engine, workspace.computer.settings.margin_mib

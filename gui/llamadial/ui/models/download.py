@@ -6,17 +6,17 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from llamadial import web
+from llamadial.app.models.downloads import Download
+from llamadial.base import web
+from llamadial.base.jobs import Job
+from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
-from llamadial.jobs import Job
 from llamadial.models import caches, hub
 from llamadial.models.download import missing_bytes
-from llamadial.ui.models.transfers import Transfer, Transfers
 from llamadial.ui.widgets.basics import Button, combo, described, label, row
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.progress import JobBar
 from llamadial.ui.workspace import Workspace
-from llamadial.units import MIB, size_text
 
 
 class DownloadDialog(Dialog):
@@ -27,9 +27,9 @@ class DownloadDialog(Dialog):
     def __init__(self, workspace: Workspace, repo: str, wanted: str | None, parent: QWidget | None = None) -> None:
         """`wanted` is a quant or a file's name."""
         super().__init__("Download a model", parent)
-        self._transfers, self._repo, self._wanted = Transfers.of(workspace), repo, wanted or None
+        self._downloads, self._repo, self._wanted = workspace.downloads, repo, wanted or None
         self._remotes: list[hub.RemoteQuant] = []
-        self._transfer: Transfer | None = None
+        self._download: Download | None = None
         self.quant = combo("Quant", "Which of the repository’s files to download (-hf repo:QUANT)")
         self.projector = described(QCheckBox(), "Vision projector", "Lets the model see images (--mmproj)")
         self.projector.setChecked(True)
@@ -72,7 +72,7 @@ class DownloadDialog(Dialog):
             self.banner.say(f"This repository has no {self._wanted}. The nearest is {chosen.quant}.", "warning")
         self.quant.setCurrentIndex(self._remotes.index(chosen))
         self._chosen()
-        if chosen.spec in self._transfers.active:
+        if chosen.spec in self._downloads.active:
             self._begin()
 
     def _chosen(self) -> None:
@@ -92,29 +92,29 @@ class DownloadDialog(Dialog):
 
     def _begin(self) -> None:
         self.banner.say("")
-        self._transfer = self._transfers.start(self._remote, self.projector.isChecked())
-        self.bar.follow(self._transfer.job)
+        self._download = self._downloads.start(self._remote, self.projector.isChecked())
+        self.bar.follow(self._download.job)
         self._show_state()
-        self.tasks.run(self._follow(self._transfer))
+        self.tasks.run(self._follow(self._download))
 
-    async def _follow(self, transfer: Transfer) -> None:
+    async def _follow(self, download: Download) -> None:
         try:
-            path: Path = await transfer.result()
+            path: Path = await download.result()
         except UserError as error:
-            self._transfer = None
+            self._download = None
             self.bar.follow(None)
-            self.banner.say(str(error), "info" if transfer.task.cancelled() else "error")
+            self.banner.say(str(error), "info" if download.task.cancelled() else "error")
             self._chosen()
         else:
             self.downloaded.emit(path)
             self.accept()
 
     def _pause(self) -> None:
-        if self._transfer:
-            self._transfer.task.cancel()
+        if self._download:
+            self._download.task.cancel()
 
     def _show_state(self) -> None:
-        running = self._transfer is not None
+        running = self._download is not None
         for control in self.quant, self.projector, self.start:
             control.setEnabled(bool(self._remotes) and not running)
         self.start.setVisible(not running)

@@ -10,30 +10,31 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from llamadial.app.outlook import local_outlook, own_flags
+from llamadial.app.models.preview import local_outlook
+from llamadial.base.jobs import Job
+from llamadial.base.pacing import paced
+from llamadial.config import groups
 from llamadial.errors import UserError
-from llamadial.jobs import Job
 from llamadial.models import download, library
 from llamadial.models.library import LocalModel
 from llamadial.ui import theme
 from llamadial.ui.models.columns import Result, basis_of, explained, outlook_columns, size_column
 from llamadial.ui.models.download import DownloadDialog
-from llamadial.ui.models.transfers import Transfers
-from llamadial.ui.pacing import paced
-from llamadial.ui.tasks import Tasks
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, add_action, card, column, label, row, search_box
 from llamadial.ui.widgets.dialogs import pick_folder
 from llamadial.ui.widgets.notices import Banner, EmptyState
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.widgets.wording import cards_text
 from llamadial.ui.workspace import Workspace
-from llamadial.zoo import index
+from llamadial.zoo.store import model_index
 
 _WHERE = "Llamadial looks in the caches of Hugging Face, llama.cpp and LM Studio, and in the folders that you add."
 
 
 @dataclass
-class Row:
+class LocalRow:
     model: LocalModel
     result: Result = None
     basis: object = None  # of the result
@@ -46,8 +47,8 @@ class LocalTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace, self.tasks = workspace, Tasks(self)
-        self.transfers, self.banner = Transfers.of(workspace), Banner(closable=True)
-        self.rows: list[Row] = []
+        self.downloads, self.banner = workspace.downloads, Banner(closable=True)
+        self.rows: list[LocalRow] = []
         self.filter = search_box("Filter by name, quant or place", "Show only the models that have all these words")
         self.count = label(role="muted")
         self.folders = Button("Folders", _WHERE, icon="folder")
@@ -67,7 +68,7 @@ class LocalTab(QWidget):
         self.table.activated.connect(lambda: self._tune() if self.tune.isVisible() else self._resume())
         self.folders.menu().aboutToShow.connect(self._fill_folders)
         workspace.models_changed.connect(self.rescan)
-        self.transfers.changed.connect(self._show_rows)
+        workspace.downloads_changed.connect(self._show_rows)
         workspace.machine_changed.connect(self._judge)
         self._show_details()
 
@@ -84,9 +85,11 @@ class LocalTab(QWidget):
         text = column(self.explanation, self.place, spacing=2)
         return card(row((text, 1), reveal, self.discard, self.resume, self.tune, self.launch))
 
+    @qt_override
     def showEvent(self, event: QShowEvent) -> None:
         self.rescan()
 
+    @qt_override
     def hideEvent(self, event: QHideEvent) -> None:
         self.tasks.cancel("scan")
         self.tasks.cancel("judge")
@@ -97,16 +100,16 @@ class LocalTab(QWidget):
 
     def set_folders(self, folders: list[str]) -> None:
         async def change() -> None:
-            await self.workspace.change_settings(model_folders=list(dict.fromkeys(folders)))
-            self.workspace.models_changed.emit()
+            await self.workspace.computer.change_settings(model_folders=list(dict.fromkeys(folders)))
+            self.workspace.app.models_changed.emit()
 
         self.tasks.run(change())
 
     async def _scan(self) -> None:
         job, known = Job(), {one.model: one for one in self.rows if not isinstance(one.result, str)}
-        folders = [Path(folder) for folder in self.workspace.settings.model_folders]
-        models = await job.run(lambda: library.scan(folders, job, index.opened()))
-        self.rows = [known.get(model) or Row(model, model.problem) for model in models]
+        folders = [Path(folder) for folder in self.workspace.computer.settings.model_folders]
+        models = await job.run(lambda: library.scan(folders, job, model_index.opened()))
+        self.rows = [known.get(model) or LocalRow(model, model.problem) for model in models]
         self._show_rows()
         self._judge()
 
@@ -116,7 +119,7 @@ class LocalTab(QWidget):
             self.tasks.run(self._judge_rows(), "judge")
 
     async def _judge_rows(self) -> None:
-        basis, context = basis_of(self.workspace), (self.workspace.machine, self.workspace.engine)
+        basis, context = basis_of(self.workspace), (self.workspace.tuner.machine, self.workspace.computer.engine)
         for one in [one for one in self.rows if one.basis != basis]:
             try:
                 one.result = await paced(partial(local_outlook, one.model, *context))
@@ -139,7 +142,7 @@ class LocalTab(QWidget):
 
     def _show_count(self) -> None:
         models = f"{len(self.rows):,} model{'s' * (len(self.rows) != 1)}"
-        self.count.setText(f"{models}, estimated for {cards_text(self.workspace.machine)}" if self.rows else "")
+        self.count.setText(f"{models}, estimated for {cards_text(self.workspace.tuner.machine)}" if self.rows else "")
 
     def _show_details(self) -> None:
         one = self.table.current()
@@ -154,10 +157,10 @@ class LocalTab(QWidget):
             self.tune.setVisible(not broken)
             self.launch.setVisible(not broken)
 
-    def _is_fetching(self, one: Row) -> bool:
-        return self.transfers.is_fetching(one.model.repo, one.model.path.name)
+    def _is_fetching(self, one: LocalRow) -> bool:
+        return self.downloads.is_fetching(one.model.repo, one.model.path.name)
 
-    def _problem(self, one: Row) -> tuple[str, theme.Tone]:
+    def _problem(self, one: LocalRow) -> tuple[str, theme.Tone]:
         if self._is_fetching(one):
             return "Downloading", "info"
         return ("Unfinished", "warning") if one.model.problem else ("Broken", "error")
@@ -172,13 +175,13 @@ class LocalTab(QWidget):
 
     async def _open(self, model: LocalModel, launch: bool) -> None:
         workspace = self.workspace
-        machine = workspace.this_pc if launch else workspace.machine
+        machine = workspace.computer.machine if launch else workspace.tuner.machine
         found = await asyncio.to_thread(
-            local_outlook, model, machine, workspace.engine, own=own_flags(workspace.config)
+            local_outlook, model, machine, workspace.computer.engine, own=workspace.tuner.config.only(groups.OF_THIS_PC)
         )
-        await workspace.load(found.config, show=not launch)
+        await (workspace.tuner.load if launch else workspace.app.open)(found.config)
         if launch:
-            await workspace.start()
+            await workspace.app.start_tuned()
 
     def _resume(self) -> None:
         if (one := self.table.current()) and one.model.repo:
@@ -188,7 +191,7 @@ class LocalTab(QWidget):
         async def discard(path: Path) -> None:
             self.banner.say("")
             await asyncio.to_thread(download.discard, path)
-            self.workspace.models_changed.emit()
+            self.workspace.app.models_changed.emit()
 
         if one := self.table.current():
             path = one.model.path
@@ -200,7 +203,7 @@ class LocalTab(QWidget):
             QDesktopServices.openUrl(QUrl.fromLocalFile(one.model.path.parent))
 
     def _fill_folders(self) -> None:
-        menu, folders = self.folders.menu(), self.workspace.settings.model_folders
+        menu, folders = self.folders.menu(), self.workspace.computer.settings.model_folders
         menu.clear()
         add_action(menu, "Add a folder…", self._ask_for_folder)
         menu.addSeparator()
@@ -209,11 +212,11 @@ class LocalTab(QWidget):
             add_action(menu, f"Stop looking in {folder}", partial(self.set_folders, others))
 
     def _ask_for_folder(self) -> None:
-        folders = self.workspace.settings.model_folders
+        folders = self.workspace.computer.settings.model_folders
         pick_folder(self, "Add a folder of models", lambda folder: self.set_folders([*folders, str(folder)]))
 
 
-def _columns(problem: Callable[[Row], tuple[str, theme.Tone]]) -> list[Column[Row]]:
+def _columns(problem: Callable[[LocalRow], tuple[str, theme.Tone]]) -> list[Column[LocalRow]]:
     return [
         Column("Model", lambda one: one.model.family, sort=lambda one: one.model.family.casefold()),
         Column("Quant", lambda one: one.model.quant or "", 110, sort=lambda one: one.model.quant or ""),

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from llamadial.ui.models.download_list import DownloadList
 from llamadial.ui.models.local import LocalTab
 from llamadial.ui.models.remote import HubTab
-from llamadial.ui.models.transfers import TransferList, Transfers
 from llamadial.ui.widgets.basics import column
 from llamadial.ui.workspace import Workspace
 
@@ -13,7 +13,7 @@ class ModelsPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.local, self.hub, self.tabs = LocalTab(workspace), HubTab(workspace), QTabWidget()
-        self.transfers = TransferList(Transfers.of(workspace))
+        self.downloads = DownloadList(workspace)
         for tab, name, tip in (
             (self.local, "On this PC", "The models that you have, and how each would run"),
             (self.hub, "Hugging Face", "See how a model would run, then download it"),
@@ -21,7 +21,7 @@ class ModelsPage(QWidget):
             tab.setContentsMargins(0, 10, 0, 0)
             self.tabs.setTabToolTip(self.tabs.addTab(tab, name), tip)
         self.tabs.setAccessibleName("Where the models are")
-        self.setLayout(column((self.tabs, 1), self.transfers))
+        self.setLayout(column((self.tabs, 1), self.downloads))
         self.local.hub_wanted.connect(self._show_hub)
 
     def _show_hub(self) -> None:

@@ -5,25 +5,24 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from llamadial.app.outlook import remote_outlook
+from llamadial.app.models.preview import remote_outlook
+from llamadial.base.jobs import Job
+from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
-from llamadial.jobs import Job
 from llamadial.models import catalogue, hub
 from llamadial.models.download import local_path
 from llamadial.ui.models.columns import Result, basis_of, explained, outlook_columns, size_column
-from llamadial.ui.models.transfers import Transfers
-from llamadial.ui.tasks import Tasks
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, described, holder, label, row, search_box
 from llamadial.ui.widgets.notices import Banner, EmptyState
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.workspace import Workspace
-from llamadial.units import MIB, size_text
 
 _START = "Pick a repository, search for one, or paste its address. Only headers are read until you press Download."
 
 
 @dataclass
-class Row:
+class RemoteRow:
     remote: hub.RemoteQuant
     result: Result = None
     basis: object = None  # of the result
@@ -33,9 +32,9 @@ class Row:
 class HubTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.workspace, self.transfers, self.banner = workspace, Transfers.of(workspace), Banner()
+        self.workspace, self.downloads, self.banner = workspace, workspace.downloads, Banner()
         self.tasks = Tasks(self, self.banner.say)
-        self.rows: list[Row] = []
+        self.rows: list[RemoteRow] = []
         self._repo: str | None = None
         self.query = search_box(
             "Search, or paste owner/name:quant", "Words, a repository, its address, or -hf repo:quant"
@@ -56,7 +55,7 @@ class HubTab(QWidget):
         self.repos.selected.connect(lambda: self._open(repo.id) if (repo := self.repos.current()) else None)
         self.quants.selected.connect(self._show_details)
         self.quants.activated.connect(self._tune)
-        for signal in self.projector.toggled, self.transfers.changed, workspace.machine_changed:
+        for signal in self.projector.toggled, workspace.downloads_changed, workspace.machine_changed:
             signal.connect(self._judge)
         self._say("Find a model on Hugging Face", _START)
         self.search()
@@ -109,7 +108,7 @@ class HubTab(QWidget):
             self._say(repo, "Its files could not be listed.")
             self.banner.say(str(error), action=("Try again", lambda: self._open(repo, wanted)))
             return
-        self.rows = [Row(remote) for remote in remotes]
+        self.rows = [RemoteRow(remote) for remote in remotes]
         try:
             chosen = hub.choose(remotes, wanted) if wanted else hub.most_alike(remotes, "Q4_K_M")
         except UserError as error:
@@ -131,7 +130,10 @@ class HubTab(QWidget):
     async def _judge_rows(self) -> None:
         """Outwards from the selected quant."""
         vision, middle = self.projector.isChecked(), (self.quants.current() or self.rows[0]).remote.size
-        basis, context = (basis_of(self.workspace), vision), (self.workspace.machine, self.workspace.engine, vision)
+        basis, context = (
+            (basis_of(self.workspace), vision),
+            (self.workspace.tuner.machine, self.workspace.computer.engine, vision),
+        )
         for one in self.rows:
             one.here = await asyncio.to_thread(_is_here, one.remote, vision)
         self.quants.viewport().update()
@@ -170,19 +172,19 @@ class HubTab(QWidget):
             self.download.setText(self._state(one) or "Download")
             self.download.setEnabled(not self._state(one))
 
-    def _state(self, one: Row) -> str:
-        return "Downloading" if one.remote.spec in self.transfers.active else "Downloaded" if one.here else ""
+    def _state(self, one: RemoteRow) -> str:
+        return "Downloading" if one.remote.spec in self.downloads.active else "Downloaded" if one.here else ""
 
     def _tune(self) -> None:
         if one := self.quants.current():
             blind = {"mmproj-auto": "false"} if one.remote.projector and not self.projector.isChecked() else {}
-            self.tasks.run(self.workspace.open_model({"hf-repo": one.remote.spec, **blind}, ask_hub=True), "tune")
+            self.tasks.run(self.workspace.app.open_model({"hf-repo": one.remote.spec, **blind}, ask_hub=True), "tune")
 
     def _fetch(self) -> None:
         if one := self.quants.current():
-            self.transfers.start(one.remote, self.projector.isChecked())
+            self.downloads.start(one.remote, self.projector.isChecked())
 
-    def _quant_columns(self) -> list[Column[Row]]:
+    def _quant_columns(self) -> list[Column[RemoteRow]]:
         return [
             Column("Quant", lambda one: one.remote.quant, tip=lambda one: one.remote.name),
             size_column(lambda one: one.remote.size),

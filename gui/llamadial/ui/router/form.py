@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from llamadial.app.router import RouterPlan
+from llamadial.app.servers.router import RouterPlan
+from llamadial.config.groups import DEFAULT_PORT
 from llamadial.ui.widgets.basics import check_box, column, described, label, line_edit, number_box, row
 from llamadial.ui.widgets.measuring import captioned
 
@@ -24,7 +25,7 @@ class RouterForm(QWidget):
         self.alias = line_edit("Stable name", tip, "none")
         tip = "Past this number, the model used least recently is unloaded (--models-max)."
         self.most = number_box("Loaded at once", tip, 1, 1, 64)
-        self.port = number_box("Port", "Where clients reach the router (--port).", 8080, 1, 65535)
+        self.port = number_box("Port", "Where clients reach the router (--port).", DEFAULT_PORT, 1, 65535)
         self.key = line_edit("API key", "Clients must send this key (--api-key).", "none")
         self.key.setEchoMode(QLineEdit.EchoMode.PasswordEchoOnEdit)
         self.public = check_box("Reachable from other computers", "Listen on every interface (--host 0.0.0.0).")

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from llamadial.app.session import Session
+from llamadial.app.servers.session import Session
+from llamadial.base.units import size_text, tokens_text
+from llamadial.server.api.router import RoutedModel
 from llamadial.server.facts import Facts
-from llamadial.server.router import RoutedModel
 from llamadial.ui import theme
 from llamadial.ui.widgets.table import Column, Table
-from llamadial.units import size_text, tokens_text
 
 _TONES: dict[str, theme.Tone] = {"loaded": "good", "loading": "info", "sleeping": "info", "failed": "error"}
 

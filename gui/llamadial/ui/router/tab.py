@@ -9,16 +9,18 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from llamadial.app import presets, router
-from llamadial.app.builds import NO_BUILD
+from llamadial.app.builds.discovery import NO_BUILD
 from llamadial.app.machine import this_machine
-from llamadial.app.router import Routing
+from llamadial.app.presets import library
+from llamadial.app.servers import router
+from llamadial.app.servers.router import Routing
 from llamadial.errors import UserError
-from llamadial.server.client import Client
-from llamadial.server.router import RoutedModel, list_models, unload
+from llamadial.server.api.client import Client
+from llamadial.server.api.router import RoutedModel, list_models, unload
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.router.form import RouterForm
 from llamadial.ui.router.models import model_table
-from llamadial.ui.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, card, column, copy_button, holder, label, row
 from llamadial.ui.widgets.notices import Banner, EmptyState, FindingList
 from llamadial.ui.workspace import Workspace
@@ -53,10 +55,12 @@ class RouterTab(QWidget):
         self._refresh()
         self.tasks.run(self._read(), "read")
 
+    @qt_override
     def showEvent(self, event: QShowEvent) -> None:
         self._poll.start()
         self._look()
 
+    @qt_override
     def hideEvent(self, event: QHideEvent) -> None:
         self._poll.stop()
 
@@ -113,12 +117,12 @@ class RouterTab(QWidget):
                     self.table.selectRow(0)
 
     async def _read(self, again: bool = False) -> None:
-        names = [preset.name for preset in await asyncio.to_thread(presets.own_presets)]
+        names = [preset.name for preset in await asyncio.to_thread(library.own_presets)]
         self.form.show_plan(self.form.plan() if again else await asyncio.to_thread(router.kept_plan), names)
         self._refresh()
 
     async def _work_out(self) -> Routing:
-        build, plan, session = self._workspace.build, self.form.plan(), self._session
+        build, plan, session = self._workspace.computer.build, self.form.plan(), self._session
         if build is None:
             raise UserError(NO_BUILD)
         machine = await asyncio.to_thread(lambda: this_machine(build, session.monitor.sample(session.pid)))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
-from llamadial.app.watch import Watch
+from llamadial.app.servers.telemetry import Telemetry
+from llamadial.base.units import size_text
 from llamadial.fit.result import HOST
 from llamadial.hardware.sample import GpuSample
 from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row
 from llamadial.ui.widgets.plot import Ink, Plot, set_points
-from llamadial.units import size_text
 
 _SPANS = {60: "1 min", 180: "3 min", 600: "10 min", 1800: "30 min"}  # seconds in view
 
@@ -27,20 +27,24 @@ class Trace:
     expected: float | None = None
 
 
-def traces(watch: Watch) -> list[Trace]:
-    indices = {card.id: index for index, card in watch.cards().items()}
-    cards = sorted(watch.samples[-1].gpus, key=lambda card: indices.get(card.id, len(indices)))
-    gpus = [_vram(watch, card, indices.get(card.id), place) for place, card in enumerate(cards)]
-    return [*gpus, _ram(watch), _cpu(watch), _speed(watch)]
+def traces(telemetry: Telemetry) -> list[Trace]:
+    indices = {card.id: index for index, card in telemetry.cards().items()}
+    cards = sorted(telemetry.samples[-1].gpus, key=lambda card: indices.get(card.id, len(indices)))
+    gpus = [_vram(telemetry, card, indices.get(card.id), place) for place, card in enumerate(cards)]
+    return [*gpus, _ram(telemetry), _cpu(telemetry), _speed(telemetry)]
 
 
-def _vram(watch: Watch, card: GpuSample, index: int | None, place: int) -> Trace:
-    notes, expected, launch = [f"Server {size_text(card.server_mib)}"] if card.server_mib else [], None, watch.launch
+def _vram(telemetry: Telemetry, card: GpuSample, index: int | None, place: int) -> Trace:
+    notes, expected, launch = (
+        [f"Server {size_text(card.server_mib)}"] if card.server_mib else [],
+        None,
+        telemetry.launch,
+    )
     if launch and index is not None:
         need = launch.estimate.gpus[index].need_mib
         expected = _gib(need + launch.scenario.machine.gpus[index].busy_mib)
         notes.append(f"{'est.' if notes else 'estimated'} {size_text(need)}")
-    used = (next((gpu.used_mib for gpu in sample.gpus if gpu.id == card.id), None) for sample in watch.samples)
+    used = (next((gpu.used_mib for gpu in sample.gpus if gpu.id == card.id), None) for sample in telemetry.samples)
     return Trace(
         card.name.removeprefix("NVIDIA ").removeprefix("GeForce ").removeprefix("AMD "),
         _share(card.used_mib, card.total_mib),
@@ -53,10 +57,10 @@ def _vram(watch: Watch, card: GpuSample, index: int | None, place: int) -> Trace
     )
 
 
-def _ram(watch: Watch) -> Trace:
-    now, need = watch.samples[-1], watch.launch.estimate.host.need_mib if watch.launch else None
-    ours = any(sample.server_ram_mib for sample in watch.samples)
-    points = [_gib(sample.server_ram_mib if ours else sample.ram_used_mib) for sample in watch.samples]
+def _ram(telemetry: Telemetry) -> Trace:
+    now, need = telemetry.samples[-1], telemetry.launch.estimate.host.need_mib if telemetry.launch else None
+    ours = any(sample.server_ram_mib for sample in telemetry.samples)
+    points = [_gib(sample.server_ram_mib if ours else sample.ram_used_mib) for sample in telemetry.samples]
     notes = [f"{size_text(now.ram_total_mib - now.ram_used_mib)} free", need and f"est. {size_text(need)}"]
     return Trace(
         "RAM",
@@ -70,16 +74,16 @@ def _ram(watch: Watch) -> Trace:
     )
 
 
-def _cpu(watch: Watch) -> Trace:
-    points = [sample.cpu_percent for sample in watch.samples]
+def _cpu(telemetry: Telemetry) -> Trace:
+    points = [sample.cpu_percent for sample in telemetry.samples]
     tip = "The load on all cores together. Experts and layers on the CPU keep it high while the server works (-t)."
     return Trace("CPU", f"{points[-1]:.0f}%", "All programs", tip, lambda colors: colors.overhead, points, 100)
 
 
-def _speed(watch: Watch) -> Trace:
-    requests, now = watch.facts.serving.requests, watch.speeds[-1]
+def _speed(telemetry: Telemetry) -> Trace:
+    requests, now = telemetry.facts.serving.requests, telemetry.speeds[-1]
     last = next((request for request in reversed(requests) if request.decode_tps), None)
-    expected = watch.predicted_speed(last.depth or 0 if last else 0)
+    expected = telemetry.predicted_speed(last.depth or 0 if last else 0)
     notes = [last and f"Last reply {last.decode_tps:,.1f}", expected and f"predicted about {expected:,.0f}"]
     return Trace(
         "Tokens a second",
@@ -87,8 +91,8 @@ def _speed(watch: Watch) -> Trace:
         " · ".join(note for note in notes if note) or "Shown while the model writes",
         "How fast all slots together are writing. The dashed line is the prediction for one.",
         lambda colors: colors.accent,
-        watch.speeds,
-        1.25 * max(expected or 1, *(speed or 0 for speed in watch.speeds)),
+        telemetry.speeds,
+        1.25 * max(expected or 1, *(speed or 0 for speed in telemetry.speeds)),
         expected,
     )
 
@@ -141,14 +145,14 @@ class Gauges(QWidget):
         self._grid.setSpacing(8)
         self._shown: object = None
 
-    def show_watch(self, watch: Watch) -> None:
-        self.setVisible(bool(watch.samples))
-        if not watch.samples or watch.samples[-1] is self._shown:
+    def show_watch(self, telemetry: Telemetry) -> None:
+        self.setVisible(bool(telemetry.samples))
+        if not telemetry.samples or telemetry.samples[-1] is self._shown:
             return
-        self._shown, found = watch.samples[-1], traces(watch)
+        self._shown, found = telemetry.samples[-1], traces(telemetry)
         if [trace.title for trace in found] != [gauge.title.text() for gauge in self.gauges]:
             self._rebuild(found)
-        ago = [sample.time - watch.samples[-1].time for sample in watch.samples]
+        ago = [sample.time - telemetry.samples[-1].time for sample in telemetry.samples]
         for gauge, trace in zip(self.gauges, found, strict=True):
             gauge.show_trace(trace, ago)
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.session import Session
+from llamadial.app.servers.session import Session
 from llamadial.ui.launching import launch_tuned
 from llamadial.ui.theme import Tone
 from llamadial.ui.widgets.basics import Button, ElidedLabel, column, copy_button, row
@@ -28,10 +28,10 @@ def state_text(session: Session) -> str:
     return "Loading" if session.facts.loading else session.state.capitalize()
 
 
-class Header(QWidget):
+class ServerHeader(QWidget):
     def __init__(self, workspace: Workspace, on_attach: Callable[[], object]) -> None:
         super().__init__()
-        self._session = session = workspace.session
+        self._workspace, self._session = workspace, (session := workspace.session)
         self._icon, self.title, self.details = ToneIcon(size=28), ElidedLabel(role="title"), ElidedLabel(role="muted")
         self.web = Button("Open web UI", "Chat with the model in your browser", self._open_web, "link")
         self.copy = copy_button(
@@ -42,8 +42,8 @@ class Header(QWidget):
             "Stop", "End the server and free its memory", lambda: workspace.tasks.run(session.stop()), "stop"
         )
         self.detach = Button("Detach", "Stop watching; the server goes on", lambda: workspace.tasks.run(session.stop()))
-        tip = "Launch the configuration that is in Tune"
-        self.launch = Button("Launch", tip, lambda: launch_tuned(workspace, self), "play", "primary")
+        tip = "Start the server that this page shows again or, if there is none, what is in Tune"
+        self.launch = Button("Launch", tip, self._launch, "play", "primary")
         text = column(self.title, self.details, spacing=0)
         buttons = self.web, self.copy, self.attach, self.stop, self.detach, self.launch
         self.setLayout(row(self._icon, (text, 1), *buttons))
@@ -56,7 +56,7 @@ class Header(QWidget):
             session.url if session.active and session.url != session.title else None,
             "attached" if session.source == "attached" and session.active else None,
             f"llama.cpp {version}" if (version := build.version if build else session.facts.version) else None,
-            f"process {session.watch.pid}" if session.active and session.watch.pid else None,
+            f"process {session.telemetry.pid}" if session.active and session.telemetry.pid else None,
         ]
         for label, text in (self.title, session.title or "Server"), (self.details, " · ".join(filter(None, details))):
             if label.text() != text:
@@ -69,6 +69,13 @@ class Header(QWidget):
         self.stop.setVisible(session.stoppable)
         self.detach.setVisible(session.source == "attached" and session.active)
         self.launch.setVisible(not session.active)
+        self.launch.setText("Launch again" if self._workspace.app.can_start_again else "Launch")
+
+    def _launch(self) -> None:
+        if self._workspace.app.can_start_again:
+            self._workspace.tasks.run(self._workspace.app.start_again(), "launch")
+        else:
+            launch_tuned(self._workspace, self)
 
     def _open_web(self) -> None:
         QDesktopServices.openUrl(QUrl(f"{self._session.url}/"))

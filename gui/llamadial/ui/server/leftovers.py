@@ -2,17 +2,17 @@
 
 import asyncio
 
-from llamadial.app import leftovers
+from llamadial.app.servers import orphans
 from llamadial.ui.widgets.notices import Banner
 from llamadial.ui.workspace import Workspace
 
 
 async def offer_to_stop(workspace: Workspace, banner: Banner) -> None:
     async def stop() -> None:
-        await asyncio.to_thread(leftovers.stop, found)
+        await asyncio.to_thread(orphans.stop, found)
         banner.hide()
-        await workspace.refresh_machine()
+        await workspace.computer.refresh_machine()
 
-    if found := await asyncio.to_thread(leftovers.leftovers):
-        sample = await asyncio.to_thread(workspace.monitor.sample, workspace.session.pid)
-        banner.say(leftovers.describe(found, sample), "warning", ("Stop it", lambda: workspace.tasks.run(stop())))
+    if found := await asyncio.to_thread(orphans.leftovers):
+        sample = await asyncio.to_thread(workspace.session.monitor.sample, workspace.session.pid)
+        banner.say(orphans.describe(found, sample), "warning", ("Stop it", lambda: workspace.tasks.run(stop())))

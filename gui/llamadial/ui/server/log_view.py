@@ -6,9 +6,10 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QWidget
 
-from llamadial.app.session import Session
-from llamadial.server.lines import MAX_LINES, LogBuffer
+from llamadial.app.servers.session import Session
+from llamadial.server.log.lines import MAX_LINES, LogBuffer
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import ElidedLabel, column, copy_button, described, row, search_box
 from llamadial.ui.widgets.table import Index
 
@@ -26,9 +27,11 @@ class _Lines(QAbstractListModel):
         super().__init__(parent)
         self.lines: list[str] = []
 
+    @qt_override
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.lines)
 
+    @qt_override
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         line = self.lines[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.session import Session
+from llamadial.app.servers.session import Session
 from llamadial.fit.findings import Finding
 from llamadial.ui.server.activity import DepthCard, SlotsCard
 from llamadial.ui.server.gauges import Gauges
@@ -26,7 +26,7 @@ class Overview(QWidget):
 
     def refresh(self, findings: Sequence[Finding]) -> None:
         session = self._session
-        facts, watch = session.facts.serving, session.watch
+        facts, watch = session.facts.serving, session.telemetry
         self.findings.show_findings(findings)
         self.findings.setVisible(bool(findings))
         self.gauges.show_watch(watch)

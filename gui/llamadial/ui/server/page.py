@@ -7,16 +7,17 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedWidget, QTabWidget, QWidget
 
 from llamadial.fit.findings import Finding, Fix
-from llamadial.server.diagnose import fix_text
+from llamadial.server.diagnose.from_log import fix_text
 from llamadial.ui.autotune.tab import AutotuneTab
 from llamadial.ui.bench.tab import BenchTab
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.router.tab import RouterTab
 from llamadial.ui.server.attach import AttachDialog
-from llamadial.ui.server.header import Header
+from llamadial.ui.server.header import ServerHeader
 from llamadial.ui.server.log_view import LogView
 from llamadial.ui.server.overview import Overview
 from llamadial.ui.snapshots.tab import SnapshotsTab
-from llamadial.ui.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, column, holder, tooltip
 from llamadial.ui.widgets.notices import Banner, EmptyState
 from llamadial.ui.workspace import Workspace
@@ -33,7 +34,7 @@ class ServerPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._session, self.tasks = workspace, workspace.session, Tasks(self)
-        self.header = Header(workspace, self.open_attach)
+        self.header = ServerHeader(workspace, self.open_attach)
         self.banner = Banner(closable=True)
         self.overview, self.log = Overview(self._session), LogView(self._session)
         self.overview.findings.fix_chosen.connect(lambda fix: self.tasks.run(self._apply(fix)))
@@ -57,7 +58,7 @@ class ServerPage(QWidget):
             self._add_tab(name, tip)
         self.tabs.currentChanged.connect(self._tab_chosen)
         self.setLayout(column(self.header, self.banner, (self.tabs, 1), spacing=6))
-        self._watch, self._learnt = self._session.watch, dict[int, float]()
+        self._telemetry = self._session.telemetry
         workspace.session_changed.connect(self.refresh)
         self.refresh()
 
@@ -76,12 +77,9 @@ class ServerPage(QWidget):
 
     def refresh(self) -> None:
         session = self._session
-        if session.watch is not self._watch:
-            self._watch = session.watch
+        if session.telemetry is not self._telemetry:
+            self._telemetry = session.telemetry
             self.banner.hide()
-        if session.watch.overheads and session.watch.overheads != self._learnt:
-            self._learnt = dict(session.watch.overheads)
-            self._workspace.reprice()
         self.header.refresh()
         self._first.setCurrentWidget(self.overview if session.source else self._empty)
         if self.overview.isVisible() and not session.hidden:
@@ -89,6 +87,7 @@ class ServerPage(QWidget):
         if self.log.isVisible():
             self.log.refresh()
 
+    @qt_override
     def showEvent(self, event: QShowEvent) -> None:
         self._session.look_closely()
         self.refresh()
@@ -111,14 +110,12 @@ class ServerPage(QWidget):
 
     async def _apply(self, fix: Fix) -> None:
         """A server that has failed is launched again at once. One that works is not interrupted unasked."""
-        launch, title, workspace = self._session.launch, self._session.title, self._workspace
-        assert launch
+        app = self._workspace.app
         self.setFocus()  # the fix's button is about to go
-        config = launch.asked.with_flags(fix.changes)
-        await workspace.load(config, title, show=False)
+        await app.tune_with(fix)
 
         def relaunch() -> None:
-            workspace.tasks.run(workspace.start(config, title, launch.build))
+            app.tasks.run(app.start_again(fix))
 
         if self._session.active:
             text = f"{fix_text(fix)}. That is now set in Tune, and applies from the next launch."

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QFrame
 
-from llamadial.app.watch import Watch
+from llamadial.app.servers.telemetry import Telemetry
+from llamadial.base.units import size_text
 from llamadial.hardware.sample import GpuSample
 from llamadial.ui.tune.bars import Bar, MemoryBars
 from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row
-from llamadial.units import size_text
 
 _TIP = (
     "The buffers that llama.cpp logged. Overhead is what the process holds beyond them. Weights in RAM count as the "
@@ -14,7 +14,7 @@ _TIP = (
 )
 
 
-def measured_bars(watch: Watch, live: bool) -> list[Bar]:
+def measured_bars(watch: Telemetry, live: bool) -> list[Bar]:
     facts, readings = watch.facts.serving, watch.devices() if live else {}
     bars = []
     for device, use in facts.gpus().items():
@@ -59,7 +59,7 @@ class PlacementCard(QFrame):
         heading = row((ElidedLabel("Actual placement", "heading"), 1), self.layers)
         self.setLayout(column(heading, self.bars, self.note, self.holders, margin=12))
 
-    def show_placement(self, watch: Watch, live: bool) -> None:
+    def show_placement(self, watch: Telemetry, live: bool) -> None:
         bars, layers = measured_bars(watch, live), watch.facts.serving.load.layers
         if bars != self.bars.bars:
             self.bars.show_bars(bars)

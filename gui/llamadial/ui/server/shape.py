@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from llamadial.config.config import Config
-from llamadial.server.compare import Row, compare, value_text
+from llamadial.server.diagnose.shape import ShapeRow, compare, value_text
 from llamadial.server.facts import Facts
 from llamadial.ui.theme import Tone
 from llamadial.ui.widgets.basics import column, label
@@ -20,7 +20,7 @@ class ShapeCard(QFrame):
         self.heading, self.reasons = label("Runtime shape", "heading"), label(wrap=True)
         self.reasons.setProperty("tone", "warning")
         self._loading = False
-        self.table = Table[Row](
+        self.table = Table[ShapeRow](
             "Runtime shape",
             [
                 Column("Setting", lambda row: row.title, tip=lambda row: row.why or row.title, tone=_tone),
@@ -35,7 +35,7 @@ class ShapeCard(QFrame):
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.setLayout(column(self.heading, self.table, self.reasons, spacing=4, margin=12))
 
-    def _effective(self, row: Row) -> str:
+    def _effective(self, row: ShapeRow) -> str:
         return "…" if row.effective is None and self._loading else value_text(row.effective)
 
     def show_shape(self, config: Config | None, facts: Facts, model: str, loading: bool) -> None:
@@ -59,5 +59,5 @@ class ShapeCard(QFrame):
         self.reasons.setVisible(bool(titles))
 
 
-def _tone(row: Row) -> Tone | None:
+def _tone(row: ShapeRow) -> Tone | None:
     return "warning" if row.differs else None

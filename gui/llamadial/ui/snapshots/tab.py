@@ -9,18 +9,19 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from llamadial import paths
-from llamadial.app.served import Served, served_by
+from llamadial.app.servers.active_model import ActiveModel, active_model_of
+from llamadial.base.units import size_text
 from llamadial.errors import UserError
-from llamadial.server import snapshots
+from llamadial.server.api import snapshots
+from llamadial.server.api.snapshots import Slots, Snapshot
 from llamadial.server.facts import Slot
-from llamadial.server.snapshots import Slots, Snapshot
-from llamadial.ui.tasks import Tasks
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, card, column, combo, holder, label, line_edit, number_box, row
 from llamadial.ui.widgets.measuring import captioned
 from llamadial.ui.widgets.notices import Banner, EmptyState
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.workspace import Workspace
-from llamadial.units import size_text
 
 _ABOUT = (
     "A snapshot holds what a slot has read. Restore it after a restart or a swap of models, and a long conversation "
@@ -45,7 +46,7 @@ class SnapshotsTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._session = workspace, workspace.session
-        self._served: Served | None = None
+        self._served: ActiveModel | None = None
         self._seen: object = None
         self.banner, self.obstacle = Banner(closable=True), Banner()
         self.tasks = Tasks(self, self.banner.say)
@@ -60,6 +61,7 @@ class SnapshotsTab(QWidget):
         self._enable()
         self.tasks.run(self._read(), "read")
 
+    @qt_override
     def showEvent(self, event: QShowEvent) -> None:
         self.tasks.run(self._read(), "read")
 
@@ -85,7 +87,7 @@ class SnapshotsTab(QWidget):
         self._bar.setAccessibleName("Share of the disk limit in use")
         self._bar.setFixedWidth(140)
         tip = "At the next save, the least recently used of Llamadial’s snapshots are deleted to stay within this."
-        gib = max(1, round(self._workspace.settings.snapshot_limit_mib / 1024))
+        gib = max(1, round(self._workspace.computer.settings.snapshot_limit_mib / 1024))
         self.limit = number_box("Disk limit", tip, gib, 1, 100_000, " GiB")
         self.limit.setKeyboardTracking(False)
         self.limit.valueChanged.connect(lambda: self.tasks.run(self._set_limit(), "limit"))
@@ -95,7 +97,7 @@ class SnapshotsTab(QWidget):
         session = self._session
         seen = (
             session.state,
-            session.watch,
+            session.telemetry,
             [(name, one.ready, one.ended) for name, one in session.facts.children.items()],
         )
         if seen != self._seen:
@@ -121,7 +123,7 @@ class SnapshotsTab(QWidget):
     async def _read(self) -> None:
         served = None
         with contextlib.suppress(UserError):
-            served = await served_by(self._session)
+            served = await active_model_of(self._session)
         folder = snapshots.folder_of(served.config) if served else None
         listed = await asyncio.to_thread(snapshots.list_snapshots, folder)
         self._served = served
@@ -129,7 +131,7 @@ class SnapshotsTab(QWidget):
         self._body.setCurrentIndex(1 if listed else 0)
         used = sum(one.size_mib for one in listed if one.ours)
         self.usage.setText(f"{size_text(used)} used of")
-        self._bar.setValue(min(100, round(100 * used / max(1, self._workspace.settings.snapshot_limit_mib))))
+        self._bar.setValue(min(100, round(100 * used / max(1, self._workspace.computer.settings.snapshot_limit_mib))))
         if served is None:
             self.obstacle.say("Launch a server, or load one of the router’s models, to save or restore a slot.", "info")
         else:
@@ -139,11 +141,11 @@ class SnapshotsTab(QWidget):
         self._enable()
 
     async def _slots(self) -> Slots:
-        served = await served_by(self._session)
+        served = await active_model_of(self._session)
         return Slots(served.client, served.config, served.model)
 
     async def _save(self) -> None:
-        slot, limit = max(0, self.slot.currentIndex()), self._workspace.settings.snapshot_limit_mib
+        slot, limit = max(0, self.slot.currentIndex()), self._workspace.computer.settings.snapshot_limit_mib
         with self._working(f"Saving slot {slot}…"):
             saved, evicted = await (await self._slots()).save(slot, self.name.text(), limit)
         text = f"Saved {saved.tokens:,} tokens as “{saved.name}”."
@@ -178,17 +180,17 @@ class SnapshotsTab(QWidget):
 
     async def _set_limit(self) -> None:
         await asyncio.sleep(0.5)
-        await self._workspace.change_settings(snapshot_limit_mib=1024 * self.limit.value())
+        await self._workspace.computer.change_settings(snapshot_limit_mib=1024 * self.limit.value())
         await self._read()
 
     async def _relaunch(self) -> None:
         if launch := self._session.launch:
             config = launch.asked.with_flags({"slot-save-path": str(paths.home() / "slots")})
-            await self._workspace.load(config, self._session.title, show=False)
-            await self._workspace.start(config, self._session.title, launch.build)
+            await self._workspace.tuner.load(config, self._session.title)
+            await self._workspace.app.start(config, self._session.title, launch.build)
 
 
-def _slot_texts(served: Served) -> list[str]:
+def _slot_texts(served: ActiveModel) -> list[str]:
     facts, texts = served.facts, []
     for number in range(facts.shape.n_parallel or len(facts.slots) or 1):
         slot = facts.slots.get(number)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from llamadial.app.variants import MODEL_FLAGS
+from llamadial.config import groups
 from llamadial.config.options import BY_SPELLING, OPTIONS
 from llamadial.errors import UserError
-from llamadial.server.build import Build
+from llamadial.server.builds.probe import Build
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import Button, code_box, column, combo, holder, label, row, search_box
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.table import Column, Table
@@ -47,13 +48,13 @@ def _flag(name: str, spellings: tuple[str, ...], help: str, switch: bool = False
 class AllFlagsDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__("All flags", parent)
-        self._workspace, self._flags = workspace, flags_of(workspace.build)
+        self._workspace, self._flags = workspace, flags_of(workspace.computer.build)
         self.search = search_box("Search flags and their help", "Every word must be in a flag's name or help.")
         self.table = Table[Flag](
             "Flags",
             [
                 Column("Flag", lambda flag: flag.spellings, 280),
-                Column("Value", lambda flag: workspace.config.get(flag.name), 140),
+                Column("Value", lambda flag: workspace.tuner.config.get(flag.name), 140),
                 Column("Help", lambda flag: " ".join(flag.help.split())),
             ],
         )
@@ -65,7 +66,7 @@ class AllFlagsDialog(Dialog):
         self.set = Button("Set", "Give the selected flag this value", self._set, role="primary")
         self.unset = Button("Unset", "Leave the selected flag out of the command", lambda: self._change(None))
         self.env = code_box("Environment variables", "One NAME=value a line.", read_only=False)
-        self.env.setPlainText("\n".join(f"{name}={value}" for name, value in workspace.config.env.items()))
+        self.env.setPlainText("\n".join(f"{name}={value}" for name, value in workspace.tuner.config.env.items()))
         self.env.setPlaceholderText("CUDA_VISIBLE_DEVICES=1,0")
         editor = row(label("Value"), (self.value, 1), self.set, self.unset)
         about_env = label("Variables for the server, one NAME=value a line. They apply when you close this.", "muted")
@@ -81,9 +82,12 @@ class AllFlagsDialog(Dialog):
         self._list()
         self.search.setFocus()
 
+    @qt_override
     def done(self, result: int) -> None:
         try:
-            self._workspace.set_config(self._workspace.config.with_env(_variables(self.env.toPlainText())).effective())
+            self._workspace.tuner.set_config(
+                self._workspace.tuner.config.with_env(_variables(self.env.toPlainText())).effective()
+            )
         except UserError as error:
             self.tabs.setCurrentIndex(1)
             self.banner.say(str(error))
@@ -92,12 +96,12 @@ class AllFlagsDialog(Dialog):
 
     def _list(self) -> None:
         """Those that are set come first, then those whose name matches."""
-        words, given = self.search.text().lower().split(), self._workspace.config.flags
+        words, given = self.search.text().lower().split(), self._workspace.tuner.config.flags
         absent = {name: Flag(name, "--" * (name[0] != "-") + name, "This build does not list it.") for name in given}
         found = [
             flag
             for name, flag in (absent | self._flags).items()
-            if name not in MODEL_FLAGS and not (name in OPTIONS and OPTIONS[name].role == "exits")
+            if name not in groups.MODEL and not (name in OPTIONS and OPTIONS[name].role == "exits")
             if all(word in f"{flag.spellings} {flag.help}".lower() for word in words)
         ]
         found.sort(key=lambda flag: (not all(word in flag.spellings for word in words), flag.name not in given))
@@ -113,7 +117,7 @@ class AllFlagsDialog(Dialog):
         self.value.clear()
         if flag:
             self.value.addItems(flag.choices)
-            self.value.setEditText(self._workspace.config.get(flag.name))
+            self.value.setEditText(self._workspace.tuner.config.get(flag.name))
 
     def _set(self) -> None:
         if self.value.currentText() or not self.search.hasFocus():
@@ -123,7 +127,7 @@ class AllFlagsDialog(Dialog):
     def _change(self, value: str | None) -> None:
         if flag := self.table.current():
             try:
-                self._workspace.edit({flag.name: value})
+                self._workspace.tuner.edit({flag.name: value})
             except UserError as error:
                 self.banner.say(str(error))
             else:

@@ -6,12 +6,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from llamadial.base.units import size_text
 from llamadial.fit.result import Estimate
 from llamadial.hardware.machine import Machine
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.paint import LEFT, RIGHT, hatch, small_font, small_height
 from llamadial.ui.widgets.basics import described
-from llamadial.units import size_text
 
 _BAR, _GAP = 16, 9
 _TIP = (
@@ -78,6 +79,7 @@ class MemoryBars(QWidget):
         self.setAccessibleDescription(". ".join(f"{bar.title}: {bar.summary()}" for bar in bars))
         self._arrange()
 
+    @qt_override
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
@@ -102,6 +104,7 @@ class MemoryBars(QWidget):
     def _height(self, legend: list[tuple[QRectF, str, str]]) -> float:
         return self.fontMetrics().height() + _BAR + 6 + (legend[-1][0].bottom() if legend else 0)
 
+    @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, line = theme.colors(), self.fontMetrics().height()
         with QPainter(self) as painter:

@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from llamadial.app.variants import catalogue_flags
+from llamadial.app.models.quants import catalogue_flags
 from llamadial.hardware.machine import Machine
 from llamadial.models import catalogue
-from llamadial.ui.tasks import Tasks
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.machine_dialog import MachineDialog
 from llamadial.ui.widgets.basics import Button, add_action, row
 from llamadial.ui.widgets.dialogs import GGUF_FILES, ask_text, pick_file
@@ -35,20 +35,24 @@ class Choosers(QWidget):
 
     def refresh(self) -> None:
         workspace = self._workspace
-        build = workspace.build
+        build = workspace.computer.build
         for button, text in (
-            (self.model, workspace.title),
-            (self.machine, _machine_text(workspace.machine)),
+            (self.model, workspace.tuner.document.title),
+            (self.machine, _machine_text(workspace.tuner.machine)),
             (self.build, f"llama.cpp {build.version}" if build else "Get llama.cpp"),
         ):
             button.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 270))
 
     def browse(self) -> None:
-        near = str(Path(self._workspace.config.get("model")).parent) if self._workspace.variant.where == "disk" else ""
+        near = (
+            str(Path(self._workspace.tuner.config.get("model")).parent)
+            if self._workspace.tuner.variant.where == "disk"
+            else ""
+        )
         pick_file(self, "Open a model", GGUF_FILES, lambda path: self._open({"model": str(path)}), near)
 
     def _open(self, flags: dict[str, str], ask_hub: bool = False) -> None:
-        self.tasks.run(self._workspace.open_model(flags, ask_hub), "model")
+        self.tasks.run(self._workspace.app.open_model(flags, ask_hub), "model")
 
     def _models(self, menu: QMenu) -> None:
         add_action(menu, "Open a GGUF file…", self.browse)
@@ -58,7 +62,7 @@ class Choosers(QWidget):
         for entry in sorted(catalogue.entries(), key=lambda entry: entry.name.casefold()):
             add_action(listed, entry.name, partial(self._open_entry, entry))
 
-    def _open_entry(self, entry: catalogue.Entry) -> None:
+    def _open_entry(self, entry: catalogue.KnownModel) -> None:
         self._open(catalogue_flags(entry))
 
     def _ask_repo(self) -> None:
@@ -67,20 +71,30 @@ class Choosers(QWidget):
 
     def _machines(self, menu: QMenu) -> None:
         workspace = self._workspace
-        add_action(menu, _machine_text(workspace.this_pc), lambda: workspace.pretend_to_be(None), not workspace.pretend)
-        add_action(menu, "Another machine…", lambda: MachineDialog(workspace, self).open(), bool(workspace.pretend))
+        add_action(
+            menu,
+            _machine_text(workspace.computer.machine),
+            lambda: workspace.tuner.pretend_to_be(None),
+            not workspace.tuner.pretend,
+        )
+        add_action(
+            menu, "Another machine…", lambda: MachineDialog(workspace, self).open(), bool(workspace.tuner.pretend)
+        )
 
     def _builds(self, menu: QMenu) -> None:
         workspace = self._workspace
-        for named in workspace.builds:
-            chosen = workspace.build is not None and workspace.build.name == named.name
+        for named in workspace.computer.builds:
+            chosen = workspace.computer.build is not None and workspace.computer.build.name == named.name
             add_action(menu, named.name, partial(self._use_build, named.name), chosen)
         menu.addSeparator()
-        add_action(menu, "Manage builds…" if workspace.builds else "Install llama.cpp…", workspace.build_needed.emit)
+        add_action(
+            menu,
+            "Manage builds…" if workspace.computer.builds else "Install llama.cpp…",
+            workspace.app.build_needed.emit,
+        )
 
     def _use_build(self, name: str) -> None:
-        self._workspace.chosen_build = None
-        self.tasks.run(self._workspace.change_settings(default_build=name), "build")
+        self.tasks.run(self._workspace.computer.choose_build(name, as_default=True), "build")
 
 
 def _machine_text(machine: Machine) -> str:

@@ -17,8 +17,8 @@ class DeviceBoxes(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        machine, chosen = self._workspace.machine, self._workspace.config.get("device")
-        names = self._workspace.launch.devices
+        machine, chosen = self._workspace.tuner.machine, self._workspace.tuner.config.get("device")
+        names = self._workspace.tuner.launch.devices
         while len(self.boxes) < len(machine.gpus):
             self.boxes.append(box := QCheckBox())
             box.clicked.connect(self._choose)
@@ -32,7 +32,7 @@ class DeviceBoxes(QWidget):
 
     def _choose(self) -> None:
         """A split counts the chosen cards in order, so it no longer means what it did."""
-        names = self._workspace.launch.devices
+        names = self._workspace.tuner.launch.devices
         used = [name for index, name in names.items() if self.boxes[index].isChecked()]
         devices = None if len(used) == len(names) else ",".join(used) or "none"
-        self._workspace.edit({"device": devices, "tensor-split": None, "main-gpu": None})
+        self._workspace.tuner.edit({"device": devices, "tensor-split": None, "main-gpu": None})

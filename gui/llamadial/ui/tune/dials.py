@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.variants import Variant
+from llamadial.app.models.quants import Variant
+from llamadial.base.units import MIB, parse_tokens, size_text, tokens_text
 from llamadial.errors import UserError
-from llamadial.fit import sweep
 from llamadial.fit.result import Verdict
+from llamadial.fit.solver import sweep
 from llamadial.ui.tune.slider import VerdictSlider
-from llamadial.ui.widgets.basics import Button, ElidedLabel, column, described, label, line_edit, row
+from llamadial.ui.tune.value_edit import ValueEdit
+from llamadial.ui.widgets.basics import Button, ElidedLabel, column, described, label, row
 from llamadial.ui.workspace import Workspace
-from llamadial.units import MIB, parse_tokens, size_text, tokens_text
 
 _TRACK = "\n\nA solid track fits, a dashed one is tight, and a dotted one does not fit."
 _TEXTS = {
@@ -39,8 +41,10 @@ class Dial(QWidget):
     def __init__(self, flag: str) -> None:
         super().__init__()
         self.name, self.note = label(role="heading"), ElidedLabel(role="muted")
-        self.field, self.slider = line_edit("", ""), VerdictSlider()
-        self.lock = Button("", "Lock this, so that “Fit it for me” leaves it alone", icon="unlock", role="flat")
+        self.field, self.slider = ValueEdit(), VerdictSlider()
+        self.lock = Button(
+            "", "Lock this, so that “Fit it for me” and the map leave it alone", icon="unlock", role="flat"
+        )
         self.lock.setCheckable(True)
         self.lock.toggled.connect(lambda locked: self.lock.set_icon("lock" if locked else "unlock"))
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -86,25 +90,23 @@ class Dials(QWidget):
         self._connect(self.context, lambda stop: self.contexts.values[stop], self._read_context)
         self._connect(self.placement, lambda stop: self.placements.values[stop], self._read_placement)
         self._connect(self.quant, lambda stop: stop, self._read_quant)
+        self.context.lock.toggled.connect(partial(workspace.tuner.lock, "context"))
+        self.quant.lock.toggled.connect(partial(workspace.tuner.lock, "quant"))
+        self.placement.lock.toggled.connect(partial(workspace.tuner.lock, "placement"))
         self.setLayout(column(self.context, self.quant, self.placement, spacing=6))
-
-    @property
-    def locked(self) -> frozenset[str]:
-        flags = {self.context: [sweep.CONTEXT], self.quant: ["model"], self.placement: sweep.PLACEMENT}
-        return frozenset(flag for dial, its in flags.items() if dial.lock.isChecked() for flag in its)
 
     @property
     def point(self) -> tuple[int, int]:
         """The context and the placement, as they would run."""
-        launch = self._workspace.launch
+        launch = self._workspace.tuner.launch
         context = (
             launch.config.integer(sweep.CONTEXT, 0) or launch.estimate.shape.n_ctx or launch.scenario.model.n_ctx_train
         )
-        return context, sweep.placement_of(self.placements, launch.config)
+        return context, sweep.placement_of(self.placements, launch.config, launch.estimate)
 
     def refresh(self) -> None:
-        model = self._workspace.scenario.model
-        self.placements = sweep.placement_axis(model)
+        model = self._workspace.tuner.scenario.model
+        self.placements = sweep.placement_axis(model, self._workspace.tuner.config)
         context, placement = self.point
         if not self.context.slider.isSliderDown():  # the scale must not move under the hand
             self.contexts = sweep.context_axis(model, context)
@@ -122,15 +124,15 @@ class Dials(QWidget):
 
         dial.typed.connect(typed)
         dial.slider.valueChanged.connect(lambda stop: self._set(dial, value_at(stop)))
-        dial.slider.sliderReleased.connect(self._workspace.history.end_gesture)
+        dial.slider.sliderReleased.connect(self._workspace.tuner.history.end_gesture)
 
     def _set(self, dial: Dial, value: int) -> None:
         axis = self.contexts if dial is self.context else self.placements
-        changes = self._workspace.variants[value].flags if dial is self.quant else axis.changes(value)
-        self._workspace.edit(changes, dial if dial.slider.isSliderDown() else None)
+        changes = self._workspace.tuner.document.variants[value].flags if dial is self.quant else axis.changes(value)
+        self._workspace.tuner.edit(changes, dial if dial.slider.isSliderDown() else None)
 
     def _read_context(self, text: str) -> int:
-        return parse_tokens(text) or self._workspace.scenario.model.n_ctx_train
+        return parse_tokens(text) or self._workspace.tuner.scenario.model.n_ctx_train
 
     def _read_placement(self, text: str) -> int:
         most = self.placements.values[-1]
@@ -139,17 +141,17 @@ class Dials(QWidget):
         return min(int(text), most) if text.isdecimal() else most
 
     def _read_quant(self, text: str) -> int:
-        quants = [variant.layout.quant for variant in self._workspace.variants]
+        quants = [variant.layout.quant for variant in self._workspace.tuner.document.variants]
         if text.upper() not in quants:
             raise UserError(f"“{text}” is not one of this model’s quants: {', '.join(quants)}.")
         return quants.index(text.upper())
 
     def _show_axis(self, dial: Dial, axis: sweep.Axis, marks: dict[int, str], stop: int) -> None:
-        scenario, rest = self._workspace.scenario, self._workspace.launch.config.with_flags(axis.changes(0))
+        scenario, rest = self._workspace.tuner.scenario, self._workspace.tuner.launch.config.with_flags(axis.changes(0))
         dial.show_track((scenario, rest, axis), lambda: sweep.track(scenario, rest, axis), marks, stop)
 
     def _show_context(self, context: int) -> None:
-        shape, trained = self._workspace.launch.estimate.shape, self._workspace.scenario.model.n_ctx_train
+        shape, trained = self._workspace.tuner.launch.estimate.shape, self._workspace.tuner.scenario.model.n_ctx_train
         divided = shape.n_ctx_slot and shape.n_ctx and shape.n_ctx_slot < shape.n_ctx
         self.context.show_value(f"{context:,}", f"{shape.n_ctx_slot:,} a chat" if divided else "tokens")
         marks = {self.contexts.nearest(trained): f"{tokens_text(trained)} trained"} if trained else {}
@@ -159,7 +161,11 @@ class Dials(QWidget):
         self._show_axis(self.context, self.contexts, marks, self.contexts.nearest(context))
 
     def _show_quant(self) -> None:
-        variants, current, launch = self._workspace.variants, self._workspace.variant, self._workspace.launch
+        variants, current, launch = (
+            self._workspace.tuner.document.variants,
+            self._workspace.tuner.variant,
+            self._workspace.tuner.launch,
+        )
         self.quant.show_value(
             current.layout.quant, f"{size_text(current.layout.size_bytes / MIB)}, {_WHERE[current.where]}"
         )
@@ -178,7 +184,7 @@ class Dials(QWidget):
     def _show_placement(self, placement: int) -> None:
         most = self.placements.values[-1]
         self.placement.control(self.placements.flag)
-        forecast = self._workspace.launch.estimate.forecast
+        forecast = self._workspace.tuner.launch.estimate.forecast
         self.placement.show_value(
             "auto" if forecast else str(placement), "left to llama.cpp" if forecast else f"of {most}"
         )

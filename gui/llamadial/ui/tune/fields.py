@@ -7,10 +7,12 @@ import msgspec
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
+from llamadial.base.stored import resource
 from llamadial.config.config import Value
 from llamadial.config.options import OPTIONS
 from llamadial.errors import UserError
-from llamadial.stored import resource
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.tune.value_edit import ValueEdit
 from llamadial.ui.widgets.basics import Button, column, described, label, row
 from llamadial.ui.widgets.dialogs import GGUF_FILES, pick_file
 from llamadial.ui.workspace import Workspace
@@ -54,9 +56,10 @@ class Field(QWidget):
             box.clicked.connect(lambda on: self._set(None if on == control.default else on))
             return box
         if not (self._choices() or control.suggest):
-            return self._typed_into(QLineEdit())
+            return self._typed_into(ValueEdit())
         choice = QComboBox()
-        choice.setEditable(bool(control.suggest))
+        if control.suggest:
+            choice.setLineEdit(ValueEdit())
         choice.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         choice.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         choice.installEventFilter(self)
@@ -79,17 +82,17 @@ class Field(QWidget):
 
     def _choices(self) -> list[str]:
         """The table's, and those that only the chosen build has."""
-        flag, engine = self._control.flag, self._workspace.engine
+        flag, engine = self._control.flag, self._workspace.computer.engine
         own = engine.cache_types if flag.startswith("cache-type") else engine.spec_types if flag == "spec-type" else ()
         return [*(("on", "off") if self._option.kind == "toggle" else self._option.choices), *sorted(own)]
 
     def refresh(self) -> None:
         control, editor = self._control, self.editor
-        value = self._workspace.config.get(control.flag)
+        value = self._workspace.tuner.config.get(control.flag)
         if isinstance(editor, QCheckBox):
-            forced = control.flag == "kv-unified" and self._workspace.launch.config.integer("parallel", -1) < 0
+            forced = control.flag == "kv-unified" and self._workspace.tuner.launch.config.integer("parallel", -1) < 0
             editor.setEnabled(not forced)
-            editor.setChecked(forced or self._workspace.config.enabled(control.flag, bool(control.default)))
+            editor.setChecked(forced or self._workspace.tuner.config.enabled(control.flag, bool(control.default)))
             return
         line = editor.lineEdit() if isinstance(editor, QComboBox) else editor
         if isinstance(editor, QComboBox) and not (line and line.isModified()):
@@ -101,6 +104,7 @@ class Field(QWidget):
         elif line and not line.isModified() and line.text() != value:
             line.setText(value)
 
+    @qt_override
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Scrolling the page must not change a setting."""
         if event.type() == QEvent.Type.Wheel and not self.editor.hasFocus():
@@ -109,12 +113,14 @@ class Field(QWidget):
         return False
 
     def _browse(self) -> None:
-        near = str(Path(self._workspace.config.get("model")).parent)
+        near = str(Path(self._workspace.tuner.config.get("model")).parent)
         pick_file(self, self._control.label, GGUF_FILES, lambda path: self._set(str(path)), near)
 
     def _set(self, value: Value) -> None:
         try:
-            self._workspace.edit({**dict.fromkeys(self._control.clears if value else ()), self._control.flag: value})
+            self._workspace.tuner.edit(
+                {**dict.fromkeys(self._control.clears if value else ()), self._control.flag: value}
+            )
         except UserError as error:
             self._workspace.noticed.emit(str(error), "error")
         self.refresh()
@@ -157,7 +163,7 @@ class Section(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        count = sum(control.flag in self._workspace.config.flags for control in SECTIONS[self._title])
+        count = sum(control.flag in self._workspace.tuner.config.flags for control in SECTIONS[self._title])
         self._count.setText(f"{count} set" if count else "")
 
     def _toggle(self) -> None:

@@ -6,11 +6,12 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from llamadial.fit.sweep import EXPERTS, Axis, MapRow
+from llamadial.base.units import tokens_text
+from llamadial.fit.solver.sweep import EXPERTS, Axis, MapRow
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.paint import CENTER, LEFT, RIGHT, Backdrop, hatch, small_height
 from llamadial.ui.widgets.basics import described
-from llamadial.units import tokens_text
 
 _ANCHORS = (62, 74, 137), (43, 122, 142), (41, 170, 128), (134, 208, 78), (245, 226, 62)  # viridis, slow to fast
 _SHADES = 64
@@ -114,19 +115,23 @@ class FitMap(QWidget):
         if self.rows and point != self._point:
             self.moved.emit(*point)
 
+    @qt_override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._area().contains(event.position()):
             self.mouseMoveEvent(event)
 
+    @qt_override
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             area, at = self._area(), event.position()
             column = (at.x() - area.left()) / area.width() * len(self._contexts.values)
             self._move_to(int(column), int((area.bottom() - at.y()) / area.height() * len(self._placements.values)))
 
+    @qt_override
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.released.emit()
 
+    @qt_override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := _KEYS.get(event.key()):
             column, row = self._cell()
@@ -135,6 +140,7 @@ class FitMap(QWidget):
         else:
             super().keyPressEvent(event)
 
+    @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.rows:
             return

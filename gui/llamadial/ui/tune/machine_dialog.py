@@ -14,7 +14,7 @@ _MOST_CARDS = 4
 class MachineDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__("Another machine", parent)
-        self._workspace, machine = workspace, workspace.machine
+        self._workspace, machine = workspace, workspace.tuner.machine
         form = QFormLayout()
         self.cards = []
         for index in range(_MOST_CARDS):
@@ -46,7 +46,7 @@ class MachineDialog(Dialog):
 
     def _use(self) -> None:
         cards = [CARDS[choice.currentIndex() - 1] for choice in self.cards if choice.currentIndex()]
-        self._workspace.pretend_to_be(
+        self._workspace.tuner.pretend_to_be(
             Machine(
                 tuple(gpu_named(card.name, card.memory_mib) for card in cards),
                 list(DEVICE_PREFIX)[self.backend.currentIndex()],

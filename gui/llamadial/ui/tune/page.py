@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from llamadial.config.argv import command_text
 from llamadial.ui.launching import launch_tuned
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.choosers import Choosers
 from llamadial.ui.tune.devices import DeviceBoxes
 from llamadial.ui.tune.dials import Dials
@@ -25,8 +26,8 @@ class TunePage(QWidget):
         super().__init__()
         self._workspace = workspace
         self.choosers = Choosers(workspace)
-        self.undo = Button("", "Undo (Ctrl+Z)", workspace.undo, "undo", "flat")
-        self.redo = Button("", "Redo (Ctrl+Shift+Z)", workspace.redo, "redo", "flat")
+        self.undo = Button("", "Undo (Ctrl+Z)", workspace.tuner.undo, "undo", "flat")
+        self.redo = Button("", "Redo (Ctrl+Shift+Z)", workspace.tuner.redo, "redo", "flat")
         self.save = Button("Save", "Keep these settings as a preset in the Zoo (Ctrl+S)", self._save, "save")
         self.launch = Button(
             "Launch", "Start llama-server with these settings (Ctrl+Enter)", self._launch, "play", "primary"
@@ -44,8 +45,8 @@ class TunePage(QWidget):
         middle = row(self._controls(), (scrolled(column(self.results)), 1))
         self.setLayout(column(top, (middle, 1), bottom))
         for keys, action in (
-            (["Ctrl+Z"], workspace.undo),
-            (["Ctrl+Shift+Z", "Ctrl+Y"], workspace.redo),
+            (["Ctrl+Z"], workspace.tuner.undo),
+            (["Ctrl+Shift+Z", "Ctrl+Y"], workspace.tuner.redo),
             (["Ctrl+O"], self.choosers.browse),
             (["Ctrl+S"], self._save),
             (["Ctrl+Return", "Ctrl+Enter"], self._launch),
@@ -58,7 +59,7 @@ class TunePage(QWidget):
 
     def _controls(self) -> QWidget:
         workspace = self._workspace
-        self.solve = SolveButton(workspace, lambda: self.dials.locked)
+        self.solve = SolveButton(workspace)
         first, *folded = SECTIONS
         self.cache = FieldGrid(SECTIONS[first], workspace)
         self.sections = {title: Section(title, workspace, DeviceBoxes if title == "GPUs" else None) for title in folded}
@@ -69,8 +70,13 @@ class TunePage(QWidget):
         panel.setFixedWidth(max(430, self.fontMetrics().height() * 26))
         return panel
 
+    @qt_override
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+        self._workspace.tuner.watch(True)
+
+    @qt_override
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._workspace.tuner.watch(False)
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -79,13 +85,13 @@ class TunePage(QWidget):
         self.choosers.refresh()
         self.dials.refresh()
         self.results.refresh()
-        self.undo.setEnabled(bool(workspace.history.past))
-        self.redo.setEnabled(bool(workspace.history.future))
-        elsewhere, variant = workspace.build and workspace.pretend, workspace.variant
+        self.undo.setEnabled(bool(workspace.tuner.history.past))
+        self.redo.setEnabled(bool(workspace.tuner.history.future))
+        elsewhere, variant = workspace.computer.build and workspace.tuner.pretend, workspace.tuner.variant
         absent = variant.repo and variant.where != "disk"
         self.launch.setText("Download and launch" if absent else "Launch on this PC" if elsewhere else "Launch")
         self.command.setToolTip(_FOR_ANOTHER_PC if elsewhere else _EXACT)
-        self.command.setPlainText(command_text(workspace.launch.argv, workspace.launch.env))
+        self.command.setPlainText(command_text(workspace.tuner.launch.argv, workspace.tuner.launch.env))
 
     def _launch(self) -> None:
         self.launch.setFocus()  # a value that is still being typed counts
@@ -112,4 +118,6 @@ class TunePage(QWidget):
     def _export(self, form: str) -> None:
         from llamadial.ui.exporting.dialog import ExportDialog
 
-        ExportDialog(self._workspace, self._workspace.title, self._workspace.config, self, form).open()
+        ExportDialog(
+            self._workspace, self._workspace.tuner.document.title, self._workspace.tuner.config, self, form
+        ).open()

@@ -1,20 +1,14 @@
 """The right half of the Tune page: verdict, bars, layers, fit map and advice."""
 
 import asyncio
-import contextlib
 import time
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from llamadial.app.check import check
+from llamadial.app.assessment import assess
 from llamadial.app.launch import Launch
-from llamadial.errors import UserError
-from llamadial.fit import sweep
-from llamadial.fit.advice import advise
-from llamadial.fit.findings import Finding
-from llamadial.fit.result import Estimate
-from llamadial.fit.speed import decode_speed
-from llamadial.ui.tasks import Tasks
+from llamadial.fit.solver import sweep
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.bars import MemoryBars, bars_of
 from llamadial.ui.tune.dials import Dials
 from llamadial.ui.tune.fit_map import FitMap
@@ -25,8 +19,6 @@ from llamadial.ui.widgets.notices import Banner, FindingList
 from llamadial.ui.workspace import Workspace
 
 _FILLS = {"Speed in a new chat": 0.0, "Speed when half full": 0.5, "Speed when full": 1.0}
-_REST_SECONDS = 1.0  # before the build is asked to check the estimate
-_ADVICE_SECONDS = 0.15
 _SLICE_SECONDS = 0.008  # of work on the map, between chances for the window to paint
 
 
@@ -36,7 +28,6 @@ class Results(QWidget):
         self._workspace, self._dials = workspace, dials
         self._map_key: object = None
         self.tasks = Tasks(self)
-        self.estimate = workspace.launch.estimate
         self.verdict, self.bars, self.strip = VerdictLine(), MemoryBars(), LayerStrip()
         self.map, self.findings = FitMap(), FindingList()
         self.chat_length = combo(
@@ -56,18 +47,22 @@ class Results(QWidget):
             )
         )
         self.chat_length.currentIndexChanged.connect(self.refresh)
-        self.findings.fix_chosen.connect(lambda fix: workspace.edit(fix.changes))
+        self.findings.fix_chosen.connect(lambda fix: workspace.tuner.edit(fix.changes))
         self.map.moved.connect(self._move)
-        self.map.released.connect(workspace.history.end_gesture)
-        workspace.session_changed.connect(self._spare_the_server)
+        self.map.released.connect(workspace.tuner.history.end_gesture)
+        workspace.advised.connect(self._advise)
 
     @property
     def _fill(self) -> float:
         return _FILLS[self.chat_length.currentText()]
 
     def refresh(self) -> None:
-        launch = self._workspace.launch
-        self._show(launch, launch.estimate)
+        launch = self._workspace.tuner.launch
+        scenario, estimate = launch.scenario, launch.estimate
+        assessment = assess(launch, sweep.depth_of(estimate, self._fill), advice=False)
+        self.verdict.show_estimate(scenario, estimate, assessment.decode)
+        self.bars.show_bars(bars_of(scenario.machine, estimate))
+        self.strip.show_layers(scenario.machine, estimate.layers)
         self.map.show_point(*self._dials.point)
         # The map spans its own two axes, so moving along them leaves it as it is.
         rest = launch.config.with_flags({sweep.CONTEXT: None} | self._dials.placements.changes(0))
@@ -75,35 +70,16 @@ class Results(QWidget):
         if key != self._map_key:
             self._map_key = key
             self.tasks.run(self._draw_map(launch), "map")
-        self.tasks.run(self._check(launch), "check")
 
-    def _show(self, launch: Launch, estimate: Estimate) -> None:
-        self.estimate, scenario, workspace = estimate, launch.scenario, self._workspace
-        speed = decode_speed(scenario, launch.config, estimate, sweep.depth_of(estimate, self._fill))
-        self.verdict.show_estimate(scenario, estimate, speed)
-        self.bars.show_bars(bars_of(scenario.machine, estimate))
-        self.strip.show_layers(scenario.machine, estimate.layers)
-        if workspace.history.in_gesture:
-            self.tasks.run(self._advise_at_rest(launch, estimate), "advice")
-        else:
-            self.tasks.cancel("advice")
-            self._advise(launch, estimate)
-
-    async def _advise_at_rest(self, launch: Launch, estimate: Estimate) -> None:
-        """Sentences that changed at every step of a drag could not be read, and are slow to lay out."""
-        await asyncio.sleep(_ADVICE_SECONDS)
-        self._advise(launch, estimate)
-
-    def _advise(self, launch: Launch, estimate: Estimate) -> None:
-        workspace = self._workspace
-        findings = advise(launch.scenario, workspace.config.effective(), estimate)
-        if workspace.file_problem:
-            findings.append(Finding("unreadable-file", "error", workspace.file_problem))
+    def _advise(self) -> None:
+        findings = self._workspace.tuner.findings
         self.findings.show_findings(findings)
         self._no_advice.say("" if findings else "No known problem with these settings.", "info")
 
     def _move(self, context: int, placement: int) -> None:
-        self._workspace.edit({sweep.CONTEXT: context} | self._dials.placements.changes(placement), self.map)
+        self._workspace.tuner.edit_unlocked(
+            {sweep.CONTEXT: context} | self._dials.placements.changes(placement), self.map
+        )
 
     async def _draw_map(self, launch: Launch) -> None:
         """In slices on this thread: on another, it would take the interpreter from the drag at every call into Qt."""
@@ -115,16 +91,3 @@ class Results(QWidget):
                 await asyncio.sleep(0)
                 since = time.perf_counter()
         self.map.show_rows(contexts, placements, rows)
-
-    async def _check(self, launch: Launch) -> None:
-        workspace = self._workspace
-        if launch.build and not workspace.pretend and workspace.variant.where == "disk" and not launch.estimate.problem:
-            await asyncio.sleep(_REST_SECONDS)
-            if not workspace.session.active and self.isVisible():
-                with contextlib.suppress(UserError):  # the estimate stands, and a launch will name the cause
-                    self._show(launch, await check(launch))
-
-    def _spare_the_server(self) -> None:
-        """A dry run takes some VRAM."""
-        if self._workspace.session.active:
-            self.tasks.cancel("check")

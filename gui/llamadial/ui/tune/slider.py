@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSlider
 
 from llamadial.fit.result import Verdict
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.paint import CENTER, Backdrop, small_height
 
 _RADIUS = 9
@@ -47,24 +48,29 @@ class VerdictSlider(QSlider):
         share = min(max(stop / max(self.maximum(), 1), 0), 1)
         return _MIDDLE + share * (self.width() - 2 * _MIDDLE)
 
+    @qt_override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.setSliderDown(True)
             self.mouseMoveEvent(event)
 
+    @qt_override
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
             self.setValue(round((event.position().x() - _MIDDLE) / (self.width() - 2 * _MIDDLE) * self.maximum()))
 
+    @qt_override
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.setSliderDown(False)
 
+    @qt_override
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
             super().wheelEvent(event)
         else:
             event.ignore()  # scrolling the page must not change a setting
 
+    @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme.colors()
         with QPainter(self) as painter:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from llamadial.fit.result import HOST, LayerPlace
 from llamadial.hardware.machine import Machine
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.paint import LEFT, small_font, small_height
 from llamadial.ui.widgets.basics import described
 
@@ -47,6 +48,7 @@ class LayerStrip(QWidget):
             for device, run in groupby(devices)
         )
 
+    @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, line = theme.colors(), small_height(self) + 3
         with QPainter(self) as painter:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed import Speed
+from llamadial.fit.speed.decode import Speed
 from llamadial.ui import theme
 from llamadial.ui.widgets.basics import ElidedLabel, column, label, row, set_tone, tooltip
 from llamadial.ui.widgets.notices import ToneIcon
@@ -43,6 +43,7 @@ class VerdictLine(QWidget):
         grade, meaning = _GRADES[estimate.grade]
         notes = {
             grade: True,
+            "corrected by your build": estimate.corrected and estimate.grade == "estimated",
             "a forecast of llama.cpp’s own placement": estimate.forecast,
             "approximate": bool(estimate.approximate),
             "hypothetical PC": machine.hypothetical,

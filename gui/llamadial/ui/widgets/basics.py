@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 
 W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
@@ -78,6 +79,7 @@ class ElidedLabel(QLabel):
         super().setText(text)
         self.setToolTip(tooltip(text))
 
+    @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
@@ -121,6 +123,7 @@ class Button(QPushButton):
             self.setIconSize(QSize(20 if gap else 16, 16))
             self.setIcon(theme.icon(name, "white" if filled else theme.colors().muted, gap))
 
+    @qt_override
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.StyleChange, QEvent.Type.EnabledChange):
             self.set_icon(self.property("glyph"))

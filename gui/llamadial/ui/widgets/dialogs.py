@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
-from llamadial.ui.tasks import Tasks
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, Item, column, label, line_edit, row
 from llamadial.ui.widgets.notices import Banner
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
 
-from llamadial.server.benchmark import Spread
+from llamadial.server.api.benchmark import Spread
 from llamadial.ui.widgets.basics import ElidedLabel, Item, column, label, row
 from llamadial.ui.widgets.plot import Ink, Plot, set_points
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from llamadial.fit.findings import Finding
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import Button, column, label, row, set_tone
 
 
@@ -23,6 +24,7 @@ class ToneIcon(QWidget):
         self._tone = tone
         self.update()
 
+    @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             theme.tone_icon(self._tone).paint(painter, self.rect())

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import column
 
 Ink = Callable[[theme.Colors], str]
@@ -41,6 +42,7 @@ class Plot(QWidget):
         self.view.clear()
         self._lines.clear()
 
+    @qt_override
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:
             self._restyle()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from llamadial.jobs import Job
+from llamadial.base.jobs import Job
 from llamadial.ui.widgets.basics import ElidedLabel, column, label, row
 
 _STEPS = 1000

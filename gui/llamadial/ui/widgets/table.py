@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import tooltip
 
 T = TypeVar("T")
@@ -38,12 +39,15 @@ class _Model(QAbstractTableModel):
         self.columns = columns
         self.rows: list[Any] = []
 
+    @qt_override
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
+    @qt_override
     def columnCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
+    @qt_override
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         if orientation == Qt.Orientation.Vertical:
             return None
@@ -51,6 +55,7 @@ class _Model(QAbstractTableModel):
         answers: dict[int, object] = {_Role.DisplayRole: column.title, _Role.TextAlignmentRole: column.alignment()}
         return answers.get(role)
 
+    @qt_override
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         column, item = self.columns[index.column()], self.rows[index.row()]
         if role == _Role.DisplayRole:

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
+from llamadial.base.units import size_text
 from llamadial.fit.result import Estimate
 from llamadial.hardware.machine import Machine
-from llamadial.units import size_text
 
 
 def verdict_text(estimate: Estimate) -> str:

@@ -8,23 +8,25 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app import locate, presets, refit
-from llamadial.app.ranking import Judge, other_engines
+from llamadial.app.presets import library, locate, refit
+from llamadial.app.presets.rating import Judge, other_engines
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
-from llamadial.ui import pages
+from llamadial.hardware.machine import Machine
+from llamadial.ui.builds.dialog import BuildsDialog
+from llamadial.ui.exporting.dialog import ExportDialog
 from llamadial.ui.importing.consent import ConsentList
-from llamadial.ui.tasks import Tasks
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, column, label, scrolled
 from llamadial.ui.widgets.dialogs import GGUF_FILES, Dialog, ask_text, pick_file
 from llamadial.ui.widgets.notices import Banner
 from llamadial.ui.workspace import Workspace
 from llamadial.ui.zoo.missing import MissingDialog
 from llamadial.ui.zoo.share import ShareDialog
-from llamadial.zoo import store
-from llamadial.zoo.listing import MINE, Entry
-from llamadial.zoo.local import screened
-from llamadial.zoo.preset import Preset
+from llamadial.zoo.format.listing import MINE, Entry
+from llamadial.zoo.format.preset import Preset
+from llamadial.zoo.store import user_presets
+from llamadial.zoo.store.private import screened
 from llamadial.zoo.trust import Held
 
 
@@ -37,13 +39,15 @@ class Actions(QObject):
         self.tasks = Tasks(self, banner.say)
         self._others: tuple[object, dict[str, Engine]] = None, {}
 
-    async def judge(self) -> Judge:
-        """For the machine and the builds as they are now."""
+    async def judge(self, machine: Machine | None = None) -> Judge:
+        """For the builds as they are now, and by default for the machine that is being tuned for."""
         workspace = self._workspace
-        builds, default = workspace.builds, workspace.build.name if workspace.build else ""
+        builds, default = workspace.computer.builds, workspace.computer.build.name if workspace.computer.build else ""
         if self._others[0] != builds:
             self._others = builds, await other_engines(default) if builds[1:] else {}
-        return await asyncio.to_thread(Judge, workspace.machine, {default: workspace.engine, **self._others[1]})
+        return await asyncio.to_thread(
+            Judge, machine or workspace.tuner.machine, {default: workspace.computer.engine, **self._others[1]}
+        )
 
     def launch(self, entry: Entry) -> None:
         self._run(self._launch(entry.preset), "launch")
@@ -61,22 +65,21 @@ class Actions(QObject):
         ShareDialog(entry.preset, self._page).open()
 
     def export(self, entry: Entry) -> None:
-        from llamadial.ui.exporting.dialog import ExportDialog
 
         async def show() -> None:
-            config = await asyncio.to_thread(presets.draft_of, entry.preset)
-            build, warnings = await presets.build_of(entry.preset), presets.left_out(entry.preset)
+            config = await asyncio.to_thread(library.draft_of, entry.preset)
+            build, warnings = await library.build_of(entry.preset), library.left_out(entry.preset)
             ExportDialog(self._workspace, entry.preset.name, config, self._page, build=build, warnings=warnings).open()
 
         self._run(show())
 
     def open_builds(self) -> None:
-        pages.open_builds(self._workspace, self._page)
+        BuildsDialog(self._workspace, self._page).open()
 
     def choose_file(self, entry: Entry) -> None:
         async def assign(path: Path) -> None:
-            await asyncio.to_thread(presets.relocate, entry, path)
-            self._workspace.models_changed.emit()
+            await asyncio.to_thread(library.relocate, entry, path)
+            self._workspace.app.models_changed.emit()
 
         pick_file(self._page, f"The model for {entry.preset.name}", GGUF_FILES, lambda path: self._run(assign(path)))
 
@@ -96,16 +99,16 @@ class Actions(QObject):
         if entry.origin == MINE and (path := entry.path):
 
             def rename(name: str) -> None:
-                self._store(lambda: store.rename(path, name))
+                self._store(lambda: user_presets.rename(path, name))
 
             ask_text(self._page, "Rename the preset", "Its new name", rename, entry.preset.name)
 
     def delete(self, entry: Entry) -> None:
         async def delete(path: Path) -> None:
-            trashed = await asyncio.to_thread(store.delete, path)
-            undo = "Undo", lambda: self._store(lambda: store.restore(trashed))
+            trashed = await asyncio.to_thread(user_presets.delete, path)
+            undo = "Undo", lambda: self._store(lambda: user_presets.restore(trashed))
             self._banner.say(f"“{entry.preset.name}” is in the trash.", "info", undo)
-            self._workspace.presets_changed.emit()
+            self._workspace.app.presets_changed.emit()
 
         if entry.origin == MINE and entry.path:
             self._run(delete(entry.path))
@@ -116,31 +119,29 @@ class Actions(QObject):
 
     def _allow(self, entry: Entry, held: list[Held]) -> None:
         if held:
-            self._store(lambda: presets.allow(entry, held))
+            self._store(lambda: library.allow(entry, held))
 
     def _store(self, change: Callable[[], Entry]) -> None:
         async def apply() -> None:
             self.saved.emit(await asyncio.to_thread(change), None)
-            self._workspace.presets_changed.emit()
+            self._workspace.app.presets_changed.emit()
 
         self._run(apply())
 
     async def _tune(self, preset: Preset) -> None:
         try:
-            await self._workspace.open_preset(preset)
+            await self._workspace.app.open_preset(preset)
         except UserError:
             lack = await asyncio.to_thread(locate.first_lack, preset)
             if lack is None or lack.role != "model":
                 raise
-            await self._find(preset, lambda found: self._run(self._workspace.open_preset(found)))
+            await self._find(preset, lambda found: self._run(self._workspace.app.open_preset(found)))
 
     async def _launch(self, preset: Preset) -> None:
         try:
-            config = await asyncio.to_thread(presets.config_of, preset)
-        except presets.ModelMissing:
+            await self._workspace.app.start_preset(preset)
+        except library.ModelMissing:
             await self._find(preset, lambda found: self._run(self._launch(found), "launch"))
-            return
-        await self._workspace.start(config, preset.name, await presets.build_of(preset))
 
     async def _find(self, preset: Preset, then: Callable[[Preset], object] = lambda preset: None) -> None:
         if lack := await asyncio.to_thread(locate.first_lack, preset):
@@ -148,11 +149,11 @@ class Actions(QObject):
             dialog.solved.connect(then)
             dialog.open()
         else:
-            self._workspace.models_changed.emit()
+            self._workspace.app.models_changed.emit()
 
     async def _refit(self, entry: Entry, shorten: bool) -> None:
-        await self._workspace.refresh_machine()
-        result = await asyncio.to_thread(refit.refit, entry.preset, await self.judge(), shorten)
+        await self._workspace.computer.refresh_machine()
+        result = await refit.checked_refit(entry.preset, await self.judge(self._workspace.computer.machine), shorten)
         explanation = result.solution.explanation
         if not result.solution.fits:
             retry = None if shorten else ("Shorten the context", lambda: self.refit(entry, shorten=True))
@@ -161,4 +162,4 @@ class Actions(QObject):
         kept = await asyncio.to_thread(refit.keep, result)
         self._banner.say(f"Saved as “{kept.preset.name}”. {explanation}", "good")
         self.saved.emit(kept, entry)
-        self._workspace.presets_changed.emit()
+        self._workspace.app.presets_changed.emit()

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from PySide6.QtCore import QStringListModel
 from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
-from llamadial.app.ranking import Rating
+from llamadial.app.presets.rating import Rating
 from llamadial.ui.widgets.basics import column, combo, label, row
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.workspace import Workspace
 from llamadial.ui.zoo.rows import key_of
 from llamadial.zoo.diff import Change, changes, settings_of
-from llamadial.zoo.preset import Preset
+from llamadial.zoo.format.preset import Preset
 
 _CURRENT = "The current settings"
 
@@ -59,7 +59,7 @@ class CompareView(QWidget):
         if self._preset is None:
             return
         index = self.other.currentIndex()
-        other = self._others[index - 1].preset if index > 0 else self._workspace.config
+        other = self._others[index - 1].preset if index > 0 else self._workspace.tuner.config
         mine = settings_of(self._preset)
         found = changes(settings_of(other), mine)
         same = len(mine.keys() - {change.name for change in found})

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QMenu, QTabWidget
 
-from llamadial.app.ranking import Rating
+from llamadial.app.presets.rating import Rating
 from llamadial.fit.result import HOST
 from llamadial.ui.widgets.basics import Button, add_action, code_box, column, holder, label, row, scrolled
 from llamadial.ui.widgets.notices import Banner
@@ -13,8 +13,8 @@ from llamadial.ui.zoo.actions import Actions
 from llamadial.ui.zoo.compare import CompareView
 from llamadial.ui.zoo.overview import overview
 from llamadial.ui.zoo.rows import tone_of, verdict_of
-from llamadial.zoo.listing import MINE, Entry
-from llamadial.zoo.preset import dump_preset
+from llamadial.zoo.format.listing import MINE, Entry
+from llamadial.zoo.format.preset import dump_preset
 
 
 class DetailPane(QFrame):
@@ -92,7 +92,7 @@ class DetailPane(QFrame):
             self.file.setPlainText(dump_preset(self.rating.preset))
 
     def _verdict(self, rating: Rating) -> str:
-        estimate, gpus = rating.estimate, self._workspace.machine.gpus
+        estimate, gpus = rating.estimate, self._workspace.tuner.machine.gpus
         if estimate is None or estimate.verdict == "invalid":
             return f"{verdict_of(rating)}. {estimate.problem if estimate else rating.caveat}"
         in_ram = estimate.limit == HOST or estimate.limit >= len(gpus)

@@ -7,13 +7,14 @@ import msgspec
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app import locate
+from llamadial.app.presets import locate
 from llamadial.errors import UserError
 from llamadial.models import library
+from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.widgets.basics import Button, ElidedLabel, Item, card, label, row
 from llamadial.ui.widgets.dialogs import GGUF_FILES, Dialog, pick_file
 from llamadial.ui.workspace import Workspace
-from llamadial.zoo.preset import Preset
+from llamadial.zoo.format.preset import Preset
 
 _OFFERED = 4
 
@@ -45,7 +46,7 @@ class MissingDialog(Dialog):
     def use(self, path: Path) -> None:
         async def assign() -> None:
             await asyncio.to_thread(locate.assign, self._preset, self._lack.role, path)
-            self._workspace.models_changed.emit()
+            self._workspace.app.models_changed.emit()
             self._finish(self._preset)
 
         self.tasks.run(assign())
@@ -57,7 +58,6 @@ class MissingDialog(Dialog):
         pick_file(self, f"Locate the {self._lack.role}", GGUF_FILES, self.use)
 
     def _download(self) -> None:
-        from llamadial.ui.models.download import DownloadDialog
 
         repo, _, quant = self._lack.download["hf-repo"].partition(":")
         dialog = DownloadDialog(self._workspace, repo, self._lack.download.get("hf-file", quant) or None, self)

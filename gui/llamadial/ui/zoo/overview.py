@@ -6,16 +6,17 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QGridLayout, QLayout
 
-from llamadial.app.ranking import Rating
+from llamadial.app.presets.rating import Rating
+from llamadial.base.units import MIB, size_text
+from llamadial.fit import features
 from llamadial.ui import theme
 from llamadial.ui.widgets.basics import Button, Item, column, label, row
+from llamadial.ui.widgets.foreign_text import foreign_text, give_way, section
 from llamadial.ui.widgets.notices import Banner
 from llamadial.ui.zoo.actions import Actions
-from llamadial.ui.zoo.text import foreign_text, give_way, section
-from llamadial.units import MIB, size_text
-from llamadial.zoo import wording
-from llamadial.zoo.local import screened, withheld
-from llamadial.zoo.preset import ModelFile, Preset
+from llamadial.zoo.format import wording
+from llamadial.zoo.format.preset import ModelFile, Preset
+from llamadial.zoo.store.private import screened, withheld
 
 _Need = tuple[str, theme.Tone, tuple[str, Callable[[], object]] | None]
 _SHOWN_MEASUREMENTS = 12
@@ -41,7 +42,7 @@ def _needs(rating: Rating, actions: Actions) -> Iterator[_Need]:
         others = "".join(f" Neither is its {other}." for other in rating.missing[1:])
         yield f"Its {role} is not on this PC.{others}", "info", ("Get it…", lambda: actions.find(rating.entry))
     if fork := rating.missing_fork:
-        text = f"Made for the {wording.fork(fork)} fork, which is not among your builds. Re-fit does without it."
+        text = f"Made for the {features.fork_title(fork)} fork, which is not among your builds. Re-fit does without it."
         yield text, "warning", ("Builds…", actions.open_builds)
     if held := screened(preset)[1]:
         names = ", ".join(one.label for one in held[:6])

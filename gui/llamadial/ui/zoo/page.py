@@ -7,12 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from llamadial.app import presets
-from llamadial.app.ranking import Judge, Rating
-from llamadial.jobs import Job
-from llamadial.ui import pages
-from llamadial.ui.pacing import paced
-from llamadial.ui.tasks import Tasks
+from llamadial.app.presets import library
+from llamadial.app.presets.rating import Judge, Rating
+from llamadial.base.jobs import Job
+from llamadial.base.pacing import paced
+from llamadial.ui.importing.dialog import ImportDialog
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, code_box, column, holder, label, row
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.notices import Banner, EmptyState
@@ -22,7 +23,7 @@ from llamadial.ui.zoo.detail import DetailPane
 from llamadial.ui.zoo.rows import FilterBar, PresetTable, key_of
 from llamadial.ui.zoo.sources import SourcesDialog
 from llamadial.ui.zoo.trash import TrashDialog
-from llamadial.zoo.listing import Entry
+from llamadial.zoo.format.listing import Entry
 
 
 class ZooPage(QWidget):
@@ -45,6 +46,7 @@ class ZooPage(QWidget):
         self._lay_out()
         self._connect()
 
+    @qt_override
     def showEvent(self, event: QShowEvent) -> None:
         self._rejudge()  # files may have changed behind our back
 
@@ -52,7 +54,7 @@ class ZooPage(QWidget):
         workspace = self._workspace
         tools = (
             Button(
-                "Import", "Read a command, script, post or preset", lambda: pages.open_import(workspace, self), "plus"
+                "Import", "Read a command, script, post or preset", lambda: ImportDialog(workspace, self).open(), "plus"
             ),
             Button("Sources", "Subscribe to other zoos", lambda: SourcesDialog(workspace, self).open(), "link"),
             Button("", "Trash: restore deleted presets", lambda: TrashDialog(workspace, self).open(), "trash"),
@@ -71,6 +73,7 @@ class ZooPage(QWidget):
 
     def _connect(self) -> None:
         workspace, table = self._workspace, self.table
+        workspace.preset_requested.connect(self.want)
         workspace.presets_changed.connect(self._reload)
         workspace.models_changed.connect(self._rejudge)
         workspace.machine_changed.connect(self._rejudge)
@@ -104,7 +107,7 @@ class ZooPage(QWidget):
         self._judge = judge = self._judge or await self.acts.judge()
 
         def read(job: Job) -> tuple[list[Rating], dict[str, str]]:
-            listing = presets.all_presets(job)
+            listing = library.all_presets(job)
             return judge.ranked(listing.entries, job), listing.problems
 
         self._ratings, self._problems = await paced(read)
@@ -131,7 +134,7 @@ class ZooPage(QWidget):
         self.table.show_rows(shown)
         if self.table.current() is None:
             self.table.select(lambda rating: True)
-        machine = self._workspace.machine
+        machine = self._workspace.tuner.machine
         cards = " + ".join(gpu.name for gpu in machine.gpus) or "the CPU"
         amount = f"{len(shown):,}" + f" of {len(self._ratings):,}" * (len(shown) < len(self._ratings))
         self.count.setText(

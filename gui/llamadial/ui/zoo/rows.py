@@ -6,13 +6,15 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from llamadial.app.browsing import Filter
-from llamadial.app.ranking import Rating
+from llamadial.app.presets.filters import Filter
+from llamadial.app.presets.rating import Rating
+from llamadial.fit import features
 from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import combo, row, search_box
 from llamadial.ui.widgets.table import Column, Index, Table
 from llamadial.ui.widgets.wording import verdict_text
-from llamadial.zoo import wording
+from llamadial.zoo.format import wording
 
 _VRAM_GB = (6, 8, 12, 16, 24, 32, 48, 64)
 _PADDING, _ICON = 10, 16
@@ -47,6 +49,7 @@ class PresetTable(Table[Rating]):
 class _TwoLines(QStyledItemDelegate):
     """The first line of a cell's text in full strength, and the second muted."""
 
+    @qt_override
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors, table = theme.colors(), self.parent()
         assert isinstance(table, PresetTable)
@@ -137,7 +140,7 @@ def _title(rating: Rating) -> str:
 
 def _fit(rating: Rating) -> str:
     if rating.missing_fork:
-        state = f"Needs {wording.fork(rating.missing_fork)}"
+        state = f"Needs {features.fork_title(rating.missing_fork)}"
     else:
         state = f"Needs its {rating.missing[0]}" if rating.missing else "Its files are here"
     return f"{verdict_of(rating)}\n{state}"

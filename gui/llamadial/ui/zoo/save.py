@@ -5,15 +5,16 @@ import asyncio
 import msgspec
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from llamadial.app import presets
-from llamadial.app.results import measurements_of
+from llamadial.app.measure.results import measurements_of
+from llamadial.app.presets import library
+from llamadial.base.units import tokens_text
 from llamadial.models.quants import family_of
 from llamadial.ui.widgets.basics import Button, card, column, described, label, line_edit
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.workspace import Workspace
-from llamadial.units import tokens_text
-from llamadial.zoo import store, wording
-from llamadial.zoo.preset import Preset
+from llamadial.zoo.format import wording
+from llamadial.zoo.format.preset import Preset
+from llamadial.zoo.store import user_presets
 
 _PRIVACY = "Keys and the model's folder are remembered on this PC, outside the preset's file."
 
@@ -43,12 +44,14 @@ class SaveDialog(Dialog):
 
     async def _prepare(self) -> Preset:
         workspace, running = self._workspace, self._workspace.session.launch
-        same = running and running.config == workspace.launch.config and not workspace.machine.hypothetical
-        held = workspace.session.watch.held_mib() if same else []
-        measurements = await asyncio.to_thread(measurements_of, workspace.launch.config, held)
-        context = workspace.config, workspace.scenario, workspace.build, measurements
-        preset = await asyncio.to_thread(presets.preset_from, workspace.title or "Preset", *context)
-        if (old := await asyncio.to_thread(store.find, workspace.title)) and not self.notes.toPlainText():
+        same = running and running.config == workspace.tuner.launch.config and not workspace.tuner.machine.hypothetical
+        held = workspace.session.telemetry.held_mib() if same else []
+        measurements = await asyncio.to_thread(measurements_of, workspace.tuner.launch.config, held)
+        context = workspace.tuner.config, workspace.tuner.scenario, workspace.computer.build, measurements
+        preset = await asyncio.to_thread(library.preset_from, workspace.tuner.document.name or "Preset", *context)
+        if (
+            old := await asyncio.to_thread(user_presets.find, workspace.tuner.document.name)
+        ) and not self.notes.toPlainText():
             self.notes.setPlainText(old.preset.notes or "")
         figure = wording.headline(preset) or next(iter(measurements), None)
         measured = f"Measured: {wording.measurement(figure)}" if figure else ""
@@ -68,21 +71,21 @@ class SaveDialog(Dialog):
         notes = self.notes.toPlainText().strip() or None
         preset = msgspec.structs.replace(preset, name=self.name.text(), notes=notes)
         try:
-            name = (await asyncio.to_thread(presets.save_preset, preset, replace)).preset.name
-        except store.NameTaken as error:
+            name = (await asyncio.to_thread(library.save_preset, preset, replace)).preset.name
+        except user_presets.NameTaken as error:
             self.banner.say(
                 f"{error} Replacing moves it to the trash.", "warning", ("Replace", lambda: self._save(True))
             )
             return
-        self._workspace.set_title(name)
-        self._workspace.presets_changed.emit()
+        self._workspace.tuner.mark_saved(name)
+        self._workspace.app.presets_changed.emit()
         self._workspace.noticed.emit(f"Saved “{name}”. It is in the Zoo.", "good")
         self.accept()
 
 
 def _suggested(workspace: Workspace) -> str:
     """The title of a preset that was loaded, or else a name from the model and its context."""
-    model, context = workspace.scenario.model, workspace.launch.estimate.shape.n_ctx
-    if workspace.title != family_of(model.name) or not context:
-        return workspace.title
-    return f"{workspace.title} {model.quant} at {tokens_text(context)}"
+    model, context = workspace.tuner.scenario.model, workspace.tuner.launch.estimate.shape.n_ctx
+    if workspace.tuner.document.name != family_of(model.name) or not context:
+        return workspace.tuner.document.name
+    return f"{workspace.tuner.document.name} {model.quant} at {tokens_text(context)}"

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from llamadial.files import write_atomic
+from llamadial.base.files import write_atomic
 from llamadial.ui.widgets.basics import Button, code_box, copy_button, described
 from llamadial.ui.widgets.dialogs import Dialog, pick_save_file
 from llamadial.ui.widgets.notices import Banner
-from llamadial.zoo.preset import Preset
+from llamadial.zoo.format.preset import Preset
 from llamadial.zoo.share import share
-from llamadial.zoo.store import slug
+from llamadial.zoo.store.user_presets import slug
 
 
 class ShareDialog(Dialog):

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from llamadial.jobs import Job
-from llamadial.ui.pacing import paced
+from llamadial.base.jobs import Job
+from llamadial.base.pacing import paced
 from llamadial.ui.widgets.basics import Button, label, line_edit, row
 from llamadial.ui.widgets.dialogs import Dialog, pick_folder
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.workspace import Workspace
-from llamadial.zoo import sources
-from llamadial.zoo.sources import Source
+from llamadial.zoo.sources import subscriptions
+from llamadial.zoo.sources.subscriptions import Source
 
 _ABOUT = (
     "A source is a folder, a git repository or an HTTPS archive of presets. It is fetched only when you ask, "
@@ -52,23 +52,23 @@ class SourcesDialog(Dialog):
     def _add(self) -> None:
         if self.add.isEnabled():
             location = self.location.text()
-            self._work(lambda job: sources.subscribe(location, job=job), self.location.clear)
+            self._work(lambda job: subscriptions.subscribe(location, job=job), self.location.clear)
 
     def _refresh(self) -> None:
         names = [source.name for source in self.table.rows]
-        self._work(lambda job: [sources.refresh(name, job) for name in names])
+        self._work(lambda job: [subscriptions.refresh(name, job) for name in names])
 
     def _remove(self) -> None:
         if source := self.table.current():
-            self._work(lambda job: sources.unsubscribe(source.name))
+            self._work(lambda job: subscriptions.unsubscribe(source.name))
 
     def _work(self, work: Callable[[Job], object], then: Callable[[], object] = lambda: None) -> None:
         async def run() -> None:
             await paced(work)
-            self.table.show_rows((await asyncio.to_thread(sources.SOURCES.load)).sources)
+            self.table.show_rows((await asyncio.to_thread(subscriptions.SOURCES.load)).sources)
             failed = next((source for source in self.table.rows if source.problem), None)
             self.banner.say(f"{failed.name}: {failed.problem}" if failed else "", "warning")
-            self._workspace.presets_changed.emit()
+            self._workspace.app.presets_changed.emit()
             then()
 
         self.banner.say("")

@@ -10,8 +10,8 @@ from llamadial.ui.widgets.basics import Button, label
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.workspace import Workspace
-from llamadial.zoo import store
-from llamadial.zoo.store import Trashed
+from llamadial.zoo.store import user_presets
+from llamadial.zoo.store.user_presets import Trashed
 
 
 class TrashDialog(Dialog):
@@ -34,18 +34,20 @@ class TrashDialog(Dialog):
 
     def _restore(self) -> None:
         if item := self.table.current():
-            self._work(lambda: store.restore(item.path))
+            self._work(lambda: user_presets.restore(item.path))
 
     def _confirm(self) -> None:
-        self.banner.say("This cannot be undone.", "warning", ("Delete for good", lambda: self._work(store.empty_trash)))
+        self.banner.say(
+            "This cannot be undone.", "warning", ("Delete for good", lambda: self._work(user_presets.empty_trash))
+        )
 
     def _work(self, work: Callable[[], object]) -> None:
         async def run() -> None:
             await asyncio.to_thread(work)
-            self.table.show_rows(await asyncio.to_thread(store.trash))
+            self.table.show_rows(await asyncio.to_thread(user_presets.trash))
             for button in self.restore, self.empty:
                 button.setEnabled(self.table.select(lambda item: True))
-            self._workspace.presets_changed.emit()
+            self._workspace.app.presets_changed.emit()
 
         self.banner.say("")
         if not self.tasks.busy():

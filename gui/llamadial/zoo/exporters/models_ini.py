@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from llamadial.config import groups
 from llamadial.config.argv import as_one_list, to_args
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
@@ -62,7 +63,7 @@ def merged(existing: str, new_section: str) -> str:
 
 def _obstacle(flag: str, value: str) -> str | None:
     option = OPTIONS.get(flag)
-    if flag.startswith(("api-key", "ssl-", "models-")):
+    if flag in (groups.CREDENTIALS | groups.ROUTER) - {"hf-token"}:
         return "the router ignores it there, so give it on the router's own command line"
     if option is None and (value == "=true" or not re.fullmatch(r"[A-Za-z_][\w.-]*", flag, re.ASCII)):
         return "a key there has no dashes and no type, so this unknown flag would not read back the same"

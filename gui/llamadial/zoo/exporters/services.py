@@ -9,7 +9,9 @@ from typing import Any
 import yaml
 
 from llamadial.config.config import Config
+from llamadial.config.groups import DEFAULT_HOST, DEFAULT_PORT
 from llamadial.config.options import OPTIONS
+from llamadial.config.paths import with_paths
 from llamadial.errors import UserError
 from llamadial.zoo.exporters.subject import Subject
 
@@ -23,7 +25,7 @@ _INSIDE = "0.0.0.0"  # within the container; `ports` decides who can connect
 
 
 def compose(subject: Subject) -> str:
-    host, port = subject.config.get("host", "127.0.0.1"), subject.config.get("port", "8080")
+    host, port = subject.config.get("host", DEFAULT_HOST), subject.config.get("port", str(DEFAULT_PORT))
     host = "127.0.0.1" if host == "localhost" else host
     if not re.fullmatch(r"[0-9.]+|[0-9a-f]*:[0-9a-f:]+", host):
         raise UserError(f"--host {host} cannot be exported: Compose publishes a port only on an IP address.")
@@ -56,25 +58,22 @@ def llama_swap(subject: Subject) -> str:
 
 def _mounted(config: Config) -> tuple[Config, list[dict[str, object]]]:
     """Mount the folder of each file that the flags name, and point the flags there."""
-    flags = dict(config.flags)
     targets: dict[tuple[str, bool], str] = {}
-    for name, value in config.flags.items():
-        if name not in OPTIONS or OPTIONS[name].kind != "path":
-            continue
-        moved = []
-        for path in value.split(",") if OPTIONS[name].repeats else [value]:
-            # In the hub's cache a model is a link into a folder beside `snapshots`.
-            parts = re.fullmatch(r"(.+)[\\/](snapshots[\\/].+)", path) or re.fullmatch(r"(?s)(.+)[\\/](.+)", path)
-            folder, rest = parts.groups() if parts else (".", path)
-            key = folder, OPTIONS[name].role != "writes"
-            target = targets.setdefault(key, f"/models{len(targets) + 1 if targets else ''}")
-            moved.append(target + "/" + (rest.replace("\\", "/") if "\\" in folder else rest))
-        flags[name] = ",".join(moved)
+
+    def inside(name: str, path: str) -> str:
+        # In the hub's cache a model is a link into a folder beside `snapshots`.
+        parts = re.fullmatch(r"(.+)[\\/](snapshots[\\/].+)", path) or re.fullmatch(r"(?s)(.+)[\\/](.+)", path)
+        folder, rest = parts.groups() if parts else (".", path)
+        key = folder, OPTIONS[name].role != "writes"
+        target = targets.setdefault(key, f"/models{len(targets) + 1 if targets else ''}")
+        return target + "/" + (rest.replace("\\", "/") if "\\" in folder else rest)
+
+    config = with_paths(config, inside)
     volumes = [
         {"type": "bind", "source": folder.replace("$", "$$"), "target": target, "read_only": read_only}
         for (folder, read_only), target in targets.items()
     ]
-    return Config(flags, config.env), volumes
+    return config, volumes
 
 
 def _filled(fields: dict[str, Any]) -> dict[str, Any]:

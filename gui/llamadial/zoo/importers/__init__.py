@@ -5,24 +5,24 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from llamadial.base.files import UNREADABLE
 from llamadial.config.argv import Parsed
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
 from llamadial.errors import UserError
 from llamadial.models.quants import stem_of
-from llamadial.zoo.identity import FLAGS, base_name
+from llamadial.zoo.format.identity import FLAGS, base_name
+from llamadial.zoo.format.preset import Preset
 from llamadial.zoo.importers import forms
 from llamadial.zoo.importers.arguments import configuration
 from llamadial.zoo.importers.launches import launches
-from llamadial.zoo.importers.scope import Budget, Command, Scope
+from llamadial.zoo.importers.scope import Budget, Invocation, Scope
 from llamadial.zoo.importers.values import shown
-from llamadial.zoo.preset import Preset
 from llamadial.zoo.trust import Held, screen
 
 MAX_CHARACTERS = 2**20
 MAX_CONFIGS = 1000
 _MAX_BRANCHES = 50
-_MODEL_FLAGS = {"model", "hf-repo", "model-url", "docker-repo"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def read_configs(text: str, filename: str = "") -> list[Imported]:
     if len(text) > MAX_CHARACTERS:
         raise UserError(f"The text is longer than the limit of {MAX_CHARACTERS:,} characters. Paste only the command.")
     if "\0" in text.rstrip("\0"):
-        raise UserError("This is not text, so it holds no configuration.")
+        raise UserError("This is not text, so it holds no configuration. If it is UTF-16, save it as UTF-8.")
     text = re.sub(r"\r\n?", "\n", text.strip("\0\ufeff").removesuffix("\x1a"))
     scope = Scope(Budget())
     try:
@@ -48,13 +48,25 @@ def read_configs(text: str, filename: str = "") -> list[Imported]:
         found = _by_branch(text, filename, scope, _launches(scope)) or _leftovers(scope)
     except RecursionError:
         raise UserError("The text is nested too deeply to be a configuration.") from None
-    imported = [*map(_from_preset, presets), *_named(_configurations(found, mentions=not presets))]
+    imported = [*map(_from_preset, presets), *_named(_configurations(_doubted(found), mentions=not presets))]
     if not imported:
         raise UserError(" ".join(["No llama-server configuration was found.", *_hints(scope, found)]))
     return imported
 
 
-Found = list[tuple[Command, Parsed]]
+Found = list[tuple[Invocation, Parsed]]
+
+
+def _doubted(found: Found) -> Found:
+    """Say which values hold a character that the file's encoding did not settle."""
+    for _, parsed in found:
+        for name, value in {**parsed.config.flags, **parsed.config.env}.items():
+            if UNREADABLE in value:
+                parsed.problems.append(
+                    f"The value of {name} has a character that is not UTF-8, shown as {UNREADABLE}. "
+                    "Correct it, or save the file as UTF-8 and import it again."
+                )
+    return found
 
 
 def _launches(scope: Scope) -> Found:
@@ -69,7 +81,7 @@ def _launches(scope: Scope) -> Found:
 
 def _by_branch(text: str, filename: str, scope: Scope, found: Found) -> Found:
     """If a menu or a profile left the model open, the launches of each of its branches instead."""
-    if not 0 < scope.models <= _MAX_BRANCHES or all(parsed.config.flags.keys() & _MODEL_FLAGS for _, parsed in found):
+    if not 0 < scope.models <= _MAX_BRANCHES or all(parsed.config.names_model for _, parsed in found):
         return found
     with contextlib.suppress(UserError):  # past the budget, the first reading still names what is open
         branches: Found = []
@@ -83,7 +95,7 @@ def _by_branch(text: str, filename: str, scope: Scope, found: Found) -> Found:
     return found
 
 
-def _is_launch(command: Command, parsed: Parsed) -> bool:
+def _is_launch(command: Invocation, parsed: Parsed) -> bool:
     roles = {OPTIONS[name].role for name in parsed.config.flags if name in OPTIONS}
     if command.is_fragment:
         return (
@@ -101,7 +113,7 @@ def _leftovers(scope: Scope) -> Found:
     for document in scope.documents[:20]:
         forms.read(document, "", scope)
     variables = {name: value for name, value in scope.variables.items() if name.startswith("LLAMA_ARG_")}
-    only_variables = Command(
+    only_variables = Invocation(
         ["llama-server"], {name: text for name, text in variables.items() if isinstance(text, str)}
     )
     scope.commands = scope.commands or [only_variables]
@@ -112,7 +124,7 @@ def _configurations(found: Found, mentions: bool) -> Found:
     """Without routers, repeats, and what a post names in passing, unless such `mentions` are all there is."""
     routers = [parsed for _, parsed in found if parsed.config.flags.keys() & {"models-preset", "models-dir"}]
     overrides = _for_every_model(routers[0].config) if len(routers) == 1 else {}
-    kept: dict[object, tuple[Command, Parsed]] = {}
+    kept: dict[object, tuple[Invocation, Parsed]] = {}
     for command, parsed in found:
         if any(parsed is router for router in routers):
             if not _for_every_model(parsed.config) or any(other.from_router for other, _ in found):
@@ -144,8 +156,8 @@ def _for_every_model(router: Config) -> dict[str, str]:
     }
 
 
-def _is_mention(command: Command, parsed: Parsed) -> bool:
-    has_model = parsed.config.flags.keys() & _MODEL_FLAGS or {"-m", "--model", "-hf"} & set(command.words)
+def _is_mention(command: Invocation, parsed: Parsed) -> bool:
+    has_model = parsed.config.names_model or {"-m", "--model", "-hf"} & set(command.words)
     return (
         not has_model
         and not command.name
@@ -163,13 +175,13 @@ def _named(found: Found) -> list[Imported]:
     return imported
 
 
-def _from_command(command: Command, parsed: Parsed) -> Imported:
+def _from_command(command: Invocation, parsed: Parsed) -> Imported:
     config, held = screen(parsed.config)
     file = config.get("hf-file") or config.get("model")
     model = stem_of(base_name(file)) if file else re.sub(r"(?i)^.*/|-GGUF", "", config.get("hf-repo")).replace(":", "-")
     name = command.name or model or config.get("alias")
     name = " ".join("".join(filter(str.isprintable, name)).split())[:100]
-    if command.from_router and not parsed.config.flags.keys() & _MODEL_FLAGS and command.name:
+    if command.from_router and not parsed.config.names_model and command.name:
         parsed.problems.append("The section names no model: the router finds one by the section's name.")
     return Imported(name or "Imported settings", config, tuple(held), tuple(parsed.problems), tuple(parsed.repairs))
 

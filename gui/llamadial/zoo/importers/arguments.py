@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Collection
+from itertools import islice
 
+from llamadial.config import groups
 from llamadial.config.argv import Parsed, known_spelling, parse
 from llamadial.config.config import Config
+from llamadial.config.groups import DEFAULT_PORT
 from llamadial.config.options import BY_ENV, BY_SPELLING, OPTIONS, truth
+from llamadial.config.paths import paths_in, with_paths
 from llamadial.errors import UserError
 from llamadial.zoo.importers.folders import is_absolute, joined
 from llamadial.zoo.importers.json_values import JSON_FLAGS, whole_json, with_valid_json
-from llamadial.zoo.importers.scope import FLAG, Command
+from llamadial.zoo.importers.scope import FLAG, Invocation
 from llamadial.zoo.importers.values import GAP, is_known, shown
 from llamadial.zoo.trust import SAFE_VARIABLES
 
@@ -17,7 +21,7 @@ MAX_WORDS = 2000
 _FOR_THE_SERVER = re.compile(r"LD_|DYLD_|GGML_|HF_|LLAMA_ARG_|LLAMA_CACHE|LLAMA_API_KEY")
 
 
-def configuration(command: Command, used: Collection[str]) -> Parsed:
+def configuration(command: Invocation, used: Collection[str]) -> Parsed:
     """`used` names the script's own variables, which are not meant for the server."""
     if len(command.words) + len(command.env) > MAX_WORDS:
         raise UserError(f"A command has more than the limit of {MAX_WORDS:,} arguments and variables.")
@@ -48,7 +52,7 @@ def _kind_of(word: str) -> str | None:
     return OPTIONS[name].kind if (name := _name_of(word)) else None
 
 
-def _rejoined(command: Command, notes: Parsed) -> list[str]:
+def _rejoined(command: Invocation, notes: Parsed) -> list[str]:
     """Undo what posting does to a command: stray continuation marks, broken paths, and a sentence that runs on."""
     words: list[str] = []
     rest = command.words[::-1]
@@ -132,7 +136,7 @@ def _known_variables(env: dict[str, str], used: Collection[str], notes: Parsed) 
 def _file_in(owner: str, name: str, path: str, notes: Parsed) -> str | None:
     """A model's file name is worth keeping even when its folder is unknown."""
     file = re.fullmatch(r"(?i)[\\/]+(.+\.gguf)", path.rpartition("\0")[2])
-    if not file or name not in ("model", "mmproj", "spec-draft-model"):
+    if not file or name not in groups.FILES & groups.PATHS:
         return None
     notes.problems.append(f"The folder of {owner} was left out, because the text does not settle {_gaps(path)}.")
     return file[1]
@@ -147,30 +151,26 @@ def _in_folder(config: Config, folder: str, typed: list[str], notes: Parsed) -> 
     if folder.rstrip("/\\") == "." or not folder:
         return config
     whole = "\n".join(filter(is_known, typed))  # not the file names that lost a folder of their own
-    flags = dict(config.flags)
-    for name, value in config.flags.items():
-        if name not in OPTIONS or OPTIONS[name].kind != "path":
-            continue
-        paths = value.split(",") if OPTIONS[name].repeats else [value]
-        relative = {path for path in paths[:100] if path and not is_absolute(path) and path in whole}
-        if relative and is_absolute(folder) and is_known(folder) and len(folder) < 1000:
-            flags[name] = ",".join(joined(folder, path) if path in relative else path for path in paths)
-            notes.repairs.append(f"The server starts in {folder}, so --{name} {value} is {flags[name]}.")
-        elif relative:
+    named = islice(paths_in(config), 200)
+    relative = {(name, path) for name, path in named if not is_absolute(path) and path in whole}
+    settled = is_absolute(folder) and is_known(folder) and len(folder) < 1000
+    moved = with_paths(
+        config, lambda name, path: joined(folder, path) if settled and (name, path) in relative else path
+    )
+    for name, value in config.only({name for name, _ in relative}).flags.items():
+        if settled:
+            notes.repairs.append(f"The server starts in {folder}, so --{name} {value} is {moved.get(name)}.")
+        else:
             notes.problems.append(f"--{name} {value} was left relative; the server starts in {shown(folder)[:200]}.")
-    return Config(flags, config.env)
+    return moved
 
 
-def _outside_container(config: Config, command: Command, notes: Parsed) -> Config:
+def _outside_container(config: Config, command: Invocation, notes: Parsed) -> Config:
     """The paths and the address as they are on the machine itself."""
-    flags = dict(config.flags)
-    for name, value in config.flags.items():
-        if command.mounts and name in OPTIONS and OPTIONS[name].kind == "path":
-            paths = value.split(",") if OPTIONS[name].repeats else [value]
-            flags[name] = ",".join(_unmounted(path, command.mounts) for path in paths)
+    flags = dict(with_paths(config, lambda _, path: _unmounted(path, command.mounts)).flags)
     for published in command.ports:
         parts = re.fullmatch(r"(?:\[?([0-9a-f.:]{2,45}?)\]?:)?([0-9]{1,5}):([0-9]{1,5})(?:/tcp)?", published)
-        if parts and parts[3] == config.get("port", "8080"):
+        if parts and parts[3] == config.get("port", str(DEFAULT_PORT)):
             flags |= {"host": parts[1]} if parts[1] else {}
             flags |= {"port": str(int(parts[2]))} if parts[2] != parts[3] else {}
             break

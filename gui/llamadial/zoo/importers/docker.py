@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+from llamadial.config import groups
 from llamadial.config.options import BY_ENV
-from llamadial.zoo.importers.scope import Command
+from llamadial.zoo.importers.scope import Invocation
 from llamadial.zoo.importers.values import is_known, shown
 
 _IMAGE = re.compile(r"(?i)llama[._-]?(cpp|server)")
@@ -29,7 +30,7 @@ class Container:
     folder: str = ""
     devices: list[str] = field(default_factory=list)  # as `--gpus` and `--device` write them
 
-    def command(self) -> Command:
+    def command(self) -> Invocation:
         words = self.entrypoint + self.arguments
         if words[:1] in (["--server"], ["-s"]) and ":full" in self.image:
             words = ["llama-server", *words[1:]]
@@ -38,7 +39,7 @@ class Container:
         elif not self.entrypoint and self.image and is_known(self.image) and "".join(words[:1]).startswith("-"):
             words = []  # the flags of some other program
         volumes = (re.fullmatch(r"((?:[A-Za-z]:)?[^:]*[./\\][^:]*+):(/[^:]*+)(:.*)?", v[:1000]) for v in self.volumes)
-        command = Command(
+        command = Invocation(
             words or [""],
             self.env,
             self.name,
@@ -50,7 +51,7 @@ class Container:
         self._choose_cards(command)
         return command
 
-    def _choose_cards(self, command: Command) -> None:
+    def _choose_cards(self, command: Invocation) -> None:
         """Outside the container every card is there, so CUDA has to be told which ones it was given."""
         given = [*self.devices, f"device={self.env.get('NVIDIA_VISIBLE_DEVICES', 'all')}"]
         named = (found[1] for device in given if (found := _CARDS.search(device)))
@@ -79,9 +80,7 @@ class Container:
         if _IMAGE.search(self.image):
             return ":full" not in self.image
         names_gguf = any(word.endswith(".gguf") for word in self.arguments) and "vllm" not in self.image
-        return (
-            names_gguf or "-hf" in self.arguments or any(BY_ENV.get(name) in ("model", "hf-repo") for name in self.env)
-        )
+        return names_gguf or "-hf" in self.arguments or any(BY_ENV.get(name) in groups.MODEL for name in self.env)
 
 
 def docker_run(words: list[str], inherited: dict[str, str]) -> Container:

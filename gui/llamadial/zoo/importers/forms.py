@@ -4,10 +4,11 @@ import re
 from functools import partial
 
 from llamadial.errors import UserError
-from llamadial.zoo import safe_yaml
-from llamadial.zoo.importers import dockerfile, embedded, models_ini, prose, services, shells, systemd
+from llamadial.zoo.format import safe_yaml
+from llamadial.zoo.format.preset import Preset, load_preset
+from llamadial.zoo.importers.formats import dockerfile, embedded, models_ini, prose, services, systemd
 from llamadial.zoo.importers.scope import Scope
-from llamadial.zoo.preset import Preset, load_preset
+from llamadial.zoo.importers.shell import script
 
 _BY_FILENAME = {
     "bash": r"\.(sh|bash|zsh|command)",
@@ -66,7 +67,7 @@ def _read_prose(text: str, scope: Scope) -> list[Preset]:
         form = "bash" if code.lstrip().startswith("#!/") else next(found, "bash")
         if form == "windows":  # only PowerShell has single quotes, and only cmd lacks them
             form = "powershell" if re.search(r"(?<!\S)['‘]", code) else "batch"
-        if form in shells.READERS:
+        if form in script.READERS:
             code = models_ini.read(code, scope, within_prose=True)
         try:
             presets += _read_as(form, code, scope, piece.repairs)
@@ -77,7 +78,7 @@ def _read_prose(text: str, scope: Scope) -> list[Preset]:
             scope.failures.append(str(error))
             _read_as("bash", re.sub(r"(?im)^[ \t]*+(cmd|command):( [|>]-?)?", "", code), scope, piece.repairs)
         for command in scope.commands[first:]:
-            command.in_prose, command.heading = not piece.fenced and form in shells.READERS, piece.heading
+            command.in_prose, command.heading = not piece.fenced and form in script.READERS, piece.heading
     return presets
 
 
@@ -91,7 +92,7 @@ def _read_as(form: str, text: str, scope: Scope, repairs: list[str]) -> list[Pre
     elif form == "ini":
         models_ini.read(text, scope)
     else:
-        reader = {"systemd": systemd.read, "dockerfile": dockerfile.read}.get(form, partial(shells.read, form))
+        reader = {"systemd": systemd.read, "dockerfile": dockerfile.read}.get(form, partial(script.read, form))
         as_typed = form == "powershell" and "\xa0" not in re.sub(r"'[^']*+'", "", text)
         reader(text if as_typed else prose.straightened(text, repairs), scope)
     for command in scope.commands[first:]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from llamadial.config.argv import known_spelling
 from llamadial.config.options import BY_SPELLING
-from llamadial.zoo.importers import shells
 from llamadial.zoo.importers.docker import docker_run
 from llamadial.zoo.importers.folders import is_absolute, joined
-from llamadial.zoo.importers.scope import FLAG, Command, Scope
+from llamadial.zoo.importers.scope import FLAG, Invocation, Scope
+from llamadial.zoo.importers.shell import script
 from llamadial.zoo.importers.values import is_known
 
 SERVER = r"llama[-_]server(?:[-_.][\w.-]{1,40})?"
@@ -25,7 +25,7 @@ _TAKE_THE_REST = ("eval", "powershell", "pwsh")
 _VARIABLE = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
 
-def launches(command: Command, scope: Scope) -> Iterator[Command]:
+def launches(command: Invocation, scope: Scope) -> Iterator[Invocation]:
     """Each launch within the command, its words cut down to llama-server's own arguments."""
     words = command.words
     scope.budget.spend(8 * len(words))
@@ -44,8 +44,8 @@ def launches(command: Command, scope: Scope) -> Iterator[Command]:
         inner_scope.used = scope.used
         inner_scope.variables["@"] = handed = [] if program in _TAKE_THE_REST else words[index + 2 :]
         shell = {"cmd": "batch", "powershell": "powershell", "pwsh": "powershell"}.get(program, "bash")
-        script = " ".join(words[index:]) if program in _TAKE_THE_REST else words[index]
-        shells.read(shell, script.partition("=")[2] if program == "alias" else script, inner_scope)
+        text = " ".join(words[index:]) if program in _TAKE_THE_REST else words[index]
+        script.read(shell, text.partition("=")[2] if program == "alias" else text, inner_scope)
         found = [(inner, one) for inner in inner_scope.commands for one in launches(_within(command, inner), scope)]
         best = max((inner.likelihood for inner, _ in found), default=0)
         # A wrapper that is handed the flags is one configuration, however many ways it has of passing them on.
@@ -114,14 +114,14 @@ def _names_model(flag: str, value: str) -> bool:
     return name == "hf-repo" or (name == "model" and (value.lower().endswith(".gguf") or value.endswith("\0")))
 
 
-def _env_before(words: list[str], command: Command) -> dict[str, str]:
+def _env_before(words: list[str], command: Invocation) -> dict[str, str]:
     """With what `env` and `sudo` add."""
     if words and _name(words[0]) == "alias":
         return command.env
     return command.env | {found[1]: found[2] for found in map(_VARIABLE.fullmatch, words) if found}
 
 
-def _within(outer: Command, inner: Command) -> Command:
+def _within(outer: Invocation, inner: Invocation) -> Invocation:
     return replace(
         outer,
         words=inner.words,

@@ -35,7 +35,7 @@ class Budget:
 
 
 @dataclass
-class Command:
+class Invocation:
     words: list[str]
     env: dict[str, str] = field(default_factory=dict)
     name: str = ""
@@ -60,11 +60,11 @@ class Scope:
         self.variables: dict[str, Value] = dict(env or {})
         self.exported = {name: name for name in self.variables}  # a variable's name in the environment, by its key
         self.used: set[str] = set()  # the variables that the script itself reads
-        self.commands: list[Command] = []
+        self.commands: list[Invocation] = []
         self.documents: list[str] = []  # files that the script would write
         self.unresolved: list[str] = []
         self.failures: list[str] = []  # why a part of the text could not be read
-        self.last: Command | None = None  # what a line that begins with a flag belongs to
+        self.last: Invocation | None = None  # what a line that begins with a flag belongs to
         self._likelihood = 0
         self._arrivals: dict[object, list[tuple[int, dict[str, Value]]]] = defaultdict(list)
 
@@ -94,7 +94,7 @@ class Scope:
                 self.last.repairs.append(note)
             self.last.words += words
             return
-        self.last = Command(words, self.environment() | (env or {}), unresolved=list(self.unresolved))
+        self.last = Invocation(words, self.environment() | (env or {}), unresolved=list(self.unresolved))
         self.last.likelihood, self.last.folder = self._likelihood, items(self.variables.get(FOLDERS, ""))[0]
         self.commands.append(self.last)
         self._note_other_branches(self.last)
@@ -170,7 +170,7 @@ class Scope:
                 if ours and ours != theirs and is_known(theirs) and key.isidentifier():
                     self._defaults[key] = ours
 
-    def _note_other_branches(self, command: Command) -> None:
+    def _note_other_branches(self, command: Invocation) -> None:
         line = self._line([*command.words, *command.env.values()]) if self._defaults else ""
         self.budget.spend(len(self._defaults) * (32 + len(line) // 32))
         if names := [key for key, value in self._defaults.items() if value in line][:10]:

@@ -1,0 +1,23 @@
+"""All that can be said of a launch before it runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from llamadial.app.launch import Launch
+from llamadial.fit.advice import advise
+from llamadial.fit.findings import Finding
+from llamadial.fit.speed.decode import Speed, decode_speed
+
+
+@dataclass(frozen=True)
+class Assessment:
+    launch: Launch
+    decode: Speed | None
+    findings: Sequence[Finding] = ()
+
+
+def assess(launch: Launch, depth: int = 0, advice: bool = True) -> Assessment:
+    """With `depth` tokens in the context. Without `advice`, it is quick enough for each step of a drag."""
+    scenario, priced = launch.scenario, launch.estimate
+    decode = None if priced.verdict == "invalid" else decode_speed(scenario, launch.config, priced, depth)
+    return Assessment(launch, decode, advise(scenario, launch.given, priced) if advice else ())

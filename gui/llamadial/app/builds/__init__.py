@@ -1,0 +1,1 @@
+"""The llama.cpp builds on this machine."""

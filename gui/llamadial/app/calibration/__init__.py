@@ -1,0 +1,1 @@
+"""What launches and benchmarks on this PC have taught the estimates."""

@@ -1,0 +1,168 @@
+"""The application without its window: what is open, what runs, and everything that a user can do with them."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from llamadial.app.builds.discovery import NO_BUILD
+from llamadial.app.computer import Computer
+from llamadial.app.launch import Launch, Target, assemble
+from llamadial.app.models.downloads import Downloads
+from llamadial.app.models.quants import model_flags, opened, with_file
+from llamadial.app.models.sample import SAMPLE_MACHINE, starting_config
+from llamadial.app.presets import library
+from llamadial.app.servers.session import Session
+from llamadial.app.tuning.document import Document
+from llamadial.app.tuning.last_state import LAST_STATE, LastState
+from llamadial.app.tuning.tuner import Tuner
+from llamadial.base.background import Background
+from llamadial.base.events import Event
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+from llamadial.fit.findings import Fix
+from llamadial.hardware.monitor import Monitor
+from llamadial.server.builds.probe import Build
+from llamadial.zoo.format.preset import Preset
+from llamadial.zoo.store import model_index
+
+log = logging.getLogger(__name__)
+
+
+class Controller:
+    """Make it inside the running loop. Whoever changes presets or models on disk emits the event of that name."""
+
+    def __init__(self) -> None:
+        self.tasks = Background()
+        self.session = Session(Monitor())
+        self.computer = Computer(self.session.monitor, lambda: self.session.pid)
+        self.tuner = Tuner(self.computer, self.tasks)
+        self.downloads = Downloads(self.tasks)
+        self.opened: Event[[]] = Event()  # the user has opened something to tune
+        self.starting: Event[[]] = Event()
+        self.build_needed: Event[[]] = Event()
+        self.presets_changed: Event[[]] = Event()
+        self.models_changed: Event[[]] = Event()
+        self.downloads.ended.subscribe(self.models_changed.emit)
+        self.session.subscribe(self._take_up_overheads)
+        self._started: Launch | None = None
+        self._overheads: dict[int, float] = {}
+        self._first: Document | None = None
+
+    async def begin(self, last: LastState) -> None:
+        """Find the builds and the cards, and go on where the user left off."""
+        tuner = self.tuner
+        tuner.pretend, self.computer.chosen_build = last.machine or tuner.pretend, last.build
+        restored, _ = await asyncio.gather(self._restore(last), self.computer.refresh_builds())
+        if not restored and not tuner.history.past:
+            await tuner.start_fitted()
+        self._first = tuner.document
+
+    async def remember(self, geometry: bytes, page: str) -> None:
+        """Until the user changes something, a model that is away for now stays the one to come back to."""
+        history, now, build = self.tuner.history, self.tuner.document, self.computer.chosen_build
+        changed = self._first and (history.past or history.future or now.title != self._first.title)
+        machine = None if self.tuner.pretend is SAMPLE_MACHINE else self.tuner.pretend
+
+        def write() -> None:
+            with LAST_STATE.edit() as last:
+                last.geometry, last.page, last.machine, last.build = geometry, page, machine, build
+                if changed:
+                    last.title, last.flags, last.env = now.name, dict(now.config.flags), dict(now.config.env)
+                    last.edited = None if now.saved is None else now.edited
+
+        await asyncio.to_thread(write)
+
+    async def open(self, config: Config, name: str = "") -> None:
+        await self.tuner.load(config, name)
+        self.opened.emit()
+
+    async def open_model(self, flags: Mapping[str, str], ask_hub: bool = False) -> None:
+        """Start tuning a model afresh, given `{"model": path}` or `{"hf-repo": spec}`."""
+        config, first = await asyncio.to_thread(opened, Config().with_flags(flags), ask_hub)
+        await self.tuner.load(starting_config(first, self.tuner.config).with_flags(config.flags), ask_hub=ask_hub)
+        self.opened.emit()
+        await self.tuner.start_fitted()
+        if first.where == "disk":
+            await asyncio.to_thread(model_index.remember, Path(config.get("model")))
+            self.models_changed.emit()
+
+    async def open_preset(self, preset: Preset) -> None:
+        """With its build. A preset that names no model is tried on the one that is being tuned."""
+        config, computer = await asyncio.to_thread(library.draft_of, preset), self.computer
+        if not preset.model.label:
+            config = Config().with_flags({**model_flags(self.tuner.config), **config.flags}).with_env(config.env)
+        await self.tuner.load(config, preset.name, saved=config)
+        self.opened.emit()
+        if computer.build and (build := await library.build_of(preset)) and build.name != computer.build.name:
+            await computer.choose_build(build.name)
+
+    async def start(self, config: Config, title: str, build: Build | None = None) -> None:
+        """Launch a configuration on this PC."""
+        build = build or self.computer.build
+        if build is None:
+            self.build_needed.emit()
+            raise UserError(NO_BUILD)
+        launch = await asyncio.to_thread(assemble, config, Target(await self.computer.read_machine(build), build))
+        if launch.config == self.tuner.launch.config and build == self.computer.build:
+            launch = launch.with_scenario(replace(launch.scenario, dry_runs=self.tuner.scenario.dry_runs))
+        self._started = launch
+        self.starting.emit()
+        await self.session.start(launch, title)
+
+    async def start_tuned(self, downloaded: Path | None = None) -> None:
+        """`downloaded` is the file that its model has just become."""
+        tuner = self.tuner
+        if downloaded:
+            await tuner.load(with_file(tuner.config, downloaded), tuner.document.name, saved=tuner.document.saved)
+        if self.computer.build:
+            if tuner.variant.where != "disk":
+                name = Path(tuner.config.get("model")).name
+                raise UserError(f"{name} is not on this PC. Choose a quant that is marked ✓, or open another model.")
+            tuner.pretend_to_be(None)
+        await self.start(tuner.config, tuner.document.title)
+
+    async def start_preset(self, preset: Preset) -> None:
+        """Raises `library.ModelMissing`."""
+        await self.start(
+            await asyncio.to_thread(library.config_of, preset), preset.name, await library.build_of(preset)
+        )
+
+    @property
+    def can_start_again(self) -> bool:
+        return self._started is not None and self.session.command is self._started
+
+    async def start_again(self, fix: Fix | None = None) -> None:
+        """The last launch, whatever is being tuned now."""
+        if launch := self.session.launch:
+            await self.start(launch.asked.with_flags(fix.changes if fix else {}), self.session.title, launch.build)
+
+    async def tune_with(self, fix: Fix) -> None:
+        """Put the last launch, with a fix for it, in the tuner."""
+        if launch := self.session.launch:
+            document, config = self.tuner.document, launch.asked.with_flags(fix.changes)
+            same = document.title == self.session.title
+            name, saved = (document.name, document.saved) if same else (self.session.title, launch.asked)
+            await self.tuner.load(config, name, saved=saved)
+
+    async def _restore(self, last: LastState) -> bool:
+        tuner, restored = self.tuner, False
+        try:
+            if last.flags:
+                config = Config(env=last.env).with_flags(last.flags)
+                saved = None if last.edited is None else Config() if last.edited else config
+                await tuner.load(config, last.title, saved=saved)
+                restored = True
+        except UserError as error:
+            log.warning("What you were tuning could not be opened. %s", error)
+        if not restored:
+            await tuner.load(tuner.config)  # which finds the sample's files, if they are on this PC
+        tuner.history.past.clear()
+        tuner.changed.emit()
+        return restored
+
+    def _take_up_overheads(self) -> None:
+        if (learnt := self.session.telemetry.overheads) and learnt != self._overheads:
+            self._overheads = dict(learnt)
+            self.tuner.reprice()

@@ -1,0 +1,1 @@
+"""From an empty PC to a running model."""

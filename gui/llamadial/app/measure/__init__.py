@@ -1,0 +1,1 @@
+"""Real speeds: benchmarks and auto-tune."""

@@ -1,0 +1,104 @@
+"""Bringing somebody's configuration onto this PC: reading it, finding its files, and saving it as a preset."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+
+from llamadial.app.presets.library import adopted, preset_from
+from llamadial.base import web
+from llamadial.base.files import read_text
+from llamadial.config.config import Config
+from llamadial.config.options import BY_ENV, OPTIONS
+from llamadial.config.paths import from_home, with_paths
+from llamadial.errors import UserError
+from llamadial.zoo.format.preset import Credit, Preset
+from llamadial.zoo.importers import Imported, read_configs
+from llamadial.zoo.store.private import is_secret
+from llamadial.zoo.trust import Held, with_consent
+
+_PAGES = {  # pages that show a file, and the address of the file itself
+    r"https://github\.com/([^/]+/[^/]+)/blob/([^?#]+).*": r"https://raw.githubusercontent.com/\1/\2",
+    r"https://github\.com/([^/?#]+/[^/?#]+)/?(#.*)?": r"https://raw.githubusercontent.com/\1/HEAD/README.md",
+    r"https://gist\.github\.com/([^/]+/\w+)/?(#.*)?": r"https://gist.githubusercontent.com/\1/raw",
+    r"(https://huggingface\.co/.+?|https://gitlab\.com/.+?/-)/blob/([^?#]+).*": r"\1/raw/\2",
+    r"https://pastebin\.com/(\w+)": r"https://pastebin.com/raw/\1",
+}
+
+
+@dataclass(frozen=True)
+class ImportedText:
+    text: str
+    filename: str = ""
+    folder: Path | None = None  # where its relative paths start
+    url: str | None = None
+
+    def configs(self) -> list[Imported]:
+        return read_configs(self.text, self.filename)
+
+
+def is_url(text: str) -> bool:
+    return bool(re.fullmatch(r"(?i)https?://\S{1,1900}", text.strip()))
+
+
+def raw_url(url: str) -> str:
+    return next((page.expand(raw) for shown, raw in _PAGES.items() if (page := re.fullmatch(shown, url))), url)
+
+
+def open_source(place: str) -> ImportedText:
+    """Read a file or fetch a URL. Blocking."""
+    if not is_url(place):
+        path = Path(os.path.expanduser(place))  # noqa: PTH111, since Path.expanduser raises for an unknown user
+        if path.suffix.lower() == ".gguf":
+            raise UserError(f"{path.name} is a model, not a configuration. Open it on the Tune page.")
+        return ImportedText(read_text(path), path.name, path.absolute().parent)
+    url = raw_url(place.strip())
+    text = web.fetch_text(url)
+    parts = urlsplit(place.strip())
+    public = f"{parts.scheme.lower()}://{parts.netloc.rpartition('@')[2]}{parts.path}"  # without a login or a token
+    return ImportedText(text, unquote(urlsplit(url).path.rpartition("/")[2]), url=public)
+
+
+def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] = ()) -> Preset:
+    """What was held back and not allowed stays in the preset, still waiting for consent, unless it is a key."""
+    allowed = list(allowed)
+    if imported.preset:
+        return adopted(imported.preset, with_consent(Config(), allowed))
+    config = _with_files(with_consent(imported.config, allowed), source)
+    if (
+        not config.get("model")
+        and not config.get("hf-repo")
+        and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", imported.name)
+    ):
+        config = config.with_flags({"hf-repo": imported.name})  # as the router reads such a section's name
+    preset = preset_from(imported.name, config)
+    waiting = with_consent(Config(), (held for held in imported.held_back if held not in allowed and _can_wait(held)))
+    return msgspec.structs.replace(
+        preset,
+        flags={**preset.flags, **waiting.flags},
+        env={**preset.env, **waiting.env},
+        source=Credit(url=source.url),
+        notes="\n".join(imported.unresolved)[:10_000] or None,
+    )
+
+
+def _can_wait(held: Held) -> bool:
+    return (
+        not is_secret(held.name)
+        and not (held.name in OPTIONS and OPTIONS[held.name].role == "model")
+        and held.name not in BY_ENV
+    )
+
+
+def _with_files(config: Config, source: ImportedText) -> Config:
+    """Paths that begin at the home folder, or at the script's where the file is there."""
+
+    def found(name: str, path: str) -> str:
+        beside = source.folder and source.folder / path.replace("\\", "/")
+        return os.path.normpath(beside) if beside and os.path.exists(beside) else path  # noqa: PTH110
+
+    return with_paths(from_home(config), found)

@@ -1,0 +1,217 @@
+"""Between the configuration that runs here and the preset that travels."""
+
+import logging
+import platform
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from llamadial.app.builds.discovery import build_for, known_builds, open_build
+from llamadial.app.presets.locate import Finder, assign, hub_flags, path_in
+from llamadial.base.files import is_file
+from llamadial.base.jobs import Job
+from llamadial.config.config import Config
+from llamadial.config.paths import from_home
+from llamadial.errors import UserError
+from llamadial.fit.scenario import Scenario
+from llamadial.hardware.machine import Machine
+from llamadial.models.quants import family_of, quant_of
+from llamadial.server.builds.probe import Build
+from llamadial.zoo.format.identity import FLAGS, Role, portable, split_models
+from llamadial.zoo.format.listing import BUNDLED, MINE, Entry, Listing, bundled, read_stranger
+from llamadial.zoo.format.preset import BuildUsed, CardUsed, Hardware, Local, Measurement, ModelFile, Preset
+from llamadial.zoo.format.preset_text import converted
+from llamadial.zoo.format.wording import printable
+from llamadial.zoo.sources import subscriptions
+from llamadial.zoo.store import model_index, user_presets
+from llamadial.zoo.store.private import screened, with_own, withheld
+from llamadial.zoo.trust import Held, with_consent
+
+log = logging.getLogger(__name__)
+_KEPT_MEASUREMENTS = 100
+
+
+class ModelMissing(UserError):
+    def __init__(self, preset: Preset, role: Role) -> None:
+        self.role, self.file = role, preset.files[role]
+        what = f"its {role}, {self.file.label}," if self.file.label else f"its {role}"
+        super().__init__(f"“{preset.name}” needs {what} which is not on this PC. Locate or download it in the Zoo.")
+
+
+def preset_from(
+    name: str,
+    config: Config,
+    scenario: Scenario | None = None,
+    build: Build | None = None,
+    measurements: Iterable[Measurement] = (),
+) -> Preset:
+    """All of `config` counts as the user's own choice. Its files are noted in the index."""
+    rest, named = split_models(config)
+    models = {role: _identified(role, flags) for role, flags in named.items()}
+    files = {role: file for role, (file, _) in models.items()}
+    unnamed = ModelFile(name=family_of(scenario.model.name), quant=scenario.model.quant) if scenario else ModelFile()
+    preset = Preset(
+        name=user_presets.clean_name(name),
+        model=files.get("model", unnamed),
+        projector=files.get("projector"),
+        draft=files.get("draft"),
+        build=BuildUsed(fork=build.engine.fork, version=build.version or None) if build else BuildUsed(),
+        hardware=hardware_of(scenario.machine) if scenario else Hardware(),
+        measurements=tuple(measurements),
+        local=Local(models=models, build=build.name if build else None),
+    )
+    return with_own(preset, rest)
+
+
+def adopted(preset: Preset, allowed: Config) -> Preset:
+    """A preset with the flags and variables of `allowed` agreed to. What a stranger measured becomes reported."""
+    if preset.local is None:
+        reported = tuple(msgspec.structs.replace(one, kind="reported") for one in preset.measurements)
+        preset = msgspec.structs.replace(preset, measurements=reported)
+    return with_own(preset, from_home(split_models(allowed)[0]))
+
+
+def allow(entry: Entry, held: Iterable[Held]) -> Entry:
+    """Consent to flags that were held back. Someone else's preset is copied, so that its source cannot change them."""
+    allowed = with_consent(Config(), held)
+    if entry.origin == MINE and entry.path:
+        return user_presets.update(entry.path, lambda preset: adopted(preset, allowed))
+    return user_presets.add([adopted(entry.preset, allowed)])[0]
+
+
+def hardware_of(machine: Machine) -> Hardware:
+    gpus = tuple(CardUsed(name=gpu.name, vram_mib=round(gpu.total_mib)) for gpu in machine.gpus)
+    return Hardware(
+        gpus=gpus,
+        backend=machine.backend if gpus else "cpu",
+        ram_mib=round(machine.ram_mib) if machine.ram_mib else None,
+        os=None if machine.hypothetical else platform.system(),
+    )
+
+
+def save_preset(preset: Preset, replace: bool = False) -> Entry:
+    """Raises `store.NameTaken`. What is replaced goes to the trash, but hands on its credit and what awaits consent."""
+    if replace and (old := user_presets.find(user_presets.clean_name(preset.name))):
+        waiting = with_consent(Config(), screened(old.preset)[1])
+        flags, env = {**waiting.flags, **preset.flags}, {**waiting.env, **preset.env}
+        preset = msgspec.structs.replace(preset, flags=flags, env=env, source=old.preset.source)
+    return user_presets.save(preset, replace)
+
+
+def add_measurement(name: str, measurement: Measurement, machine: Machine | None = None) -> Entry:
+    """Record a result in one of the user's presets, with the machine if that is not the one it was tuned on."""
+
+    def added(preset: Preset) -> Preset:
+        here = hardware_of(machine) if machine else preset.hardware
+        new = measurement if here == preset.hardware else msgspec.structs.replace(measurement, hardware=here)
+        preset = adopted(preset, Config())
+        return msgspec.structs.replace(preset, measurements=(*preset.measurements, new)[-_KEPT_MEASUREMENTS:])
+
+    entry = user_presets.find(name)
+    if entry is None or entry.path is None:
+        raise UserError(f"You have no preset named “{name}”. Save one first.")
+    return user_presets.update(entry.path, added)
+
+
+def own_presets() -> list[Preset]:
+    return [entry.preset for entry in user_presets.listing().entries]
+
+
+def all_presets(job: Job | None = None) -> Listing:
+    """The user's, then the bundled ones, then each source's."""
+    whole = Listing()
+    for origin, part in {MINE: user_presets.listing(job), BUNDLED: bundled(job), **subscriptions.listings(job)}.items():
+        whole.entries += part.entries
+        whole.problems |= {f"{origin}: {file}": problem for file, problem in part.problems.items()}
+    return whole
+
+
+def find_preset(name_or_file: str) -> Preset:
+    return find_entry(name_or_file).preset
+
+
+def find_entry(name_or_file: str) -> Entry:
+    """By path, by name in any letter case, or by its file's name. Only a file in the user's store has a local part."""
+    path, wanted = Path(name_or_file), name_or_file.strip().casefold()
+    if is_file(path):
+        own = path.resolve().is_relative_to(user_presets.folder().resolve())
+        return Entry(user_presets.read(path), MINE, path.resolve()) if own else Entry(read_stranger(path), "File", path)
+    if entry := user_presets.find(name_or_file.strip()):
+        return entry
+    everything = all_presets()
+    for entry in everything.entries:
+        if wanted in (entry.preset.name.casefold(), entry.path and entry.path.stem.casefold()):
+            return entry
+    if problem := everything.problems.get(f"{MINE}: {user_presets.slug(wanted)}.yaml"):
+        raise UserError(problem)
+    raise UserError(f"There is no preset or file named “{name_or_file}”. “llamadial zoo list” shows the presets.")
+
+
+def config_of(preset: Preset, finder: Finder | None = None) -> Config:
+    """What to launch: this PC's files, and nothing that waits for consent. Raises `ModelMissing`."""
+    finder = finder or Finder()
+    if missing := [role for role, path in finder.files(preset).items() if path is None]:
+        raise ModelMissing(preset, missing[0])
+    for warning in left_out(preset):
+        log.warning("%s", warning)
+    config = screened(preset)[0]
+    return Config({**finder.flags(preset), **config.flags}, config.env)
+
+
+def left_out(preset: Preset) -> list[str]:
+    """A sentence for what waits for consent, and one for keys that stayed on another PC."""
+    held, secrets = ", ".join(one.label for one in screened(preset)[1]), ", ".join(withheld(preset))
+    sentences = (
+        held and f"Left out of “{preset.name}” until you allow it in the Zoo: {held}.",
+        secrets and f"“{preset.name}” goes without {secrets}, which stayed on the PC where it was saved.",
+    )
+    return [printable(sentence) for sentence in sentences if sentence]
+
+
+def draft_of(preset: Preset) -> Config:
+    """Like `config_of`, for tuning or exporting: a file that is not here is named as well as the preset can."""
+    finder, config = Finder(), screened(preset)[0]
+    flags = finder.flags(preset)
+    for role, path in finder.files(preset).items():
+        file = preset.files[role]
+        if path is None and role == "model" and (on_hub := hub_flags(preset, role)):
+            flags |= on_hub | ({"mmproj-auto": "false"} if preset.projector is None else {})
+        elif path is None and role == "draft" and file.repo:
+            flags["spec-draft-hf"] = ":".join(filter(None, (file.repo, file.quant or quant_of(file.file or ""))))
+        elif path is None and file.label and not (role == "projector" and "hf-repo" in flags):
+            flags[FLAGS[role][0]] = file.file or "-".join(f"{file.label}.gguf".split())
+    return Config({**flags, **config.flags}, config.env)
+
+
+def relocate(entry: Entry, path: Path) -> None:
+    """Use another file for a preset's model. The user's own preset is changed to name it."""
+    assign(entry.preset, "model", path)
+    if entry.origin == MINE and entry.path:
+        model = _identified("model", {"model": str(path)})
+
+        def moved(preset: Preset) -> Preset:
+            preset = adopted(preset, Config())
+            local = preset.local or Local()
+            local = msgspec.structs.replace(local, models={**local.models, "model": model})
+            return msgspec.structs.replace(preset, model=model[0], local=local)
+
+        user_presets.update(entry.path, moved)
+
+
+async def build_of(preset: Preset) -> Build | None:
+    """One of the user's own builds: the one chosen when the preset was saved here, one of its fork, or the default."""
+    chosen = preset.local and preset.local.build
+    if chosen and any(build.name == chosen for build in known_builds()):
+        return await open_build(chosen)
+    return await build_for(preset.build.fork) or await open_build()
+
+
+def _identified(role: Role, flags: dict[str, str]) -> tuple[ModelFile, dict[str, str]]:
+    """The identity of a role's file, and the flags that will find it again on this PC."""
+    said = converted(portable(role, flags), ModelFile)
+    if (path := path_in(role, flags)) is None:
+        return said, {}
+    model_index.remember(path, said.repo)
+    absolute = {name: str(path.absolute()) for name in FLAGS[role][:1] if not said.repo}
+    return model_index.identity_of(path), flags | absolute

@@ -1,0 +1,177 @@
+"""How well each preset suits a machine, whether or not its model has been downloaded."""
+
+import contextlib
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from llamadial.app.builds.discovery import known_builds, open_build
+from llamadial.app.launch import prepare
+from llamadial.app.presets.locate import Finder, catalogue_entry
+from llamadial.app.scenario import scenario_for
+from llamadial.base.jobs import Job
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+from llamadial.fit.engine import Engine
+from llamadial.fit.result import Estimate, Verdict
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.speed.decode import Speed, decode_speed
+from llamadial.hardware.cards import find_card
+from llamadial.hardware.machine import Machine
+from llamadial.models.layout import Layout, load_layout
+from llamadial.models.quants import family_of, nearest_quant, quant_of
+from llamadial.zoo.format import wording
+from llamadial.zoo.format.identity import Role
+from llamadial.zoo.format.listing import MINE, Entry
+from llamadial.zoo.format.preset import Preset
+from llamadial.zoo.store.private import screened
+
+_ORDER: dict[Verdict | None, int] = {"fits": 0, "tight": 0, None: 1, "over": 2, "invalid": 3}
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    entry: Entry
+    files: Mapping[Role, Path | None]  # None for each that is not on this PC
+    verdict: Verdict | None  # None when there is nothing at all to go by
+    estimate: Estimate | None  # None for a model that is neither here nor in the catalogue
+    speed: Speed | None
+    caveat: str  # why the verdict is approximate, if it is
+    missing_fork: str | None
+    model: str  # one name for all its quants and spellings
+    cards: tuple[str, ...]  # likewise, of the author's cards
+    words: str  # for searching
+    rank: tuple[float, ...]  # smaller suits better
+
+    @property
+    def preset(self) -> Preset:
+        return self.entry.preset
+
+    @property
+    def missing(self) -> list[Role]:
+        return [role for role, path in self.files.items() if path is None]
+
+
+class Judge:
+    """Rates presets for one machine and its builds. Make a new one when those, or the files on disk, change."""
+
+    def __init__(self, machine: Machine, engines: Mapping[str, Engine]) -> None:
+        """`engines` are those of the user's builds by name, the default first."""
+        self.machine, self.finder, self._engines = machine, Finder(), engines
+        self._base: Scenario | None = None
+        self._layouts: dict[Path, Layout | UserError] = {}
+        self._rated: dict[int, Rating] = {}
+        self._cards = {_card_name(gpu.name, gpu.total_mib) for gpu in machine.gpus}
+
+    def ranked(self, entries: Iterable[Entry], job: Job | None = None) -> list[Rating]:
+        """Best first. An entry that was rated by the last call is not rated again."""
+        job, rated = job or Job(), {}
+        for entry in entries:
+            job.report("Rating presets")
+            rated[id(entry)] = self._rated.get(id(entry)) or self.rate(entry)
+        self._rated = rated
+        return sorted(rated.values(), key=lambda rating: rating.rank)
+
+    def rate(self, entry: Entry) -> Rating:
+        preset, fork = entry.preset, entry.preset.build.fork
+        files, engine = self.finder.files(preset), self.engine_for(preset)
+        missing_fork = fork if fork and not engine.is_of(fork) else None
+        estimate = speed = None
+        try:
+            scenario = self.scenario(preset, files, Engine(fork=fork) if missing_fork else engine)
+            launch = prepare(scenario, _priceable(screened(preset)[0], preset, scenario), None)
+            verdict: Verdict | None = launch.estimate.verdict
+            estimate = launch.estimate
+            speed = None if verdict == "invalid" else decode_speed(scenario, launch.config, estimate)
+            caveat = _caveat(files, scenario, launch.estimate)
+        except UserError as error:
+            verdict, caveat = self._by_hearsay(preset, str(error))
+        cards = tuple(_card_name(card.name, card.vram_mib) for card in preset.hardware.gpus)
+        # What runs comes first; then what is ready, is the user's, was tuned on this card, and makes the most of it.
+        unused = sum(map(abs, estimate.gpu_spare_mib)) if estimate else math.inf
+        hurdles = bool(missing_fork), None in files.values(), entry.origin != MINE, self._cards.isdisjoint(cards)
+        facts = _model_name(preset), cards, _words(entry), (_ORDER[verdict], *hurdles, unused)
+        return Rating(entry, files, verdict, estimate, speed, caveat, missing_fork, *facts)
+
+    def engine_for(self, preset: Preset) -> Engine:
+        """Of the build that `build_of` would choose."""
+        chosen, fork = preset.local and preset.local.build, preset.build.fork
+        forked = (engine for engine in self._engines.values() if fork and engine.is_of(fork))
+        return self._engines.get(chosen or "") or next(forked, None) or next(iter(self._engines.values()), Engine())
+
+    def scenario(self, preset: Preset, files: Mapping[Role, Path | None], engine: Engine) -> Scenario:
+        """From the files that are here, and the catalogue for the rest. Raises `UserError` for an unknown model."""
+        layouts = {role: self._layout(path) for role, path in files.items() if path}
+        entry = None if len(layouts) == len(files) else catalogue_entry(preset)
+        if "model" not in layouts:
+            if entry is None:
+                raise UserError("Its model is neither on this PC nor in the catalogue.")
+            quant = preset.model.quant or quant_of(preset.model.file or "")
+            layouts["model"] = entry.layout(quant if quant and nearest_quant(quant) else None)
+        projector = layouts.get("projector") or (entry.projector() if entry and "projector" in files else None)
+        self._base = self._base or scenario_for(Config(), self.machine, engine, layouts["model"])
+        return replace(
+            self._base, model=layouts["model"], engine=engine, projector=projector, draft=layouts.get("draft")
+        )
+
+    def _layout(self, path: Path) -> Layout:
+        if path not in self._layouts:
+            try:
+                self._layouts[path] = load_layout(path)
+            except UserError as error:
+                self._layouts[path] = error
+        if isinstance(found := self._layouts[path], UserError):
+            raise UserError(str(found))
+        return found
+
+    def _by_hearsay(self, preset: Preset, why: str) -> tuple[Verdict | None, str]:
+        """Without a layout, go by the VRAM that the author reports having used, or else having had."""
+        needed = max((sum(one.vram_mib) for one in preset.measurements), default=0) or preset.hardware.vram_mib
+        if not needed:
+            return None, why
+        here = sum(gpu.total_mib for gpu in self.machine.gpus)
+        verdict: Verdict = "fits" if here >= needed * 0.97 else "over"
+        return verdict, f"{why} This goes only by its author's {needed / 1024:.0f} GB of VRAM."
+
+
+async def other_engines(default: str | None) -> dict[str, Engine]:
+    """Those of the user's builds that start, but for the default, which the caller has opened already."""
+    engines = {}
+    for named in known_builds():
+        with contextlib.suppress(UserError):
+            if named.name != default and (build := await open_build(named.name)):
+                engines[named.name] = build.engine
+    return engines
+
+
+def _priceable(config: Config, preset: Preset, scenario: Scenario) -> Config:
+    """Without drafting while the draft is not here, since the flags would be refused without it."""
+    return config.with_flags({"spec-type": None}) if preset.draft and not scenario.draft else config
+
+
+def _model_name(preset: Preset) -> str:
+    if entry := catalogue_entry(preset):
+        return entry.name.removesuffix("-MTP")
+    return preset.model.name or family_of(preset.model.label)
+
+
+def _card_name(name: str, total_mib: float | None) -> str:
+    card = find_card(name, total_mib)
+    return card.name if card else name
+
+
+def _caveat(files: Mapping[Role, Path | None], scenario: Scenario, estimate: Estimate) -> str:
+    uncounted = [role for role in files if getattr(scenario, role) is None]
+    reasons = [*estimate.approximate[:1], *(f"Its {role} is not here, and is not counted." for role in uncounted)]
+    if not reasons and None in files.values():
+        reasons = [f"Its {'projector' if files['model'] else 'model'} is taken from the catalogue."]
+    return " ".join(reasons)
+
+
+def _words(entry: Entry) -> str:
+    preset = entry.preset
+    facts = preset.name, preset.model.label, preset.model.repo, preset.source.author, entry.origin, preset.notes
+    flags = (f"--{name} {value}" for name, value in preset.flags.items())
+    parts = *facts, wording.hardware(preset.hardware), wording.build(preset.build), *flags
+    return " ".join(filter(None, parts)).casefold()

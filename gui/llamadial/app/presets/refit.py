@@ -1,0 +1,114 @@
+"""Someone else's preset for this machine: their context, cache, slots and sampling, with our placement."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from llamadial.app.launch import Target, assemble
+from llamadial.app.presets.library import ModelMissing, adopted, build_of, config_of, hardware_of
+from llamadial.app.presets.rating import Judge
+from llamadial.app.solve import agreed
+from llamadial.config import groups
+from llamadial.config.config import Config
+from llamadial.fit.compat.translate import translated
+from llamadial.fit.engine import Engine
+from llamadial.fit.result import DryRun
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.goals import Solution, fastest_placement, longest_context
+from llamadial.zoo.diff import Change, changes, settings_of
+from llamadial.zoo.format.listing import Entry
+from llamadial.zoo.format.preset import BuildUsed, Preset
+from llamadial.zoo.store import model_index, user_presets
+from llamadial.zoo.store.private import screened, with_own
+
+SUFFIX = ", re-fitted"
+
+
+@dataclass(frozen=True)
+class Refit:
+    preset: Preset  # not saved yet
+    solution: Solution
+    changes: list[Change]
+
+
+def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[DryRun, ...] = ()) -> Refit:
+    """With `shorten`, the context gives way if no placement holds it. Raises `UserError` for an unknown model.
+
+    If the model's file is not here but another quant of it is, that one is used.
+    """
+    before = settings_of(preset)
+    if judge.finder.files(preset)["model"] is None and (relatives := judge.finder.relatives(preset)):
+        preset = msgspec.structs.replace(preset, model=model_index.identity_of(relatives[0]))
+    engine = judge.engine_for(preset)
+    files = judge.finder.files(preset)
+    if preset.draft and files["draft"] is None:  # the catalogue can stand in for the others
+        raise ModelMissing(preset, "draft")
+    scenario = replace(judge.scenario(preset, files, engine), dry_runs=dry_runs)
+    allowed = screened(preset)[0]
+    intent = _runnable(_intent(allowed.effective(), foreign=not _tuned_here(preset)), engine)
+    solution = fastest_placement(scenario, intent)
+    if shorten and not solution.fits:
+        solution = longest_context(scenario, solution.config)
+    result = _with_config(preset, allowed, solution.config)
+    result = msgspec.structs.replace(
+        result,
+        name=preset.name.removesuffix(SUFFIX)[:180] + SUFFIX,
+        build=BuildUsed(fork=engine.fork if engine.is_of(preset.build.fork) else None),
+        hardware=hardware_of(judge.machine),
+        measurements=(),
+        notes=f"Re-fitted from “{preset.name}”. {solution.explanation}",
+    )
+    return Refit(result, solution, changes(before, settings_of(result)))
+
+
+async def checked_refit(preset: Preset, judge: Judge, shorten: bool = False) -> Refit:
+    """Like `refit`, and where the files and a build are here, again until the build agrees."""
+    result = await asyncio.to_thread(refit, preset, judge, shorten)
+
+    def solver(scenario: Scenario, config: Config) -> Solution:
+        nonlocal result
+        result = refit(preset, judge, shorten, scenario.dry_runs)
+        return replace(result.solution, config=config_of(result.preset, judge.finder), model=scenario.model)
+
+    if result.solution.fits and None not in judge.finder.files(result.preset).values():
+        target = Target(judge.machine, await build_of(preset))
+        await agreed(await asyncio.to_thread(lambda: assemble(config_of(result.preset, judge.finder), target)), solver)
+    return result
+
+
+def keep(result: Refit) -> Entry:
+    """Save it beside the original. Nothing is replaced, and re-fitting twice makes no second copy."""
+    same = user_presets.find(result.preset.name)
+    if same and settings_of(same.preset) == settings_of(result.preset):
+        return same
+    return user_presets.add([result.preset])[0]
+
+
+def _tuned_here(preset: Preset) -> bool:
+    return bool(preset.local and preset.local.build)
+
+
+def _intent(config: Config, foreign: bool) -> Config:
+    """Without what describes the author's cards and CPU."""
+    dropped = groups.PLACEMENT | groups.DEVICES | groups.FITTING | (groups.CPU if foreign else frozenset())
+    env = {name: value for name, value in config.env.items() if not (foreign and name.endswith("_VISIBLE_DEVICES"))}
+    return config.without(dropped).with_env(env)
+
+
+def _runnable(config: Config, engine: Engine) -> Config:
+    """In the build's own words, and with the nearest thing in place of what it lacks, such as a fork's cache type."""
+    config, findings = translated(config, engine)
+    for finding in findings:
+        if finding.severity == "error" and finding.fix:
+            config = config.with_flags(finding.fix.changes)
+    return config
+
+
+def _with_config(preset: Preset, old: Config, new: Config) -> Preset:
+    """Put `new` in the place of `old`. What was held back or withheld stays so."""
+    spent = old.flags.keys() | old.effective().flags.keys()
+    flags = {name: value for name, value in preset.flags.items() if name not in spent}
+    env = Config({}, {name: value for name, value in preset.env.items() if name not in old.env}).effective()
+    flags = {name: value for name, value in env.flags.items() if name not in spent} | flags
+    return with_own(msgspec.structs.replace(adopted(preset, Config()), flags=flags, env=dict(env.env)), new)

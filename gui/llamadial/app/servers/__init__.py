@@ -1,0 +1,1 @@
+"""Running servers: launching, watching, recovering and stopping them."""

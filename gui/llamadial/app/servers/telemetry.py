@@ -1,0 +1,190 @@
+"""One server under observation: its log, the machine's readings beside it, and what they show."""
+
+import asyncio
+import contextlib
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from llamadial.app.calibration.overheads import MAX_OVERHEAD_MIB, learn_overheads
+from llamadial.app.launch import Launch
+from llamadial.app.servers.recovery import can_rescue, rescue
+from llamadial.errors import UserError
+from llamadial.fit.advice.cards import no_gpu
+from llamadial.fit.advice.slots import Intent
+from llamadial.fit.findings import Finding, Fix
+from llamadial.fit.result import HOST
+from llamadial.fit.speed.decode import decode_speed
+from llamadial.hardware.monitor import Monitor
+from llamadial.hardware.sample import GpuSample, Sample
+from llamadial.server.diagnose.failure import failure_of
+from llamadial.server.diagnose.from_log import MAKE_ROOM, diagnose, ranked
+from llamadial.server.diagnose.from_samples import ram_findings, speed_findings, vram_findings
+from llamadial.server.log.lines import LogBuffer
+from llamadial.server.log.parser import LogReader
+
+HISTORY = 900  # readings
+
+
+class Telemetry:
+    def __init__(self, monitor: Monitor, launch: Launch | None = None) -> None:
+        self.launch = launch
+        self.pid: int | None = None
+        self.log = LogBuffer()
+        self.samples: deque[Sample] = deque(maxlen=HISTORY)
+        self.speeds: deque[float | None] = deque(maxlen=HISTORY)  # decode tokens a second, one for each sample
+        self.overheads: dict[int, float] = {}  # measured in this run, by card
+        self.notes: list[Finding] = []  # found by the session
+        self.findings: list[Finding] = []
+        self.ready_since: float | None = None
+        self._monitor = monitor
+        self._reader = LogReader()
+        self.facts = self._reader.facts
+        self._at_ready: Sample | None = None
+        self._requests = 0
+        self._fixes: dict[str, tuple[Fix, str] | None] = {}
+
+    def feed(self, lines: list[str]) -> None:
+        self.log.extend(lines)
+        self._reader.feed(lines)
+
+    def forget_log(self) -> None:
+        self.log = LogBuffer()
+        self.facts.clear()
+
+    async def read_machine(self) -> Sample:
+        loaded, load = self._loaded(), self.facts.load
+        sample = await asyncio.to_thread(self._monitor.sample, self.pid)
+        self.samples.append(sample)
+        self.speeds.append(self._speed())
+        if not (loaded and self._loaded() and load is self.facts.load):
+            self._at_ready = None
+        else:
+            self._at_ready = self._at_ready or sample
+            await self._learn_overheads(sample)
+        return sample
+
+    async def wait_for_release(self, seconds: float = 5) -> None:
+        """A driver may take a moment to free what an ended process held."""
+        before = self.samples[-1].gpus if self.samples else ()
+        limits = {gpu.id: gpu.used_mib - gpu.server_mib / 2 for gpu in before if gpu.used_mib and gpu.server_mib}
+        deadline, self.pid = time.monotonic() + seconds, None
+        while True:
+            gpus = (await self.read_machine()).gpus
+            if time.monotonic() > deadline or all((g.used_mib or 0) <= limits[g.id] for g in gpus if g.id in limits):
+                return
+            await asyncio.sleep(0.1)
+
+    async def examine(self, failure: Finding | None = None) -> None:
+        """Bring `findings` up to date."""
+        found = ranked([*filter(None, [failure]), *self.notes, *self._live_findings()])
+        intent = Intent.of(self.launch.scenario, self.launch.config) if self.launch else None
+        known = {finding.id for finding in found}
+        found += [finding for finding in diagnose(self.facts, intent) if finding.id not in known]
+        if self.launch and self.launch.build and not self._sees_gpus():  # a CPU build is right for such a machine
+            found = [finding for finding in found if finding.id != "no-gpu"]
+        if "vram-spill" in (finding.id for finding in found):
+            found = [finding for finding in found if finding.id != "vram-full"]
+        self.findings = [await self._with_fix(finding) for finding in found]
+
+    def cause_of(self, status: int) -> Finding:
+        """Why it exited. A build that crashes on its way out can lose its last lines; the estimate then fills in."""
+        load, launch = self.facts.load, self.launch
+        over = launch and launch.estimate.verdict == "over" and launch.estimate.limit != HOST
+        if launch and over and load.shortage and not load.shortage.device:
+            load.shortage = replace(load.shortage, device=launch.devices[launch.estimate.limit])
+        failure = failure_of(self.facts, status, self.log.since(self.log.total - 20))
+        if launch and launch.estimate.problem and failure.id == "crash" and not self.facts.ready:
+            return replace(failure, message=f"{failure.message} The likely cause: {launch.estimate.problem}")
+        return failure
+
+    def cards(self) -> dict[int, GpuSample]:
+        """The latest reading of each card of the launch, by its index there."""
+        readings = {gpu.id: gpu for gpu in self.samples[-1].gpus} if self.samples else {}
+        gpus = self.launch.scenario.machine.gpus if self.launch else ()
+        return {index: readings[gpu.monitor_id] for index, gpu in enumerate(gpus) if gpu.monitor_id in readings}
+
+    def devices(self) -> dict[str, GpuSample]:
+        """Those of `cards` that the server sees, by its names for them."""
+        names = self.launch.devices if self.launch else {}
+        return {names[index]: card for index, card in self.cards().items() if index in names}
+
+    def held_mib(self) -> list[float | None]:
+        """What a loaded server holds on each card of its launch."""
+        cards, count = self.cards(), len(self.launch.scenario.machine.gpus) if self.launch and self._at_ready else 0
+        return [cards[index].server_mib if index in cards else None for index in range(count)]
+
+    def predicted_speed(self, depth: int) -> float | None:
+        launch = self.launch
+        speed = decode_speed(launch.scenario, launch.config, launch.estimate, depth) if launch else None
+        return speed.mid if speed else None
+
+    def _loaded(self) -> bool:
+        return self.ready_since is not None and bool(self.pid) and not (self.facts.sleeping or self.facts.loading)
+
+    def _sees_gpus(self) -> bool:
+        return any(not gpu.integrated for gpu in self.samples[-1].gpus) if self.samples else False
+
+    def _speed(self) -> float | None:
+        """Of all slots together. A request that came and went between two readings counts with its own speed."""
+        facts = self.facts.serving
+        finished, self._requests = facts.request_count > self._requests, facts.request_count
+        busy = [slot for slot in facts.slots.values() if slot.busy]
+        if speed := sum(slot.decode_tps or 0 for slot in busy):
+            return speed
+        if finished and facts.requests:
+            return facts.requests[-1].decode_tps
+        return None if busy or self.ready_since is None else 0
+
+    def _live_findings(self) -> Iterator[Finding]:
+        launch = self.launch
+        if launch and launch.build and not launch.build.devices and self._sees_gpus():
+            yield no_gpu(self.samples[-1].gpus[0].name)
+        yield from speed_findings(self.facts, self.predicted_speed)
+        if self._at_ready:
+            yield from vram_findings(self._named_cards(), self._at_ready, self.facts.serving)
+            if not self.facts.router:  # its RAM grows with each model that it loads
+                yield from ram_findings(self.samples[-1], self._at_ready)
+
+    def _named_cards(self) -> dict[str, GpuSample]:
+        if self.launch is None:
+            return {
+                f"GPU {index} ({gpu.name})": gpu for index, gpu in enumerate(self.samples[-1].gpus) if gpu.server_mib
+            }
+        listed = self.facts.cards
+        return {
+            self.facts.card_text(d): card for d, card in self.devices().items() if d not in listed or listed[d].chosen
+        }
+
+    async def _with_fix(self, finding: Finding) -> Finding:
+        if not can_rescue(finding) or self.launch is None or not self.samples:
+            return finding
+        if finding.id not in self._fixes:
+            arguments = self.launch, finding.id, self.facts.load.shortage, self.cards()
+            self._fixes[finding.id] = await rescue(*arguments)
+        found = self._fixes[finding.id]
+        if found is None:
+            return finding
+        problem = finding.message.removesuffix(f" {MAKE_ROOM}")
+        return replace(finding, message=f"{problem}\nThe fix: {found[1]}", fix=found[0])
+
+    async def _learn_overheads(self, sample: Sample) -> None:
+        """What the process holds beyond its logged buffers. It grows with the first long prompt, so the peak counts.
+
+        Where the process's share is only inferred from the card's total, other programs would soon be counted too.
+        """
+        if self.launch is None or self.facts.load.shortage:
+            return
+        machine, logged, grown = self.launch.scenario.machine, self.facts.gpus(), {}
+        for index, card in self.cards().items():
+            use = logged.get(self.launch.devices.get(index, ""))
+            if use and use.buffers_mib and card.server_mib and not card.integrated:
+                overhead = card.server_mib - use.buffers_mib
+                trusted = sample is self._at_ready or not card.inferred
+                if trusted and self.overheads.get(index, -32) + 16 < overhead <= MAX_OVERHEAD_MIB:
+                    grown[index] = max(overhead, 0)
+        if grown:
+            with contextlib.suppress(UserError):  # a folder that cannot be written is reported by the settings
+                await asyncio.to_thread(learn_overheads, machine, grown)
+            self.overheads |= grown

@@ -1,0 +1,1 @@
+"""The configuration that is being tuned: its edits, its undo, its assessment and its solving."""

@@ -1,0 +1,88 @@
+"""Reading text as people save it, and writing it so that a crash loses nothing."""
+
+import codecs
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import webencodings
+
+from llamadial.errors import UserError
+
+MAX_TEXT_BYTES = 4 * 2**20
+UNREADABLE = "\ufffd"
+is_file, is_folder = os.path.isfile, os.path.isdir  # unlike those of `Path`, these never raise, whatever the name
+
+
+def decode(data: bytes, encoding: str = "utf-8", errors: str = "replace") -> str:
+    """In the encoding that a byte-order mark states, or else the given one, with Unix line ends.
+
+    Nothing is guessed: a byte that the encoding lacks becomes `UNREADABLE`, for the reader to report where it matters.
+    """
+    text: str = webencodings.decode(data, webencodings.Encoding(encoding, codecs.lookup(encoding)), errors)[0]
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES, strict: bool = False) -> str:
+    """With `strict`, a file that is not Unicode is refused, since saving it again would lose characters."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {reason(error)}.") from error
+    if len(data) > limit:
+        raise UserError(f"{path.name} is larger than the limit of {limit / 2**20:g} MiB.")
+    try:
+        return decode(data, errors="strict" if strict else "replace")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UserError(f"Line {line} of {path.name} is not UTF-8. Save the file as UTF-8.") from error
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """Replace the file whole or not at all. A new file is private to the user; an existing one keeps its mode."""
+    target, draft = Path(os.path.realpath(path)), None
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=".tmp")
+        draft = Path(name)
+        with os.fdopen(handle, "wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        if draft:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+        raise UserError(f"Cannot save {path}: {reason(error)}.") from error
+
+
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other threads and other instances from changing `path` meanwhile. One thread may nest it."""
+    from filelock import FileLock, Timeout  # slow to import, and most commands only read
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(f"{path}.lock", timeout=10, is_singleton=True)
+        lock.acquire()
+    except Timeout as error:
+        raise UserError(f"Cannot save {path}: another Llamadial is holding it.") from error
+    except OSError as error:
+        raise UserError(f"Cannot save {path}: {reason(error)}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def reason(error: OSError) -> str:
+    """The system's own words for a failure, to follow a colon."""
+    words = (error.strerror or str(error)).rstrip(".")
+    return words[:1].lower() + words[1:]

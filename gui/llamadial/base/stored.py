@@ -1,0 +1,87 @@
+"""Versioned JSON documents in the user's folder, and the bundled YAML tables."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import yaml
+
+from llamadial import paths
+from llamadial.base.files import locked, read_text, reason, write_atomic
+from llamadial.errors import UserError
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+_MAX_BYTES = 64 * 2**20
+
+
+def resource(name: str, kind: type[T]) -> T:
+    """Load a table from `resources/`, checked against its type."""
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return msgspec.convert(yaml.load((paths.RESOURCES / name).read_bytes(), loader), kind)
+
+
+@dataclass(frozen=True)
+class StoredFile(Generic[T]):
+    """One JSON file under `paths.home()`, holding a struct whose fields all have defaults.
+
+    To change the format, append a step to `upgrades`: the format's version is one more than their number.
+    A damaged file is set aside, and a file from a newer release is never overwritten. Both are logged as warnings,
+    which the window and the command line show.
+    """
+
+    name: str
+    kind: type[T]
+    upgrades: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = ()
+
+    @property
+    def path(self) -> Path:
+        return paths.home() / self.name
+
+    @property
+    def version(self) -> int:
+        return len(self.upgrades) + 1
+
+    def load(self) -> T:
+        try:
+            return self._read()
+        except UserError as error:
+            log.warning("%s Using defaults instead.", error)
+            return self.kind()
+
+    @contextlib.contextmanager
+    def edit(self) -> Iterator[T]:
+        """Read, change and save under a lock, so that two instances lose none of each other's changes."""
+        with locked(self.path):
+            value = self._read()
+            yield value
+            fields = {"version": self.version, **msgspec.to_builtins(value)}
+            write_atomic(self.path, msgspec.json.format(msgspec.json.encode(fields)))
+
+    def _read(self) -> T:
+        if not self.path.is_file():
+            return self.kind()
+        try:
+            fields = msgspec.json.decode(read_text(self.path, _MAX_BYTES), type=dict[str, Any])
+            version = msgspec.convert(fields.pop("version", None), int)
+            if version > self.version:
+                raise UserError(f"{self.path} was written by a newer Llamadial, so it is left as it is.")
+            for upgrade in self.upgrades[version - 1 :]:
+                fields = upgrade(fields)
+            return msgspec.convert(fields, self.kind)
+        except (msgspec.DecodeError, RecursionError) as error:
+            self._set_aside(error)
+            return self.kind()
+
+    def _set_aside(self, error: Exception) -> None:
+        kept = self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}")
+        try:
+            self.path.rename(kept)
+        except OSError as failure:
+            raise UserError(f"{self.path} is damaged ({error}) and cannot be moved: {reason(failure)}.") from failure
+        log.warning("%s was damaged (%s). It is kept as %s, and defaults are used.", self.path.name, error, kept)

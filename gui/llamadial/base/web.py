@@ -1,0 +1,244 @@
+"""Fetching from the web, with a size limit, progress, cancellation, and errors that name their cause."""
+
+import contextlib
+import functools
+import hashlib
+import io
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+
+from llamadial import __version__
+from llamadial.base.files import MAX_TEXT_BYTES, decode, reason
+from llamadial.base.jobs import Job
+from llamadial.base.units import MIB, size_text
+from llamadial.errors import UserError
+
+if TYPE_CHECKING:
+    import ssl
+
+    import httpx
+
+T = TypeVar("T")
+TIMEOUT = 20  # seconds of silence
+RETRY_PAUSES = (0.5, 2.0, 5.0, 10.0)  # between tries that bring no new bytes
+PARTIAL = ".incomplete"  # ends the name of a file until it is whole and verified
+_FETCH_SECONDS = 300
+_MAX_JSON_BYTES = 16 * MIB
+_RESERVE = 256 * MIB  # a download leaves this much of the disk free
+_SPAN = 16 * 2**30  # the most asked for at once: Hugging Face's network refuses replies over 50 GB
+_EXCUSES = {
+    401: "it wants a login",
+    403: "access is refused",
+    404: "there is nothing at that address",
+    429: "it has had too many requests, so try again later",
+}
+
+
+class Unreachable(UserError):
+    """No connection, or one that broke."""
+
+
+class Refused(UserError):
+    """An HTTP error. `headers` has lower-case names."""
+
+    def __init__(self, host: str, status: int, headers: Mapping[str, str]) -> None:
+        excuse = _EXCUSES.get(status, "it has a problem, so try again later" if status >= 500 else "it refused")
+        super().__init__(f"{host} answered {status}: {excuse}.")
+        self.status, self.headers = status, headers
+
+
+def fetch(url: str, limit: int = MAX_TEXT_BYTES, headers: Mapping[str, str] = {}, job: Job | None = None) -> bytes:
+    job, body, deadline = job or Job(), bytearray(), time.monotonic() + _FETCH_SECONDS
+    with _get(url, headers) as reply:
+        length = reply.headers.get("content-length", "")
+        total = int(length) if re.fullmatch(r"[0-9]{1,18}", length) else None
+        for chunk in reply.iter_bytes():
+            body += chunk
+            if max(len(body), total or 0) > limit:
+                raise UserError(f"The reply from {reply.url.host} is larger than the limit of {limit / MIB:g} MiB.")
+            if time.monotonic() > deadline:
+                raise Unreachable(f"{reply.url.host} is answering too slowly.")
+            job.report(f"Fetching from {reply.url.host}", len(body), total)
+    return bytes(body)
+
+
+def fetch_text(url: str, limit: int = MAX_TEXT_BYTES, headers: Mapping[str, str] = {}) -> str:
+    return decode(fetch(url, limit, headers))
+
+
+def fetch_json(url: str, kind: type[T], headers: Mapping[str, str] = {}) -> T:
+    try:
+        return msgspec.json.decode(fetch(url, _MAX_JSON_BYTES, headers), type=kind)
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        host = urlsplit(url).hostname
+        raise UserError(f"The reply from {host} makes no sense. A proxy or a login page may be in the way.") from error
+
+
+def fetch_range(url: str, start: int, size: int, headers: Mapping[str, str] = {}) -> bytes:
+    body = bytearray()
+    with _get(url, {**headers, "Range": f"bytes={start}-{start + size - 1}"}) as reply:
+        if _start_of(reply) != start:
+            raise UserError(f"{reply.url.host} does not serve parts of a file.")
+        for chunk in reply.iter_bytes():
+            body += chunk
+            if len(body) >= size:
+                break
+    return bytes(body[:size])
+
+
+def download(
+    url: str,
+    target: Path,
+    size: int,
+    sha256: str | None,
+    progress: Callable[[int], None],
+    headers: Mapping[str, str] = {},
+    pause: Callable[[float], None] = time.sleep,
+) -> None:
+    """Bring a file of known size to `target`, which appears only when it is whole and verified.
+
+    What has arrived survives any failure, and the next call goes on from there. The caller keeps other writers away.
+    `progress` gets the bytes so far; it and `pause` may raise to cancel.
+    """
+    partial = partial_of(target)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("a+b") as file:
+            transfer = _Transfer(file, size, progress)
+            transfer.finish(url, headers, pause)
+            file.flush()
+            os.fsync(file.fileno())
+        if sha256 and transfer.digest.hexdigest() != sha256.lower():
+            partial.unlink()
+            raise UserError("The download does not match its published SHA-256, so it was discarded. Try again.")
+        partial.replace(target)
+    except OSError as error:
+        raise UserError(f"Cannot save to {target.parent}: {reason(error)}. What has arrived is kept.") from error
+
+
+def partial_of(target: Path) -> Path:
+    return target.with_name(target.name + PARTIAL)
+
+
+def arrived(target: Path) -> int:
+    """How many bytes a `download` to this target would start with."""
+    try:
+        return partial_of(target).stat().st_size
+    except OSError:
+        return 0
+
+
+def check_space(folder: Path, size: int) -> None:
+    free = free_space(folder)
+    if free is not None and size and size + _RESERVE > free:
+        raise UserError(
+            f"There is not enough disk space in {folder}: {size_text((size + _RESERVE) / MIB)} is needed "
+            f"and {size_text(free / MIB)} is free."
+        )
+
+
+def free_space(folder: Path) -> int | None:
+    """In bytes, where the folder is or would be."""
+    for place in folder, *folder.parents:
+        with contextlib.suppress(OSError):
+            return shutil.disk_usage(place).free
+    return None
+
+
+class _Transfer:
+    """Appends to a file and hashes it on the way, starting with what an earlier run left there."""
+
+    def __init__(self, file: io.BufferedRandom, size: int, progress: Callable[[int], None]) -> None:
+        self.file, self.size, self.progress = file, size, progress
+        self.digest, self.done = hashlib.sha256(), 0
+        if file.seek(0, os.SEEK_END) > size:
+            file.truncate(0)
+        file.seek(0)
+        while chunk := file.read(4 * MIB):
+            self._count(chunk)
+
+    def finish(self, url: str, headers: Mapping[str, str], pause: Callable[[float], None]) -> None:
+        pauses, furthest = iter(RETRY_PAUSES), self.done
+        while self.done < self.size:
+            try:
+                self._pull(url, headers)
+            except (Unreachable, Refused) as error:
+                if self.done > furthest:
+                    pauses, furthest = iter(RETRY_PAUSES), self.done
+                lasting = isinstance(error, Refused) and error.status < 500
+                if lasting or (seconds := next(pauses, None)) is None:
+                    raise
+                pause(seconds)
+
+    def _pull(self, url: str, headers: Mapping[str, str]) -> None:
+        end = min(self.done + _SPAN, self.size)
+        with _get(url, {**headers, "Range": f"bytes={self.done}-{end - 1}"}) as reply:
+            if reply.status_code != 206:  # the whole file is coming
+                self.file.truncate(0)
+                self.digest, self.done, end = hashlib.sha256(), 0, self.size
+            elif _start_of(reply) != self.done:
+                raise UserError(f"{reply.url.host} sent another part of the file than was asked for.")
+            for chunk in reply.iter_bytes():
+                if self.done + len(chunk) > self.size:
+                    raise UserError(f"{reply.url.host} sent more than the {size_text(self.size / MIB)} announced.")
+                self.file.write(chunk)
+                self._count(chunk)
+            if self.done < end:
+                raise Unreachable(f"The connection to {reply.url.host} ended early.")
+
+    def _count(self, chunk: bytes) -> None:
+        self.digest.update(chunk)
+        self.done += len(chunk)
+        self.progress(self.done)
+
+
+def _start_of(reply: "httpx.Response") -> int:
+    match = re.match(r"bytes ([0-9]{1,18})-", reply.headers.get("content-range", ""))
+    return int(match[1]) if match and reply.status_code == 206 else 0
+
+
+@contextlib.contextmanager
+def _get(url: str, headers: Mapping[str, str]) -> Iterator["httpx.Response"]:
+    """Follow redirects, on which httpx drops credentials. Messages name only the host: an address may hold a secret."""
+    import httpx
+
+    host = "the server"
+    try:
+        address = httpx.URL(url)
+        if address.scheme not in ("http", "https") or not address.host:
+            raise UserError("That is not a web address: it should start with https://.")
+        host = address.host
+        ours = {"User-Agent": f"llamadial/{__version__}", "Accept-Encoding": "identity"}
+        with (
+            httpx.Client(headers=ours, verify=_trust(), timeout=TIMEOUT, follow_redirects=True) as client,
+            client.stream("GET", address, headers=headers) as reply,
+        ):
+            if not reply.is_success:
+                raise Refused(reply.url.host, reply.status_code, dict(reply.headers))
+            yield reply
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError) as error:
+        raise UserError("That is not a valid web address.") from error
+    except httpx.TimeoutException as error:
+        raise Unreachable(f"{host} did not answer within {TIMEOUT} seconds. Check your connection.") from error
+    except httpx.ConnectError as error:
+        cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else "you may be offline"
+        raise Unreachable(f"Cannot reach {host}: {cause}.") from error
+    except httpx.TransportError as error:
+        raise Unreachable(f"The connection to {host} broke.") from error
+    except httpx.HTTPError as error:
+        raise UserError(f"Cannot read the reply from {host}: {str(error).rstrip('.').lower()}.") from error
+
+
+@functools.cache
+def _trust() -> "ssl.SSLContext":
+    import httpx
+
+    return httpx.create_ssl_context()

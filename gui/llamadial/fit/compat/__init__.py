@@ -1,0 +1,1 @@
+"""Makes a configuration's flags right for one build."""

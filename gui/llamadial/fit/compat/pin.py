@@ -1,0 +1,44 @@
+"""States the choices that llama-server would otherwise make for itself, so that what is shown is what runs."""
+
+from llamadial.config.config import Config, Value
+from llamadial.config.groups import DEFAULT_HOST, DEFAULT_PORT
+from llamadial.errors import UserError
+from llamadial.fit.memory.devices import given_shares
+from llamadial.fit.memory.estimator import main_context
+from llamadial.fit.memory.shape import asked_context
+from llamadial.fit.scenario import Scenario
+
+
+def pinned(scenario: Scenario | None, config: Config) -> Config:
+    """Adds only what the flags leave open. Under `--fit on` that is the address alone."""
+    given = config.effective()
+    if not given.enabled("fit"):
+        config = config.with_flags({**(_placement(scenario, given) if scenario else {}), "fit": "off"})
+    return addressed(config)
+
+
+def addressed(config: Config) -> Config:
+    given = config.effective()
+    return config.with_flags({"host": given.get("host", DEFAULT_HOST), "port": given.get("port") or DEFAULT_PORT})
+
+
+def _placement(scenario: Scenario, config: Config) -> dict[str, Value]:
+    try:
+        context = main_context(scenario, config)
+    except UserError:  # llama-server will say so itself
+        return {}
+    model, placement, gpus = context.scenario.model, context.placement, scenario.machine.gpus
+    layers = config.get("n-gpu-layers")
+    pins: dict[str, Value] = {
+        "ctx-size": asked_context(model, config, scenario.engine),
+        "n-gpu-layers": layers if layers.isdigit() else model.n_blocks + 1,
+    }
+    if (
+        len(placement.cards) > 1
+        and any(placement.counts)
+        and not any(given_shares(config.get("tensor-split"), len(placement.cards)))
+    ):
+        by_layers = config.get("split-mode", "layer") == "layer"
+        free = [max(round(gpus[card].total_mib - gpus[card].busy_mib), 1) for card in placement.cards]
+        pins["tensor-split"] = ",".join(map(str, placement.counts if by_layers else free))
+    return pins

@@ -1,0 +1,162 @@
+"""Rewrites flags for the chosen build, and names those that it cannot take."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from llamadial.config import groups
+from llamadial.config.config import Config, Value
+from llamadial.config.options import OPTIONS
+from llamadial.errors import UserError
+from llamadial.fit import features
+from llamadial.fit.engine import Engine
+from llamadial.fit.findings import Finding, Fix
+from llamadial.fit.result import Estimate
+
+Changes = dict[str, Value]
+_LOAD_MODES: dict[str, Changes] = {
+    "auto": {},
+    "mmap": {},
+    "none": {"mmap": False},
+    "mlock": {"mmap": False, "mlock": True},
+    "mmap+mlock": {"mlock": True},
+    "dio": {"direct-io": True},
+}
+# Older name, newer name. Builds that have the newer one still list the older in their help, only to reject it.
+_RENAMED = (("draft", "spec-draft-n-max"), ("draft-min", "spec-draft-n-min"))
+_DRAFT_OPTIONS = ("n_max", "n_min", "p_min")  # no others: a stranger's text must not turn into a path or a download
+_NGRAM_KINDS = ("ngram-simple", "ngram-map-k", "ngram-map-k4v")
+
+
+def translated(config: Config, engine: Engine) -> tuple[Config, list[Finding]]:
+    """The configuration in this build's own words, with a finding for each change and for what it still lacks."""
+    findings = []
+    for rule in _load_mode, _drafting, _renamed, _fitting:
+        try:
+            changes = rule(config, engine)
+            before, config = config, config.with_flags(changes)
+        except UserError:  # a value that the newer flag cannot take stays as typed, and is named below
+            continue
+        if config != before:
+            findings.append(_translation(before, config, changes))
+    if config.get("fit") == "off" and not _takes_fit(engine):
+        config = config.with_flags({"fit": None})  # such a build never fits by itself, and rejects the words
+    return config, [*findings, *_missing_flags(config, engine), *_missing_values(config, engine)]
+
+
+def refused(estimate: Estimate, config: Config, engine: Engine) -> Estimate:
+    """Invalid, if the build's own help lacks a flag of the translated `config`."""
+    missing = next(_missing_flags(config, engine), None) if engine.flags and not estimate.problem else None
+    return replace(estimate, verdict="invalid", problem=missing.message) if missing else estimate
+
+
+def _load_mode(config: Config, engine: Engine) -> Changes:
+    mode = config.get("load-mode")
+    if not engine.accepts("load-mode"):
+        return {"load-mode": None, **_LOAD_MODES[mode]} if mode in _LOAD_MODES else {}
+    if all(engine.accepts(name) for name in groups.LOAD_SWITCHES if name in config.flags):
+        return {}
+    mapped = config.enabled("mmap", True)
+    if config.enabled("direct-io"):
+        meant = "dio"
+    elif config.enabled("mlock"):
+        meant = "mmap+mlock" if mapped else "mlock"
+    else:
+        meant = "mmap" if mapped else "none"
+    return {**dict.fromkeys(name for name in config.flags if name in groups.LOAD_SWITCHES), "load-mode": mode or meant}
+
+
+def _drafting(config: Config, engine: Engine) -> Changes:
+    """Upstream says `draft-mtp`; forks say `mtp`, and ik_llama.cpp adds options, as in `mtp:n_max=2,p_min=0.5`."""
+    kinds, _, options = config.get("spec-type").partition(":")
+    if engine.spec_types & {"mtp", "draft-mtp"}:
+        ours = "draft-mtp" if "draft-mtp" in engine.spec_types else "mtp"
+    else:
+        ours = "mtp" if engine.has(features.BARE_MTP) else "draft-mtp"
+    other = "mtp" if ours == "draft-mtp" else "draft-mtp"
+    if other not in kinds.split(",") or other in engine.spec_types:
+        return {}
+    changes: Changes = {"spec-type": ",".join(ours if kind == other else kind for kind in kinds.split(","))}
+    for option in filter(None, options.split(",")):
+        key, _, value = option.partition("=")
+        if key not in _DRAFT_OPTIONS:
+            return {}
+        changes[f"spec-draft-{key.replace('_', '-')}"] = value
+    return changes
+
+
+def _renamed(config: Config, engine: Engine) -> Changes:
+    changes: Changes = {}
+    ngram = next((kind for kind in config.get("spec-type").split(",") if kind in _NGRAM_KINDS), _NGRAM_KINDS[0])
+    per_kind = [(f"spec-ngram-{part}", f"spec-{ngram}-{part}") for part in ("size-n", "size-m", "min-hits")]
+    for older, newer in *_RENAMED, *per_kind:
+        source, target = (older, newer) if engine.accepts(newer) else (newer, older)
+        if source in config.flags and engine.accepts(target):
+            changes |= {source: None, target: config.get(target, config.get(source))}
+    return changes
+
+
+def _fitting(config: Config, engine: Engine) -> Changes:
+    """ik_llama.cpp calls the margin `--fit-margin`. It and builds from before `--fit` take layers only as a number."""
+    changes: Changes = {}
+    for source, target in ("fit-margin", "fit-target"), ("fit-target", "fit-margin"):
+        if source in config.flags and not engine.accepts(source) and engine.accepts(target):
+            changes |= {source: None, target: config.get(source).split(",")[0]}
+    if config.get("n-gpu-layers") in ("all", "auto") and not _takes_fit(engine):
+        changes["n-gpu-layers"] = 999
+    return changes
+
+
+def _takes_fit(engine: Engine) -> bool:
+    return engine.accepts("fit") and not engine.has(features.VALUELESS_FIT)
+
+
+def _translation(before: Config, after: Config, changes: Changes) -> Finding:
+    old, new = (
+        " ".join(_written(name, one.get(name)) for name in changes if one.get(name) not in ("", other.get(name)))
+        for one, other in ((before, after), (after, before))
+    )
+    outcome = f"{new} is used instead" if new else "it is left out, which means the same"
+    return Finding(
+        "flag-translated", "info", f"This build does not take {old}, so {outcome}.", Fix("Keep the change", changes)
+    )
+
+
+def _missing_flags(config: Config, engine: Engine) -> Iterator[Finding]:
+    for name, value in config.flags.items():
+        option = OPTIONS.get(name)
+        unwritten = option and option.kind == "switch" and value == "false" and not option.negated
+        if not unwritten and not engine.accepts(name):
+            where = f"It belongs to the {option.fork} fork." if option and option.fork else "It will refuse to start."
+            flag = _written(name, value).split()[0]
+            message = f"This build has no {flag}. {where}"
+            yield Finding("flag-missing", "error", message, Fix(f"Remove {flag}", {name: None}))
+
+
+def _missing_values(config: Config, engine: Engine) -> Iterator[Finding]:
+    lacking = {
+        name: kind for name, kind in config.only(groups.CACHE_TYPES).flags.items() if not _has_cache_type(engine, kind)
+    }
+    if lacking:
+        turbo = any(kind.startswith("turbo") for kind in lacking.values())
+        where = " It belongs to the TurboQuant fork." if turbo and not engine.has(features.TURBO_CACHE) else ""
+        message = f"This build has no cache type {' or '.join(sorted(set(lacking.values())))}.{where}"
+        yield Finding("cache-type-missing", "error", message, Fix("Use q8_0", dict.fromkeys(lacking, "q8_0")))
+    kinds = config.get("spec-type").partition(":")[0].split(",")
+    kept = [kind for kind in kinds if kind in engine.spec_types]
+    if engine.spec_types and "spec-type" in config.flags and kept != kinds:
+        message = f"This build cannot draft with {', '.join(kind for kind in kinds if kind not in kept)}."
+        yield Finding("spec-type-missing", "error", message, Fix("Leave it out", {"spec-type": ",".join(kept) or None}))
+
+
+def _has_cache_type(engine: Engine, kind: str) -> bool:
+    if engine.cache_types:
+        return kind in engine.cache_types
+    return engine.has(features.TURBO_CACHE) or not kind.startswith("turbo")
+
+
+def _written(name: str, value: str) -> str:
+    """A flag as a message names it: in its long form, with its value."""
+    option = OPTIONS.get(name)
+    if option and option.kind == "switch":
+        return f"--no-{name}" if value == "false" else f"--{name}"
+    return f"{name if name.startswith('-') else f'--{name}'} {value}"

@@ -1,0 +1,104 @@
+"""How llama.cpp's builds and forks differ. This is the only place that holds a build number or a fork's name.
+
+Ask with `Engine.has`. A number such as #23861 is an upstream pull request.
+"""
+
+import re
+from typing import NamedTuple
+
+IK, TURBOQUANT, FLASHHEAD = "ik_llama.cpp", "turboquant", "flashhead"
+
+
+class Fork(NamedTuple):
+    title: str
+    in_help: str  # a pattern that only its --help matches
+
+
+FORKS = {  # the first that matches wins
+    IK: Fork(IK, r"--run-time-repack|--attention-max-batch"),
+    TURBOQUANT: Fork("TurboQuant", r"\bturbo[2-6]\b"),
+    FLASHHEAD: Fork("FlashHead", r"(?i)flash-?head"),
+}
+
+
+class Feature(NamedTuple):
+    since: int | None  # the first upstream build that has it; None if upstream never had
+    source: str
+    forks_with: tuple[str, ...] = ()  # whatever their number
+    forks_without: tuple[str, ...] = ()
+
+
+_GUESS = "a guess: recorded as absent from build 9222 and present in 11434"
+_IK_SOURCE = "ik_llama.cpp's source"
+
+# Context and slots
+TRAINED_CONTEXT = Feature(7407, "common/arg.cpp: -c defaults to the trained length, not 4,096")
+AUTOMATIC_SLOTS = Feature(0, "tools/server/server.cpp: -np defaults to 4 slots that share a cache", forks_without=(IK,))
+SLOT_CAP = Feature(0, "server-context.cpp: a slot is capped at the trained length", forks_without=(IK, TURBOQUANT))
+YARN_LIFTS_CAP = Feature(10754, "#28030")
+SLIDING_CACHE = Feature(0, "src/llama-kv-cache-iswa.cpp: sliding blocks keep only their window", forks_without=(IK,))
+MANY_CHECKPOINTS = Feature(8218, "common/common.h: 32 checkpoints a slot, not 8")
+
+# Placement
+OUTPUT_FIRST = Feature(7467, "src/llama-model.cpp: -ngl offloads the output layer first", forks_without=(IK,))
+NO_ROW_SPLIT = Feature(9890, "ggml-cuda.cu lost its split buffers")
+QUANTIZED_TENSOR_SPLIT = Feature(9460, _GUESS)
+PROJECTOR_FOLLOWS_DEVICE = Feature(10900, _GUESS)
+FIT_COUNTS_PROJECTOR = Feature(9460, _GUESS, forks_without=tuple(FORKS))
+OWN_MEMORY_RULES = Feature(None, _IK_SOURCE, forks_with=(IK,))
+
+# Compute buffers
+HALF_MASK = Feature(9410, _GUESS)  # the attention mask is made at f16, not cast from f32 on the first card
+FEW_LOGITS = Feature(9460, f"#23861; its build is {_GUESS}")  # reserved for each slot, not each token of a ubatch
+RESERVED_SCRATCH = Feature(9489, _GUESS)  # CUDA's f16 copy of a quantised cache is part of the compute buffer
+VULKAN_PIPELINE = Feature(9460, _GUESS)
+ANY_CACHE_PAIR = Feature(10900, f"#28079; its build is {_GUESS}")  # CUDA converts a pair that has no kernel
+ONE_LATENT_CACHE_TYPE = Feature(10212, _GUESS)  # latent attention refuses different types for K and V
+TURBO_CACHE = Feature(None, "the TurboQuant fork's help", forks_with=(TURBOQUANT,))
+
+# Drafting
+SHORT_DRAFTS = Feature(9300, _GUESS)  # --spec-draft-n-max defaults to 3, not 16
+DRAFT_CACHE_TYPES = Feature(9318, _GUESS)  # MTP follows -ctkd and -ctvd, not -ctk and -ctv
+LAZY_MTP = Feature(10212, f"#26296; its build is {_GUESS}")  # MTP blocks load only for draft-mtp
+BARE_MTP = Feature(None, "the forks' help: --spec-type mtp, not draft-mtp", forks_with=(IK, FLASHHEAD))
+
+# Flags and logs
+LOAD_MODE_ONLY = Feature(10884, "#28334 removed --mmap, --mlock and --direct-io", forks_without=(IK,))
+VALUELESS_FIT = Feature(None, _IK_SOURCE, forks_with=(IK,))
+OWN_BUILD_NUMBERS = Feature(None, _IK_SOURCE, forks_with=(IK,))
+QUIET_LOG = Feature(9181, "#23021: the shape and the buffers are logged only at -lv 4", forks_without=(IK,))
+READS_CONFIG_INI = Feature(10398, _GUESS)
+
+CONDA_BUILD = 9222  # conda-forge's, which has a BLAS backend
+
+# A build that states no believable number is taken to be the highest of these whose help has the one flag and lacks
+# the other. Each number is a guess at a build that has the flag.
+AGES = (
+    (3000, "--ctx-size", ""),
+    (4300, "--list-devices", ""),
+    (6100, "--n-cpu-moe", ""),
+    (7218, "--models-max", ""),
+    (7407, "--fit-target", ""),
+    (8218, "--checkpoint-every-n-tokens", ""),
+    (9000, "--spec-draft-n-max", ""),
+    (9222, "--ui-mcp-proxy", ""),
+    (9500, "--checkpoint-min-step", ""),
+    (10200, "--load-mode", ""),
+    (10884, "--load-mode", "--mlock"),
+    (11434, "--kv-unified-per-slot", "--mlock"),
+)
+
+
+def fork_named(typed: str | None) -> str | None:
+    """A fork's one name, whatever its capitals and punctuation. Upstream is None."""
+    name = (typed or "").strip().casefold()
+    return next((fork for fork in FORKS if _letters(fork) == _letters(name)), name or None)
+
+
+def fork_title(name: str) -> str:
+    fork = FORKS.get(fork_named(name) or "")
+    return fork.title if fork else name
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).removesuffix("cpp")

@@ -1,0 +1,1 @@
+"""What llama.cpp allocates for a configuration, and on which device."""

@@ -1,0 +1,115 @@
+"""Takes and gives back the large tensors of a route in llama.cpp's order, to find how far the buffer reaches.
+
+No formula does that: a mask that lands above a copied matrix leaves a hole which the next matrix may not fit.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from llamadial.fit import features
+from llamadial.fit.memory.compute.allocator import Heap, Span
+from llamadial.fit.memory.compute.schedule import FfnStep, MixerStep, Route
+from llamadial.fit.memory.context import Context
+
+
+def simulate_peak_bytes(context: Context, route: Route, on_card: bool, streams: int) -> float:
+    """In bytes. `streams` counts the tensors as wide as the embedding that lie below a block's own."""
+    return _Replay(context, route, on_card).run(streams)
+
+
+class _Replay:
+    def __init__(self, context: Context, route: Route, on_card: bool) -> None:
+        self._context, self._route, self._on_card = context, route, on_card
+        self._heap, self._unit = Heap(), 4 * context.sizes.n_ubatch
+        self._stream = self._unit * context.scenario.model.n_embd
+        self._masks: dict[int, Span | None] = {}
+        casts = on_card and context.attention.flash and not context.scenario.engine.has(features.HALF_MASK)
+        self._uncast = set(route.first_to_use if casts else ())  # these arrive at f32
+
+    def run(self, streams: int) -> float:
+        context, heap, apart = self._context, self._heap, 0.0
+        for window in self._route.at_start:
+            self._bring(window)
+        for step in self._route.steps:
+            if isinstance(step, MixerStep):
+                self._mix(step)
+                continue
+            if step.last and not context.mtp and context.scenario.engine.has(features.FEW_LOGITS):
+                heap.give(*self._masks.values())
+                heap.give(heap.take(max(step.copied)))  # only the tokens that need logits pass through it
+            elif step.foreign and step.brings is None:
+                # The card's own blocks are over or yet to come, so the buffer is empty.
+                apart = max(apart, _overshoot(step, self._unit, self._stream, ()))
+            else:
+                if step.last and not context.pipelined:
+                    heap.give(*self._masks.values())
+                self._feed(step)
+        return max(heap.peak and heap.peak + streams * self._stream, apart)
+
+    def _bring(self, window: int) -> None:
+        self._masks[window] = self._heap.take(self._context.mask_size(window) * (2 if window in self._uncast else 1))
+
+    def _mix(self, step: MixerStep) -> None:
+        context, heap, kind, block = self._context, self._heap, step.kind, step.kind.block
+        if kind.recurrent:
+            heap.give(heap.take(self._unit * kind.recurrent))
+        if not block.heads:
+            return
+        held = [heap.take(self._unit * kind.queries)]
+        if self._on_card and (step.in_ram or not context.caches_on_cards):
+            held += map(heap.take, context.copied_cache(kind))
+        if step.brings is not None:
+            self._bring(step.brings)
+        if block.window in self._uncast:
+            self._uncast.remove(block.window)
+            wide = self._masks[block.window]
+            self._bring(block.window)
+            heap.give(None if context.pipelined else wide)
+        width = kind.attended if context.attention.flash else block.heads * context.cells(block.window)
+        unpacks = self._on_card and context.scenario.engine.has(features.RESERVED_SCRATCH)
+        heap.give(heap.take(self._unit * width + (context.f16_copy(kind) if unpacks else 0)), *held)
+
+    def _feed(self, step: FfnStep) -> None:
+        heap, window = self._heap, step.brings
+        if window is None:
+            heap.touch(_overshoot(step, self._unit, 0, heap.hole_sizes))
+        elif step.ffn.biased or (step.in_ram and step.ffn.followed) or self._context.mask_size(window) < self._stream:
+            _feed(heap, step, self._unit)
+            self._bring(window)  # with a later, small copy, or into a hole between the streams
+        else:
+            _feed(heap, step, self._unit, with_down=lambda: self._bring(window))
+            heap.take(self._stream)  # the next block's residual settles in the hole under the mask
+
+
+@lru_cache(maxsize=1024)
+def _overshoot(step: FfnStep, unit: int, arriving: int, hole_sizes: tuple[float, ...]) -> float:
+    """How far a step reaches beyond the end of a buffer with such holes. It leaves the buffer as it found it."""
+    heap = Heap(hole_sizes)
+    end = heap.peak
+    _feed(heap, step, unit, arriving)
+    return heap.peak - end
+
+
+def _feed(heap: Heap, step: FfnStep, unit: int, arriving: int = 0, with_down: Callable[[], None] | None = None) -> None:
+    """An input of `arriving` bytes follows the first matrix. So does the choice of experts, which outlasts it."""
+    take, give, ffn = heap.take, heap.give, step.ffn
+    gate_matrix, up_matrix, down_matrix = step.copied
+    arrived = choice = gate = None
+    if ffn.gate:
+        matrix = take(gate_matrix)
+        if arriving:
+            arrived, choice = take(arriving), take(unit if ffn.suffix else 0)
+        gate = take(unit * ffn.gate)
+        give(matrix)
+    matrix = take(up_matrix)
+    if arriving and not ffn.gate:
+        arrived, choice = take(arriving), take(unit if ffn.suffix else 0)
+    product = take(unit * ffn.up)
+    give(matrix, arrived)
+    if ffn.product:
+        up, product = product, take(unit * ffn.product)
+        give(gate, up)
+    matrix = take(down_matrix)
+    if with_down:
+        with_down()
+    give(take(unit * ffn.down), matrix, product, choice)

@@ -1,0 +1,77 @@
+"""Which cards llama.cpp uses, and how it divides the layers between them."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
+
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+from llamadial.fit.memory.shape import float32
+from llamadial.hardware.machine import VISIBLE_DEVICES, Machine
+
+SPLIT_MODES = ("none", "layer", "row", "tensor")
+_NUMBER = re.compile(r"\s*\+?([0-9]{1,30}(\.[0-9]*)?|\.[0-9]+)")
+
+
+def named_cards(machine: Machine, config: Config) -> dict[str, int]:
+    """The cards that the server will see, by the names that it will give them."""
+    cards = list(range(len(machine.gpus)))
+    visible = config.env.get(VISIBLE_DEVICES[machine.backend])
+    if visible is not None and visible != machine.visible and re.fullmatch(r"[-0-9, ]{0,200}", visible):
+        cards = [card for card in dict.fromkeys(map(int, re.findall(r"-?[0-9]+", visible))) if card in cards]
+    return {machine.device(position): card for position, card in enumerate(cards)}
+
+
+def card_named(name: str, named: dict[str, int], flag: str) -> int:
+    for known, card in named.items():
+        if known.lower() == name.lower():
+            return card
+    raise UserError(f"{flag} names the device “{name[:40]}”, but this machine has {', '.join(named) or 'no GPU'}.")
+
+
+def cards_in_use(machine: Machine, config: Config) -> tuple[int, ...]:
+    """In llama.cpp's order, which is the order of -ts."""
+    named = named_cards(machine, config)
+    if (chosen := config.get("device")) == "none":
+        return ()
+    if chosen:
+        cards = list(dict.fromkeys(card_named(name, named, "-dev") for name in chosen.split(",")))
+    else:
+        cards = [card for card in named.values() if not machine.gpus[card].integrated] or list(named.values())
+    if config.get("split-mode") != "none" or not cards:
+        return tuple(cards)
+    main = config.integer("main-gpu", 0)
+    if main >= len(cards):
+        raise UserError(f"-mg {main} names a card that is not there: they are numbered from 0 to {len(cards) - 1}.")
+    return (cards[main],) if main >= 0 else ()
+
+
+def shares_of(config: Config, free_mib: Sequence[float]) -> tuple[float, ...]:
+    """Each card's proportion: from -ts, or else its free memory."""
+    given = given_shares(config.get("tensor-split"), len(free_mib))
+    return given if any(given) else tuple(max(mib, 1) for mib in free_mib)
+
+
+@lru_cache(maxsize=1024)
+def layer_counts(shares: tuple[float, ...], n_layers: int) -> tuple[int, ...]:
+    """How many of the offloaded layers each card takes. llama.cpp works in float32, which decides the near ties."""
+    sums = list(accumulate(map(float32, shares), lambda total, share: float32(total + share)))
+    ends = [bisect_left(_positions(n_layers), float32(total / sums[-1])) for total in sums]
+    return tuple(end - start for start, end in pairwise([0, *ends]))
+
+
+@lru_cache(maxsize=256)
+def _positions(n_layers: int) -> tuple[float, ...]:
+    return tuple(float32(layer / n_layers) for layer in range(n_layers))
+
+
+@lru_cache(maxsize=1024)
+def given_shares(text: str, n_cards: int) -> tuple[float, ...]:
+    shares = []
+    for word in re.split(r"[,/]+", text.rstrip(",/")) if text else ():
+        if not (number := _NUMBER.match(word)):
+            raise UserError(f"-ts takes proportions such as 3,1, not “{text[:80]}”.")
+        shares.append(float32(float(number[1])))
+    return tuple((shares + [0.0] * n_cards)[:n_cards])

@@ -1,0 +1,129 @@
+"""Adds up one configuration's memory, exactly as its flags place it."""
+
+from dataclasses import replace
+
+from llamadial.base.units import MIB
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+from llamadial.fit import features
+from llamadial.fit.memory.attention import attention_of
+from llamadial.fit.memory.compute.buffers import compute_sizes, unlogged_scratch
+from llamadial.fit.memory.context import Context
+from llamadial.fit.memory.draft import draft_context, state_copies
+from llamadial.fit.memory.host_growth import growth
+from llamadial.fit.memory.placement import place
+from llamadial.fit.memory.projector import projector_compute, projector_device
+from llamadial.fit.memory.shape import sizes_of, with_overridden_keys
+from llamadial.fit.memory.verdict import judge
+from llamadial.fit.result import HOST, Estimate, GpuUse, HostUse, Shape
+from llamadial.fit.scenario import Scenario
+
+# What a driver holds for a process beyond llama.cpp's buffers, until a launch has measured it: on Linux, on Windows.
+DEFAULT_OVERHEAD_MIB = {"cuda": (350, 500), "rocm": (350, 500), "vulkan": (100, 200)}
+_UNCOUNTED = {
+    "lora": "LoRA adapters are not counted.",
+    "lora-scaled": "LoRA adapters are not counted.",
+    "rpc": "Devices reached through --rpc are not counted, so all is priced on this machine.",
+}
+
+
+def main_context(scenario: Scenario, config: Config) -> Context:
+    """Raises `UserError` for flags that leave nothing to price."""
+    if scenario.model.is_projector:
+        raise UserError(f"{scenario.model.name} is a projector. Give it to --mmproj, beside its model.")
+    if overrides := config.get("override-kv"):
+        scenario = replace(scenario, model=with_overridden_keys(scenario.model, overrides))
+    sizes = sizes_of(scenario.model, config, scenario.engine)
+    placement = place(scenario, config)
+    attention = attention_of(scenario, config, any(placement.counts))
+    return Context(scenario, config, sizes, attention, placement, state_copies=state_copies(scenario, config))
+
+
+def price(scenario: Scenario, config: Config) -> Estimate:
+    """Raises `UserError` for flags that leave nothing to price."""
+    main = main_context(scenario, config)
+    placement = main.placement
+    weights, caches, computes = placement.weights, main.cache_sizes(), compute_sizes(main)
+    if "moe-cache-mib" in config.flags and placement.cards and placement.experts[HOST]:
+        caches[placement.cards[0]] += max(config.integer("moe-cache-mib", 0), 0) * MIB
+    draft = draft_context(main, [sum(sizes) / MIB for sizes in zip(weights, caches, computes, strict=True)])
+    drafts, projectors = _draft_sizes(draft, bool(scenario.draft), len(weights)), _projector_sizes(scenario, config)
+    gpus = []
+    for card in range(len(scenario.machine.gpus)):
+        sizes = weights[card], caches[card], computes[card], sum(projectors[card]), sum(drafts[card])
+        gpus.append(GpuUse(*[size / MIB for size in (*sizes, _overhead(main, card) if any(sizes) else 0)]))
+    on_host = zip((weights[HOST], caches[HOST], computes[HOST]), drafts[HOST], projectors[HOST], strict=True)
+    host = HostUse(*[size / MIB for size in (*map(sum, on_host), growth(main))])
+    verdict, gpu_spare, host_spare, limit = judge(scenario, tuple(gpus), host)
+    problem = main.attention.problem or _split_problem(main) or (draft.attention.problem if draft else "")
+    return Estimate(
+        verdict="invalid" if problem else verdict,
+        shape=Shape(*main.sizes),
+        gpus=tuple(gpus),
+        host=host,
+        layers=placement.layers,
+        gpu_spare_mib=gpu_spare,
+        host_spare_mib=host_spare,
+        limit=limit,
+        flash_attn=main.attention.flash,
+        cache_types=main.attention.names,
+        problem=problem,
+        approximate=_doubts(main, draft),
+    )
+
+
+def _draft_sizes(draft: Context | None, has_weights: bool, n_devices: int) -> list[tuple[float, float, float]]:
+    """Weights, cache and compute, by device."""
+    if draft is None:
+        return [(0, 0, 0)] * n_devices
+    weights = draft.placement.weights if has_weights else (0,) * n_devices
+    return list(zip(weights, draft.cache_sizes(), compute_sizes(draft), strict=True))
+
+
+def _projector_sizes(scenario: Scenario, config: Config) -> list[tuple[float, float, float]]:
+    """Weights, cache and compute, by device."""
+    sizes: list[tuple[float, float, float]] = [(0, 0, 0)] * (len(scenario.machine.gpus) + 1)
+    if (projector := scenario.projector) and config.enabled("mmproj-auto", True):
+        if not projector.is_projector:
+            raise UserError(f"--mmproj takes a projector, and {projector.name} is a model.")
+        compute = projector_compute(projector, config.enabled("flash-attn", True))
+        sizes[projector_device(scenario, config)] = projector.size_bytes, 0, compute
+    return sizes
+
+
+def _overhead(main: Context, card: int) -> float:
+    machine = main.scenario.machine
+    default = DEFAULT_OVERHEAD_MIB[machine.backend][machine.windows]
+    return main.scenario.overheads.get(machine.gpus[card].name, default) * MIB + unlogged_scratch(main, card)
+
+
+def _split_problem(main: Context) -> str:
+    mode, engine, model = main.config.get("split-mode"), main.scenario.engine, main.scenario.model
+    if engine.has(features.OWN_MEMORY_RULES) or not main.placement.cards:
+        return ""
+    if mode == "row" and engine.has(features.NO_ROW_SPLIT):
+        return "Current builds cannot split by row. Use -sm layer or -sm tensor."
+    if mode != "tensor":
+        return ""
+    if not model.rules.tensor_split:
+        return f"-sm tensor does not support the architecture {model.architecture}."
+    if not main.attention.flash:
+        return "-sm tensor needs flash attention."
+    if max(main.attention.k.block, main.attention.v.block) > 1 and not engine.has(features.QUANTIZED_TENSOR_SPLIT):
+        return "In this build -sm tensor cannot use a quantised cache."
+    return ""
+
+
+def _doubts(main: Context, draft: Context | None) -> tuple[str, ...]:
+    scenario, config = main.scenario, main.config
+    doubts = [*scenario.model.approximate, *main.attention.doubts]
+    if draft:
+        doubts += *draft.scenario.model.approximate, *draft.attention.doubts
+    if scenario.projector:
+        doubts += scenario.projector.approximate
+    doubts += [doubt for name, doubt in _UNCOUNTED.items() if name in config.flags]
+    if scenario.engine.has(features.OWN_MEMORY_RULES):
+        doubts.append(f"{scenario.engine.fork} places and sizes things in its own way; upstream's rules are used.")
+    if config.get("split-mode", "layer") not in ("layer", "none") and len(main.placement.cards) > 1:
+        doubts.append("When layers are cut across cards, each card's part is taken to be its share of the whole.")
+    return tuple(dict.fromkeys(doubts))

@@ -1,0 +1,25 @@
+"""How much more RAM a server takes as it is used: checkpoints and the prompt cache, at their worst."""
+
+from llamadial.base.units import MIB
+from llamadial.fit import features
+from llamadial.fit.memory.context import Context
+
+
+def growth(context: Context) -> float:
+    """In bytes."""
+    config, sizes = context.config, context.sizes
+    checkpoint = whole_slot = 0.0
+    for census in context.blocks:
+        for kind, count in census:
+            block = kind.block
+            tokens = min(block.window or sizes.n_ctx_slot, sizes.n_ctx_slot)
+            state = count * (block.state_size + (context.token_size(kind) * tokens if block.owns_cache else 0))
+            whole_slot += state
+            checkpoint += state if block.window and context.slides else count * block.state_size
+    default = 32 if context.scenario.engine.has(features.MANY_CHECKPOINTS) else 8
+    checkpoints = max(config.integer("ctx-checkpoints", default), 0) * checkpoint
+    entry = whole_slot + checkpoints
+    limit = config.integer("cache-ram", 8192) * MIB
+    # The limit is applied after a prompt is saved, so one prompt can exceed it. With no limit, count one for each slot.
+    prompt_cache = 0 if limit == 0 or not whole_slot else max(limit, entry) if limit > 0 else sizes.n_parallel * entry
+    return sizes.n_parallel * checkpoints + prompt_cache

@@ -1,0 +1,117 @@
+"""Tensor overrides: -ot, -cmoe, -ncmoe and -ncffn, of which the first to match a tensor decides where it goes."""
+
+import math
+import re
+import time
+from functools import lru_cache
+from typing import NamedTuple
+
+from llamadial.config.argv import DENSE_FFN, EXPERTS
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+from llamadial.fit.memory.devices import card_named, named_cards
+from llamadial.fit.result import HOST
+from llamadial.hardware.machine import Machine
+from llamadial.models.blocks import is_expert
+from llamadial.models.layout import Layout, kept_with_layout
+
+MAX_RULES = 4096  # llama.cpp's own limit
+MAX_PATTERN_LENGTH = 8192
+MAX_REPEATS = 10_000  # the product of a pattern's {counts}
+MATCH_SECONDS = 0.5  # for all the patterns of one configuration
+_BUILT_IN = {"cpu-moe": EXPERTS, "n-cpu-moe": EXPERTS, "n-cpu-ffn": DENSE_FFN}
+
+
+class Rule(NamedTuple):
+    pattern: str
+    device: int
+    blocks: int | None = None  # it holds only in so many blocks, from the first
+
+
+def rules_of(config: Config, machine: Machine) -> tuple[Rule, ...]:
+    """In command order."""
+    rules: list[Rule] = []
+    for name, value in config.flags.items():
+        if name == "override-tensor":
+            rules += _typed_rules(value, tuple(named_cards(machine, config).items()))
+        elif name in _BUILT_IN and value not in ("false", "0"):
+            if value.startswith("-"):
+                raise UserError(f"--{name} cannot be negative.")
+            rules.append(Rule(_BUILT_IN[name], HOST, None if value == "true" else int(value)))
+    return tuple(rules)
+
+
+@kept_with_layout
+def beyond_experts(model: Layout, overrides: str) -> str | None:
+    """The value of -ot without the rules that only send experts to RAM, as -ncmoe does."""
+    if not overrides:
+        return None
+    rules = overrides.split(",")[:MAX_RULES]
+    found = _first_matches(tuple(rule.partition("=")[0] for rule in rules), tuple(one.name for one in model.tensors))
+    if isinstance(found, str):
+        return overrides
+    of_experts = set(found) - {index for index, one in zip(found, model.tensors, strict=True) if not is_expert(one)}
+    return ",".join(rule for at, rule in enumerate(rules) if at not in of_experts or not rule.endswith("=CPU")) or None
+
+
+def first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[int | None, ...]:
+    """For each name, the index of the first pattern that is found in it."""
+    found = _first_matches(patterns, names)
+    if isinstance(found, str):
+        raise UserError(found)
+    return found
+
+
+@lru_cache(maxsize=256)
+def _typed_rules(text: str, named: tuple[tuple[str, int], ...]) -> tuple[Rule, ...]:
+    if text.count(",") >= MAX_RULES:
+        raise UserError(f"-ot has more than llama.cpp's limit of {MAX_RULES:,} rules.")
+    rules = []
+    for rule in text.split(","):
+        pattern, equals, buffer = rule.partition("=")
+        if not equals:
+            raise UserError(f"-ot takes PATTERN=DEVICE, and every comma starts a new rule; “{rule[:80]}” has no “=”.")
+        rules.append(Rule(pattern, HOST if buffer == "CPU" else card_named(buffer, dict(named), "-ot")))
+    return tuple(rules)
+
+
+@lru_cache(maxsize=64)
+def _first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[int | None, ...] | str:
+    """A failure is returned as its message, so that it is cached too and a slow pattern costs its time only once."""
+    found: list[int | None] = [None] * len(names)
+    deadline = time.thread_time() + MATCH_SECONDS
+    for index, pattern in enumerate(patterns):
+        try:
+            for position in _matching(pattern, names, deadline):
+                if found[position] is None:
+                    found[position] = index
+        except TimeoutError:
+            return f"The -ot pattern “{pattern[:80]}” takes too long to match. Write it with fewer nested repeats."
+        except ValueError as error:
+            return f"The -ot pattern “{pattern[:80]}” is not valid: {error}."
+    return tuple(found)
+
+
+def _matching(pattern: str, names: tuple[str, ...], deadline: float) -> list[int]:
+    if pattern in _BUILT_IN.values():
+        return [position for position, name in enumerate(names) if re.search(pattern, name)]
+    import regex  # unlike `re` it can time out, but it is slow to import
+
+    if len(pattern) > MAX_PATTERN_LENGTH:
+        raise ValueError(f"it is longer than the limit of {MAX_PATTERN_LENGTH:,} characters")
+    if math.prod(max(int(count[:9]), 1) for count in re.findall(r"\{0*([0-9]+)", pattern)) > MAX_REPEATS:
+        raise ValueError(f"its counted repeats multiply to more than {MAX_REPEATS:,}")
+    if re.search(r"(?<!\\)\((\?[^:=!]|\*)", pattern):
+        raise ValueError("llama.cpp knows only the groups (…), (?:…), (?=…) and (?!…)")
+    try:
+        search = regex.compile(pattern).search
+    except (regex.error, RecursionError) as error:
+        raise ValueError(error) from error
+    positions = []
+    for position, name in enumerate(names):
+        left = deadline - time.thread_time()
+        if left <= 0:
+            raise TimeoutError
+        if search(name, timeout=left, concurrent=True):
+            positions.append(position)
+    return positions

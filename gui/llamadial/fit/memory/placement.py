@@ -1,0 +1,246 @@
+"""Where llama.cpp puts each tensor. Sizes are bytes, and a device is a card's index or `HOST`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+from llamadial.fit import features
+from llamadial.fit.engine import Engine
+from llamadial.fit.memory.block_kinds import Ffn, Kind, kinds_of
+from llamadial.fit.memory.devices import SPLIT_MODES, cards_in_use, layer_counts, shares_of
+from llamadial.fit.memory.overrides import Rule, first_matches, rules_of
+from llamadial.fit.result import HOST, LayerPlace
+from llamadial.fit.scenario import Scenario
+from llamadial.models.blocks import block_index, is_expert
+from llamadial.models.layout import Layout, kept_with_layout
+from llamadial.models.tensors import Tensor
+
+_INPUTS = ("token_embd.", "position_embd.", "token_types.", "per_layer_token_embd.")
+_WITH_FIRST_BLOCK = ("per_layer_model_proj.", "per_layer_proj_norm.", "token_embd_norm.")
+
+Census = tuple[tuple[Kind, int], ...]  # the kinds of block on a device, and how many of each
+
+
+class Work(NamedTuple):
+    """Where one block is computed, when no weights are copied."""
+
+    kind: Kind
+    home: int
+    feeder: int  # where its FFN's matrices are; `HOST` if any of them is
+    in_ram: tuple[int, int, int]  # the sizes of the gate, up and down matrices that are on the host
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Placement:
+    """Tuples that are indexed by device have an item for each card of the machine, and `HOST`'s last."""
+
+    cards: tuple[int, ...]  # those in use, in the order of -ts
+    counts: tuple[int, ...]  # the layers that each of them takes
+    shares: tuple[float, ...]  # under -sm tensor, each device's fraction of every offloaded layer
+    layers: tuple[LayerPlace, ...]  # the blocks, then the output layer
+    weights: tuple[float, ...]
+    experts: tuple[float, ...]  # the part of `weights` that is experts of the main blocks
+    unread: tuple[float, ...]  # the part that a token does not read: embedding tables and MTP blocks
+    blocks: tuple[Census, ...]  # without the MTP blocks
+    mtp_blocks: tuple[Census, ...]
+    work: tuple[Work, ...]  # for each block, without the MTP blocks
+    mtp_work: tuple[Work, ...]
+    output_device: int  # of the output matrix
+    pipelined: bool  # the cards hold whole layers, all of them, so they can work on successive ubatches
+
+
+class _Part(NamedTuple):
+    """The tensors of one layer that go to the same place."""
+
+    device: int | None  # None follows the layer
+    size: int
+    expert_size: int
+    matrices: tuple[int, int, int]  # the sizes of the FFN's gate, up and down among them
+
+
+def place(scenario: Scenario, config: Config, taken_mib: Sequence[float] = ()) -> Placement:
+    """`taken_mib` is what an earlier model holds on each card. Raises `UserError` for flags that llama.cpp refuses."""
+    model, machine, engine = scenario.model, scenario.machine, scenario.engine
+    cards, mode = cards_in_use(machine, config), config.get("split-mode", "layer")
+    if mode not in SPLIT_MODES and not engine.fork:
+        raise UserError(f"-sm takes {', '.join(SPLIT_MODES)}, not “{mode[:40]}”.")
+    free = [machine.gpus[c].total_mib - machine.gpus[c].busy_mib - (taken_mib[c] if taken_mib else 0) for c in cards]
+    shares = shares_of(config, free)
+    n_layers = gpu_layers(model, config) if cards else 0
+    whole_layers = mode in ("layer", "none") or (mode == "row" and machine.backend == "vulkan")
+    return _place(
+        model,
+        len(machine.gpus),
+        cards,
+        layer_counts(shares, n_layers),
+        () if whole_layers else shares,
+        mode,
+        rules_of(config, machine),
+        _loads_mtp(model, config, engine),
+        engine.has(features.OUTPUT_FIRST),
+    )
+
+
+def gpu_layers(model: Layout, config: Config) -> int:
+    """How many layers -ngl offloads, the output layer included."""
+    asked = config.get("n-gpu-layers")
+    return min(int(asked), model.n_blocks + 1) if asked.isdigit() else model.n_blocks + 1
+
+
+def spec_types(config: Config) -> list[str]:
+    return [name.partition(":")[0].removeprefix("draft-") for name in config.get("spec-type").split(",")]
+
+
+def _loads_mtp(model: Layout, config: Config, engine: Engine) -> bool:
+    if not model.n_mtp:
+        return False
+    return "mtp" in spec_types(config) or (model.rules.mtp_loaded and not engine.has(features.LAZY_MTP))
+
+
+@kept_with_layout
+def _place(
+    model: Layout,
+    n_gpus: int,
+    cards: tuple[int, ...],
+    counts: tuple[int, ...],
+    shares: tuple[float, ...],
+    mode: str,
+    rules: tuple[Rule, ...],
+    loads_mtp: bool,
+    output_first: bool,
+) -> Placement:
+    if any(rule.device not in (*cards, HOST) for rule in rules):
+        raise UserError("-ot puts tensors on a card that -dev or -sm none leaves out.")
+    homes = [card for card, count in zip(cards, counts, strict=True) for _ in range(count)]
+    if not output_first and len(homes) <= model.n_blocks:
+        homes.append(HOST)
+    homes = [HOST] * (model.n_blocks + 1 - len(homes)) + homes
+    *parts, inputs = _parts(model, rules)
+    n_main = model.n_blocks - model.n_mtp
+    fractions = dict(zip(cards, (share / sum(shares) for share in shares), strict=False))
+    weights, experts, unread = ([0.0] * (n_gpus + 1) for _ in range(3))
+    for index, (home, layer) in enumerate(zip(homes, parts, strict=True)):
+        is_mtp = n_main <= index < model.n_blocks
+        for device, size, expert_size, _ in () if is_mtp and not loads_mtp else layer:
+            spread = device is None and home != HOST and fractions
+            device = home if device is None else device
+            for target, fraction in fractions.items() if spread else ((device, 1),):
+                weights[target] += size * fraction
+                (unread if is_mtp else experts)[target] += (size if is_mtp else expert_size) * fraction
+    output = parts[-1][0]
+    output_device = homes[-1] if output.device is None else output.device
+    for part in inputs:
+        device = HOST if part.device is None else part.device
+        # A tied output matrix is a second copy of the embeddings, unless both are on the same device.
+        shared = _tied_size(model) if device == output_device and part is inputs[0] else 0
+        weights[device] += part.size - shared
+        unread[device] += part.size - shared
+    kinds, devices = kinds_of(model), [*range(n_gpus), HOST]
+    work = tuple(map(_work, kinds, homes, parts))
+    return Placement(
+        cards=cards,
+        counts=counts,
+        shares=tuple(fractions.get(device, 0) for device in devices) if mode == "tensor" and cards else (),
+        layers=tuple(map(_layer_place, homes, parts)),
+        weights=tuple(weights),
+        experts=tuple(experts),
+        unread=tuple(unread),
+        blocks=_census(homes[:n_main], kinds[:n_main], n_gpus),
+        mtp_blocks=_census(homes[n_main:-1], kinds[n_main:], n_gpus),
+        work=work[:n_main],
+        mtp_work=work[n_main:],
+        output_device=output_device,
+        pipelined=mode == "layer" and len(cards) > 1 and HOST not in homes and not rules,
+    )
+
+
+def _census(homes: Sequence[int], kinds: Sequence[Kind], n_gpus: int) -> tuple[Census, ...]:
+    found: list[list[tuple[Kind, int]]] = [[] for _ in range(n_gpus + 1)]
+    for (home, kind), count in Counter(zip(homes, kinds, strict=True)).items():
+        found[home].append((kind, count))
+    return tuple(map(tuple, found))
+
+
+@lru_cache(maxsize=4096)
+def _work(kind: Kind, home: int, parts: tuple[_Part, ...]) -> Work:
+    feeders = [(home if part.device is None else part.device, part.matrices) for part in parts if any(part.matrices)]
+    gate, up, down = (sum(matrices[index] for device, matrices in feeders if device == HOST) for index in range(3))
+    return Work(kind, home, min((device for device, _ in feeders), default=home), (gate, up, down))
+
+
+@lru_cache(maxsize=4096)
+def _layer_place(home: int, parts: tuple[_Part, ...]) -> LayerPlace:
+    experts: Counter[int] = Counter()
+    others = set()
+    for part in parts:
+        device = home if part.device is None else part.device
+        if part.expert_size:
+            experts[device] += part.expert_size
+        if part.size > part.expert_size:
+            others.add(device)
+    return LayerPlace(
+        home, experts.most_common(1)[0][0] if experts else None, len(experts) > 1 or bool(others - {home})
+    )
+
+
+def _parts(model: Layout, rules: tuple[Rule, ...]) -> list[tuple[_Part, ...]]:
+    """For each block, then the output layer, then the inputs.
+
+    Patterns are matched for the whole model and cut off at each rule's block afterwards, so that every position of
+    the -ncmoe slider reuses the same two results.
+    """
+    parts: list[tuple[_Part, ...]] = []
+    for end in [*sorted(min(r.blocks, model.n_blocks) for r in rules if r.blocks is not None), model.n_blocks + 2]:
+        holding = tuple(
+            (r.pattern, r.device) for r in rules if r.blocks is None or min(r.blocks, model.n_blocks) >= end
+        )
+        parts += _matched_parts(model, holding)[len(parts) : end]
+    return parts
+
+
+@kept_with_layout
+def _matched_parts(model: Layout, rules: tuple[tuple[str, int], ...]) -> tuple[tuple[_Part, ...], ...]:
+    matches = first_matches(tuple(pattern for pattern, _ in rules), tuple(tensor.name for tensor in model.tensors))
+    layers: list[dict[int | None, list[Tensor]]] = [{} for _ in range(model.n_blocks + 2)]
+    output = "token_embd.weight" if _tied_size(model) else "output.weight"
+    # The output matrix and the embeddings come first in their layers, where `_place` looks for them.
+    ordered = sorted(zip(model.tensors, matches, strict=True), key=lambda pair: pair[0].name != output)
+    for tensor, match in ordered:
+        device = None if match is None else rules[match][1]
+        layers[_layer_of(tensor, model.n_blocks)].setdefault(device, []).append(tensor)
+        if tensor.name == output and _tied_size(model):
+            layers[-2].setdefault(device, []).append(tensor)
+    layers[-2] = layers[-2] or {None: []}
+    ffns = [*(kind.ffn for kind in kinds_of(model)), None, None]
+    return tuple(
+        tuple(_part(device, tensors, ffn) for device, tensors in layer.items())
+        for layer, ffn in zip(layers, ffns, strict=True)
+    )
+
+
+def _part(device: int | None, tensors: list[Tensor], ffn: Ffn | None) -> _Part:
+    sizes = {tensor.name.split(".", 2)[-1]: tensor.size for tensor in tensors}
+    gate, up, both, down = (
+        sizes.get(f"ffn_{name}{ffn.suffix}.weight", 0) if ffn else 0 for name in ("gate", "up", "gate_up", "down")
+    )
+    expert_size = sum(tensor.size for tensor in tensors if is_expert(tensor))
+    return _Part(device, sum(tensor.size for tensor in tensors), expert_size, (gate, up or both, down))
+
+
+def _layer_of(tensor: Tensor, n_blocks: int) -> int:
+    if (index := block_index(tensor)) is not None:
+        return min(index, n_blocks - 1)
+    if tensor.name.startswith(_INPUTS):
+        return n_blocks + 1
+    return 0 if tensor.name.startswith(_WITH_FIRST_BLOCK) else n_blocks
+
+
+@kept_with_layout
+def _tied_size(model: Layout) -> int:
+    """The size of the embeddings if they serve as the output matrix too, or else 0."""
+    sizes = {tensor.name: tensor.size for tensor in model.tensors}
+    return sizes.get("token_embd.weight", 0) if model.rules.cache and "output.weight" not in sizes else 0

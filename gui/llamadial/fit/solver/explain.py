@@ -1,0 +1,44 @@
+"""Phrases that tell where a placement puts the model, and what it leaves or lacks."""
+
+from llamadial.base.units import size_text
+from llamadial.fit.result import HOST, Estimate
+from llamadial.fit.scenario import Scenario
+from llamadial.hardware.machine import Machine
+
+
+def device_text(machine: Machine, device: int) -> str:
+    """`RAM`, `the RTX 4090`, or `GPU 1` where the name would not tell the cards apart."""
+    if device == HOST:
+        return "RAM"
+    name = machine.gpus[device].name
+    return f"GPU {device}" if sum(gpu.name == name for gpu in machine.gpus) > 1 else f"the {name}"
+
+
+def listed(phrases: list[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def placement_text(scenario: Scenario, estimate: Estimate) -> str:
+    """Such as `all 41 layers on the RTX 4060 Ti, with the experts of 14 blocks in RAM`."""
+    homes = [layer.device for layer in estimate.layers]
+    devices = sorted(set(homes), key=lambda device: (device == HOST, device))
+    places = [f"{'in' if device == HOST else 'on'} {device_text(scenario.machine, device)}" for device in devices]
+    counts = [homes.count(device) for device in devices]
+    first = f"{'all ' * (len(devices) == 1)}{counts[0]} layer{'s' * (counts[0] > 1)} {places[0]}"
+    text = listed([first, *(f"{count} {place}" for count, place in zip(counts[1:], places[1:], strict=True))])
+    experts = sum(layer.experts == HOST for layer in estimate.layers)
+    if not experts or devices == [HOST]:
+        return text
+    return f"{text}, with the experts of {experts} block{'s' * (experts > 1)} in RAM"
+
+
+def spare_text(scenario: Scenario, estimate: Estimate) -> str:
+    """What the device that decides the verdict has left, or lacks."""
+    spare, device = estimate.spare_mib, device_text(scenario.machine, estimate.limit)
+    if spare is None:
+        return "the size of RAM is unknown"
+    if spare < 0:
+        return f"{device} is {size_text(-spare)} short"
+    if spare < scenario.margin_mib:
+        return f"{device} has only {size_text(spare)} spare, against a margin of {size_text(scenario.margin_mib)}"
+    return f"{device} keeps {size_text(spare)} spare"

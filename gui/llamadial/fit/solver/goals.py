@@ -1,0 +1,175 @@
+"""Fit it for me: the fastest placement, the longest context, or the best quant that keeps the margin.
+
+`locked` holds the names of flags that must stay as they are, set or not; `model` stands for the quant.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from llamadial.base.units import size_text, tokens_text
+from llamadial.config import groups
+from llamadial.config.config import Config
+from llamadial.fit.memory.placement import gpu_layers
+from llamadial.fit.memory.yarn import served_context, usable_context
+from llamadial.fit.result import HOST, Estimate
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.explain import listed, placement_text, spare_text
+from llamadial.fit.solver.placement import EXPERT_FLAGS, OFFLOAD_FLAGS, Candidate, best_placement, last_true, tried
+from llamadial.fit.speed.decode import decode_speed
+from llamadial.models.layout import Layout
+from llamadial.models.quants import USUAL_QUANTS
+from llamadial.models.requantize import requantize
+
+_CONTEXT_STEP = 1024
+
+
+@dataclass(frozen=True)
+class Solution:
+    """When it does not fit, this is the nearest that was found, and the explanation says what would."""
+
+    config: Config
+    estimate: Estimate
+    fits: bool
+    explanation: str
+    model: Layout
+
+
+def fastest_placement(scenario: Scenario, config: Config, locked: Collection[str] = frozenset()) -> Solution:
+    """At this context."""
+    config = config.effective()
+    candidate = best_placement(scenario, config, locked)
+    if not _fits(candidate):
+        return _failure(scenario, candidate, "No placement fits", _remedies(scenario, config, locked))
+    text = f"Puts {placement_text(scenario, candidate.estimate)}; {spare_text(scenario, candidate.estimate)}"
+    if _made_room(scenario, candidate.config, locked):
+        text += f", and one more block on a card would break the margin of {size_text(scenario.margin_mib)}"
+    return Solution(*candidate, True, f"{text}.", scenario.model)
+
+
+def longest_context(
+    scenario: Scenario, config: Config, locked: Collection[str] = frozenset(), min_tps: float | None = None
+) -> Solution:
+    """At this placement or, with `min_tps`, at whichever keeps that speed with the context full.
+
+    It stops at what the model is trained for, or stretched to by the flags.
+    """
+    config = config.effective()
+    locked = {*locked, *(() if min_tps else OFFLOAD_FLAGS)}
+    shortest = best_placement(scenario, config.with_flags({"ctx-size": _CONTEXT_STEP}), locked)
+    if not _is_good(scenario, shortest, min_tps):
+        return _shortfall(scenario, shortest, locked, f"Not even {tokens_text(_CONTEXT_STEP)} of context", min_tps)
+    model, shape = scenario.model, shortest.estimate.shape
+    per_slot = min(usable_context(model, config), served_context(model, config, scenario.engine) or 2**31)
+    most = per_slot * (1 if shape.kv_unified else shape.n_parallel or 1)
+    candidate = (
+        _longest(scenario, config, locked, most, lambda candidate: _is_good(scenario, candidate, min_tps)) or shortest
+    )
+    tokens = candidate.config.integer("ctx-size", 0)
+    if tokens >= most:
+        why = "all that the model can use"
+    else:
+        why = f"the most that keeps {min_tps:g} tok/s when full" if min_tps else "the most that this placement holds"
+    text = f"{tokens_text(tokens)} of context is {why}: {placement_text(scenario, candidate.estimate)}"
+    return Solution(*candidate, True, f"{text}; {spare_text(scenario, candidate.estimate)}.", model)
+
+
+def best_quant(
+    scenario: Scenario,
+    config: Config,
+    layouts: Iterable[Layout],
+    locked: Collection[str] = frozenset(),
+    min_tps: float | None = None,
+) -> Solution:
+    """The largest of `layouts` that fits at this placement or, with `min_tps`, at whichever keeps that speed.
+
+    The flags still name the old file: the caller puts `Solution.model`'s in its place.
+    """
+    config = config.effective()
+    locked = {*locked, *(() if min_tps else OFFLOAD_FLAGS)}
+    for model in sorted(layouts, key=lambda layout: -layout.size_bytes) or [scenario.model]:
+        scenario = replace(scenario, model=model)
+        candidate = best_placement(scenario, config, locked)
+        if _is_good(scenario, candidate, min_tps):
+            why = f"keeps {min_tps:g} tok/s with the context full" if min_tps else "fits at this placement"
+            text = f"{model.quant} is the largest quant that {why}: {placement_text(scenario, candidate.estimate)}"
+            return Solution(*candidate, True, f"{text}; {spare_text(scenario, candidate.estimate)}.", model)
+    return _shortfall(scenario, candidate, {*locked, "model"}, f"Not even {scenario.model.quant}", min_tps)
+
+
+def refusal_text(estimate: Estimate) -> str:
+    return f"llama.cpp would refuse these flags. {estimate.problem}"
+
+
+def _fits(candidate: Candidate) -> bool:
+    return candidate.estimate.verdict == "fits"
+
+
+def _is_good(scenario: Scenario, candidate: Candidate, min_tps: float | None) -> bool:
+    return _fits(candidate) and (not min_tps or (_speed_when_full(scenario, candidate) or 0) >= min_tps)
+
+
+def _speed_when_full(scenario: Scenario, candidate: Candidate) -> float | None:
+    speed = decode_speed(scenario, *candidate, candidate.estimate.shape.n_ctx_slot or 0)
+    return speed.mid if speed else None
+
+
+def _made_room(scenario: Scenario, config: Config, locked: Collection[str]) -> bool:
+    """Whether the search moved anything to RAM, as opposed to the user's own flags."""
+    moved_layers = "n-gpu-layers" not in locked and gpu_layers(scenario.model, config) <= scenario.model.n_blocks
+    return moved_layers or ("n-cpu-moe" in config.flags and EXPERT_FLAGS.isdisjoint(locked))
+
+
+def _longest(
+    scenario: Scenario, config: Config, locked: Collection[str], most: int, good: Callable[[Candidate], bool]
+) -> Candidate | None:
+    def at(steps: int) -> Candidate:
+        return best_placement(scenario, config.with_flags({"ctx-size": min(steps * _CONTEXT_STEP, most)}), locked)
+
+    steps = last_true(-(-most // _CONTEXT_STEP), lambda steps: good(at(steps)))
+    return at(steps) if steps else None
+
+
+def _shortfall(
+    scenario: Scenario, candidate: Candidate, locked: Collection[str], subject: str, min_tps: float | None
+) -> Solution:
+    """Why the least that was tried is not good: its size, or its speed."""
+    if not _fits(candidate):
+        return _failure(scenario, candidate, f"{subject} fits", _remedies(scenario, candidate.config, locked))
+    speed = _speed_when_full(scenario, candidate)
+    if speed is None:
+        return Solution(
+            *candidate, False, "The speed of these cards is unknown, so none can be aimed at.", scenario.model
+        )
+    text = f"{subject} keeps {min_tps:g} tok/s; about {speed:.0f} is the most."
+    return Solution(*candidate, False, text, scenario.model)
+
+
+def _failure(scenario: Scenario, candidate: Candidate, opening: str, remedies: Iterable[str]) -> Solution:
+    if candidate.estimate.verdict == "invalid":
+        return Solution(*candidate, False, refusal_text(candidate.estimate), scenario.model)
+    lacking = scenario.margin_mib - (candidate.estimate.spare_mib or 0)
+    more = f"{size_text(lacking)} more {'RAM' if candidate.estimate.limit == HOST else 'VRAM'}"
+    ways = listed([*remedies] or [more], "or")
+    text = f"{opening}: {spare_text(scenario, candidate.estimate)}. It would fit with {ways}."
+    return Solution(*candidate, False, text, scenario.model)
+
+
+def _remedies(scenario: Scenario, config: Config, locked: Collection[str]) -> Iterator[str]:
+    """Each of these alone is enough."""
+    if not groups.PLACEMENT.isdisjoint(locked) and _fits(free := best_placement(scenario, config, ())):
+        changed = [name for name in sorted(groups.PLACEMENT) if free.config.get(name) != config.get(name)]
+        yield " ".join(f"--{name} {free.config.get(name)}" for name in changed if name in free.config.flags) or (
+            "the placement unlocked"
+        )
+    smaller = config.with_flags({"cache-type-k": "q8_0", "cache-type-v": "q8_0"})
+    if _fits(best_placement(scenario, smaller, locked)):
+        yield "a q8_0 cache"
+    if shorter := _longest(scenario, config, locked, tried(scenario, config).estimate.shape.n_ctx or 0, _fits):
+        yield f"{tokens_text(shorter.config.integer('ctx-size', 0))} of context"
+
+    def quant_fits(rank: int) -> bool:
+        model = requantize(scenario.model, USUAL_QUANTS[rank - 1])
+        return _fits(best_placement(replace(scenario, model=model), config, locked))
+
+    if rank := last_true(len(USUAL_QUANTS), quant_fits):
+        yield f"the quant {USUAL_QUANTS[rank - 1]}"

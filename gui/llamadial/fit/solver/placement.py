@@ -1,0 +1,147 @@
+"""Finds the placement that keeps the most on the cards, with the margin spare on each."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Collection
+from functools import partial
+from itertools import permutations
+from typing import NamedTuple
+
+from llamadial.config import groups
+from llamadial.config.config import Config, Value
+from llamadial.errors import UserError
+from llamadial.fit.estimate import estimate
+from llamadial.fit.memory.devices import cards_in_use, named_cards
+from llamadial.fit.memory.placement import gpu_layers
+from llamadial.fit.result import Estimate
+from llamadial.fit.scenario import Scenario
+
+EXPERT_FLAGS = frozenset({"n-cpu-moe", "cpu-moe"})
+OFFLOAD_FLAGS = groups.PLACEMENT - {"tensor-split"}  # what is on the cards, but not how they share it
+_LEAST_ROOM_MIB = 1024  # beyond the margin; a card with less is left out, since its driver and buffers would take that
+_FASTER = 1.1  # the ratio of bandwidths from which layers are worth moving to another card
+
+
+class Candidate(NamedTuple):
+    config: Config
+    estimate: Estimate
+
+    @property
+    def least_spare_mib(self) -> float:
+        """Of the cards in use. RAM is judged apart, since moving more off the cards can only make that worse."""
+        if self.estimate.verdict == "invalid":
+            return -float("inf")
+        cards = zip(self.estimate.gpus, self.estimate.gpu_spare_mib, strict=True)
+        return min((spare for use, spare in cards if use.need_mib), default=float("inf"))
+
+
+def tried(scenario: Scenario, config: Config) -> Candidate:
+    return Candidate(config, estimate(scenario, config))
+
+
+def last_true(count: int, holds: Callable[[int], bool]) -> int:
+    """The greatest number from 1 to `count` for which a condition still holds, or else 0."""
+    return bisect_left(range(1, count + 1), True, key=lambda number: not holds(number))
+
+
+def best_placement(scenario: Scenario, config: Config, locked: Collection[str]) -> Candidate:
+    """Experts leave the cards first, then whole layers. When no placement has room, this is the lightest one."""
+    locked = {*locked, *(() if EXPERT_FLAGS.isdisjoint(locked) else EXPERT_FLAGS)}
+    config = config.with_flags({**dict.fromkeys(groups.PLACEMENT - locked), "fit": "off"})
+    if locked.isdisjoint({"device", "tensor-split", "override-tensor"}):
+        config = _on_usable_cards(scenario, config)
+    try:
+        cards = cards_in_use(scenario.machine, config)
+    except UserError:
+        cards = ()
+    steps = _steps(scenario, locked) if cards else [{}]
+    splits = len(cards) > 1 and "tensor-split" not in locked and config.get("split-mode", "layer") == "layer"
+
+    def at(step: int) -> Candidate:
+        placed = config.with_flags(steps[step])
+        return _Splitter(scenario, placed, cards).packed(scenario.margin_mib) if splits else tried(scenario, placed)
+
+    # The first step is tried apart: with nothing in RAM, cards work in a pipeline, which needs larger buffers.
+    step, candidate = 0, at(0)
+    if candidate.least_spare_mib < scenario.margin_mib and candidate.estimate.verdict != "invalid" and len(steps) > 1:
+        step = 1 + last_true(len(steps) - 2, lambda step: at(step).least_spare_mib < scenario.margin_mib)
+        candidate = at(step)
+    if not splits or candidate.estimate.verdict == "invalid":
+        return candidate
+    return _Splitter(scenario, config.with_flags(steps[step]), cards).best()
+
+
+def _steps(scenario: Scenario, locked: Collection[str]) -> list[dict[str, Value]]:
+    """The placements that are open, from the fastest to the lightest."""
+    model = scenario.model
+    n_layers = model.n_blocks + 1
+    steps: list[dict[str, Value]] = [{} if "n-gpu-layers" in locked else {"n-gpu-layers": n_layers}]
+    if model.is_moe and "n-cpu-moe" not in locked:
+        steps += [{**steps[0], "n-cpu-moe": count} for count in range(1, n_layers)]
+    if "n-gpu-layers" not in locked:
+        steps += [{**steps[-1], "n-gpu-layers": count} for count in reversed(range(n_layers))]
+    return steps
+
+
+def _on_usable_cards(scenario: Scenario, config: Config) -> Config:
+    """Forget devices that were named for another machine, and leave out cards that other programs have filled."""
+    machine = scenario.machine
+    try:
+        cards = cards_in_use(machine, config)
+    except UserError:
+        config = config.with_flags({"device": None, "main-gpu": None})
+        cards = cards_in_use(machine, config)
+    room = [gpu.total_mib - gpu.busy_mib - scenario.margin_mib for gpu in machine.gpus]
+    usable = [card for card in cards if room[card] >= min(_LEAST_ROOM_MIB, machine.gpus[card].total_mib / 8)]
+    if not usable or len(usable) == len(cards):
+        return config
+    names = {card: name for name, card in named_cards(machine, config).items()}
+    return config.with_flags({"device": ",".join(names[card] for card in usable)})
+
+
+def _has_room(card: int, margin_mib: float, candidate: Candidate) -> bool:
+    return candidate.estimate.gpu_spare_mib[card] >= margin_mib
+
+
+class _Splitter:
+    """Divides the layers of one placement. Each card takes a run of them, so -ts is written as their numbers."""
+
+    def __init__(self, scenario: Scenario, config: Config, cards: tuple[int, ...]) -> None:
+        self._scenario, self._config, self._cards = scenario, config, cards
+        self._n_layers = gpu_layers(scenario.model, config)
+
+    def packed(self, margin_mib: float) -> Candidate:
+        """Fill the cards from the last; the first takes the rest, which are the layers without their experts."""
+        counts = [self._n_layers] + [0] * (len(self._cards) - 1)
+        for taker in reversed(range(1, len(counts))):
+            counts = self._given(counts, 0, taker, partial(_has_room, self._cards[taker], margin_mib))
+        return self._candidate(counts)
+
+    def best(self) -> Candidate:
+        """Leave the same room on all cards as far as that goes, and then fill the faster ones up to the margin."""
+        margin, candidate = self._scenario.margin_mib, self.packed(self._scenario.margin_mib)
+        for _ in range(4):
+            mean = sum(candidate.estimate.gpu_spare_mib[card] for card in self._cards) / len(self._cards)
+            evener = (self.packed(mean + (candidate.least_spare_mib - mean) * part) for part in (0.02, 0.2, 0.6))
+            if not (better := next((one for one in evener if one.least_spare_mib > candidate.least_spare_mib), None)):
+                break
+            candidate = better
+        if candidate.least_spare_mib < margin:
+            return candidate
+        counts = [sum(layer.device == card for layer in candidate.estimate.layers) for card in self._cards]
+        speeds = [self._scenario.machine.gpus[card].bandwidth or 0 for card in self._cards]
+        for giver, taker in sorted(permutations(range(len(counts)), 2), key=lambda p: (-speeds[p[1]], speeds[p[0]])):
+            if speeds[taker] > _FASTER * speeds[giver] > 0:
+                counts = self._given(counts, giver, taker, lambda candidate: candidate.least_spare_mib >= margin)
+        return self._candidate(counts)
+
+    def _given(self, counts: list[int], giver: int, taker: int, allowed: Callable[[Candidate], bool]) -> list[int]:
+        """The counts once one card has given another as many layers as is allowed."""
+
+        def moved(layers: int) -> list[int]:
+            return [count + layers * ((index == taker) - (index == giver)) for index, count in enumerate(counts)]
+
+        return moved(last_true(counts[giver], lambda layers: allowed(self._candidate(moved(layers)))))
+
+    def _candidate(self, counts: list[int]) -> Candidate:
+        split = ",".join(map(str, counts)) if self._n_layers else None
+        return tried(self._scenario, self._config.with_flags({"tensor-split": split}))

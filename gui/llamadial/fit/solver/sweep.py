@@ -1,0 +1,147 @@
+"""Verdicts along the sliders, and over the map of context against placement."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from llamadial.config.config import Config, Value
+from llamadial.fit.estimate import estimate
+from llamadial.fit.memory.overrides import beyond_experts
+from llamadial.fit.result import HOST, Estimate, Verdict
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.speed.decode import decode_speed
+from llamadial.models.layout import Layout
+
+CONTEXT, EXPERTS, LAYERS = "ctx-size", "n-cpu-moe", "n-gpu-layers"
+_LONGEST_CONTEXT = 2**24
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The stops of one slider."""
+
+    flag: str
+    values: tuple[int, ...]
+    overrides: str | None = None  # the rules of -ot that stay when the experts move
+
+    def changes(self, value: int) -> dict[str, Value]:
+        if self.flag != EXPERTS:
+            return {self.flag: value}
+        return {EXPERTS: value or None, "cpu-moe": None, "override-tensor": self.overrides}
+
+    def nearest(self, value: int) -> int:
+        above = min(bisect_left(self.values, value), len(self.values) - 1)
+        return above - (above > 0 and value - self.values[above - 1] <= self.values[above] - value)
+
+
+@dataclass(frozen=True)
+class MapRow:
+    """One placement, at each stop of the context."""
+
+    verdicts: list[Verdict]
+    speeds: list[float] | None  # tokens per second; None for an unknown card
+
+
+def context_axis(model: Layout, at_least: int = 0) -> Axis:
+    """Up to twice the trained length, for two slots or YaRN, in steps that grow with the value."""
+    longest = min(max(2 * model.n_ctx_train, at_least, 8192), _LONGEST_CONTEXT)
+    values = [1024]
+    while values[-1] < longest:
+        octave = 1 << (values[-1].bit_length() - 1)
+        values.append(values[-1] + max(1024, octave // (8 if octave < 65536 else 16)))
+    return Axis(CONTEXT, tuple(values))
+
+
+def placement_axis(model: Layout, config: Config) -> Axis:
+    """Blocks whose experts are on the CPU or, for a dense model, layers on the GPUs, the output among them."""
+    if model.is_moe:
+        return Axis(EXPERTS, tuple(range(model.n_blocks + 1)), beyond_experts(model, config.get("override-tensor")))
+    return Axis(LAYERS, tuple(range(model.n_blocks + 2)))
+
+
+def placement_of(axis: Axis, config: Config, priced: Estimate) -> int:
+    most = axis.values[-1]
+    if axis.flag == EXPERTS and config.get("override-tensor") != (axis.overrides or ""):
+        return sum(layer.experts == HOST for layer in priced.layers)
+    if axis.flag == EXPERTS:
+        return most if config.enabled("cpu-moe") else max(0, min(config.integer(EXPERTS, 0), most))
+    layers = config.get(LAYERS)
+    return min(int(layers), most) if layers.isdigit() else most
+
+
+def verdicts(values: Sequence[int], at: Callable[[int], Estimate], margin_mib: float, stride: int) -> list[Verdict]:
+    """The verdict at each stop. Samples `stride` apart, and looks closer wherever two samples differ."""
+    at = cache(at)
+
+    def near_the_edge(low: int, high: int) -> int:
+        """Spare memory is close to linear in the stops' values."""
+        first, last = at(low).spare_mib, at(high).spare_mib
+        if first is None or last is None or first == last or at(low).limit != at(high).limit:
+            return (low + high) // 2
+        edge = margin_mib if max(first, last) >= margin_mib else 0
+        value = values[low] + (values[high] - values[low]) * (first - edge) / (first - last)
+        return bisect_left(values, value, low + 1, high - 1)
+
+    def between(low: int, high: int) -> list[Verdict]:
+        left, right = at(low), at(high)
+        if high - low <= 1 or (left.verdict == right.verdict and (left.verdict == "fits" or left.limit == right.limit)):
+            return [left.verdict] * (high - low)
+        middle = near_the_edge(low, high)
+        return between(low, middle) + between(middle, high)
+
+    last = len(values) - 1
+    runs = [verdict for low in range(0, last, stride) for verdict in between(low, min(low + stride, last))]
+    return [*runs, at(last).verdict]
+
+
+def track(scenario: Scenario, config: Config, axis: Axis) -> list[Verdict]:
+    return _track(scenario, axis, _along(scenario, config, axis))
+
+
+def _along(scenario: Scenario, config: Config, axis: Axis) -> Callable[[int], Estimate]:
+    return cache(lambda stop: estimate(scenario, config.with_flags(axis.changes(axis.values[stop]))))
+
+
+def _track(scenario: Scenario, axis: Axis, at: Callable[[int], Estimate]) -> list[Verdict]:
+    # Memory only grows with the context; moving weights between several cards has no one direction.
+    stride = 4 if axis.flag != CONTEXT and len(scenario.machine.gpus) > 1 else len(axis.values)
+    return verdicts(axis.values, at, scenario.margin_mib, stride)
+
+
+def quant_track(scenario: Scenario, config: Config, layouts: Sequence[Layout]) -> list[Verdict]:
+    """`layouts` are in the order of their sizes."""
+    sizes = [layout.size_bytes for layout in layouts]
+    return verdicts(
+        sizes, lambda stop: estimate(replace(scenario, model=layouts[stop]), config), scenario.margin_mib, len(sizes)
+    )
+
+
+def depth_of(priced: Estimate, fill: float) -> int:
+    """The tokens in a slot that is `fill` full."""
+    return int((priced.shape.n_ctx_slot or 0) * fill)
+
+
+def map_rows(scenario: Scenario, config: Config, contexts: Axis, placements: Axis, fill: float) -> Iterator[MapRow]:
+    for placement in placements.values:
+        placed = config.with_flags(placements.changes(placement))
+        at = _along(scenario, placed, contexts)
+        yield MapRow(_track(scenario, contexts, at), _speeds(scenario, placed, contexts, at, fill))
+
+
+def _speeds(
+    scenario: Scenario, config: Config, contexts: Axis, at: Callable[[int], Estimate], fill: float
+) -> list[float] | None:
+    """A token's time is close to linear in the depth, so the two ends give the whole row."""
+    first, last = contexts.values[0], contexts.values[-1]
+    ends = []
+    for stop in 0, len(contexts.values) - 1:
+        sized, priced = config.with_flags({CONTEXT: contexts.values[stop]}), at(stop)
+        speed = decode_speed(scenario, sized, priced, depth_of(priced, fill))
+        if speed is None:
+            return None
+        ends.append(1 / speed.mid)
+    # Past the slot's cap, a longer context holds no longer a chat.
+    capped = last * (priced.shape.n_ctx_slot or 1) / (priced.shape.n_ctx_seq or 1)
+    slope = (ends[1] - ends[0]) / max(capped - first, 1)
+    return [1 / (ends[0] + slope * max(min(context, capped) - first, 0)) for context in contexts.values]

@@ -1,0 +1,1 @@
+"""A running server's HTTP interface."""

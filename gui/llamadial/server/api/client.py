@@ -1,0 +1,142 @@
+"""Asking a llama-server over HTTP."""
+
+import asyncio
+import importlib
+import ipaddress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from llamadial.config.config import Config
+from llamadial.config.groups import DEFAULT_PORT
+from llamadial.errors import UserError
+
+if TYPE_CHECKING:
+    import httpx
+
+PATIENCE = 5.0  # seconds
+_WILDCARDS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
+_PASTED_ENDS = ("/v1/chat/completions", "/v1/models", "/health", "/props", "/v1")
+
+
+class NoAnswer(UserError):
+    """The server is too slow, or else the connection was `refused` or broke."""
+
+    def __init__(self, message: str, refused: bool = True) -> None:
+        super().__init__(message)
+        self.refused = refused
+
+
+class Rejected(UserError):
+    """The server answered with an error. Its status is 503 while it loads."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def address_of(config: Config, port: int | None = None) -> str:
+    """Where this machine reaches a server that runs with these flags."""
+    host = config.get("host").split(",")[0].strip()
+    host = "localhost" if host.endswith(".sock") else _WILDCARDS.get(host, host)
+    scheme = "https" if config.get("ssl-key-file") and config.get("ssl-cert-file") else "http"
+    host = f"[{host}]" if ":" in host else host
+    return f"{scheme}://{host}:{port or config.integer('port', DEFAULT_PORT)}{config.get('api-prefix').rstrip('/')}"
+
+
+def parse_address(text: str) -> str:
+    """The base address, from `8080`, `host:8080` or a URL as clients are given it."""
+    typed = text.strip()
+    typed = f"127.0.0.1:{typed.lstrip(':')}" if typed.lstrip(":").isdecimal() else typed
+    try:
+        parts = urlsplit(typed if "://" in typed else f"http://{typed}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = None
+    if not host or parts.scheme not in ("http", "https") or any(letter.isspace() for letter in typed):
+        raise UserError(f"“{text[:80]}” is not an address. Write it like 127.0.0.1:8080.")
+    host, path = _WILDCARDS.get(host, host), parts.path.rstrip("/")
+    path = next((path.removesuffix(end) for end in _PASTED_ENDS if path.endswith(end)), path)
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{f':{port}' if port else ''}{path}"
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+@dataclass
+class Client:
+    """Requests go straight to the server: proxy variables are ignored, and redirects are not followed."""
+
+    url: str
+    http: "httpx.AsyncClient" = field(repr=False)
+
+    @classmethod
+    async def open(
+        cls, url: str, api_key: str | None = None, socket: str | None = None, ours: bool = False
+    ) -> "Client":
+        """The certificate of a server that is `ours`, or on loopback, is not checked: it is self-signed."""
+
+        def make() -> "httpx.AsyncClient":  # slow the first time, as is the first request without these imports
+            import httpx
+
+            for module in "httpcore", "anyio._backends._asyncio":
+                importlib.import_module(module)
+            verify = url.startswith("https") and not ours and not is_loopback(url)
+            # The server closes idle connections, and a request that meets that moment would fail.
+            limits = httpx.Limits(max_keepalive_connections=0)
+            transport = httpx.AsyncHTTPTransport(verify=verify, uds=socket, limits=limits)
+            headers = {b"Authorization": f"Bearer {api_key}".encode()} if api_key else {}
+            try:
+                return httpx.AsyncClient(base_url=url, headers=headers, transport=transport, trust_env=False)
+            except (httpx.InvalidURL, UnicodeError) as error:
+                raise UserError(f"“{url[:80]}” is not an address.") from error
+
+        return cls(url, await asyncio.to_thread(make))
+
+    async def get(self, path: str, timeout: float | None = None, /, **params: str) -> Any:
+        return await self._ask("GET", path, timeout or PATIENCE, params=params)
+
+    async def post(self, path: str, body: object = None, timeout: float | None = 30, **params: str) -> Any:
+        return await self._ask("POST", path, timeout, params=params, json={} if body is None else body)
+
+    async def close(self) -> None:
+        await self.http.aclose()
+
+    async def __aenter__(self) -> "Client":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _ask(
+        self, method: str, path: str, timeout: float | None, params: dict[str, str], json: Any = None
+    ) -> Any:
+        import httpx
+
+        if self.http.is_closed:
+            raise NoAnswer("The server has stopped.")
+        try:
+            reply = await self.http.request(method, path, params=params or None, json=json, timeout=timeout)
+        except httpx.TimeoutException as error:
+            raise NoAnswer(f"The server at {self.url} did not answer within {timeout:g} seconds.", False) from error
+        except httpx.LocalProtocolError as error:
+            raise UserError("The API key holds characters that cannot be sent.") from error
+        except httpx.HTTPError as error:
+            raise NoAnswer(f"No server answers at {self.url}.") from error
+        try:
+            body = reply.json()
+        except (ValueError, RecursionError):
+            raise Rejected(f"What answers at {self.url} is not llama-server.", reply.status_code) from None
+        if reply.status_code == 401:
+            raise Rejected(f"The server at {self.url} needs an API key, or another one.", 401)
+        if not reply.is_success:
+            problem = body.get("error") if isinstance(body, dict) else None
+            detail = problem.get("message") if isinstance(problem, dict) else problem
+            words = str(detail or reply.reason_phrase)[:300].rstrip(".")
+            raise Rejected(f"The server answered {reply.status_code}: {words}.", reply.status_code)
+        return body

@@ -1,0 +1,1 @@
+"""llama.cpp builds: what one can do, and how to install one."""

@@ -1,0 +1,60 @@
+"""A build's flags and behaviour, from its `--help` and `--version`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from llamadial.fit import features
+from llamadial.fit.engine import Engine
+
+_FLAG = r"--?[A-Za-z][\w.-]*"
+_ENTRY = re.compile(rf" {{0,12}}((?:{_FLAG},? +(?=--?[A-Za-z]))*{_FLAG})(?: (\S.*?))??(?:  +(.*))?")
+_SECTION = re.compile(r"-{3,} (.+) -{3,}|([a-z][\w /-]*):")
+
+
+@dataclass(frozen=True)
+class HelpEntry:
+    spellings: tuple[str, ...]
+    value: str  # its placeholder, such as `N`; empty for a switch
+    text: str
+    section: str
+
+
+def read_help(lines: Iterable[str]) -> tuple[HelpEntry, ...]:
+    entries: list[HelpEntry] = []
+    section = ""
+    for line in lines:
+        if match := _SECTION.fullmatch(line):
+            section = (match[1] or match[2]).removesuffix(" params")
+        elif match := _ENTRY.fullmatch(line):
+            spellings = tuple(match[1].replace(",", " ").split())
+            entries.append(HelpEntry(spellings, match[2] or "", match[3] or "", section))
+        elif entries and line.startswith(" " * 13) and (more := line.strip()):
+            joint = "\n" if more.startswith(("- ", "(env:")) else " "
+            entries[-1] = replace(entries[-1], text=(entries[-1].text + joint + more).strip())
+    return tuple(entries)
+
+
+def read_version(lines: Iterable[str]) -> tuple[int | None, str]:
+    """The build number that it claims, if that can be believed, and its commit."""
+    for line in lines:
+        if match := re.match(r"version: (?:\S+ \(build )?(\d{1,6})\b(?:, commit | \()?([0-9a-f]{7,40})?", line):
+            return int(match[1]) if int(match[1]) >= 1000 else None, match[2] or ""  # shallow clones count from 1
+    return None, ""
+
+
+def engine_of(entries: Sequence[HelpEntry], claimed: int | None, fork: str | None = None) -> Engine:
+    """Features decide: repackaged builds and forks misstate their number."""
+    by_flag = {flag: entry for entry in entries for flag in entry.spellings}
+    text = "\n".join(f"{' '.join(entry.spellings)} {entry.value} {entry.text}" for entry in entries)
+    fork = fork or next((name for name, known in features.FORKS.items() if re.search(known.in_help, text)), None)
+    least = max(
+        (number for number, has, lacks in features.AGES if has in by_flag and lacks not in by_flag), default=None
+    )
+    number = least if Engine(fork=fork).has(features.OWN_BUILD_NUMBERS) or not claimed else claimed
+    cache_types = spec_types = frozenset[str]()
+    if (entry := by_flag.get("--cache-type-k")) and (match := re.search(r"allowed values: ([\w, ]+)", entry.text)):
+        cache_types = frozenset(re.findall(r"\w+", match[1]))
+    if (entry := by_flag.get("--spec-type")) and re.search(r"[,|]", entry.value):
+        spec_types = frozenset(re.findall(r"[\w-]+", entry.value))
+    return Engine(number, fork, frozenset(by_flag), cache_types, spec_types)

@@ -1,0 +1,272 @@
+"""Log lines about a load: devices, shape, buffers and failed allocations, as builds since 2024 write them."""
+
+import re
+from dataclasses import replace
+
+from llamadial.base.units import MIB
+from llamadial.server.facts import HOST_BUFFER, Load, LoggedCard, Part, Shortage
+from llamadial.server.log.failure import logged_failure
+from llamadial.server.log.rules import INT, NUMBER, LineRules, Reading
+
+RULES = LineRules()
+_MAX_DEVICES = 64
+_SHAPE_NAMES = {"n_seq_max": "n_parallel", "n_slots": "n_parallel", "n_ctx_per_seq": "n_ctx_seq"}
+_PURPOSES = {"buffer for kv": "the KV cache", "buffer for rs": "the recurrent state", "compute": "the compute buffer"}
+
+
+def _device(buffer: str) -> str:
+    if buffer.startswith(("CPU", "AMX", "BLAS")) or buffer.endswith(HOST_BUFFER):
+        return HOST_BUFFER
+    return re.sub(r"_Mapped$|(?<=\d)_[A-Za-z]+$", "", buffer)
+
+
+def _card(reading: Reading, device: str) -> LoggedCard:
+    cards = reading.facts.cards
+    return cards.setdefault(device, LoggedCard()) if len(cards) < _MAX_DEVICES else cards.get(device, LoggedCard())
+
+
+@RULES.on("llama_server: initializing")
+@RULES.on("verbosity = ", r"\(adjust with")
+@RULES.on("ggml_cuda_init: found")
+@RULES.on("ggml_vulkan: Found")
+@RULES.on("system info: ")
+@RULES.on("build_info: ")
+@RULES.on("invalid argument: ", "error: invalid")
+@RULES.on("error while handling ", "handling argument")
+def _process_starts(reading: Reading) -> None:
+    """A file may hold several runs. The last one counts."""
+    facts = reading.facts
+    if facts.ready or facts.ended or logged_failure(facts):
+        facts.clear()
+
+
+@RULES.on("build", rf"\bbuild(?::| =)? {INT} \(\w+\)")
+@RULES.on("build_info: ", rf"build_info: b{INT}-")
+def _version(reading: Reading, number: str) -> None:
+    if int(number) >= 1000:
+        reading.facts.version = f"b{number}"
+
+
+@RULES.on("loading model '", r"loading model '(.*)'")
+def _load_starts(reading: Reading, path: str) -> None:
+    facts = reading.facts
+    if logged_failure(facts):
+        facts.clear()
+    facts.load, facts.loading, facts.ended = Load(path), True, False
+    reading.trial = reading.drafting = reading.forecasting = False
+
+
+@RULES.on("loaded meta data with", r"tensors from (.*) \(version")
+def _model_opens(reading: Reading, path: str) -> None:
+    facts = reading.facts
+    if reading.trial:
+        return
+    if facts.load.shape.n_ctx and facts.loading:
+        reading.drafting = True
+    elif facts.load.shape.n_ctx or not facts.load.model:  # a program other than the server, or an old one
+        facts.load, reading.drafting = Load(path, forecast=facts.load.forecast), False
+
+
+@RULES.on("fitting params to device memory")
+def _trials_start(reading: Reading) -> None:
+    reading.facts.load = Load(reading.facts.load.model)
+    reading.trial, reading.forecasting, reading.drafting = True, True, False
+
+
+@RULES.on("successfully fit params")
+@RULES.on("failed to fit params")
+@RULES.on("while trying to fit params")
+def _trials_end(reading: Reading) -> None:
+    reading.trial = reading.forecasting = False
+
+
+@RULES.on("no_alloc ", r"no_alloc += ([01])")
+def _allocates(reading: Reading, trial: str) -> None:
+    reading.trial = trial == "1"
+
+
+@RULES.on("|   - ", rf"- (\S+)[^|]*\|.*?{INT} = +{INT} \+ +{INT} \+ +{INT}[) ]")
+def _table_row(reading: Reading, buffer: str, _: str, *sizes: str) -> None:
+    table, device = reading.facts.load.forecast, _device(buffer)
+    if reading.forecasting and len(table) < _MAX_DEVICES:
+        model, context, compute = table.get(device, (0, 0, 0))
+        table[device] = model + int(sizes[0]), context + int(sizes[1]), compute + int(sizes[2])
+
+
+@RULES.on("projected ", "projected (?:to use|memory use)")
+@RULES.on("memory breakdown [MiB]")
+def _table_ends(reading: Reading) -> None:
+    reading.forecasting &= not reading.facts.load.forecast
+
+
+@RULES.on(" devices", r"found \d+ (CUDA|ROCm|MUSA) devices")
+def _backend(reading: Reading, backend: str) -> None:
+    reading.backend = backend
+
+
+@RULES.on(" Device ", rf"  Device {INT}: ([^,]+), .*VMM: (?:.*VRAM: {INT})?")
+def _numbered_card(reading: Reading, index: str, name: str, total: str | None) -> None:
+    card = _card(reading, reading.backend + index)
+    card.name, card.total_mib = name, int(total) if total else card.total_mib
+
+
+@RULES.on(" MiB free)", rf"- (\S+) *: (.*?) *\({INT} MiB, {INT} MiB free\)")
+def _listed_card(reading: Reading, device: str, name: str, total: str, free: str) -> None:
+    if _device(device) != HOST_BUFFER and int(total):
+        card = _card(reading, device)
+        card.name, card.total_mib, card.free_mib = name, int(total), int(free)
+
+
+@RULES.on(
+    "using device ", rf"using device (\S+)(?: \((.*?)\))??(?: \((?:([0-9a-f:.]+)|unknown id)\))? - {INT} MiB free"
+)
+def _chosen_card(reading: Reading, device: str, name: str | None, pci: str | None, free: str) -> None:
+    if not reading.drafting:
+        card = _card(reading, device)
+        card.name, card.pci, card.free_mib, card.chosen = name or card.name, pci, int(free), True
+
+
+@RULES.on(": arch  ", r": arch += ([\w.-]{1,60})$")
+def _architecture(reading: Reading, name: str) -> None:
+    if not reading.drafting:
+        reading.facts.load.architecture = name
+
+
+@RULES.on(": freq_scale ", rf": freq_scale += {NUMBER}$")
+def _stretched(reading: Reading, scale: str) -> None:
+    if not reading.drafting:
+        reading.facts.load.freq_scale = float(scale) or 1
+
+
+@RULES.on(": n_", rf": n_ctx_train += {INT}")
+def _trained(reading: Reading, tokens: str) -> None:
+    if not reading.drafting:
+        reading.facts.load.n_ctx_train = int(tokens)
+
+
+@RULES.on("layers to GPU", rf"offloaded {INT}/{INT} layers")
+def _layers(reading: Reading, offloaded: str, total: str) -> None:
+    if not (reading.trial or reading.drafting):
+        reading.facts.load.layers = int(offloaded), int(total)
+
+
+@RULES.on(": n_", r": (n_seq_max|n_ctx|n_ctx_seq|n_ctx_per_seq|n_batch|n_ubatch) += (\d{1,12})$")
+@RULES.on(": kv_unified", r": (kv_unified) += (true|false)$")
+def _context_line(reading: Reading, key: str, value: str) -> None:
+    """A key that comes again belongs to a second context, the draft's."""
+    if not reading.trial:
+        reading.drafting |= getattr(reading.facts.shape, _SHAPE_NAMES.get(key, key)) is not None
+        if not reading.drafting:
+            _shape(reading, key, value)
+
+
+@RULES.on("n_slots", r"\b(n_slots) ?= ?(\d{1,12})")
+@RULES.on("n_ctx_slot", r"\b(n_ctx_slot) ?= ?(\d{1,12})")
+@RULES.on("kv_unified = '", r"(kv_unified) = '(true|false)'")
+def _shape(reading: Reading, key: str, value: str) -> None:
+    known = int(value) if value.isdecimal() else value == "true"
+    load = reading.facts.load
+    load.shape = replace(load.shape, **{_SHAPE_NAMES.get(key, key): known})  # type: ignore[arg-type]
+
+
+@RULES.on("new slot, ", rf"new slot, n_ctx = {INT}")
+def _slot_size(reading: Reading, tokens: str) -> None:
+    _shape(reading, "n_ctx_slot", tokens)
+
+
+@RULES.on("- capping", rf"context \({INT}\) exceeds")
+def _capped(reading: Reading, tokens: str) -> None:
+    reading.facts.load.capped_from = int(tokens)
+
+
+@RULES.on(": flash_attn ", r"flash_attn += (1|0|enabled|disabled)")
+@RULES.on(": Flash Attention ", r"Flash Attention (?:.* set to )?(enabled|disabled)")
+def _flash_attention(reading: Reading, state: str) -> None:
+    if not (reading.trial or reading.drafting):
+        reading.facts.load.flash_attn = state in ("1", "enabled")
+
+
+@RULES.on(", K (", r"K \((\w+)\):.*V \((\w+)\):")
+def _cache_types(reading: Reading, key: str, value: str) -> None:
+    if not (reading.trial or reading.drafting):
+        reading.facts.load.cache_types = key, value
+
+
+@RULES.on("CLIP using ", r"CLIP using (\S+) backend")
+def _projector_device(reading: Reading, device: str) -> None:
+    reading.projector = _device(device)
+
+
+@RULES.on("load_hparams: model size", rf"size: +{NUMBER} MiB")
+def _projector_weights(reading: Reading, mib: str) -> None:
+    if reading.projector:
+        _allocated(reading, (reading.projector, "projector", "weights"), float(mib))
+
+
+@RULES.on("buffer size =", rf"(\w+): +(\S+) +(?:(model|KV|RS|compute|LoRA) )?buffer size = +{NUMBER} MiB")
+def _buffer(reading: Reading, function: str, buffer: str, kind: str | None, mib: str) -> None:
+    """Weights and caches come in several buffers, which add up. A compute buffer replaces the one before."""
+    part: Part = "compute" if kind == "compute" else "cache" if kind in ("KV", "RS") else "weights"
+    if function.endswith("compute_meta"):
+        part = "projector"
+    elif reading.drafting and part != "weights":
+        part = "draft"
+    key = _device(buffer), part, f"{buffer} {kind or 'model'}"
+    _allocated(reading, key, float(mib) + (0 if kind == "compute" else reading.facts.load.buffers.get(key, 0)))
+
+
+def _allocated(reading: Reading, key: tuple[str, Part, str], mib: float) -> None:
+    buffers = reading.facts.load.buffers
+    if not reading.trial and (key in buffers or len(buffers) < 10 * _MAX_DEVICES):
+        buffers[key] = mib
+
+
+@RULES.on("cudaMalloc failed", rf"allocating {NUMBER} MiB on device {INT}")
+def _cuda_short(reading: Reading, mib: str, index: str) -> None:
+    _short(reading, device=reading.backend + index, mib=float(mib))
+
+
+@RULES.on("Device memory allocation of size", rf"size {INT} failed")
+def _vulkan_short(reading: Reading, size: str) -> None:
+    _short(reading, mib=int(size) / MIB)
+
+
+@RULES.on("to allocate ", rf"(?:failed|unable) to allocate (?!compute)(\w+) buffer(?: of size {INT}|$)")
+def _buffer_short(reading: Reading, buffer: str, size: str | None) -> None:
+    _short(reading, device=_device(buffer), **{"mib": int(size) / MIB} if size else {"purpose": "the weights"})
+
+
+@RULES.on("to allocate ", r"failed to allocate (buffer for kv|buffer for rs|compute)")
+def _purpose_short(reading: Reading, words: str) -> None:
+    _short(reading, purpose=("the draft’s " + _PURPOSES[words][4:]) if reading.drafting else _PURPOSES[words])
+
+
+@RULES.on("out of memory", r"(?:CUDA|ROCm) error: out of memory")
+@RULES.on("ErrorOutOfDeviceMemory")
+def _driver_short(reading: Reading) -> None:
+    _short(reading)
+
+
+@RULES.on("current device: ", rf"current device: {INT}, in function")
+def _failing_device(reading: Reading, index: str) -> None:
+    if (shortage := reading.facts.load.shortage) and not shortage.survived:
+        _short(reading, device=reading.backend + index)
+
+
+@RULES.on("std::bad_alloc")
+def _host_short(reading: Reading) -> None:
+    _short(reading, device=HOST_BUFFER)
+
+
+@RULES.on("retrying without pipeline parallelism")
+def _recovered(reading: Reading) -> None:
+    reading.facts.load.shortage = None
+
+
+def _short(reading: Reading, **known: object) -> None:
+    """One failure takes several lines, each of which tells a part of it."""
+    load = reading.facts.load
+    so_far = load.shortage if load.shortage and not load.shortage.survived else None
+    start = Shortage(purpose="the projector" if reading.projector and reading.facts.loading else "")
+    if not reading.trial:
+        load.shortage = replace(so_far or start, **known)  # type: ignore[arg-type]

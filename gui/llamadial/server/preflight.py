@@ -1,0 +1,91 @@
+"""What surrounds a server: its port, and settings that reach it from elsewhere."""
+
+import contextlib
+import errno
+import os
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import platformdirs
+import psutil
+
+from llamadial.base.files import is_file, read_text
+from llamadial.config.config import Config
+from llamadial.config.groups import DEFAULT_HOST, DEFAULT_PORT
+from llamadial.config.paths import inputs_of
+from llamadial.errors import UserError
+from llamadial.fit.findings import Finding, Fix
+from llamadial.server.api.client import is_loopback
+from llamadial.server.api.snapshots import make_folder
+from llamadial.server.process.child import environment, ignored_variables
+
+
+def obstacle(config: Config) -> Finding | None:
+    """What would fail the launch, or worse: on a port that is taken, another server would answer for ours."""
+    for _, path in inputs_of(config):
+        if not os.path.exists(path):  # noqa: PTH110
+            return Finding("missing-file", "error", f"The file {path} is missing.")
+    try:
+        make_folder(config)
+    except UserError as error:
+        return Finding("missing-file", "error", str(error))
+    host, port = config.get("host", DEFAULT_HOST).split(",")[0], config.integer("port", DEFAULT_PORT)
+    if not 0 <= port <= 65535:
+        return Finding("bad-value", "error", f"{port} is not a port. Choose one from 1 to 65535.")
+    if port == 0 or host.endswith(".sock") or config.enabled("reuse-port") or _is_free(host, port):
+        return None
+    owner = "another program, or is reserved"
+    with contextlib.suppress(psutil.Error):
+        owner = f"{psutil.Process(pid).name()} (process {pid})" if (pid := _listener_on(port)) else owner
+    free = next((other for other in range(max(port + 1, 1024), 65536)[:50] if _is_free(host, other)), None)
+    fix = Fix(f"Use port {free}", {"port": free}) if free else None
+    return Finding("port-in-use", "error", f"Port {port} is in use by {owner}.", fix)
+
+
+def _is_free(host: str, port: int) -> bool:
+    try:
+        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
+            if os.name != "nt":  # there it would let us bind to a port that is taken
+                trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            trial.bind((host, port))
+    except (OSError, TypeError) as error:
+        return getattr(error, "errno", None) not in (errno.EADDRINUSE, errno.EACCES)  # the server will explain the rest
+    return True
+
+
+def process_at(url: str) -> int | None:
+    """The process that serves a loopback address, if the system tells."""
+    port = urlsplit(url).port
+    return _listener_on(port) if port and is_loopback(url) else None
+
+
+def _listener_on(port: int) -> int | None:
+    try:
+        sockets = psutil.net_connections("tcp")
+    except (psutil.Error, OSError):
+        return None
+    return next((one.pid for one in sockets if one.status == psutil.CONN_LISTEN and one.laddr[1:] == (port,)), None)
+
+
+def api_key_of(config: Config) -> str | None:
+    """A key that a server with this configuration accepts."""
+    env = environment(config.env)
+    keys = (config.get("api-key") or env.get("LLAMA_API_KEY", "")).split(",")
+    if file := config.get("api-key-file") or env.get("LLAMA_ARG_API_KEY_FILE"):
+        with contextlib.suppress(UserError):
+            keys += (line for line in read_text(Path(file)).splitlines() if not line.startswith("#"))
+    return next((key for key in keys if key), None)
+
+
+def influences(reads_ini: bool) -> Iterator[Finding]:
+    """Why the same command could behave differently in a terminal, or on another machine."""
+    if names := ignored_variables():
+        message = f"{', '.join(names)} in your environment was not passed on, so that only the command shown applies."
+        yield Finding("variables-ignored", "info", message)
+    folders = platformdirs.user_config_path(roaming=True), Path(os.environ.get("PROGRAMDATA", "/etc"))
+    for file in (folder / "llama.cpp" / "config.ini" for folder in folders if reads_ini):
+        if is_file(file):
+            message = f"This build also reads {file}. What is set there and not in the command is not in the estimate."
+            yield Finding("config-file", "warning", message)

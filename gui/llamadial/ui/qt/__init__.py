@@ -1,0 +1,1 @@
+"""What Qt needs to run safely under Python: tasks, garbage collection and a single instance."""

@@ -1,0 +1,1 @@
+"""The preset format: its fields, its YAML and its wording."""

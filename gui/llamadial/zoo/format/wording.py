@@ -1,0 +1,66 @@
+"""A preset's facts in words, for the window, the command line and a forum post."""
+
+from llamadial.base.units import size_text
+from llamadial.config.argv import to_args
+from llamadial.config.config import Config
+from llamadial.fit import features
+from llamadial.zoo.format.preset import BuildUsed, Hardware, Measurement, Preset, Rate
+
+BACKENDS = {"cuda": "CUDA", "vulkan": "Vulkan", "rocm": "ROCm", "cpu": "CPU", "metal": "Metal", "sycl": "SYCL"}
+
+
+def rate(value: Rate) -> str:
+    """`56.4`, `1,686` or `16–19`; empty when unknown."""
+    ends = () if value is None else value if isinstance(value, tuple) else (value,)
+    return "–".join(f"{end:,.0f}" if end >= 100 else f"{round(end, 1):g}" for end in ends)
+
+
+def headline(preset: Preset) -> Measurement | None:
+    """The decode speed to show in a list: the latest that was measured, or else the first that was reported."""
+    figures = [one for one in preset.measurements if one.decode_tps is not None]
+    measured = [one for one in figures if standing(preset, one) == "measured"]
+    latest = [one for one in measured if one.date == measured[-1].date]
+    return min(reversed(latest), key=lambda one: one.depth or 0) if latest else next(iter(figures), None)
+
+
+def standing(preset: Preset, one: Measurement) -> str:
+    """`measured` only if that was done on this PC; what a stranger's file says is `reported`."""
+    return one.kind if preset.local else "reported"
+
+
+def measurement(one: Measurement) -> str:
+    """`46.8 tok/s, prefill 260 tok/s (1,087 tokens deep)`."""
+    figures = (
+        one.decode_tps is not None and f"{rate(one.decode_tps)} tok/s",
+        one.prefill_tps is not None and f"prefill {rate(one.prefill_tps)} tok/s",
+        one.first_token_seconds is not None and f"first token in {one.first_token_seconds:,.1f} s",
+        one.vram_mib and f"{' + '.join(map(size_text, one.vram_mib))} of VRAM",
+    )
+    details = (one.depth is not None and f"{one.depth:,} tokens deep", one.hardware and one.hardware.label, one.note)
+    said = _joined(*details, one.date)
+    return _joined(*figures) + (f" ({said})" if said else "")
+
+
+def hardware(used: Hardware) -> str:
+    cards = f"{used.label} ({used.vram_mib / 1024:.0f} GB)" if used.vram_mib else used.label
+    ram = used.ram_mib and f"{used.ram_mib / 1024:.0f} GB RAM"
+    return _joined(cards, BACKENDS.get(used.backend or ""), used.cpu, ram, used.os)
+
+
+def build(used: BuildUsed) -> str:
+    return _joined(used.fork and features.fork_title(used.fork), used.version)
+
+
+def settings(config: Config) -> str:
+    """One variable or flag on each line."""
+    flags = (" ".join(to_args(Config({name: value}))) for name, value in config.flags.items())
+    return "\n".join(map(printable, filter(None, [*(f"{name}={value}" for name, value in config.env.items()), *flags])))
+
+
+def _joined(*parts: object) -> str:
+    return ", ".join(str(part) for part in parts if part)
+
+
+def printable(text: str) -> str:
+    """A stranger's text, without the control characters that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,0 +1,144 @@
+"""Finds the commands in YAML: Compose's services, Kubernetes' containers and llama-swap's models."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from llamadial.zoo.format.safe_yaml import Tree
+from llamadial.zoo.importers.docker import Container
+from llamadial.zoo.importers.scope import Invocation, Scope
+from llamadial.zoo.importers.shell.bash_words import interpolated
+from llamadial.zoo.importers.shell.batch import split_windows
+from llamadial.zoo.importers.values import unknown, unset
+
+Fields = dict[str, Tree]
+_MACRO = re.compile(r"\$\{([\w.-]++)\}")
+_COMMENT = re.compile(r"""("[^"\n]*+"|'[^'\n]*+')|(?<!\S)#.*""")
+
+
+def read(tree: Tree, outer: Scope) -> None:
+    scope = Scope(outer.budget)
+    scope.used = outer.used
+    macros = _fields(_lowered(tree).get("macros"))
+    for name, fields in _entries(tree, ""):
+        if "cmd" in fields:
+            outer.commands.append(_swap_model(name, fields, macros, scope))
+        else:
+            outer.commands.append(_container(name, fields, scope).command())
+
+
+def _entries(tree: Tree, name: str) -> Iterator[tuple[str, Fields]]:
+    """The mappings that start something, at any depth, so that a fragment of a file will do."""
+    fields = _lowered(tree)
+    if fields.keys() & {"cmd", "image", "command", "entrypoint", "environment"}:
+        yield name, fields
+    elif isinstance(tree, list):
+        for item in tree:
+            yield from _entries(item, _text(_fields(item).get("name")))
+    else:
+        # llama-swap and Compose both ignore other top-level keys, where people keep templates.
+        real = {key: fields[key] for key in ("models", "services") if isinstance(fields.get(key), dict)}
+        for key, child in (real or _fields(tree)).items():
+            yield from _entries(child, key)
+
+
+def _container(name: str, fields: Fields, scope: Scope) -> Container:
+    def words(key: str) -> list[str]:
+        if isinstance(line := fields.get(key), str):
+            return _split(interpolated(re.sub(r"(?m)^[ \t]*+#.*", "", _text(line)), scope), scope)
+        return [interpolated(word, scope) for word in _texts(line)]
+
+    def rows(key: str, *parts: str) -> list[str]:
+        """Both the short syntax, `a:b`, and the long one with named parts."""
+        listed = entries if isinstance(entries := fields.get(key), list) else []
+        joined = (_text(row) or ":".join(_texts([_fields(row).get(part) for part in parts])) for row in listed)
+        return [interpolated(row, scope) for row in joined]
+
+    env = _variables(fields.get("environment") or fields.get("env"))
+    return Container(
+        image=interpolated(_text(fields.get("image")), scope),
+        entrypoint=words("command" if "args" in fields else "entrypoint"),
+        arguments=words("args" if "args" in fields else "command"),
+        env={key: interpolated(value, scope) for key, value in env.items()},
+        name=name,
+        ports=rows("ports", "host_ip", "published", "target"),
+        volumes=rows("volumes", "source", "target"),
+        env_files=_texts(fields.get("env_file")),
+        folder=interpolated(_text(fields.get("working_dir") or fields.get("workingdir")), scope),
+        devices=[interpolated(device, scope) for device in _devices(fields)],
+    )
+
+
+def _devices(fields: Fields) -> Iterator[str]:
+    """The cards that a service is given, in the words of `docker run`."""
+    yield from _texts(fields.get("devices"))
+    reserved: Tree = fields
+    for key in ("deploy", "resources", "reservations", "devices"):
+        reserved = _fields(reserved).get(key)
+    for requests in reserved, fields.get("gpus"):
+        for request in map(_fields, requests if isinstance(requests, list) else []):
+            if cards := _texts(request.get("device_ids")):
+                yield from (card if "=" in card else f"device={card}" for card in cards)
+            elif count := _text(request.get("count")):
+                yield f"count={count}"
+
+
+def _swap_model(name: str, fields: Fields, macros: Fields, scope: Scope) -> Invocation:
+    port = _text(_fields(fields.get("metadata")).get("port"))
+    macros = {"MODEL_ID": name, "env.HOME": "~", "env.USERPROFILE": "~"} | macros | _fields(fields.get("macros"))
+    scope.budget.spend(len(macros))
+
+    def filled(text: str, within: tuple[str, ...] = ()) -> str:
+        def macro(found: re.Match[str]) -> str:
+            if found[1] in within or found[1] not in macros:
+                return port if found[1] == "PORT" and port.isdigit() else unset(found[0])
+            return filled(_text(macros[found[1]]), (*within, found[1]))
+
+        scope.budget.spend(len(text))
+        return _MACRO.sub(macro, text)
+
+    env = {key: filled(value) for key, value in _variables(fields.get("env")).items()}
+    line = filled("\n".join(_texts(fields["cmd"])))
+    words = _split(_COMMENT.sub(lambda found: found[1] or "", line), scope)
+    if "--port" in words[:-1] and words[(index := words.index("--port")) + 1] == unset("${PORT}"):
+        del words[index : index + 2]  # llama-swap picks one for each start
+    return Invocation(words or [""], env, name)
+
+
+def _split(line: str, scope: Scope) -> list[str]:
+    scope.budget.spend(len(line) ** 2 // 1000)  # as shlex does on one long word
+    line = re.sub(r"(?m)(?<!\S)[\\^`][ \t]*$", " ", line)
+    if re.match(r"""\s*+("[^"\n]*|\S*)\.exe\b""", line) or re.search(r"(?m)^[^'\n]*?(?<![^\s])[A-Za-z]:\\", line):
+        return split_windows(line)
+    words: list[str] = []
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    try:
+        words += iter(lexer.get_token, None)
+    except ValueError:
+        words.append(unknown("the text after an unclosed quote"))
+    return words
+
+
+def _variables(tree: Tree) -> dict[str, str]:
+    if isinstance(tree, dict):
+        return {name: _text(value) for name, value in tree.items() if value is not None}
+    rows = tree if isinstance(tree, list) else []
+    named = {_text(row.get("name")): _text(row["value"]) for row in rows if isinstance(row, dict) and "value" in row}
+    return named | {name: value for name, equals, value in (_text(row).partition("=") for row in rows) if equals}
+
+
+def _fields(tree: Tree) -> Fields:
+    return tree if isinstance(tree, dict) else {}
+
+
+def _lowered(tree: Tree) -> Fields:
+    return {key.lower(): value for key, value in _fields(tree).items()}
+
+
+def _text(tree: Tree) -> str:
+    return tree.replace("\0", "") if isinstance(tree, str) else ""
+
+
+def _texts(tree: Tree) -> list[str]:
+    return [_text(item) for item in (tree if isinstance(tree, list) else [tree]) if isinstance(item, str)]

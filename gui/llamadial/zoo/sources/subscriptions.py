@@ -1,0 +1,141 @@
+"""Subscriptions to other people's zoos. Each is read from its last good copy, which is one file, replaced whole."""
+
+import contextlib
+import hashlib
+import time
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from llamadial import paths
+from llamadial.base.files import reason, write_atomic
+from llamadial.base.jobs import Job
+from llamadial.base.stored import StoredFile
+from llamadial.errors import UserError
+from llamadial.zoo.format.listing import BUNDLED, MINE, Entry, Listing
+from llamadial.zoo.format.preset import load_preset
+from llamadial.zoo.sources import fetching
+from llamadial.zoo.sources.fetching import Kind
+
+
+class Source(msgspec.Struct):
+    name: str
+    location: str
+    kind: Kind
+    refreshed: float | None = None  # when its copy was made
+    count: int = 0  # good presets in that copy
+    skipped: int = 0  # bad files in it
+    problem: str | None = None  # why the last refresh failed
+
+    @property
+    def status(self) -> str:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.refreshed))
+        skipped = f", {self.skipped:,} skipped" if self.skipped else ""
+        copy = f"{self.count:,} preset{'s' * (self.count != 1)}{skipped}, as of {when}"
+        return f"{self.problem} The last good copy is used: {copy}." if self.problem else copy
+
+
+class Subscriptions(msgspec.Struct):
+    sources: list[Source] = []
+
+
+class _Copy(msgspec.Struct):
+    version: Literal[1]
+    texts: dict[str, str]  # by file
+    problems: dict[str, str]  # of the files that could not be read at all
+
+
+SOURCES = StoredFile("sources.json", Subscriptions)
+_known: dict[Path, tuple[float | None, Listing]] = {}  # each copy as it was last read
+
+
+def subscribe(location: str, name: str | None = None, kind: Kind | None = None, job: Job | None = None) -> Source:
+    """Add a source, if it can be read now and holds a preset."""
+    location, kind = fetching.understood(location.strip(), kind)
+    source = Source(" ".join((name or "").split()) or fetching.name_of(location), location, kind)
+    _refuse_twin(source, SOURCES.load())
+    _fetch(source, job or Job())
+    with SOURCES.edit() as subscriptions:
+        _refuse_twin(source, subscriptions)
+        subscriptions.sources.append(source)
+    return source
+
+
+def refresh(name: str, job: Job | None = None) -> Source:
+    """After a failure the last good copy stays, and `problem` tells the cause."""
+    source = _named(name, SOURCES.load())
+    try:
+        _fetch(source, job or Job())
+    except UserError as error:
+        source.problem = str(error)
+    with SOURCES.edit() as subscriptions:
+        subscriptions.sources = [source if one.location == source.location else one for one in subscriptions.sources]
+    return source
+
+
+def unsubscribe(name: str) -> None:
+    with SOURCES.edit() as subscriptions:
+        source = _named(name, subscriptions)
+        subscriptions.sources.remove(source)
+    with contextlib.suppress(OSError):
+        _copy_path(source).unlink()
+
+
+def listings(job: Job | None = None) -> dict[str, Listing]:
+    """By source, without going online."""
+    return {source.name: _listing(source, job or Job()) for source in SOURCES.load().sources}
+
+
+def _fetch(source: Source, job: Job) -> None:
+    copy = _Copy(1, *fetching.fetch(source.location, source.kind, job))
+    found = _parsed(copy, source.name, job)
+    if not found.entries:
+        first = next((f" {file}: {problem}" for file, problem in found.problems.items()), "")
+        raise UserError(f"“{source.name}” holds no preset that can be read.{first}")
+    write_atomic(_copy_path(source), msgspec.json.encode(copy))
+    source.refreshed, source.problem = time.time(), None
+    source.count, source.skipped = len(found.entries), len(found.problems)
+    _known[_copy_path(source)] = source.refreshed, found
+
+
+def _listing(source: Source, job: Job) -> Listing:
+    path = _copy_path(source)
+    if path not in _known or _known[path][0] != source.refreshed:
+        try:
+            copy = msgspec.json.decode(path.read_bytes(), type=_Copy)
+        except (OSError, ValueError, RecursionError) as error:
+            cause = reason(error) if isinstance(error, OSError) else "it is damaged"
+            return Listing(problems={"its copy": f"It cannot be read: {cause}. Refresh the source."})
+        _known[path] = source.refreshed, _parsed(copy, source.name, job)
+    return _known[path][1]
+
+
+def _parsed(copy: _Copy, name: str, job: Job) -> Listing:
+    listing = Listing(problems=dict(copy.problems))
+    for file, text in copy.texts.items():
+        job.report("Reading presets")
+        try:
+            listing.entries.append(Entry(load_preset(text), name))
+        except UserError as error:
+            listing.problems[file] = str(error)
+    return listing
+
+
+def _copy_path(source: Source) -> Path:
+    return paths.home() / "sources" / f"{hashlib.sha256(source.location.encode()).hexdigest()[:16]}.json"
+
+
+def _named(name: str, subscriptions: Subscriptions) -> Source:
+    for source in subscriptions.sources:
+        if source.name.casefold() == name.casefold():
+            return source
+    raise UserError(f"There is no source named “{name}”.")
+
+
+def _refuse_twin(new: Source, subscriptions: Subscriptions) -> None:
+    for source in subscriptions.sources:
+        if source.location == new.location:
+            raise UserError(f"You already subscribe to that, as “{source.name}”.")
+    if new.name.casefold() in map(str.casefold, (MINE, BUNDLED, *(source.name for source in subscriptions.sources))):
+        raise UserError(f"The name “{new.name}” is taken. Give the source another.")

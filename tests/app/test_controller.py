@@ -1,0 +1,134 @@
+"""The application's state, with no window."""
+
+import pytest
+
+from llamadial.app.controller import Controller
+from llamadial.app.presets import library
+from llamadial.app.settings import SETTINGS
+from llamadial.app.tuning.last_state import LAST_STATE, LastState
+from llamadial.config.config import Config
+from llamadial.fit.solver import sweep
+from llamadial.server.diagnose.from_log import diagnose
+from tests.support.scenarios import flags
+from tests.support.serving import asynchronous, eventually
+
+DENSE, MOE, LARGE = "tiny-dense-Q8_0", "tiny-hybrid-moe-Q4_K_M", "Qwen3.5-35B-A3B-Q4_K_M"
+
+
+async def begun(last=None):
+    app = Controller()
+    await app.begin(last or LastState())
+    return await settled(app)
+
+
+async def settled(app):
+    await eventually(lambda: not app.tasks.busy())
+    return app
+
+
+@pytest.fixture
+def in_library(tmp_path, skeleton):
+    with SETTINGS.edit() as settings:
+        settings.model_folders = [str(tmp_path / "library")]
+    (tmp_path / "library").mkdir()
+    (tmp_path / "library" / f"{LARGE}.gguf").hardlink_to(skeleton(LARGE))
+    return tmp_path / "library" / f"{LARGE}.gguf"
+
+
+@asynchronous
+async def test_another_model_keeps_the_address_with_its_key_and_gets_all_the_cards(skeleton):
+    app = await begun()
+    app.tuner.edit(flags("--host 0.0.0.0 --api-key-file keys.txt -dev CUDA0 -ub 64").flags)
+    await app.open_model({"model": str(skeleton(DENSE))})
+    assert app.tuner.config.only({"host", "api-key-file", "device", "ubatch-size"}).flags == {
+        "host": "0.0.0.0",
+        "api-key-file": "keys.txt",
+    }
+    await settled(app)
+
+
+@asynchronous
+async def test_experts_that_an_override_moves_are_shown_locked_and_moved_as_any_others():
+    tuner = (app := await begun()).tuner
+    tuner.edit({"n-cpu-moe": None, "override-tensor": "exps=CPU,token_embd=CPU"})
+    axis = sweep.placement_axis(tuner.scenario.model, tuner.config)
+    assert sweep.placement_of(axis, tuner.launch.config, tuner.launch.estimate) == 40
+    tuner.lock("placement", True)
+    assert (await tuner.solve("speed")).fits
+    tuner.edit_unlocked({"ctx-size": 4096, **axis.changes(7)})
+    assert (tuner.config.get("ctx-size"), tuner.config.get("n-cpu-moe")) == ("4096", "")
+    tuner.edit(axis.changes(7))
+    assert tuner.config.get("override-tensor") == "token_embd=CPU"
+    assert sweep.placement_of(axis, tuner.launch.config, tuner.launch.estimate) == 7
+    await settled(app)
+
+
+@asynchronous
+async def test_the_start_up_model_is_found_in_the_library(in_library):
+    tuner = (await begun()).tuner
+    assert (tuner.variant.where, tuner.config.get("model")) == ("disk", str(in_library))
+    assert not tuner.history.past
+
+
+@pytest.mark.parametrize("named", ["-m /gone/Qwen3.5-35B-A3B-Q6_K.gguf", "-hf unsloth/Qwen3.5-35B-A3B-GGUF:Q6_K"])
+@asynchronous
+async def test_a_quant_in_the_library_is_not_offered_as_a_download(in_library, named):
+    app = await begun()
+    await app.open(flags(named))
+    here = [one for one in (await settled(app)).tuner.document.variants if one.where == "disk"]
+    assert [one.flags["model"] for one in here] == [str(in_library)]
+
+
+@asynchronous
+async def test_an_edited_preset_says_so_until_it_is_saved_or_undone(skeleton):
+    tuner = (app := await begun()).tuner
+    await app.open_preset(library.preset_from("Daily", Config({"model": str(skeleton(DENSE))})))
+    assert tuner.document.title == "Daily"
+    tuner.edit({"ctx-size": 2048})
+    assert tuner.document.title == "Daily (edited)"
+    await app.remember(b"", "Tune")
+    assert (await begun(LAST_STATE.load())).tuner.document.title == "Daily (edited)"
+    tuner.undo()
+    assert tuner.document.title == "Daily"
+    tuner.redo()
+    tuner.mark_saved("Longer")
+    assert tuner.document.title == "Longer"
+    await settled(app)
+
+
+@asynchronous
+async def test_a_stopped_preset_is_started_again_whatever_is_being_tuned(server_binary, skeleton):
+    app = await begun()
+    await app.open_model({"model": str(skeleton(MOE))})
+    assert not app.can_start_again
+    await app.start_preset(library.preset_from("Small", flags(f"-m {skeleton(DENSE)} -c 512 -t 1 --port 0")))
+    await app.session.stop()
+    assert app.can_start_again
+    await app.start_again()
+    assert (app.session.title, app.session.launch.config.get("model")) == ("Small", str(skeleton(DENSE)))
+    await app.session.stop()
+    await settled(app)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("-c 16384 --rope-scaling yarn --rope-scale 4", {"slot-capped": ("warning", "Lift the cap")}),
+        ("-c 8192 -np 2 --rope-scaling yarn --rope-scale 2", {"context-divided": ("warning", "Share one cache")}),
+    ],
+)
+@asynchronous
+async def test_a_finding_is_the_same_before_a_launch_after_it_and_in_its_log(server_binary, skeleton, given, expected):
+    app = await begun()
+    short = "--override-kv llama.context_length=int:4096 --yarn-orig-ctx 4096"
+    await app.open(flags(f"-m {skeleton(DENSE)} {short} {given} -t 1 --port 0 --no-warmup"))
+    before = [one for one in (await settled(app)).tuner.findings if one.id in expected]
+    assert {one.id: (one.severity, one.fix.label) for one in before} == expected
+    await app.start_tuned()
+    try:
+        assert await app.session.wait_ready()
+        assert [one for one in app.session.findings if one.id in expected] == before
+        assert [one for one in diagnose(app.session.facts) if one.id in expected] == before
+    finally:
+        await app.session.stop()
+    await settled(app)
