@@ -1,5 +1,6 @@
 # What llama.cpp knows about each architecture and a GGUF header does not say. One that is not listed here is priced
-# from its header alone, and marked approximate.
+# from its header alone, and marked approximate. The rows follow each `load_arch_hparams` in src/models,
+# `llama_model::create_memory` in src/llama-model.cpp and the `llm_arch_supports_*` lists in src/llama-arch.cpp.
 #
 # swa_period      of every N blocks, one attends to the whole context and the rest to a sliding window. A header's own
 #                 pattern wins; 0 means that all blocks slide. Without this key a header's window is ignored

@@ -1,4 +1,5 @@
-# The types that -ctk and -ctv take.
+# The types that -ctk and -ctv take: `kv_cache_types` in common/arg.cpp, and the forks' ggml/src/ggml-common.h.
+# The kernels are those of `ggml_cuda_get_best_fattn_kernel` in ggml/src/ggml-cuda/fattn.cu.
 #
 # block, size   values in a block, and its bytes
 # cuda          when default CUDA and ROCm builds have a flash-attention kernel for it: paired (when K and V are both of

@@ -1,5 +1,5 @@
 # The image for which llama.cpp reserves a projector's compute buffer, by projector type. A type that is not listed
-# reserves for the image size in its header.
+# reserves for the image size in its header. From `clip_model_loader::load_hparams` in tools/mtmd/clip.cpp.
 #
 # tokens   the image's tokens
 # merge    patches along each side of a token, unless the header says

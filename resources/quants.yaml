@@ -1,4 +1,5 @@
 # The mix of tensor types that llama-quantize gives each quant, from small to large.
+# From `llama_ftype_get_default_type` and `llama_tensor_get_type` in src/llama-quant.cpp.
 #
 # id      its general.file_type
 # type    the type of most matrices

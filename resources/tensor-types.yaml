@@ -1,4 +1,4 @@
-# ggml's tensor types: [id, values in a block, bytes in a block].
+# ggml's tensor types: [id, values in a block, bytes in a block], from `type_traits` in ggml/src/ggml.c.
 
 f32: [0, 1, 4]
 f16: [1, 1, 2]

@@ -11,7 +11,7 @@ from llamadial.config.options import BY_SPELLING, OPTIONS, checked, spellings_of
 from llamadial.config.quoting import VARIABLE_NAME, cmd_set, cmd_word, sh_word
 from llamadial.errors import UserError
 
-EXPERTS = r"\.ffn_(up|down|gate|gate_up)_(ch|)exps"  # the tensors that -cmoe and -ncmoe move
+EXPERTS = r"\.ffn_(up|down|gate|gate_up)_(ch|)exps"  # what -cmoe and -ncmoe move: LLM_FFN_EXPS_REGEX in common/common.h
 DENSE_FFN = r"\.ffn_(up|down|gate)\."  # those that -ncffn moves
 _FLAG = re.compile(r"(?:--?|[–—−]-?)[A-Za-z][\w.-]*(=.*)?", re.DOTALL)
 _TOKEN_COUNTS = ("ctx-size", "fit-ctx", "yarn-orig-ctx", "batch-size", "ubatch-size")
@@ -26,7 +26,10 @@ class Parsed:
     problems: list[str] = field(default_factory=list)
 
     def add(self, name: str, value: str) -> None:
-        """Add one occurrence of a flag, by llama.cpp's rules for repeats."""
+        """Add one occurrence of a flag, by llama.cpp's rules for repeats.
+
+        After `common_params_parse_ex` in common/arg.cpp.
+        """
         if name in _TOKEN_COUNTS and re.fullmatch(r"[0-9]{1,7}[kKmM]|[0-9]{1,3}(,[0-9]{3}){1,3}", value):
             self.repairs.append(f"llama-server takes only digits, so --{name} {value} became {parse_tokens(value)}.")
             value = str(parse_tokens(value))
@@ -152,7 +155,10 @@ def known_spelling(typed: str) -> str | None:
 
 
 def as_one_list(config: Config) -> Config:
-    """Write the `-cmoe`, `-ncmoe` and `-ncffn` that follow `-ot` as the rules they stand for, to keep their order."""
+    """Write the `-cmoe`, `-ncmoe` and `-ncffn` that follow `-ot` as the rules they stand for, to keep their order.
+
+    After `llm_add_n_cpu_ffn_overrides` in common/common.h.
+    """
     flags = dict(config.flags)
     names = list(flags)
     for name in names[names.index("override-tensor") :]:

@@ -101,6 +101,7 @@ class Config:
 
 
 def _flag_for(variable: str, value: str) -> tuple[str, str] | None:
+    """After `common_arg::get_value_from_env` in common/arg.cpp."""
     if variable.startswith("LLAMA_") and (name := BY_ENV.get(variable)):
         with contextlib.suppress(UserError):
             return name, checked(name, str(bool(truth(value))) if OPTIONS[name].kind == "switch" else value)

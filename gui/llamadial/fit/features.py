@@ -1,6 +1,7 @@
 """How llama.cpp's builds and forks differ. This is the only place that holds a build number or a fork's name.
 
-Ask with `Engine.has`. A number such as #23861 is an upstream pull request.
+Ask with `Engine.has`. A number such as #23861 is an upstream pull request. A source names where the behaviour is in
+build 11434; the build in which it began is from upstream's history, unless it is called a guess.
 """
 
 import re
@@ -32,10 +33,10 @@ _GUESS = "a guess: recorded as absent from build 9222 and present in 11434"
 _IK_SOURCE = "ik_llama.cpp's source"
 
 # Context and slots
-TRAINED_CONTEXT = Feature(7407, "common/arg.cpp: -c defaults to the trained length, not 4,096")
+TRAINED_CONTEXT = Feature(7407, "common/common.h: -c defaults to the trained length, not 4,096")
 AUTOMATIC_SLOTS = Feature(0, "tools/server/server.cpp: -np defaults to 4 slots that share a cache", forks_without=(IK,))
-SLOT_CAP = Feature(0, "server-context.cpp: a slot is capped at the trained length", forks_without=(IK, TURBOQUANT))
-YARN_LIFTS_CAP = Feature(10754, "#28030")
+SLOT_CAP = Feature(0, "server-context.cpp: `n_ctx_slot` stops at the trained length", forks_without=(IK, TURBOQUANT))
+YARN_LIFTS_CAP = Feature(10754, "#28030: `llama_init_from_model` raises the trained length")
 SLIDING_CACHE = Feature(0, "src/llama-kv-cache-iswa.cpp: sliding blocks keep only their window", forks_without=(IK,))
 MANY_CHECKPOINTS = Feature(8218, "common/common.h: 32 checkpoints a slot, not 8")
 

@@ -90,6 +90,7 @@ def blocks_of(keys: Keys, tensors: Iterable[Tensor]) -> tuple[Block, ...]:
 
 
 def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tensor], state_size: int) -> Block:
+    """After `llama_model_base::load_hparams` and `llama_model::create_memory` in src/llama-model.cpp."""
     count = keys.number("block_count")
     in_trunk = index < count - keys.number("nextn_predict_layers")
     heads = keys.number("attention.head_count", 0, index)
@@ -122,6 +123,7 @@ def _head_length(keys: Keys, part: str, heads: int, slides: bool) -> int:
 
 
 def _is_recurrent(keys: Keys, rules: Architecture, index: int, kv_heads: int) -> bool:
+    """After each architecture's `load_arch_hparams` in src/models."""
     match rules.recurrent:
         case "headless":
             return not kv_heads
@@ -134,6 +136,7 @@ def _is_recurrent(keys: Keys, rules: Architecture, index: int, kv_heads: int) ->
 
 
 def _window(keys: Keys, rules: Architecture, index: int, in_trunk: bool) -> int:
+    """After `llama_hparams::set_swa_pattern` in src/llama-hparams.cpp."""
     trunk = keys.number("block_count") - keys.number("nextn_predict_layers")
     if rules.swa_period is None or rules.swa_blocks not in (None, trunk):
         return 0
@@ -147,7 +150,10 @@ def _window(keys: Keys, rules: Architecture, index: int, in_trunk: bool) -> int:
 
 
 def _state_size(keys: Keys) -> int:
-    """The bytes of one recurrent block's state: RWKV, short convolution, Kimi's delta attention, or Mamba's."""
+    """The bytes of one recurrent block's state: RWKV, short convolution, Kimi's delta attention, or Mamba's.
+
+    After `n_embd_r` and `n_embd_s` in src/llama-hparams.cpp.
+    """
     n_embd, kernel = keys.number("embedding_length"), keys.number("ssm.conv_kernel")
     if head := keys.number("wkv.head_size"):
         return 4 * n_embd * (keys.number("token_shift_count", 2) + head)

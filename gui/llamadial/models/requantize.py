@@ -37,6 +37,7 @@ def requantize(layout: Layout, quant: str) -> Layout:
 
 
 def _quantized(tensor: Tensor, recipe: QuantRecipe, n_blocks: int, tied: bool) -> Tensor:
+    """After `tensor_allows_quantization` and `tensor_type_fallback`."""
     is_matrix = tensor.values > tensor.shape[0] and tensor.name.endswith("weight")
     # Experts that were trained as MXFP4 are published as that in every quant.
     if not is_matrix or tensor.type == "mxfp4" or _NEVER_QUANTIZED.search(tensor.name):
@@ -55,6 +56,7 @@ def _quantized(tensor: Tensor, recipe: QuantRecipe, n_blocks: int, tied: bool) -
 
 
 def _is_among(where: str, block: int, n_blocks: int) -> bool:
+    """After `use_more_bits`."""
     if where != "ends":
         return block < n_blocks // int(where)
     return not n_blocks // 8 <= block < 7 * n_blocks // 8 or (block - n_blocks // 8) % 3 == 2

@@ -23,6 +23,7 @@ def addressed(config: Config) -> Config:
 
 
 def _placement(scenario: Scenario, config: Config) -> dict[str, Value]:
+    """The flags with which `common_params_fit_impl` in common/fit.cpp, and the default split, have no say."""
     try:
         context = main_context(scenario, config)
     except UserError:  # llama-server will say so itself

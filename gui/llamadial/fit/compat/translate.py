@@ -50,6 +50,7 @@ def refused(estimate: Estimate, config: Config, engine: Engine) -> Estimate:
 
 
 def _load_mode(config: Config, engine: Engine) -> Changes:
+    """After the handlers of --load-mode and of the switches that it replaced, in common/arg.cpp."""
     mode = config.get("load-mode")
     if not engine.accepts("load-mode"):
         return {"load-mode": None, **_LOAD_MODES[mode]} if mode in _LOAD_MODES else {}

@@ -41,6 +41,7 @@ class Attention(NamedTuple):
 
 
 def attention_of(scenario: Scenario, config: Config, on_cards: bool) -> Attention:
+    """After `llama_init_from_model` in src/llama-context.cpp; turbo types after the fork's src/llama-kv-cache.cpp."""
     k_name, v_name = config.get("cache-type-k", "f16"), config.get("cache-type-v", "f16")
     unknown = [name for name in dict.fromkeys((k_name, v_name)) if name not in CACHE_TYPES]
     lacking = [name for name in (k_name, v_name) if name not in (scenario.engine.cache_types or (name,))]
@@ -81,6 +82,7 @@ def _is_grouped(scenario: Scenario) -> bool:
 
 
 def _has_kernel(scenario: Scenario, k: CacheType, v: CacheType, same: bool) -> bool:
+    """After `ggml_cuda_get_best_fattn_kernel` in ggml-cuda/fattn.cu."""
     if scenario.machine.backend == "vulkan" or scenario.engine.fork or k.fork or v.fork:
         return True
     if scenario.engine.has(features.ANY_CACHE_PAIR):
@@ -89,6 +91,7 @@ def _has_kernel(scenario: Scenario, k: CacheType, v: CacheType, same: bool) -> b
 
 
 def _head_problem(scenario: Scenario, k: CacheType, v: CacheType) -> str:
+    """After `llama_init_from_model` in src/llama-context.cpp."""
     for kind in set(kinds_of(scenario.model)):
         for length, cache in (kind.block.key_length, k), (kind.block.value_length, v):
             if kind.block.owns_cache and length % cache.block and not cache.padded:

@@ -1,4 +1,7 @@
-"""What llama.cpp's own `--fit on` is likely to choose: first a shorter context, then less on the cards."""
+"""What llama.cpp's own `--fit on` is likely to choose: first a shorter context, then less on the cards.
+
+After `common_params_fit_impl` in common/fit.cpp, whose search is replaced by bisection.
+"""
 
 import re
 from bisect import bisect_left

@@ -52,6 +52,7 @@ def _rows(block: Block, name: str) -> int:
 
 
 def _ffn(model: Layout, block: Block) -> Ffn | None:
+    """After `build_ffn` and `build_moe_ffn` in src/llama-graph.cpp."""
     for suffix, used in ("_exps", model.n_experts_used), ("", 1):
         if down := block.tensors.get(f"ffn_down{suffix}.weight"):
             inner, gate = down.shape[0], _rows(block, f"ffn_gate{suffix}")
@@ -64,6 +65,7 @@ def _ffn(model: Layout, block: Block) -> Ffn | None:
 
 
 def _attention(model: Layout, block: Block) -> tuple[int, int]:
+    """After the graphs in src/models/deepseek2.cpp and qwen35.cpp."""
     queries = block.heads * block.key_length
     if block.heads and not block.value_length:  # latent attention projects its queries twice, and then joins them
         return block.heads * model.keys.number("attention.key_length_mla") + queries, queries
@@ -72,6 +74,7 @@ def _attention(model: Layout, block: Block) -> tuple[int, int]:
 
 
 def _recurrent(model: Layout, block: Block) -> int:
+    """Fitted to recorded loads of Qwen3.5 and Mamba-2 skeletons."""
     if not block.state_size:
         return 0
     inner = model.keys.number("ssm.inner_size", model.n_embd)

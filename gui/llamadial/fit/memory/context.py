@@ -39,20 +39,20 @@ class Context:
 
     @property
     def pipelined(self) -> bool:
-        """Whether the cards work on successive ubatches at once."""
+        """Whether the cards work on successive ubatches at once. After `llama_context`'s constructor."""
         if not self.placement.pipelined or not self.caches_on_cards:
             return False
         return self.scenario.machine.backend != "vulkan" or self.scenario.engine.has(features.VULKAN_PIPELINE)
 
     def cells(self, window: int) -> int:
-        """The tokens that one stream of a block's cache holds."""
+        """The tokens that one stream of a block's cache holds. After the constructor in src/llama-kv-cache-iswa.cpp."""
         sizes = self.sizes
         if not window or not self.slides:
             return sizes.n_ctx_seq
         return padded(min(sizes.n_ctx_seq, window * (sizes.n_parallel if sizes.kv_unified else 1) + sizes.n_ubatch))
 
     def token_size(self, kind: Kind) -> float:
-        """K and V of one token in one block."""
+        """K and V of one token in one block. After the constructor in src/llama-kv-cache.cpp."""
         block, attention = kind.block, self.attention
         v = attention.outermost_v if kind.inner else attention.v
         if attention.padded_v and block.value_length:
@@ -74,7 +74,10 @@ class Context:
         return keys, self.kv_size(kind) - keys or keys
 
     def f16_copy(self, kind: Kind) -> float:
-        """What CUDA's flash attention unpacks one block's cache into."""
+        """What CUDA's flash attention unpacks one block's cache into.
+
+        After `ggml_cuda_flash_attn_ext_get_alloc_size` in ggml-cuda/fattn.cu.
+        """
         if self.scenario.machine.backend == "vulkan" or not self.attention.flash:
             return 0
         block, (k, v) = kind.block, self.attention.names
@@ -82,7 +85,10 @@ class Context:
         return 2 * block.kv_heads * length * self.cells(block.window) * self.sizes.streams
 
     def mask_size(self, window: int) -> int:
-        """Without flash attention it is at f32, and comes with an index for each value that is written to V."""
+        """Without flash attention it is at f32, and comes with an index for each value that is written to V.
+
+        After `build_attn_inp_kq_mask` in src/llama-graph.cpp.
+        """
         if self.attention.flash:
             return 2 * self.sizes.n_ubatch * self.cells(window)
         return self.sizes.n_ubatch * (4 * self.cells(window) + 8 * math.prod(self.scenario.model.widest_values))

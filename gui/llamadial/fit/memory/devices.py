@@ -32,7 +32,7 @@ def card_named(name: str, named: dict[str, int], flag: str) -> int:
 
 
 def cards_in_use(machine: Machine, config: Config) -> tuple[int, ...]:
-    """In llama.cpp's order, which is the order of -ts."""
+    """In llama.cpp's order, which is the order of -ts. After `llama_prepare_model_devices` in src/llama.cpp."""
     named = named_cards(machine, config)
     if (chosen := config.get("device")) == "none":
         return ()
@@ -56,7 +56,10 @@ def shares_of(config: Config, free_mib: Sequence[float]) -> tuple[float, ...]:
 
 @lru_cache(maxsize=1024)
 def layer_counts(shares: tuple[float, ...], n_layers: int) -> tuple[int, ...]:
-    """How many of the offloaded layers each card takes. llama.cpp works in float32, which decides the near ties."""
+    """How many of the offloaded layers each card takes. llama.cpp works in float32, which decides the near ties.
+
+    After `llama_model_base::load_tensors` in src/llama-model.cpp.
+    """
     sums = list(accumulate(map(float32, shares), lambda total, share: float32(total + share)))
     ends = [bisect_left(_positions(n_layers), float32(total / sums[-1])) for total in sums]
     return tuple(end - start for start, end in pairwise([0, *ends]))
@@ -69,6 +72,7 @@ def _positions(n_layers: int) -> tuple[float, ...]:
 
 @lru_cache(maxsize=1024)
 def given_shares(text: str, n_cards: int) -> tuple[float, ...]:
+    """After the handler of --tensor-split in common/arg.cpp."""
     shares = []
     for word in re.split(r"[,/]+", text.rstrip(",/")) if text else ():
         if not (number := _NUMBER.match(word)):

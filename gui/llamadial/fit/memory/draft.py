@@ -1,4 +1,7 @@
-"""The second context that speculative decoding adds: a draft model's, or that of the model's own MTP blocks."""
+"""The second context that speculative decoding adds: a draft model's, or that of the model's own MTP blocks.
+
+After `common_base_params_to_speculative` and `common_speculative_init_result` in common/speculative.cpp.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,7 +27,10 @@ _ROLLING_BACK = {"mtp", "eagle3", "dflash", "dspark"}
 
 
 def state_copies(scenario: Scenario, config: Config) -> int:
-    """To undo a rejected draft, the main context keeps each slot's recurrent state once for each drafted token."""
+    """To undo a rejected draft, the main context keeps each slot's recurrent state once for each drafted token.
+
+    After `need_n_rs_seq` in common/common.h.
+    """
     if "spec-type" not in config.flags or not scenario.model.rules.rollback:
         return 1
     if _ROLLING_BACK.isdisjoint(spec_types(config)):

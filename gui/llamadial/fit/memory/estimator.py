@@ -19,6 +19,7 @@ from llamadial.fit.result import HOST, Estimate, GpuUse, HostUse, Shape
 from llamadial.fit.scenario import Scenario
 
 # What a driver holds for a process beyond llama.cpp's buffers, until a launch has measured it: on Linux, on Windows.
+# CUDA's on Linux is fitted to public reports, which give 160 to 430 MiB; the others are allowances.
 DEFAULT_OVERHEAD_MIB = {"cuda": (350, 500), "rocm": (350, 500), "vulkan": (100, 200)}
 _UNCOUNTED = {
     "lora": "LoRA adapters are not counted.",
@@ -98,6 +99,7 @@ def _overhead(main: Context, card: int) -> float:
 
 
 def _split_problem(main: Context) -> str:
+    """After `llama_init_from_model` in src/llama-context.cpp and `llm_arch_supports_sm_tensor`."""
     mode, engine, model = main.config.get("split-mode"), main.scenario.engine, main.scenario.model
     if engine.has(features.OWN_MEMORY_RULES) or not main.placement.cards:
         return ""

@@ -1,4 +1,7 @@
-"""How much more RAM a server takes as it is used: checkpoints and the prompt cache, at their worst."""
+"""How much more RAM a server takes as it is used: checkpoints and the prompt cache, at their worst.
+
+After `create_checkpoint` in tools/server/server-context.cpp and `server_prompt_cache::alloc` in server-task.cpp.
+"""
 
 from llamadial.base.units import MIB
 from llamadial.fit import features

@@ -1,4 +1,7 @@
-"""Where llama.cpp puts each tensor. Sizes are bytes, and a device is a card's index or `HOST`."""
+"""Where llama.cpp puts each tensor. Sizes are bytes, and a device is a card's index or `HOST`.
+
+After `llama_model_base::load_tensors` in src/llama-model.cpp and `create_tensor` in src/llama-model-loader.cpp.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -24,7 +24,7 @@ _IMAGES = resource("projectors.yaml", dict[str, _Image])
 
 
 def projector_device(scenario: Scenario, config: Config) -> int:
-    """The first card, whatever -ts and -mg say."""
+    """The first card, whatever -ts and -mg say. After `common_params_parse_ex` in common/arg.cpp."""
     named = named_cards(scenario.machine, config)
     chosen = config.get("mmproj-device") or config.env.get("MTMD_BACKEND_DEVICE")
     if not chosen and scenario.engine.has(features.PROJECTOR_FOLLOWS_DEVICE):
@@ -45,6 +45,7 @@ def projector_compute(projector: Layout, flash_attn: bool) -> int:
 
 
 def _patches(projector: Layout) -> int:
+    """After `set_warmup_n_tokens` in tools/mtmd/clip-model.h."""
     keys = projector.keys
     if image := _IMAGES.get(str(keys.get("projector_type") or keys.get("vision.projector_type"))):
         merge = keys.number("vision.spatial_merge_size") or keys.number("vision.projector.scale_factor") or image.merge
@@ -53,6 +54,7 @@ def _patches(projector: Layout) -> int:
 
 
 def _encoder(projector: Layout, part: str, positions: int, flash_attn: bool) -> int:
+    """One block of `build_vit` in tools/mtmd/clip.cpp; the three streams are fitted to Qwen3.5's projector."""
     keys = projector.keys
     n_embd, inner = keys.number(f"{part}.embedding_length"), keys.number(f"{part}.feed_forward_length")
     gated = any(tensor.name.startswith(f"{part[0]}.blk.0.ffn_gate") for tensor in projector.tensors)

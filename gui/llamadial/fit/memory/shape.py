@@ -42,7 +42,10 @@ def padded(cells: int) -> int:
 
 
 def sizes_of(model: Layout, config: Config, engine: Engine) -> Sizes:
-    """Raises `UserError` for values that llama.cpp refuses."""
+    """Raises `UserError` for values that llama.cpp refuses.
+
+    After `llama_context`'s constructor in src/llama-context.cpp.
+    """
     slots, unified = _slots(config, engine)
     asked = asked_context(model, config, engine)
     n_batch, n_ubatch = config.integer("batch-size", 2048), config.integer("ubatch-size", 512)
@@ -74,7 +77,10 @@ def asked_context(model: Layout, config: Config, engine: Engine) -> int:
 
 
 def slot_cap(model: Layout, config: Config, engine: Engine) -> int | None:
-    """The most tokens that this build lets one slot have, or None if it sets no limit."""
+    """The most tokens that this build lets one slot have, or None if it sets no limit.
+
+    After `n_ctx_slot` in tools/server/server-context.cpp and `llama_init_from_model` in src/llama-context.cpp.
+    """
     if not engine.has(features.SLOT_CAP):
         return None
     scaling = config.get("rope-scaling") or model.keys.get("rope.scaling.type")
@@ -90,7 +96,7 @@ def slot_cap(model: Layout, config: Config, engine: Engine) -> int | None:
 
 @lru_cache(maxsize=32)
 def with_overridden_keys(model: Layout, overrides: str) -> Layout:
-    """The model as --override-kv makes llama.cpp see it."""
+    """The model as --override-kv makes llama.cpp see it. After `string_parse_kv_override` in common/common.cpp."""
     metadata = dict(model.metadata)
     for override in overrides.split(","):
         key, _, typed = override.partition("=")
@@ -103,6 +109,6 @@ def with_overridden_keys(model: Layout, overrides: str) -> Layout:
 
 
 def _slots(config: Config, engine: Engine) -> tuple[int, bool]:
-    """Their number, and whether they share one cache."""
+    """Their number, and whether they share one cache. After `llama_server` in tools/server/server.cpp."""
     slots = config.integer("parallel", -1 if engine.has(features.AUTOMATIC_SLOTS) else 1)
     return (AUTOMATIC_SLOT_COUNT, True) if slots < 0 else (max(slots, 1), config.enabled("kv-unified"))

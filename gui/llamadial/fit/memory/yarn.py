@@ -9,7 +9,7 @@ from llamadial.models.layout import Layout
 
 
 def usable_context(model: Layout, config: Config) -> int:
-    """The trained length, or what the flags stretch it to."""
+    """The trained length, or what the flags stretch it to. After `llama_context`'s constructor."""
     slowed = float(config.get("rope-freq-scale", "0"))
     scale = float(config.get("rope-scale", "0")) or (1 / slowed if slowed else 0)
     if config.get("rope-scaling") == "none" or not 1 < scale < 2**20:

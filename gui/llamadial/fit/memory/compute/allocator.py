@@ -1,4 +1,7 @@
-"""ggml's allocator for a compute buffer: the smallest hole that fits, or else the end."""
+"""ggml's allocator for a compute buffer: the smallest hole that fits, or else the end.
+
+After `ggml_dyn_tallocr_alloc` and `ggml_dyn_tallocr_free_bytes` in ggml/src/ggml-alloc.c.
+"""
 
 from bisect import bisect_left
 

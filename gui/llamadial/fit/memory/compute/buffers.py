@@ -1,6 +1,7 @@
 """Compute buffers: what each device needs while a ubatch is processed. Sizes are bytes.
 
-A stream is one f32 tensor as wide as the embedding, for each token of the ubatch. The numbers of streams are recorded.
+A stream is one f32 tensor as wide as the embedding, for each token of the ubatch. How many of them lie below a
+block's own tensors is fitted to recorded loads of builds 9222 and 11434.
 """
 
 from llamadial.fit import features
@@ -9,12 +10,12 @@ from llamadial.fit.memory.compute.simulate import simulate_peak_bytes
 from llamadial.fit.memory.context import Context
 from llamadial.fit.result import HOST
 
-_OFFLOAD_FROM = 32  # the smallest batch for which weights in RAM are copied to a card
-_PIPELINE_COPIES = 4  # of everything that enters a card
+_OFFLOAD_FROM = 32  # the least batch for which weights in RAM go to a card: `ggml_backend_cuda_device_offload_op`
+_PIPELINE_COPIES = 4  # of everything that enters a card: GGML_SCHED_MAX_COPIES in ggml/src/ggml-backend.cpp
 
 
 def compute_sizes(context: Context) -> list[float]:
-    """By device."""
+    """By device. After `llama_context::sched_reserve` in src/llama-context.cpp."""
     placement, model = context.placement, context.scenario.model
     routes = routes_of(placement, context.mtp, _offload(context), context.caches_on_cards)
     unit, current = 4 * context.sizes.n_ubatch, context.scenario.engine.has(features.HALF_MASK)
@@ -61,6 +62,7 @@ def _casts_mask(context: Context, card: int) -> bool:
 
 
 def _on_host(context: Context, routes: tuple[Route, ...], stream: int) -> float:
+    """Fitted to recorded loads of builds 9222 and 11434."""
     current = context.scenario.engine.has(features.HALF_MASK)
     masks = sum(map(context.mask_size, {window for route in routes for window in route.windows}))
     inputs = masks + 2 * stream if current else masks * (2 if context.attention.flash else 1)

@@ -1,4 +1,7 @@
-"""Which parts of which blocks each device computes, in order, without the repeats."""
+"""Which parts of which blocks each device computes, in order, without the repeats.
+
+After `ggml_backend_sched_backend_id_from_cur` and `ggml_backend_sched_split_graph` in ggml/src/ggml-backend.cpp.
+"""
 
 from functools import lru_cache
 from typing import Literal, NamedTuple

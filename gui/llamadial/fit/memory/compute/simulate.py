@@ -1,6 +1,8 @@
 """Takes and gives back the large tensors of a route in llama.cpp's order, to find how far the buffer reaches.
 
 No formula does that: a mask that lands above a copied matrix leaves a hole which the next matrix may not fit.
+The order is that of `build_attn_mha`, `build_ffn` and `build_moe_ffn` in src/llama-graph.cpp, as
+`ggml_gallocr_alloc_graph_impl` in ggml/src/ggml-alloc.c walks it. Where a late mask lands is fitted to recorded loads.
 """
 
 from collections.abc import Callable
