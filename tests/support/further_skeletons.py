@@ -7,7 +7,7 @@ from functools import partial
 
 from gguf import GGMLQuantizationType as T
 
-from tests.support.skeleton import Skeleton, gemma4, llama, main, qwen35
+from tests.support.skeleton import Skeleton, gemma4, llama, main, qwen35, qwen35_35b
 
 GEMMA_NORMS = ("attn_norm", "post_attention_norm", "ffn_norm", "post_ffw_norm")
 
@@ -200,6 +200,37 @@ def lfm2():
     return mixture(without_attention(s, short), range(2, 24), 1792, 32, 4, bias=True)
 
 
+def mtp_sidecar():
+    """A model's MTP block, with its own embeddings and output, and none of the main blocks."""
+    s = qwen35_35b(down=T.Q5_K, mtp=1)
+    return without(s, *(f"blk.{i}." for i in range(40)))
+
+
+def dflash(n_embd=2048, markov=0):
+    """It borrows the model's embeddings and output. With a Markov head it is DSpark."""
+    keys = {"block_size": 16, "target_layers": [1, 10, 19, 28, 37]}
+    s = dense("dflash", 8, n_embd, 32, 4, 128, 3 * n_embd, 248320, ctx=262144, tied=True, head_norms=True, keys=keys)
+    without(s, "token_embd").add("fc", 5 * n_embd, n_embd)
+    s.add("enc.output_norm", n_embd)
+    for name in ("markov_w1", "markov_w2") if markov else ():
+        s.add(name, markov, s.n_vocab)
+    return s
+
+
+def gemma4_assistant(n_embd_out=2816):
+    """It reads the caches of the model's last blocks, and has none of its own."""
+    s = without(gemma4(4, 1024, 16, 8, 2, 8192), "attn_k", "attn_v")
+    s.arch = "gemma4-assistant"
+    s.keys |= {"nextn_predict_layers": 4, "embedding_length_out": n_embd_out, "attention.shared_kv_layers": 4}
+    s.keys |= {"attention.sliding_window_pattern": [True] * 3 + [False], "attention.head_count_kv": [8, 8, 8, 2]}
+    s.add("blk.3.attn_q", 1024, 16 * 512)
+    s.add("blk.3.attn_output", 16 * 512, 1024)
+    s.add("blk.3.attn_q_norm", 512)
+    s.add("nextn.pre_projection", 2 * n_embd_out, 1024)
+    s.add("nextn.post_projection", 1024, n_embd_out)
+    return s
+
+
 def gemma3_projector():
     s = Skeleton("clip", 0, 1152, T.F16, {"has_vision_encoder": True, "projector_type": "gemma3", "use_gelu": True})
     sizes = {"image_size": 896, "patch_size": 14, "embedding_length": 1152, "feed_forward_length": 4304}
@@ -249,6 +280,10 @@ MODELS = {
     "granite-4.0-h-small-Q4_K_M": granite_hybrid,
     "Falcon-H1-7B-Q4_K_M": falcon_h1,
     "LFM2-8B-A1B-Q4_K_M": lfm2,
+    "mtp-Qwen3.6-35B-A3B-Q4_K_M": mtp_sidecar,
+    "mtp-gemma-4-26B-A4B-Q4_K_M": gemma4_assistant,
+    "dflash-Qwen3.5-35B-A3B-Q4_K_M": dflash,
+    "dspark-Qwen3.5-27B-Q4_K_M": partial(dflash, 5120, markov=256),
     "mmproj-gemma-3-27b-F16": gemma3_projector,
 }
 

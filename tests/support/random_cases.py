@@ -12,7 +12,7 @@ from tests.support import further_skeletons, skeleton
 MODELS = {
     name: build
     for name, build in (skeleton.MODELS | further_skeletons.MODELS).items()
-    if not name.startswith(("mmproj", "tiny"))
+    if not name.startswith(("mmproj", "tiny", "mtp-", "dflash-", "dspark-"))
 }
 
 

@@ -59,6 +59,8 @@ TURBO_CACHE = Feature(None, "the TurboQuant fork's help", forks_with=(TURBOQUANT
 
 # Drafting
 SHORT_DRAFTS = Feature(9300, _GUESS)  # --spec-draft-n-max defaults to 3, not 16
+EXPLICIT_DRAFTS = Feature(9460, _GUESS, forks_without=(IK,))  # a draft model alone no longer turns on draft-simple
+INFERRED_DRAFTS = Feature(10500, _GUESS)  # without --spec-type, a sidecar's header gives the method
 DRAFT_CACHE_TYPES = Feature(9318, _GUESS)  # MTP follows -ctkd and -ctvd, not -ctk and -ctv
 LAZY_MTP = Feature(10212, f"#26296; its build is {_GUESS}")  # MTP blocks load only for draft-mtp
 BARE_MTP = Feature(None, "the forks' help: --spec-type mtp, not draft-mtp", forks_with=(IK, FLASHHEAD))

@@ -79,6 +79,23 @@ class Layout:
     def has_mtp(self) -> bool:
         return self.n_mtp > 0 and bool(self.blocks[-1].tensors)
 
+    @cached_property
+    def draft_method(self) -> str | None:
+        """The --spec-type, less its `draft-`, that this file is made for; None for a plain model.
+
+        After `common_speculative_types_from_gguf` in common/speculative.cpp.
+        """
+        if self.architecture == "dflash":
+            return "dspark" if any(tensor.name == "markov_w1.weight" for tensor in self.tensors) else "dflash"
+        return "eagle3" if self.architecture == "eagle3" else "mtp" if self.has_mtp else None
+
+    @property
+    def is_sidecar(self) -> bool:
+        """Whether it can only draft for another model: it has no main blocks of its own."""
+        if self.draft_method == "mtp":
+            return self.n_mtp == self.n_blocks or not self.blocks[0].tensors
+        return self.draft_method is not None
+
     @property
     def is_projector(self) -> bool:
         return self.architecture == "clip"

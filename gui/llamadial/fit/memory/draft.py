@@ -9,9 +9,10 @@ from dataclasses import replace
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit import features
+from llamadial.fit.drafting import drafting_of
 from llamadial.fit.memory.attention import attention_of
 from llamadial.fit.memory.context import Context
-from llamadial.fit.memory.placement import place, spec_types
+from llamadial.fit.memory.placement import place
 from llamadial.fit.scenario import Scenario
 
 _CACHE_FLAGS = {"spec-draft-type-k": "cache-type-k", "spec-draft-type-v": "cache-type-v"}
@@ -23,7 +24,6 @@ _MODEL_FLAGS = _CACHE_FLAGS | {
     "spec-draft-n-cpu-moe": "n-cpu-moe",
     "spec-draft-n-cpu-ffn": "n-cpu-ffn",
 }
-_ROLLING_BACK = {"mtp", "eagle3", "dflash", "dspark"}
 
 
 def state_copies(scenario: Scenario, config: Config) -> int:
@@ -31,20 +31,17 @@ def state_copies(scenario: Scenario, config: Config) -> int:
 
     After `need_n_rs_seq` in common/common.h.
     """
-    if "spec-type" not in config.flags or not scenario.model.rules.rollback:
-        return 1
-    if _ROLLING_BACK.isdisjoint(spec_types(config)):
-        return 1
-    default = config.integer("draft", 3 if scenario.engine.has(features.SHORT_DRAFTS) else 16)
-    return 1 + max(config.integer("spec-draft-n-max", default), 0)
+    drafting = drafting_of(scenario, config)
+    return 1 + drafting.length if scenario.model.rules.rollback and drafting.method != "simple" else 1
 
 
 def draft_context(main: Context, taken_mib: Sequence[float]) -> Context | None:
     """`taken_mib` is what the main context holds on each card, which sways a draft model's default split."""
     scenario, config, placement = main.scenario, main.config, main.placement
-    mtp = "spec-type" in config.flags and "mtp" in spec_types(config)
+    mtp = drafting_of(scenario, config).method == "mtp"
     if scenario.draft:
         scenario, config = replace(scenario, model=scenario.draft), _as_main(config, _MODEL_FLAGS)
+        config = config.with_flags({"spec-type": "draft-mtp"}) if mtp else config
         placement = place(scenario, config, taken_mib)
     elif not mtp:
         return None

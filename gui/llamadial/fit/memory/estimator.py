@@ -32,6 +32,8 @@ def main_context(scenario: Scenario, config: Config) -> Context:
     """Raises `UserError` for flags that leave nothing to price."""
     if scenario.model.is_projector:
         raise UserError(f"{scenario.model.name} is a projector. Give it to --mmproj, beside its model.")
+    if scenario.model.is_sidecar:
+        raise UserError(f"{scenario.model.name} can only draft for another model. Give it to -md, beside that model.")
     if overrides := config.get("override-kv"):
         scenario = replace(scenario, model=with_overridden_keys(scenario.model, overrides))
     sizes = sizes_of(scenario.model, config, scenario.engine)

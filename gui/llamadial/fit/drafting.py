@@ -1,0 +1,48 @@
+"""How a configuration really drafts on a build, which is not always what its flags suggest."""
+
+from typing import NamedTuple
+
+from llamadial.config.config import Config
+from llamadial.fit import features
+from llamadial.fit.scenario import Scenario
+
+WITH_MODEL = ("simple", "eagle3", "mtp", "dflash", "dspark")  # in llama.cpp's order of preference
+_NGRAM_LENGTHS = {  # the flag that sets the length of a method's drafts, and its default
+    "ngram-simple": ("spec-ngram-simple-size-m", 48),
+    "ngram-map-k": ("spec-ngram-map-k-size-m", 48),
+    "ngram-map-k4v": ("spec-ngram-map-k4v-size-m", 48),
+    "ngram-mod": ("spec-ngram-mod-n-max", 64),
+    "ngram-cache": ("", 8),
+}
+
+
+class Drafting(NamedTuple):
+    method: str | None = None  # of `WITH_MODEL`: how a draft file or the model's own MTP blocks draft, if they do
+    length: int = 0  # the most tokens that `method` drafts at once
+    ngram_length: int = 0  # the same for methods that look in the text; 0 when there is none
+
+    @property
+    def longest(self) -> int:
+        """0 when nothing drafts. After `common_speculative_n_max` in common/speculative.cpp."""
+        return max(self.length, self.ngram_length)
+
+
+def drafting_of(scenario: Scenario, config: Config) -> Drafting:
+    """After `common_models_handler_apply` in common/arg.cpp. A draft file that no method uses is still loaded."""
+    if not scenario.draft and "spec-type" not in config.flags and "spec-default" not in config.flags:
+        return Drafting()
+    asked = [name.partition(":")[0].removeprefix("draft-") for name in config.get("spec-type").split(",") if name]
+    asked = ["none"] if "none" in asked else asked
+    asked += ["ngram-mod"] if config.enabled("spec-default") else []
+    ngrams = [config.integer(*_NGRAM_LENGTHS[name]) for name in asked if name in _NGRAM_LENGTHS]
+    method = next((name for name in WITH_MODEL if name in asked and (scenario.draft or name == "mtp")), None)
+    if scenario.draft and not method:
+        if not scenario.engine.has(features.EXPLICIT_DRAFTS):
+            method = "simple"
+        elif not asked and scenario.engine.has(features.INFERRED_DRAFTS):
+            # The hub's file names tell every method, and a header all but these two.
+            named = "spec-draft-hf" in config.flags or scenario.draft.architecture not in ("eagle3", "gemma4-assistant")
+            method = scenario.draft.draft_method if named else None
+    default = config.integer("draft", 3 if scenario.engine.has(features.SHORT_DRAFTS) else 16)
+    length = max(config.integer("spec-draft-n-max", default), 0) if method else 0
+    return Drafting(method, length, max([0, *ngrams]))
