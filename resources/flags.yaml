@@ -4,6 +4,7 @@
 # negated  spellings that turn a switch off
 # kind     switch (the default), toggle (on, off, auto), int, layers (a count, auto or all), number, path, pair or text
 # choices  values that upstream accepts; forks add more, so they are offered and never enforced
+# within   the least and most that upstream accepts of a whole number, where that is not 32 bits; never: one it refuses
 # env      environment variables that set it
 # repeats  what a repeated flag does when the last does not simply win: commas (one list), words (stays repeated), max
 # fork     the fork that has it, when upstream does not
@@ -94,7 +95,7 @@ log-timestamps: {flags: [--log-timestamps], negated: [--no-log-timestamps], env:
 spec-draft-type-k: {flags: [--spec-draft-type-k, -ctkd, --cache-type-k-draft], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_SPEC_DRAFT_CACHE_TYPE_K], role: tuning, group: cache}
 spec-draft-type-v: {flags: [--spec-draft-type-v, -ctvd, --cache-type-v-draft], kind: text, choices: [f16, bf16, q8_0, q5_1, q5_0, q4_1, q4_0, iq4_nl, f32], env: [LLAMA_ARG_SPEC_DRAFT_CACHE_TYPE_V], role: tuning, group: cache}
 samplers: {flags: [--samplers], kind: text, role: tuning}
-seed: {flags: [--seed, -s], kind: int, role: tuning}
+seed: {flags: [--seed, -s], kind: int, within: [-9999999999, 9999999999], role: tuning}
 sampler-seq: {flags: [--sampler-seq, --sampling-seq], kind: text, role: tuning}
 ignore-eos: {flags: [--ignore-eos], role: tuning}
 temp: {flags: [--temp, --temperature], kind: number, env: [LLAMA_ARG_TEMPERATURE], role: tuning}
@@ -141,7 +142,7 @@ spec-draft-prio-batch: {flags: [--spec-draft-prio-batch, --prio-batch-draft], ki
 spec-draft-poll-batch: {flags: [--spec-draft-poll-batch, --poll-batch-draft], kind: text, choices: ["0", "1"], role: tuning}
 spec-draft-override-tensor: {flags: [--spec-draft-override-tensor, -otd, --override-tensor-draft], kind: text, repeats: commas, role: tuning, group: devices}
 spec-draft-cpu-moe: {flags: [--spec-draft-cpu-moe, -cmoed, --cpu-moe-draft], env: [LLAMA_ARG_SPEC_DRAFT_CPU_MOE], role: tuning}
-spec-draft-n-cpu-moe: {flags: [--spec-draft-n-cpu-moe, --spec-draft-ncmoe, -ncmoed, --n-cpu-moe-draft], kind: int, env: [LLAMA_ARG_SPEC_DRAFT_N_CPU_MOE], repeats: max, role: tuning}
+spec-draft-n-cpu-moe: {flags: [--spec-draft-n-cpu-moe, --spec-draft-ncmoe, -ncmoed, --n-cpu-moe-draft], kind: int, within: [0, 2147483647], env: [LLAMA_ARG_SPEC_DRAFT_N_CPU_MOE], repeats: max, role: tuning}
 spec-draft-n-max: {flags: [--spec-draft-n-max], kind: int, env: [LLAMA_ARG_SPEC_DRAFT_N_MAX], role: tuning}
 spec-draft-n-min: {flags: [--spec-draft-n-min], kind: int, env: [LLAMA_ARG_SPEC_DRAFT_N_MIN], role: tuning}
 spec-synth-len: {flags: [--spec-synth-len], kind: number, env: [LLAMA_ARG_SPEC_SYNTH_LEN], role: tuning}
@@ -154,9 +155,9 @@ spec-draft-device: {flags: [--spec-draft-device, -devd, --device-draft], kind: t
 spec-draft-ngl: {flags: [--spec-draft-ngl, -ngld, --gpu-layers-draft, --n-gpu-layers-draft], kind: layers, env: [LLAMA_ARG_N_GPU_LAYERS_DRAFT], role: tuning}
 spec-draft-model: {flags: [--spec-draft-model, -md, --model-draft], kind: path, env: [LLAMA_ARG_SPEC_DRAFT_MODEL], role: model, group: draft}
 spec-type: {flags: [--spec-type], kind: text, choices: [none, draft-simple, draft-eagle3, draft-mtp, draft-dflash, draft-dspark, ngram-simple, ngram-map-k, ngram-map-k4v, ngram-mod, ngram-cache], env: [LLAMA_ARG_SPEC_TYPE], repeats: commas, role: tuning}
-spec-ngram-mod-n-min: {flags: [--spec-ngram-mod-n-min], kind: int, role: tuning}
-spec-ngram-mod-n-max: {flags: [--spec-ngram-mod-n-max], kind: int, role: tuning}
-spec-ngram-mod-n-match: {flags: [--spec-ngram-mod-n-match], kind: int, role: tuning}
+spec-ngram-mod-n-min: {flags: [--spec-ngram-mod-n-min], kind: int, within: [0, 1024], role: tuning}
+spec-ngram-mod-n-max: {flags: [--spec-ngram-mod-n-max], kind: int, within: [0, 1024], role: tuning}
+spec-ngram-mod-n-match: {flags: [--spec-ngram-mod-n-match], kind: int, within: [1, 1024], role: tuning}
 spec-ngram-simple-size-n: {flags: [--spec-ngram-simple-size-n], kind: int, role: tuning}
 spec-ngram-simple-size-m: {flags: [--spec-ngram-simple-size-m], kind: int, role: tuning}
 spec-ngram-simple-min-hits: {flags: [--spec-ngram-simple-min-hits], kind: int, role: tuning}
@@ -175,7 +176,7 @@ lookup-cache-static: {flags: [--lookup-cache-static, -lcs], kind: path, role: re
 lookup-cache-dynamic: {flags: [--lookup-cache-dynamic, -lcd], kind: path, role: writes}
 kv-unified-per-slot: {flags: [--kv-unified-per-slot], kind: int, env: [LLAMA_ARG_KV_UNIFIED_PER_SLOT], role: tuning}
 ctx-checkpoints: {flags: [--ctx-checkpoints, -ctxcp, --swa-checkpoints], kind: int, env: [LLAMA_ARG_CTX_CHECKPOINTS], role: tuning}
-checkpoint-min-step: {flags: [--checkpoint-min-step, -cms], kind: int, env: [LLAMA_ARG_CHECKPOINT_MIN_SPACING_NT], role: tuning}
+checkpoint-min-step: {flags: [--checkpoint-min-step, -cms], kind: int, within: [0, 2147483647], env: [LLAMA_ARG_CHECKPOINT_MIN_SPACING_NT], role: tuning}
 cache-ram: {flags: [--cache-ram, -cram], kind: int, env: [LLAMA_ARG_CACHE_RAM], role: tuning}
 kv-unified: {flags: [-kvu, --kv-unified], negated: [--no-kv-unified, -no-kvu], env: [LLAMA_ARG_KV_UNIFIED], role: tuning}
 cache-idle-slots: {flags: [--cache-idle-slots], negated: [--no-cache-idle-slots], env: [LLAMA_ARG_CACHE_IDLE_SLOTS], role: tuning}
@@ -185,7 +186,7 @@ special: {flags: [--special, -sp], role: tuning}
 warmup: {flags: [--warmup], negated: [--no-warmup], role: tuning}
 spm-infill: {flags: [--spm-infill], role: tuning}
 pooling: {flags: [--pooling], kind: text, choices: [none, mean, cls, last, rank], env: [LLAMA_ARG_POOLING], role: tuning}
-parallel: {flags: [-np, --parallel], kind: int, env: [LLAMA_ARG_N_PARALLEL], role: tuning}
+parallel: {flags: [-np, --parallel], kind: int, never: 0, env: [LLAMA_ARG_N_PARALLEL], role: tuning}
 cont-batching: {flags: [--cont-batching, -cb], negated: [--no-cont-batching, -nocb], env: [LLAMA_ARG_CONT_BATCHING], role: tuning}
 mmproj: {flags: [--mmproj, -mm], kind: path, env: [LLAMA_ARG_MMPROJ], role: model, group: projector}
 mmproj-url: {flags: [--mmproj-url, -mmu], kind: text, env: [LLAMA_ARG_MMPROJ_URL], role: downloads, group: projector}
@@ -244,7 +245,7 @@ jinja: {flags: [--jinja], negated: [--no-jinja], env: [LLAMA_ARG_JINJA], role: t
 reasoning-format: {flags: [--reasoning-format], kind: text, env: [LLAMA_ARG_THINK], role: tuning}
 reasoning: {flags: [--reasoning, -rea], kind: toggle, env: [LLAMA_ARG_REASONING], role: tuning}
 reasoning-effort: {flags: [--reasoning-effort], kind: text, env: [LLAMA_ARG_REASONING_EFFORT], role: tuning}
-reasoning-budget: {flags: [--reasoning-budget], kind: int, env: [LLAMA_ARG_THINK_BUDGET], role: tuning}
+reasoning-budget: {flags: [--reasoning-budget], kind: int, within: [-1, 2147483647], env: [LLAMA_ARG_THINK_BUDGET], role: tuning}
 reasoning-budget-message: {flags: [--reasoning-budget-message], kind: text, env: [LLAMA_ARG_THINK_BUDGET_MESSAGE], role: tuning}
 reasoning-preserve: {flags: [--reasoning-preserve], negated: [--no-reasoning-preserve], env: [LLAMA_ARG_REASONING_PRESERVE], role: tuning}
 chat-template: {flags: [--chat-template], kind: text, env: [LLAMA_ARG_CHAT_TEMPLATE], role: prompt}
@@ -253,7 +254,7 @@ skip-chat-parsing: {flags: [--skip-chat-parsing], negated: [--no-skip-chat-parsi
 prefill-assistant: {flags: [--prefill-assistant], negated: [--no-prefill-assistant], env: [LLAMA_ARG_PREFILL_ASSISTANT], role: tuning}
 slot-prompt-similarity: {flags: [--slot-prompt-similarity, -sps], kind: number, role: tuning}
 lora-init-without-apply: {flags: [--lora-init-without-apply], role: tuning}
-sleep-idle-seconds: {flags: [--sleep-idle-seconds], kind: int, role: tuning}
+sleep-idle-seconds: {flags: [--sleep-idle-seconds], kind: int, within: [-1, 2147483647], never: 0, role: tuning}
 log-prompts-dir: {flags: [--log-prompts-dir], kind: path, role: writes}
 embd-gemma-default: {flags: [--embd-gemma-default], role: downloads}
 fim-qwen-1.5b-default: {flags: [--fim-qwen-1.5b-default], role: downloads}

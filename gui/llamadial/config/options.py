@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from typing import Literal
 
 import msgspec
@@ -28,6 +29,8 @@ class Option(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     repeats: Literal["commas", "words", "max"] | None = None
     fork: str | None = None
     group: FlagGroup | None = None
+    within: tuple[int, int] = (-(2**31), 2**31 - 1)  # std::stoi's
+    never: int | None = None
 
 
 OPTIONS = resource("flags.yaml", dict[str, Option])
@@ -44,6 +47,18 @@ def spellings_of(name: str) -> tuple[str, ...]:
 def truth(text: str) -> bool | None:
     word = text.strip().lower()
     return True if word in _TRUE else False if word in _FALSE else None
+
+
+def check_ranges(flags: Mapping[str, str]) -> None:
+    """Raise `UserError` for a whole number that llama-server refuses (common/arg.cpp). A `Config` may hold one."""
+    for name, value in flags.items():
+        option = OPTIONS.get(name)
+        if option and option.kind in ("int", "layers") and value not in ("auto", "all"):
+            least, most = option.within
+            if not least <= int(value) <= most:
+                raise UserError(f"--{name} takes {least:,} to {most:,}, not {value}.")
+            if int(value) == option.never:
+                raise UserError(f"--{name} cannot be {value}.")
 
 
 def checked(name: str, value: str) -> str:

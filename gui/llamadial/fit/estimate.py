@@ -1,6 +1,7 @@
 """The memory estimate."""
 
 from llamadial.config.config import Config
+from llamadial.config.options import check_ranges
 from llamadial.errors import UserError
 from llamadial.fit.memory.auto_fit import forecast
 from llamadial.fit.memory.correction import corrected
@@ -14,6 +15,7 @@ def estimate(scenario: Scenario, config: Config) -> Estimate:
     """Price the flags as with `--fit off`, unless they say `--fit on`. Flags that llama.cpp refuses are `invalid`."""
     try:
         config = config.effective() if config.env else config
+        check_ranges(config.flags)
         return forecast(scenario, config) if config.enabled("fit") else corrected(scenario, price(scenario, config))
     except UserError as error:
         gpus = (GpuUse(),) * len(scenario.machine.gpus)

@@ -18,7 +18,8 @@ from llamadial.models.layout import Layout, kept_with_layout
 MAX_RULES = 4096  # llama.cpp's own limit
 MAX_PATTERN_LENGTH = 8192
 MAX_REPEATS = 10_000  # the product of a pattern's {counts}
-MATCH_SECONDS = 0.5  # for all the patterns of one configuration
+MATCH_SECONDS = 0.5  # for one pattern
+LIST_SECONDS = 5  # for all the patterns of one configuration
 _BUILT_IN = {"cpu-moe": EXPERTS, "n-cpu-moe": EXPERTS, "n-cpu-ffn": DENSE_FFN}
 
 
@@ -66,11 +67,13 @@ def first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[in
 def _typed_rules(text: str, named: tuple[tuple[str, int], ...]) -> tuple[Rule, ...]:
     if text.count(",") >= MAX_RULES:
         raise UserError(f"-ot has more than llama.cpp's limit of {MAX_RULES:,} rules.")
-    rules = []
+    rules, devices = [], ("CPU", *dict(named))
     for rule in text.split(","):
         pattern, equals, buffer = rule.partition("=")
         if not equals:
             raise UserError(f"-ot takes PATTERN=DEVICE, and every comma starts a new rule; “{rule[:80]}” has no “=”.")
+        if meant := next((name for name in devices if name != buffer and name.lower() == buffer.lower()), None):
+            raise UserError(f"-ot minds the letter case of a device: write {meant}, not “{buffer}”.")
         rules.append(Rule(pattern, HOST if buffer == "CPU" else card_named(buffer, dict(named), "-ot")))
     return tuple(rules)
 
@@ -79,10 +82,12 @@ def _typed_rules(text: str, named: tuple[tuple[str, int], ...]) -> tuple[Rule, .
 def _first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[int | None, ...] | str:
     """A failure is returned as its message, so that it is cached too and a slow pattern costs its time only once."""
     found: list[int | None] = [None] * len(names)
-    deadline = time.thread_time() + MATCH_SECONDS
+    deadline = time.thread_time() + LIST_SECONDS
     for index, pattern in enumerate(patterns):
+        if (now := time.thread_time()) > deadline:
+            return f"The {len(patterns):,} patterns of -ot take too long to match. Write fewer or simpler ones."
         try:
-            for position in _matching(pattern, names, deadline):
+            for position in _matching(pattern, names, now + MATCH_SECONDS):
                 if found[position] is None:
                     found[position] = index
         except TimeoutError:
@@ -107,11 +112,18 @@ def _matching(pattern: str, names: tuple[str, ...], deadline: float) -> list[int
         search = regex.compile(pattern).search
     except (regex.error, RecursionError) as error:
         raise ValueError(error) from error
-    positions = []
-    for position, name in enumerate(names):
+    positions, needed = [], _literal_start(pattern)
+    for position, name in [(position, name) for position, name in enumerate(names) if needed in name]:
         left = deadline - time.thread_time()
         if left <= 0:
             raise TimeoutError
         if search(name, timeout=left, concurrent=True):
             positions.append(position)
     return positions
+
+
+def _literal_start(pattern: str) -> str:
+    """Text that every match holds. In a list with a rule for each tensor, it spares most of the searches."""
+    has_choice = "|" in re.sub(r"\([^()\[\]\\]*\)", "", pattern)
+    start = re.match(r"\^?((?:(?:\w|\\\.)(?![*?{]))*)", pattern)
+    return start[1].replace("\\", "") if start and not has_choice else ""
