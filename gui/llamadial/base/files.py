@@ -26,8 +26,7 @@ def decode(data: bytes, encoding: str = "utf-8", errors: str = "replace") -> str
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES, strict: bool = False) -> str:
-    """With `strict`, a file that is not Unicode is refused, since saving it again would lose characters."""
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -35,6 +34,12 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES, strict: bool = False) -> 
         raise UserError(f"Cannot read {path}: {reason(error)}.") from error
     if len(data) > limit:
         raise UserError(f"{path.name} is larger than the limit of {limit / 2**20:g} MiB.")
+    return data
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES, strict: bool = False) -> str:
+    """With `strict`, a file that is not Unicode is refused, since saving it again would lose characters."""
+    data = read_bytes(path, limit)
     try:
         return decode(data, errors="strict" if strict else "replace")
     except UnicodeDecodeError as error:

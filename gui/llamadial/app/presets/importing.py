@@ -11,13 +11,14 @@ import msgspec
 
 from llamadial.app.presets.library import adopted, preset_from
 from llamadial.base import web
-from llamadial.base.files import read_text
+from llamadial.base.files import decode, read_bytes
 from llamadial.config.config import Config
 from llamadial.config.options import BY_ENV, OPTIONS
 from llamadial.config.paths import from_home, with_paths
 from llamadial.errors import UserError
 from llamadial.zoo.format.preset import Credit, Preset
 from llamadial.zoo.importers import Imported, read_configs
+from llamadial.zoo.importers.shell.batch import encoding_of
 from llamadial.zoo.store.private import is_secret
 from llamadial.zoo.trust import Held, with_consent
 
@@ -55,12 +56,16 @@ def open_source(place: str) -> ImportedText:
         path = Path(os.path.expanduser(place))  # noqa: PTH111, since Path.expanduser raises for an unknown user
         if path.suffix.lower() == ".gguf":
             raise UserError(f"{path.name} is a model, not a configuration. Open it on the Tune page.")
-        return ImportedText(read_text(path), path.name, path.absolute().parent)
+        return ImportedText(_text(read_bytes(path), path.name), path.name, path.absolute().parent)
     url = raw_url(place.strip())
-    text = web.fetch_text(url)
+    filename = unquote(urlsplit(url).path.rpartition("/")[2])
     parts = urlsplit(place.strip())
     public = f"{parts.scheme.lower()}://{parts.netloc.rpartition('@')[2]}{parts.path}"  # without a login or a token
-    return ImportedText(text, unquote(urlsplit(url).path.rpartition("/")[2]), url=public)
+    return ImportedText(_text(web.fetch(url), filename), filename, url=public)
+
+
+def _text(data: bytes, filename: str) -> str:
+    return decode(data, encoding_of(data, filename))
 
 
 def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] = ()) -> Preset:

@@ -62,6 +62,7 @@ class Scope:
         self.used: set[str] = set()  # the variables that the script itself reads
         self.commands: list[Invocation] = []
         self.documents: list[str] = []  # files that the script would write
+        self.repairs: list[str] = []  # these two hold for every later command
         self.unresolved: list[str] = []
         self.failures: list[str] = []  # why a part of the text could not be read
         self.last: Invocation | None = None  # what a line that begins with a flag belongs to
@@ -81,6 +82,10 @@ class Scope:
         self.budget.spend(8 * len(self.exported))
         return {name: text for key, name in self.exported.items() if isinstance(text := self.variables.get(key), str)}
 
+    def repaired(self, note: str) -> None:
+        if note not in self.repairs:
+            self.repairs.append(note)
+
     def includes(self, file: str) -> None:
         note = f"The settings in {file} are not part of this text."
         if note not in self.unresolved and len(self.unresolved) < 20:
@@ -94,7 +99,7 @@ class Scope:
                 self.last.repairs.append(note)
             self.last.words += words
             return
-        self.last = Invocation(words, self.environment() | (env or {}), unresolved=list(self.unresolved))
+        self.last = Invocation(words, self.environment() | (env or {}), "", list(self.repairs), list(self.unresolved))
         self.last.likelihood, self.last.folder = self._likelihood, items(self.variables.get(FOLDERS, ""))[0]
         self.commands.append(self.last)
         self._note_other_branches(self.last)

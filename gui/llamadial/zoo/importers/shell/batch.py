@@ -1,5 +1,6 @@
 """Finds the commands of a .bat or .cmd file."""
 
+import encodings
 import re
 from collections.abc import Callable
 from functools import partial
@@ -19,6 +20,7 @@ from llamadial.zoo.importers.values import (
 )
 
 _COMMENT = re.compile(r"(?im)^[ \t@]*+(?:rem\b(?!-)|::).*\n?")
+_CHCP = re.compile(rb"(?im)(?:^|&)[ \t@]*+chcp(?:\.com)?[ \t]++([0-9]{3,5})\b")
 _CONTINUATION = re.compile(r"\^\^|\^[ \t]*+\n")
 _OPERAND = r'(?:"[^"\n]*"|[^\s"=()])++'
 _IF = re.compile(
@@ -31,6 +33,12 @@ _VARIABLE = r"%%|%\*|%~[a-zA-Z]{0,8}[0-9]|%[0-9]|%([^%\n]{1,200})%"
 _NESTED = re.compile(r"(?i)(?:start\s.{0,300}?\s)??(?:start\s+)?cmd(?:\.exe)?\s+(?:/\S{1,9}\s+){0,5}?/[ck]\s*+(.*)")
 _COMPARISONS = {"==": "eq", "equ": "eq", "neq": "ne", "lss": "lt", "leq": "le", "gtr": "gt", "geq": "ge"}
 _FOLDERS = {"USERPROFILE": "~", "CD": ".", "LOCALAPPDATA": "~\\AppData\\Local", "APPDATA": "~\\AppData\\Roaming"}
+
+
+def encoding_of(data: bytes, filename: str) -> str:
+    """The code page that a batch file declares with `chcp`. All other text is UTF-8."""
+    page = filename.lower().endswith((".bat", ".cmd")) and _CHCP.search(data)
+    return f"cp{int(page[1])}" if page and encodings.search_function(f"cp{int(page[1])}") else "utf-8"
 
 
 def read(text: str, scope: Scope) -> None:
@@ -178,6 +186,9 @@ class _Script:
     def _set(self, mode: str, text: str) -> None:
         if text.startswith('"'):
             text = text[1:].rpartition('"')[0] or text[1:]
+        elif not mode and text != text.rstrip() and not re.search(r"[=\s]--?[A-Za-z]", text):  # flags may need theirs
+            text = text.rstrip()
+            self._scope.repaired("Spaces at the end of a set line, which cmd keeps in the value, were trimmed.")
         name, equals, value = text.partition("=")
         name = name.strip()
         if not equals:
