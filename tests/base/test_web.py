@@ -116,8 +116,23 @@ def test_a_damaged_part_is_discarded_so_that_the_next_try_works(site, target):
 
 def test_more_than_was_announced_is_refused(site, target):
     site.ranges = False
+    site.pages["/file"] = Reply(DATA, headers={"Content-Range": "bytes 0-999/1000"}, status=206)
     with pytest.raises(UserError, match="sent more than"):
         download(site, target, size=1000)
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+@pytest.mark.parametrize("kept", [0, 10, 300_000])
+def test_a_login_page_never_enters_a_download(site, target, ranges, kept):
+    target.parent.mkdir()
+    web.partial_of(target).write_bytes(DATA[:kept])
+    site.pages["/file"], site.ranges = b"<html>Please log in</html>", ranges and kept < 20
+    with pytest.raises(UserError, match="login page"):
+        download(site, target)
+    assert web.partial_of(target).read_bytes() == DATA[:kept]
+    site.pages["/file"] = DATA
+    download(site, target)
+    assert target.read_bytes() == DATA
 
 
 def test_a_disk_that_fills_up_keeps_what_has_arrived(site, target):

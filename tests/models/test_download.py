@@ -59,9 +59,11 @@ def test_nothing_is_fetched_twice_even_in_a_new_revision(remote, fake_hub, monke
     assert library.projector_for(path) == caches.resolve_hf_projector("o/r") != None  # noqa: E711
 
 
-def test_a_file_that_was_cut_short_is_fetched_again(remote):
+@pytest.mark.parametrize("size", [4, 400_000])
+def test_a_file_that_was_cut_short_or_damaged_is_fetched_again(remote, size):
     path = download(remote, Job())
-    path.write_bytes(b"GGUF")
+    path.write_bytes(b"GGUF".ljust(size, b"?"))
+    assert missing_bytes(remote) == 400_000
     assert download(remote, Job()).read_bytes() == FILES[NAMES[0]]
 
 

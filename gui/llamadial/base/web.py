@@ -181,12 +181,14 @@ class _Transfer:
     def _pull(self, url: str, headers: Mapping[str, str]) -> None:
         end = min(self.done + _SPAN, self.size)
         with _get(url, {**headers, "Range": f"bytes={self.done}-{end - 1}"}) as reply:
+            _check_is_file(reply, self.size)
+            repeated = 0
             if reply.status_code != 206:  # the whole file is coming
-                self.file.truncate(0)
-                self.digest, self.done, end = hashlib.sha256(), 0, self.size
+                repeated, end = self.done, self.size
             elif _start_of(reply) != self.done:
                 raise UserError(f"{reply.url.host} sent another part of the file than was asked for.")
-            for chunk in reply.iter_bytes():
+            for received in reply.iter_bytes():
+                chunk, repeated = received[repeated:], max(repeated - len(received), 0)
                 if self.done + len(chunk) > self.size:
                     raise UserError(f"{reply.url.host} sent more than the {size_text(self.size / MIB)} announced.")
                 self.file.write(chunk)
@@ -198,6 +200,17 @@ class _Transfer:
         self.digest.update(chunk)
         self.done += len(chunk)
         self.progress(self.done)
+
+
+def _check_is_file(reply: "httpx.Response", size: int) -> None:
+    """A hotel's or a proxy's login page answers every address with success."""
+    is_part = reply.status_code == 206
+    length = reply.headers.get("content-range" if is_part else "content-length", "").rpartition("/")[2]
+    if length != str(size) and (length.isdecimal() or reply.headers.get("content-type", "").startswith("text/html")):
+        raise UserError(
+            f"{reply.url.host} sent something else than the file. A proxy or a login page may be in the way. "
+            "What has arrived is kept."
+        )
 
 
 def _start_of(reply: "httpx.Response") -> int:

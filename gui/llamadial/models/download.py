@@ -4,6 +4,8 @@ The transfer is our own because the library cannot resume one: it deletes the pa
 """
 
 import contextlib
+import functools
+import hashlib
 import os
 import posixpath
 from collections.abc import Callable
@@ -14,6 +16,7 @@ from llamadial.base.files import reason, write_atomic
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.models import caches, hub
+from llamadial.models.gguf import load_header
 from llamadial.models.hub import HubFile, RemoteQuant
 from llamadial.models.quants import stem_of
 
@@ -105,13 +108,24 @@ def _link(blob: Path, pointer: Path) -> None:
 
 
 def _is_copy(path: Path, file: HubFile) -> bool:
-    """By size, and by the hash in a link where the cache has links."""
+    """By size, by the hash in a link where the cache has links, and by its header."""
     try:
         blob = path.readlink() if path.is_symlink() else None
         same_hash = blob is None or blob.parent.name != "blobs" or blob.name == file.blob
-        return same_hash and path.stat().st_size == file.size
+        stat = path.stat()
+        return same_hash and stat.st_size == file.size and not _is_broken(path, file, stat.st_mtime_ns)
     except OSError:
         return False
+
+
+@functools.lru_cache(maxsize=256)
+def _is_broken(path: Path, file: HubFile, modified: int) -> bool:
+    """Whether it cannot be loaded, and is not what was published. Only a file that cannot be loaded is hashed."""
+    with contextlib.suppress(UserError):
+        if load_header(path).file_size <= file.size:
+            return False
+    with path.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest() != file.blob
 
 
 def _arrived(file: HubFile) -> int:
