@@ -1,5 +1,6 @@
 """`llamadial engine`, with builds whose llama-server is a script that becomes the real one."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -75,11 +76,22 @@ def test_conda_forge_steps_in_and_what_a_killed_install_left_is_swept(cli, githu
     assert "limit on requests" in (failure := cli("engine", "install", status=2))
     assert "conda-forge" in failure
     channel.publish("9222", "cpu_mkl_0", launcher(server_binary))
-    (home / "engines/cpu-killed").mkdir(parents=True)
+    killed = registry.new_folder("cpu")
     said = cli("engine", "install", "--backend", "cpu", "--json")
     assert [(one["name"], one["version"]) for one in said["builds"] if one["source"]] == [("conda-forge-cpu", "b9222")]
     assert "limit on requests" in said["warnings"][0]
-    assert not (home / "engines/cpu-killed").exists()
+    assert not killed.exists()
+
+
+def test_only_what_was_installed_is_deleted(cli, home):
+    for name in "cuda-mybuild", "cpu-released":
+        (home / "engines" / name).mkdir(parents=True)
+    path = str(home / "engines/cpu-released/llama-server")
+    released = {"source": "official", "backend": "cpu", "current": {"version": "b1", "path": path}}
+    (home / "engines.json").write_text(json.dumps({"version": 1, "builds": {"old": released}}))
+    (home / "settings.json").write_text(json.dumps({"version": 1, "builds": [{"name": "old", "path": path}]}))
+    cli("engine", "remove", "old")
+    assert [folder.name for folder in (home / "engines").iterdir()] == ["cuda-mybuild"]
 
 
 def test_one_install_at_a_time(cli):

@@ -3,15 +3,12 @@
 import asyncio
 import contextlib
 import shutil
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from llamadial.app.builds import registry
 from llamadial.app.builds.discovery import known_builds
 from llamadial.app.builds.registry import Copy, Installed
-from llamadial.base.files import reason
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
@@ -120,11 +117,7 @@ async def _install(job: Job, source: str, target: Platform, version: str | None,
 
 async def _place(job: Job, offer: Offer, name: str, env: Mapping[str, str], must_see: bool) -> Build:
     """Install into a new folder, which nothing points at until the build in it has run."""
-    try:
-        registry.root().mkdir(parents=True, exist_ok=True)
-        folder = Path(tempfile.mkdtemp(prefix=f"{offer.backend}-", dir=registry.root()))
-    except OSError as error:
-        raise UserError(f"Cannot install into {registry.root()}: {reason(error)}.") from error
+    folder = await asyncio.to_thread(registry.new_folder, offer.backend)
     try:
         path = await offer.install(folder, job)
         job.report("Checking that it runs and sees the GPU")

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import re
 import shutil
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,6 @@ from llamadial.app.settings import SETTINGS, NamedBuild
 from llamadial.base.files import reason
 from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
-from llamadial.server.builds.install.target import BACKENDS
 from llamadial.server.builds.probe import Build, Device, probe
 
 _FOUND = ("PATH", "LLAMADIAL_SERVER")  # the names of builds that are not in the settings
@@ -36,6 +36,14 @@ class Installed(msgspec.Struct, frozen=True):
 
 class Installs(msgspec.Struct):
     builds: dict[str, Installed] = {}  # by name
+    folders: set[str] = set()  # those in `root` that we made, and so the only ones that we may delete
+
+    def __post_init__(self) -> None:
+        ours = (path.relative_to(root()) for path in self.binaries() if path.parent.is_relative_to(root()))
+        self.folders |= {path.parts[0] for path in ours}
+
+    def binaries(self) -> list[Path]:
+        return [Path(copy.path) for one in self.builds.values() for copy in (one.current, one.previous) if copy]
 
 
 INSTALLS = StoredFile("engines.json", Installs)
@@ -144,13 +152,26 @@ def record(name: str, now: Installed) -> None:
         settings.builds = list(named.values())
 
 
+def new_folder(backend: str) -> Path:
+    """An empty folder to install into, recorded as ours."""
+    with INSTALLS.edit() as installs:
+        try:
+            root().mkdir(parents=True, exist_ok=True)
+            folder = Path(tempfile.mkdtemp(prefix=f"{backend}-", dir=root()))
+        except OSError as error:
+            raise UserError(f"Cannot install into {root()}: {reason(error)}.") from error
+        installs.folders.add(folder.name)
+    return folder
+
+
 def sweep() -> None:
-    """Delete the folders that nothing points at: old versions, and what a killed install left."""
-    copies = [copy for one in INSTALLS.load().builds.values() for copy in (one.current, one.previous) if copy]
-    used = [Path(path) for path in (*(copy.path for copy in copies), *(build.path for build in known_builds()))]
-    for folder in (folder for backend in BACKENDS for folder in root().glob(f"{backend}-*")):
-        if not any(folder.name in path.parts for path in used):
-            shutil.rmtree(folder, ignore_errors=True)
+    """Delete the folders of ours that nothing points at: old versions, and what a killed install left."""
+    with INSTALLS.edit() as installs:
+        used = [*installs.binaries(), *(Path(build.path) for build in known_builds())]
+        for folder in root().glob("*"):
+            if folder.name in installs.folders and not any(folder.name in path.parts for path in used):
+                shutil.rmtree(folder, ignore_errors=True)
+        installs.folders &= {folder.name for folder in root().glob("*")}
 
 
 @contextlib.contextmanager
