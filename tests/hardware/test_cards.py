@@ -15,7 +15,7 @@ from llamadial.hardware.cards import CARDS, find_card, gpu_named
         ("4060ti", 16000, "RTX 4060 Ti 16GB"),
         ("RTX 3090 (420 W)", None, "RTX 3090"),
         ("NVIDIA RTX PRO 6000 Blackwell Server Edition", None, "RTX PRO 6000 Blackwell Server"),
-        ("NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition", None, "RTX PRO 6000 Blackwell"),
+        ("NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition", None, "RTX PRO 6000 Blackwell Max-Q"),
         ("NVIDIA RTX 6000 Ada Generation", None, "RTX 6000 Ada"),
         ("NVIDIA A100-SXM4-40GB", None, "A100 40GB"),
         ("Tesla P100-PCIE-16GB", None, "Tesla P100"),
@@ -29,7 +29,7 @@ def test_finds_a_card_by_the_names_in_use(name, total_mib, expected):
     assert find_card(name, total_mib).name == expected
 
 
-@pytest.mark.parametrize("name", ["", "Virtual GPU", "GeForce GTX 580", "RTX 2080 Ti Laptop", "Radeon RX 7600S", "RTX"])
+@pytest.mark.parametrize("name", ["", "Virtual GPU", "GeForce GTX 580", "RTX 2080 Ti Laptop", "Radeon RX 7800S", "RTX"])
 def test_a_relative_of_a_known_card_is_unknown(name):
     assert find_card(name) is None
     assert gpu_named(name, 8192).bandwidth is None

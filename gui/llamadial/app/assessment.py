@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from llamadial.app.launch import Launch
 from llamadial.fit.advice import advise
 from llamadial.fit.findings import Finding
-from llamadial.fit.speed.decode import Speed, decode_speed
+from llamadial.fit.speed import Speed, decode_speed, prefill_speed
 
 
 @dataclass(frozen=True)
@@ -14,10 +14,11 @@ class Assessment:
     launch: Launch
     decode: Speed | None
     findings: Sequence[Finding] = ()
+    prefill: Speed | None = None
 
 
 def assess(launch: Launch, depth: int = 0, advice: bool = True) -> Assessment:
     """With `depth` tokens in the context. Without `advice`, it is quick enough for each step of a drag."""
     scenario, priced = launch.scenario, launch.estimate
-    decode = None if priced.verdict == "invalid" else decode_speed(scenario, launch.config, priced, depth)
-    return Assessment(launch, decode, advise(scenario, launch.given, priced) if advice else ())
+    decode, prefill = (speed(scenario, launch.config, priced, depth) for speed in (decode_speed, prefill_speed))
+    return Assessment(launch, decode, advise(scenario, launch.given, priced) if advice else (), prefill)

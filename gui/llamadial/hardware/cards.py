@@ -1,7 +1,7 @@
 """The bundled table of graphics cards, and finding a card by any name that a driver or a person gives it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import msgspec
@@ -14,31 +14,55 @@ _WORD = re.compile(r"rtx|gtx|rx|[a-z]*\d+(?:[a-z](?![a-z]))?|[a-z]+")
 _OPTIONAL = frozenset({"rtx", "gtx", "rx", "radeon", "tesla", "instinct", "arc", "ai", "blackwell"})
 # A name with one of these words is never a card without it: a 4070 Ti Laptop is no 4070 Ti.
 _TELLING = frozenset({"rtx", "gtx", "rx", "ti", "super", "laptop", "xt", "xtx", "gre", "ada"})
-
-
-@dataclass(frozen=True)
-class Card:
-    name: str
-    memory_mib: int
-    bandwidth: float  # GB/s
-    backend: Backend
-    integrated: bool = False
-    aliases: tuple[str, ...] = ()
+_USUAL_SLOT = 4  # the PCIe generation of a PC whose own link is not known
 
 
 class _Row(msgspec.Struct, array_like=True):
     name: str
     memory_mib: int
     bandwidth: float
-    integrated: bool = False
+    tflops: float
+    lanes: int
+    aliases: tuple[str, ...] = ()
+    backend: Backend | None = None
+
+
+class Generation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    vendor: str
+    backend: Backend
+    pcie: int
+    int8: float
+    cards: tuple[_Row, ...]
+
+
+@dataclass(frozen=True)
+class Card:
+    gpu: Gpu  # idle, in a usual PC
+    backend: Backend
     aliases: tuple[str, ...] = ()
 
+    @property
+    def name(self) -> str:
+        return self.gpu.name
 
-CARDS = tuple(
-    Card(row.name, row.memory_mib, row.bandwidth, backend, row.integrated, row.aliases)
-    for backend, rows in resource("cards.yaml", dict[Backend, list[_Row]]).items()
-    for row in rows
-)
+    @property
+    def memory_mib(self) -> float:
+        return self.gpu.total_mib
+
+
+def link_bandwidth(generation: int, lanes: int) -> float:
+    """GB/s of a PCIe link in one direction. The first two generations spend a fifth of their bits on coding."""
+    return round(lanes * (0.25 * generation if generation < 3 else 0.985 * 2.0 ** (generation - 3)), 1)
+
+
+def _card(row: _Row, name: str, generation: Generation) -> Card:
+    pcie = link_bandwidth(min(generation.pcie, _USUAL_SLOT), row.lanes) or None
+    gpu = Gpu(row.name, row.memory_mib, 0, row.bandwidth, not row.lanes, None, row.tflops, name, pcie)
+    return Card(gpu, row.backend or generation.backend, row.aliases)
+
+
+GENERATIONS = resource("cards.yaml", dict[str, Generation])
+CARDS = tuple(_card(row, name, generation) for name, generation in GENERATIONS.items() for row in generation.cards)
 
 
 @lru_cache(maxsize=256)
@@ -58,7 +82,7 @@ def find_card(name: str, total_mib: float | None = None) -> Card | None:
 def gpu_named(name: str, total_mib: float, busy_mib: float = 0) -> Gpu:
     """A GPU of this name and size, with what the table knows about it."""
     card = find_card(name, total_mib)
-    return Gpu(name, total_mib, busy_mib, card.bandwidth if card else None, bool(card and card.integrated))
+    return replace(card.gpu if card else Gpu(name, total_mib), name=name, total_mib=total_mib, busy_mib=busy_mib)
 
 
 @cache

@@ -17,6 +17,10 @@ class Gpu:
     bandwidth: float | None = None  # GB/s
     integrated: bool = False  # its memory is the host's RAM
     monitor_id: str | None = None  # the key of its live samples
+    tflops: float | None = None  # at FP32
+    generation: str | None = None  # a key of the table of cards
+    pcie: float | None = None  # GB/s of its link at full speed, in one direction
+    derived: bool = False  # it is not in the table, so its figures are worked out from what its driver says
 
 
 @dataclass(frozen=True)

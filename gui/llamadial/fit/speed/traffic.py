@@ -1,12 +1,129 @@
-"""The bytes that generating one token reads on each device, which is what bounds its speed."""
+"""What each device has to read and compute when tokens pass through the model. Sizes are bytes."""
 
 from typing import NamedTuple
 
 from llamadial.config.config import Config
 from llamadial.fit.memory.auto_fit import fitted
+from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.estimator import main_context
-from llamadial.fit.result import Estimate
+from llamadial.fit.memory.placement import Placement
+from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
+from llamadial.models.blocks import block_index, is_expert
+from llamadial.models.layout import Layout, kept_with_layout
+
+
+class Weights(NamedTuple):
+    """Those on one device that tokens pass through."""
+
+    dense: float  # without the output matrix
+    experts: float  # all of them, used or not
+    output: float
+    dense_values: float
+    expert_values: float
+    output_values: float
+    blocks: float  # whose home it is
+    tensors: float  # of those blocks
+    handovers: int  # blocks on cards that leave part of their work to it
+
+
+class Cache(NamedTuple):
+    """What attention takes on one device, for one token."""
+
+    size: float = 0  # of the keys and values that it reads, were they at f16
+    flops: float = 0
+    scores: float = 0
+    state: float = 0  # recurrent
+
+
+class _Totals(NamedTuple):
+    dense_density: float  # values in a byte
+    expert_density: float
+    output: int
+    output_values: int
+    tensors: tuple[int, ...]  # of each block
+
+
+def running_context(scenario: Scenario, config: Config, estimate: Estimate) -> Context:
+    """The main context as it will run, after any choices of --fit. The estimate must not be invalid."""
+    config = config.effective() if config.env else config
+    return main_context(scenario, (estimate.forecast and fitted(scenario, config)) or config)
+
+
+def weights_of(context: Context) -> tuple[Weights, ...]:
+    """For each card and, last, the host."""
+    return _weights(context.scenario.model, context.placement)
+
+
+def caches_of(context: Context, depth: float) -> list[Cache]:
+    """For each card and, last, the host, with `depth` tokens in the context."""
+    sums = []
+    for census in context.blocks:
+        size = flops = scores = state = 0.0
+        for kind, count in census:
+            block = kind.block
+            cells = count * min(depth, block.window or depth)
+            size += cells * 2 * block.kv_heads * (block.key_length + block.value_length)
+            flops += cells * 2 * block.heads * (block.key_length + (block.value_length or block.key_length))
+            scores += cells * block.heads
+            state += count * block.state_size
+        sums.append(Cache(size, flops, scores, state))
+    if context.caches_on_cards and not context.placement.shares:
+        return sums
+    return list(map(Cache, *(context.where_cached(list(column)) for column in zip(*sums, strict=True))))
+
+
+def experts_touched(model: Layout, tokens: float, evenness: float) -> float:
+    """The share of a block's experts that some of these tokens are routed to. Some experts are far more popular."""
+    if not 0 < model.n_experts_used < model.n_experts:
+        return 1
+    pull = (1 - model.n_experts_used / model.n_experts) ** (-1 / evenness) - 1
+    return float(1 - (1 + tokens * pull) ** -evenness)
+
+
+@kept_with_layout
+def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
+    totals, count = _totals(model), len(placement.weights)
+    blocks, tensors, outputs, handovers = [0.0] * count, [0.0] * count, [0.0] * count, 0
+    for layer, own in zip(placement.layers, totals.tensors, strict=False):
+        blocks[layer.device] += 1
+        tensors[layer.device] += own
+        handovers += layer.device != HOST and (layer.experts == HOST or layer.divided)
+    outputs[placement.output_device] = 1
+    if shares := placement.shares:  # every card runs its part of every offloaded layer
+        for counts in blocks, tensors:
+            counts[:HOST] = [sum(counts[:HOST]) * bool(share) for share in shares[:HOST]]
+        outputs[:HOST] = [sum(outputs[:HOST]) * share for share in shares[:HOST]]
+    found = []
+    for device, (size, experts, unread) in enumerate(
+        zip(placement.weights, placement.experts, placement.unread, strict=True)
+    ):
+        output = totals.output * outputs[device]
+        dense = max(size - experts - unread - output, 0)
+        values = dense * totals.dense_density, experts * totals.expert_density, totals.output_values * outputs[device]
+        handed = handovers * (device == count - 1)
+        found.append(Weights(dense, experts, output, *values, blocks[device], tensors[device], handed))
+    return tuple(found)
+
+
+@kept_with_layout
+def _totals(model: Layout) -> _Totals:
+    """Biases are not counted as tensors, since they are added within another tensor's kernel."""
+    sizes, values = [0, 0], [0, 0]
+    for tensor in model.tensors:
+        if block_index(tensor) is not None:
+            sizes[is_expert(tensor)] += tensor.size
+            values[is_expert(tensor)] += tensor.values
+    named = {tensor.name: tensor for tensor in model.tensors}
+    output = named.get("output.weight") or (named.get("token_embd.weight") if model.rules.cache else None)
+    blocks = model.blocks[: model.n_blocks - model.n_mtp]
+    return _Totals(
+        values[0] / max(sizes[0], 1),
+        values[1] / max(sizes[1], 1),
+        output.size if output else 0,
+        output.values if output else 0,
+        tuple(sum(not name.endswith(".bias") for name in block.tensors) for block in blocks),
+    )
 
 
 class Traffic(NamedTuple):

@@ -1,0 +1,113 @@
+"""Prefill speed, from the arithmetic of each micro-batch and the weights that cross PCIe for it."""
+
+from llamadial.config.config import Config
+from llamadial.fit.memory.context import Context
+from llamadial.fit.result import HOST, Estimate
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.speed.costs import USUAL_CORES, Rates, card_rates, cpu_rates
+from llamadial.fit.speed.decode import Speed
+from llamadial.fit.speed.traffic import Cache, Weights, caches_of, experts_touched, running_context, weights_of
+
+LINK = -2  # in place of a device: the copies from RAM
+_OFFLOAD_FROM = 32  # tokens: op_offload_min_batch_size in ggml-cuda.cu and ggml-vulkan.cpp
+_PADDED_FROM = 64  # tokens, below which narrower kernels waste less
+_QUANTISED_BELOW = 1.5  # bytes for each weight
+
+
+def prefill_speed(
+    scenario: Scenario, config: Config, estimate: Estimate, depth: int = 0, tokens: int | None = None
+) -> Speed | None:
+    """Of reading a prompt of `tokens`, by default one batch of full micro-batches, after `depth` tokens.
+
+    None for invalid flags, or when the bandwidth of a card in use is unknown.
+    """
+    if estimate.verdict == "invalid":
+        return None
+    seconds = prompt_seconds(running_context(scenario, config, estimate), depth, tokens)
+    if not seconds:
+        return None
+    mid = 1 / sum(seconds.values())
+    return Speed(mid / 1.5, mid, mid * 1.5)
+
+
+def prompt_seconds(context: Context, depth: int, tokens: int | None) -> dict[int, float]:
+    """The time that each token of a prompt waits for each device in use and for `LINK`, before any correction."""
+    sizes = context.sizes
+    batch = sizes.n_batch // sizes.n_ubatch * sizes.n_ubatch
+    tokens = max(batch if tokens is None else tokens, 1)
+    middle = max(min(max(depth, 0) + tokens / 2, sizes.n_ctx_slot - tokens / 2), tokens / 2)
+    caches = caches_of(context, middle)
+    batches, last_batch = divmod(tokens, sizes.n_batch)
+    counts = {sizes.n_ubatch: 0}
+    for length, times in (sizes.n_batch, batches), (last_batch, 1):
+        full, rest = divmod(length, sizes.n_ubatch)
+        counts[sizes.n_ubatch] += full * times
+        counts[rest] = counts.get(rest, 0) + times
+    seconds: dict[int, float] = {}
+    for length, times in counts.items():
+        if length and times:
+            if not (each := _ubatch_seconds(context, caches, length)):
+                return {}
+            for device, time in each.items():
+                seconds[device] = seconds.get(device, 0) + time * times / tokens
+    return _overlapped(context, seconds, min(tokens, sizes.n_batch) / sizes.n_ubatch)
+
+
+def _ubatch_seconds(context: Context, caches: list[Cache], tokens: int) -> dict[int, float]:
+    """ggml_backend_sched_backend_id_from_cur has the first card do a large batch's work on weights that are in RAM."""
+    machine, config, cards = context.scenario.machine, context.config, context.placement.cards
+    cores = machine.cores or USUAL_CORES
+    threads = config.integer("threads-batch", 0) or config.integer("threads", 0)
+    cpu = cpu_rates(machine.ram_bandwidth, min(threads, cores) if threads > 0 else cores)
+    offloads = bool(cards) and tokens >= _OFFLOAD_FROM and config.enabled("op-offload", True)
+    all_weights, seconds = weights_of(context), dict[int, float]()
+    for device in *cards, HOST:
+        weights, cache = all_weights[device], caches[device]
+        if not (weights.dense or weights.experts or cache.size):
+            continue
+        worker = cards[0] if device == HOST and offloads else device
+        if not (rates := cpu if worker == HOST else card_rates(machine.gpus[worker], machine.backend)):
+            return {}
+        touched = experts_touched(context.scenario.model, tokens, rates.costs.expert_evenness)
+        time = _weights_seconds(context, weights, rates, tokens, touched, worker == HOST)
+        seconds[worker] = seconds.get(worker, 0) + time
+        attender, attending = (HOST, cpu) if context.attention.on_host else (worker, rates)
+        seconds[attender] = seconds.get(attender, 0) + _attention_seconds(context, cache, attending, tokens)
+        if worker != device:
+            seconds[LINK] = (weights.dense + weights.experts * touched + cache.size + cache.state) / rates.link
+    return seconds
+
+
+def _weights_seconds(
+    context: Context, weights: Weights, rates: Rates, tokens: int, touched: float, on_cpu: bool
+) -> float:
+    model, costs = context.scenario.model, rates.costs
+    routed = experts_touched(model, 1, costs.expert_evenness)
+    padded = 0 if on_cpu else min(tokens / _PADDED_FROM, 1)
+    products = weights.dense_values * (tokens + padded * costs.dense_padding)
+    products += weights.expert_values * (tokens * routed + padded * touched * costs.expert_padding)
+    quantised = weights.dense + weights.experts < _QUANTISED_BELOW * (weights.dense_values + weights.expert_values)
+    moved = weights.dense + weights.experts * touched + weights.output
+    seconds = 2 * products / (rates.matmul * (1 if quantised else costs.unquantised))
+    if on_cpu:
+        return max(seconds, moved / rates.memory) + weights.handovers * costs.handover_us / 1e6
+    per_value = costs.activation_bytes + model.n_experts_used * costs.routing_bytes
+    moved += tokens * weights.blocks * model.n_embd * per_value
+    return seconds + moved / rates.memory + weights.tensors * costs.batch_tensor_us / 1e6
+
+
+def _attention_seconds(context: Context, cache: Cache, rates: Rates, tokens: int) -> float:
+    unfused = 0 if context.attention.flash else cache.scores * rates.costs.unfused_bytes
+    each = cache.flops / rates.attention + cache.state * rates.costs.recurrent_flops / rates.flops
+    return tokens * each + (tokens * unfused + cache.size) / rates.memory
+
+
+def _overlapped(context: Context, seconds: dict[int, float], ubatches: float) -> dict[int, float]:
+    """Cards work at once under -sm tensor, and on successive micro-batches of a batch when they are pipelined."""
+    cards = {device: time for device, time in seconds.items() if device >= 0}
+    if len(cards) < 2 or not (context.placement.shares or context.pipelined):
+        return seconds
+    total, slowest = sum(cards.values()), max(cards.values())
+    hidden = 1 if context.placement.shares else max(1 - 1 / ubatches, 0)
+    share = 1 - (1 - slowest / total) * hidden * (1 - cpu_rates(None, 1).costs.serial)
+    return seconds | {device: time * share for device, time in cards.items()}

@@ -1,0 +1,2 @@
+usual: {}
+scaled: {}
