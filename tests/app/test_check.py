@@ -6,7 +6,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from llamadial.app.check import Unchecked, check
+from llamadial.app.check import check
 from llamadial.app.solve import solve
 from llamadial.fit.solver import sweep
 from llamadial.server import dry_run
@@ -55,7 +55,7 @@ async def test_the_verdict_the_track_and_the_solver_agree_once_the_build_has_spo
 
 
 @asynchronous
-async def test_a_dry_run_can_be_cancelled_and_never_runs_beside_a_server(skeleton):
+async def test_a_dry_run_can_be_cancelled_and_runs_beside_a_server(skeleton):
     launch = await launch_of(skeleton(DENSE), "-c 768")
     cancelled = asyncio.create_task(check(launch))
     await eventually(lambda: dry_run._running or cancelled.done())
@@ -64,6 +64,4 @@ async def test_a_dry_run_can_be_cancelled_and_never_runs_beside_a_server(skeleto
     await eventually(lambda: not psutil.Process().children())
     async with serving(launch):
         other = await launch_of(skeleton(DENSE), "-c 1280")
-        with pytest.raises(Unchecked, match="a server is running"):
-            await check(other)
-    assert (await check(other)).estimate.grade == "checked"
+        assert (await check(other)).estimate.grade == "checked"  # on the CPU there is nothing to take from it

@@ -76,7 +76,7 @@ async def _table(build: Build, config: Config, cards: tuple[str, ...]) -> Table:
         except UserError as error:
             raise Unchecked(str(error)) from error
         if facts is None:
-            raise Unchecked("a dry run takes some VRAM, and a server is running.")
+            raise Unchecked("a dry run takes some VRAM, which a running server needs.")
         failure = logged_failure(facts)
         if not facts.load.forecast and not (failure and failure.id in _REFUSALS):
             raise Unchecked(f"the dry run printed no memory table. {failure.message if failure else ''}".strip())

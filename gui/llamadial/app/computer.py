@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class Computer:
-    def __init__(self, monitor: Monitor, server_pid: Callable[[], int | None]) -> None:
+    def __init__(self, monitor: Monitor, server_pids: Callable[[], list[int]]) -> None:
         self.settings = SETTINGS.load()
         self.builds: list[NamedBuild] = []
         self.build: Build | None = None
@@ -27,7 +27,7 @@ class Computer:
         self.sample: Sample | None = None
         self.machine = Machine()
         self.changed: Event[[]] = Event()
-        self._monitor, self._server_pid = monitor, server_pid
+        self._monitor, self._server_pids = monitor, server_pids
 
     @property
     def engine(self) -> Engine:
@@ -70,8 +70,8 @@ class Computer:
             self.changed.emit()
 
     async def read_machine(self, build: Build | None) -> Machine:
-        """As this build sees it."""
-        self.sample = await asyncio.to_thread(self._monitor.sample, self._server_pid())
+        """As this build sees it, less our own servers: those that a launch leaves running are its neighbours."""
+        self.sample = await asyncio.to_thread(self._monitor.sample, *self._server_pids())
         return await asyncio.to_thread(this_machine, build, self.sample)
 
 

@@ -13,6 +13,8 @@ from llamadial.app.models.downloads import Downloads
 from llamadial.app.models.quants import model_flags, opened, with_file
 from llamadial.app.models.sample import SAMPLE_MACHINE, starting_config
 from llamadial.app.presets import library
+from llamadial.app.servers.launcher import Launcher, Place
+from llamadial.app.servers.pool import Pool
 from llamadial.app.servers.session import Session
 from llamadial.app.tuning.document import Document
 from llamadial.app.tuning.last_state import LAST_STATE, LastState
@@ -20,8 +22,10 @@ from llamadial.app.tuning.tuner import Tuner
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.config.config import Config
+from llamadial.config.groups import DEFAULT_PORT
 from llamadial.errors import UserError
 from llamadial.fit.findings import Fix
+from llamadial.fit.neighbour import Neighbour
 from llamadial.hardware.monitor import Monitor
 from llamadial.server.builds.probe import Build
 from llamadial.zoo.format.preset import Preset
@@ -35,20 +39,24 @@ class Controller:
 
     def __init__(self) -> None:
         self.tasks = Background()
-        self.session = Session(Monitor())
-        self.computer = Computer(self.session.monitor, lambda: self.session.pid)
-        self.tuner = Tuner(self.computer, self.tasks)
+        self.pool = Pool(Monitor())
+        self.launcher = Launcher(self.pool)
+        self.computer = Computer(self.pool.monitor, lambda: self.pool.pids)
+        self.tuner: Tuner = Tuner(self.computer, self.tasks, self._neighbours)
         self.downloads = Downloads(self.tasks)
         self.opened: Event[[]] = Event()  # the user has opened something to tune
-        self.starting: Event[[]] = Event()
         self.build_needed: Event[[]] = Event()
         self.presets_changed: Event[[]] = Event()
         self.models_changed: Event[[]] = Event()
         self.downloads.ended.subscribe(self.models_changed.emit)
-        self.session.subscribe(self._take_up_overheads)
-        self._started: Launch | None = None
-        self._overheads: dict[int, float] = {}
+        self.pool.changed.subscribe(self._follow_servers)
+        self._overheads: list[dict[int, float]] = []
         self._first: Document | None = None
+
+    @property
+    def session(self) -> Session:
+        """The server that the Server page shows. It changes, so ask for it each time."""
+        return self.pool.shown
 
     async def begin(self, last: LastState) -> None:
         """Find the builds and the cards, and go on where the user left off."""
@@ -98,18 +106,23 @@ class Controller:
         if computer.build and (build := await library.build_of(preset)) and build.name != computer.build.name:
             await computer.choose_build(build.name)
 
-    async def start(self, config: Config, title: str, build: Build | None = None) -> None:
-        """Launch a configuration on this PC."""
+    async def start(
+        self, config: Config, title: str, build: Build | None = None, place: Place | None = None
+    ) -> Session | None:
+        """Launch a configuration on this PC, and show it. `place` and the result are as in `Launcher.start`."""
         build = build or self.computer.build
         if build is None:
             self.build_needed.emit()
             raise UserError(NO_BUILD)
-        launch = await asyncio.to_thread(assemble, config, Target(await self.computer.read_machine(build), build))
-        if launch.config == self.tuner.launch.config and build == self.computer.build:
-            launch = launch.with_scenario(replace(launch.scenario, dry_runs=self.tuner.scenario.dry_runs))
-        self._started = launch
-        self.starting.emit()
-        await self.session.start(launch, title)
+        machine, tuned = await self.computer.read_machine(build), self.tuner.launch
+
+        def among(neighbours: tuple[Neighbour, ...]) -> Launch:
+            launch = assemble(config, Target(machine, build, neighbours=neighbours))
+            if (config, build) == (tuned.asked, tuned.build):
+                return launch.with_scenario(replace(launch.scenario, dry_runs=tuned.scenario.dry_runs))
+            return launch
+
+        return await self.launcher.start(title, config, among, place)
 
     async def start_tuned(self, downloaded: Path | None = None) -> None:
         """`downloaded` is the file that its model has just become."""
@@ -121,7 +134,13 @@ class Controller:
                 name = Path(tuner.config.get("model")).name
                 raise UserError(f"{name} is not on this PC. Choose a quant that is marked ✓, or open another model.")
             tuner.pretend_to_be(None)
-        await self.start(tuner.config, tuner.document.title)
+        if await self.start(tuner.config, tuner.document.title, place=self.launcher.chosen):
+            self.choose_place(None)
+
+    def choose_place(self, place: Place | None) -> None:
+        """For the next launch of what is being tuned, which is priced for it from now on."""
+        self.launcher.chosen = place
+        self.pool.changed.emit()
 
     async def start_preset(self, preset: Preset) -> None:
         """Raises `library.ModelMissing`."""
@@ -131,12 +150,14 @@ class Controller:
 
     @property
     def can_start_again(self) -> bool:
-        return self._started is not None and self.session.command is self._started
+        return self.session.source == "launched" and self.session.launch is not None
 
     async def start_again(self, fix: Fix | None = None) -> None:
-        """The last launch, whatever is being tuned now."""
-        if launch := self.session.launch:
-            await self.start(launch.asked.with_flags(fix.changes if fix else {}), self.session.title, launch.build)
+        """The shown server's launch, whatever is being tuned now. It keeps a port that it was moved to."""
+        if launch := (session := self.session).launch:
+            moved = {"port": launch.port} if launch.port != launch.given.integer("port", DEFAULT_PORT) else {}
+            config = launch.asked.with_flags({**(moved if launch.port else {}), **(fix.changes if fix else {})})
+            await self.start(config, session.title, launch.build, session)
 
     async def tune_with(self, fix: Fix) -> None:
         """Put the last launch, with a fix for it, in the tuner."""
@@ -162,7 +183,12 @@ class Controller:
         tuner.changed.emit()
         return restored
 
-    def _take_up_overheads(self) -> None:
-        if (learnt := self.session.telemetry.overheads) and learnt != self._overheads:
-            self._overheads = dict(learnt)
+    def _neighbours(self) -> tuple[Neighbour, ...]:
+        return () if self.tuner.pretend else self.launcher.neighbours_at(self.launcher.place_of(self.tuner.config))
+
+    def _follow_servers(self) -> None:
+        learnt = [dict(one.telemetry.overheads) for one in self.pool.sessions if one.telemetry.overheads]
+        if learnt and learnt != self._overheads:
+            self._overheads = learnt
             self.tuner.reprice()
+        self.tuner.follow_neighbours()

@@ -1,7 +1,8 @@
 """From a configuration to the one command that is both priced and run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from llamadial.app.models.quants import localized
 from llamadial.app.scenario import scenario_for
@@ -14,6 +15,7 @@ from llamadial.fit.compat.translate import refused, translated
 from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
 from llamadial.fit.memory.devices import named_cards
+from llamadial.fit.neighbour import Neighbour
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.hardware.machine import Machine
@@ -28,6 +30,7 @@ class Target:
     machine: Machine
     build: Build | None = None
     assumed: Engine = field(default_factory=Engine)  # counts only without a build
+    neighbours: tuple[Neighbour, ...] = ()  # the machine's busy memory does not have theirs
 
     @property
     def engine(self) -> Engine:
@@ -51,6 +54,11 @@ class Command:
     def env(self) -> Mapping[str, str]:
         """The variables that are set for it, the build's own among them."""
         return self.config.env
+
+    @property
+    def port(self) -> int | None:
+        """None where the system chooses it, or a socket file is used."""
+        return _port_of(self.config)
 
 
 @dataclass(frozen=True)
@@ -84,12 +92,12 @@ def assemble(config: Config, target: Target, model: Layout | None = None) -> Lau
     """With the files that the flags name, and the user's settings. Blocks. `model` stands in for the flags' own."""
     config = localized(config.effective())
     scenario = scenario_for(_with_variables(config, target.build), target.machine, target.engine, model)
-    return prepare(scenario, config, target.build, SETTINGS.load().sleep_after_seconds)
+    return prepare(scenario.beside(target.neighbours), config, target.build, SETTINGS.load().sleep_after_seconds)
 
 
 def prepare(scenario: Scenario, config: Config, build: Build | None, sleep_after: int | None = None) -> Launch:
     """The part of `assemble` that reads nothing. `sleep_after` is the setting of that name, in seconds."""
-    stated = pinned(scenario, _with_variables(config, build))
+    stated = _on_its_own_port(pinned(scenario, _with_variables(config, build)), scenario.neighbours)
     spoken = _spoken_to(scenario.engine, stated, sleep_after)
     priced = refused(estimate(scenario, stated), spoken, scenario.engine)
     return Launch(spoken, build, scenario, priced, config, sleep_after)
@@ -109,6 +117,19 @@ def prepare_router(config: Config, build: Build) -> Command:
 def _with_variables(config: Config, build: Build | None) -> Config:
     """Add the build's variables. Those that stand for flags become flags, where they can be seen."""
     return (config.with_env({**build.env, **config.env}) if build and build.env else config).effective()
+
+
+def _port_of(config: Config) -> int | None:
+    port = config.get("port")
+    return int(port) or None if port.isdecimal() and not config.get("host").endswith(".sock") else None
+
+
+def _on_its_own_port(config: Config, neighbours: Sequence[Neighbour]) -> Config:
+    """The next port up, if a neighbour has the one that was asked for."""
+    taken = {neighbour.port for neighbour in neighbours}
+    if (port := _port_of(config)) and port in taken:
+        return config.with_flags({"port": next(other for other in count(port) if other not in taken)})
+    return config
 
 
 def _spoken_to(engine: Engine, config: Config, sleep_after: int | None) -> Config:

@@ -8,6 +8,7 @@ from llamadial.app.launch import Launch
 from llamadial.base.units import size_text
 from llamadial.config.argv import to_args
 from llamadial.fit.result import HOST, GpuUse, HostUse
+from llamadial.zoo.format.wording import printable
 
 _COLUMNS = ("weights", "cache", "compute", "projector", "draft", "overhead", "need", "spare")
 
@@ -30,6 +31,14 @@ def report_json(assessment: Assessment, unchecked: str = "") -> dict[str, Any]:
             for gpu, use, spare in cards
         ],
         "host": _sizes(estimate.host, estimate.host_spare_mib),
+        "beside": [
+            {
+                "name": one.name,
+                "gpus_mib": [round(mib, 2) for mib in one.gpu_mib(assessment.launch.scenario.machine)],
+                "host_mib": round(one.host_mib, 2),
+            }
+            for one in assessment.launch.scenario.neighbours
+        ],
         "decode_tps": assessment.decode and assessment.decode.as_json(),
         "findings": [finding.as_json() for finding in assessment.findings],
     }
@@ -79,6 +88,11 @@ def _facts(assessment: Assessment) -> list[str]:
         f"Context  {shape.n_ctx:,} tokens, {'1 slot' if shape.n_parallel == 1 else slots}, "
         f"up to {shape.n_ctx_slot:,} for a chat; cache {'/'.join(estimate.cache_types)}",
         f"Layers   {on_cards} of {len(estimate.layers)} on GPU" + (f", experts of {experts} in RAM" * bool(experts)),
+        *(
+            f"Beside   {printable(one.name)}: {size_text(sum(dict(one.cards).values()))} of VRAM, "
+            f"{size_text(one.host_mib)} of RAM"
+            for one in assessment.launch.scenario.neighbours
+        ),
         f"RAM      may grow by {size_text(estimate.host.growth_mib)} in long use",
         "Speed    " + (f"about {speed.mid:.0f} tok/s ({speed.low:.0f} to {speed.high:.0f})" if speed else "unknown"),
     ]

@@ -31,10 +31,9 @@ class Monitor:
         self._lock = threading.Lock()
         self._readers: tuple[Reader, Reader] | None = None
         self._listed: tuple[Sequence[GpuSample], Mapping[str, str]] = (), {}
-        self._family: Family | None = None
+        self._families: dict[int, tuple[Family, dict[str, float]]] = {}  # each with what nobody held before it started
         self._names: dict[int, str | None] = {}
         self._idle: tuple[float, dict[str, float]] = 0, {}  # when no server was last watched, and what nobody held
-        self._before: dict[str, float] = {}  # what nobody held before the watched server started
         self._cpu = 0.0, 0.0, 0.0  # busy and total seconds, and the last percentage
 
     def unwatched(self, listed: Sequence[GpuSample], env: Mapping[str, str]) -> list[GpuSample]:
@@ -46,17 +45,18 @@ class Monitor:
         """Report a build's devices, as it listed them, wherever no live source knows the card."""
         self._listed = listed, env
 
-    def sample(self, pid: int | None = None) -> Sample:
-        """Read everything, telling the process `pid` and its children from other programs. Blocks; never raises."""
+    def sample(self, *pids: int | None) -> Sample:
+        """Read everything, telling these processes and their children from other programs. Blocks; never raises."""
         with self._lock:
-            family = self._watch(pid)
-            ours = family.pids() if family else set()
+            watched = sorted((self._watch(pid) for pid in pids if pid), key=lambda one: one[0].started or 0)
+            ours = {pid for family, _ in watched for pid in family.pids()}
             cards, note = self._cards(ours)
             ram = psutil.virtual_memory()
-            resident, private = family.memory() if family else (None, None)
+            held = [memory for family, _ in watched if (memory := family.memory())[0] is not None]
+            resident, private = map(sum, zip(*held, strict=True)) if held else (None, None)
             return Sample(
                 time=time.monotonic(),
-                gpus=tuple(self._shares(cards, ours)),
+                gpus=tuple(self._shares(cards, ours, watched[0][1] if watched else {})),
                 ram_total_mib=ram.total / MIB,
                 ram_used_mib=(ram.total - ram.available) / MIB,
                 cpu_percent=self._cpu_percent(),
@@ -65,15 +65,13 @@ class Monitor:
                 note=note,
             )
 
-    def _watch(self, pid: int | None) -> Family | None:
-        if pid is None:
-            return None
-        if self._family is None or self._family.pid != pid:
-            self._family = Family(pid)
-            when, unheld = self._idle
+    def _watch(self, pid: int) -> tuple[Family, dict[str, float]]:
+        if pid not in self._families:
+            self._families = {other: one for other, one in self._families.items() if psutil.pid_exists(other)}
+            family, (when, unheld) = Family(pid), self._idle
             # A process's start is known only to the second.
-            self._before = unheld if when < (self._family.started or 0) + 1 else {}
-        return self._family
+            self._families[pid] = family, unheld if when < (family.started or 0) + 1 else {}
+        return self._families[pid]
 
     def _live(self, ours: Collection[int]) -> list[GpuSample]:
         if self._readers is None:
@@ -103,7 +101,7 @@ class Monitor:
             return lambda _: windows.read()
         return Amd(self._root).read
 
-    def _shares(self, cards: list[GpuSample], ours: Collection[int]) -> list[GpuSample]:
+    def _shares(self, cards: list[GpuSample], ours: Collection[int], before: dict[str, float]) -> list[GpuSample]:
         """Divide each card's holders into the server and named others."""
         pids = {holder.pid for card in cards for holder in card.others}
         self._names = {pid: self._names[pid] if pid in self._names else _process_name(pid) for pid in pids}
@@ -120,8 +118,8 @@ class Monitor:
                 card = replace(card, server_mib=sum(holder.mib or 0 for holder in own), server_shared_mib=shared)
             elif told and card.used_mib is not None and card not in self._listed[0]:
                 card = replace(card, server_mib=0)
-            elif ours and card.id in unheld and card.id in self._before:  # as under WSL, or in a container
-                card = replace(card, server_mib=max(0, unheld[card.id] - self._before[card.id]), inferred=True)
+            elif ours and card.id in unheld and card.id in before:  # as under WSL, or in a container
+                card = replace(card, server_mib=max(0, unheld[card.id] - before[card.id]), inferred=True)
             divided.append(replace(card, others=self._named([h for h in card.others if h.pid not in ours])))
         return divided
 

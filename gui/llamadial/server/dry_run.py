@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from llamadial.config import groups
 from llamadial.config.argv import to_args
@@ -14,11 +14,12 @@ from llamadial.server.facts import Facts
 from llamadial.server.log.parser import LogReader
 from llamadial.server.process.child import Child
 
+DRY_RUN_MIB = 768  # free on a server's card: a dry run's driver context, at most 430 MiB as reported, and some to spare
 _SECONDS = 60
 _UNWANTED_ROLES = ("runs", "exposes", "secret", "writes", "downloads", "exits")
 _UNWANTED = ("verbose", "log-disable", "log-jsonl", *groups.ROUTER, *groups.FILES - groups.PATHS)
 _running: set["asyncio.Task[Facts]"] = set()
-_servers: set[object] = set()
+_servers: list[Callable[[], bool]] = []  # whether each leaves room for a dry run now
 
 
 def can_dry_run(build: Build) -> bool:
@@ -33,9 +34,9 @@ def quietened(config: Config) -> Config:
 
 
 async def dry_run(build: Build, config: Config) -> Facts | None:
-    """What the build said up to its first memory table. None while a server is live, since this takes some VRAM."""
+    """What the build said up to its first memory table. None while a server needs the VRAM that this takes."""
     await _end_dry_runs()
-    if _servers:
+    if not all(leaves_room() for leaves_room in _servers):
         return None
     task = asyncio.create_task(_until_table(build, quietened(config)))
     _running.add(task)
@@ -49,15 +50,14 @@ async def dry_run(build: Build, config: Config) -> Facts | None:
 
 
 @contextlib.asynccontextmanager
-async def no_dry_runs() -> AsyncIterator[None]:
-    """Around the life of a server: ends a dry run that is under way, and lets none start."""
-    server = object()
-    _servers.add(server)
+async def dry_runs_only_if(leaves_room: Callable[[], bool]) -> AsyncIterator[None]:
+    """Around the life of a server: ends a dry run that is under way, and lets another start only when it is safe."""
+    _servers.append(leaves_room)
     try:
         await _end_dry_runs()
         yield
     finally:
-        _servers.discard(server)
+        _servers.remove(leaves_room)
 
 
 async def _end_dry_runs() -> None:

@@ -62,7 +62,7 @@ class Application:
         self.window.hide()
         await finish_all()
         await self._save()
-        await self.workspace.session.stop()
+        await self.workspace.pool.stop()
 
     async def _save(self) -> None:
         try:
@@ -72,7 +72,7 @@ class Application:
             log.warning("%s", error)
 
     def _window_closed(self) -> None:
-        if not (self._tray and self._tray.isVisible() and self.workspace.session.stoppable):
+        if not (self._tray and self._tray.isVisible() and self.workspace.pool.running):
             self.finished.set()
 
 

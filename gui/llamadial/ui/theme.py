@@ -48,6 +48,7 @@ class Colors:
     projector: str = "#cc79a7"
     draft: str = "#6cc0ee"
     overhead: str = "#8570c9"
+    neighbour: str = "#a98467"  # memory that our other servers have
 
     def series(self, index: int) -> str:
         """The colour of a card, or of a plot's line; `HOST` gives that of RAM."""

@@ -105,11 +105,11 @@ class Window(QMainWindow):
 
     @qt_override
     def showEvent(self, event: QShowEvent) -> None:
-        self.workspace.session.hidden = False
+        self.workspace.pool.hide(False)
 
     @qt_override
     def hideEvent(self, event: QHideEvent) -> None:
-        self.workspace.session.hidden = True
+        self.workspace.pool.hide(True)
 
     @qt_override
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -154,7 +154,7 @@ class Window(QMainWindow):
             if (
                 self.isVisible()
                 and not self.isMinimized()
-                and self.workspace.session.state not in ("starting", "loading")
+                and not any(one.state in ("starting", "loading") for one in self.workspace.pool.sessions)
             ):
                 await self.workspace.computer.refresh_machine()
                 self.status.refresh()

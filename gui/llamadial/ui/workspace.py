@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from llamadial.app.controller import Controller
+from llamadial.app.servers.session import Session
 
 
 class Workspace(QObject):
@@ -11,7 +12,7 @@ class Workspace(QObject):
     changed = Signal()  # the tuner's launch; fires at every step of a drag
     advised = Signal()
     machine_changed = Signal()  # the computer, or the machine that is tuned for
-    session_changed = Signal()
+    session_changed = Signal()  # any server, or which of them is shown
     downloads_changed = Signal()
     presets_changed = Signal()
     models_changed = Signal()
@@ -23,16 +24,21 @@ class Workspace(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.app = app = Controller()
-        self.tuner, self.computer, self.session = app.tuner, app.computer, app.session
+        self.tuner, self.computer, self.pool = app.tuner, app.computer, app.pool
         self.downloads, self.tasks = app.downloads, app.tasks
         app.tuner.changed.subscribe(self.changed.emit)
         app.tuner.advised.subscribe(self.advised.emit)
         app.tuner.machine_changed.subscribe(self.machine_changed.emit)
-        app.session.subscribe(self.session_changed.emit)
+        app.pool.changed.subscribe(self.session_changed.emit)
         app.downloads.changed.subscribe(self.downloads_changed.emit)
         app.downloads.unwatched.subscribe(lambda text, well: self.noticed.emit(text, "good" if well else "error"))
         app.presets_changed.subscribe(self.presets_changed.emit)
         app.models_changed.subscribe(self.models_changed.emit)
         app.build_needed.subscribe(self.build_needed.emit)
         app.opened.subscribe(lambda: self.page_requested.emit("Tune"))
-        app.starting.subscribe(lambda: self.page_requested.emit("Server"))
+        app.launcher.starting.subscribe(lambda: self.page_requested.emit("Server"))
+
+    @property
+    def session(self) -> Session:
+        """The server that the Server page shows. It changes, so ask for it each time."""
+        return self.app.session

@@ -39,7 +39,7 @@ async def active_model_of(session: Session, model: str | None = None) -> ActiveM
         return ActiveModel(session.title, client, facts, launch.config, scenario=launch.scenario)
     if not (facts.router or session.command):
         title = Path(facts.load.model).stem if facts.load.model else session.title
-        return ActiveModel(title, client, facts, await asyncio.to_thread(_flags_of, session.telemetry.pid))
+        return ActiveModel(title, client, facts, await asyncio.to_thread(flags_of, session.telemetry.pid))
     ready = [one for one in await router.list_models(client) if one.ready and model in (None, one.id, *one.aliases)]
     if not ready:
         raise UserError(f"The router has not loaded {f'“{model}”' if model else 'a model'}. Load it first.")
@@ -54,7 +54,7 @@ async def active_model_of(session: Session, model: str | None = None) -> ActiveM
     return ActiveModel(title, client, facts.children.get(chosen.id, facts), config, chosen.id, scenario)
 
 
-def _flags_of(pid: int | None) -> Config:
+def flags_of(pid: int | None) -> Config:
     """Of a server on this PC that somebody else started, where the system tells."""
     with contextlib.suppress(psutil.Error, OSError):
         if pid is not None:

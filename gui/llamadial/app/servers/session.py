@@ -1,4 +1,4 @@
-"""The one server that the app runs or looks at, from its launch to its end."""
+"""One server that the app runs or looks at, from its launch to its end."""
 
 import asyncio
 import re
@@ -23,7 +23,7 @@ from llamadial.hardware.monitor import Monitor
 from llamadial.server import preflight
 from llamadial.server.api.client import Client, address_of
 from llamadial.server.builds.probe import Build
-from llamadial.server.dry_run import no_dry_runs
+from llamadial.server.dry_run import DRY_RUN_MIB, dry_runs_only_if
 from llamadial.server.process.child import GRACE_SECONDS, Child
 
 RESTART_PAUSES = (1.0, 5.0, 15.0, 60.0, 300.0)  # seconds; it gives up after the last
@@ -78,6 +78,9 @@ class Session(Status):
         if self.observer and self.observer.poller:
             self.observer.poller.look_closely()
 
+    def _leaves_room(self) -> bool:
+        return self.state == "ready" and self.telemetry.leaves_room(DRY_RUN_MIB)
+
     def _begin(
         self, source: Source, title: str, life: Coroutine[Any, Any, None], command: Command | None = None
     ) -> None:
@@ -105,14 +108,14 @@ class Session(Status):
     async def _attached(self, client: Client | None, log: Path | None) -> None:
         self.client, self.url = client, client.url if client else None
         self.observer = Observer(self, client, logged=log is not None)
-        async with no_dry_runs():
+        async with dry_runs_only_if(self._leaves_room):
             await attach.follow(self, self.observer, log)
 
     async def _supervise(self, command: Command, build: Build) -> None:
         """Only a server that has once been ready is restarted: one that cannot load would fail the same way."""
         restarts = 0
         while True:
-            async with no_dry_runs():
+            async with dry_runs_only_if(self._leaves_room):
                 failure = await self._serve(command, build)
             ready_since = self.telemetry.ready_since
             if ready_since and time.monotonic() - ready_since > _STEADY_SECONDS:

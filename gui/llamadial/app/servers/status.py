@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from typing import Literal
+from urllib.parse import urlsplit
 
 from llamadial.app.launch import Command, Launch
 from llamadial.app.servers.telemetry import Telemetry
@@ -55,6 +56,16 @@ class Status:
     def stoppable(self) -> bool:
         """It is our own, and it runs or is about to be restarted."""
         return self.source == "launched" and (self.active or self.restart_in is not None)
+
+    @property
+    def port(self) -> int | None:
+        return urlsplit(self.url).port if self.url else self.command.port if self.command else None
+
+    @property
+    def working(self) -> bool:
+        """It is reading a prompt or writing a reply, or one of a router's models is."""
+        models = (facts for facts in (self.facts, *self.facts.children.values()) if not facts.ended)
+        return self.active and any(slot.busy for facts in models for slot in facts.slots.values())
 
     @property
     def facts(self) -> Facts:

@@ -115,6 +115,19 @@ class Telemetry:
         cards, count = self.cards(), len(self.launch.scenario.machine.gpus) if self.launch and self._at_ready else 0
         return [cards[index].server_mib if index in cards else None for index in range(count)]
 
+    def leaves_room(self, mib: float) -> bool:
+        """Whether its cards have this much free, even once it has grown to its estimate or woken from sleep."""
+        gpus = [gpu for gpu in self.samples[-1].gpus if not gpu.integrated] if self.samples else []
+        if self.launch is None and (self.facts.router or self.facts.sleeping):  # it can load who knows what
+            return not gpus
+        needs = {card.id: self.launch.estimate.gpus[i].need_mib for i, card in self.cards().items() if self.launch}
+        return all(
+            gpu.used_mib is not None
+            and gpu.total_mib - gpu.used_mib - max(0, needs.get(gpu.id, 0) - (gpu.server_mib or 0)) >= mib
+            for gpu in gpus
+            if needs.get(gpu.id, 1)
+        )
+
     def predicted_speed(self, depth: int) -> float | None:
         launch = self.launch
         speed = decode_speed(launch.scenario, launch.config, launch.estimate, depth) if launch else None

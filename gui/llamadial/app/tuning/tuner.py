@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -26,6 +26,7 @@ from llamadial.config.config import Config, Value
 from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
 from llamadial.fit.findings import Finding
+from llamadial.fit.neighbour import Neighbour
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import OFFLOAD_FLAGS
 from llamadial.hardware.machine import Machine
@@ -46,7 +47,7 @@ _ADVISE_AFTER_SECONDS = 0.15  # within a drag, since sentences that changed at e
 
 
 class Tuner:
-    def __init__(self, computer: Computer, tasks: Background) -> None:
+    def __init__(self, computer: Computer, tasks: Background, neighbours: Callable[[], tuple[Neighbour, ...]]) -> None:
         self.changed: Event[[]] = Event()  # `launch`, or anything that it derives from; at every step of a drag
         self.advised: Event[[]] = Event()  # `findings`
         self.machine_changed: Event[[]] = Event()
@@ -59,6 +60,7 @@ class Tuner:
         self._files, self._file_problem = Scenario(first.layout, self.machine), ""
         self._files_key: object = None
         self._checked_key: object = None
+        self._neighbours = neighbours
         self.launch: Launch = prepare(self._files, self.config, None)
         computer.changed.subscribe(self._follow_computer)
 
@@ -125,6 +127,10 @@ class Tuner:
         self._files_key = None
         self._derive()
 
+    def follow_neighbours(self) -> None:
+        if self._neighbours() != self.scenario.neighbours:
+            self._derive()
+
     def watch(self, watched: bool) -> None:
         """The build is asked to check the estimate only while somebody looks at it."""
         self._watched = watched
@@ -179,7 +185,7 @@ class Tuner:
         self._checked_key = checked_key
         scenario = replace(
             self._files, model=self.variant.layout, machine=self.machine, engine=computer.engine, dry_runs=dry_runs
-        )
+        ).beside(self._neighbours())
         self._show(prepare(scenario, self.config, build, computer.settings.sleep_after_seconds))
         if (key := (id(variants), self.launch.config.only(_SIDE_FILES))) != self._files_key:
             self._files_key = key

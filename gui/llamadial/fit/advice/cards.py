@@ -98,9 +98,10 @@ def fitted_drafts(scenario: Scenario, config: Config, estimate: Estimate) -> Fin
 
 def held_by_others(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     for card, (gpu, use) in enumerate(zip(scenario.machine.gpus, estimate.gpus, strict=True)):
-        if use.need_mib and not gpu.integrated and gpu.busy_mib > max(_BUSY_MIB, gpu.total_mib / 5):
+        held = scenario.held_by_programs(card)
+        if use.need_mib and not gpu.integrated and held > max(_BUSY_MIB, gpu.total_mib / 5):
             message = (
-                f"Other programs hold {size_text(gpu.busy_mib)} of {device_text(scenario.machine, card)}. "
+                f"Other programs hold {size_text(held)} of {device_text(scenario.machine, card)}. "
                 "A server from an earlier run may still be running."
             )
             return Finding("vram-held", "info" if estimate.verdict == "fits" else "warning", message)

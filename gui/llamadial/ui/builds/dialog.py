@@ -123,9 +123,10 @@ class BuildsDialog(Dialog):
         self.banner.say(f"Remove “{name}”? {fate}", "warning", ("Remove", partial(self._change, self._delete, name)))
 
     def _delete(self, name: str) -> None:
-        session = self.workspace.session
-        if session.active and session.command and session.command.build and session.command.build.name == name:
-            raise UserError(f"“{name}” is running the server. Stop that first.")
+        if any(
+            one.command and one.command.build and one.command.build.name == name for one in self.workspace.pool.running
+        ):
+            raise UserError(f"“{name}” is running a server. Stop that first.")
         registry.remove(name)
 
     def _change(self, change: Callable[[str], object], name: str | None = None) -> None:

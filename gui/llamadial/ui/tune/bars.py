@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from llamadial.base.units import size_text
 from llamadial.fit.result import Estimate
-from llamadial.hardware.machine import Machine
+from llamadial.fit.scenario import Scenario
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.paint import LEFT, RIGHT, hatch, small_font, small_height
@@ -41,8 +41,8 @@ class Bar:
         return f"{self.total - self.spare:,.0f} of {self.total:,.0f} MiB · {rest}"
 
 
-def bars_of(machine: Machine, estimate: Estimate) -> list[Bar]:
-    bars = []
+def bars_of(scenario: Scenario, estimate: Estimate) -> list[Bar]:
+    machine, neighbours, bars = scenario.machine, scenario.neighbours, []
     for index, (gpu, use, spare) in enumerate(zip(machine.gpus, estimate.gpus, estimate.gpu_spare_mib, strict=True)):
         parts = [
             ("Weights", "weights", use.weights_mib),
@@ -51,7 +51,8 @@ def bars_of(machine: Machine, estimate: Estimate) -> list[Bar]:
             ("Projector", "projector", use.projector_mib),
             ("Draft", "draft", use.draft_mib),
             ("Overhead", "overhead", use.overhead_mib),
-            ("Other programs", "other", gpu.busy_mib),
+            *((one.name[:40], "neighbour", one.gpu_mib(machine)[index]) for one in neighbours),
+            ("Other programs", "other", scenario.held_by_programs(index)),
         ]
         bars.append(Bar(f"{machine.device(index)} · {gpu.name}", parts, gpu.total_mib, spare))
     host = estimate.host
@@ -63,7 +64,8 @@ def bars_of(machine: Machine, estimate: Estimate) -> list[Bar]:
     if machine.ram_mib is not None and estimate.host_spare_mib is not None:
         lent = machine.ram_mib - machine.ram_busy_mib - host.need_mib - estimate.host_spare_mib
         parts.append(("Lent to the GPU", "overhead", max(lent, 0)))
-    parts.append(("Other programs", "other", machine.ram_busy_mib))
+    parts += [(one.name[:40], "neighbour", one.host_mib) for one in neighbours]
+    parts.append(("Other programs", "other", machine.ram_busy_mib - sum(one.host_mib for one in neighbours)))
     return [*bars, Bar("RAM", parts, machine.ram_mib, estimate.host_spare_mib, host.growth_mib)]
 
 

@@ -61,7 +61,7 @@ class Results(QWidget):
         scenario, estimate = launch.scenario, launch.estimate
         assessment = assess(launch, sweep.depth_of(estimate, self._fill), advice=False)
         self.verdict.show_estimate(scenario, estimate, assessment.decode)
-        self.bars.show_bars(bars_of(scenario.machine, estimate))
+        self.bars.show_bars(bars_of(scenario, estimate))
         self.strip.show_layers(scenario.machine, estimate.layers)
         self.map.show_point(*self._dials.point)
         # The map spans its own two axes, so moving along them leaves it as it is.

@@ -1,0 +1,74 @@
+"""All the servers that the app runs or looks at, and the one of them that is shown."""
+
+import asyncio
+
+from llamadial.app.servers import neighbours
+from llamadial.app.servers.session import Session
+from llamadial.base.events import Event
+from llamadial.config import groups
+from llamadial.config.config import Config
+from llamadial.fit.neighbour import Neighbour
+from llamadial.hardware.monitor import Monitor
+
+
+class Pool:
+    """It always has a session. One that was stopped stays while it is shown, and one that failed until it is closed."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        self.monitor = monitor
+        self.changed: Event[[]] = Event()  # any session, or which of them is shown
+        self.sessions: list[Session] = []
+        self._hidden = False
+        self.shown = self._add()
+
+    @property
+    def running(self) -> list[Session]:
+        """Our own servers that run, or are about to be restarted."""
+        return [session for session in self.sessions if session.stoppable]
+
+    @property
+    def pids(self) -> list[int]:
+        return [pid for session in self.sessions if (pid := session.pid)]
+
+    def neighbours(self, without: Session | None = None) -> tuple[Neighbour, ...]:
+        """For a machine that was read with `pids` left out of what is busy."""
+        return tuple(neighbours.running(session) for session in self.running if session is not without)
+
+    def likely_replaced(self, config: Config) -> Session | None:
+        """The running server that has the same model, or else the one that is shown, or else the first."""
+        model, running = config.only(groups.MODEL).flags, sorted(self.running, key=lambda one: one is not self.shown)
+        same = (one for one in running if one.launch and one.launch.asked.only(groups.MODEL).flags == model)
+        return next(same, running[0] if running else None)
+
+    def vacant(self) -> Session:
+        """A session for another server. Start something in it and `show` it before anything is awaited."""
+        unused = (one for one in (self.shown, *self.sessions) if not (one.active or one.stoppable))
+        return next((one for one in unused if one is self.shown or not one.failure), None) or self._add()
+
+    def show(self, session: Session) -> None:
+        self.shown = session
+        self.sessions = [one for one in self.sessions if one is session or one.state != "stopped"]
+        self.hide(self._hidden)
+        session.look_closely()
+        self.changed.emit()
+
+    def hide(self, hidden: bool) -> None:
+        """Whether the window is out of sight. Only the server that somebody looks at is read often."""
+        self._hidden = hidden
+        for session in self.sessions:
+            session.hidden = hidden or session is not self.shown
+
+    async def close(self, session: Session) -> None:
+        """Stop it, and take it off the list."""
+        await session.stop()
+        self.sessions = [one for one in self.sessions if one is not session]
+        self.show(self.shown if self.shown is not session else self.sessions[-1] if self.sessions else self._add())
+
+    async def stop(self) -> None:
+        await asyncio.gather(*(session.stop() for session in self.sessions))
+
+    def _add(self) -> Session:
+        session = Session(self.monitor)
+        session.subscribe(self.changed.emit)
+        self.sessions.append(session)
+        return session

@@ -1,0 +1,36 @@
+"""Another server that shares the machine, and what it holds or will hold. Sizes are MiB."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from llamadial.hardware.machine import Machine
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    name: str
+    cards: tuple[tuple[str, float], ...]  # by `card_keys`, since two builds can list the cards in different orders
+    host_mib: float = 0
+    port: int | None = None
+
+    def gpu_mib(self, machine: Machine) -> list[float]:
+        """On each card of the machine."""
+        held = dict(self.cards)
+        return [held.get(key, 0) for key in card_keys(machine)]
+
+
+def card_keys(machine: Machine) -> list[str]:
+    """A real card goes by its monitor's id, and a hypothetical one by its place among those of its name."""
+    names = [gpu.name for gpu in machine.gpus]
+    return [gpu.monitor_id or f"{gpu.name} {names[:card].count(gpu.name)}" for card, gpu in enumerate(machine.gpus)]
+
+
+def occupied(machine: Machine, neighbours: Sequence[Neighbour]) -> Machine:
+    """The machine with the neighbours' memory added to what is busy."""
+    gpus, ram = list(machine.gpus), machine.ram_busy_mib
+    for neighbour in neighbours:
+        ram += neighbour.host_mib
+        for card, mib in enumerate(neighbour.gpu_mib(machine)):
+            gpus[card] = replace(gpus[card], busy_mib=gpus[card].busy_mib + mib)
+            ram += mib if gpus[card].integrated else 0
+    return replace(machine, gpus=tuple(gpus), ram_busy_mib=ram)
