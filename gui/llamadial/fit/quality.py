@@ -1,0 +1,186 @@
+"""What quantisation costs: the mean KL divergence from the unquantised model. docs/planning.md gives the method."""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from llamadial.base.stored import resource
+from llamadial.fit.memory.attention import CACHE_TYPES
+from llamadial.models.blocks import block_index, is_expert
+from llamadial.models.layout import Layout, kept_with_layout
+from llamadial.models.tensors import TYPES
+
+Word = Literal["negligible", "slight", "noticeable", "heavy"]
+Part = Literal["attention", "feed-forward", "output", "embedding"]
+
+WORDS: dict[Word, float] = {"negligible": 0.01, "slight": 0.05, "noticeable": 0.2, "heavy": math.inf}  # below this
+MEANING = (
+    "Loss is the estimated mean KL divergence from the unquantised model, for weights and cache together. "
+    "It compares files of one model, never two models."
+)
+_SPREAD = 2.0  # holds four in five of the reported figures
+_REFERENCE_PARAMS = 27e9
+_LOSSLESS_BITS = 16
+_FEWEST_PARAMS, _MOST_PARAMS = 0.3e9, 30e9  # nothing smaller has been reported, and larger models gain no more
+_SHARES = 0.6, 0.4  # of K and V: an error in a key passes through the softmax
+
+
+class Constants(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    noise: dict[str, float]
+    size_power: float
+    active_part: float
+    floor: float
+    moe_floor: float
+    attention: float
+    output: float
+    embedding: float
+    cache: float
+
+
+class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str = ""
+    architecture: str = ""
+    blocks: int | None = None
+    least_b: float = 0
+    gain: float = 1
+    power: float = 1
+    fragile_cache: float = 1
+    native: str | None = None
+
+    def divergence(self, usual: float) -> float:
+        return self.gain * math.pow(usual, self.power)
+
+
+class _Table(msgspec.Struct, forbid_unknown_fields=True):
+    fitted: Constants
+    families: tuple[Family, ...]
+
+
+_TABLE = resource("quality.yaml", _Table)
+CONSTANTS = _TABLE.fitted
+
+
+class Weights(NamedTuple):
+    """All that the estimate needs of a file."""
+
+    params: float
+    active_params: float
+    used: Mapping[tuple[Part, str, float], float]  # the weights that one token meets, by part, type and bits a weight
+
+
+@dataclass(frozen=True, slots=True)
+class Quality:
+    low: float
+    mid: float
+    high: float
+    loss: float  # `mid` on the scale of most models. Some families' figures run far higher for the same damage
+    family: str = ""  # the name of such a family
+
+    @property
+    def word(self) -> Word:
+        return next(word for word, below in WORDS.items() if self.loss < below)
+
+    @property
+    def text(self) -> str:
+        """Such as `slight (0.014)`."""
+        return f"{self.word} ({self.mid:.2g})" if self.mid else "none"
+
+    @property
+    def meaning(self) -> str:
+        unusual = f" {self.family}'s figures run high at every quant, which the word allows for." * bool(self.family)
+        return f"{MEANING} Likely {self.low:.2g} to {self.high:.2g}.{unusual}"
+
+    def as_json(self) -> dict[str, object]:
+        return {"kld": {name: round(getattr(self, name), 6) for name in ("low", "mid", "high")}, "word": self.word}
+
+
+@kept_with_layout
+def quality_of(model: Layout, cache_types: tuple[str, str] = ("f16", "f16")) -> Quality:
+    """`cache_types` are K and V, as an estimate has them."""
+    family, weights = family_in(model), weights_of(model)
+    of_weights = weights_divergence(weights, CONSTANTS)
+    has_cache = any(block.owns_cache for block in model.blocks)
+    of_cache = cache_divergence(weights, cache_types, CONSTANTS) if has_cache else 0
+    mid = family.divergence(of_weights) + family.divergence(of_cache)
+    loss = of_weights + of_cache * family.fragile_cache
+    return Quality(mid / _SPREAD, mid, mid * _SPREAD, loss, family.name * (family.gain != 1))
+
+
+def family_in(model: Layout) -> Family:
+    for family in _TABLE.families:
+        alike = family.architecture == model.architecture and family.blocks in (None, model.n_blocks - model.n_mtp)
+        if alike and model.n_params >= family.least_b * 1e9:
+            return family
+    return Family()
+
+
+@kept_with_layout
+def weights_of(model: Layout) -> Weights:
+    routed = min(model.n_experts_used / model.n_experts, 1) if model.n_experts_used and model.n_experts else 1
+    tied, native = all(tensor.name != "output.weight" for tensor in model.tensors), family_in(model).native
+    used: Counter[tuple[Part, str, float]] = Counter()
+    params = active = 0
+    for tensor in model.tensors:
+        values, block = tensor.values, block_index(tensor)
+        if len(tensor.shape) < 2 or not values or (block or 0) >= model.n_blocks - model.n_mtp:
+            continue  # MTP blocks only draft, and the model checks what they say
+        met = round(values * routed) if is_expert(tensor) else values
+        params, active = params + values, active + met
+        kind = tensor.type, _LOSSLESS_BITS if tensor.type == native else round(8 * tensor.size / values, 2)
+        if "token_embd" in tensor.name:
+            used["embedding", *kind] += met
+        if tensor.name == ("token_embd.weight" if tied else "output.weight"):
+            used["output", *kind] += met
+        elif block is not None:
+            used["feed-forward" if ".ffn_" in tensor.name else "attention", *kind] += met
+    return Weights(params, active, used)
+
+
+def weights_divergence(weights: Weights, constants: Constants) -> float:
+    """Rounding errors are independent, so each tensor adds that of its type, by its share of a token's arithmetic."""
+    counts = {"attention": constants.attention, "output": constants.output, "feed-forward": 1}
+    noise = embedding_noise = total = embeddings = 0.0
+    for (part, kind, bits), values in weights.used.items():
+        if part == "embedding":
+            embedding_noise += values * _noise(kind, bits, constants)
+            embeddings += values
+        else:
+            noise += values * counts[part] * _noise(kind, bits, constants)
+            total += values * counts[part]
+    noise = noise / (total or 1) + constants.embedding * embedding_noise / (embeddings or 1)
+    return _floor(weights, constants) + noise * _sensitivity(weights, constants) if noise else 0
+
+
+def cache_divergence(weights: Weights, cache_types: tuple[str, str], constants: Constants) -> float:
+    divergence = 0.0
+    for name, share in zip(cache_types, _SHARES, strict=True):
+        kind = CACHE_TYPES.get(name, CACHE_TYPES["f16"])
+        if noise := _noise(name, 8 * kind.size / kind.block, constants):
+            rounding = constants.cache * noise * _sensitivity(weights, constants)
+            divergence += share * (_floor(weights, constants) / 2 + rounding)
+    return divergence
+
+
+def _floor(weights: Weights, constants: Constants) -> float:
+    return constants.moe_floor if weights.active_params < weights.params else constants.floor
+
+
+def _sensitivity(weights: Weights, constants: Constants) -> float:
+    params = weights.params * math.pow(weights.active_params / (weights.params or 1), constants.active_part)
+    return math.pow(min(max(params, _FEWEST_PARAMS), _MOST_PARAMS) / _REFERENCE_PARAMS, -constants.size_power)
+
+
+def _noise(kind: str, bits: float, constants: Constants) -> float:
+    if bits >= _LOSSLESS_BITS:
+        return 0
+    if kind in constants.noise:
+        return constants.noise[kind]
+    known = sorted((8 * TYPES[name].size / TYPES[name].block, noise) for name, noise in constants.noise.items())
+    above = min(max(bisect_left(known, (bits, 0)), 1), len(known) - 1)
+    (fewer, noisier), (more, quieter) = known[above - 1], known[above]
+    return noisier * math.pow(quieter / noisier, (bits - fewer) / (more - fewer))

@@ -1,0 +1,49 @@
+"""A use's typical turn, and the seconds that it takes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from llamadial.errors import UserError
+
+Use = Literal["chat", "agent", "documents"]
+
+MOST_TOKENS = 2**24
+
+
+@dataclass(frozen=True)
+class Turn:
+    """In tokens. What the conversation already holds is cached, and is not read again."""
+
+    read: int
+    written: int
+    depth: int  # in the context before the turn
+
+    def __post_init__(self) -> None:
+        if not all(0 <= tokens <= MOST_TOKENS for tokens in (self.read, self.written, self.depth)):
+            raise UserError(f"The parts of a turn are numbers of tokens, from 0 to {MOST_TOKENS:,}.")
+        if not self.read + self.written:
+            raise UserError("A turn must read or write something.")
+
+    @property
+    def text(self) -> str:
+        return f"reads {self.read:,} tokens and writes {self.written:,}, with {self.depth:,} already in the context"
+
+    def within(self, context: int | None) -> "Turn":
+        """The turn as a conversation of this length can have it: less history first, and then less of both parts."""
+        new = self.read + self.written
+        if not context or self.depth + new <= context:
+            return self
+        if new <= context:
+            return Turn(self.read, self.written, context - new)
+        read = self.read * context // new
+        return Turn(read, context - read, 0)
+
+    def seconds(self, prefill_tps: float, decode_tps: float) -> float:
+        return self.read / prefill_tps + self.written / decode_tps
+
+
+USES: dict[Use, Turn] = {
+    "chat": Turn(read=200, written=600, depth=4000),  # a question, and an answer with some reasoning
+    "agent": Turn(read=4000, written=400, depth=32000),  # a tool's output, and the next call
+    "documents": Turn(read=24000, written=600, depth=0),  # fifty pages, and a summary
+}
