@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from llamadial.app.launch import Launch
 from llamadial.fit.advice import advise
 from llamadial.fit.findings import Finding
+from llamadial.fit.quality import Quality, quality_of
 from llamadial.fit.speed import Speed, decode_speed, prefill_speed
 
 
@@ -15,6 +16,10 @@ class Assessment:
     decode: Speed | None
     findings: Sequence[Finding] = ()
     prefill: Speed | None = None
+
+    @property
+    def quality(self) -> Quality:
+        return quality_of(self.launch.scenario.model, self.launch.estimate.cache_types)
 
 
 def assess(launch: Launch, depth: int = 0, advice: bool = True) -> Assessment:

@@ -8,6 +8,7 @@ from llamadial.app.launch import Launch
 from llamadial.base.units import size_text
 from llamadial.config.argv import to_args
 from llamadial.fit.result import HOST, GpuUse, HostUse
+from llamadial.fit.speed import Speed
 from llamadial.zoo.format.wording import printable
 
 _COLUMNS = ("weights", "cache", "compute", "projector", "draft", "overhead", "need", "spare")
@@ -40,6 +41,8 @@ def report_json(assessment: Assessment, unchecked: str = "") -> dict[str, Any]:
             for one in assessment.launch.scenario.neighbours
         ],
         "decode_tps": assessment.decode and assessment.decode.as_json(),
+        "prefill_tps": assessment.prefill and assessment.prefill.as_json(),
+        "quality": assessment.quality.as_json(),
         "findings": [finding.as_json() for finding in assessment.findings],
     }
 
@@ -80,7 +83,7 @@ def _table(assessment: Assessment) -> list[str]:
 
 
 def _facts(assessment: Assessment) -> list[str]:
-    estimate, shape, speed = assessment.launch.estimate, assessment.launch.estimate.shape, assessment.decode
+    estimate, shape = assessment.launch.estimate, assessment.launch.estimate.shape
     slots = f"{shape.n_parallel} slots {'sharing it' if shape.kv_unified else 'dividing it'}"
     on_cards = sum(layer.device != HOST for layer in estimate.layers)
     experts = sum(layer.experts == HOST for layer in estimate.layers)
@@ -94,8 +97,14 @@ def _facts(assessment: Assessment) -> list[str]:
             for one in assessment.launch.scenario.neighbours
         ),
         f"RAM      may grow by {size_text(estimate.host.growth_mib)} in long use",
-        "Speed    " + (f"about {speed.mid:.0f} tok/s ({speed.low:.0f} to {speed.high:.0f})" if speed else "unknown"),
+        f"Reads    {_speed(assessment.prefill)}",
+        f"Writes   {_speed(assessment.decode)}",
+        f"Loss     {assessment.quality.text}, as KL divergence from this model unquantised",
     ]
+
+
+def _speed(speed: Speed | None) -> str:
+    return f"about {speed.mid:,.0f} tok/s ({speed.low:,.0f} to {speed.high:,.0f})" if speed else "unknown"
 
 
 def bare_args(launch: Launch) -> list[str]:

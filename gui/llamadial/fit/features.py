@@ -46,6 +46,7 @@ NO_ROW_SPLIT = Feature(9890, "ggml-cuda.cu lost its split buffers")
 QUANTIZED_TENSOR_SPLIT = Feature(9460, _GUESS)
 PROJECTOR_FOLLOWS_DEVICE = Feature(10900, _GUESS)
 FIT_COUNTS_PROJECTOR = Feature(9460, _GUESS, forks_without=tuple(FORKS))
+N_CPU_FFN = Feature(11434, "in the help of build 11434, and not of 9222", forks_without=tuple(FORKS))
 OWN_MEMORY_RULES = Feature(None, _IK_SOURCE, forks_with=(IK,))
 
 # Compute buffers
@@ -58,6 +59,7 @@ ONE_LATENT_CACHE_TYPE = Feature(10212, _GUESS)  # latent attention refuses diffe
 TURBO_CACHE = Feature(None, "the TurboQuant fork's help", forks_with=(TURBOQUANT,))
 
 # Drafting
+MTP = Feature(9222, "in the help of build 9222; earlier ones may have it", forks_without=tuple(FORKS))
 SHORT_DRAFTS = Feature(9300, _GUESS)  # --spec-draft-n-max defaults to 3, not 16
 EXPLICIT_DRAFTS = Feature(9460, _GUESS, forks_without=(IK,))  # a draft model alone no longer turns on draft-simple
 INFERRED_DRAFTS = Feature(10500, _GUESS)  # without --spec-type, a sidecar's header gives the method

@@ -1,9 +1,13 @@
 """A use's typical turn, and the seconds that it takes."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from llamadial.config.config import Config
 from llamadial.errors import UserError
+from llamadial.fit.result import Estimate
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.speed import Speed, decode_speed, prefill_speed
 
 Use = Literal["chat", "agent", "documents"]
 
@@ -47,3 +51,22 @@ USES: dict[Use, Turn] = {
     "agent": Turn(read=4000, written=400, depth=32000),  # a tool's output, and the next call
     "documents": Turn(read=24000, written=600, depth=0),  # fifty pages, and a summary
 }
+
+
+class TurnSpeeds(NamedTuple):
+    prefill: Speed
+    decode: Speed
+    seconds: float
+
+
+def turn_speeds(scenario: Scenario, config: Config, estimate: Estimate, turn: Turn) -> TurnSpeeds | None:
+    """Of the turn as far as one slot holds it. None for invalid flags, or when a card's speed is unknown."""
+    turn = turn.within(estimate.shape.n_ctx_slot)
+    prefill = prefill_speed(scenario, config, estimate, turn.depth, turn.read)
+    decode = decode_speed(scenario, config, estimate, turn.depth + turn.read + turn.written // 2)
+    return TurnSpeeds(prefill, decode, turn.seconds(prefill.mid, decode.mid)) if prefill and decode else None
+
+
+def seconds_text(seconds: float) -> str:
+    """`4.2 s`, `27 s` or `3.5 min`."""
+    return f"{seconds / 60:,.1f} min" if seconds >= 120 else f"{seconds:.{int(seconds < 9.95)}f} s"
