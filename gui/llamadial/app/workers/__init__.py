@@ -1,0 +1,1 @@
+"""Other machines' cards, and lending this one's."""

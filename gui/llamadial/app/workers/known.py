@@ -1,0 +1,122 @@
+"""The workers that the user has added or used, and what each last said. All of it blocks."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import msgspec
+from msgspec.structs import replace
+
+from llamadial.base.stored import StoredFile
+from llamadial.base.units import size_text
+from llamadial.config.endpoints import typed_endpoint
+from llamadial.errors import UserError
+from llamadial.server.builds.probe import Build
+from llamadial.server.rpc.protocol import PATIENCE_SECONDS, Answer, InUse, ask, can_talk
+from llamadial.server.rpc.worker import protocol_of
+
+
+class Worker(msgspec.Struct, frozen=True):
+    endpoint: str
+    answer: Answer | None = None  # its last one. A worker frees all when its client leaves, so this holds while in use
+    card: str | None = None  # what its devices are, which RPC does not tell: a name in the table of cards
+    megabits: float | None = None  # the link's speed, if the user has stated it
+    problem: str = ""  # why it could not be used when it was last asked
+    in_use: bool = False  # `problem` is only that a process of this PC is its client
+
+    @property
+    def link_megabits(self) -> float | None:
+        return self.megabits or (self.answer.megabits if self.answer else None)
+
+    @property
+    def summary(self) -> str:
+        """Its devices and the round trip, as last seen."""
+        if self.answer is None:
+            return "It has not answered yet"
+        sizes = [f"{size_text(free)} free of {size_text(total)}" for total, free in self.answer.devices]
+        return f"{' + '.join(sizes)}, round trip {self.answer.round_trip_ms:,.2f} ms"
+
+
+class Workers(msgspec.Struct):
+    workers: dict[str, Worker] = {}
+
+
+WORKERS = StoredFile("workers.json", Workers)
+_asking = threading.Lock()  # or one look-up would find another to be the worker's client
+
+
+def known_workers() -> dict[str, Worker]:
+    return WORKERS.load().workers
+
+
+def look_up(endpoints: Iterable[str], build: Build | None = None) -> dict[str, Worker]:
+    """Ask these workers, all at once and within seconds. One that has ever answered is remembered."""
+    if not (endpoints := list(endpoints)):
+        return {}
+    pool = ThreadPoolExecutor(len(endpoints), "workers")
+    speaks = pool.submit(asyncio.run, protocol_of(build)).result() if build else None
+    with _asking:
+        known = known_workers()
+        asked = {endpoint: pool.submit(_asked, known.get(endpoint, Worker(endpoint)), speaks) for endpoint in endpoints}
+        wait(asked.values(), 3 * PATIENCE_SECONDS)  # looking up a name has no time limit of its own
+        pool.shutdown(wait=False)
+        found = {
+            endpoint: reply.result() if reply.done() else _late(known.get(endpoint, Worker(endpoint)))
+            for endpoint, reply in asked.items()
+        }
+        with contextlib.suppress(UserError):  # a folder that cannot be written is reported by the settings
+            _remember([worker for worker in found.values() if worker.answer], known)
+    return found
+
+
+def add(typed: str, build: Build | None = None, **stated: str | float | None) -> Worker:
+    """Raises `UserError`, with nothing added, for an address at which no worker has answered."""
+    endpoint = typed_endpoint(typed)
+    worker = look_up([endpoint], build)[endpoint]
+    if worker.answer is None:
+        raise UserError(worker.problem)
+    return describe(endpoint, **stated)
+
+
+def describe(endpoint: str, **stated: str | float | None) -> Worker:
+    """Keep what the user says of a worker: `card` and `megabits`."""
+    with WORKERS.edit() as stored:
+        worker = stored.workers[endpoint] = replace(stored.workers.get(endpoint, Worker(endpoint)), **stated)
+    return worker
+
+
+def forget(endpoint: str) -> None:
+    with WORKERS.edit() as stored:
+        if stored.workers.pop(endpoint, None) is None:
+            raise UserError(f"{endpoint} is not among your workers.")
+
+
+def _asked(worker: Worker, speaks: str | None) -> Worker:
+    try:
+        answer = ask(worker.endpoint)
+    except UserError as error:
+        return replace(worker, problem=str(error), in_use=isinstance(error, InUse))
+    problem = ""
+    if speaks and not can_talk(speaks, answer.protocol):
+        problem = (
+            f"The worker {worker.endpoint} speaks version {answer.protocol} of RPC, and your build speaks {speaks}. "
+            "Install the same llama.cpp on both PCs."
+        )
+    return replace(worker, answer=answer, problem=problem, in_use=False)
+
+
+def _late(worker: Worker) -> Worker:
+    return replace(worker, problem=f"The worker {worker.endpoint} did not answer in time.", in_use=False)
+
+
+def _remember(workers: list[Worker], before: dict[str, Worker]) -> None:
+    """What the user has stated or removed meanwhile stays so."""
+    if workers:
+        with WORKERS.edit() as stored:
+            for worker in workers:
+                if now := stored.workers.get(worker.endpoint):
+                    stored.workers[worker.endpoint] = replace(worker, card=now.card, megabits=now.megabits)
+                elif worker.endpoint not in before:
+                    stored.workers[worker.endpoint] = worker

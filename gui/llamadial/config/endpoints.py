@@ -1,0 +1,32 @@
+"""The addresses of RPC workers, which llama.cpp calls endpoints."""
+
+import re
+
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+
+DEFAULT_WORKER_PORT = 50052
+MAX_WORKERS = 16  # GGML_RPC_MAX_SERVERS
+_ENDPOINT = re.compile(r"(\w[\w.-]{0,252}):([0-9]{1,5})", re.ASCII)
+
+
+def endpoints_of(config: Config) -> tuple[str, ...]:
+    """The workers that --rpc names, in its order. llama.cpp takes a repeated one once."""
+    return tuple(dict.fromkeys(filter(None, config.get("rpc").split(","))))[:MAX_WORKERS]
+
+
+def host_and_port(endpoint: str) -> tuple[str, int]:
+    """Raises `UserError` for what llama.cpp cannot connect to. Its RPC has no IPv6 and no default port."""
+    if not (match := _ENDPOINT.fullmatch(endpoint)) or not 0 < int(match[2]) < 65536:
+        raise UserError(
+            f"“{endpoint[:80]}” is not a worker’s address. Write a name or an IPv4 address with its port, such as "
+            f"192.168.1.20:{DEFAULT_WORKER_PORT}."
+        )
+    return match[1], int(match[2])
+
+
+def typed_endpoint(text: str) -> str:
+    """An address as people type or paste it: with spaces, a scheme or no port. Raises `UserError`."""
+    bare = re.sub(r"^[a-z]+://", "", text.strip().lower()).rstrip("/")
+    host, port = host_and_port(bare if ":" in bare or not bare else f"{bare}:{DEFAULT_WORKER_PORT}")
+    return f"{host}:{port}"

@@ -1,0 +1,45 @@
+"""The cards of RPC workers, as cards of a machine."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from llamadial.hardware.cards import CARDS, gpu_named
+from llamadial.hardware.machine import Gpu, Link, Machine
+
+Remote = tuple[Link, Sequence[Gpu]]  # a worker and its cards
+
+
+def remote_gpu(endpoint: str, card: str | None, total_mib: float, busy_mib: float = 0) -> Gpu:
+    """RPC does not tell what a device is. Unless `card` does, it gets the speed of a middling card of its size."""
+    gpu = gpu_named(card or "", total_mib, busy_mib)
+    if not gpu.bandwidth:
+        gpu = replace(gpu_named(_typical_card(total_mib), total_mib, busy_mib), derived=True)
+    name = f"{card} at {endpoint}" if card else endpoint
+    return replace(gpu, name=name, integrated=False, endpoint=endpoint)  # whatever its memory is, it is not this PC's
+
+
+def remotes_of(machine: Machine) -> list[Remote]:
+    return [(link, [gpu for gpu in machine.gpus if gpu.endpoint == link.endpoint]) for link in machine.links]
+
+
+def with_remotes(machine: Machine, remotes: Sequence[Remote]) -> Machine:
+    """With these workers and no others. Theirs come first, as in `llama_prepare_model_devices` of src/llama.cpp."""
+    gpus = [*(gpu for _, cards in remotes for gpu in cards), *(gpu for gpu in machine.gpus if not gpu.endpoint)]
+    return replace(machine, gpus=tuple(gpus), links=tuple(link for link, _ in remotes))
+
+
+def moved(remote: Remote, endpoint: str) -> Remote:
+    link, gpus = remote
+    cards = [replace(gpu, name=gpu.name.replace(link.endpoint, endpoint), endpoint=endpoint) for gpu in gpus]
+    return replace(link, endpoint=endpoint), cards
+
+
+def imagined(gpus: Sequence[Gpu], megabits: float | None = None) -> list[Remote]:
+    """A hypothetical worker for each of these cards, under an address that is there to be replaced."""
+    cards = [remote_gpu(f"worker{n}:50052", gpu.name, gpu.total_mib, gpu.busy_mib) for n, gpu in enumerate(gpus, 1)]
+    return [(Link(card.endpoint, megabits=megabits, hypothetical=True), [card]) for card in cards]
+
+
+def _typical_card(total_mib: float) -> str:
+    nearest = sorted((card for card in CARDS if not card.integrated), key=lambda card: abs(card.memory_mib - total_mib))
+    return sorted(nearest[:9], key=lambda card: card.bandwidth)[4].name
