@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 
 from llamadial.app.launch import Launch
+from llamadial.app.workers.known import worker_problem
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -50,7 +51,7 @@ async def check(launch: Launch) -> Launch:
 
 async def _scenario_after_dry_run(launch: Launch) -> Scenario:
     build, scenario = launch.build, launch.scenario
-    if scenario.machine.hypothetical:
+    if scenario.machine.hypothetical or any(link.hypothetical for link in scenario.machine.links):
         raise Unchecked("a dry run needs the cards of this PC, and these are hypothetical.")
     if build is None:
         raise Unchecked("there is no llama-server to ask.")
@@ -71,6 +72,8 @@ async def _scenario_after_dry_run(launch: Launch) -> Scenario:
 async def _table(build: Build, config: Config, cards: tuple[str, ...]) -> Table:
     key = config, await asyncio.to_thread(_stamps, config, str(build.path)), build.engine, cards
     if key not in _answers:
+        if problem := await worker_problem(config, build):
+            raise Unchecked(f"t{problem[1:]}" if problem.startswith("The") else problem)
         try:
             facts = await dry_run(build, config)
         except UserError as error:

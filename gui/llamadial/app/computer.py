@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from llamadial.app.builds.discovery import known_builds, open_build
 from llamadial.app.machine import this_machine
 from llamadial.app.settings import SETTINGS, NamedBuild
+from llamadial.app.workers.known import Worker, known_workers, look_up
 from llamadial.base.events import Event
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
@@ -26,6 +27,7 @@ class Computer:
         self.chosen_build: str | None = None  # a preset's, in use instead of the default
         self.sample: Sample | None = None
         self.machine = Machine()
+        self.workers: dict[str, Worker] = {}  # the listed ones, and those that have been asked and never answered
         self.changed: Event[[]] = Event()
         self._monitor, self._server_pids = monitor, server_pids
 
@@ -45,6 +47,7 @@ class Computer:
         except UserError as error:
             self.build = None
             log.error("%s", error)
+        self.workers |= await asyncio.to_thread(known_workers)
         self.machine = await self.read_machine(self.build)
         self.changed.emit()
 
@@ -68,6 +71,13 @@ class Computer:
         if build is self.build and _differs(machine, self.machine):
             self.machine = machine
             self.changed.emit()
+
+    async def refresh_workers(self, endpoints: Iterable[str] = ()) -> None:
+        """Read the list of workers again, and ask these for their cards."""
+        asked = await asyncio.to_thread(look_up, endpoints, self.build)
+        unlisted = {endpoint: worker for endpoint, worker in (self.workers | asked).items() if not worker.answer}
+        self.workers = unlisted | asked | await asyncio.to_thread(known_workers)
+        self.changed.emit()
 
     async def read_machine(self, build: Build | None) -> Machine:
         """As this build sees it, less our own servers: those that a launch leaves running are its neighbours."""

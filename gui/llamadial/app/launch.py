@@ -1,12 +1,14 @@
 """From a configuration to the one command that is both priced and run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from llamadial.app.models.quants import localized
 from llamadial.app.scenario import scenario_for
 from llamadial.app.settings import SETTINGS
+from llamadial.app.workers.known import look_up
+from llamadial.app.workers.machine import real_endpoints, with_workers
 from llamadial.config.argv import to_args
 from llamadial.config.config import Config, Value
 from llamadial.fit import features
@@ -89,9 +91,12 @@ class Launch(Command):
 
 
 def assemble(config: Config, target: Target, model: Layout | None = None) -> Launch:
-    """With the files that the flags name, and the user's settings. Blocks. `model` stands in for the flags' own."""
+    """With the files and workers that the flags name, and the user's settings. Blocks. `model` replaces the flags'."""
     config = localized(config.effective())
-    scenario = scenario_for(_with_variables(config, target.build), target.machine, target.engine, model)
+    given = _with_variables(config, target.build)
+    scenario = scenario_for(given, target.machine, target.engine, model)
+    if workers := look_up(real_endpoints(target.machine, given), target.build):
+        scenario = replace(scenario, machine=with_workers(target.machine, given, workers))
     return prepare(scenario.beside(target.neighbours), config, target.build, SETTINGS.load().sleep_after_seconds)
 
 

@@ -7,6 +7,8 @@ from urllib.parse import unquote
 from llamadial.app.calibration.overheads import learnt_overheads
 from llamadial.app.calibration.speeds import speed_factors
 from llamadial.app.settings import SETTINGS
+from llamadial.app.workers.known import known_workers
+from llamadial.app.workers.machine import with_workers
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -32,8 +34,9 @@ def hub_source(config: Config) -> tuple[str, str]:
 
 
 def scenario_for(config: Config, machine: Machine, engine: Engine, model: Layout | None = None) -> Scenario:
-    """Reads files, so it may block. `model` stands in for the one that the flags name."""
+    """Reads files, so it may block. `model` stands in for the one that the flags name. Workers are as last seen."""
     config = config.effective()
+    machine = with_workers(machine, config, known_workers() if "rpc" in config.flags else {})
     model = model or _layout(config.get("model"), *hub_source(config))
     if model is None and config.names_model:
         raise UserError(FETCHED_AT_LAUNCH)

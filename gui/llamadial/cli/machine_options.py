@@ -9,6 +9,7 @@ from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.cards import find_card, gpu_named
 from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine
+from llamadial.hardware.remote import imagined, with_remotes
 
 MAX_GPUS = 16  # llama.cpp's own limit
 
@@ -22,10 +23,18 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME:TOTAL_MIB[:BUSY_MIB]",
         help="a card, and what other programs hold on it; repeat it for more, in llama.cpp's order",
     )
+    group.add_argument(
+        "--remote-gpu",
+        action="append",
+        type=_gpu,
+        metavar="NAME:TOTAL_MIB[:BUSY_MIB]",
+        help="a card in another PC, reached by RPC; repeat it for more. Each stands in for one worker of --rpc",
+    )
+    group.add_argument("--network", type=positive, metavar="MBIT_PER_S", help="to those PCs (default: 1000)")
     group.add_argument("--backend", choices=list(DEVICE_PREFIX), help="default: the usual one for the first card")
     group.add_argument("--build", type=_build, metavar="N", help="llama.cpp's build number; default: a current one")
-    group.add_argument("--ram", type=_positive, metavar="MIB", help="RAM; without it, --gpu leaves RAM unjudged")
-    group.add_argument("--ram-bandwidth", type=_positive, metavar="GB_PER_S", help="for the speed of what is in RAM")
+    group.add_argument("--ram", type=positive, metavar="MIB", help="RAM; without it, --gpu leaves RAM unjudged")
+    group.add_argument("--ram-bandwidth", type=positive, metavar="GB_PER_S", help="for the speed of what is in RAM")
 
 
 def target_from(args: argparse.Namespace) -> Target:
@@ -37,6 +46,10 @@ def target_from(args: argparse.Namespace) -> Target:
         machine = replace(machine, ram_mib=args.ram, ram_busy_mib=0)
     if args.ram_bandwidth:
         machine = replace(machine, ram_bandwidth=args.ram_bandwidth)
+    if args.remote_gpu:
+        machine = with_remotes(machine, imagined(args.remote_gpu, args.network))
+    elif args.network:
+        raise UserError("--network goes with --remote-gpu. For a real worker, give it to “llamadial worker add”.")
     return Target(machine, target.build) if args.build is None else Target(machine, assumed=Engine(args.build))
 
 
@@ -72,7 +85,7 @@ def _build(text: str) -> int:
     return int(digits)
 
 
-def _positive(text: str) -> float:
+def positive(text: str) -> float:
     if not (number := _number(text)):
         raise argparse.ArgumentTypeError(f'"{text}" is not a positive number')
     return number

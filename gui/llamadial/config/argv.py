@@ -78,7 +78,8 @@ def from_args(words: Sequence[str]) -> Config:
 def to_args(config: Config, known: Collection[str] = ()) -> list[str]:
     """Every argument but the binary. Of a flag's spellings, one that is in `known` (a build's flags) is preferred."""
     words: list[str] = []
-    for name, value in config.flags.items():
+    # A worker's devices exist only once --rpc has been read, so it goes before whatever could name them.
+    for name, value in sorted(config.flags.items(), key=lambda flag: flag[0] != "rpc"):
         option = OPTIONS.get(name)
         if option is None:
             (flag,) = spellings_of(name)

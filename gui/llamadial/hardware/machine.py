@@ -21,6 +21,18 @@ class Gpu:
     generation: str | None = None  # a key of the table of cards
     pcie: float | None = None  # GB/s of its link at full speed, in one direction
     derived: bool = False  # it is not in the table, so its figures are worked out from what its driver says
+    endpoint: str | None = None  # of the RPC worker that has it; None for one of this PC
+
+
+@dataclass(frozen=True)
+class Link:
+    """The way to an RPC worker."""
+
+    endpoint: str
+    round_trip_ms: float | None = None
+    megabits: float | None = None  # a second
+    problem: str = ""  # why the worker cannot be used now
+    hypothetical: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,13 @@ class Machine:
     windows: bool = os.name == "nt"
     hypothetical: bool = False
     visible: str | None = None  # the build's own value of `VISIBLE_DEVICES`, which `gpus` already obeys
+    links: tuple[Link, ...] = ()  # in the order of --rpc; the workers' cards are the first of `gpus`
+
+    @property
+    def n_remote(self) -> int:
+        return sum(gpu.endpoint is not None for gpu in self.gpus) if self.links else 0
 
     def device(self, index: int) -> str:
-        """llama.cpp's name for a card, such as `CUDA0`."""
-        return f"{DEVICE_PREFIX[self.backend]}{index}"
+        """llama.cpp's name for a card, such as `CUDA0` or `RPC0`."""
+        local = index - self.n_remote
+        return f"RPC{index}" if local < 0 else f"{DEVICE_PREFIX[self.backend]}{local}"

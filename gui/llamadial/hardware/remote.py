@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from llamadial.hardware.cards import CARDS, gpu_named
 from llamadial.hardware.machine import Gpu, Link, Machine
@@ -9,13 +10,14 @@ from llamadial.hardware.machine import Gpu, Link, Machine
 Remote = tuple[Link, Sequence[Gpu]]  # a worker and its cards
 
 
-def remote_gpu(endpoint: str, card: str | None, total_mib: float, busy_mib: float = 0) -> Gpu:
+def remote_gpu(endpoint: str, index: int, card: str | None, total_mib: float, busy_mib: float = 0) -> Gpu:
     """RPC does not tell what a device is. Unless `card` does, it gets the speed of a middling card of its size."""
     gpu = gpu_named(card or "", total_mib, busy_mib)
     if not gpu.bandwidth:
         gpu = replace(gpu_named(_typical_card(total_mib), total_mib, busy_mib), derived=True)
-    name = f"{card} at {endpoint}" if card else endpoint
-    return replace(gpu, name=name, integrated=False, endpoint=endpoint)  # whatever its memory is, it is not this PC's
+    name = f"{card} at {endpoint}" if card else f"worker {endpoint}"
+    # Not `integrated`, since its memory is never this PC's RAM.
+    return replace(gpu, name=name, integrated=False, monitor_id=f"RPC{index}[{endpoint}]", endpoint=endpoint)
 
 
 def remotes_of(machine: Machine) -> list[Remote]:
@@ -36,10 +38,15 @@ def moved(remote: Remote, endpoint: str) -> Remote:
 
 def imagined(gpus: Sequence[Gpu], megabits: float | None = None) -> list[Remote]:
     """A hypothetical worker for each of these cards, under an address that is there to be replaced."""
-    cards = [remote_gpu(f"worker{n}:50052", gpu.name, gpu.total_mib, gpu.busy_mib) for n, gpu in enumerate(gpus, 1)]
-    return [(Link(card.endpoint, megabits=megabits, hypothetical=True), [card]) for card in cards]
+    remotes: list[Remote] = []
+    for number, gpu in enumerate(gpus, 1):
+        link = Link(f"worker{number}:50052", megabits=megabits, hypothetical=True)
+        remotes.append((link, [remote_gpu(link.endpoint, 0, gpu.name, gpu.total_mib, gpu.busy_mib)]))
+    return remotes
 
 
+@cache
 def _typical_card(total_mib: float) -> str:
-    nearest = sorted((card for card in CARDS if not card.integrated), key=lambda card: abs(card.memory_mib - total_mib))
-    return sorted(nearest[:9], key=lambda card: card.bandwidth)[4].name
+    discrete = [card.gpu for card in CARDS if not card.gpu.integrated]
+    nearest = sorted(discrete, key=lambda gpu: abs(gpu.total_mib - total_mib))[:9]
+    return sorted(nearest, key=lambda gpu: gpu.bandwidth or 0)[4].name

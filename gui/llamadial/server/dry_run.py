@@ -13,6 +13,7 @@ from llamadial.server.builds.probe import Build
 from llamadial.server.facts import Facts
 from llamadial.server.log.parser import LogReader
 from llamadial.server.process.child import Child
+from llamadial.server.rpc.client import stop_client
 
 DRY_RUN_MIB = 768  # free on a server's card: a dry run's driver context, at most 430 MiB as reported, and some to spare
 _SECONDS = 60
@@ -27,9 +28,9 @@ def can_dry_run(build: Build) -> bool:
 
 
 def quietened(config: Config) -> Config:
-    """The flags of a dry run: those that shape memory, and none that reach beyond the process."""
+    """The flags of a dry run: those that shape memory, and none that reach beyond the process and its workers."""
     unwanted = [name for name in config.flags if name in OPTIONS and OPTIONS[name].role in _UNWANTED_ROLES]
-    config = config.with_flags(dict.fromkeys([*unwanted, *_UNWANTED]))
+    config = config.without({*unwanted, *_UNWANTED} - {"rpc"})
     return config.with_flags({"fit": "on", "verbosity": 4, "host": DEFAULT_HOST, "port": 0})
 
 
@@ -83,5 +84,5 @@ async def _until_table(build: Build, config: Config) -> Facts:
     finally:
         for wait in waits:
             wait.cancel()
-        await child.stop(grace=0)
+        await stop_client(child, config, grace=0)
     return reader.facts

@@ -17,6 +17,7 @@ from llamadial.app.scenario import readable_scenario
 from llamadial.app.solve import Solved, SolverGoal, solve
 from llamadial.app.tuning.document import Document
 from llamadial.app.tuning.history import History
+from llamadial.app.workers.machine import real_endpoints, with_workers
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.base.jobs import Job
@@ -60,6 +61,7 @@ class Tuner:
         self._files, self._file_problem = Scenario(first.layout, self.machine), ""
         self._files_key: object = None
         self._checked_key: object = None
+        self._endpoints: tuple[str, ...] = ()
         self._neighbours = neighbours
         self.launch: Launch = prepare(self._files, self.config, None)
         computer.changed.subscribe(self._follow_computer)
@@ -83,7 +85,8 @@ class Tuner:
 
     @property
     def machine(self) -> Machine:
-        return self.pretend or self._computer.machine
+        """With the cards of the workers that the flags name."""
+        return with_workers(self.pretend or self._computer.machine, self.config.effective(), self._computer.workers)
 
     @property
     def locked_flags(self) -> frozenset[str]:
@@ -190,6 +193,9 @@ class Tuner:
         if (key := (id(variants), self.launch.config.only(_SIDE_FILES))) != self._files_key:
             self._files_key = key
             self._tasks.run(self._read_files(), "files")
+        if (endpoints := real_endpoints(scenario.machine, self.config.effective())) != self._endpoints:
+            self._endpoints = endpoints
+            self._tasks.run(computer.refresh_workers(endpoints), "workers")
         self._tasks.cancel("check")
         if self._watched and build and not self.pretend and self.variant.where == "disk":
             self._tasks.run(self._check(), "check")

@@ -1,4 +1,4 @@
-"""The workers that the user has added or used, and what each last said. All of it blocks."""
+"""The workers that the user has added or used, and what each last said. Plain functions block."""
 
 import asyncio
 import contextlib
@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from llamadial.base.stored import StoredFile
 from llamadial.base.units import size_text
-from llamadial.config.endpoints import typed_endpoint
+from llamadial.config.config import Config
+from llamadial.config.endpoints import endpoints_of, typed_endpoint
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import Build
 from llamadial.server.rpc.protocol import PATIENCE_SECONDS, Answer, InUse, ask, can_talk
@@ -69,6 +70,12 @@ def look_up(endpoints: Iterable[str], build: Build | None = None) -> dict[str, W
         with contextlib.suppress(UserError):  # a folder that cannot be written is reported by the settings
             _remember([worker for worker in found.values() if worker.answer], known)
     return found
+
+
+async def worker_problem(config: Config, build: Build | None) -> str:
+    """Why a llama-server with these flags would abort or hang if it started now; or nothing."""
+    workers = await asyncio.to_thread(look_up, endpoints_of(config), build) if "rpc" in config.flags else {}
+    return " ".join(worker.problem for worker in workers.values() if worker.problem)
 
 
 def add(typed: str, build: Build | None = None, **stated: str | float | None) -> Worker:

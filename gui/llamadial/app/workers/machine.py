@@ -33,4 +33,5 @@ def remote_of(worker: Worker) -> Remote:
     if answer is None:
         return Link(endpoint, problem=worker.problem), []
     link = Link(endpoint, answer.round_trip_ms, worker.link_megabits, "" if worker.in_use else worker.problem)
-    return link, [remote_gpu(endpoint, worker.card, total, total - free) for total, free in answer.devices]
+    sizes = [(total, total - free) for total, free in answer.devices]
+    return link, [remote_gpu(endpoint, index, worker.card, *mib) for index, mib in enumerate(sizes)]

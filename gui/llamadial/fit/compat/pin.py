@@ -3,7 +3,7 @@
 from llamadial.config.config import Config, Value
 from llamadial.config.groups import DEFAULT_HOST, DEFAULT_PORT
 from llamadial.errors import UserError
-from llamadial.fit.memory.devices import given_shares
+from llamadial.fit.memory.devices import given_shares, uncounted_workers
 from llamadial.fit.memory.estimator import main_context
 from llamadial.fit.memory.shape import asked_context
 from llamadial.fit.scenario import Scenario
@@ -12,6 +12,8 @@ from llamadial.fit.scenario import Scenario
 def pinned(scenario: Scenario | None, config: Config) -> Config:
     """Adds only what the flags leave open. Under `--fit on` that is the address alone."""
     given = config.effective()
+    if scenario and scenario.machine.links and "rpc" not in given.flags:
+        config = config.with_flags({"rpc": ",".join(link.endpoint for link in scenario.machine.links)})
     if not given.enabled("fit"):
         config = config.with_flags({**(_placement(scenario, given) if scenario else {}), "fit": "off"})
     return addressed(config)
@@ -37,6 +39,7 @@ def _placement(scenario: Scenario, config: Config) -> dict[str, Value]:
     if (
         len(placement.cards) > 1
         and any(placement.counts)
+        and not uncounted_workers(scenario.machine, config)  # their shares come first
         and not any(given_shares(config.get("tensor-split"), len(placement.cards)))
     ):
         by_layers = config.get("split-mode", "layer") == "layer"

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from llamadial.config.config import Config
+from llamadial.config.endpoints import endpoints_of
 from llamadial.errors import UserError
 from llamadial.fit.memory.shape import float32
 from llamadial.hardware.machine import VISIBLE_DEVICES, Machine
@@ -17,11 +18,27 @@ _NUMBER = re.compile(r"\s*\+?([0-9]{1,30}(\.[0-9]*)?|\.[0-9]+)")
 
 def named_cards(machine: Machine, config: Config) -> dict[str, int]:
     """The cards that the server will see, by the names that it will give them."""
-    cards = list(range(len(machine.gpus)))
+    remote = machine.n_remote
+    cards = list(range(len(machine.gpus) - remote))
     visible = config.env.get(VISIBLE_DEVICES[machine.backend])
     if visible is not None and visible != machine.visible and re.fullmatch(r"[-0-9, ]{0,200}", visible):
         cards = [card for card in dict.fromkeys(map(int, re.findall(r"-?[0-9]+", visible))) if card in cards]
+    cards = [*range(remote), *(remote + card for card in cards)]
     return {machine.device(position): card for position, card in enumerate(cards)}
+
+
+def named_buffers(machine: Machine, config: Config) -> dict[str, int]:
+    """The same by the names that -ot takes. A worker's are counted for each worker, as in `RPC0[box:50052]`."""
+    places = [gpu.endpoint for gpu in machine.gpus]
+    return {
+        f"RPC{places[:card].count(places[card])}[{places[card]}]" if places[card] else name: card
+        for name, card in named_cards(machine, config).items()
+    }
+
+
+def uncounted_workers(machine: Machine, config: Config) -> list[str]:
+    """Those of --rpc whose cards are not known."""
+    return [endpoint for endpoint in endpoints_of(config) if all(gpu.endpoint != endpoint for gpu in machine.gpus)]
 
 
 def card_named(name: str, named: dict[str, int], flag: str) -> int:
@@ -39,7 +56,9 @@ def cards_in_use(machine: Machine, config: Config) -> tuple[int, ...]:
     if chosen:
         cards = list(dict.fromkeys(card_named(name, named, "-dev") for name in chosen.split(",")))
     else:
-        cards = [card for card in named.values() if not machine.gpus[card].integrated] or list(named.values())
+        remote, local = list(range(machine.n_remote)), list(named.values())[machine.n_remote :]
+        local = [card for card in local if not machine.gpus[card].integrated] or local
+        cards = local + remote if config.get("split-mode") == "tensor" else remote + local
     if config.get("split-mode") != "none" or not cards:
         return tuple(cards)
     main = config.integer("main-gpu", 0)

@@ -9,6 +9,7 @@ from llamadial.fit import features
 from llamadial.fit.memory.attention import attention_of
 from llamadial.fit.memory.compute.buffers import compute_sizes, unlogged_scratch
 from llamadial.fit.memory.context import Context
+from llamadial.fit.memory.devices import uncounted_workers
 from llamadial.fit.memory.draft import draft_context, state_copies
 from llamadial.fit.memory.host_growth import growth
 from llamadial.fit.memory.placement import place
@@ -21,10 +22,11 @@ from llamadial.fit.scenario import Scenario
 # What a driver holds for a process beyond llama.cpp's buffers, until a launch has measured it: on Linux, on Windows.
 # CUDA's on Linux is fitted to public reports, which give 160 to 430 MiB; the others are allowances.
 DEFAULT_OVERHEAD_MIB = {"cuda": (350, 500), "rocm": (350, 500), "vulkan": (100, 200)}
+# A worker's driver has started before it tells its free memory. This allows for the libraries that load at first use.
+WORKER_OVERHEAD_MIB = 64
 _UNCOUNTED = {
     "lora": "LoRA adapters are not counted.",
     "lora-scaled": "LoRA adapters are not counted.",
-    "rpc": "Devices reached through --rpc are not counted, so all is priced on this machine.",
 }
 
 
@@ -97,6 +99,9 @@ def _projector_sizes(scenario: Scenario, config: Config) -> list[tuple[float, fl
 def _overhead(main: Context, card: int) -> float:
     machine = main.scenario.machine
     default = DEFAULT_OVERHEAD_MIB[machine.backend][machine.windows]
+    if endpoint := machine.gpus[card].endpoint:
+        imagined = any(link.hypothetical for link in machine.links if link.endpoint == endpoint)
+        default = default if imagined else WORKER_OVERHEAD_MIB
     return main.scenario.overheads.get(machine.gpus[card].name, default) * MIB + unlogged_scratch(main, card)
 
 
@@ -126,6 +131,10 @@ def _doubts(main: Context, draft: Context | None) -> tuple[str, ...]:
     if scenario.projector:
         doubts += scenario.projector.approximate
     doubts += [doubt for name, doubt in _UNCOUNTED.items() if name in config.flags]
+    doubts += [
+        f"The cards of the --rpc worker {endpoint[:80]} are not known, so they are not counted."
+        for endpoint in uncounted_workers(scenario.machine, config)
+    ]
     if scenario.engine.has(features.OWN_MEMORY_RULES):
         doubts.append(f"{scenario.engine.fork} places and sizes things in its own way; upstream's rules are used.")
     if config.get("split-mode", "layer") not in ("layer", "none") and len(main.placement.cards) > 1:

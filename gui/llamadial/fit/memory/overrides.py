@@ -9,7 +9,7 @@ from typing import NamedTuple
 from llamadial.config.argv import DENSE_FFN, EXPERTS
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.fit.memory.devices import card_named, named_cards
+from llamadial.fit.memory.devices import card_named, named_buffers
 from llamadial.fit.result import HOST
 from llamadial.hardware.machine import Machine
 from llamadial.models.blocks import is_expert
@@ -34,7 +34,7 @@ def rules_of(config: Config, machine: Machine) -> tuple[Rule, ...]:
     rules: list[Rule] = []
     for name, value in config.flags.items():
         if name == "override-tensor":
-            rules += _typed_rules(value, tuple(named_cards(machine, config).items()))
+            rules += _typed_rules(value, tuple(named_buffers(machine, config).items()))
         elif name in _BUILT_IN and value not in ("false", "0"):
             if value.startswith("-"):
                 raise UserError(f"--{name} cannot be negative.")

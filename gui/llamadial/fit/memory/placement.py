@@ -42,6 +42,7 @@ class Placement:
     """Tuples that are indexed by device have an item for each card of the machine, and `HOST`'s last."""
 
     cards: tuple[int, ...]  # those in use, in the order of -ts
+    helper: int  # the first of them on this PC, to which weights in RAM are copied for a large batch; or `HOST`
     counts: tuple[int, ...]  # the layers that each of them takes
     shares: tuple[float, ...]  # under -sm tensor, each device's fraction of every offloaded layer
     layers: tuple[LayerPlace, ...]  # the blocks, then the output layer
@@ -79,6 +80,7 @@ def place(scenario: Scenario, config: Config, taken_mib: Sequence[float] = ()) -
         model,
         len(machine.gpus),
         cards,
+        next((card for card in cards if not machine.gpus[card].endpoint), HOST),
         layer_counts(shares, n_layers),
         () if whole_layers else shares,
         mode,
@@ -109,6 +111,7 @@ def _place(
     model: Layout,
     n_gpus: int,
     cards: tuple[int, ...],
+    helper: int,
     counts: tuple[int, ...],
     shares: tuple[float, ...],
     mode: str,
@@ -146,6 +149,7 @@ def _place(
     work = tuple(map(_work, kinds, homes, parts))
     return Placement(
         cards=cards,
+        helper=helper,
         counts=counts,
         shares=tuple(fractions.get(device, 0) for device in devices) if mode == "tensor" and cards else (),
         layers=tuple(map(_layer_place, homes, parts)),

@@ -24,7 +24,7 @@ _IMAGES = resource("projectors.yaml", dict[str, _Image])
 
 
 def projector_device(scenario: Scenario, config: Config) -> int:
-    """The first card, whatever -ts and -mg say. After `common_params_parse_ex` in common/arg.cpp."""
+    """The first card of this PC, whatever -ts and -mg say. After `common_params_parse_ex` in common/arg.cpp."""
     named = named_cards(scenario.machine, config)
     chosen = config.get("mmproj-device") or config.env.get("MTMD_BACKEND_DEVICE")
     if not chosen and scenario.engine.has(features.PROJECTOR_FOLLOWS_DEVICE):
@@ -33,7 +33,8 @@ def projector_device(scenario: Scenario, config: Config) -> int:
         return HOST
     if chosen:
         return card_named(chosen, named, "--mmproj-device")
-    return min(named.values(), key=lambda card: scenario.machine.gpus[card].integrated)
+    gpus = scenario.machine.gpus
+    return min(named.values(), key=lambda card: (gpus[card].integrated, gpus[card].endpoint is not None))
 
 
 @lru_cache(maxsize=32)

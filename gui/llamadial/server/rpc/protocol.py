@@ -14,8 +14,6 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import psutil
-
 from llamadial.base.files import reason
 from llamadial.base.units import MIB
 from llamadial.config.endpoints import host_and_port
@@ -83,6 +81,8 @@ def _resolved(endpoint: str) -> Address:
 
 def _refuse_if_in_use(endpoint: str, address: Address) -> None:
     """By the system's connections, which show every server and dry run of this PC, whoever started it."""
+    import psutil  # slow to import, and most configurations name no worker
+
     try:
         connections = psutil.net_connections("tcp4")
     except (psutil.Error, OSError):
@@ -172,6 +172,8 @@ def _answer(talk: _Talk, version: str) -> Answer:
 
 
 def _megabits(local_host: str) -> float | None:
+    import psutil
+
     if ipaddress.ip_address(local_host).is_loopback:
         return _LOOPBACK_MEGABITS
     stats = psutil.net_if_stats()

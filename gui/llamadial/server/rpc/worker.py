@@ -77,7 +77,7 @@ async def start_worker(build: Build, host: str, port: int, options: Sequence[str
 
 
 async def protocol_of(build: Build) -> str | None:
-    """The version of RPC that a build speaks. Only its worker tells, so that is run once, on the CPU and on loopback."""
+    """The version of RPC that a build speaks. Only its worker tells, so that is run once, on loopback."""
     try:
         stat = (binary := worker_binary(build)).stat()
         key = hashlib.sha256(ascii((binary, stat.st_size, stat.st_mtime_ns)).encode()).hexdigest()[:24]

@@ -43,7 +43,7 @@ class Route(NamedTuple):
 @lru_cache(maxsize=4096)
 def routes_of(placement: Placement, mtp: bool, offload: Offload, caches_on_cards: bool) -> tuple[Route, ...]:
     """By device. With `mtp`, through the MTP blocks instead of the main ones."""
-    helper = placement.cards[0] if placement.cards and offload != "none" else HOST
+    helper = HOST if offload == "none" else placement.helper
     blocks = placement.mtp_work if mtp else placement.work
     steps: list[list[MixerStep | FfnStep]] = [[] for _ in placement.weights]
     first_users: dict[int, int] = {}
