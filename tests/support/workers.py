@@ -1,6 +1,6 @@
 """A stand-in for llama.cpp's RPC worker, which the build that the tests run lacks.
 
-It answers as `rpc_serve_client` of build 11434 does, one client at a time, and can fail in the ways that a real one can.
+It answers as `rpc_serve_client` of build 11434 does, one client at a time, and can fail as a real one can.
 Run as a program, it takes the real one's options and prints what that prints.
 """
 
