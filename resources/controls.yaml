@@ -1,5 +1,6 @@
 # The Tune page's controls, by section. `default` is shown while the flag is unset; for a switch it is true or false.
-# `suggest` offers values beyond the choices of flags.yaml.
+# `suggest` offers values beyond the choices of flags.yaml. `header` is the key under which a model may recommend a value,
+# which llama.cpp then takes for the default (`common_init_sampler_from_model` in common/common.cpp).
 Cache:
   - {flag: cache-type-k, label: K cache, default: f16,
      tip: "How the keys of a conversation are stored. q8_0 takes about half the memory of f16 and loses very little."}
@@ -32,6 +33,25 @@ Batching:
   - {flag: threads-batch, label: Prompt threads, default: same, tip: "CPU threads for reading a prompt."}
   - {flag: flash-attn, label: Flash attention, default: auto,
      tip: "A way to compute attention that needs far less memory for long contexts."}
+Sampling:
+  - {flag: temp, label: Temperature, default: "0.8", header: general.sampling.temp,
+     tip: "How adventurous each choice of word is. 0 always takes the likeliest. A client's own value replaces this."}
+  - {flag: top-k, label: Top-k, default: "40", header: general.sampling.top_k,
+     tip: "Choose among only this many of the likeliest tokens. 0 has no limit."}
+  - {flag: top-p, label: Top-p, default: "0.95", header: general.sampling.top_p,
+     tip: "Choose among the likeliest tokens that add up to this probability. 1 has no limit."}
+  - {flag: min-p, label: Min-p, default: "0.05", header: general.sampling.min_p,
+     tip: "Leave out tokens that are less likely than this share of the likeliest. 0 leaves out none."}
+  - {flag: repeat-penalty, label: Repeat penalty, default: "1", header: general.sampling.penalty_repeat,
+     tip: "Above 1, recent tokens become less likely. Code needs repeats, so keep it at 1 for agents."}
+  - {flag: presence-penalty, label: Presence penalty, default: "0",
+     tip: "Above 0, any token that has appeared becomes less likely, which can end a loop."}
+  - {flag: frequency-penalty, label: Frequency penalty, default: "0",
+     tip: "Above 0, a token becomes less likely each time that it appears."}
+  - {flag: reasoning, label: Reasoning, default: auto,
+     tip: "Whether the model thinks before it answers. Auto follows its chat template."}
+  - {flag: reasoning-budget, label: Thinking tokens, default: no limit, suggest: ["512", "2048", "8192"],
+     tip: "The most that the model may think before it must answer."}
 Long context:
   - {flag: rope-scaling, label: Scaling, default: the model's,
      tip: "How positions are stretched to pass the trained length. YaRN is the usual choice; all cost some quality."}

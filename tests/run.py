@@ -3,10 +3,11 @@
 
     python3 tests/run.py [PYTEST ARGUMENTS]
 
-With arguments, only pytest runs. Python packages go into .venv and llama.cpp into .cache; on Debian and Ubuntu, the
-system packages of Qt and the virtual GPUs are installed with apt-get.
+With arguments, only pytest runs. Python packages go into .venv, and llama.cpp and a small model into .cache; on
+Debian and Ubuntu, the system packages of Qt and the virtual GPUs are installed with apt-get.
 """
 
+import contextlib
 import hashlib
 import os
 import shutil
@@ -18,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
 LLAMA = ROOT / ".cache" / "llama"
+TRAINED = ROOT / ".cache" / "SmolLM2-135M-Instruct-Q8_0.gguf"
 DEBIAN = {
     "virtual GPUs": "gcc libc6-dev libvulkan-dev mesa-vulkan-drivers",
     "Qt": "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 fonts-dejavu-core",
@@ -64,10 +66,18 @@ def install_llama():
         run(TOOLS / "python", "-c", INSTALL_LLAMA, LLAMA)
 
 
+def fetch_trained_model():
+    """Where Hugging Face cannot be reached, the few tests that need a model that talks are skipped."""
+    if LLAMA.exists() and not TRAINED.exists():
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            subprocess.run([TOOLS / "python", ROOT / "tests/support/trained.py", TRAINED], timeout=90, check=False)
+
+
 def main():
     install_system_packages(" ".join(DEBIAN.values()).split())
     install_python_packages()
     install_llama()
+    fetch_trained_model()
     if not sys.argv[1:]:
         run(TOOLS / "ruff", "check", ".")
         run(TOOLS / "ruff", "format", "--check", ".")

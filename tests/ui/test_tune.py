@@ -225,3 +225,19 @@ def test_the_map_leaves_a_locked_slider_alone(qtbot, page, workspace):
     fit_map = page.results.map
     qtbot.mouseClick(fit_map, LEFT, pos=fit_map.position_of(page.dials.contexts.nearest(131072), 25).toPoint())
     assert "-c 32768" in command(page) and "-ncmoe 25" in command(page)
+
+
+def test_sampling_shows_what_the_model_recommends(qtbot, wait, page, workspace, skeleton):
+    wait(workspace.app.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
+    variants = workspace.tuner.document.variants
+    settled(qtbot, workspace)
+    for at, one in enumerate(variants):
+        variants[at] = replace(
+            one, layout=replace(one.layout, metadata={**one.layout.metadata, "general.sampling.temp": 0.6000000238})
+        )
+    workspace.tuner.reprice()
+    qtbot.mouseClick(page.sections["Sampling"].heading, LEFT)
+    fields = page.sections["Sampling"].grid.fields
+    assert [fields[flag].editor.placeholderText() for flag in ("temp", "top-k")] == ["0.6, the model’s", "40"]
+    type_into(qtbot, fields["temp"].editor, "0.8")
+    assert "--temp 0.8" in command(page)

@@ -2,30 +2,25 @@
 
 import argparse
 import asyncio
-import os
 from typing import Any
 
 import msgspec
 
 from llamadial.app.measure.benchmark import Benchmark
 from llamadial.app.measure.results import Result, kept_results
-from llamadial.app.servers.session import Session
 from llamadial.base.units import size_text
-from llamadial.cli.launching import add_launch_options, launch_from, shown_args
+from llamadial.cli.launching import shown_args
 from llamadial.cli.output import print_json
 from llamadial.cli.progress import shown_job
 from llamadial.cli.runtime import print_findings
+from llamadial.cli.serving import ONE_OR_THE_OTHER, add_server_options, ready_session, running_server
 from llamadial.errors import UserError
-from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan, parse_depths
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_launch_options(parser)
+    add_server_options(parser)
     add = parser.add_argument
-    add("--url", metavar="ADDRESS", help="a running server, such as 8080 or host:8080, instead of a launch")
-    add("--api-key", metavar="KEY", help="its key (default: LLAMA_API_KEY)")
-    add("--model", metavar="NAME", help="which of a router’s loaded models")
     add("--depths", default="1k,4k,16k", help="prompt lengths; “full” fills a slot (default: %(default)s)")
     add("--tokens", type=int, default=Plan.tokens, metavar="N", help="generated in a run (default: %(default)s)")
     add("--repeats", type=int, default=Plan.repeats, metavar="N", help="runs at each depth (default: %(default)s)")
@@ -43,19 +38,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 async def _measure(args: argparse.Namespace, plan: Plan) -> None:
-    if bool(args.url) == bool(args.preset or args.flags):
-        raise UserError("Give either a running server, as in --url 8080, or a preset, model or flags to launch.")
-    session = Session(Monitor())
-    try:
+    if not (args.url or args.preset or args.flags):
+        raise UserError(ONE_OR_THE_OTHER)
+    async with ready_session(args, running_server(args) if args.url else None) as session:
         with shown_job() as job:
-            if args.url:
-                await session.attach(args.url, args.api_key or os.environ.get("LLAMA_API_KEY"))
-            else:
-                launch, title = await launch_from(args, session.monitor)
-                job.report(f"Loading {title}")
-                await session.start(launch, title)
-            if not await session.wait_ready():
-                raise UserError(session.failure.message if session.failure else "The server has stopped.")
             benchmark: Benchmark = Benchmark(session, plan, lambda: job.report(benchmark.stage))
             result = await benchmark.run(args.model)
         if args.json:
@@ -66,8 +52,6 @@ async def _measure(args: argparse.Namespace, plan: Plan) -> None:
             print_findings(session.findings)
             if benchmark.preset:
                 print(f"Added to the preset “{benchmark.preset}”.")
-    finally:
-        await session.stop()
 
 
 def _as_json(result: Result) -> dict[str, Any]:

@@ -20,6 +20,8 @@ COMMANDS = {
     "export": "write a preset as a script, unit, Compose file or client settings",
     "zoo": "list, check and subscribe to presets",
     "bench": "measure a server's speed",
+    "selftest": "check that a server does what clients and agents need",
+    "connect": "print the settings that point a client program at a server",
     "tune": "try real launches to find the fastest settings",
     "models": "list, inspect and download models",
     "engine": "list, install and update llama.cpp builds",

@@ -14,6 +14,9 @@ class Fix:
     label: str  # a button's text, such as "Share one cache"
     changes: Mapping[str, Value]  # for `Config.with_flags`
 
+    def as_json(self) -> dict[str, object]:
+        return {"label": self.label, "flags": dict(self.changes)}
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -23,7 +26,7 @@ class Finding:
     fix: Fix | None = None
 
     def as_json(self) -> dict[str, object]:
-        fix = self.fix and {"label": self.fix.label, "flags": dict(self.fix.changes)}
+        fix = self.fix and self.fix.as_json()
         return {"id": self.id, "severity": self.severity, "message": self.message, "fix": fix}
 
 

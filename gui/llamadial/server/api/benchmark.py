@@ -14,14 +14,13 @@ import msgspec
 from llamadial.base.stored import resource
 from llamadial.base.units import parse_tokens
 from llamadial.errors import UserError
-from llamadial.server.api.client import Client, NoAnswer
+from llamadial.server.api.client import CUT_SHORT, Client, NoAnswer
 
 MIN_DEPTH = 32
 USUAL_DEPTHS = 1024, 4096, 16384
 _FULL = 2**40  # a depth that `Plan.within` brings down to the slot
 _RESERVE = 32  # of the slot, for tokens that are drafted past the end
 _SHIFT = 61  # tokens between the starts of two runs' prompts, so that none is another's beginning
-_CUT_SHORT = "The server stopped in the middle of a reply."
 Listener = Callable[[str, int], object]  # `reading` or `writing`, and the tokens done so far
 
 
@@ -57,6 +56,11 @@ class Spread(NamedTuple):
 def figure(value: float) -> str:
     """With three digits that matter, or more before the point."""
     return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
+
+
+def patience_for(tokens: int) -> float:
+    """Seconds. Builds that report no progress are silent for the whole prompt."""
+    return max(180, tokens / 10)
 
 
 def parse_depths(text: str) -> tuple[int, ...]:
@@ -104,7 +108,7 @@ class Stopwatch:
             plan = plan.within(int(props["default_generation_settings"]["n_ctx"]))
         except (KeyError, TypeError, ValueError):
             raise UserError(f"The server at {self._client.url} does not tell the size of its slots.") from None
-        text, request = await asyncio.to_thread(_prose, plan.depths[-1] + _SHIFT * plan.repeats)
+        text, request = await asyncio.to_thread(prose, plan.depths[-1] + _SHIFT * plan.repeats)
         self._text, self._request = await self._tokens(text, True), await self._tokens(request, False)
         await self.run(min(plan.depths[0], 256), 8, plan.repeats)
         return plan
@@ -115,8 +119,8 @@ class Stopwatch:
         prompt = self._text[:1] + self._text[start : start + depth - len(ending) - 1] + ending
         body = {"prompt": prompt, "n_predict": tokens, "seed": repeat + 1, "ignore_eos": True, "cache_prompt": False}
         reply = _Reply(listener)
-        # Builds that report no progress are silent for the whole prompt.
-        await self._stream(body, reply, patience=max(180, depth / 10))
+        body |= {**self._routing, "return_progress": True}
+        await self._client.stream("/completion", body, reply.feed, patience_for(depth), **self._params)
         return reply.run(len(prompt))
 
     async def _tokens(self, text: str, special: bool) -> list[int]:
@@ -126,26 +130,6 @@ class Stopwatch:
             return msgspec.convert(reply["tokens"], list[int])
         except (KeyError, TypeError, msgspec.ValidationError):
             raise UserError(f"What answers at {self._client.url} is not llama-server.") from None
-
-    async def _stream(self, body: dict[str, object], reply: "_Reply", patience: float) -> None:
-        """Reads to the end: leaving the loop early would leave the library's generators to the garbage collector."""
-        import httpx
-
-        if self._client.http.is_closed:
-            raise NoAnswer("The server has stopped.")
-        body = {**body, **self._routing, "stream": True, "return_progress": True}
-        request = self._client.http.stream("POST", "/completion", params=self._params, json=body, timeout=patience)
-        try:
-            async with request as response:
-                async for line in response.aiter_lines():
-                    reply.feed(line)
-                    if (task := asyncio.current_task()) and task.cancelling():  # the library can swallow a cancel
-                        task.uncancel()
-                        task.cancel()
-        except httpx.TimeoutException as error:
-            raise NoAnswer(f"The server was silent for {patience:.0f} seconds; it may be frozen.") from error
-        except httpx.HTTPError as error:
-            raise NoAnswer(_CUT_SHORT) from error
 
 
 class _Timings(msgspec.Struct):
@@ -188,7 +172,7 @@ class _Reply:
             raise UserError(f"The server refused the benchmark: {str(problem.get('message'))[:300].rstrip('.')}.")
         told = self._last.timings
         if not (self._first and told and told.prompt_per_second and told.predicted_per_second):
-            raise NoAnswer(_CUT_SHORT)
+            raise NoAnswer(CUT_SHORT)
         acceptance = told.draft_n_accepted / told.draft_n if told.draft_n else None
         return Run(depth, told.prompt_per_second, told.predicted_per_second, self._first - self._began, acceptance)
 
@@ -199,7 +183,7 @@ class _Wording(msgspec.Struct):
     request: str
 
 
-def _prose(words: int) -> tuple[str, str]:
+def prose(words: int) -> tuple[str, str]:
     """Text that does not repeat, which would flatter drafting and keep to a few experts; and a request to end it."""
     wording, choose = resource("benchmark.yaml", _Wording), random.Random(0).choice
     sentences = []

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import ipaddress
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     import httpx
 
 PATIENCE = 5.0  # seconds
+CUT_SHORT = "The server stopped in the middle of a reply."
 _WILDCARDS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 _PASTED_ENDS = ("/v1/chat/completions", "/v1/models", "/health", "/props", "/v1")
 
@@ -74,6 +76,7 @@ class Client:
 
     url: str
     http: "httpx.AsyncClient" = field(repr=False)
+    api_key: str | None = field(default=None, repr=False)
 
     @classmethod
     async def open(
@@ -96,13 +99,34 @@ class Client:
             except (httpx.InvalidURL, UnicodeError) as error:
                 raise UserError(f"“{url[:80]}” is not an address.") from error
 
-        return cls(url, await asyncio.to_thread(make))
+        return cls(url, await asyncio.to_thread(make), api_key)
 
     async def get(self, path: str, timeout: float | None = None, /, **params: str) -> Any:
         return await self._ask("GET", path, timeout or PATIENCE, params=params)
 
     async def post(self, path: str, body: object = None, timeout: float | None = 30, **params: str) -> Any:
         return await self._ask("POST", path, timeout, params=params, json={} if body is None else body)
+
+    async def stream(
+        self, path: str, body: Mapping[str, object], on_line: Callable[[str], object], patience: float, **params: str
+    ) -> None:
+        """Reads to the end: leaving the loop early would leave the library's generators to the garbage collector."""
+        import httpx
+
+        if self.http.is_closed:
+            raise NoAnswer("The server has stopped.")
+        request = self.http.stream("POST", path, params=params, json={**body, "stream": True}, timeout=patience)
+        try:
+            async with request as response:
+                async for line in response.aiter_lines():
+                    on_line(line)
+                    if (task := asyncio.current_task()) and task.cancelling():  # the library can swallow a cancel
+                        task.uncancel()
+                        task.cancel()
+        except httpx.TimeoutException as error:
+            raise NoAnswer(f"The server was silent for {patience:.0f} seconds; it may be frozen.") from error
+        except httpx.HTTPError as error:
+            raise NoAnswer(CUT_SHORT) from error
 
     async def close(self) -> None:
         await self.http.aclose()

@@ -25,6 +25,7 @@ class Control(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     tip: str
     suggest: tuple[str, ...] = ()
     wide: bool = False
+    header: str = ""
     clears: tuple[str, ...] = ()  # flags that would defeat it
 
 
@@ -72,7 +73,11 @@ class Field(QWidget):
         def finish() -> None:
             if line.isModified():
                 line.setModified(False)
-                self._set(None if line.text().strip() in ("", self._control.default) else line.text().strip())
+                self._set(
+                    None
+                    if line.text().strip() in ("", self._recommended() or self._control.default)
+                    else line.text().strip()
+                )
 
         line.setPlaceholderText(str(self._control.default))
         if self._option.role == "secret":
@@ -86,6 +91,10 @@ class Field(QWidget):
         own = engine.cache_types if flag.startswith("cache-type") else engine.spec_types if flag == "spec-type" else ()
         return [*(("on", "off") if self._option.kind == "toggle" else self._option.choices), *sorted(own)]
 
+    def _recommended(self) -> str:
+        value = self._workspace.tuner.scenario.model.metadata.get(self._control.header)
+        return f"{value:g}" if isinstance(value, int | float) else ""
+
     def refresh(self) -> None:
         control, editor = self._control, self.editor
         value = self._workspace.tuner.config.get(control.flag)
@@ -95,6 +104,8 @@ class Field(QWidget):
             editor.setChecked(forced or self._workspace.tuner.config.enabled(control.flag, bool(control.default)))
             return
         line = editor.lineEdit() if isinstance(editor, QComboBox) else editor
+        if line and control.header:
+            line.setPlaceholderText(f"{own}, the model’s" if (own := self._recommended()) else str(control.default))
         if isinstance(editor, QComboBox) and not (line and line.isModified()):
             items = list(dict.fromkeys(filter(None, [str(control.default), *self._choices(), *control.suggest, value])))
             if items != [editor.itemText(index) for index in range(editor.count())]:

@@ -57,9 +57,12 @@ FORMATS = {
         "OpenCode",
         "A provider for opencode.json, limited to the context that one conversation gets.",
         "opencode.json",
-        clients.opencode,
+        lambda subject: clients.opencode(clients.Connection.of(subject))[0].text,
     ),
     "openai": Format(
-        "OpenAI-style client", "The address, key and model name that any client asks for.", "{}.env", clients.openai
+        "OpenAI-style client",
+        "The address, key and model name that any client asks for.",
+        "{}.env",
+        clients.openai_variables,
     ),
 }

@@ -1,0 +1,1 @@
+"""Asks a running server what its user would otherwise find out an hour later."""

@@ -1,0 +1,62 @@
+"""What a check is given, and how it can end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from llamadial.config.config import Config
+from llamadial.fit.findings import Fix
+from llamadial.server.api.chat import Chat, Message, Properties, Reply, said
+
+_DIRECT = {"temperature": 0, "chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "low"}
+_THINKING_TOKENS = 1024  # allowed to a model that thinks although it was asked not to
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    status: Literal["pass", "fail", "skip"]
+    message: str
+    cause: Literal["setup", "model"] | None = None  # of a failure
+    fix: Fix | None = None
+
+
+def passed(message: str) -> CheckResult:
+    return CheckResult("pass", message)
+
+
+def skipped(why: str) -> CheckResult:
+    return CheckResult("skip", why)
+
+
+def faulty(message: str, fix: Fix | None = None) -> CheckResult:
+    """The set-up is at fault."""
+    return CheckResult("fail", message, "setup", fix)
+
+
+def weak(message: str) -> CheckResult:
+    """The server did its part, and the model did not."""
+    return CheckResult("fail", message, "model")
+
+
+@dataclass
+class Examinee:
+    """The server under test, and what earlier checks have learnt of it."""
+
+    chat: Chat
+    properties: Properties
+    config: Config  # empty when it cannot be known
+    n_ctx_train: int | None = None
+    depth: int = 0  # of the deep check, in tokens; 0 leaves it out
+    thinks: bool = False
+    prefill_tps: float | None = None
+
+    async def ask(self, messages: str | Sequence[Message], tokens: int, **options: object) -> Reply:
+        """For an answer of about `tokens`, with no randomness and as little thought as the model allows."""
+        messages = [said(messages)] if isinstance(messages, str) else messages
+        most = tokens + _THINKING_TOKENS * (self.thinks and tokens > 1)
+        return await self.chat.ask(messages, None, max_tokens=most, **_DIRECT, **options)
+
+
+def quoted(reply: Reply) -> str:
+    text = " ".join((reply.text or reply.reasoning).split())
+    return f"“{text[:80]}{'…' * (len(text) > 80)}”" if text else "nothing"

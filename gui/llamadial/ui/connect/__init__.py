@@ -1,0 +1,1 @@
+"""Pointing a client program at the running server."""

@@ -1,0 +1,101 @@
+"""The server's address, model name, key and context, and ready settings for each client program."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+
+from llamadial.app.connect import live_connection, without_key
+from llamadial.app.servers.active_model import ActiveModel
+from llamadial.server.api.chat import Chat
+from llamadial.ui.connect.prompt_box import PromptBox
+from llamadial.ui.server.ready_tab import ReadyTab
+from llamadial.ui.widgets.basics import (
+    ElidedLabel,
+    card,
+    check_box,
+    code_box,
+    column,
+    copy_button,
+    described,
+    holder,
+    label,
+    row,
+)
+from llamadial.ui.widgets.notices import Banner
+from llamadial.ui.workspace import Workspace
+from llamadial.zoo.exporters.clients import CLIENT_TOOLS, ClientFile, Connection
+
+_ABOUT = "Once a server is ready, this has the settings for your coding agent or chat program, and a box to try it in."
+_MOST_FILES = 2
+
+
+class ConnectTab(ReadyTab):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, _ABOUT)
+        self._server = Connection("", "", "", context=0)
+        self.address, self.model, self.key, self.context = (ElidedLabel(role="mono") for _ in range(4))
+        self.show_key = check_box("Show", "Show the API key here and in the settings. Copy always includes it.")
+        self.tools = described(QListWidget(), "Program", "The program to give settings for")
+        self.tools.setFixedWidth(self.fontMetrics().averageCharWidth() * 26)
+        for tool in CLIENT_TOOLS.values():
+            QListWidgetItem(tool.title, self.tools).setSizeHint(QSize(0, self.fontMetrics().height() + 12))
+        self.files = [_FilePane() for _ in range(_MOST_FILES)]
+        self.warning, self.prompt = Banner(), PromptBox()
+        facts = row(
+            (_fact("Base URL", self.address, copy_button("", "Copy the base URL", lambda: self._server.base_url)), 4),
+            (_fact("Model name", self.model, copy_button("", "Copy the model name", lambda: self._server.model)), 4),
+            (_fact("API key", self.key, self.show_key), 3),
+            (_fact("A conversation holds", self.context), 2),
+            spacing=24,
+        )
+        settings = column(row(*((pane, 1) for pane in self.files), spacing=12), self.warning)
+        settings.setStretch(0, 1)
+        self.lay_out(card(facts), (row(self.tools, (settings, 1), spacing=12), 1), self.prompt)
+        self.tools.setCurrentRow(0)
+        self.tools.currentRowChanged.connect(self._show)
+        self.show_key.toggled.connect(self._show)
+
+    async def take(self, active: ActiveModel) -> None:
+        self._server = await live_connection(active)
+        self.prompt.talk_to(Chat(active.client, active.model))
+        self.prompt.setVisible(self._server.purpose == "chat")
+        self.show_key.setChecked(False)
+        self._show()
+
+    def _show(self) -> None:
+        server, tool = self._server, list(CLIENT_TOOLS.values())[self.tools.currentRow()]
+        revealed = self.show_key.isChecked()
+        self.address.setText(server.base_url)
+        self.model.setText(server.model)
+        self.key.setText("none needed" if not server.api_key else server.api_key if revealed else "•" * 8)
+        self.show_key.setVisible(bool(server.api_key))
+        self.context.setText(f"{server.context:,} tokens")
+        real = tool.write(server)
+        for pane, shown, whole in zip(
+            self.files, real if revealed else tool.write(without_key(server)), real, strict=False
+        ):
+            pane.show_file(shown, whole.text)
+        for index, pane in enumerate(self.files):
+            pane.setVisible(index < len(real))
+        self.warning.say(" ".join(tool.warnings(server)), "warning")
+
+
+class _FilePane(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._whole = ""
+        self.where, self.text = (
+            label(role="muted", wrap=True),
+            code_box("Settings", "Llamadial changes no program’s files."),
+        )
+        self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.copy = copy_button("Copy", "Copy these settings, with the key in them", lambda: self._whole)
+        self.setLayout(column(row((self.where, 1), self.copy), (self.text, 1), spacing=4))
+
+    def show_file(self, shown: ClientFile, whole: str) -> None:
+        self._whole = whole
+        self.where.setText(shown.where)
+        self.text.setPlainText(shown.text)
+
+
+def _fact(title: str, value: QWidget, *beside: QWidget) -> QWidget:
+    return holder(row((column(label(title, "muted"), value, spacing=2), 1), *beside))

@@ -1,0 +1,1 @@
+"""The self-test of the running server."""

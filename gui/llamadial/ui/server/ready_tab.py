@@ -1,0 +1,52 @@
+"""A tab of the Server page that works on the model that answers now."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from llamadial.app.servers.active_model import ActiveModel, active_model_of
+from llamadial.errors import UserError
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.qt.tasks import Tasks
+from llamadial.ui.widgets.basics import Item, column, holder
+from llamadial.ui.widgets.notices import EmptyState
+from llamadial.ui.workspace import Workspace
+
+
+class ReadyTab(QStackedWidget):
+    """While there is none, it says what it is for."""
+
+    def __init__(self, workspace: Workspace, about: str) -> None:
+        super().__init__()
+        self.workspace, self.tasks, self._about = workspace, Tasks(self), about
+        self._empty = EmptyState("No model is ready", about)
+        self._seen: object = None
+        self.addWidget(self._empty)
+        workspace.session_changed.connect(self._follow)
+
+    def lay_out(self, *content: Item) -> None:
+        self.addWidget(holder(column(*content, spacing=10)))
+
+    async def take(self, active: ActiveModel) -> None:
+        """Called when another model has become the one that answers."""
+        raise NotImplementedError
+
+    @qt_override
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        session = self.workspace.session
+        now = session.client, session.state, id(session.facts.serving), session.facts.serving.ready
+        if self.isVisible() and now != self._seen:
+            self._seen = now
+            self.tasks.run(self._find(), "find")
+
+    async def _find(self) -> None:
+        session = self.workspace.session
+        try:
+            await self.take(await active_model_of(session))
+        except UserError as error:
+            self._empty.text.setText(str(error) if session.state == "ready" else self._about)
+            self.setCurrentIndex(0)
+        else:
+            self.setCurrentIndex(1)
