@@ -17,6 +17,7 @@ from llamadial.ui.server.attach import AttachDialog
 from llamadial.ui.settings import SettingsDialog
 from llamadial.ui.tune.all_flags import AllFlagsDialog
 from llamadial.ui.tune.machine_dialog import MachineDialog
+from llamadial.ui.workers.dialog import WorkersDialog
 from llamadial.ui.zoo.missing import MissingDialog
 from llamadial.ui.zoo.save import SaveDialog
 from llamadial.ui.zoo.share import ShareDialog
@@ -39,6 +40,7 @@ def dialogs(window):
         SettingsDialog,
         SourcesDialog,
         TrashDialog,
+        WorkersDialog,
     ):
         yield kind(workspace, window)
     yield BuildEditor(None, window)

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from llamadial.app.builds.discovery import known_builds, open_build
 from llamadial.app.machine import this_machine
 from llamadial.app.settings import SETTINGS, NamedBuild
-from llamadial.app.workers.known import Worker, known_workers, look_up
+from llamadial.app.workers.known import Worker, forget, known_workers, look_up
+from llamadial.app.workers.sharing import Sharing
 from llamadial.base.events import Event
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
@@ -28,6 +29,7 @@ class Computer:
         self.sample: Sample | None = None
         self.machine = Machine()
         self.workers: dict[str, Worker] = {}  # the listed ones, and those that have been asked and never answered
+        self.sharing = Sharing()
         self.changed: Event[[]] = Event()
         self._monitor, self._server_pids = monitor, server_pids
 
@@ -75,8 +77,14 @@ class Computer:
     async def refresh_workers(self, endpoints: Iterable[str] = ()) -> None:
         """Read the list of workers again, and ask these for their cards."""
         asked = await asyncio.to_thread(look_up, endpoints, self.build)
-        unlisted = {endpoint: worker for endpoint, worker in (self.workers | asked).items() if not worker.answer}
-        self.workers = unlisted | asked | await asyncio.to_thread(known_workers)
+        listed = await asyncio.to_thread(known_workers)
+        if (workers := self.workers | asked | listed) != self.workers:
+            self.workers = workers
+            self.changed.emit()
+
+    async def forget_worker(self, endpoint: str) -> None:
+        await asyncio.to_thread(forget, endpoint)
+        self.workers.pop(endpoint, None)
         self.changed.emit()
 
     async def read_machine(self, build: Build | None) -> Machine:

@@ -6,7 +6,7 @@ import contextlib
 import signal
 import sys
 
-from llamadial.app.builds.discovery import NO_BUILD, open_build
+from llamadial.app.builds.discovery import open_build
 from llamadial.app.workers import known
 from llamadial.app.workers.sharing import Sharing, exposure_warning
 from llamadial.cli.machine_options import positive
@@ -57,9 +57,7 @@ def _share(args: argparse.Namespace) -> None:
 
 
 async def _shared(args: argparse.Namespace) -> None:
-    if (build := await open_build(args.with_build)) is None:
-        raise UserError(NO_BUILD)
-    sharing, said = Sharing(), ""
+    build, sharing, said = await open_build(args.with_build), Sharing(), ""
 
     def report() -> None:
         nonlocal said
@@ -89,7 +87,10 @@ def _add(args: argparse.Namespace) -> None:
 
 
 def _remove(args: argparse.Namespace) -> None:
-    known.forget(args.address if args.address in known.known_workers() else typed_endpoint(args.address))
+    listed = known.known_workers()
+    if (endpoint := args.address if args.address in listed else typed_endpoint(args.address)) not in listed:
+        raise UserError(f"{endpoint} is not among your workers.")
+    known.forget(endpoint)
 
 
 def _print(args: argparse.Namespace, workers: list[known.Worker]) -> None:
@@ -97,7 +98,7 @@ def _print(args: argparse.Namespace, workers: list[known.Worker]) -> None:
         print_json({"workers": [_as_json(worker) for worker in workers]})
         return
     for worker in workers:
-        print(*filter(None, [worker.endpoint, worker.card, worker.summary]), sep="  ")
+        print(f"{worker.endpoint}  {worker.devices_text}  round trip {worker.round_trip_text or 'unknown'}")
         if worker.problem:
             print(f"    {worker.problem}")
     if not workers:

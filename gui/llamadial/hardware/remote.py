@@ -7,6 +7,7 @@ from functools import cache
 from llamadial.hardware.cards import CARDS, gpu_named
 from llamadial.hardware.machine import Gpu, Link, Machine
 
+USUAL_MEGABITS, USUAL_ROUND_TRIP_MS = 1000, 0.4  # of a wired home network, for a link that nothing is known of
 Remote = tuple[Link, Sequence[Gpu]]  # a worker and its cards
 
 

@@ -17,13 +17,14 @@ from llamadial.app.scenario import readable_scenario
 from llamadial.app.solve import Solved, SolverGoal, solve
 from llamadial.app.tuning.document import Document
 from llamadial.app.tuning.history import History
-from llamadial.app.workers.machine import real_endpoints, with_workers
+from llamadial.app.workers.machine import real_endpoints, using, with_workers
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
+from llamadial.config.endpoints import endpoints_of
 from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
 from llamadial.fit.findings import Finding
@@ -43,6 +44,7 @@ _LOCKED_FLAGS: dict[Lock, Collection[str]] = {
     "split": ["tensor-split"],
 }
 _SIDE_FILES = groups.PROJECTOR | groups.DRAFT | {"mmproj-auto"}
+_ASK_WORKERS_AFTER_SECONDS = 5.0
 _CHECK_AFTER_SECONDS = 1.0  # of rest, before the build is asked
 _ADVISE_AFTER_SECONDS = 0.15  # within a drag, since sentences that changed at every step could not be read
 
@@ -87,6 +89,13 @@ class Tuner:
     def machine(self) -> Machine:
         """With the cards of the workers that the flags name."""
         return with_workers(self.pretend or self._computer.machine, self.config.effective(), self._computer.workers)
+
+    @property
+    def endpoints(self) -> tuple[str, ...]:
+        return endpoints_of(self.config.effective())
+
+    def use_worker(self, endpoint: str, used: bool) -> None:
+        self.edit(using(self.config, endpoint, used))
 
     @property
     def locked_flags(self) -> frozenset[str]:
@@ -195,7 +204,7 @@ class Tuner:
             self._tasks.run(self._read_files(), "files")
         if (endpoints := real_endpoints(scenario.machine, self.config.effective())) != self._endpoints:
             self._endpoints = endpoints
-            self._tasks.run(computer.refresh_workers(endpoints), "workers")
+            self._tasks.run(self._ask_workers(endpoints), "workers")
         self._tasks.cancel("check")
         if self._watched and build and not self.pretend and self.variant.where == "disk":
             self._tasks.run(self._check(), "check")
@@ -218,6 +227,14 @@ class Tuner:
         with contextlib.suppress(Unchecked):  # the estimate stands, and says that it is one
             if not self.launch.estimate.problem:
                 self._show(await check(self.launch))
+
+    async def _ask_workers(self, endpoints: tuple[str, ...]) -> None:
+        """One that has a problem is asked again while somebody looks, so that starting it is enough."""
+        await self._computer.refresh_workers(endpoints)
+        while failing := [link.endpoint for link in self.machine.links if link.problem]:
+            await asyncio.sleep(_ASK_WORKERS_AFTER_SECONDS)
+            if self._watched:
+                await self._computer.refresh_workers(failing)
 
     async def _read_files(self) -> None:
         about = self.launch.given, self.machine, self._computer.engine, self.variant.layout

@@ -32,12 +32,14 @@ class Worker(msgspec.Struct, frozen=True):
         return self.megabits or (self.answer.megabits if self.answer else None)
 
     @property
-    def summary(self) -> str:
-        """Its devices and the round trip, as last seen."""
-        if self.answer is None:
-            return "It has not answered yet"
-        sizes = [f"{size_text(free)} free of {size_text(total)}" for total, free in self.answer.devices]
-        return f"{' + '.join(sizes)}, round trip {self.answer.round_trip_ms:,.2f} ms"
+    def devices_text(self) -> str:
+        devices = self.answer.devices if self.answer else ()
+        sizes = " + ".join(f"{size_text(free)} free of {size_text(total)}" for total, free in devices)
+        return ": ".join(filter(None, [self.card, sizes or "Unknown"]))
+
+    @property
+    def round_trip_text(self) -> str:
+        return f"{self.answer.round_trip_ms:,.2f} ms" if self.answer else ""
 
 
 class Workers(msgspec.Struct):
@@ -96,8 +98,7 @@ def describe(endpoint: str, **stated: str | float | None) -> Worker:
 
 def forget(endpoint: str) -> None:
     with WORKERS.edit() as stored:
-        if stored.workers.pop(endpoint, None) is None:
-            raise UserError(f"{endpoint} is not among your workers.")
+        stored.workers.pop(endpoint, None)
 
 
 def _asked(worker: Worker, speaks: str | None) -> Worker:

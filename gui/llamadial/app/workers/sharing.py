@@ -11,6 +11,8 @@ from typing import Literal
 
 import psutil
 
+from llamadial.app.builds.discovery import NO_BUILD
+from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.base.units import MIB
 from llamadial.config.groups import DEFAULT_HOST
@@ -27,22 +29,34 @@ _MOST_ENDS, _WITHIN_SECONDS = 3, 60
 class Sharing:
     def __init__(self) -> None:
         self.state: Literal["off", "starting", "idle", "serving"] = "off"
-        self.endpoint = ""
+        self.host, self.port = DEFAULT_HOST, 0
+        self.problem = ""  # why what `start` began has ended
         self.devices: list[str] = []  # as the worker names them
         self.log = LogBuffer()
         self.changed: Event[[]] = Event()
+        self.tasks = Background(self._failed)
 
     @property
     def offer(self) -> str:
         """What is shared, and who can have it."""
-        alone = " Only this PC can reach it." if self.endpoint.startswith("127.") else ""
-        return f"Sharing {', '.join(self.devices) or 'this PC'} at {self.endpoint}.{alone}"
+        alone = " Only this PC can reach it." if _address(self.host).is_loopback else ""
+        return f"Sharing {', '.join(self.devices) or 'this PC'} at {self.host}:{self.port}.{alone}"
 
-    async def run(self, build: Build, host: str, port: int, devices: Sequence[str] = ()) -> None:
+    def start(self, build: Build | None, host: str, port: int) -> None:
+        """`run` in the background."""
+        self.problem = ""
+        self.tasks.run(self.run(build, host, port), "run")
+
+    def stop(self) -> None:
+        self.tasks.cancel()
+
+    async def run(self, build: Build | None, host: str, port: int, devices: Sequence[str] = ()) -> None:
         """Share until cancelled, or raise `UserError`. Whoever calls this has shown `exposure_warning`.
 
         A client that leaves mid-request, or whose graph fails, can end a worker, so it is started again.
         """
+        if build is None:
+            raise UserError(NO_BUILD)
         if not 0 <= port < 65536:
             raise UserError(f"{port} is not a port. Choose one from 1 to 65535.")
         host, options = str(_address(host)), ["-c", *(["-d", ",".join(devices)] if devices else [])]
@@ -50,7 +64,7 @@ class Sharing:
         try:
             while True:
                 port = free_port(host, port)
-                self.state, self.endpoint, self.devices = "starting", f"{host}:{port}", []
+                self.state, self.host, self.port, self.devices = "starting", host, port, []
                 self.changed.emit()
                 status = await self._serve(build, host, port, options)
                 ends = [end for end in ends if time.monotonic() - end < _WITHIN_SECONDS] + [time.monotonic()]
@@ -68,6 +82,10 @@ class Sharing:
             return await child.wait()
         finally:
             await child.stop(grace=0)
+
+    def _failed(self, problem: str) -> None:
+        self.problem = problem
+        self.changed.emit()
 
     def _heard(self, lines: list[str]) -> None:
         self.log.extend(lines)

@@ -80,6 +80,17 @@ class Choosers(QWidget):
         add_action(
             menu, "Another machine…", lambda: MachineDialog(workspace, self).open(), bool(workspace.tuner.pretend)
         )
+        menu.addSeparator()
+        for endpoint in workspace.computer.workers:
+            used = endpoint in workspace.tuner.endpoints
+            add_action(menu, f"With {endpoint}", partial(workspace.tuner.use_worker, endpoint, not used), used)
+        shared = workspace.computer.sharing.state != "off"
+        add_action(menu, "Other PCs…" + " (this one is shared)" * shared, self._open_workers)
+
+    def _open_workers(self) -> None:
+        from llamadial.ui.workers.dialog import WorkersDialog  # few open it
+
+        WorkersDialog(self._workspace, self).open()
 
     def _builds(self, menu: QMenu) -> None:
         workspace = self._workspace

@@ -2,10 +2,12 @@
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from llamadial.hardware.cards import CARDS, find_card, gpu_named
-from llamadial.hardware.machine import DEVICE_PREFIX, Machine
-from llamadial.ui.widgets.basics import Button, check_box, combo, label, number_box
+from llamadial.hardware.cards import CARDS, find_card
+from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine
+from llamadial.hardware.remote import USUAL_MEGABITS, imagined, with_remotes
+from llamadial.ui.widgets.basics import Button, check_box, combo, label, number_box, row
 from llamadial.ui.widgets.dialogs import Dialog
+from llamadial.ui.widgets.wording import NETWORKS
 from llamadial.ui.workspace import Workspace
 
 _MOST_CARDS = 4
@@ -16,16 +18,23 @@ class MachineDialog(Dialog):
         super().__init__("Another machine", parent)
         self._workspace, machine = workspace, workspace.tuner.machine
         form = QFormLayout()
-        self.cards = []
+        self.cards, self.remote = [], []
+        gpus = machine.gpus[machine.n_remote :] + machine.gpus[: machine.n_remote]
         for index in range(_MOST_CARDS):
             choice = combo(f"Card {index + 1}", "A card of the machine, in llama.cpp's order.", ["None"])
             choice.addItems([card.name for card in CARDS])
             choice.setMaxVisibleItems(20)
-            gpu = machine.gpus[index] if index < len(machine.gpus) else None
-            if gpu and (card := find_card(gpu.name, gpu.total_mib)):
+            gpu = gpus[index] if index < len(gpus) else None
+            if gpu and (card := find_card(gpu.name.partition(" at ")[0], gpu.total_mib)):
                 choice.setCurrentText(card.name)
-            form.addRow(choice.accessibleName(), choice)
+            remote = check_box("In another PC", "It is reached over RPC.", bool(gpu and gpu.endpoint))
+            remote.toggled.connect(self._show_network)
+            form.addRow(choice.accessibleName(), row((choice, 1), remote))
             self.cards.append(choice)
+            self.remote.append(remote)
+        self.network = combo("Network", "The slowest link on the way to the other PCs.", NETWORKS)
+        megabits = next((link.megabits for link in machine.links if link.megabits), USUAL_MEGABITS)
+        self.network.setCurrentText(min(NETWORKS, key=lambda text: abs(NETWORKS[text] - megabits)))
         self.backend = combo("Backend", "The kind of llama.cpp build that it runs.", DEVICE_PREFIX.values())
         self.backend.setCurrentText(DEVICE_PREFIX[machine.backend])
         self.cards[0].activated.connect(self._follow_first_card)
@@ -33,27 +42,35 @@ class MachineDialog(Dialog):
         tip = "About 45 for two channels of DDR4, and 75 for DDR5."
         self.bandwidth = number_box("RAM bandwidth", tip, round(machine.ram_bandwidth or 60), 1, 4096, " GB/s")
         self.windows = check_box("It runs Windows", "Windows keeps more VRAM for itself.", machine.windows)
-        for field in self.backend, self.ram, self.bandwidth:
+        for field in self.network, self.backend, self.ram, self.bandwidth:
             form.addRow(field.accessibleName(), field)
         form.addRow("", self.windows)
         about = label("The estimate will be for this machine. Launch always runs on this PC.", "muted", wrap=True)
         self.lay_out(about, form, buttons=(Button("Tune for it", "Use this machine", self._use, role="primary"),))
-        self.setMinimumWidth(440)
+        self.setMinimumWidth(480)
+        self._form = form
+        self._show_network()
+
+    def _show_network(self) -> None:
+        self._form.setRowVisible(self.network, any(box.isChecked() for box in self.remote))
 
     def _follow_first_card(self, index: int) -> None:
         if index:
             self.backend.setCurrentText(DEVICE_PREFIX[CARDS[index - 1].backend])
 
     def _use(self) -> None:
-        cards = [CARDS[choice.currentIndex() - 1] for choice in self.cards if choice.currentIndex()]
-        self._workspace.tuner.pretend_to_be(
-            Machine(
-                tuple(gpu_named(card.name, card.memory_mib) for card in cards),
-                list(DEVICE_PREFIX)[self.backend.currentIndex()],
-                ram_mib=self.ram.value() * 1024,
-                ram_bandwidth=self.bandwidth.value(),
-                windows=self.windows.isChecked(),
-                hypothetical=True,
-            )
+        machine = Machine(
+            self._gpus(remote=False),
+            list(DEVICE_PREFIX)[self.backend.currentIndex()],
+            ram_mib=self.ram.value() * 1024,
+            ram_bandwidth=self.bandwidth.value(),
+            windows=self.windows.isChecked(),
+            hypothetical=True,
         )
+        workers = imagined(self._gpus(remote=True), NETWORKS[self.network.currentText()])
+        self._workspace.tuner.pretend_to_be(with_remotes(machine, workers))
         self.accept()
+
+    def _gpus(self, remote: bool) -> tuple[Gpu, ...]:
+        chosen = (one for one, box in zip(self.cards, self.remote, strict=True) if box.isChecked() == remote)
+        return tuple(CARDS[choice.currentIndex() - 1].gpu for choice in chosen if choice.currentIndex())

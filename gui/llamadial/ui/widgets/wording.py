@@ -7,6 +7,8 @@ from llamadial.base.units import size_text
 from llamadial.fit.result import Estimate
 from llamadial.hardware.machine import Machine
 
+NETWORKS = {"100 Mbit/s": 100, "Wi-Fi": 300, "1 Gbit/s": 1000, "2.5 Gbit/s": 2500, "10 Gbit/s": 10_000}  # in Mbit/s
+
 
 def verdict_text(estimate: Estimate) -> str:
     """`Fits, 1.1 GiB spare`."""
@@ -21,6 +23,8 @@ def verdict_text(estimate: Estimate) -> str:
 
 
 def cards_text(machine: Machine) -> str:
-    """`RTX 4090 + RTX 5090`, or `2 × RTX 3090`."""
-    names = Counter(re.sub(r"^(NVIDIA |AMD |Intel\(R\) )?(GeForce )?", "", gpu.name) for gpu in machine.gpus)
-    return " + ".join(name if count == 1 else f"{count} × {name}" for name, count in names.items()) or "CPU only"
+    """`RTX 4090 + RTX 5090`, or `2 × RTX 3090 + 1 remote`."""
+    remote = machine.n_remote
+    names = Counter(re.sub(r"^(NVIDIA |AMD |Intel\(R\) )?(GeForce )?", "", gpu.name) for gpu in machine.gpus[remote:])
+    parts = [name if count == 1 else f"{count} × {name}" for name, count in names.items()]
+    return " + ".join([*(parts or ["CPU"]), f"{remote} remote"] if remote else parts) or "CPU only"

@@ -1,0 +1,1 @@
+"""Other PCs’ cards, and sharing this one’s."""
