@@ -20,6 +20,7 @@ from tests.support.vgpu import vgpu
 PARTS = {
     "estimate": core.estimating,
     "solve": core.solving,
+    "plan": core.planning,
     "header": core.reading,
     "cli": core.command_line,
     "slider": window.dragging,

@@ -1,16 +1,23 @@
 """The estimate, the solver, the header reader and the command line, against llama.cpp's own tools."""
 
+import asyncio
 import statistics
 import subprocess
 import sys
 from dataclasses import replace
 from functools import partial
 
+from llamadial.app.launch import assemble
 from llamadial.app.machine import detect_target
+from llamadial.app.models.quants import all_variants, variant_in
+from llamadial.app.plan import plan
 from llamadial.config.config import Config
 from llamadial.fit.estimate import estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.goals import fastest_placement
+from llamadial.fit.solver.plan import Brief
+from llamadial.fit.speed.turn import USES
+from llamadial.hardware.cards import gpu_named
 from llamadial.models.layout import load_layout
 from tests.benchmark.common import SERVER, compare, duration, median_seconds, model, report, seconds
 
@@ -34,6 +41,18 @@ def solving():
     scenarios = [Scenario(replace(layout), machine) for _ in range(9)]
     ours = statistics.median(seconds(partial(fastest_placement, scenario, config)) for scenario in scenarios)
     compare("Solving a placement", ours, "llama-fit-params", fit_params(), 100)
+
+
+def planning():
+    """The whole of a first plan, with every usual quant, on the benchmark's card and on that with a second."""
+    target = detect_target()
+    two = replace(target, machine=replace(target.machine, gpus=(*target.machine.gpus, gpu_named("RTX 3060", 12288))))
+    for title, where in ("A plan", target), ("A plan for two cards", two):
+        layout = replace(load_layout(model()))
+        launch = assemble(Config({"model": str(model())}), where, layout)
+        variants = [*all_variants(replace(variant_in(launch.asked), layout=layout))][-1]
+        taken = seconds(partial(asyncio.run, plan(launch, Brief(USES["agent"], 131072), variants)))
+        report(title, duration(taken), "1 s", taken < 1)
 
 
 def reading():

@@ -14,6 +14,7 @@ from llamadial.errors import UserError
 COMMANDS = {
     "fit": "price llama-server flags on this or another machine",
     "solve": "keep the flags and choose the placement",
+    "plan": "find the best settings and quant for a use",
     "run": "launch a preset in the foreground",
     "log": "read the runtime shape and findings from a server log",
     "import": "import configurations from a file, a URL or standard input",

@@ -2,9 +2,9 @@
 
 import argparse
 import asyncio
-from typing import get_args
+from typing import Any, get_args
 
-from llamadial.app.assessment import assess
+from llamadial.app.assessment import Assessment, assess
 from llamadial.app.models.quants import all_variants, variant_in
 from llamadial.app.solve import SolverGoal, solve
 from llamadial.base.units import parse_tokens
@@ -13,7 +13,10 @@ from llamadial.cli.pricing import add_pricing_options, priced_launch
 from llamadial.cli.report import bare_args, report_json, report_text
 from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args
+from llamadial.config.config import Config
 from llamadial.errors import UserError
+
+_OPEN = ("auto", "-1")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,15 +39,24 @@ def run(args: argparse.Namespace) -> None:
     if args.min_tps is not None and (args.goal == "speed" or not args.min_tps > 0):
         raise UserError("--min-tps takes a positive number, and goes with --goal context or --goal quant.")
     launch = priced_launch(args, config)
-    locked = set(config.flags) - (groups.PLACEMENT if args.replace else set())
-    if config.get("n-gpu-layers") in ("auto", "-1"):  # which asks for a choice
-        locked.discard("n-gpu-layers")
+    locked = given_flags(config) - (groups.PLACEMENT if args.replace else set())
     variants = [*all_variants(variant_in(launch.asked))][-1] if args.goal == "quant" else ()
     solved = asyncio.run(solve(launch, args.goal, locked, args.min_tps, variants, args.check))
     assessment, words = assess(solved.launch, depth), bare_args(solved.launch)
     if args.json:
-        answer = {"args": words, "fits": solved.fits, "explanation": solved.explanation}
-        print_json(report_json(assessment, solved.unchecked) | answer)
+        print_json(solved_json(assessment, solved.fits, solved.explanation, solved.unchecked))
     else:
         report = report_text(assessment, solved.unchecked)
         print(solved.explanation, report, command_text(["llama-server", *words]), sep="\n\n")
+
+
+def given_flags(config: Config) -> set[str]:
+    """Those that must stay. `-ngl auto` and `-np -1` ask for a choice."""
+    return {
+        name for name, value in config.flags.items() if name not in ("n-gpu-layers", "parallel") or value not in _OPEN
+    }
+
+
+def solved_json(assessment: Assessment, fits: bool, explanation: str, unchecked: str) -> dict[str, Any]:
+    answer = {"args": bare_args(assessment.launch), "fits": fits, "explanation": explanation}
+    return report_json(assessment, unchecked) | answer

@@ -27,9 +27,10 @@ def placement_text(scenario: Scenario, estimate: Estimate) -> str:
     first = f"{'all ' * (len(devices) == 1)}{counts[0]} layer{'s' * (counts[0] > 1)} {places[0]}"
     text = listed([first, *(f"{count} {place}" for count, place in zip(counts[1:], places[1:], strict=True))])
     experts = sum(layer.experts == HOST for layer in estimate.layers)
-    if not experts or devices == [HOST]:
+    blocks = experts or sum(layer.divided and layer.device != HOST for layer in estimate.layers)
+    if not blocks or devices == [HOST]:
         return text
-    return f"{text}, with the experts of {experts} block{'s' * (experts > 1)} in RAM"
+    return f"{text}, with {'the experts' if experts else 'part'} of {blocks} block{'s' * (blocks > 1)} in RAM"
 
 
 def spare_text(scenario: Scenario, estimate: Estimate) -> str:

@@ -1,8 +1,9 @@
 """Finds the placement that keeps the most on the cards, with the margin spare on each."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import cache, partial
 from itertools import permutations
 from typing import NamedTuple
 
@@ -14,11 +15,11 @@ from llamadial.fit.memory.devices import cards_in_use, named_cards
 from llamadial.fit.memory.placement import gpu_layers
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.split import FASTER, even_split
 
 EXPERT_FLAGS = frozenset({"n-cpu-moe", "cpu-moe"})
 OFFLOAD_FLAGS = groups.PLACEMENT - {"tensor-split"}  # what is on the cards, but not how they share it
 _LEAST_ROOM_MIB = 1024  # beyond the margin; a card with less is left out, since its driver and buffers would take that
-_FASTER = 1.1  # the ratio of bandwidths from which layers are worth moving to another card
 
 
 class Candidate(NamedTuple):
@@ -43,40 +44,95 @@ def last_true(count: int, holds: Callable[[int], bool]) -> int:
     return bisect_left(range(1, count + 1), True, key=lambda number: not holds(number))
 
 
-def best_placement(scenario: Scenario, config: Config, locked: Collection[str]) -> Candidate:
-    """Experts leave the cards first, then whole layers. When no placement has room, this is the lightest one."""
+def best_placement(
+    scenario: Scenario, config: Config, locked: Collection[str], ffn: bool = False, quick: bool = False
+) -> Candidate:
+    """Experts leave the cards first, then whole layers. When no placement has room, this is the lightest one.
+
+    With `ffn`, a dense model's feed-forward weights leave as experts would. A `quick` split may be a layer off.
+    """
     locked = {*locked, *(() if EXPERT_FLAGS.isdisjoint(locked) else EXPERT_FLAGS)}
     config = config.with_flags({**dict.fromkeys(groups.PLACEMENT - locked), "fit": "off"})
     if locked.isdisjoint({"device", "tensor-split", "override-tensor"}):
         config = _on_usable_cards(scenario, config)
-    try:
-        cards = cards_in_use(scenario.machine, config)
-    except UserError:
-        cards = ()
-    steps = _steps(scenario, locked) if cards else [{}]
-    splits = len(cards) > 1 and "tensor-split" not in locked and config.get("split-mode", "layer") == "layer"
+    cards = _cards(scenario, config)
+    steps = _steps(scenario, locked, ffn) if cards else [{}]
+    splits = "tensor-split" not in locked and bool(splitting_cards(scenario, config))
 
+    @cache
     def at(step: int) -> Candidate:
         placed = config.with_flags(steps[step])
+        if splits and quick:
+            return resplit(scenario, tried(scenario, placed))
         return _Splitter(scenario, placed, cards).packed(scenario.margin_mib) if splits else tried(scenario, placed)
 
     # The first step is tried apart: with nothing in RAM, cards work in a pipeline, which needs larger buffers.
     step, candidate = 0, at(0)
     if candidate.least_spare_mib < scenario.margin_mib and candidate.estimate.verdict != "invalid" and len(steps) > 1:
-        step = 1 + last_true(len(steps) - 2, lambda step: at(step).least_spare_mib < scenario.margin_mib)
+        step = _first_with_room(len(steps) - 1, lambda step: at(step).least_spare_mib - scenario.margin_mib)
         candidate = at(step)
     if not splits or candidate.estimate.verdict == "invalid":
         return candidate
+    if quick:
+        faster = _recut(scenario, candidate, favour_fast=True)
+        return faster if faster.least_spare_mib >= scenario.margin_mib else candidate
     return _Splitter(scenario, config.with_flags(steps[step]), cards).best()
 
 
-def _steps(scenario: Scenario, locked: Collection[str]) -> list[dict[str, Value]]:
+def _first_with_room(last: int, room_at: Callable[[int], float]) -> int:
+    """Step 0 has none; without any, the last. Room grows almost evenly with the steps, so secants find it soonest."""
+    low, high, before, step = 0, last, 0, last // 8
+    while high - low > 1:
+        step = min(max(step, low + 1), high - 1)
+        low, high = (step, high) if room_at(step) < 0 else (low, step)
+        slope = (room_at(step) - room_at(before)) / (step - before)
+        before, step = step, math.ceil(step - room_at(step) / slope) if 1 < slope < math.inf else (low + high) // 2
+    return high
+
+
+def splitting_cards(scenario: Scenario, config: Config) -> tuple[int, ...]:
+    """The cards between which -ts divides whole layers; none when there is nothing to divide."""
+    cards = _cards(scenario, config) if len(scenario.machine.gpus) > 1 else ()
+    by_layers = config.get("split-mode", "layer") == "layer" and not config.enabled("fit")
+    return cards if len(cards) > 1 and by_layers else ()
+
+
+def resplit(scenario: Scenario, candidate: Candidate) -> Candidate:
+    """The same placement, with the split that leaves the most room if it lacks any. Two estimates at most."""
+    for _ in range(2):
+        if candidate.least_spare_mib >= scenario.margin_mib:
+            break
+        if (other := _recut(scenario, candidate)).least_spare_mib <= candidate.least_spare_mib:
+            break
+        candidate = other
+    return candidate
+
+
+def _recut(scenario: Scenario, candidate: Candidate, favour_fast: bool = False) -> Candidate:
+    cards, layers = splitting_cards(scenario, candidate.config), candidate.estimate.layers
+    if not cards or not layers:
+        return candidate
+    counts = even_split(scenario, candidate.estimate, cards, favour_fast).counts
+    if counts == tuple(sum(layer.device == card for layer in layers) for card in cards):
+        return candidate
+    return tried(scenario, candidate.config.with_flags({"tensor-split": ",".join(map(str, counts))}))
+
+
+def _cards(scenario: Scenario, config: Config) -> tuple[int, ...]:
+    try:
+        return cards_in_use(scenario.machine, config)
+    except UserError:
+        return ()
+
+
+def _steps(scenario: Scenario, locked: Collection[str], ffn: bool) -> list[dict[str, Value]]:
     """The placements that are open, from the fastest to the lightest."""
     model = scenario.model
     n_layers = model.n_blocks + 1
     steps: list[dict[str, Value]] = [{} if "n-gpu-layers" in locked else {"n-gpu-layers": n_layers}]
-    if model.is_moe and "n-cpu-moe" not in locked:
-        steps += [{**steps[0], "n-cpu-moe": count} for count in range(1, n_layers)]
+    part = "n-cpu-moe" if model.is_moe else "n-cpu-ffn"
+    if (model.is_moe or ffn) and part not in locked:
+        steps += [{**steps[0], part: count} for count in range(1, n_layers)]
     if "n-gpu-layers" not in locked:
         steps += [{**steps[-1], "n-gpu-layers": count} for count in reversed(range(n_layers))]
     return steps
@@ -130,7 +186,7 @@ class _Splitter:
         counts = [sum(layer.device == card for layer in candidate.estimate.layers) for card in self._cards]
         speeds = [self._scenario.machine.gpus[card].bandwidth or 0 for card in self._cards]
         for giver, taker in sorted(permutations(range(len(counts)), 2), key=lambda p: (-speeds[p[1]], speeds[p[0]])):
-            if speeds[taker] > _FASTER * speeds[giver] > 0:
+            if speeds[taker] > FASTER * speeds[giver] > 0:
                 counts = self._given(counts, giver, taker, lambda candidate: candidate.least_spare_mib >= margin)
         return self._candidate(counts)
 

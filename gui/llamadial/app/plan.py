@@ -1,0 +1,180 @@
+"""A plan for a launch: the few options worth having, each checked by the user's build and with what it trades."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from llamadial.app.launch import Launch
+from llamadial.app.models.quants import Variant
+from llamadial.app.solve import Solved, agreed
+from llamadial.base.jobs import Job
+from llamadial.base.pacing import paced
+from llamadial.base.units import MIB, size_text, tokens_text
+from llamadial.config import groups
+from llamadial.config.config import Config, Value
+from llamadial.fit.advice.slots import Intent
+from llamadial.fit.quality import family_in
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.choice import FELT, Label, choose, nearest
+from llamadial.fit.solver.explain import listed, placement_text, spare_text
+from llamadial.fit.solver.goals import Solution, refusal_text
+from llamadial.fit.solver.placement import Candidate, best_placement
+from llamadial.fit.solver.plan import Brief, Point, point_of
+from llamadial.fit.speed.turn import Turn, seconds_text
+
+_LEAST_USUAL_CONTEXT = 16384
+_HEADROOM = 1.25  # of a usual context, over its typical turn
+
+
+@dataclass(frozen=True)
+class Option:
+    label: Label
+    launch: Launch
+    point: Point
+    fits: bool  # with the margin, and with all the context that was asked for
+    explanation: str
+    download: Variant | None = None  # its file, when that is not on this PC
+    unchecked: str = ""  # why the build was not asked
+
+    @property
+    def seconds(self) -> float | None:
+        return self.point.seconds if self.point.timed else None
+
+    @property
+    def title(self) -> str:
+        time = f"{seconds_text(self.seconds)} a turn, " if self.seconds else ""
+        return f"{self.label}: {time}loss {self.point.quality.text}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    brief: Brief
+    options: tuple[Option, ...]  # the first uses the file that was given
+    frontier: tuple[Point, ...]
+
+
+def usual_context(turn: Turn, trained: int) -> int:
+    """For someone who names none: the power of two that holds the turn with room to spare."""
+    needed = int((turn.depth + turn.read + turn.written) * _HEADROOM)
+    return min(max(1 << (needed - 1).bit_length(), _LEAST_USUAL_CONTEXT), trained)
+
+
+def conversation_tokens(launch: Launch) -> int:
+    """What the flags mean one conversation to have."""
+    tokens = Intent.of(launch.scenario, launch.given).tokens(launch.estimate.shape)
+    asked = launch.config.integer("ctx-size", 0) or launch.scenario.model.n_ctx_train
+    return min(tokens or asked, asked)
+
+
+def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
+    """The first option of a plan, as the solver's goals give theirs. Blocks."""
+    point = nearest(scenario, config, brief)
+    return Solution(point.config, point.estimate, _delivers(point, brief), _sentence(point, brief), scenario.model)
+
+
+async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), checking: bool = False) -> Plan:
+    """`variants` are the model's quants. The search runs on a thread, and gives way to the window."""
+    if checking:  # what the build says of the given file corrects the whole search
+        solved = await agreed(launch, partial(solution_for, brief))
+        launch = launch.with_scenario(replace(launch.scenario, dry_runs=solved.launch.scenario.dry_runs))
+    found = await paced(partial(_estimated, launch, brief, variants))
+    if not checking:
+        return found
+    options: list[Option] = []
+    for option in found.options:
+        solved = await confirmed(option, brief)
+        point = point_of(solved.launch.scenario, Candidate(solved.launch.given, solved.launch.estimate), brief.turn)
+        option = _option(option.label, solved.launch, point, brief, option.download, options[:1])
+        options.append(replace(option, unchecked=solved.unchecked))
+    return replace(found, options=tuple(options))
+
+
+async def confirmed(option: Option, brief: Brief) -> Solved:
+    """The option once the build has dry-run it. Where that shows that it does not fit, it is placed again."""
+
+    def solver(scenario: Scenario, config: Config) -> Solution:
+        found = Candidate(config, option.launch.with_scenario(scenario).estimate)
+        if found.estimate.verdict != "fits":
+            found = best_placement(scenario, config, brief.locked, "n-cpu-ffn" in config.flags)
+        point = point_of(scenario, found, brief.turn)
+        return Solution(*found, point.fits, _sentence(point, brief), scenario.model)
+
+    return await agreed(option.launch, solver)
+
+
+def _estimated(launch: Launch, brief: Brief, variants: Sequence[Variant], job: Job) -> Plan:
+    model = launch.scenario.model
+    files = {one.layout: one for one in variants}
+    quants = [one for one in files if one.quant != model.quant] if groups.MODEL.isdisjoint(brief.locked) else []
+    choice = choose(launch.scenario, launch.given, brief, quants, partial(job.report, "Planning"))
+    options: list[Option] = []
+    for label, point in choice.options.items():
+        variant, changes = files.get(point.scenario.model), launch.given.changes_to(point.config)
+        if variant and point.scenario.model is not model:
+            changes |= _switching(launch.given, variant)
+        answer = launch.with_scenario(point.scenario).with_flags(changes)
+        absent = variant if variant and variant.where != "disk" else None
+        options.append(_option(label, answer, point, brief, absent, options[:1]))
+    return Plan(brief, tuple(options), choice.frontier)
+
+
+def _switching(config: Config, variant: Variant) -> dict[str, Value]:
+    """-hf would also load the repository's projector, which the plan has not counted."""
+    brings_vision = variant.flags["hf-repo"] and config.flags.keys().isdisjoint({"hf-repo", *groups.PROJECTOR})
+    return {**variant.flags, **({"mmproj-auto": False} if brings_vision else {})}
+
+
+def _option(
+    label: Label, launch: Launch, point: Point, brief: Brief, download: Variant | None, first: Sequence[Option]
+) -> Option:
+    point = replace(point, estimate=launch.estimate)
+    sentences = [_trade(point, first[0].point)] if first and first[0].fits else []
+    sentences.append(_sentence(point, brief))
+    if download:
+        about = "about " * (download.where == "derived")
+        sentences.append(f"Needs a download of {about}{size_text(download.layout.size_bytes / MIB)}.")
+    return Option(label, launch, point, _delivers(point, brief), " ".join(sentences), download)
+
+
+def _delivers(point: Point, brief: Brief) -> bool:
+    return point.fits and (point.estimate.shape.n_ctx_slot or 0) >= brief.tokens
+
+
+def _trade(point: Point, first: Point) -> str:
+    ratio, loss = point.seconds / first.seconds, point.quality.mid / (first.quality.mid or 1)
+    if 1 / FELT < ratio < FELT:
+        time = "About as fast as Recommended"
+    else:
+        time = f"A turn takes {_times(ratio)} as long as Recommended"
+    return f"{time}, with {f'{_times(loss)} the' if first.quality.mid else point.quality.word} loss."
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.0%}" if ratio < 1 else f"{ratio:,.{int(ratio < 10)}f} times"
+
+
+def _sentence(point: Point, brief: Brief) -> str:
+    """The settings, the placement and the room that is left."""
+    scenario, config, estimate = point.scenario, point.config, point.estimate
+    if estimate.verdict == "invalid":
+        return refusal_text(estimate)
+    shape, (k, v) = estimate.shape, estimate.cache_types
+    settings = {
+        f"{k if k == v else f'{k}/{v}'} cache": True,
+        "one slot" if shape.n_parallel == 1 else f"{shape.n_parallel} slots": True,
+        f"micro-batches of {shape.n_ubatch:,}": "ubatch-size" in config.flags,
+        "MTP drafting": "mtp" in config.get("spec-type"),
+        "YaRN scaling, which costs some quality": "rope-scale" in config.flags and "rope-scale" not in brief.locked,
+    }
+    chosen = listed([text for text, holds in settings.items() if holds])
+    text = (
+        f"{scenario.model.quant} with {chosen}: {placement_text(scenario, estimate)}; {spare_text(scenario, estimate)}."
+    )
+    if k not in ("f16", "bf16", "f32") and (family := family_in(scenario.model)).fragile_cache > 1:
+        text += f" {family.name} suffers from a quantised cache more than most."
+    if not point.fits:
+        return f"Nothing fits, at any context. The lightest is {text}"
+    if not _delivers(point, brief):
+        most = tokens_text(shape.n_ctx_slot or 0)
+        return f"Nothing with this file holds {tokens_text(brief.tokens)} of context. {most} is the most, in {text}"
+    return text

@@ -1,0 +1,62 @@
+"""`llamadial plan`: keep the flags, and choose all the rest for a use."""
+
+import argparse
+import asyncio
+from dataclasses import asdict, replace
+from typing import Any
+
+from llamadial.app.assessment import Assessment, assess
+from llamadial.app.models.quants import all_variants, variant_in
+from llamadial.app.plan import Option, plan, usual_context
+from llamadial.base.units import MIB, parse_tokens
+from llamadial.cli.output import print_json
+from llamadial.cli.pricing import add_pricing_options, priced_launch
+from llamadial.cli.report import bare_args, report_text
+from llamadial.cli.solve import given_flags, solved_json
+from llamadial.config import groups
+from llamadial.config.argv import command_text, from_args
+from llamadial.fit.solver.plan import Brief
+from llamadial.fit.speed.turn import USES
+
+_PARTS = ("read", "written", "depth")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "llamadial plan [MACHINE] [--for USE] [--margin MIB] [--check] [--json] -- FLAGS"
+    parser.epilog = (
+        "-c is what one conversation needs. Every other flag that you give stays. --depth also sets the turn's."
+    )
+    parser.add_argument("--for", dest="use", choices=USES, default="chat", help="the use (default: chat)")
+    for part in "read", "written":
+        parser.add_argument(f"--{part}", metavar="N", help=f"tokens {part} in a turn (default: the use's)")
+    add_pricing_options(parser)
+    parser.set_defaults(depth=None)
+
+
+def run(args: argparse.Namespace) -> None:
+    typed = {part: parse_tokens(text) for part in _PARTS if (text := getattr(args, part)) is not None}
+    turn, config = replace(USES[args.use], **typed), from_args(args.flags)
+    launch = priced_launch(args, config)
+    trained = launch.scenario.model.n_ctx_train
+    tokens = launch.given.integer("ctx-size", usual_context(turn, trained)) or trained
+    brief = Brief(turn, tokens, given_flags(launch.given) - groups.MODEL)
+    found = asyncio.run(plan(launch, brief, [*all_variants(variant_in(launch.asked))][-1], args.check))
+    depth = typed.get("depth", 0)
+    if args.json:
+        options = [_as_json(option, assess(option.launch, depth)) for option in found.options]
+        print_json({"use": args.use, "turn": asdict(turn.within(tokens)), "context": tokens, "options": options})
+        return
+    print(f"For {args.use}, with {tokens:,} tokens a conversation. A turn {turn.within(tokens).text}.")
+    for option in found.options:
+        print("", option.title, option.explanation, command_text(["llama-server", *bare_args(option.launch)]), sep="\n")
+    first = found.options[0]
+    print(f"\n{first.label}, in full\n{report_text(assess(first.launch, depth), first.unchecked)}")
+
+
+def _as_json(option: Option, assessment: Assessment) -> dict[str, Any]:
+    absent = option.download
+    return solved_json(assessment, option.fits, option.explanation, option.unchecked) | {
+        "label": option.label,
+        "turn_seconds": option.seconds and round(option.seconds, 3),
+        "download": absent and {"repo": absent.repo, "size_mib": round(absent.layout.size_bytes / MIB)},
+    }

@@ -1,0 +1,143 @@
+"""Which of the configurations that fit are worth offering: Recommended, Fastest and Best quality."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from llamadial.config.config import Config
+from llamadial.fit.quality import WORDS, quality_of
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.placement import last_true
+from llamadial.fit.solver.plan import CHOSEN, LEAST_TOKENS, Brief, Point, Search, briefed
+from llamadial.models.layout import Layout
+
+Label = Literal["Recommended", "Nearest", "Fastest", "Best quality"]
+
+FELT, _FELT_SECONDS = 1.1, 0.5  # a smaller gain in a turn's time is not noticed
+_WORTH_A_FILE = 1.2  # the gain from which a faster option is offered beside Recommended
+_PRICE = 25  # the further gain that a loss of 1 must bring, so a cache that loses 0.01 must be a quarter faster
+_BETTER = 0.7  # of the loss: a smaller change is within the estimate's error between files of one model
+_PATIENCE = 2.5  # Best quality may take this many times as long as Recommended
+_CONTEXT_STEP = 1024
+
+
+@dataclass(frozen=True)
+class Choice:
+    options: dict[Label, Point]  # the first is of the given file
+    frontier: tuple[Point, ...]  # all that no other beats on both time and loss, from the fastest
+
+
+def recommended(scenario: Scenario, config: Config, brief: Brief) -> Point:
+    """The best settings for this file. When none holds the context, the lightest."""
+    search = Search(scenario, briefed(scenario, config, brief), brief)
+    return search.exact(_worth_its_loss(_by_cache(search)))
+
+
+def nearest(scenario: Scenario, config: Config, brief: Brief, pause: Callable[[], object] = lambda: None) -> Point:
+    """Like `recommended`, but a context that nothing holds gives way to the longest that something does."""
+
+    def search_at(steps: int) -> Search:
+        shorter = replace(brief, tokens=max(steps * _CONTEXT_STEP, LEAST_TOKENS))
+        return Search(scenario, briefed(scenario, config.without({"ctx-size"}), shorter), shorter, pause)
+
+    whole = Search(scenario, briefed(scenario, config, brief), brief, pause)
+    if (best := whole.exact(_worth_its_loss(_by_cache(whole)))).fits or best.estimate.verdict == "invalid":
+        return best
+    lightest = best.config.only(CHOSEN).flags
+    steps = last_true((brief.tokens - 1) // _CONTEXT_STEP, lambda steps: search_at(steps).placed(lightest).fits)
+    return search_at(steps).placed(lightest) if steps else best
+
+
+def choose(
+    scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Callable[[], object]
+) -> Choice:
+    """`quants` are the model's other files. A point's flags still name the given file."""
+    start = briefed(scenario, config, brief)
+    searches = {
+        model: Search(replace(scenario, model=model), start, brief, pause) for model in (scenario.model, *quants)
+    }
+    own = searches[scenario.model]
+    points = _by_cache(own)
+    first = own.exact(_worth_its_loss(points))
+    most_loss = max(WORDS["noticeable"], first.quality.loss)
+    for model in _worth_trying(quants, first, most_loss):
+        settings = first.config.only(CHOSEN - {*brief.locked, "cache-type-k", "cache-type-v"}).flags
+        for cache in searches[model].caches()[:2]:
+            points.append(point := searches[model].placed({**settings, **cache}))
+            if point.fits and not point.uses_ram:
+                break
+    frontier = _frontier(point for point in (first, *points) if point.fits and point.quality.loss <= most_loss)
+
+    def refined(point: Point | None) -> Point | None:
+        if point is None:
+            return None
+        search = searches[point.scenario.model]
+        climbed = search.fastest(point.config.only({"cache-type-k", "cache-type-v"}).flags)
+        return search.exact(point if point.beats(climbed, FELT) else climbed)
+
+    options: dict[Label, Point] = {"Recommended": first}
+    if not first.fits:
+        options = {"Nearest": nearest(scenario, config, brief, pause)}
+    if (fastest := refined(_fastest(frontier))) and (not first.fits or is_felt(fastest, first, _WORTH_A_FILE)):
+        options["Fastest"] = fastest
+    against = first if first.fits else fastest
+    if against and (finest := refined(_finest(frontier, against))):
+        options["Best quality"] = finest
+    return Choice(options, _frontier((*(one for one in options.values() if first.fits), *frontier)))
+
+
+def is_felt(faster: Point, slower: Point, gain: float = FELT) -> bool:
+    return faster.seconds * gain < slower.seconds and slower.seconds - faster.seconds > _FELT_SECONDS
+
+
+def _by_cache(search: Search) -> list[Point]:
+    """A smaller cache is tried only while it may bring something back from RAM."""
+    points: list[Point] = []
+    for cache in search.caches():
+        points.append(point := search.fastest(cache))
+        if point.fits and not point.uses_ram:
+            break
+    return points
+
+
+def _worth_its_loss(points: list[Point]) -> Point:
+    best = points[0]
+    for point in points[1:]:
+        gain = FELT + _PRICE * (point.quality.loss - best.quality.loss)
+        if is_felt(point, best, gain) if point.fits and best.fits else point.beats(best):
+            best = point
+    return best
+
+
+def _worth_trying(quants: Sequence[Layout], first: Point, most_loss: float) -> Iterable[Layout]:
+    """From small to large, up to the first whose loss could hardly be less."""
+    for model in sorted(quants, key=lambda model: model.size_bytes):
+        loss = quality_of(model).loss
+        if loss <= most_loss:
+            yield model
+        if loss < WORDS["negligible"] / 2 and model.size_bytes > first.scenario.model.size_bytes:
+            return
+
+
+def _frontier(points: Iterable[Point]) -> tuple[Point, ...]:
+    kept: list[Point] = []
+    for point in sorted(points, key=lambda point: (point.seconds, point.quality.loss)):
+        if not kept or point.quality.loss < kept[-1].quality.loss:
+            kept.append(point)
+    return tuple(kept)
+
+
+def _fastest(frontier: Sequence[Point]) -> Point | None:
+    """The best in quality of those that feel as fast as the fastest."""
+    return next((point for point in reversed(frontier) if not is_felt(frontier[0], point)), None)
+
+
+def _finest(frontier: Sequence[Point], against: Point) -> Point | None:
+    """The fastest of those that are about as good as the best that is bearable, if that is clearly better."""
+    loss = against.quality.loss
+    better = [
+        one for one in frontier if one.quality.loss < loss * _BETTER and one.seconds < against.seconds * _PATIENCE
+    ]
+    if not better or against.quality.word == "negligible":
+        return None
+    return next(point for point in better if point.quality.loss * _BETTER <= better[-1].quality.loss)

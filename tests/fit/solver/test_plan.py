@@ -1,0 +1,131 @@
+from dataclasses import replace
+
+import pytest
+
+from llamadial.errors import UserError
+from llamadial.fit.engine import Engine
+from llamadial.fit.estimate import estimate
+from llamadial.fit.solver.choice import choose, nearest, recommended
+from llamadial.fit.solver.goals import fastest_placement
+from llamadial.fit.solver.placement import Candidate, best_placement
+from llamadial.fit.solver.plan import Brief, point_of
+from llamadial.fit.speed.turn import USES
+from llamadial.hardware.machine import Gpu
+from llamadial.models.catalogue import match
+from tests.fit.plan_loads import served
+from tests.support.scenarios import flags, scenario_of
+from tests.support.serving import asynchronous
+
+CARD = "RTX 4060 Ti 16GB"
+MOE = scenario_of(CARD, ram_mib=65536)
+DENSE = replace(MOE, model=match("Qwen3.5-27B").layout("IQ3_XXS"))
+
+
+def planned(scenario, use, tokens, given=""):
+    config = flags(given)
+    return recommended(scenario, config, Brief(USES[use], tokens, set(config.flags)))
+
+
+def only_placed(scenario, use, tokens):
+    solution = fastest_placement(scenario, flags(f"-c {tokens}"))
+    return point_of(scenario, Candidate(solution.config, solution.estimate), USES[use])
+
+
+@pytest.mark.parametrize("use", USES)
+def test_a_smaller_cache_and_one_slot_keep_a_dense_model_on_the_card(use):
+    point = planned(DENSE, use, 102400)
+    assert (point.fits, point.uses_ram, point.estimate.cache_types) == (True, False, ("q8_0", "q8_0"))
+    assert (point.estimate.shape.n_parallel, point.estimate.shape.n_ctx_slot) == (1, 102400)
+    assert point.beats(only_placed(DENSE, use, 102400), 1.1)
+
+
+def test_experts_in_ram_get_a_large_micro_batch_for_long_prompts_only():
+    agent = planned(MOE, "agent", 65536)
+    assert agent.estimate.shape.n_ubatch >= 2048
+    assert agent.beats(only_placed(MOE, "agent", 65536), 1.2)
+    assert planned(MOE, "chat", 65536).estimate.shape.n_ubatch <= 512
+
+
+@pytest.mark.parametrize("use", USES)
+def test_a_model_that_fits_with_room_keeps_its_cache(use):
+    assert planned(scenario_of("RTX 4090", model="Llama-3.1-8B"), use, 65536).estimate.cache_types == ("f16", "f16")
+
+
+@pytest.mark.parametrize(
+    "given", ["-ctk f16", "-ctv q4_0", "-ub 128", "-b 1024", "-ngl 40", "-fa off", "-np 3", "-np 2 -kvu -ncmoe 30"]
+)
+def test_given_flags_stay_and_one_conversation_gets_its_context(given):
+    for scenario in MOE, DENSE:
+        point = planned(scenario, "agent", 20000, given)
+        assert point.config.flags.items() >= flags(given).flags.items()
+        assert point.fits
+        assert 20000 <= point.estimate.shape.n_ctx_slot < 20256
+
+
+def test_only_what_the_build_has_is_offered():
+    small = replace(scenario_of("RTX 3060 12GB", model="Qwen3.6-27B-MTP"), engine=Engine(8000))
+    assert planned(small, "agent", 65536).config.flags.keys().isdisjoint({"n-cpu-ffn", "spec-type"})
+    assert (
+        planned(scenario_of("RTX 5090", model="Qwen3.6-27B-MTP"), "chat", 32768).config.get("spec-type") == "draft-mtp"
+    )
+
+
+def test_a_card_of_unknown_speed_gets_the_same_advice_but_no_time():
+    unknown = replace(DENSE, machine=replace(DENSE.machine, gpus=(Gpu("Mystery", 16380),)))
+    point = planned(unknown, "chat", 102400)
+    assert (point.timed, point.uses_ram, point.estimate.cache_types) == (False, False, ("q8_0", "q8_0"))
+
+
+def test_the_options_trade_time_against_loss_and_none_beats_another():
+    quants = [match("Qwen3.5-35B-A3B").layout(quant) for quant in ("IQ1_M", "IQ3_XXS", "Q3_K_M", "Q6_K", "BF16")]
+    options = choose(MOE, flags(""), Brief(USES["agent"], 65536), quants, lambda: None).options
+    assert list(options) == ["Recommended", "Fastest", "Best quality"]
+    middle, fast, fine = options.values()
+    assert middle.scenario.model is MOE.model
+    assert fast.seconds < middle.seconds < fine.seconds
+    assert 0.2 > fast.quality.mid > middle.quality.mid > fine.quality.mid
+    assert all(point.fits for point in options.values())
+
+
+def test_when_nothing_holds_the_context_the_longest_that_fits_comes_nearest():
+    cramped = scenario_of("RTX 4060", model="Llama-3.1-8B", ram_mib=1500)
+    point = nearest(cramped, flags(""), Brief(USES["chat"], 131072))
+    assert point.fits
+    assert 16384 < point.estimate.shape.n_ctx_slot < 131072
+    assert not planned(cramped, "chat", point.estimate.shape.n_ctx_slot + 4096).fits
+
+
+def test_a_context_beyond_training_is_stretched_within_reason():
+    scenario = scenario_of("RTX 5090", model="Llama-3.1-8B")
+    assert planned(scenario, "chat", 200000).estimate.shape.n_ctx_slot >= 200000
+    for tokens in -5, 10, 10**7:
+        with pytest.raises(UserError, match="makes no sense"):
+            planned(scenario, "chat", tokens)
+
+
+@pytest.mark.parametrize("model", ["Qwen3.5-35B-A3B", "Gemma-4-31B"])
+@pytest.mark.parametrize("cards", [("RTX 3060 12GB", "RTX 3090"), ("RTX 4060", "RTX 4060", "RTX 3060 12GB")])
+def test_the_quick_split_is_within_two_steps_of_the_exact_one(model, cards):
+    scenario, config = scenario_of(*cards, model=model), flags("-c 200000")
+    exact, quick = (best_placement(scenario, config, (), quick=quick).config for quick in (False, True))
+    assert estimate(scenario, quick).verdict == "fits"
+    assert all(abs(quick.integer(flag, 0) - exact.integer(flag, 0)) <= 2 for flag in ("n-cpu-moe", "n-gpu-layers"))
+
+
+@pytest.mark.parametrize(
+    ("model", "cards", "use", "tokens"),
+    [
+        ("tiny-dense-Q8_0", ["RTX 3060:200"], "chat", 32768),
+        ("tiny-hybrid-moe-Q4_K_M", ["RTX 3060:4240:4000"], "agent", 16384),
+        ("tiny-dense-Q8_0", ["RTX 3090:220", "RTX 3060:190"], "documents", 32768),
+    ],
+)
+@asynchronous
+async def test_a_real_server_keeps_the_margin_and_reads_a_long_prompt(
+    server_binary, gpus, skeleton, model, cards, use, tokens
+):
+    gpus(*cards)
+    option, read, free_mib = await served(skeleton(model), use, tokens, margin_mib=16)
+    assert option.fits
+    assert read > option.launch.estimate.shape.n_ubatch
+    assert free_mib >= 16
