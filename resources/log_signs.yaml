@@ -1,152 +1,883 @@
-# Lines of a llama-server log that mean trouble.
+# Lines of a llama-server log that mean trouble: llama.cpp's own, and those of the loader, the drivers and wrappers.
 #
-# id        of the finding; rows may share one, and the first that was seen speaks for it
-# text      must be in the line, exactly
-# pattern   optional; must then match too, and its groups fill {0}, {1}… in the message
-# severity  `fatal` rows explain a server that ended, the most telling first; the others are findings as they stand
-# fix       a label, and the flags that it sets
+# id        of the finding; rows may share one, and the first that applies speaks for it
+# severity  error, warning and info are findings as they stand. Of the other four, the first row that applies is
+#           blamed for the server's end, so the most telling stand first:
+#             fatal    can end it at any time
+#             refusal  can end it only while it starts
+#             suspect  lets the start go on, so it is blamed only when none of those is
+#             vague    tells that it ended, but not why
+# lines     any of these must be part of a line. {name} stands for any text and {name:REGEX} for such text; the name
+#           may be left out
+# with      optional; one of these must be in the log too
+# unless    optional; none of these may be
+# message   the cause and the next step. It takes the names of `lines` and `with`, and these:
+#             {card}             the card's name
+#             {errors}           the error lines that no row explains
+#             {ubatch}, {batch}  sizes that hold {tokens}
+# fix       a label, with the flags that it sets or the place that it opens
 
-- id: unknown-flag
-  text: "invalid argument: "
-  pattern: 'error: invalid argument: (\S+)'
+# The program does not start
+
+- id: missing-library
   severity: fatal
-  message: This build of llama-server does not know “{0}”. Remove it, or choose a build that has it.
-- id: unknown-flag
-  text: "unknown argument: "
-  pattern: 'error: unknown argument: (\S+)'
+  lines:
+    - 'error while loading shared libraries: {library:libcuda\.so[.0-9]*}'
+    - '{library:nvcuda\.dll} was not found'
+  message: >-
+    llama-server cannot start without {library}, the library of the NVIDIA driver. Install the driver; in a container,
+    pass the card in with --gpus all.
+- id: missing-library
   severity: fatal
-  message: This build of llama-server does not know “{0}”. Remove it, or choose a build that has it.
+  lines:
+    - 'error while loading shared libraries: {library:lib(?:cudart|cublas|nccl)[^:]*}'
+    - '{library:(?:cudart|cublas)\w*\.dll} was not found'
+  message: >-
+    llama-server cannot start without {library}, a library of the CUDA version that it was built with. Unpack that
+    version’s runtime (the cudart archive) beside it or put its folder on the library path (LD_LIBRARY_PATH, or PATH on
+    Windows), or use a build for the CUDA that you have.
+  fix: &another {label: Choose another build…, opens: builds}
+- id: missing-library
+  severity: fatal
+  lines:
+    - 'error while loading shared libraries: {library:lib(?:llama|ggml|mtmd)[^:]*}'
+    - 'Library not loaded: {library:\S*lib(?:llama|ggml|mtmd)\S*}'
+    - '{library:(?:llama|ggml|mtmd)[\w-]*\.dll} was not found'
+  message: >-
+    llama-server cannot find {library}, one of llama.cpp’s own libraries. Keep the program in the folder that it came
+    in, or put the libraries’ folder on LD_LIBRARY_PATH; after “cmake --install”, run ldconfig.
+- id: missing-library
+  severity: fatal
+  lines: ['{library:(?i:(?:vcruntime|msvcp|vcomp)140\w*\.dll)} was not found']
+  message: llama-server cannot start without the library {library}. Install Microsoft’s Visual C++ Redistributable.
+- id: missing-library
+  severity: fatal
+  lines:
+    - 'error while loading shared libraries: {library:[^:]+}'
+    - 'Error loading shared library {library:[^:]+}'
+    - 'Library not loaded: {library:\S+}'
+    - '{library:\b[\w.-]+\.(?i:dll)} was not found'
+  message: >-
+    llama-server cannot start, because the library {library} is missing. Install the package that has it, or put its
+    folder on the library path (LD_LIBRARY_PATH, or PATH on Windows).
+- id: missing-library
+  severity: fatal
+  lines: ["version `{version:(?:GLIBC|CXXABI)[^']*}' not found"]
+  message: >-
+    This build needs newer system libraries than this Linux has ({version}). Use conda-forge’s build or a container, or
+    compile llama.cpp here.
+  fix: *another
+- id: missing-library
+  severity: fatal
+  lines: ['symbol lookup error: ', 'The procedure entry point ', 'Symbol not found: _']
+  message: >-
+    llama-server loaded a library of another version, usually a libllama or libggml left by an older install. Remove
+    that one, or put this build’s folder first on the library path.
+- id: no-gpu
+  severity: fatal
+  lines: ['could not select device driver "', 'nvidia-container-cli: initialization error', 'unknown or invalid runtime name: nvidia']
+  message: >-
+    Docker cannot give the container a GPU. Install the NVIDIA driver and the NVIDIA Container Toolkit, and restart
+    Docker.
+- id: driver-too-old
+  severity: fatal
+  lines: ['unsatisfied condition: cuda>={version:[0-9.]+}']
+  message: The image needs a driver for CUDA {version}. Update the NVIDIA driver, or use an image with an older CUDA.
+- id: no-backend
+  severity: refusal
+  lines: ['no backends are loaded', 'no CPU backend found']
+  message: >-
+    llama-server found none of its ggml backend libraries. They must be in the same folder as the program: unpack the
+    whole archive again.
+  fix: *another
+
+# Flags
+
+- id: unknown-flag  # fit/compat/unknown_flag.py words this one
+  severity: refusal
+  lines: ['error: invalid argument:{word:.*}', 'error: unknown argument:{word:.*}']
+  message: ""
 - id: bad-value
-  text: "error while handling "
-  pattern: 'handling (?:argument|environment variable) "([^"]+)": (.*?)\.?$'
-  severity: fatal
-  message: "llama-server refused {0}: {1}."
+  severity: refusal
+  lines:
+    - "unknown value for --flash-attn: '{:-}"
+    - "unkown value for --flash-attn: '{:-}"
+    - 'while handling argument "{:-fa|--flash-attn}": expected value'
+  message: >-
+    -fa is no longer a plain switch: it needs a value, and takes whatever follows for it. Write “-fa on”, or leave it
+    out to have it chosen automatically.
+  fix: {label: Write -fa on, changes: {flash-attn: "on"}}
 - id: bad-value
-  text: "invalid parameter for argument: "
-  pattern: 'for argument: (\S+)'
-  severity: fatal
-  message: llama-server refused the value of {0}.
+  severity: refusal
+  lines: ["while handling argument \"{flag}\": {}value{}: '{next:--?[a-z][^']*}'"]
+  message: "{flag} needs a value, and took the next flag, {next}, for it. Write its value after it, such as “{flag} on”."
+- id: bad-value
+  severity: refusal
+  lines: ['while handling argument "{flag}": expected value']
+  message: "{flag} needs a value, and the command ends after it. Add the value, or remove the flag."
+- id: bad-value
+  severity: refusal
+  lines: ['while handling {:argument|environment variable} "{flag}": the argument has been removed. use {instead}']
+  message: "{flag} has been replaced in this build. Use {instead} instead."
+- id: bad-value
+  severity: refusal
+  lines: ['while handling {:argument|environment variable} "{flag}": {:(?:invalid )?sto[a-z]+\b}']
+  message: >-
+    {flag} needs a number, and got something else: a word that this build does not take, or the next flag because the
+    value is missing. Write it in plain digits.
+- id: bad-value
+  severity: refusal
+  lines: ['while handling {:argument|environment variable} "{flag}": invalid device: {device}']
+  message: >-
+    {flag} names the device {device}, which this build does not see. “llama-server --list-devices” gives the names; if
+    it lists no card, the build or the driver does not suit it.
+- id: bad-value
+  severity: refusal
+  lines: ['while handling {:argument|environment variable} "{flag}": Unsupported cache type: {type}']
+  message: >-
+    llama-server refused {flag}: Unsupported cache type “{type}”. Use one that this build has, such as q8_0, or the fork
+    that the type belongs to.
+  fix: &both-q8 {label: Use q8_0 for both, changes: {cache-type-k: q8_0, cache-type-v: q8_0}}
+- id: bad-value
+  severity: refusal
+  lines: ['while handling {:argument|environment variable} "{flag}": unknown buffer type']
+  message: >-
+    {flag} sends tensors to a device that this build does not see. After each “=”, write CPU or a name from
+    “llama-server --list-devices”, such as CUDA0.
+- id: bad-value
+  severity: refusal
+  lines: ['while handling {:argument|environment variable} "{flag}": {:(?:error: )?}{why}']
+  message: "llama-server refused {flag}: {why}. Its --help lists the values that this build takes."
+- id: bad-value
+  severity: refusal
+  lines: ['invalid parameter for argument: {flag:\S+}']
+  message: llama-server refused the value of {flag}. Its --help lists the values that this build takes.
+- id: bad-value
+  severity: refusal
+  lines: ['invalid value for main_gpu: {index:-?\d+} (available devices: {count})']
+  message: --main-gpu is {index}, but the server sees {count} cards, numbered from 0. Choose one of those.
+  fix: {label: Remove --main-gpu, changes: {main-gpu: null}}
 - id: port-in-use
-  text: "couldn't bind"
-  pattern: 'hostname: (\S+), port: (\d+)'
+  severity: refusal
+  lines: ["couldn't bind{}hostname: {host}, port: {port:\\d+}", "couldn't bind to server socket: hostname={host} port={port:\\d+}"]
+  message: >-
+    Cannot listen on {host}, port {port}: another program has the port, or the address is not this machine’s. Stop that
+    program, or choose another --port.
+- id: port-in-use
+  severity: refusal
+  lines: ['Bind for {}:{port:\d+} failed: port is already allocated']
+  message: Another container has port {port}. Stop it, or publish another port.
+- id: router-preset
+  severity: refusal
+  lines: ["option '{key}' not recognized in preset '{section}'"]
+  message: >-
+    The router stopped because section [{section}] of its preset file has the key “{key}”, which this build does not
+    know. A key is a llama-server flag without its dashes, such as ctx-size.{nearest} Correct or remove that line.
+- id: router-preset
+  severity: refusal
+  lines: ['preset file does not exist: {file}', 'failed to open server preset file: {file}']
+  message: The router’s preset file {file} is missing or cannot be read. Correct --models-preset; in a container, mount the file.
+- id: router-preset
+  severity: refusal
+  lines: ['failed to parse server config file: {file}']
+  message: >-
+    The router’s preset file {file} is not valid INI. Each line must be a [section], “key = value” or a comment, saved
+    as UTF-8 with no byte-order mark.
+- id: router-preset
+  severity: refusal
+  lines: ['failed to initialize router models: {why}', 'failed to load models on startup: {why}']
+  message: "The router could not set up its models: {why}. Correct its preset file or --models-dir."
+
+# The build does not suit the card or its driver
+
+- id: driver-too-old
   severity: fatal
-  message: "Cannot listen on {0}, port {1}: another program has the port, or the address is not this machine’s."
+  lines:
+    - 'PTX was compiled with an unsupported toolchain'
+    - 'CUDA error: CUDA driver version is insufficient'
+    - 'CUDA error: API call is not supported in the installed CUDA driver'
+    - 'CUDA error: a PTX JIT compilation failed'
+    - 'CUDA error: device kernel image is invalid'
+  message: >-
+    The NVIDIA driver is older than the CUDA that this build was made with, so it cannot prepare the build’s code for
+    {card}. Update the driver, or use a build with an older CUDA.
+  fix: *another
+- id: card-unsupported
+  severity: fatal
+  lines: &no-cuda-code
+    - 'CUDA error: no kernel image is available'
+    - 'CUDA error: invalid device function'
+    - 'CUDA error: named symbol not found'
+    - 'CUDA error: the function requires an architectural feature absent'
+    - 'has no device code compatible with CUDA arch'
+  with: ['compute capability {capability:[356]\.\d|7\.0},']
+  message: >-
+    This build was not compiled for {card}, whose architecture (compute capability {capability}) CUDA 13 has dropped.
+    Use a CUDA 12 build that includes it, or a Vulkan build.
+  fix: *another
+- id: card-unsupported
+  severity: fatal
+  lines: *no-cuda-code
+  message: >-
+    This build was not compiled for the architecture of {card}. Use a build that is (CUDA 12.8 or later for the RTX 50
+    series, CUDA 12 for the GTX 10 series and older), compile with -DCMAKE_CUDA_ARCHITECTURES=native, or use Vulkan.
+  fix: *another
+- id: card-unsupported
+  severity: fatal
+  lines: ['rocBLAS error: {}for GPU arch{: ?}: {target:gfx103[1-9]}']
+  message: >-
+    The installed rocBLAS has no kernels for {card} ({target}). On Linux, set HSA_OVERRIDE_GFX_VERSION=10.3.0 to use
+    those of gfx1030. Otherwise use a Vulkan build.
+  fix: *another
+- id: card-unsupported
+  severity: fatal
+  lines: ['rocBLAS error: {}for GPU arch{: ?}: {target:gfx11(?:0[1-9]|5\d)}']
+  message: >-
+    The installed rocBLAS has no kernels for {card} ({target}). Install a newer ROCm, or on Linux set
+    HSA_OVERRIDE_GFX_VERSION=11.0.0 to use those of gfx1100. A Vulkan build needs neither.
+  fix: *another
+- id: card-unsupported
+  severity: fatal
+  lines: ['rocBLAS error: {}for GPU arch{: ?}: {target:gfx\w+}']
+  message: >-
+    The installed rocBLAS has no kernels for {card} ({target}). Install a ROCm that has them, or use a Vulkan build.
+  fix: *another
+- id: card-unsupported
+  severity: fatal
+  lines:
+    - 'rocBLAS error: {:Cannot read|Could not (?:initialize|load)}'
+    - 'ROCm error: invalid device function'
+    - 'ROCm error: no kernel image is available'
+    - 'ROCm error: device kernel image is invalid'
+    - 'hipErrorNoBinaryForGpu'
+    - 'has no device code compatible with HIP arch'
+  message: >-
+    This ROCm build, or the rocBLAS that it uses, was not compiled for the architecture of {card}. Use a build for its
+    gfx target, which rocminfo names (-DGPU_TARGETS), or a Vulkan build. Hide an integrated GPU with
+    HIP_VISIBLE_DEVICES, and check any HSA_OVERRIDE_GFX_VERSION.
+  fix: *another
+
+# RPC
+
+- id: rpc-version
+  severity: fatal
+  lines: &rpc-version ['RPC server version mismatch: {version:[0-9.]+}']
+  with: ['ggml-rpc.cpp:{:\d+}: ']
+  message: >-
+    An RPC worker speaks version {version} of the protocol, which is not this build’s. Run the same build of llama.cpp
+    on every machine.
+- id: rpc-version
+  severity: fatal
+  lines: ['RPC handshake failed for {worker:\S+}', 'Expected HELLO command, update client', 'HELLO request size mismatch']
+  message: >-
+    The RPC worker and the server could not agree on a protocol. Run the same build of llama.cpp on every machine, and
+    check that the port is the worker’s.
+- id: rpc-unreachable
+  severity: fatal
+  lines: ['ggml-rpc.cpp:{:\d+}: Failed to connect to {worker:\S+}']
+  message: >-
+    The RPC worker at {worker} cannot be reached. Start it there with -H and an address that this machine can reach,
+    and check the port and the firewall.
+  fix: &no-rpc {label: Run without RPC, changes: {rpc: null, tensor-split: null, device: null}}
+- id: rpc-lost
+  severity: fatal
+  lines: ['Remote RPC server crashed', 'ggml-rpc.cpp:{:\d+}: GGML_ASSERT(status) failed']
+  message: >-
+    An RPC worker died or its connection broke, which ends the server. The reason is in that worker’s own log: most
+    often it ran out of memory, or is of another build. Start it again, and give it less with --tensor-split if it was
+    full.
+
+# The model’s files
+
+- id: draft-as-model
+  severity: refusal
+  lines: ['requires ctx_other to be set']
+  with: ['failed to create{:[_ ]}context with model']
+  message: >-
+    This file is a draft head, which works only beside the model that it was made for. Give the full model as the main
+    model with -m, and this file with -md.
+  fix: &models {label: Choose a model…, opens: models}
+- id: projector-as-model
+  severity: refusal
+  lines: ['CLIP cannot be used as main model', "model architecture: 'clip'"]
+  message: This file is a vision projector, not a model. Give the model with -m, and this file with --mmproj.
+  fix: *models
+- id: damaged-model
+  severity: refusal
+  lines: ['not within the file bounds', 'error loading model: {}unexpectedly reached end of file', 'found tensors with invalid data', 'corrupted model: ']
+  message: The model file is incomplete or damaged. Download it again, and check that the disk has room for it.
+  fix: *models
+- id: damaged-model
+  severity: refusal
+  lines: ['invalid magic characters', 'failed to read magic']
+  message: >-
+    The model file is not a GGUF file. It may be a folder, a web page or a Git LFS pointer saved in its place, or a
+    model in another format. Download the .gguf file itself.
+  fix: *models
 - id: missing-file
-  text: "failed to open GGUF file"
-  pattern: "file '(.*)'"
-  severity: fatal
-  message: The file {0} is missing or cannot be read.
-- id: damaged-model
-  text: "not within the file bounds"
-  severity: fatal
-  message: The model file is incomplete or damaged. Download it again.
-- id: damaged-model
-  text: "invalid magic characters"
-  severity: fatal
-  message: The model file is not a GGUF file.
+  severity: refusal
+  lines: ['failed to load GGUF split from {file}']
+  message: The model comes in several parts, and {file} is missing or damaged. Put every part in one folder, under its own name.
+- id: missing-file
+  severity: refusal
+  lines: ['must be loaded with the first split']
+  message: The model comes in several parts. Give -m the first, whose name has -00001-of-.
+- id: ollama-model
+  severity: refusal
+  lines:
+    - 'error loading model: {:(?!.*(?:allocate|failed to load model from|split buffers|SPLIT_MODE|vk::))}{why}'
+    - "gguf_init_from_file{}: tensor '{}' {:(?:has|of) }{why:(?:invalid ggml )?type \\d+}"
+  with: ['blobs{:[/\\]+}sha256{:[-:]}']
+  message: >-
+    This file is from Ollama’s store. Ollama writes many models in its own variant of GGUF, which llama.cpp cannot read
+    ({why}). Download a standard GGUF of the model from Hugging Face; a very new model may need a newer build too.
+  fix: *models
+- id: ollama-model
+  severity: refusal
+  lines: ["model architecture: '{:gptoss|mllama|qwen25vl|glm4moelite}'", 'rope.dimension_sections has wrong array length; expected 4, got 3']
+  message: >-
+    This file is in Ollama’s own variant of GGUF, which llama.cpp cannot read. Download a standard GGUF of the model
+    from Hugging Face.
+  fix: *models
+- id: unknown-tensor-type
+  severity: refusal
+  lines: ['of type {:3[1-3]|3[6-8]} ({}REMOVED', 'REMOVED, use {:\w+} with runtime repacking']
+  message: llama.cpp has dropped this file’s pre-packed quantisation type. Download the plain Q4_0 or IQ4_NL file, or a newer quant.
+  fix: *models
+- id: unknown-tensor-type
+  severity: refusal
+  lines: ['has invalid ggml type {type:\d\d\d+}']
+  message: >-
+    The file uses quantisation type {type}, which only a fork has: most such files are made for ik_llama.cpp. Use the
+    fork that the model’s page names, or download a standard quant.
+  fix: *another
+- id: unknown-tensor-type
+  severity: refusal
+  lines: ['has invalid ggml type {type:\d+}']
+  message: >-
+    The file uses a quantisation type ({type}) that this build does not have. Update llama.cpp; if a newer build refuses
+    it too, use the fork that the model’s page names, or download a standard quant.
+  fix: &update {label: Update llama.cpp…, opens: builds}
 - id: unknown-architecture
-  text: "unknown model architecture"
-  pattern: "architecture: '([^']*)'"
-  severity: fatal
-  message: This build does not know the architecture “{0}”. Update llama.cpp, or use the model’s fork.
+  severity: refusal
+  lines: ["{:unknown|unsupported} model architecture: '{name}'"]
+  message: This build does not know the architecture “{name}”. Update llama.cpp, or use the model’s fork.
+  fix: *update
+- id: unknown-architecture
+  severity: refusal
+  lines: ["unknown pre-tokenizer type: '{name}'", "unknown tokenizer: '{name}'"]
+  message: This build is older than the model, and does not know its tokenizer, “{name}”. Update llama.cpp.
+  fix: *update
+- id: model-mismatch
+  severity: refusal
+  lines: ["missing tensor '{tensor:blk\\.[1-9]\\d+\\.(?:ssm_|nextn)[^']*}'"]
+  message: >-
+    This build expects a tensor, {tensor}, that the file lacks. Usually the file ends with an extra MTP (prediction)
+    block, which an older build takes for an ordinary layer. Update llama.cpp, or use a file without MTP.
+  fix: *update
+- id: model-mismatch
+  severity: refusal
+  lines:
+    - "error loading model: {}{why:missing tensor '.*|tensor '[^']*' (?:not found|has wrong shape).*|wrong number of tensors.*}"
+    - 'error loading model: {}{why:key not found in model.*|key \S+ has wrong (?:type|array length).*}'
+  message: >-
+    The file is not laid out as this build expects ({why}). Usually the model is newer than the build, or has an MTP
+    block that the build does not know: update llama.cpp. If that does not help, the file was converted for a fork or an
+    older build, so download a current GGUF.
+  fix: *update
+- id: projector-failed
+  severity: refusal
+  lines: ['unknown projector type: {type:[\w.-]+}', 'unknown vision projector type {type:[\w.-]+}']
+  message: This build is too old for the projector, whose type “{type}” it does not know. Update llama.cpp, or run without vision.
+  fix: *update
+- id: projector-failed
+  severity: refusal
+  lines: ['mismatch between text model (n_embd = {model}) and {}mmproj (n_embd = {projector})']
+  message: >-
+    The projector belongs to another model: its width is {projector:,}, and the model’s is {model:,}. Use the mmproj file
+    from this model’s own repository.
+  fix: &no-vision {label: Run without vision, changes: {mmproj: null, mmproj-auto: false}}
+- id: no-mtp
+  severity: refusal
+  lines: ["doesn't contain MTP layers", 'MTP requires the NextN block']
+  message: >-
+    --spec-type asks for MTP drafting, but this file has no MTP layers: most conversions leave them out. Remove the
+    flag, use a file that has them, or give the model’s separate MTP file with -md.
+  fix: &no-drafting {label: Run without drafting, changes: {spec-type: null, spec-draft-model: null, spec-draft-hf: null}}
+- id: draft-vocabulary
+  severity: refusal
+  lines: ["is not compatible with the target model '"]
+  message: >-
+    The draft model has another vocabulary than the main model, so it cannot draft for it. Use a small model of the same
+    family, or none.
+  fix: *no-drafting
+
+# Settings that the model or the card cannot take
+
+- id: split-unsupported
+  severity: refusal
+  lines: ['does not support split buffers']
+  message: This build cannot split a model by row on these cards. Replace -sm row with -sm layer, or try -sm tensor.
+  fix: &by-layer {label: Split by layer, changes: {split-mode: layer}}
+- id: split-unsupported
+  severity: refusal
+  lines: ["SPLIT_MODE_TENSOR not implemented for architecture '{name}'"]
+  message: This build cannot split {name} models by tensor. Replace -sm tensor with -sm layer.
+  fix: *by-layer
+- id: split-unsupported
+  severity: refusal
+  lines: ['SPLIT_MODE_TENSOR and KV cache quantization']
+  message: This build cannot use a quantised cache with -sm tensor. Use an f16 cache or -sm layer, or update llama.cpp.
+  fix: *by-layer
 - id: needs-flash-attention
-  text: "requires flash_attn"
-  severity: fatal
+  severity: refusal
+  lines: ['requires flash_attn']
   message: A quantised V cache or a tensor split needs flash attention, which is off.
   fix: {label: Turn flash attention on, changes: {flash-attn: "on"}}
 - id: needs-flash-attention
-  text: "requires Flash Attention"
-  severity: fatal
+  severity: refusal
+  lines: ['requires Flash Attention']
   message: A quantised V cache needs flash attention, which this card or model cannot use.
   fix: {label: Use an f16 V cache, changes: {cache-type-v: f16}}
+- id: bad-value
+  severity: refusal
+  lines: ['does not support different K (']
+  message: This model keeps K and V in one cache, so both must be of the same type.
+  fix: *both-q8
+- id: bad-value
+  severity: refusal
+  lines: ['cache type {type:\w+} with block size {} does not divide']
+  message: This model’s attention heads are of a size that a {type} cache cannot hold. Use f16.
+  fix: &both-f16 {label: Use an f16 cache, changes: {cache-type-k: f16, cache-type-v: f16}}
+- id: template-failed
+  severity: refusal
+  lines: ['chat template parsing error', 'the supplied chat template is not supported']
+  message: >-
+    This build cannot read the chat template. Update llama.cpp, or give a working template with --chat-template-file.
+  fix: *update
+- id: image-too-large
+  severity: fatal
+  lines: ['non-causal attention requires n_ubatch >= n_tokens']
+  with: ['decoding {:image|audio} batch {}n_tokens_batch = {tokens:\d+}']
+  message: >-
+    An image of {tokens:,} tokens crashed the server, because this model must read an image in one micro-batch. Raise -ub
+    to {ubatch:,}, or keep --image-max-tokens within -ub.
+  fix: &hold-it {label: "Use a micro-batch of {ubatch:,}", changes: {ubatch-size: "{ubatch}", batch-size: "{batch}"}}
+- id: image-too-large
+  severity: fatal
+  lines: ['non-causal attention requires n_ubatch >= n_tokens', 'encoder requires n_ubatch >= n_tokens']
+  message: >-
+    An image, or a text to embed, crashed the server, because it must be read in one micro-batch and was longer. Raise
+    -ub, or for images keep --image-max-tokens within it.
+  fix: {label: "Use a micro-batch of 2,048", changes: {ubatch-size: 2048, batch-size: 2048}}
+
+# Crashes
+
+- id: crash
+  severity: fatal
+  lines: ['DeviceLost', 'error: the launch timed out', 'HW Exception by GPU', 'kIOGPUCommandBufferCallbackError{:Timeout|Hang|ImpactingInteractivity}']
+  message: >-
+    The graphics driver reset the card under llama-server, usually because one step took too long. A smaller micro-batch
+    shortens each step.
+  fix: {label: Use a micro-batch of 256, changes: {ubatch-size: 256}}
+- id: crash
+  severity: fatal
+  lines:
+    - '{backend:CUDA|ROCm} error: {why:(?:an illegal|unspecified launch failure|misaligned address).*}'
+    - '{why:Memory access fault} by GPU node'
+  message: >-
+    llama-server crashed on the card: {why}. That is a fault in this build’s GPU code or in the driver, not a lack of
+    memory. Update llama.cpp. If it stays, try without drafting, flash attention or a quantised cache, one at a time, and
+    undo any overclock.
+  fix: *update
+- id: crash
+  severity: fatal
+  lines: ['fattn{:[\w-]*\.cuh?:\d+}: fatal error']
+  message: This build has no flash attention kernel for this model with these cache types. Use an f16 cache, or update llama.cpp.
+  fix: *both-f16
+- id: crash
+  severity: fatal
+  lines: ['{backend:CUDA|ROCm|MUSA|SYCL} error: {why}']
+  message: >-
+    llama-server crashed with a {backend} error: {why}. Llamadial does not know its cause. Update llama.cpp and the
+    driver; if the card was nearly full, leave more room on it.
+  fix: *update
+- id: crash
+  severity: fatal
+  lines: ['GGML_ASSERT({check}) failed', 'GGML_ASSERT: {check}']
+  message: >-
+    llama-server crashed on a check of its own, GGML_ASSERT({check}). Llamadial does not know its cause. Another build
+    may not have this fault; if the newest does, report that line to llama.cpp.
+  fix: *update
+
+# A load that fails in another way
+
+- id: missing-file
+  severity: refusal
+  lines: ["failed to open GGUF file '{file:.+}'", "gguf_init_from_file: failed to open '{file:.+}': '"]
+  unless: ['failed to download model', 'failed to resolve commit for ', 'HTTPS is not supported']
+  message: >-
+    The file {file} is missing or cannot be read. Check the path and its permissions; in a container, it must be the
+    path inside it.
 - id: projector-failed
-  text: "failed to load multimodal model"
-  severity: fatal
-  message: The projector could not be loaded. It may belong to another model.
-  fix: {label: Run without vision, changes: {mmproj: null, mmproj-auto: false}}
+  severity: refusal
+  lines: ["clip_init: failed to load model '{}': {why}"]
+  message: >-
+    The projector could not be loaded: {why}. Use the mmproj file from this model’s own repository; if it is that one,
+    update llama.cpp.
+  fix: *no-vision
+- id: projector-failed
+  severity: refusal
+  lines: ['failed to load multimodal model']
+  message: The projector could not be loaded. It may belong to another model, or be newer than this build.
+  fix: *no-vision
 - id: load-failed
-  text: "error loading model: "
-  pattern: 'error loading model: (.*?)\.?$'
-  severity: fatal
-  message: "The model could not be loaded: {0}."
+  severity: refusal
+  lines: ['error loading model: {:(?!.*failed to load model from)}{why}']
+  message: "The model could not be loaded: {why}. Llamadial does not know this failure. A newer build may not have it."
+  fix: *update
 - id: load-failed
-  text: "failed to initialize the context: "
-  pattern: 'the context: (.*?)\.?$'
+  severity: refusal
+  lines: ['failed to initialize the context: {:(?!.*warning is normal)}{why}']
+  message: "The context could not be created: {why}. Llamadial does not know this failure."
+- id: draft-failed
+  severity: refusal
+  lines: ['failed to create MTP context', 'failed to load draft model']
+  message: "Drafting (--spec-type, -md) could not be set up. Check that the draft or MTP file is made for this model.{errors}"
+  fix: *no-drafting
+
+# What the system or a wrapper says of the end
+
+- id: killed
+  severity: refusal
+  lines: &out-of-ram
+    - 'killed by the OOM killer'
+    - "result 'oom-kill'"
+    - 'Result: oom-kill'
+    - 'systemd-oomd killed'
+    - 'Killed process {:\d+} ({:llama|main|server}'
+    - 'oom-kill:{}task={:llama}'
+    - 'OOMKilled{:(?!"?[:=] ?false)}'
+  with: ["loading model '"]
+  message: >-
+    The system killed llama-server while it loaded, because it ran out of memory (RAM). Use a smaller quant or a shorter
+    context, put more of the model on a card, or let the weights be mapped (no --no-mmap, --mlock or --load-mode none).
+    A container or service may have a limit of its own.
+- id: killed
   severity: fatal
-  message: "The context could not be created: {0}."
+  lines: *out-of-ram
+  message: >-
+    The system killed llama-server because it ran out of memory (RAM). Saved prompts and checkpoints grow there as it
+    works, so lower --cache-ram and --ctx-checkpoints. A container or service may have a limit of its own.
+  fix: &less-ram {label: Keep less in RAM, changes: {cache-ram: 2048, ctx-checkpoints: 8}}
+- id: killed
+  severity: fatal
+  lines:
+    - '{:(?:^|\| |\]: |\d +)}Killed{:(?:$|: 9|  +\S| +\S*llama)}'
+    - '{:zsh:|\d} killed{:(?:$|  +\S)}'
+    - 'signal: killed'
+    - 'status=9/KILL'
+    - 'terminated by signal SIGKILL'
+    - '{:(?i:exit(?:ed)?(?: with)?(?: code| status)?:? \(?|status=)}137{:\b}'
+  unless: ['cleaning up before exit', "'stop-sigterm' timed out"]
+  message: >-
+    llama-server was killed from outside, which nearly always means that the system or its container ran out of memory
+    (RAM); “dmesg” confirms it. Lower --cache-ram and --ctx-checkpoints, or if it was still loading, use a smaller quant.
+  fix: *less-ram
 - id: crash
-  text: "GGML_ASSERT("
-  pattern: '(GGML_ASSERT\(.*\)) failed'
   severity: fatal
-  message: "llama-server crashed on a check of its own: {0}. Another build may not have this fault."
-- id: crash
-  text: "DeviceLost"
+  lines:
+    - 'Illegal instruction'
+    - 'illegal hardware instruction'
+    - 'signal: illegal instruction'
+    - 'status=4/ILL'
+    - 'exited with code 132'
+    - '{:0x[cC]}000001{:[dD]\b}'
+    - '-1073741795'
+    - '3221225501'
+  message: This build uses instructions that the processor lacks, such as AVX2. Use another build, or compile it on this PC.
+  fix: *another
+- id: missing-library
   severity: fatal
-  message: The graphics driver reset the card under llama-server. A smaller ubatch shortens each step on it.
-- id: crash
-  text: "CUDA error: "
-  pattern: 'CUDA error: (.*?)\.?$'
-  severity: fatal
-  message: "llama-server crashed with a CUDA error: {0}."
-- id: crash
-  text: "ROCm error: "
-  pattern: 'ROCm error: (.*?)\.?$'
-  severity: fatal
-  message: "llama-server crashed with a ROCm error: {0}."
+  lines: ['{:0x[cC]}0000135', '-1073741515', '3221225781']
+  message: >-
+    llama-server cannot start, because a library (DLL) is missing. Install the Visual C++ Redistributable; a CUDA build
+    also needs its cudart archive unpacked beside it.
+
+# Downloads. A file that is in the cache is used in spite of these.
+
+- id: no-https
+  severity: suspect
+  lines:
+    - 'HTTPS is not supported'
+    - "'https' scheme is not supported"
+    - 'built without {:libcurl|CURL|SSL|OpenSSL}'
+  message: >-
+    This build was made without HTTPS (TLS), so -hf and -mu cannot download. Download the file, on the Models page for
+    one, and give it with -m; or use a build with OpenSSL (-DLLAMA_OPENSSL=ON, with its development package installed).
+  fix: &download {label: Download it here…, opens: models}
+- id: download-failed
+  severity: suspect
+  lines: ['GET failed (40{:[13]})', 'error from HF API{}code: 40{:[13]}', 'model is private or does not exist', 'failed with status code: 40{:[13]}']
+  unless: &opened ['loaded meta data with']
+  message: >-
+    Hugging Face refused the download: the repository is misspelt, private or gated. Check the name after -hf; for a
+    gated one, accept its terms and set HF_TOKEN.
+  fix: *download
+- id: download-failed
+  severity: suspect
+  lines: ['GET failed (404)', 'error from HF API{}code: 40{:[04]}', 'invalid HF repo format']
+  unless: *opened
+  message: >-
+    Nothing was downloaded, because the repository was not found. Check that -hf is written owner/name:quant as on
+    Hugging Face, and that any mirror in MODEL_ENDPOINT or HF_ENDPOINT has it.
+  fix: *download
+- id: download-failed
+  severity: suspect
+  lines: ['HTTPLIB failed: {why}', 'error: {why:cannot make GET request.*}', 'GET failed ({why:\d+}', 'curl_easy_perform() failed: {why}']
+  unless: *opened
+  message: >-
+    The model could not be downloaded, because Hugging Face could not be reached ({why}). Check the connection, the
+    proxy and the system’s certificates, or download the file elsewhere and give it with -m.
+  fix: *download
+- id: download-failed
+  severity: suspect
+  lines: ['no GGUF files found in repository', "' not found in repository", 'does not have ggufFile']
+  unless: *opened
+  message: >-
+    Nothing was downloaded, because the repository has no such GGUF file. Check the quant after the colon, and that it
+    is the GGUF repository and not the original model’s.
+  fix: *download
+- id: download-failed
+  severity: suspect
+  lines: ['failed to download model', 'failed to resolve commit for ', 'download failed after ', 'not available in cache (offline mode)', 'exactly one out metadata, path_model']
+  unless: *opened
+  message: "No model file was found or downloaded. Check -m, or the repository after -hf and the connection.{errors}"
+  fix: *download
+
+# An end whose cause no row knows
+
 - id: load-failed
-  text: "exiting due to model loading error"
-  severity: fatal
-  message: The model could not be loaded. The last lines of the log say more.
+  severity: suspect
+  lines: ['exiting due to model loading error', 'error: unable to load model', "failed to load model{:,?} '"]
+  message: "The model could not be loaded, for a reason that Llamadial does not know.{errors}"
+- id: crash
+  severity: vague
+  lines:
+    - 'terminate called {:after throwing|without}'
+    - 'terminating due to uncaught exception'
+    - '{:\.(?:c|cpp|cu|cuh|m|h):\d+}: fatal error'
+    - 'Segmentation fault'
+    - 'segmentation fault'
+    - 'core dumped'
+    - 'Abort trap: 6'
+    - 'signal: aborted'
+    - 'code=dumped'
+    - 'status=6/ABRT'
+    - 'status=11/SEGV'
+    - 'exited with code 13{:[49]\b}'
+    - '{:0x[cC]}0000{:005|409}'
+    - '-107374{:1819|0791}'
+    - '322122{:5477|6505}'
+  message: >-
+    llama-server crashed, for a reason that Llamadial does not know. Another build may not have this fault.{errors}
+  fix: *update
+- id: crash
+  severity: vague
+  lines:
+    - 'exiting due to '
+    - 'code=exited, status={:[1-9]}'
+    - 'exited with code {:(?!13[07]|143)[1-9]}'
+    - 'exit status {:(?!13[07]|143)[1-9]}'
+    - 'exited prematurely'
+  message: "llama-server ended with an error, for a reason that Llamadial does not know.{errors}"
+
+# Trouble in a server that goes on
 
 - id: no-gpu
-  text: "no usable GPU found"
   severity: warning
-  message: &no-gpu >-
+  lines:
+    - 'failed to initialize CUDA: CUDA driver version is insufficient'
+    - 'failed to initialize CUDA: forward compatibility was attempted'
+  message: >-
+    The NVIDIA driver is too old for this build’s CUDA, or is missing, so everything runs on the CPU. Update the driver,
+    or use a build with an older CUDA. A container also needs --gpus all.
+  fix: *another
+- id: no-gpu
+  severity: warning
+  lines: ['failed to initialize CUDA: system has unsupported display driver']
+  message: >-
+    The NVIDIA driver that is running does not match the CUDA driver library that was loaded, so everything runs on the
+    CPU. Restart the PC if the driver was just updated; otherwise update it, or use a build or image with an older CUDA.
+- id: no-gpu
+  severity: warning
+  lines: ['failed to initialize {backend:CUDA|ROCm}: no {}-capable device']
+  message: >-
+    {backend} finds no GPU, so everything runs on the CPU. Check that the driver is loaded and that no
+    …_VISIBLE_DEVICES variable hides the card. A container needs --gpus all, or for AMD /dev/kfd and /dev/dri.
+- id: no-gpu
+  severity: warning
+  lines: ['ggml_cuda_init: failed to initialize {backend:\w+}: {why}']
+  message: >-
+    The {backend} driver did not start ({why}), so everything runs on the CPU. Restart the PC, which a driver often needs
+    after an update or sleep, and reinstall the driver if that does not help.
+- id: no-gpu
+  severity: warning
+  lines: ['ggml_vulkan: No devices found', 'ErrorIncompatibleDriver']
+  message: Vulkan finds no GPU, so everything runs on the CPU. Install the card’s Vulkan driver; a container also needs /dev/dri.
+- id: no-gpu
+  severity: warning
+  lines: ['loaded CPU backend from {:.*(?i:cuda|cu1[1-9])}', 'load_backend: failed to load {}ggml-cuda']
+  unless: &gpu-backend
+    - 'load_backend: loaded {:(?!CPU|RPC|BLAS)}'
+    - 'ggml_cuda_init: found'
+    - 'ggml_vulkan: Found'
+    - 'ggml_metal_'
+  message: >-
+    This CUDA build loaded only its CPU backend, so everything runs on the CPU. Its CUDA libraries are missing: unpack
+    the cudart archive of the same CUDA version beside llama-server. If they are there, update the NVIDIA driver.
+  fix: *another
+- id: no-gpu
+  severity: warning
+  lines: ['loaded CPU backend from {:.*(?i:[-_](?:vulkan|hip|rocm|radeon|sycl)\b)}']
+  unless: *gpu-backend
+  message: >-
+    This GPU build loaded only its CPU backend, so everything runs on the CPU. Install or update the card’s driver and
+    the runtime that the build is for, or use another build.
+  fix: *another
+- id: no-gpu
+  severity: warning
+  lines: ['no usable GPU found', 'not compiled with GPU offload support']
+  message: >-
     This llama-server sees no GPU, so everything runs on the CPU. Use a build for your card;
     a CUDA build also needs its cudart archive unpacked beside it.
-- {id: no-gpu, text: "ggml_cuda_init: failed to initialize", severity: warning, message: *no-gpu}
-- id: fit-shrank-context
-  text: "context size reduced from "
-  pattern: 'from (\d{1,10}) to (\d{1,10})'
-  severity: warning
+  fix: *another
+- id: no-gpu
+  severity: info
+  lines: ['loaded CPU backend from ']
+  unless: *gpu-backend
   message: >-
-    --fit shrank the context from {0:,} to {1:,} tokens to keep its margin. State the context that you want,
+    No GPU backend was loaded, so everything runs on the CPU. If this is a CUDA build, unpack its cudart archive beside it.
+- id: rpc-version
+  severity: error
+  lines: *rpc-version
+  message: >-
+    An RPC worker speaks version {version} of the protocol, which is not this build’s, so its cards are not used. Run the
+    same build of llama.cpp on every machine.
+- id: rpc-unreachable
+  severity: error
+  lines: ['Failed to connect to {worker:\S+:\d+$}']
+  unless: *rpc-version
+  message: >-
+    The RPC worker at {worker} cannot be reached, so its cards are not used. Start it there with -H and an address that
+    this machine can reach, and check the port and the firewall.
+  fix: *no-rpc
+- id: draft-vocabulary
+  severity: warning
+  lines:
+    - 'draft vocabs are not compatible'
+    - 'draft model {:vocab|bos tokens|eos tokens|special tokens}{} match target model'
+  unless: ['tokens will be translated']
+  message: >-
+    The draft model has another vocabulary than the main model, so the server runs without drafting. Use a small model of
+    the same family, or none.
+  fix: *no-drafting
+- id: draft-failed
+  severity: warning
+  lines: ['failed to initialize speculative decoding context: {why}']
+  unless: ['draft model {:vocab|bos tokens|eos tokens|special tokens}{} match target model']
+  message: "The server runs without drafting: {why}. Use a draft that is made for this model, or none."
+  fix: *no-drafting
+- id: flash-attention-dropped
+  severity: warning
+  lines:
+    - 'Flash Attention {:not supported|was auto}, set to disabled'
+    - 'Flash Attention{:(?: tensor)?} is assigned to device CPU'
+  message: >-
+    Flash attention was turned off, because the card cannot run it for this model with these cache types. That takes more
+    memory and slows long prompts. Use the same type for K and V, f16 being the surest, or a newer build; “-fa on” would
+    only move attention to the CPU.
+  fix: *both-f16
+- id: template-refused
+  severity: error
+  lines:
+    - 'Jinja Exception: {why:(?:(?!\\n|", ?"|'', ?'').)*?}{:\.*(?:\\n|\\?", ?\\?"|'', ?''|$)}'
+    - 'got exception: {}"message":"{why:[^"]*?}{:\.*} at row {:\d+}, column'
+  message: >-
+    The model’s chat template refused a request: “{why}”. The client sends its messages in a form or an order that the
+    template forbids. Change that in the client, for instance by merging the system messages into the first, or give a
+    more lenient template with --chat-template-file.
+- id: template-refused
+  severity: error
+  lines: ['got exception: {}While executing ', 'Unable to generate parser for this template']
+  message: >-
+    The model’s chat template failed on a request, often on its tools or a part of a message that it does not expect.
+    Update llama.cpp, or give a corrected template with --chat-template-file.
+  fix: *update
+- id: template-refused
+  severity: error
+  lines: ['param requires --jinja flag']
+  message: A request with tools was refused, because they need the model’s own chat template. Start the server with --jinja.
+  fix: {label: Turn Jinja on, changes: {jinja: true}}
+- id: input-too-long
+  severity: error
+  lines: ['({tokens:\d+} tokens) {:is|are} too large to process']
+  message: >-
+    An input of {tokens:,} tokens was refused, because a text to embed or rank must fit in one micro-batch. Raise both -ub
+    and -b to the longest input, or have the client send shorter pieces.
+  fix: *hold-it
+- id: input-too-long
+  severity: error
+  lines: ['input is too large to process']
+  message: >-
+    An input was refused, because a text to embed or rank must fit in one micro-batch. Raise both -ub and -b to the
+    longest input, or have the client send shorter pieces.
+  fix: {label: "Use a micro-batch of 4,096", changes: {ubatch-size: 4096, batch-size: 4096}}
+- id: no-projector
+  severity: error
+  lines: ['{medium:image|audio|video} input is not supported']
+  message: >-
+    A request with {medium} input was refused, because the server has no projector for it. Add the model’s mmproj file
+    with --mmproj, and remove any --no-mmproj. A model that has no such file takes only text.
+- id: embeddings-off
+  severity: error
+  lines: ['This server does not support {what:embeddings|reranking}']
+  message: A request for {what} was refused. Start the server with --{what}, and a model that is made for it.
+- id: fit-shrank-context
+  severity: warning
+  lines: ['context size reduced from {asked:\d+} to {left:\d+}']
+  message: >-
+    --fit shrank the context from {asked:,} to {left:,} tokens to keep its margin. State the context that you want,
     and make room for it with a quantised cache or fewer weights on the card.
   fix: {label: Turn --fit off, changes: {fit: "off"}}
 - id: cache-exhausted
-  text: "Context size has been exceeded"
   severity: error
+  lines: ['Context size has been exceeded']
   message: >-
     The cache that the slots share ran out, which fails every request in flight.
     Raise the context, or serve one request at a time.
   fix: &one-slot {label: Use one slot, changes: {parallel: 1}}
 - id: cache-exhausted
-  text: "failed to find free space in the KV cache"
   severity: warning
+  lines: ['failed to find free space in the KV cache']
   message: >-
     The cache that the slots share is running out, and the server retries with smaller batches.
     Raise the context, or serve one request at a time.
   fix: *one-slot
 - id: request-too-long
-  text: "exceeds the available context size"
   severity: warning
+  lines: ['exceeds the available context size', 'is larger than the max context size']
   message: A request was refused for being longer than a slot. Raise the context, or lower the client’s limit.
-- id: prompt-reread
-  text: "forcing full prompt re-processing"
-  severity: warning
-  message: >-
-    A whole prompt was read again, because this model can rewind only to a checkpoint and none came before the change.
-    Keep checkpoints on, and have the client keep the start of the prompt unchanged.
 - id: slow-cache-pair
-  text: "no FlashAttention vector kernel compiled"
   severity: warning
+  lines: ['no FlashAttention vector kernel compiled']
   message: This build has no fast kernel for this pair of K and V cache types, so attention takes a slower path.
-  fix: {label: Use q8_0 for both, changes: {cache-type-k: q8_0, cache-type-v: q8_0}}
+  fix: *both-q8
 - id: no-pipeline
-  text: "retrying without pipeline parallelism"
   severity: info
+  lines: ['retrying without pipeline parallelism']
   message: There was no room for pipeline parallelism, so prompts are read more slowly than these cards could.
 - id: mlock-failed
-  text: "failed to mlock"
   severity: info
+  lines: ['failed to mlock', 'failed to VirtualLock']
   message: The weights could not be locked in RAM, so they may be swapped out. Raise the limit with “ulimit -l”.

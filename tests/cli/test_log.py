@@ -36,6 +36,13 @@ def test_a_router_gives_its_model(cli):
     assert answer["shape"] == answer["models"]["tiny"]["shape"] != dict.fromkeys(answer["shape"])
 
 
+def test_it_never_prints_nothing(cli, tmp_path):
+    (tmp_path / "cut.log").write_text("ggml_cuda_init: found 1 CUDA devices:\n")
+    assert "ends before the server is ready" in cli("log", tmp_path / "cut.log")
+    (tmp_path / "well.log").write_text("main: server is listening on http://127.0.0.1:8080\n")
+    assert "nothing wrong" in cli("log", tmp_path / "well.log")
+
+
 def test_bad_input(cli, tmp_path):
     (tmp_path / "notes.txt").write_text("Nothing here.")
     assert "no line of a llama.cpp log" in cli("log", tmp_path / "notes.txt", status=2)

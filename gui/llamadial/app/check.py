@@ -21,7 +21,10 @@ from llamadial.server.facts import HOST_BUFFER, Table
 from llamadial.server.log.failure import logged_failure
 
 _KEPT = 256
-_REFUSALS = ("unknown-flag", "bad-value", "unknown-architecture", "needs-flash-attention", "damaged-model")
+_REFUSALS = (
+    "unknown-flag", "bad-value", "unknown-architecture", "needs-flash-attention", "damaged-model", "model-mismatch",
+    "unknown-tensor-type", "ollama-model", "split-unsupported", "no-mtp",
+)  # fmt: skip
 _answers: dict[object, Table | str] = {}  # a table, or why the build refuses the flags
 
 

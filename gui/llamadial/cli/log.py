@@ -8,7 +8,7 @@ from llamadial.base.files import reason
 from llamadial.cli.output import print_json
 from llamadial.cli.runtime import facts_json, print_facts
 from llamadial.errors import UserError
-from llamadial.server.diagnose.from_log import diagnose
+from llamadial.server.diagnose.from_log import diagnose, unfinished
 from llamadial.server.facts import Facts
 from llamadial.server.log.parser import NOT_A_LOG, read_log
 
@@ -29,7 +29,10 @@ def run(args: argparse.Namespace) -> None:
         raise UserError(f"Cannot read {args.file}: {reason(error)}.") from error
     if facts == Facts():
         raise UserError(NOT_A_LOG)
+    findings = [*diagnose(facts), *unfinished(facts)]
     if args.json:
-        print_json(facts_json(facts, diagnose(facts)))
+        print_json(facts_json(facts, findings))
     else:
-        print_facts(facts, diagnose(facts))
+        print_facts(facts, findings)
+        if not findings:
+            print("The log shows nothing wrong.")

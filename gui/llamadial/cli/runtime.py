@@ -54,7 +54,7 @@ def print_facts(facts: Facts, findings: Sequence[Finding], config: Config | None
 
 def print_findings(findings: Sequence[Finding]) -> None:
     for finding in findings:
-        fix = f"\n  {fix_text(finding.fix)}" if finding.fix else ""
+        fix = f"\n  {fix_text(finding.fix)}" if finding.fix and finding.fix.changes else ""
         print(f"{finding.severity}: {finding.message}{fix}", flush=True)
 
 

@@ -1,6 +1,7 @@
 """What the rules need to know about a llama.cpp build."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from llamadial.config import groups
 from llamadial.config.options import OPTIONS, spellings_of
@@ -17,6 +18,9 @@ class Engine:
     cache_types: frozenset[str] = frozenset()  # likewise
     spec_types: frozenset[str] = frozenset()  # likewise
     blas: bool | None = None  # whether it has a BLAS backend; None when its devices have not been listed
+    choices: Mapping[str, frozenset[str]] = field(
+        default_factory=dict, hash=False
+    )  # of the flags whose help lists them
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fork", features.fork_named(self.fork))

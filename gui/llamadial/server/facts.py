@@ -5,9 +5,10 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal
 
+from llamadial.fit.findings import Finding
 from llamadial.fit.result import Buffers, GpuUse, HostUse, Shape
 
-HOST_BUFFER = "Host"
+HOST_BUFFER, METAL = "Host", "Metal"
 Part = Literal["weights", "cache", "compute", "projector", "draft"]
 Table = dict[str, Buffers]  # llama.cpp's memory table: device to model, context and compute
 
@@ -59,14 +60,17 @@ class Shortage:
     mib: float | None = None
     purpose: str = ""
     survived: bool = False  # the load went on
+    oversized: bool = False  # it was over the driver's limit for one buffer
 
 
 @dataclass
 class Seen:
-    """A row of `log_signs.yaml` that matched, with its groups from the last time."""
+    """A line of `log_signs.yaml` that matched, as of the last time."""
 
+    fields: dict[str, str]
     count: int
-    groups: tuple[str, ...]
+    in_trial: bool = False  # it came from --fit's trial load
+    survived: bool = False  # the start went on past it
 
 
 @dataclass
@@ -85,6 +89,7 @@ class Load:
     buffers: dict[tuple[str, Part, str], float] = field(default_factory=dict)  # by device, part and buffer
     forecast: Table = field(default_factory=dict)  # --fit's first table: the flags as given
     shortage: Shortage | None = None
+    kept_from_fitting: str = ""  # the flag for which --fit left the layers where they were
 
 
 @dataclass
@@ -103,6 +108,9 @@ class Facts:
     request_count: int = 0
     prompt_cache_mib: float | None = None
     signs: dict[str, Seen] = field(default_factory=dict)
+    errors: list[str] = field(default_factory=list)  # the latest error lines that no sign explains
+    rereads: deque[int | None] = field(default_factory=lambda: deque(maxlen=500))  # prompts read again, in tokens
+    earlier: Finding | None = field(default=None, compare=False)  # what ended the run before, in the same file
     children: dict[str, "Facts"] = field(default_factory=dict)  # a router's, by model name; the latest is last
 
     @property
@@ -128,7 +136,9 @@ class Facts:
     def devices(self) -> list[str]:
         found = [*self.cards, *(device for device, _, _ in self.load.buffers if device != HOST_BUFFER)]
         backends = [device.rstrip("0123456789") for device in found]
-        return sorted(set(found), key=lambda d: (backends.index(d.rstrip("0123456789")), len(d), d))
+        return sorted(
+            set(found), key=lambda d: (not d.startswith("RPC"), backends.index(d.rstrip("0123456789")), len(d), d)
+        )
 
     def host(self) -> HostUse | None:
         """Mapped weights count as the span of the file, which can overstate them."""

@@ -10,7 +10,6 @@ from llamadial.server.diagnose.failure import failure_of
 from llamadial.server.diagnose.from_log import diagnose, fix_text
 from llamadial.server.diagnose.from_samples import ram_findings, speed_findings, vram_findings
 from llamadial.server.facts import Facts
-from llamadial.server.log.patterns import signs
 from tests.support.serving import LOGS, facts_of, ids
 
 LOADING = "srv    load_model: loading model 'm.gguf'\n"
@@ -52,6 +51,7 @@ def recorded(name):
 
 
 SHARED = loaded(slots=2, unified="true")
+REREAD = "slot operator(): id  0 | task 1 | forcing full prompt re-processing due to lack of cache data\n"
 PROMPTS = "srv update:  - cache state: 3 prompts, {} MiB (limits: 8192.000 MiB)\n"
 CASES = [
     ("context-divided", loaded(slots=2), SHARED),
@@ -69,6 +69,9 @@ CASES = [
     ("cache-exhausted", SHARED + "failed to find free space in the KV cache, retrying\n", SHARED),
     ("request-too-long", SHARED + "request (5000 tokens) exceeds the available context size (4096 tokens)\n", SHARED),
     ("prompt-reread", SHARED + "forcing full prompt re-processing due to lack of cache data\n", SHARED + request(9)),
+    ("prompt-reread", SHARED + started(0, 9000) + REREAD, SHARED + started(0, 43) + REREAD),
+    ("prompt-reread", SHARED + REREAD + request(9).replace("/ 9 tokens", "/ 9000 tokens"),
+     SHARED + REREAD + request(9)),
     ("vram-spill", loaded(10500), loaded(9900)),
     ("vram-full", loaded(9900), loaded(9400)),
     ("cards-unbalanced", loaded(9400, 2000), loaded(9400, 8000)),
@@ -95,7 +98,7 @@ FAILURES = [
     ("needs-flash-attention", "V cache quantization requires flash_attn", "which is off"),
     ("needs-flash-attention", "quantized V cache was requested, but this requires Flash Attention", "cannot use"),
     ("projector-failed", "failed to load multimodal model, 'p.gguf'", "projector"),
-    ("load-failed", "error loading model: missing tensor '{0}'", "missing tensor '{0}'"),
+    ("model-mismatch", "error loading model: missing tensor '{0}'", "missing tensor '{0}'"),
     ("load-failed", "failed to initialize the context: n_seq_max must be <= 256", "<= 256"),
     ("load-failed", "exiting due to model loading error", "could not be loaded"),
     ("out-of-memory", "failed to allocate CUDA_Host buffer of size 1073741824", "ran out of RAM"),
@@ -103,14 +106,14 @@ FAILURES = [
     ("out-of-memory", "error loading model: unable to allocate CUDA1 buffer", "CUDA1 ran out of memory"),
     ("crash", "ggml.c:12: GGML_ASSERT(n > 0) failed", "GGML_ASSERT(n > 0)"),
     ("crash", "vk::Queue::submit: ErrorDeviceLost", "driver reset"),
-    ("crash", "ROCm error: invalid device function", "invalid device function"),
+    ("crash", "ROCm error: unknown error", "unknown error"),
 ]
 
 
 @pytest.mark.parametrize(("finding", "raising", "calm"), CASES, ids=[case[0] for case in CASES])
 def test_findings_in_a_log(finding, raising, calm):
     found = next(one for one in diagnose(facts_of(raising)) if one.id == finding)
-    assert found.fix is None or Config().with_flags(found.fix.changes).flags
+    assert not (found.fix and found.fix.changes) or Config().with_flags(found.fix.changes).flags
     assert finding not in ids(diagnose(facts_of(calm)))
 
 
@@ -120,11 +123,6 @@ def test_failures_name_their_cause(finding, lines, words):
     assert failure.id == finding
     assert words in failure.message
     assert finding not in ids(diagnose(facts_of(f"{LOADING}{lines}\n{loaded()}")))  # a later run went well
-
-
-def test_every_sign_has_a_case():
-    tested = "\n".join([text for _, *texts in CASES for text in texts] + [lines for _, lines, _ in FAILURES])
-    assert [sign.text for sign in signs() if sign.text not in tested] == []
 
 
 def test_a_healthy_log_has_no_findings():

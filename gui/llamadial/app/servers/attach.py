@@ -15,6 +15,7 @@ from llamadial.hardware.monitor import Monitor
 from llamadial.server import preflight
 from llamadial.server.api.client import Client, Rejected, parse_address
 from llamadial.server.api.poll import Poller
+from llamadial.server.diagnose.from_log import unfinished
 from llamadial.server.facts import Facts
 from llamadial.server.log.failure import logged_failure
 from llamadial.server.log.lines import CHUNK, Splitter
@@ -109,4 +110,5 @@ async def read_pasted(monitor: Monitor, text: str) -> Telemetry:
     telemetry.feed(splitter.feed(b""))
     if telemetry.facts == Facts():
         raise UserError(NOT_A_LOG)
+    telemetry.notes += unfinished(telemetry.facts)
     return telemetry

@@ -11,6 +11,7 @@ from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.scenario import Scenario
 from llamadial.hardware.sample import GpuSample
 from llamadial.server.facts import HOST_BUFFER, Shortage
+from llamadial.server.log.shortage import PROJECTOR_IN_RAM
 
 _LABELS = {
     "out-of-memory": "Use the nearest that fits",
@@ -21,7 +22,9 @@ _LABELS = {
 
 
 def can_rescue(finding: Finding) -> bool:
-    return finding.id in _LABELS and finding.fix is None
+    """A log's own remedy for a shortage knows nothing of the model, so the solver's is better."""
+    guessed = finding.id == "out-of-memory" and finding.fix != PROJECTOR_IN_RAM
+    return finding.id in _LABELS and (finding.fix is None or guessed)
 
 
 async def rescue(

@@ -4,13 +4,13 @@ import contextlib
 
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.fit.advice import attention, cards, context, host
-from llamadial.fit.compat.translate import translated
+from llamadial.fit.advice import attention, cards, companions, context, host
+from llamadial.fit.compat.translate import doubts, translated
 from llamadial.fit.findings import Finding, gravest_first
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 
-_ALL = (*attention.RULES, *cards.RULES, *context.RULES, *host.MEMORY_RULES, *host.SETTING_RULES)
+_ALL = (*attention.RULES, *cards.RULES, *companions.RULES, *context.RULES, *host.MEMORY_RULES, *host.SETTING_RULES)
 
 
 def advise(scenario: Scenario, config: Config, estimate: Estimate) -> list[Finding]:
@@ -20,7 +20,8 @@ def advise(scenario: Scenario, config: Config, estimate: Estimate) -> list[Findi
     """
     with contextlib.suppress(UserError):  # the estimate is invalid, and says why
         config = config.effective()
-    findings = translated(config, scenario.engine)[1]
+    spoken, findings = translated(config, scenario.engine)
+    findings += doubts(spoken, scenario.engine)
     for rule in _ALL if estimate.layers else host.SETTING_RULES:
         if finding := rule(scenario, config, estimate):
             findings.append(finding)

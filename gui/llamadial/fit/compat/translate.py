@@ -8,6 +8,7 @@ from llamadial.config.config import Config, Value
 from llamadial.config.options import OPTIONS
 from llamadial.errors import UserError
 from llamadial.fit import features
+from llamadial.fit.compat.spelling import nearest_flag
 from llamadial.fit.engine import Engine
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.result import Estimate
@@ -130,6 +131,7 @@ def _missing_flags(config: Config, engine: Engine) -> Iterator[Finding]:
             where = f"It belongs to the {option.fork} fork." if option and option.fork else "It will refuse to start."
             flag = _written(name, value).split()[0]
             message = f"This build has no {flag}. {where}"
+            message += "" if option else f" The flag is unknown to Llamadial too.{_slip(flag)}"
             yield Finding("flag-missing", "error", message, Fix(f"Remove {flag}", {name: None}))
 
 
@@ -147,6 +149,26 @@ def _missing_values(config: Config, engine: Engine) -> Iterator[Finding]:
     if engine.spec_types and "spec-type" in config.flags and kept != kinds:
         message = f"This build cannot draft with {', '.join(kind for kind in kinds if kind not in kept)}."
         yield Finding("spec-type-missing", "error", message, Fix("Leave it out", {"spec-type": ",".join(kept) or None}))
+
+
+def doubts(config: Config, engine: Engine) -> Iterator[Finding]:
+    """Flags and values that will probably be refused. Without the build's help, the flag table has to judge."""
+    for name, value in config.flags.items():
+        option, flag = OPTIONS.get(name), _written(name, value).split()[0]
+        remove = Fix(f"Remove {flag}", {name: None})
+        if option is None and not engine.flags:
+            message = f"{flag} is not a flag of any llama-server known here, and a build that lacks it will not start."
+            yield Finding("flag-unknown", "warning", message + _slip(flag), remove)
+        elif option and name not in groups.CACHE_TYPES and name != "spec-type" and not value.isdecimal():
+            known = engine.choices.get(name, () if engine.flags or engine.fork else option.choices)
+            if known and value not in known and engine.accepts(name):
+                listed = ", ".join(choice for choice in option.choices if choice in known)
+                message = f"{flag} does not take “{value[:80]}”, so the server will not start. It takes {listed}."
+                yield Finding("value-missing", "error" if engine.flags else "warning", message, remove)
+
+
+def _slip(flag: str) -> str:
+    return f" It may be a slip for {meant}." if (meant := nearest_flag(flag)) else ""
 
 
 def _has_cache_type(engine: Engine, kind: str) -> bool:

@@ -1,9 +1,10 @@
 """A build's flags and behaviour, from its `--help` and `--version`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from llamadial.config.options import OPTIONS
 from llamadial.fit import features
 from llamadial.fit.engine import Engine
 
@@ -57,4 +58,15 @@ def engine_of(entries: Sequence[HelpEntry], claimed: int | None, fork: str | Non
         cache_types = frozenset(re.findall(r"\w+", match[1]))
     if (entry := by_flag.get("--spec-type")) and re.search(r"[,|]", entry.value):
         spec_types = frozenset(re.findall(r"[\w-]+", entry.value))
-    return Engine(number, fork, frozenset(by_flag), cache_types, spec_types)
+    return Engine(number, fork, frozenset(by_flag), cache_types, spec_types, choices=_choices(by_flag))
+
+
+def _choices(by_flag: Mapping[str, HelpEntry]) -> dict[str, frozenset[str]]:
+    """The words in the help of each flag that takes one of a few values, where that help names some of them."""
+    found = {}
+    for name, option in OPTIONS.items():
+        if option.choices and (entry := next((by_flag[flag] for flag in option.flags if flag in by_flag), None)):
+            words = frozenset(re.findall(r"[\w+-]+", f"{entry.value} {entry.text}"))
+            if len(words.intersection(option.choices)) > 1:
+                found[name] = words
+    return found

@@ -8,6 +8,7 @@ from statistics import median
 from llamadial.base.units import size_text
 from llamadial.config.argv import command_text, to_args
 from llamadial.config.config import Config
+from llamadial.config.options import spellings_of
 from llamadial.fit.advice import slots
 from llamadial.fit.advice.cards import uneven_split
 from llamadial.fit.advice.slots import Intent
@@ -15,12 +16,14 @@ from llamadial.fit.findings import Finding, Fix, gravest_first
 from llamadial.fit.memory.shape import AUTOMATIC_SLOT_COUNT
 from llamadial.fit.memory.yarn import uncapping
 from llamadial.server.facts import Facts, Request
-from llamadial.server.log.failure import logged_failure, shortage_text
-from llamadial.server.log.patterns import seen
+from llamadial.server.log.failure import logged_failure
+from llamadial.server.log.patterns import errors_text, finding_of, seen
+from llamadial.server.log.shortage import MAKE_ROOM as MAKE_ROOM
+from llamadial.server.log.shortage import PROJECTOR_IN_RAM, shortage_text
 
-MAKE_ROOM = "Move experts or layers to the CPU, or shorten the context, until about 1 GiB is free."
 LESS_RAM = Fix("Keep less in RAM", {"cache-ram": 2048, "ctx-checkpoints": 8})
 NEARLY_FULL_MIB = 256
+_LONG_PROMPT = 2048  # tokens; nobody notices that a shorter one is read again
 
 
 def diagnose(facts: Facts, intent: Intent | None = None) -> list[Finding]:
@@ -34,6 +37,16 @@ def diagnose(facts: Facts, intent: Intent | None = None) -> list[Finding]:
     return gravest_first(found)
 
 
+def unfinished(facts: Facts) -> Iterator[Finding]:
+    """For a log that will not grow, and whose end therefore tells something."""
+    if (facts.loading and not logged_failure(facts)) or not (facts.ready or diagnose(facts)):
+        message = (
+            "The log ends before the server is ready, and names no failure. If the process is gone, it was stopped, "
+            "crashed or was killed for want of RAM: its exit status and the system’s log tell which."
+        )
+        yield Finding("log-unfinished", "info", message)
+
+
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
     """The first of each id, the gravest on top."""
     first: dict[str, Finding] = {}
@@ -45,8 +58,13 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
 def fix_text(fix: Fix) -> str:
     """For those who must apply it themselves: `Share one cache: --kv-unified`."""
     added = command_text(to_args(Config().with_flags(fix.changes)))
-    removed = [f"remove --{name}" for name, value in fix.changes.items() if value is None]
-    return f"{fix.label}: {', '.join(filter(None, [added, *removed]))}"
+    gone = [_either_way(name) for name, value in fix.changes.items() if value is None]
+    removed = [f"remove {'any of ' * (len(gone) > 1)}{' '.join(gone)}"] if gone else []
+    return f"{fix.label}: {', '.join(filter(None, [added, *removed]))}" if fix.changes else ""
+
+
+def _either_way(name: str) -> str:
+    return f"--[no-]{name}" if f"--no-{name}" in spellings_of(name) else f"--{name}"
 
 
 def telling(requests: Iterable[Request]) -> list[Request]:
@@ -57,10 +75,16 @@ def telling(requests: Iterable[Request]) -> list[Request]:
 def _findings(facts: Facts, intent: Intent | None) -> Iterator[Finding]:
     if failure := logged_failure(facts):
         yield failure
-    yield from seen(facts, fatal=False)
+    elif facts.errors:
+        yield Finding(
+            "unknown-error", "warning", f"The log has errors that Llamadial does not know.{errors_text(facts)}"
+        )
+    if (earlier := facts.earlier) and not (failure and failure.id == earlier.id):
+        yield replace(earlier, id="earlier-failure", message=f"The run before this one failed. {earlier.message}")
+    yield from (finding_of(sign, line, facts) for sign, line in seen(facts) if not sign.ends)
     yield from _survived(facts)
     yield from _slots(facts, intent)
-    for check in _shared_cache, _room, _balance, _slowdown, _drafting, _prompt_cache, _quiet:
+    for check in _shared_cache, _room, _balance, _slowdown, _drafting, _rereading, _prompt_cache, _quiet:
         yield from check(facts)
 
 
@@ -68,8 +92,8 @@ def _survived(facts: Facts) -> Iterator[Finding]:
     if (shortage := facts.load.shortage) and shortage.survived:
         text = f"{shortage_text(facts, shortage)} The server started anyway"
         if shortage.purpose == "the projector":
-            fix = Fix("Keep the projector in RAM", {"mmproj-offload": False})
-            yield Finding("out-of-memory", "error", f"{text}, but the first image is likely to crash it.", fix)
+            message = f"{text}, but the first image is likely to crash it."
+            yield Finding("out-of-memory", "error", message, PROJECTOR_IN_RAM)
         else:
             yield Finding("out-of-memory", "warning", f"{text}, but may fail under load. {MAKE_ROOM}")
 
@@ -165,6 +189,15 @@ def _drafting(facts: Facts) -> Iterator[Finding]:
             f"Only {accepted / drafted:.0%} of drafted tokens are accepted, so drafting may cost more than it saves."
         )
         yield Finding("draft-rejected", "warning", message, Fix("Draft two tokens at most", {"spec-draft-n-max": 2}))
+
+
+def _rereading(facts: Facts) -> Iterator[Finding]:
+    if count := sum(tokens is None or tokens >= _LONG_PROMPT for tokens in facts.rereads):
+        message = (
+            "A whole prompt was read again, because this model can rewind only to a checkpoint and none came before "
+            "the change. Keep checkpoints on, and have the client keep the start of the prompt unchanged."
+        )
+        yield Finding("prompt-reread", "warning", message + f" This happened {count:,} times." * (count > 3))
 
 
 def _prompt_cache(facts: Facts) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """From a server's bytes to clean lines, and a bounded store for them."""
 
+import contextlib
 import io
 import json
 import re
@@ -36,6 +37,9 @@ def _cleaned(line: str) -> str:
     line = line.rstrip()
     if line.endswith("}") and '"msg"' in line:
         line = _unwrapped(line)
+    elif line.startswith('{"log":"'):  # Docker's own log file
+        with contextlib.suppress(ValueError, RecursionError, AttributeError):
+            line = json.loads(line)["log"].rstrip().encode(errors="replace").decode()
     return _ESCAPES.sub("", line[:MAX_LINE])
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from llamadial.base.units import MIB
-from llamadial.server.facts import HOST_BUFFER, Load, LoggedCard, Part, Shortage
+from llamadial.server.facts import HOST_BUFFER, METAL, Facts, Load, LoggedCard, Part, Shortage
 from llamadial.server.log.failure import logged_failure
 from llamadial.server.log.rules import INT, NUMBER, LineRules, Reading
 
@@ -20,6 +20,14 @@ def _device(buffer: str) -> str:
     return re.sub(r"_Mapped$|(?<=\d)_[A-Za-z]+$", "", buffer)
 
 
+def _holder(reading: Reading, buffer: str) -> str:
+    """The device of a buffer. `RPC1[host:port]` is counted for each worker, and its device across all of them."""
+    if remote := re.fullmatch(r"RPC(\d{0,3})\[(.+)\]", buffer):
+        devices = [device for device, card in reading.facts.cards.items() if card.name == remote[2]]
+        return next(iter(devices[int(remote[1] or 0) :]), buffer)
+    return _device(buffer)
+
+
 def _card(reading: Reading, device: str) -> LoggedCard:
     cards = reading.facts.cards
     return cards.setdefault(device, LoggedCard()) if len(cards) < _MAX_DEVICES else cards.get(device, LoggedCard())
@@ -31,13 +39,34 @@ def _card(reading: Reading, device: str) -> LoggedCard:
 @RULES.on("ggml_vulkan: Found")
 @RULES.on("system info: ")
 @RULES.on("build_info: ")
+@RULES.on("load_backend: loaded")
+@RULES.on("ggml_cuda_init: failed")
+@RULES.on("error while loading shared libraries")
 @RULES.on("invalid argument: ", "error: invalid")
 @RULES.on("error while handling ", "handling argument")
 def _process_starts(reading: Reading) -> None:
     """A file may hold several runs. The last one counts."""
     facts = reading.facts
-    if facts.ready or facts.ended or logged_failure(facts):
-        facts.clear()
+    if facts.ready or facts.ended or _has_failed(facts):
+        _start_over(facts)
+
+
+@RULES.on("get_repo_commit: ")
+@RULES.on("RPC server version mismatch")
+def _may_start(reading: Reading) -> None:
+    """These come before any other line of a run. A router prints the first when it downloads, too."""
+    if not reading.facts.router:
+        _process_starts(reading)
+
+
+def _has_failed(facts: Facts) -> bool:
+    return logged_failure(facts, certain=not facts.load.model) is not None
+
+
+def _start_over(facts: Facts) -> None:
+    failure, worked = logged_failure(facts), facts.ready
+    facts.clear()
+    facts.earlier = failure and replace(failure, severity="warning" if worked else "info")
 
 
 @RULES.on("build", rf"\bbuild(?::| =)? {INT} \(\w+\)")
@@ -50,8 +79,8 @@ def _version(reading: Reading, number: str) -> None:
 @RULES.on("loading model '", r"loading model '(.*)'")
 def _load_starts(reading: Reading, path: str) -> None:
     facts = reading.facts
-    if logged_failure(facts):
-        facts.clear()
+    if _has_failed(facts):
+        _start_over(facts)
     facts.load, facts.loading, facts.ended = Load(path), True, False
     reading.trial = reading.drafting = reading.forecasting = False
 
@@ -78,6 +107,15 @@ def _trials_start(reading: Reading) -> None:
 @RULES.on("while trying to fit params")
 def _trials_end(reading: Reading) -> None:
     reading.trial = reading.forecasting = False
+
+
+@RULES.on(
+    " already set by user", r"(n_gpu_layers|tensor_split|tensor_buft_overrides) already set by user(?: to (-?\d+))?"
+)
+def _not_fitted(reading: Reading, setting: str, layers: str | None) -> None:
+    flags = {"tensor_split": "--tensor-split", "tensor_buft_overrides": "-ot or --n-cpu-moe"}
+    count = "all" if layers == "-2" else layers or ""
+    reading.facts.load.kept_from_fitting = flags.get(setting, f"-ngl {count}".strip())
 
 
 @RULES.on("no_alloc ", r"no_alloc += ([01])")
@@ -211,7 +249,7 @@ def _buffer(reading: Reading, function: str, buffer: str, kind: str | None, mib:
         part = "projector"
     elif reading.drafting and part != "weights":
         part = "draft"
-    key = _device(buffer), part, f"{buffer} {kind or 'model'}"
+    key = _holder(reading, buffer), part, f"{buffer} {kind or 'model'}"
     _allocated(reading, key, float(mib) + (0 if kind == "compute" else reading.facts.load.buffers.get(key, 0)))
 
 
@@ -228,12 +266,12 @@ def _cuda_short(reading: Reading, mib: str, index: str) -> None:
 
 @RULES.on("Device memory allocation of size", rf"size {INT} failed")
 def _vulkan_short(reading: Reading, size: str) -> None:
-    _short(reading, mib=int(size) / MIB)
+    _short(reading, mib=int(size) / MIB, oversized=False)
 
 
-@RULES.on("to allocate ", rf"(?:failed|unable) to allocate (?!compute)(\w+) buffer(?: of size {INT}|$)")
+@RULES.on("to allocate ", rf"(?:failed|unable) to allocate (?!compute)(\S+) buffer(?: of size {INT}|$)")
 def _buffer_short(reading: Reading, buffer: str, size: str | None) -> None:
-    _short(reading, device=_device(buffer), **{"mib": int(size) / MIB} if size else {"purpose": "the weights"})
+    _short(reading, device=_holder(reading, buffer), **{"mib": int(size) / MIB} if size else {"purpose": "the weights"})
 
 
 @RULES.on("to allocate ", r"failed to allocate (buffer for kv|buffer for rs|compute)")
@@ -242,9 +280,30 @@ def _purpose_short(reading: Reading, words: str) -> None:
 
 
 @RULES.on("out of memory", r"(?:CUDA|ROCm) error: out of memory")
-@RULES.on("ErrorOutOfDeviceMemory")
+@RULES.on("ErrorOutOfDeviceMemory", "^(?!.*pinned memory)")
+@RULES.on("CUDA error: the resource allocation failed")
+@RULES.on("CUBLAS_STATUS_ALLOC_FAILED")
+@RULES.on("_OUT_OF_DEVICE_MEMORY")
 def _driver_short(reading: Reading) -> None:
     _short(reading)
+
+
+@RULES.on("Requested buffer size exceeds device", "^(?!.*pinned memory)")
+def _oversized(reading: Reading) -> None:
+    _short(reading, oversized=True)
+
+
+@RULES.on("kIOGPUCommandBufferCallbackErrorOutOfMemory")
+@RULES.on("command buffer ", r"ggml_metal\w*: .*command buffer \d+ failed with status 5")
+@RULES.on("failed to allocate buffer, size =", "ggml_(?:backend_)?metal")
+def _metal_short(reading: Reading) -> None:
+    _short(reading, device=METAL)
+
+
+@RULES.on("kIOGPUCommandBufferCallbackError", r"CallbackError(?!OutOfMemory|SubmissionsIgnored)")
+def _metal_fault(reading: Reading) -> None:
+    """Status 5 is any error. Most are a lack of memory, but this line names another."""
+    reading.facts.load.shortage = None
 
 
 @RULES.on("current device: ", rf"current device: {INT}, in function")
@@ -254,6 +313,10 @@ def _failing_device(reading: Reading, index: str) -> None:
 
 
 @RULES.on("std::bad_alloc")
+@RULES.on(": bad allocation")
+@RULES.on("mmap failed: Cannot allocate memory")
+@RULES.on("insufficient memory (attempted to allocate")
+@RULES.on("The paging file is too small", "^(?!.*warning)")
 def _host_short(reading: Reading) -> None:
     _short(reading, device=HOST_BUFFER)
 

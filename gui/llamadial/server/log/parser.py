@@ -1,21 +1,19 @@
 """Turns a llama-server log into facts, a line at a time and in bounded memory."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache, lru_cache
 from typing import BinaryIO
 
-from llamadial.server.facts import Facts, Seen
-from llamadial.server.log import load, requests
+from llamadial.server.facts import Facts
+from llamadial.server.log import load, requests, trouble
 from llamadial.server.log.lines import CHUNK, Splitter
-from llamadial.server.log.patterns import signs
 from llamadial.server.log.rules import Handler, LineRule, Reading
 
 NOT_A_LOG = "That holds no line of a llama.cpp log."
 _MAX_CHILDREN = 64
 _CHILD = re.compile(r"(?:^|[\s|])\[ {0,3}([0-9]{2,5})\] ")  # a journal or Docker may have put its own prefix first
-_DEBUG = re.compile(r"(?:[0-9.]+ )?D ")  # these repeat trial loads, and quote prompts
+_DEBUG = re.compile(r"(?:^|[0-9]\.[0-9]{3}\.[0-9]{3} )D ")  # these repeat trial loads, and quote prompts
 _SPAWNED = re.compile(r"spawning server instance with name=(.+) on port ([0-9]+)")
 _EXITED = re.compile(r"instance name=(.+) exited with status")
 
@@ -32,21 +30,24 @@ class LogReader:
         return self._own.forecasting
 
     def feed(self, lines: Iterable[str]) -> None:
-        texts, rules = _rules()
+        search = _any_text().search
         for line in lines:
             if self.facts.router and " name=" in line:
                 self._note_child(line)
-            if not (found := texts.findall(line)):
+            if not (hit := search(line)):
                 continue
+            texts = []
+            while hit:  # they may overlap
+                texts.append(hit[0])
+                hit = search(line, hit.start() + 1)
             reading = self._own
             if self._children and (child := _CHILD.search(line, 0, 100)) and child[1] in self._children:
                 reading, line = self._children[child[1]], line[child.end() :]
-            if _DEBUG.match(line):
+            if _DEBUG.search(line, 0, 100):
                 continue
-            for text in dict.fromkeys(found):
-                for pattern, handler in rules[text]:
-                    if match := pattern.search(line):
-                        handler(reading, *match.groups())
+            for pattern, handler in _rules_for(frozenset(texts)):
+                if match := pattern.search(line):
+                    handler(reading, *match.groups())
 
     def _note_child(self, line: str) -> None:
         children = self.facts.children
@@ -71,13 +72,20 @@ def read_log(file: BinaryIO) -> Facts:
 
 
 @cache
-def _rules() -> tuple[re.Pattern[str], dict[str, list[tuple[re.Pattern[str], Handler]]]]:
-    """A pattern for the text of any rule, and the rules by their texts."""
-    troubles = (LineRule(sign.text, sign.pattern, partial(_note_sign, sign.text)) for sign in signs())
-    rules = defaultdict(list)
-    for text, pattern, handler in *load.RULES, *requests.RULES, *troubles:
-        rules[text].append((re.compile(pattern, re.ASCII), handler))
-    return re.compile(_alternatives(list(rules))), rules
+def _rules() -> list[LineRule]:
+    return [*load.RULES, *requests.RULES, *trouble.RULES, *trouble.sign_rules()]
+
+
+@cache
+def _any_text() -> re.Pattern[str]:
+    return re.compile(_alternatives(list({rule.text for rule in _rules()})))
+
+
+@lru_cache(maxsize=1024)
+def _rules_for(texts: frozenset[str]) -> list[tuple[re.Pattern[str], Handler]]:
+    """The search finds only the longest of the texts that begin at one place."""
+    rules = (rule for rule in _rules() if any(text.startswith(rule.text) for text in texts))
+    return [(re.compile(rule.pattern, re.ASCII), rule.handler) for rule in rules]
 
 
 def _alternatives(texts: list[str]) -> str:
@@ -87,8 +95,3 @@ def _alternatives(texts: list[str]) -> str:
     firsts = dict.fromkeys(text[0] for text in texts if text)
     branches = [re.escape(first) + _alternatives([text[1:] for text in texts if text[:1] == first]) for first in firsts]
     return f"(?:{'|'.join(branches + [''] * ('' in texts))})"
-
-
-def _note_sign(text: str, reading: Reading, *groups: str) -> None:
-    before = reading.facts.signs.get(text)
-    reading.facts.signs[text] = Seen(before.count + 1 if before else 1, groups)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from llamadial.fit.memory.shape import MAX_SLOTS
 from llamadial.server.facts import Request, Slot
 from llamadial.server.log.rules import INT, NUMBER, LineRules, Reading
+from llamadial.server.log.trouble import outlived
 
 RULES = LineRules()
 _SLOT = rf"id +{INT} \| task +-?\d+ \| "
@@ -24,8 +25,9 @@ def _listens(reading: Reading, address: str) -> None:
 @RULES.on("all slots are idle")
 def _ready(reading: Reading) -> None:
     facts = reading.facts
-    if facts.load.shortage and (facts.loading or not facts.ready):
-        facts.load.shortage = replace(facts.load.shortage, survived=True)
+    if facts.loading or not facts.ready:
+        facts.load.shortage = facts.load.shortage and replace(facts.load.shortage, survived=True)
+        outlived(reading)
     facts.ready, facts.loading = True, False
 
 
@@ -55,6 +57,7 @@ def _prompt_cache(reading: Reading, mib: str) -> None:
 def _task_starts(reading: Reading, number: str) -> None:
     slot = _slot(reading, number)
     _ready(reading)
+    reading.explained = False
     reading.timed.pop(reading.slot, None)
     slots = reading.facts.slots
     others = [other for other in slots.values() if other.busy and other is not slot]
@@ -67,6 +70,12 @@ def _task_starts(reading: Reading, number: str) -> None:
 def _prompt(reading: Reading, number: str, tokens: str) -> None:
     slot = _slot(reading, number)
     slot.prompt = slot.tokens = int(tokens)
+
+
+@RULES.on("forcing full prompt re-processing", rf"(?:{_SLOT})?forcing")
+def _rereads(reading: Reading, number: str | None) -> None:
+    """A quiet log tells the prompt's length only with the timings."""
+    reading.facts.rereads.append(_slot(reading, number).prompt if number else None)
 
 
 @RULES.on("progress = ", rf"{_SLOT}prompt processing.*progress = {NUMBER}")
@@ -96,6 +105,8 @@ def _timing(reading: Reading, prompt: str | None, count: str, rate: str | None) 
         request = reading.timed[reading.slot] = Request(depth, tokens, speed, alone=slot.alone)
         facts.requests.append(request)
         facts.request_count += 1
+        if facts.rereads and facts.rereads[-1] is None:
+            facts.rereads[-1] = tokens
     elif facts.requests:
         facts.requests[-1].decode_tokens, facts.requests[-1].decode_tps = tokens, speed
 

@@ -18,6 +18,7 @@ class Reading:
     trial: bool = False  # --fit is trying a load that allocates nothing
     drafting: bool = False  # the lines are about the draft
     forecasting: bool = False  # the next memory table is --fit's first
+    explained: bool = False  # the request in hand has failed in a known way, so its further errors add nothing
     backend: str = "CUDA"  # of the devices that are being listed
     projector: str = ""  # its device
     slot: int = 0  # the last one that was named
@@ -28,10 +29,7 @@ Handler = Callable[..., None]  # takes the `Reading`, then the groups of its pat
 
 
 class LineRule(NamedTuple):
-    """Calls `handler` for each line that holds `text` and matches `pattern`.
-
-    Lines are first searched for all the texts at once, so a text must not overlap another in the same line.
-    """
+    """Calls `handler` for each line that holds `text` and matches `pattern`. Rules run in the order of their table."""
 
     text: str
     pattern: str
