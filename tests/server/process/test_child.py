@@ -27,7 +27,7 @@ import asyncio, sys
 from llamadial.server.process.child import Child
 
 async def main():
-    child = await Child.start([sys.executable, "-S", "-c", sys.argv[1]], {}, lambda lines: print(lines[0], flush=True))
+    child = await Child.start(sys.argv[1:], {}, lambda lines: print(lines[0], flush=True))
     await child.wait()
 
 asyncio.run(main())
@@ -72,18 +72,26 @@ async def test_stop_asks_first():
     assert await child.stop() == 7
 
 
+def wrapped(*wrappers):
+    """As by a script with each of these commands, of which some leave the process group or the session."""
+    scripts = [["sh", "-c", f'{one} "$@"; exit', "sh"] for one in wrappers if sys.platform == "linux"]
+    return pytest.mark.parametrize("wrapper", [[], *scripts], ids=lambda words: "".join(words[2:3]))
+
+
+@wrapped("timeout 600", "setsid -w", "setsid -w env -i")
 @asynchronous
-async def test_stop_is_firm_afterwards_and_takes_the_children():
+async def test_stop_is_firm_afterwards_and_takes_the_children(wrapper):
     lines = []
-    child = await Child.start(python(FAMILY), {}, lines.extend)
+    child = await Child.start(wrapper + python(FAMILY), {}, lines.extend)
     await eventually(lambda: lines)
     assert await child.stop(grace=0.1) != 0
     await eventually(lambda: not any(alive(int(pid)) for pid in lines[0].split()))
 
 
+@wrapped("timeout 600", "setsid -w")
 @asynchronous
-async def test_the_family_dies_with_an_app_that_is_killed():
-    with subprocess.Popen([sys.executable, "-c", APP, FAMILY], stdout=subprocess.PIPE) as app:
+async def test_the_family_dies_with_an_app_that_is_killed(wrapper):
+    with subprocess.Popen([sys.executable, "-c", APP, *wrapper, *python(FAMILY)], stdout=subprocess.PIPE) as app:
         pids = [int(pid) for pid in app.stdout.readline().split()]
         assert [alive(pid) for pid in pids] == [True, True]
         app.kill()

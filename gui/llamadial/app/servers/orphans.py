@@ -1,6 +1,7 @@
 """Servers that an earlier run left behind. The system normally ends them with it; this is for when it could not."""
 
 import contextlib
+import os
 from collections.abc import Iterable
 
 import msgspec
@@ -10,6 +11,7 @@ from llamadial.base.stored import StoredFile
 from llamadial.base.units import size_text
 from llamadial.errors import UserError
 from llamadial.hardware.sample import Sample
+from llamadial.server.process import MARK
 
 
 class Identity(msgspec.Struct, frozen=True):
@@ -30,6 +32,7 @@ class Started(msgspec.Struct, frozen=True):
     title: str
     server: Identity
     owner: Identity
+    mark: str = ""  # the variable that it hands down to all its descendants
 
 
 class Records(msgspec.Struct):
@@ -43,12 +46,14 @@ def record(pid: int, title: str) -> None:
     """Note a server and its children, and drop the notes on those that have ended. No launch fails for want of it."""
     with contextlib.suppress(UserError, psutil.Error), RECORDS.edit() as records:
         server, owner = psutil.Process(pid), _identity(psutil.Process())
-        new = [Started(title, _identity(process), owner) for process in (server, *server.children(recursive=True))]
-        records.servers = [one for one in dict.fromkeys(records.servers + new) if one.server.find()]
+        family, mark = [server, *server.children(recursive=True)], "".join(_marks(server)[-1:])
+        new = [Started(title, _identity(process), owner, mark) for process in family]
+        known = records.servers + _left(records.servers) + new
+        records.servers = [one for one in dict.fromkeys(known) if one.server.find()]
 
 
 def leftovers() -> list[Started]:
-    return [one for one in RECORDS.load().servers if one.server.find() and not one.owner.find()]
+    return _left(RECORDS.load().servers)
 
 
 def describe(found: list[Started], sample: Sample | None) -> str:
@@ -68,6 +73,24 @@ def stop(found: Iterable[Started]) -> None:
             with contextlib.suppress(psutil.Error):
                 end(process)
         alive = psutil.wait_procs(alive, timeout=3)[1]
+
+
+def _left(recorded: list[Started]) -> list[Started]:
+    """With the descendants that were started after the record was made, as by a wrapper script."""
+    ownerless = [one for one in recorded if not one.owner.find()]
+    by_mark = {one.mark: one for one in ownerless if one.mark}
+    for process in psutil.process_iter() if by_mark else ():
+        for mark in by_mark.keys() & _marks(process):
+            with contextlib.suppress(psutil.Error):
+                ownerless.append(msgspec.structs.replace(by_mark[mark], server=_identity(process)))
+    return list({one.server.pid: one for one in ownerless if one.server.find()}.values())
+
+
+def _marks(process: psutil.Process) -> list[str]:
+    try:
+        return [name for name in process.environ() if name.startswith(MARK) and name not in os.environ]
+    except (psutil.Error, OSError):
+        return []
 
 
 def _identity(process: psutil.Process) -> Identity:

@@ -127,9 +127,9 @@ async def capture(argv: Sequence[str], env: Mapping[str, str], seconds: float = 
 
 
 def _spawn(argv: Sequence[str], env: dict[str, str]) -> Group:
-    def popen(**options: object) -> "subprocess.Popen[bytes]":
+    def popen(added: Mapping[str, str] = {}, **options: object) -> "subprocess.Popen[bytes]":
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.Popen(argv, env=env, **pipes, **options)  # type: ignore[call-overload, no-any-return]
+        return subprocess.Popen(argv, env={**env, **added}, **pipes, **options)  # type: ignore[call-overload, no-any-return]
 
     if os.name == "nt" and argv[0].lower().endswith((".bat", ".cmd")):  # cmd would read the arguments as commands
         raise UserError(f"{argv[0]} is a batch file. Choose llama-server.exe itself.")
