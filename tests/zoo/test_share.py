@@ -3,16 +3,18 @@ from pathlib import Path
 import msgspec
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from llamadial.app.presets.library import preset_from
-from llamadial.base.privacy import scrubbed
+from llamadial.base.privacy import public_traceback, scrubbed
 from llamadial.config.config import Config
+from llamadial.config.options import OPTIONS
 from llamadial.zoo.format.listing import bundled
 from llamadial.zoo.format.preset import Measurement, ModelFile, Preset, dump_preset
 from llamadial.zoo.importers import read_configs
 from llamadial.zoo.lint import check
 from llamadial.zoo.share import share
-from llamadial.zoo.store.private import is_secret
+from llamadial.zoo.store.private import is_secret, masked, with_own
 from tests.support.configs import texts
 
 
@@ -105,7 +107,7 @@ def test_a_models_own_tokens_are_no_secret(tmp_path):
     }
     notes = "time-to-first-token: 0.3 s, with --api-key-file keys.txt"
     preset = Preset(name="A", model=ModelFile(file="a.gguf"), flags=flags, env={"CUDA_MAX_TOKENS": "1"}, notes=notes)
-    assert share(preset).preset == preset
+    assert share(with_own(preset, preset.config)).preset == preset
     assert not errors_in(preset, tmp_path)
 
 
@@ -143,3 +145,70 @@ def test_a_post_copied_from_the_page_without_its_fences_imports_too():
     assert [one.preset for one in read_configs(shared.markdown.replace("```yaml", "").replace("```", ""))] == [
         shared.preset
     ]
+
+
+KEYS = """export OPENAI_APIKEY=SEKRET01 HFTOKEN=SEKRET02 MYSQL_PWD=SEKRET03 HTTPS_PROXY=http://bob:SEKRET04@proxy.corp:3128
+export GITHUB_PAT=SEKRET05 LLAMA_ARG_API_KEY=SEKRET06 ALL_PROXY=bob:SEKRET07@proxy.corp:1080 CUDA_VISIBLE_DEVICES=0
+llama-server -m /m/a.gguf -c 4096 --api-key SEKRET08 SEKRET09 --bearer SEKRET10 --rpc worker.corp:5000 \\
+  --mmproj-url 'https://s3.corp/mm.gguf?X-Amz-Signature=SEKRET11&sig=SEKRET12' --mcp-servers-json '{"K":"SEKRET13"}'
+"""
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_an_imported_script_is_shared_without_its_keys(cli, tmp_path, caplog, allowed):
+    (script := tmp_path / "keys.sh").write_text(KEYS)
+    held = cli("import", script, "--dry-run", "--json")["configs"][0]["held_back"]
+    cli("import", script, *(["--allow", ",".join(held)] if allowed else []))
+    text = cli("zoo", "share", "a")
+    assert "SEKRET" not in text and ".corp" not in text
+    assert "ctx-size: 4096" in text and "CUDA_VISIBLE_DEVICES" in text
+    assert not [name for name in ("HTTPS_PROXY", "--mmproj-url", "--rpc", "import noted") if name not in caplog.text]
+
+
+def test_what_was_refused_is_not_shared(cli, tmp_path, caplog):
+    (script := tmp_path / "a.sh").write_text("llama-server -m a.gguf --host 0.0.0.0 --props --fork-flag 3")
+    cli("import", script, "--allow", "fork-flag")
+    assert read_configs(cli("zoo", "share", "a"))[0].preset.flags == {"fork-flag": "3"}
+    assert "Left out: --host, --props." in caplog.text
+
+
+UNSAFE_FLAGS = [
+    name for name, one in OPTIONS.items() if one.kind == "text" and one.role not in ("tuning", "prompt", "model")
+]
+
+
+@given(
+    st.from_regex(r"[a-z]{3,9}-x", fullmatch=True) | st.sampled_from(UNSAFE_FLAGS),
+    st.from_regex(r"[A-Z][A-Z_]{2,12}_X", fullmatch=True),
+    st.sampled_from(["{}", "http://a:{}@b", "https://b/c.gguf?sig={}", "https://huggingface.co/a/b?x={}", '["{}"]']),
+    st.from_regex(r"[0-9a-zA-Z]{8,20}7", fullmatch=True),
+)
+def test_no_name_or_form_gets_a_value_out_or_past_the_check(tmp_path_factory, flag, variable, form, secret):
+    value, folder = form.format(secret), tmp_path_factory.getbasetemp()
+    for config in Config({flag: value}), Config(env={variable: value}):
+        bare = Preset(name="A", model=ModelFile(file="a.gguf"), notes=f"It needs {value}")
+        shared = share(with_own(bare, config))
+        assert secret not in shared.markdown and shared.removed
+        assert errors_in(msgspec.structs.replace(bare, flags=config.flags, env=config.env), folder)
+        assert not errors_in(shared.preset, folder)
+
+
+def test_the_screen_has_stars_for_keys():
+    flags = {"api-key": "k", "bearer": "k", "mmproj-url": "https://a:k@b/c?sig=k", "override-tensor": "(?:a)?b=CPU"}
+    assert masked(Config(flags, {"HFTOKEN": "k", "A": "b"})) == Config(
+        {**flags, "api-key": "***", "bearer": "***", "mmproj-url": "https://a:***@b/c?***"},
+        {"HFTOKEN": "***", "A": "b"},
+    )
+
+
+def test_a_bug_report_has_the_code_and_none_of_the_users_text(tmp_path):
+    secret = "open" + "sesame"
+    try:
+        try:
+            (tmp_path / secret).read_text()
+        except OSError:
+            int(secret)
+    except ValueError as error:
+        report = public_traceback(error)
+    assert secret not in report and tmp_path.name not in report.replace("test_a_bug_report_has_the_code", "")
+    assert "FileNotFoundError: No such file" in report and "int(secret)\nValueError" in report

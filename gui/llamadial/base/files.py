@@ -17,6 +17,11 @@ UNREADABLE = "\ufffd"
 is_file, is_folder = os.path.isfile, os.path.isdir  # unlike those of `Path`, these never raise, whatever the name
 
 
+def expanded(path: str | Path) -> Path:
+    """With `~` as the home folder. Unlike `Path.expanduser`, it leaves a name such as `~llama.cpp` as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def decode(data: bytes, encoding: str = "utf-8", errors: str = "replace") -> str:
     """In the encoding that a byte-order mark states, or else the given one, with Unix line ends.
 
@@ -91,3 +96,9 @@ def reason(error: OSError) -> str:
     """The system's own words for a failure, to follow a colon."""
     words = (error.strerror or str(error)).rstrip(".")
     return words[:1].lower() + words[1:]
+
+
+def as_user_error(error: OSError) -> UserError:
+    """For a failure of the system that no caller has put into words."""
+    what = f"Cannot use {error.filename}" if error.filename else "Cannot read or write"
+    return UserError(f"{what}: {reason(error)}.")

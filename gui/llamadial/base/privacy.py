@@ -2,8 +2,11 @@
 
 import contextlib
 import getpass
+import linecache
+import os
 import re
 import socket
+import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -34,6 +37,8 @@ _OF_MODELS |= {"n", "max", "min", "per", "first", "count", "limit", "budget"}
 # Account and machine names that identify nobody, and that ordinary text is full of.
 _ORDINARY = {"root", "user", "admin", "home", "localhost", "ubuntu", "fedora", "linux", "server", "desktop", "laptop"}
 _ORDINARY |= {"llama", "qwen", "gemma", "model", "max", "dev", "gpu", "cpu", "cuda", "llm", "strix", "halo", "test"}
+# Python words these from the program's own names. Any other message may quote what the user typed.
+_ABOUT_CODE = (AttributeError, NameError, IndexError, ZeroDivisionError, RecursionError)
 
 
 def scrubbed(text: str, secrets: Iterable[str] = (), names: bool = True) -> str:
@@ -47,6 +52,27 @@ def scrubbed(text: str, secrets: Iterable[str] = (), names: bool = True) -> str:
     for name in _own_names() if names else ():
         text = _without_word(text, name, "user")
     return text
+
+
+def public_traceback(error: BaseException) -> str:
+    """Only what is known to be safe: the kind of each error in the chain, and the lines of code that led to it."""
+    chain: list[BaseException] = []
+    cause: BaseException | None = error
+    while cause is not None and cause not in chain:
+        chain.append(cause)
+        cause = cause.exceptions[0] if isinstance(cause, BaseExceptionGroup) else cause.__cause__ or cause.__context__
+    return "\nwhich led to\n".join(map(_public_lines, reversed(chain)))
+
+
+def _public_lines(error: BaseException) -> str:
+    lines = []
+    for frame, number in list(traceback.walk_tb(error.__traceback__))[-40:]:
+        lines.append(f"  {frame.f_globals.get('__name__')}, line {number}, in {frame.f_code.co_name}")
+        lines.append(f"    {linecache.getline(frame.f_code.co_filename, number).strip()}")
+    said = scrubbed(str(error), names=False) if isinstance(error, _ABOUT_CODE) else "(its message is left out)"
+    if isinstance(error, OSError) and isinstance(error.errno, int):
+        said = os.strerror(error.errno)
+    return "\n".join([*filter(str.strip, lines), f"{type(error).__name__}: {said}"])
 
 
 def means_model_tokens(name: str) -> bool:

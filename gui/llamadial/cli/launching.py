@@ -9,14 +9,13 @@ from llamadial.app.machine import this_machine
 from llamadial.app.presets import library
 from llamadial.config.argv import from_args, to_args
 from llamadial.config.config import Config
-from llamadial.config.options import OPTIONS
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
 from llamadial.models.names import is_gguf
 from llamadial.models.quants import family_of
 from llamadial.server.builds.probe import Build
 from llamadial.zoo.format.preset import Preset
-from llamadial.zoo.format.wording import printable
+from llamadial.zoo.store.private import masked
 
 
 def add_launch_options(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +38,7 @@ async def build_from(args: argparse.Namespace, preset: Preset | None) -> Build |
         return await open_build(args.with_build)
     build, fork = await library.build_of(preset), preset.build.fork
     if build and fork and not build.engine.is_of(fork):
-        print(f"llamadial: You have no build of {printable(fork)}, so {build.name} is used.", file=sys.stderr)
+        print(f"llamadial: You have no build of {fork}, so {build.name} is used.", file=sys.stderr)
     return build
 
 
@@ -57,5 +56,4 @@ async def launch_from(args: argparse.Namespace, monitor: Monitor) -> tuple[Launc
 
 def shown_args(config: Config, build: Build | None = None) -> list[str]:
     """With stars for keys and tokens, since output gets pasted."""
-    secrets = {name: "***" for name in config.flags if name in OPTIONS and OPTIONS[name].role == "secret"}
-    return to_args(config.with_flags(secrets), build.engine.flags if build else ())
+    return to_args(masked(config), build.engine.flags if build else ())

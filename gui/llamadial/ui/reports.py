@@ -12,7 +12,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from llamadial import __version__
-from llamadial.base.privacy import scrubbed
+from llamadial.base.files import as_user_error
+from llamadial.base.privacy import public_traceback
 from llamadial.errors import UserError
 from llamadial.ui.widgets.basics import code_box, copy_button, label
 from llamadial.ui.widgets.dialogs import Dialog
@@ -22,9 +23,9 @@ from llamadial.ui.window import Window
 class CrashDialog(Dialog):
     def __init__(self, report: str, parent: QWidget) -> None:
         super().__init__("Something went wrong", parent)
-        self.report = code_box("Report", "What happened, without your user name, home folder or keys.")
+        self.report = code_box("Report", "Where in the code it happened, without any of your own text.")
         self.report.setPlainText(report)
-        about = "Llamadial hit a bug. A running server is not affected. This report leaves out your name and keys."
+        about = "Llamadial hit a bug. A running server is not affected. This report has no paths, settings or keys."
         copy = copy_button("Copy the report", "Copy it, to paste into a bug report", self.report.toPlainText)
         self.lay_out(label(about, wrap=True), (self.report, 1), aside=(copy,))
         self.resize(760, 440)
@@ -60,6 +61,8 @@ class Reporter(QObject):
         self._warned.emit(record.getMessage(), "error" if record.levelno >= logging.ERROR else "warning")
 
     def _catch(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, OSError) and error.filename:
+            error = as_user_error(error)
         if isinstance(error, UserError):
             self._warned.emit(str(error), "error")
             return
@@ -78,7 +81,4 @@ class Reporter(QObject):
             return
         self._seen.add(place)
         system = f"Llamadial {__version__}, Python {platform.python_version()}, Qt {qt_version}, {platform.platform()}"
-        report = "\n".join([system, "", "".join(traceback.format_exception(error))])
-        config = self.window.workspace.tuner.config
-        keys = [*config.get("api-key").split(","), config.get("hf-token"), *config.env.values()]
-        CrashDialog(scrubbed(report, keys), self.window).show()
+        CrashDialog(f"{system}\n\n{public_traceback(error)}", self.window).show()

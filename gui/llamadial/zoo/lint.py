@@ -12,6 +12,7 @@ from llamadial.errors import UserError
 from llamadial.zoo.format.listing import preset_files
 from llamadial.zoo.format.preset import Preset, load_preset
 from llamadial.zoo.format.preset_text import MAX_BYTES, read_fields
+from llamadial.zoo.share import is_public
 from llamadial.zoo.store.private import is_secret
 from llamadial.zoo.trust import screen
 
@@ -51,8 +52,13 @@ def _faults(preset: Preset, text: str) -> Iterator[tuple[Severity, str]]:
         yield "error", "It does not say which model it is for."
     texts = [*_texts(read_fields(text)), *re.findall("#.*", text)]  # comments are published too
     personal = any(scrubbed(one, names=False) != one for one in texts)
-    if personal or any(map(is_secret, {**preset.config.flags, **preset.config.env})):
+    config = preset.config
+    doubted = [name for name, value in config.flags.items() if not is_public(name, value, is_flag=True)]
+    doubted += [name for name, value in config.env.items() if not is_public(name, value, is_flag=False)]
+    if personal or any(map(is_secret, doubted)):
         yield "error", "It holds a key, a token or a home folder. “llamadial zoo share” takes them out."
+    elif doubted:
+        yield "error", f"A key or a private address may be in {', '.join(doubted)}. “llamadial zoo share” takes it out."
     if not preset.hardware.gpus and preset.hardware.backend != "cpu":
         yield "warning", "It does not say which cards it was tuned on."
     for held in screen(preset.config)[1]:

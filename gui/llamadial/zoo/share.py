@@ -9,14 +9,21 @@ import msgspec
 
 from llamadial.base.privacy import SHORT_SECRET, scrubbed
 from llamadial.config.config import Config
-from llamadial.config.options import OPTIONS
+from llamadial.config.options import BY_ENV, OPTIONS
 from llamadial.zoo.format import wording
 from llamadial.zoo.format.identity import base_name
-from llamadial.zoo.format.preset import ModelFile, Preset, dump_preset
-from llamadial.zoo.store.private import is_secret
+from llamadial.zoo.format.preset import Local, ModelFile, Preset, dump_preset
+from llamadial.zoo.store.private import is_secret, screened
+from llamadial.zoo.trust import SAFE_VARIABLES
 
+IMPORT_NOTE = "Unresolved: "  # begins each line that an import adds to the notes
 _ANY_HOST = ("0.0.0.0", "::", "127.0.0.1", "::1", "localhost")
-_PATH = re.compile(r"(?:^|(?<=[,;:=]))(?:~|\.{1,2}|[A-Za-z]:)?[\\/](?!/)|^[\\/]{2}")
+_HOLDS_NOTHING = re.compile(r"=?true|false|auto|none|[\w.-]{0,3}")  # too short for a key
+_PUBLIC_SOURCE = re.compile(r"https://(huggingface|hf)\.co/[\w./%-]+(\?download=true)?|[\w-]+/[\w.-]+(:[\w.-]+)?")
+# They quote the imported text. Notes that a release saved without the mark are known by their sentences.
+_IMPORT_NOTES = re.compile(
+    rf"(?m)^(?:{IMPORT_NOTE}|.*(?:” is not a flag|” stands apart|(?:, not|cannot take|cuts off) “|not settle )).*\n?"
+)
 _FREE_TEXT = ("alias", "tags", "reasoning-budget-message", "chat-template-kwargs")
 
 
@@ -45,56 +52,74 @@ class Shared:
 
 
 def share(preset: Preset) -> Shared:
-    """Keys and addresses are left out, paths keep only their last part, and all other text is scrubbed."""
-    secrets, removed = _secrets(preset), list(filter(is_secret, preset.env))
-    config = Config(
-        preset.flags, {name: value for name, value in preset.env.items() if not is_secret(name)}
-    ).effective()
-    flags = _shareable(config.flags, secrets, removed, "--")
-    env = _shareable(config.env, secrets, removed, "")
+    """Only what runs here and is known to be safe goes along. All free text is scrubbed, and has to be read over."""
+    runs, waiting = screened(preset)
+    runs = Config(runs.flags, {name: value for name, value in runs.env.items() if not is_secret(name)}).effective()
+    secrets, unsafe = _withheld_values(preset)
+    removed = [held.label for held in waiting] + [name for name in preset.env if is_secret(name)]
+    removed += [f"--{name.lstrip('-')}" for name in preset.flags if is_secret(name)]
+    flags = _shareable(runs.flags, secrets + unsafe, removed, "--")
+    env = _shareable(runs.env, secrets + unsafe, removed, "")
     rest = msgspec.structs.replace(preset, flags={}, env={}, local=None)
-    cleaned = _cleaned(rest, secrets)
+    if _IMPORT_NOTES.search(preset.notes or ""):
+        removed.append("what the import noted")
+        rest = msgspec.structs.replace(rest, notes=_IMPORT_NOTES.sub("", preset.notes or "").strip() or None)
+    cleaned = _cleaned(rest, secrets, unsafe)
     if cleaned != rest:
         removed.append("personal details in the text")
-    return Shared(msgspec.structs.replace(cleaned, flags=flags, env=env), tuple(removed))
+    return Shared(msgspec.structs.replace(cleaned, flags=flags, env=env), tuple(dict.fromkeys(removed)))
 
 
-def _secrets(preset: Preset) -> list[str]:
-    kept = {**preset.local.flags, **preset.local.env} if preset.local else {}
-    values = {**preset.flags, **preset.env, **{name: real for name, (_, real) in kept.items()}}
-    return [key for name, value in values.items() if is_secret(name) for key in value.split(",")]
+def is_public(name: str, value: str, is_flag: bool) -> bool:
+    """Whether a value is known to hold no key or private address. Names cannot tell, so what is not known is not."""
+    option = OPTIONS.get(name if is_flag else BY_ENV.get(name, ""))
+    if is_secret(name):
+        return False
+    if _HOLDS_NOTHING.fullmatch(value):
+        return True
+    if option is None:
+        return not is_flag and name in SAFE_VARIABLES
+    if option.kind != "text" or option.role in ("tuning", "prompt", "model"):
+        return True
+    return bool(_PUBLIC_SOURCE.fullmatch(value)) if option.role == "downloads" else value in _ANY_HOST
+
+
+def _withheld_values(preset: Preset) -> tuple[list[str], list[str]]:
+    """The keys, and the other values that might be keys, so that they do not leave in another place."""
+    local, secrets, unsafe = preset.local or Local(), [], []
+    for values, kept, is_flag in (preset.flags, local.flags, True), (preset.env, local.env, False):
+        for name, value in (*values.items(), *((name, real) for name, (_, real) in kept.items())):
+            if is_secret(name):
+                secrets += re.split(r"[,\s]+", value)
+            elif len(value) >= SHORT_SECRET and not is_public(name, value, is_flag):
+                unsafe.append(value)
+    return secrets, unsafe
 
 
 def _shareable(values: Mapping[str, str], secrets: list[str], removed: list[str], dashes: str) -> dict[str, str]:
     kept = {}
     for name, value in values.items():
-        if (shown := _shown(name, value, secrets, is_flag=bool(dashes))) is not None:
-            kept[name] = shown
-        if shown != value:
-            flag = name if name.startswith("-") else dashes + name
-            removed.append(flag if shown is None else f"part of {flag}")
+        label = name if name.startswith("-") else dashes + name
+        if not is_public(name, value, is_flag=bool(dashes)):
+            removed.append(label)
+            continue
+        kept[name] = _shortened(name, value, secrets)
+        if kept[name] != value:
+            removed.append(f"part of {label}")
     return kept
 
 
-def _shown(name: str, value: str, secrets: list[str], is_flag: bool) -> str | None:
-    option = OPTIONS.get(name) if is_flag else None
-    if is_secret(name):
-        return None
-    if option and option.kind not in ("text", "path"):
+def _shortened(name: str, value: str, secrets: list[str]) -> str:
+    option = OPTIONS.get(BY_ENV.get(name, name))
+    if option is None or option.kind not in ("text", "path"):
         return value
-    if option and option.role in ("tuning", "prompt"):  # a short key or a name may be part of `q8_0` or `CUDA0`
-        prose = name in _FREE_TEXT or option.role == "prompt"
-        return scrubbed(value, secrets if prose else (), names=prose)
-    if option and option.role in ("runs", "exposes") and option.kind == "text":  # addresses, and JSON with keys
-        return value if name == "host" and value in _ANY_HOST else None
-    if option and option.role != "downloads":
-        value = ",".join(base_name(path.rstrip("/\\")) for path in value.split(","))
-    elif _PATH.search(value) or (option is None and "://" in value):
-        return None
-    return scrubbed(value, secrets)
+    if option.kind == "path":
+        return scrubbed(",".join(base_name(path.rstrip("/\\")) for path in value.split(",")), secrets)
+    prose = name in _FREE_TEXT or option.role == "prompt"  # a short key or a name may be part of `q8_0` or `CUDA0`
+    return scrubbed(value, secrets if prose else (), names=prose)
 
 
-def _cleaned(part: Any, secrets: list[str], field: str = "") -> Any:
+def _cleaned(part: Any, secrets: list[str], unsafe: list[str], field: str = "") -> Any:
     """A hub repository and a credit are public, so the user's name may stay in them."""
     if isinstance(part, ModelFile):  # other PCs find the model by these words
         long = [secret for secret in secrets if len(secret) >= SHORT_SECRET]
@@ -104,11 +129,11 @@ def _cleaned(part: Any, secrets: list[str], field: str = "") -> Any:
         )
     if isinstance(part, msgspec.Struct):
         fields = msgspec.structs.asdict(part)
-        return type(part)(**{name: _cleaned(value, secrets, name) for name, value in fields.items()})
+        return type(part)(**{name: _cleaned(value, secrets, unsafe, name) for name, value in fields.items()})
     if isinstance(part, tuple):
-        return tuple(_cleaned(item, secrets) for item in part)
+        return tuple(_cleaned(item, secrets, unsafe) for item in part)
     if isinstance(part, str) and field not in ("repo", "kind", "backend"):
-        return scrubbed(part, secrets, names=field not in ("url", "author"))
+        return scrubbed(part, secrets + unsafe, names=field not in ("url", "author"))
     return part
 
 

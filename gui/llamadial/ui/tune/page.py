@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
+from llamadial.app.launch import Command
 from llamadial.config.argv import command_text
 from llamadial.ui.launching import launch_tuned
 from llamadial.ui.qt.overrides import qt_override
@@ -16,6 +17,7 @@ from llamadial.ui.tune.results import Results
 from llamadial.ui.tune.solve_button import SolveButton
 from llamadial.ui.widgets.basics import Button, add_action, card, code_box, column, copy_button, row, scrolled
 from llamadial.ui.workspace import Workspace
+from llamadial.zoo.store.private import masked
 
 _EXACT = "Exactly what Launch runs."
 _FOR_ANOTHER_PC = "The command for the hypothetical machine. Launch works out the split again for this PC."
@@ -40,8 +42,9 @@ class TunePage(QWidget):
         menu = QMenu(export)
         menu.aboutToShow.connect(partial(self._list_formats, menu))
         export.setMenu(menu)
+        copy = copy_button("Copy", "Copy the command, with any keys in it", lambda: _text(workspace.tuner.launch))
         top = row(self.choosers, None, self.undo, self.redo, self.save, self.launch)
-        bottom = row((self.command, 1), copy_button("Copy", "Copy the command", self.command.toPlainText), export)
+        bottom = row((self.command, 1), copy, export)
         middle = row(self._controls(), (scrolled(column(self.results)), 1))
         self.setLayout(column(top, (middle, 1), bottom))
         for keys, action in (
@@ -90,8 +93,9 @@ class TunePage(QWidget):
         elsewhere, variant = workspace.computer.build and workspace.tuner.pretend, workspace.tuner.variant
         absent = variant.repo and variant.where != "disk"
         self.launch.setText("Download and launch" if absent else "Launch on this PC" if elsewhere else "Launch")
+        launch = workspace.tuner.launch
         self.command.setToolTip(_FOR_ANOTHER_PC if elsewhere else _EXACT)
-        self.command.setPlainText(command_text(workspace.tuner.launch.argv, workspace.tuner.launch.env))
+        self.command.setPlainText(_text(Command(masked(launch.config), launch.build)))
 
     def _launch(self) -> None:
         self.launch.setFocus()  # a value that is still being typed counts
@@ -121,3 +125,7 @@ class TunePage(QWidget):
         ExportDialog(
             self._workspace, self._workspace.tuner.document.title, self._workspace.tuner.config, self, form
         ).open()
+
+
+def _text(command: Command) -> str:
+    return command_text(command.argv, command.env)

@@ -13,16 +13,29 @@ from llamadial.config.options import BY_ENV, OPTIONS
 from llamadial.zoo.format.preset import WITHHELD, Local, Preset
 from llamadial.zoo.trust import Held, screen
 
-_SECRET = re.compile(r"(?i)(^|[_-])((api|access)?key|token|secret|pass(word|wd)?|credentials?|auth)s?($|[_-])")
+_SECRET = re.compile(r"(?i)((^|[_-])(pass|pwd|pat|credential|auth|bearer)|key|token|secret|passw(or)?d)s?($|[_-])")
+_LOGIN = re.compile(r"(?<=\w:)[^\s/:@]++(?=@)|(?<=\?)[\w-]++=\S*")  # a password before a host, or an address's query
 _Kept = dict[str, tuple[str, str]]
 
 
 def is_secret(name: str) -> bool:
-    """Whether a flag or a variable holds a key. For one that we do not know, its name decides."""
+    """Whether a flag or a variable holds a key. For one that we do not know, its name is a hint and no more."""
     option = OPTIONS.get(BY_ENV.get(name, name))
     if option:
         return option.role == "secret"
     return bool(_SECRET.search(name.lower().replace("token", "") if means_model_tokens(name) else name))
+
+
+def masked(config: Config) -> Config:
+    """For the user's own screen, with stars for keys. What is meant for others goes through `share`."""
+
+    def hidden(values: Mapping[str, str]) -> dict[str, str]:
+        return {
+            name: "***" if is_secret(name) else value if _is_tuning(name) else _LOGIN.sub("***", value)
+            for name, value in values.items()
+        }
+
+    return Config(hidden(config.flags), hidden(config.env))
 
 
 def with_own(preset: Preset, config: Config) -> Preset:
@@ -50,6 +63,10 @@ def withheld(preset: Preset) -> list[str]:
     local = preset.local or Local()
     flags = [f"--{name}" for name, value in preset.flags.items() if value == WITHHELD and name not in local.flags]
     return flags + [name for name, value in preset.env.items() if value == WITHHELD and name not in local.env]
+
+
+def _is_tuning(name: str) -> bool:
+    return name in OPTIONS and OPTIONS[name].role == "tuning"
 
 
 def _split(values: Mapping[str, str], safe: Mapping[str, str]) -> tuple[dict[str, str], _Kept]:
