@@ -1,8 +1,16 @@
-import pytest
+import json
+from pathlib import PureWindowsPath
 
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from llamadial.app.presets.library import draft_of
 from llamadial.config.argv import from_args
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
+from llamadial.config.paths import paths_in
+from llamadial.zoo.format.preset import load_preset
 from llamadial.zoo.trust import screen, with_consent
 
 
@@ -86,3 +94,18 @@ def test_no_flag_that_takes_a_path_counts_as_tuning():
     tuning = {name: option for name, option in OPTIONS.items() if option.role == "tuning"}
     ends = "-file", "-path", "-dir", "-url", "-key"
     assert [name for name, option in tuning.items() if option.kind == "path" or name.endswith(ends)] == []
+
+
+NAMES = st.lists(st.sampled_from(["\\", "/", "..", "C:", "-", "~", "\x1b", " ", "host", "a.gguf"]), max_size=7)
+
+
+@given(st.sampled_from(["model", "projector", "draft"]), st.sampled_from(["name", "file", "quant"]), NAMES.map("".join))
+def test_no_name_in_a_preset_becomes_a_path(role, field, text):
+    preset = load_preset(json.dumps({"llamadial": 1, "name": "A", role: {field: text}}))
+    for _, path in paths_in(draft_of(preset)):
+        assert PureWindowsPath(path).parts == (path,) or path == "."
+        assert path.isprintable() and path[0] not in "-~" and ":" not in path
+
+
+def test_a_value_with_control_codes_waits():
+    assert [held.name for held in screen(Config({"alias": "a\x1b[2Jb", "tags": "a b"}))[1]] == ["alias"]

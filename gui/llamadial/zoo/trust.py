@@ -12,6 +12,7 @@ from llamadial.config.options import BY_SPELLING, OPTIONS
 
 SAFE_VARIABLES = frozenset(resource("environment.yaml", list[str]))
 _WORD = re.compile(r"[\w.-]{0,16}", re.ASCII)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _REASONS = {
     "runs": "It lets the server run programs on this PC.",
     "exposes": "It opens the server, or files on this PC, to other machines or to web pages.",
@@ -71,12 +72,20 @@ def with_consent(config: Config, allowed: Iterable[Held]) -> Config:
     return Config(flags, env)
 
 
+def file_name(text: str) -> str:
+    """A stranger's name for a model as a file's, with nothing that leads to another folder, machine or flag."""
+    name = "".join(character if character.isprintable() else "-" for character in text)
+    return re.sub(r'[\\/:*?"<>|]+', "-", name).lstrip("-~")
+
+
 def _flag_risk(name: str, value: str) -> str | None:
     option = OPTIONS.get(name)
     if option is None:
         return "Llamadial does not know this flag, so it cannot tell what it does."
     if value.strip() in BY_SPELLING:
         return "Its value is itself a flag, which some builds would obey."
+    if _CONTROLS.search(value):
+        return "It holds control characters, which a terminal would obey."
     if option.role == "model":
         return _model_risk(name, value)
     if _carries_words(name, value):

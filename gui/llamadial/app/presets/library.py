@@ -11,6 +11,7 @@ from llamadial.app.builds.discovery import build_for, known_builds, open_build
 from llamadial.app.presets.locate import Finder, assign, hub_flags, path_in
 from llamadial.base.files import is_file
 from llamadial.base.jobs import Job
+from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.config.paths import from_home
 from llamadial.errors import UserError
@@ -25,8 +26,8 @@ from llamadial.zoo.format.preset_text import converted
 from llamadial.zoo.format.wording import printable
 from llamadial.zoo.sources import subscriptions
 from llamadial.zoo.store import model_index, user_presets
-from llamadial.zoo.store.private import screened, with_own, withheld
-from llamadial.zoo.trust import Held, with_consent
+from llamadial.zoo.store.private import is_secret, screened, with_own, withheld
+from llamadial.zoo.trust import Held, file_name, screen, with_consent
 
 log = logging.getLogger(__name__)
 _KEPT_MEASUREMENTS = 100
@@ -180,8 +181,18 @@ def draft_of(preset: Preset) -> Config:
         elif path is None and role == "draft" and file.repo:
             flags["spec-draft-hf"] = ":".join(filter(None, (file.repo, file.quant or quant_of(file.file or ""))))
         elif path is None and file.label and not (role == "projector" and "hf-repo" in flags):
-            flags[FLAGS[role][0]] = file.file or "-".join(f"{file.label}.gguf".split())
+            flags[FLAGS[role][0]] = file_name(file.file or "-".join(f"{file.label}.gguf".split()))
+    named = Config(flags).only(flags.keys() - finder.flags(preset).keys() - groups.PATHS)
+    for held in screen(named)[1]:
+        raise UserError(printable(f"“{preset.name}” cannot be used with {held.text[:200]}. {held.reason}"))
     return Config({**flags, **config.flags}, config.env)
+
+
+def tried_on(current: Config, config: Config) -> Config:
+    """Flags that name no model, on the current one. Its address and keys stay, unless the flags set their own."""
+    kept = current.only(groups.MODEL | groups.PROJECTOR | groups.OF_THIS_PC)
+    keys = {name: value for name, value in current.env.items() if is_secret(name)}
+    return Config({**kept.flags, **config.flags}, {**keys, **config.env})
 
 
 def relocate(entry: Entry, path: Path) -> None:
