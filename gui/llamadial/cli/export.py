@@ -8,7 +8,7 @@ from pathlib import Path
 
 from llamadial.app.launch import Target
 from llamadial.app.presets import library
-from llamadial.app.presets.exporting import export
+from llamadial.app.presets.exporting import NoIni, export
 from llamadial.cli.launching import add_launch_options, build_from, named_preset
 from llamadial.cli.machine_options import add_machine_options, target_from
 from llamadial.cli.output import check_output
@@ -17,7 +17,6 @@ from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.models.quants import family_of
 from llamadial.zoo.exporters import FORMATS, USUAL_FORMAT
-from llamadial.zoo.format import wording
 from llamadial.zoo.format.identity import base_name
 from llamadial.zoo.format.preset import Preset
 
@@ -45,9 +44,14 @@ def run(args: argparse.Namespace) -> None:
     name = preset.name if preset else family_of(base_name(config.get("model") or config.get("hf-repo")))
     result = export(form, name, config, _target(args, preset), args.binary)
     for warning in *(library.left_out(preset) if preset else ()), *result.warnings:
-        log.warning("%s", wording.printable(warning))
+        log.warning("%s", warning)
     if args.output:
-        result.save(args.output)
+        try:
+            result.save(args.output, args.force)
+        except NoIni as error:
+            raise UserError(f"{error} Give --force to replace it.") from error
+    elif sys.stdout.isatty():
+        print(result.text, end="")
     else:
         sys.stdout.buffer.write(FORMATS[form].as_file(result.text))
 

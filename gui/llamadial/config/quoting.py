@@ -4,17 +4,19 @@ import re
 import shlex
 
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+NOT_UNICODE = r"[\udc80-\udcff]"  # how Python holds a byte of a file's name that is not UTF-8
+_UNPRINTABLE = re.compile(rf"[\x00-\x1f\x7f]|{NOT_UNICODE}")
 
 
 def c_escaped(text: str, quote: str) -> str:
     """With the backslash escapes of C, which bash's $'…' and systemd share."""
     text = text.replace("\\", "\\\\").replace(quote, "\\" + quote).replace("\n", "\\n")
-    return re.sub(r"[\x00-\x1f\x7f]", lambda control: f"\\x{ord(control[0]):02x}", text)
+    return _UNPRINTABLE.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
 
 
 def sh_word(word: str) -> str:
     """Always on one line. zsh would take a bare `=word` for a program's path."""
-    if re.search(r"[\x00-\x1f\x7f]", word):
+    if _UNPRINTABLE.search(word):
         return "$'" + c_escaped(word, "'") + "'"
     return f"'{word}'" if re.fullmatch(r"=[\w@%+=:,./-]*", word, re.ASCII) else shlex.quote(word)
 

@@ -1,19 +1,22 @@
 """A configuration as it would be launched here, written for another program. All of it blocks."""
 
 import contextlib
+import hashlib
 import os
 import stat
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from llamadial import paths
 from llamadial.app.launch import Launch, Target, assemble, unpriced
 from llamadial.app.models.quants import localized, variant_in
 from llamadial.app.scenario import hub_source
-from llamadial.base.files import is_file, read_text, write_atomic
+from llamadial.base.files import is_file, locked, read_bytes, write_atomic
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
 from llamadial.config.paths import inputs_of, with_paths
+from llamadial.config.quoting import NOT_UNICODE
 from llamadial.errors import UserError
 from llamadial.models.caches import repo_folder_of
 from llamadial.models.gguf import shard_paths
@@ -29,6 +32,10 @@ _CLIENTS = ("opencode", "openai")
 _MOST_LINKS = 40
 
 
+class NoIni(UserError):
+    pass
+
+
 @dataclass(frozen=True)
 class Export:
     form: str  # a key of `FORMATS`
@@ -36,13 +43,12 @@ class Export:
     filename: str
     warnings: tuple[str, ...]
 
-    def save(self, path: Path) -> None:
-        """A `models.ini` that exists keeps its other sections, its comments and its line ends."""
-        form, text = FORMATS[self.form], self.text
-        if self.form == "ini" and is_file(path):
-            text = models_ini.merged(read_text(path, strict=True), text)
-            form = replace(form, newline="\r\n" if b"\r\n" in path.read_bytes() else "\n")
-        write_atomic(path, form.as_file(text))
+    def save(self, path: Path, force: bool = True) -> None:
+        """A `models.ini` that exists keeps every byte of its other sections. `force` replaces a file that is none."""
+        if self.form == "ini":
+            _merge(self.text, path, force)
+        else:
+            write_atomic(path, FORMATS[self.form].as_file(self.text))
         if self.form == "bash":
             with contextlib.suppress(OSError):  # some drives have no modes
                 path.chmod(path.stat().st_mode | stat.S_IXUSR)
@@ -74,10 +80,21 @@ def export(form: str, name: str, config: Config, target: Target, binary: str = "
         subject = replace(subject, address=address_of(subject.config), api_key=api_key_of(subject.config))
         if not subject.api_key and (file := config.get("api-key-file")):
             warnings.append(f"No key could be read from {file}, so the client's key needs filling in.")
+    if form not in ("bash", "systemd", *_CLIENTS):
+        subject.refuse(NOT_UNICODE, "it holds a name that is not UTF-8, which only bash and systemd can spell")
     text = FORMATS[form].write(subject)
     if subject.api_key or any(map(is_secret, {**subject.config.flags, **subject.config.env})):
         warnings.append("It may hold your key, so keep it to yourself. Share gives a form without keys.")
     return Export(form, text, FORMATS[form].filename.format(subject.slug), tuple(warnings))
+
+
+def _merge(section: str, path: Path, force: bool) -> None:
+    """The lock is kept in our own folder, to leave nothing beside the user's file."""
+    with locked(paths.cache() / "locks" / hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:24]):
+        old = read_bytes(path).decode(errors="surrogateescape") if is_file(path) else ""
+        if not (is_ini := models_ini.is_ini(old)) and not force:
+            raise NoIni(f"{path} is not a models.ini, so it was left as it is.")
+        write_atomic(path, models_ini.merged(old if is_ini else "", section).encode(errors="surrogateescape"))
 
 
 def _launch(config: Config, target: Target) -> Launch | None:

@@ -55,9 +55,9 @@ class ExportDialog(Dialog):
     def choose(self, form: str) -> None:
         self.forms.setCurrentRow(list(FORMATS).index(form))
 
-    def write_to(self, path: Path) -> None:
+    def write_to(self, path: Path, force: bool = True) -> None:
         async def write(result: Export) -> None:
-            await asyncio.to_thread(result.save, path)
+            await asyncio.to_thread(result.save, path, force)
             self.banner.say(f"Saved in {path}.", "good")
 
         self.tasks.run(write(self._export_now()))
@@ -83,4 +83,5 @@ class ExportDialog(Dialog):
         pick_save_file(self, "Save the export", self._export_now().filename, self.write_to)
 
     def _pick_ini(self) -> None:
-        pick_file(self, "The router's models.ini", "INI files (*.ini);;All files (*)", self.write_to)
+        kinds = "INI files (*.ini);;All files (*)"
+        pick_file(self, "The router's models.ini", kinds, lambda path: self.write_to(path, force=False))

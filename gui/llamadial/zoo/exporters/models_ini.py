@@ -9,7 +9,8 @@ from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
 from llamadial.errors import UserError
 
-_HEADER = re.compile(r"[ \t]*\[([^\]\n]+)\]")
+_HEADER = re.compile(r"\ufeff?[ \t]*\[([^\]\n]+)\]")
+_LINE = re.compile(r"\ufeff?[ \t]*(?:\[[^\]]+\][ \t]*(?:[;#].*)?|[;#].*|[\w.-]+[ \t]*=.*|)\r?")
 _FREE_TEXT = ("reasoning-budget-message", "chat-template", "grammar", "reverse-prompt", "dry-sequence-breaker")
 
 
@@ -39,8 +40,18 @@ def section(name: str, config: Config, known: Collection[str] = ()) -> str:
     return "\n".join(lines) + "\n"
 
 
+def is_ini(text: str) -> bool:
+    """Whether it has only sections, keys and comments. A script that only sets variables has no section."""
+    lines = text.split("\n")
+    has_keys = any(re.match(r"\s*(?!version\b)[\w.-]+\s*=", line) for line in lines)
+    return all(map(_LINE.fullmatch, lines)) and (not has_keys or any(map(_HEADER.match, lines)))
+
+
 def merged(existing: str, new_section: str) -> str:
-    """Put a section in place of its namesake, or at the end. All else stays as it is, comments included."""
+    """Put a section in place of its namesake, or at the end. All else stays as it is, even each line's end."""
+    end = "\r\n" if "\r\n" in existing else "\n"
+    new_section = new_section.replace("\n", end)
+    existing += end if existing and not existing.endswith("\n") else ""
     name = new_section[1 : new_section.index("]")]
     lines: list[str] = []
     replacing = placed = False
@@ -58,7 +69,7 @@ def merged(existing: str, new_section: str) -> str:
         elif not line.strip() or line.lstrip()[0] in ";#":
             trailing.append(line)
     text = "".join(f"{line}\n" for line in lines + trailing)
-    return text if placed else text + ("\n" if text.strip() and not text.endswith("\n\n") else "") + new_section
+    return text if placed else text + (end if text.strip() and lines[-1].strip() else "") + new_section
 
 
 def _obstacle(flag: str, value: str) -> str | None:
