@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+from llamadial.base.files import expanded
+
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the data inside the package; a checkout has it at the top level.
 _BUNDLE = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parents[1]
@@ -15,7 +17,7 @@ BUNDLED_PRESETS = _BUNDLE / "presets"
 def home() -> Path:
     """The folder for all settings and data. It may not exist yet."""
     moved = os.environ.get("LLAMADIAL_HOME")
-    return Path(moved).expanduser().absolute() if moved else platformdirs.user_data_path("llamadial", appauthor=False)
+    return expanded(moved).absolute() if moved else platformdirs.user_data_path("llamadial", appauthor=False)
 
 
 def cache() -> Path:

@@ -1,7 +1,9 @@
 """Versioned JSON documents in the user's folder, and the bundled YAML tables."""
 
 import contextlib
+import json
 import logging
+import stat
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,12 +14,16 @@ import msgspec
 import yaml
 
 from llamadial import paths
-from llamadial.base.files import locked, read_text, reason, write_atomic
+from llamadial.base.files import as_user_error, locked, read_text, reason, write_atomic
 from llamadial.errors import UserError
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 _MAX_BYTES = 64 * 2**20
+
+
+class TooNew(UserError):
+    """A file that a later release wrote."""
 
 
 def resource(name: str, kind: type[T]) -> T:
@@ -48,8 +54,11 @@ class StoredFile(Generic[T]):
         return len(self.upgrades) + 1
 
     def load(self) -> T:
+        """Goes on without a file that cannot be used, but raises `UserError` if its whole folder cannot be read."""
+        if not self._exists():
+            return self.kind()
         try:
-            return self._read()
+            return self.read()
         except UserError as error:
             log.warning("%s Using defaults instead.", error)
             return self.kind()
@@ -58,25 +67,38 @@ class StoredFile(Generic[T]):
     def edit(self) -> Iterator[T]:
         """Read, change and save under a lock, so that two instances lose none of each other's changes."""
         with locked(self.path):
-            value = self._read()
+            value = self.read()
             yield value
-            fields = {"version": self.version, **msgspec.to_builtins(value)}
-            write_atomic(self.path, msgspec.json.format(msgspec.json.encode(fields)))
+            self.write(value)
 
-    def _read(self) -> T:
-        if not self.path.is_file():
+    def write(self, value: T) -> None:
+        """By Python's JSON, which unlike msgspec's can hold a path that is not UTF-8."""
+        text = json.dumps({"version": self.version, **msgspec.to_builtins(value)}, indent=2, ensure_ascii=False)
+        write_atomic(self.path, text.encode(errors="backslashreplace"))
+
+    def read(self) -> T:
+        """Raises `TooNew`, or another `UserError` for a file that cannot be read."""
+        if not self._exists():
             return self.kind()
         try:
-            fields = msgspec.json.decode(read_text(self.path, _MAX_BYTES), type=dict[str, Any])
+            fields = msgspec.convert(json.loads(read_text(self.path, _MAX_BYTES)), dict[str, Any])
             version = msgspec.convert(fields.pop("version", None), int)
             if version > self.version:
-                raise UserError(f"{self.path} was written by a newer Llamadial, so it is left as it is.")
+                raise TooNew(f"{self.path} was written by a newer Llamadial, so it is left as it is.")
             for upgrade in self.upgrades[version - 1 :]:
                 fields = upgrade(fields)
             return msgspec.convert(fields, self.kind)
-        except (msgspec.DecodeError, RecursionError) as error:
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
             self._set_aside(error)
             return self.kind()
+
+    def _exists(self) -> bool:
+        try:
+            return stat.S_ISREG(self.path.stat().st_mode)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except OSError as error:
+            raise as_user_error(error) from error
 
     def _set_aside(self, error: Exception) -> None:
         kept = self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}")

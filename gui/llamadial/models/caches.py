@@ -7,7 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
-from llamadial.base.files import read_text
+from llamadial.base.files import expanded, read_text
 from llamadial.errors import UserError
 from llamadial.models.gguf import shard_paths
 from llamadial.models.names import is_first_shard, is_model, nearest_projector
@@ -123,4 +123,4 @@ def _llama_cache() -> Path:
 
 def _variable(name: str) -> Path | None:
     value = os.environ.get(name)
-    return Path(os.path.expandvars(value)).expanduser().absolute() if value else None
+    return expanded(os.path.expandvars(value)).absolute() if value else None

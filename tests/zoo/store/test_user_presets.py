@@ -188,3 +188,12 @@ def test_two_instances_lose_none_of_each_others_presets():
     for child in children:
         child.communicate()
     assert {name: runs(name)["api-key"] for name in names()} == {f"x{m * n}": m for m in "!?" for n in range(1, 9)}
+
+
+def test_a_later_releases_private_file_is_never_orphaned(cli, home):
+    path = user_presets.save(with_own(Preset(name="A"), Config(PRIVATE))).path
+    (private,) = (home / "private").iterdir()
+    private.write_text(private.read_text().replace('"version": 1', '"version": 99'))
+    before = path.read_bytes()
+    assert "newer Llamadial" in cli("zoo", "rename", "A", "B", status=2)
+    assert path.read_bytes() == before

@@ -5,6 +5,7 @@ never changed, so a save that is cut short at any point leaves the old preset wh
 """
 
 import itertools
+import os
 import re
 import secrets
 import time
@@ -16,9 +17,9 @@ from pathlib import Path
 import msgspec
 
 from llamadial import paths
-from llamadial.base.files import decode, locked, read_text, reason, write_atomic
+from llamadial.base.files import as_user_error, decode, is_file, locked, read_text, reason, write_atomic
 from llamadial.base.jobs import Job
-from llamadial.base.stored import StoredFile
+from llamadial.base.stored import StoredFile, TooNew
 from llamadial.errors import UserError
 from llamadial.zoo.format.listing import MINE, Entry, Listing, preset_files, read_folder
 from llamadial.zoo.format.preset import Local, Preset, dump_preset, load_with_key
@@ -43,18 +44,30 @@ def folder() -> Path:
 
 
 def listing(job: Job | None = None) -> Listing:
+    try:
+        os.scandir(folder()).close()
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:  # or it would seem empty
+        raise as_user_error(error) from error
     return read_folder(folder(), MINE, read, job)
 
 
 def read(path: Path) -> Preset:
     """Read a file of the store, with its local part."""
     preset, key = load_with_key(read_text(path, MAX_BYTES, strict=True))
-    return msgspec.structs.replace(preset, local=_private(key).load()) if key and _KEY.fullmatch(key) else preset
+    if not key or not _KEY.fullmatch(key):
+        return preset
+    try:
+        local = _private(key).read()  # without it the preset would run with no key
+    except TooNew:
+        local = _private(key).load()
+    return msgspec.structs.replace(preset, local=local)
 
 
 def find(name: str) -> Entry | None:
     """The preset of this name, in any letter case. Only the files that `save` could have chosen are read."""
-    for path in itertools.takewhile(Path.is_file, _candidates(name)):
+    for path in itertools.takewhile(is_file, _candidates(name)):
         try:
             if (preset := read(path)).name.casefold() == name.casefold():
                 return Entry(preset, MINE, path)
@@ -90,7 +103,10 @@ def update(path: Path, change: Callable[[Preset], Preset]) -> Entry:
     """Change a preset as it is on disk now. If it was edited by hand, that text is kept in the trash."""
     with _lock():
         text = read_text(path, MAX_BYTES, strict=True)
-        return _write(change(read(path)), path, keep_old=text != dump_preset(*load_with_key(text)))
+        as_written, key = load_with_key(text)
+        if key and _KEY.fullmatch(key):
+            _private(key).read()  # a later release's cannot be carried over, and its keys and consents would be lost
+        return _write(change(read(path)), path, keep_old=text != dump_preset(as_written, key))
 
 
 def rename(path: Path, name: str) -> Entry:
@@ -177,7 +193,7 @@ def _write(preset: Preset, path: Path, keep_old: bool) -> Entry:
     text = dump_preset(preset, key)
     load_with_key(text)  # never write what could not be opened again
     if key:
-        write_atomic(_private(key).path, msgspec.json.encode({"version": 1, **msgspec.to_builtins(preset.local)}))
+        _private(key).write(preset.local or Local())
     if keep_old:
         write_atomic(_trash_path(path), read_text(path, MAX_BYTES, strict=True))
     write_atomic(path, text)
