@@ -1,7 +1,10 @@
 import json
+import os
+import select
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -39,3 +42,22 @@ def test_without_a_preset_or_a_build(preset, cli, monkeypatch, tmp_path):
     monkeypatch.delenv("LLAMADIAL_SERVER")
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "engine install" in cli("run", preset, status=2)
+
+
+def test_sigterm_ends_it_while_nobody_reads_its_log(preset):
+    import fcntl
+
+    reading, writing = os.pipe()
+    fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)
+    command = [sys.executable, "-m", "llamadial", "run", preset, "--", "-t", "1"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=writing) as run:
+        try:
+            while select.select([], [writing], [], 0)[1] and run.poll() is None:
+                time.sleep(0.05)
+            time.sleep(0.3)
+            run.terminate()
+            assert run.wait(20) == 0
+        finally:
+            run.kill()
+            os.close(reading)
+            os.close(writing)

@@ -1,10 +1,37 @@
 """Where commands put their results."""
 
 import argparse
+import asyncio
+import contextlib
 import json
 import os
+import re
+import select
+import signal
+import sys
+from collections.abc import Iterator
+from typing import Any, TextIO
 
 from llamadial.errors import UserError
+
+# Control codes, marks that reorder text, and halves of characters. A line of progress begins with a carriage return.
+_OBEYED = re.compile(r"(?!\A\r|\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class PlainStream:
+    """Spells out whatever a terminal would obey, since presets, models and logs carry strangers' text."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(_OBEYED.sub(lambda found: ascii(found[0])[1:-1].replace("udc", "x"), text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def writelines(self, lines: Iterator[str]) -> None:
+        self.write("".join(lines))
 
 
 def check_output(args: argparse.Namespace) -> None:
@@ -14,3 +41,39 @@ def check_output(args: argparse.Namespace) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def discard(descriptor: int) -> None:
+    """Send what is still to be written there nowhere."""
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), descriptor)
+
+
+@contextlib.contextmanager
+def stop_signals(stopped: asyncio.Event) -> Iterator[None]:
+    """Set the event on SIGINT or SIGTERM. From then on, output that nobody reads is given up, or it would block us."""
+    if sys.platform == "win32":  # Ctrl+C cancels the task instead
+        yield
+        return
+    loop = asyncio.get_running_loop()
+
+    def give_up_stalled(*_: object) -> None:
+        for descriptor in {1, 2} - set(select.select([], [1, 2], [], 0)[1]):
+            discard(descriptor)
+
+    def stop(*_: object) -> None:
+        loop.call_soon_threadsafe(stopped.set)
+        before.setdefault(signal.SIGALRM, signal.signal(signal.SIGALRM, give_up_stalled))
+        signal.setitimer(signal.ITIMER_REAL, 0.5, 0.5)
+
+    before: dict[signal.Signals, Any] = {}
+    before |= {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        if signal.SIGALRM in before:
+            with contextlib.suppress(OSError):
+                sys.stdout.flush()
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        for number, handler in before.items():
+            signal.signal(number, handler)

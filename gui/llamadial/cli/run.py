@@ -2,19 +2,18 @@
 
 import argparse
 import asyncio
-import contextlib
 import json
-import signal
 import sys
 
 from llamadial.app.servers import orphans
 from llamadial.app.servers.observer import first_of
 from llamadial.app.servers.session import Session
 from llamadial.cli.launching import add_launch_options, launch_from, shown_args
+from llamadial.cli.output import stop_signals
 from llamadial.cli.runtime import facts_json, print_facts, print_findings
 from llamadial.config.argv import command_text
 from llamadial.hardware.monitor import Monitor
-from llamadial.zoo.store.private import is_secret
+from llamadial.zoo.store.private import masked
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,23 +31,24 @@ async def _run(args: argparse.Namespace) -> int:
     launch, title = await launch_from(args, session.monitor)
     if left := orphans.leftovers():
         print(f"llamadial: {orphans.describe(left, session.monitor.sample())}", file=sys.stderr)
-    for number in signal.SIGINT, signal.SIGTERM:
-        with contextlib.suppress(NotImplementedError):  # on Windows, Ctrl+C cancels this task instead
-            asyncio.get_running_loop().add_signal_handler(number, interrupted.set)
-    reporter = _Reporter(session, args.json, args.quiet)
+    reporter, failures = _Reporter(session, args.json, args.quiet), list[OSError]()
 
     def report() -> None:
         try:
             reporter.report()
-        except BrokenPipeError:  # as under `| head`
+        except OSError as error:
+            failures.append(error)
             interrupted.set()
 
     session.subscribe(report)
-    try:
-        await session.start(launch, title)
-        await first_of(interrupted.wait(), session.until(lambda: not session.stoppable))
-    finally:
-        await session.stop()
+    with stop_signals(interrupted):
+        try:
+            await session.start(launch, title)
+            await first_of(interrupted.wait(), session.until(lambda: not session.stoppable))
+        finally:
+            await session.stop()
+    if failures and not isinstance(failures[0], BrokenPipeError):  # which is what `| head` gives
+        raise failures[0]
     return int(session.state == "failed")
 
 
@@ -81,7 +81,7 @@ class _Reporter:
         session, command = self._session, self._session.command
         assert command
         if session.state == "starting":
-            env = {name: "***" if is_secret(name) else value for name, value in command.env.items()}
+            env = masked(command.config).env
             print(command_text([command.argv[0], *shown_args(command.config, command.build)], env))
         elif session.state == "ready":
             print_facts(session.facts, (), command.config)
