@@ -20,7 +20,7 @@ def main() -> int:
         return cli.main(words)
     from llamadial.ui.start import start  # Qt is loaded only for the window
 
-    return start(words[0] if words else None)
+    return cli.reported(lambda: start(words[0] if words else None))
 
 
 if __name__ == "__main__":

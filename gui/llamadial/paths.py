@@ -5,13 +5,16 @@ from pathlib import Path
 
 import platformdirs
 
-from llamadial.base.files import expanded
-
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the data inside the package; a checkout has it at the top level.
 _BUNDLE = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parents[1]
 RESOURCES = _BUNDLE / "resources"
 BUNDLED_PRESETS = _BUNDLE / "presets"
+
+
+def expanded(path: str | Path) -> Path:
+    """With `~` as the home folder. Unlike `Path.expanduser`, it leaves a name such as `~llama.cpp` as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def home() -> Path:

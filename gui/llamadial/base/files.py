@@ -17,11 +17,6 @@ UNREADABLE = "\ufffd"
 is_file, is_folder = os.path.isfile, os.path.isdir  # unlike those of `Path`, these never raise, whatever the name
 
 
-def expanded(path: str | Path) -> Path:
-    """With `~` as the home folder. Unlike `Path.expanduser`, it leaves a name such as `~llama.cpp` as it is."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
-
-
 def decode(data: bytes, encoding: str = "utf-8", errors: str = "replace") -> str:
     """In the encoding that a byte-order mark states, or else the given one, with Unix line ends.
 

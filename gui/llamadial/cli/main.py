@@ -1,14 +1,16 @@
 """Finds the command, loads only its module, and turns bad input into exit status 2."""
 
 import argparse
+import contextlib
 import importlib
 import io
 import logging
-import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from llamadial import __version__
+from llamadial.base.files import as_user_error
+from llamadial.cli.output import PlainStream, discard
 from llamadial.errors import UserError
 
 COMMANDS = {
@@ -30,11 +32,42 @@ COMMANDS = {
 
 
 def main(words: Sequence[str]) -> int:
-    """Run one command. Whatever follows `--` reaches it untouched, as `args.flags`."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    logging.basicConfig(format="llamadial: %(message)s")
+    with contextlib.redirect_stdout(PlainStream(sys.stdout)), contextlib.redirect_stderr(PlainStream(sys.stderr)):
+        logging.basicConfig(format="llamadial: %(message)s")
+        return reported(lambda: _run(words))
+
+
+def reported(work: Callable[[], int]) -> int:
+    """The exit status of the work. Bad input and a failure of the system end in a sentence and status 2."""
+    try:
+        try:
+            return work()
+        finally:
+            _flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as under `| head`
+        return 0
+    except (UserError, OSError) as error:
+        with contextlib.suppress(OSError):
+            print(f"llamadial: {as_user_error(error) if isinstance(error, OSError) else error}", file=sys.stderr)
+        return 2
+
+
+def _flush() -> None:
+    """Now, while a failure can still be reported. What is left would fail again as Python exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        discard(sys.stdout.fileno())
+        raise
+
+
+def _run(words: Sequence[str]) -> int:
+    """Run one command. Whatever follows `--` reaches it untouched, as `args.flags`."""
     split = words.index("--") if "--" in words else len(words)
     parser = argparse.ArgumentParser(
         prog="llamadial",
@@ -50,13 +83,4 @@ def main(words: Sequence[str]) -> int:
             module = importlib.import_module(f"llamadial.cli.{'import_' if name == 'import' else name}")
             module.configure(command)
     args = parser.parse_args(words[:split], argparse.Namespace(flags=list(words[split + 1 :])))
-    try:
-        return int(module.run(args) or 0)
-    except UserError as error:
-        print(f"llamadial: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    return int(module.run(args) or 0)

@@ -1,7 +1,6 @@
 """Where commands put their results."""
 
 import argparse
-import asyncio
 import contextlib
 import json
 import os
@@ -9,7 +8,7 @@ import re
 import select
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TextIO
 
 from llamadial.errors import UserError
@@ -30,7 +29,7 @@ class PlainStream:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
-    def writelines(self, lines: Iterator[str]) -> None:
+    def writelines(self, lines: Iterable[str]) -> None:
         self.write("".join(lines))
 
 
@@ -50,19 +49,18 @@ def discard(descriptor: int) -> None:
 
 
 @contextlib.contextmanager
-def stop_signals(stopped: asyncio.Event) -> Iterator[None]:
-    """Set the event on SIGINT or SIGTERM. From then on, output that nobody reads is given up, or it would block us."""
+def stop_signals(on_stop: Callable[[], object]) -> Iterator[None]:
+    """Call `on_stop` at SIGINT or SIGTERM. From then on, output that nobody reads is given up, or it would block us."""
     if sys.platform == "win32":  # Ctrl+C cancels the task instead
         yield
         return
-    loop = asyncio.get_running_loop()
 
     def give_up_stalled(*_: object) -> None:
         for descriptor in {1, 2} - set(select.select([], [1, 2], [], 0)[1]):
             discard(descriptor)
 
     def stop(*_: object) -> None:
-        loop.call_soon_threadsafe(stopped.set)
+        on_stop()
         before.setdefault(signal.SIGALRM, signal.signal(signal.SIGALRM, give_up_stalled))
         signal.setitimer(signal.ITIMER_REAL, 0.5, 0.5)
 

@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import json
 import sys
+from functools import partial
 
 from llamadial.app.servers import orphans
 from llamadial.app.servers.observer import first_of
@@ -41,7 +42,7 @@ async def _run(args: argparse.Namespace) -> int:
             interrupted.set()
 
     session.subscribe(report)
-    with stop_signals(interrupted):
+    with stop_signals(partial(asyncio.get_running_loop().call_soon_threadsafe, interrupted.set)):
         try:
             await session.start(launch, title)
             await first_of(interrupted.wait(), session.until(lambda: not session.stoppable))

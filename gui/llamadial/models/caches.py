@@ -7,11 +7,12 @@ from pathlib import Path
 
 import platformdirs
 
-from llamadial.base.files import expanded, read_text
+from llamadial.base.files import read_text
 from llamadial.errors import UserError
 from llamadial.models.gguf import shard_paths
 from llamadial.models.names import is_first_shard, is_model, nearest_projector
 from llamadial.models.quants import stem_of
+from llamadial.paths import expanded
 
 HUB, LLAMA_CPP, LM_STUDIO = "Hugging Face", "llama.cpp", "LM Studio"
 REPO = re.compile(r"(?!.*(--|\.\.))\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from llamadial import paths
-from llamadial.base.files import expanded, reason, write_atomic
+from llamadial.base.files import reason, write_atomic
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.server.builds.help import HelpEntry, engine_of, read_help, read_version
@@ -43,7 +43,7 @@ class Build:
 
 async def probe(name: str, path: str | Path, env: Mapping[str, str] = {}, fork: str | None = None) -> Build:
     """Raises `UserError` for a file that is missing, cannot run or is not llama-server."""
-    build = Build(name, expanded(path).absolute(), dict(env))
+    build = Build(name, paths.expanded(path).absolute(), dict(env))
     lines = await _self_description(build)
     entries, (claimed, commit) = read_help(lines), read_version(lines)
     engine = engine_of(entries, claimed, fork)
