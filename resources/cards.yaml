@@ -241,10 +241,8 @@ pascal:  # and the Turing chips without tensor cores
     - [MX250, 2048, 48, 1.2, 4, [MX150]]
     - [TITAN Xp, 12288, 548, 12.1, 16]
     - [TITAN X Pascal, 12288, 480, 11, 16]
-    - [Tesla P100, 16384, 732, 9.3, 16]
     - [Tesla P40, 24576, 346, 11.8, 16]
     - [Tesla P4, 7680, 192, 5.5, 16]
-    - [Quadro GP100, 16384, 732, 10.3, 16]
     - [Quadro P6000, 24576, 432, 12.6, 16]
     - [Quadro P5000, 16384, 288, 8.9, 16]
     - [Quadro P4000, 8192, 243, 5.3, 16]
@@ -255,6 +253,15 @@ pascal:  # and the Turing chips without tensor cores
     - [P102-100, 10240, 440, 10.8, 1]
     - [P104-100, 8192, 320, 6.7, 1]
     - [P106-100, 6144, 192, 4.4, 4]
+
+gp100:  # Pascal without 8-bit instructions
+  vendor: nvidia
+  backend: cuda
+  pcie: 3
+  int8: 2
+  cards:
+    - [Tesla P100, 16384, 732, 9.3, 16]
+    - [Quadro GP100, 16384, 732, 10.3, 16]
 
 maxwell:  # and Kepler
   vendor: nvidia

@@ -1,125 +1,248 @@
-"""Scores the speed model on published speeds: `python -m tests.fit.speed_accuracy [--fit] [--points]`.
+"""Scores the speed model on published speeds: `python -m tests.fit.speed_accuracy [--fit [--write]] [--points]`.
 
-With --fit it also fits the constants anew, to all series and then to all but one, and to all but one machine.
+With --fit it fits the constants anew, and scores each machine with constants fitted to the others. --write keeps them.
 """
 
 import math
 import statistics
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import groupby, permutations
+from functools import cache
+from itertools import permutations, product
 from pathlib import Path
 from unittest.mock import patch
 
+import msgspec
+import numpy as np
 import yaml
 
+from llamadial import paths
 from llamadial.config.argv import from_args
 from llamadial.config.config import Config
 from llamadial.fit.estimate import estimate
-from llamadial.fit.result import Estimate
+from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed import decode
-from llamadial.hardware.cards import find_card, gpu_named
+from llamadial.fit.speed import costs, decode_speed, prefill_speed
+from llamadial.fit.speed.calibration import factors_from
+from llamadial.fit.speed.measured import taught_by
+from llamadial.hardware.cards import find_card
 from llamadial.hardware.machine import Machine
-from llamadial.models.catalogue import match
+from llamadial.models.catalogue import KnownModel, match
+
+NAMES = costs.Costs.__struct_fields__
+BY_GENERATION = "gpu_efficiency", "unpack_flops", "tensor_us", "matmul", "attention", "unquantised"
+BY_BACKEND = (
+    *("gpu_efficiency", "tensor_us", "routing_us", "cache_efficiency", "quantised_cache", "attention_flops"),
+    *("matmul", "attention", "expert_padding", "recurrent_flops", "activation_bytes", "unquantised"),
+)
+# Standard deviations, of logarithms: of a constant about its default, of a group's about the usual one, of a machine's
+# level about the prediction, and of a point about its machine's level.
+USUAL, SCALED, MACHINE, POINT = 0.8, 0.3, {"decode": 0.08, "prefill": 0.14}, {"decode": 0.05, "prefill": 0.09}
+SHARES = {
+    "gpu_efficiency",
+    "ram_efficiency",
+    "link_efficiency",
+    "cache_efficiency",
+    "acceptance",
+}  # which must stay below 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Point:
-    series: str
+    machine: str
+    old: bool
+    phase: str
     scenario: Scenario
     config: Config
     estimate: Estimate
     depth: int
+    tokens: int | None
     tps: float
 
     def predicted(self, factors=None):
         scenario = replace(self.scenario, speed_factors=factors) if factors else self.scenario
-        return decode.decode_speed(scenario, self.config, self.estimate, self.depth)
+        if self.phase == "decode":
+            return decode_speed(scenario, self.config, self.estimate, self.depth)
+        return prefill_speed(scenario, self.config, self.estimate, self.depth, self.tokens)
 
-    def error(self, factors=None):
-        return abs(self.predicted(factors).mid / self.tps - 1)
+    def lesson(self):
+        return taught_by(self.scenario, self.config, self.estimate, self.phase, self.tps, self.depth, self.tokens)
+
+    @property
+    def groups(self):
+        machine = self.scenario.machine
+        return costs.groups_of(machine.gpus[0], machine.backend) if machine.gpus else ()
+
+    @property
+    def placed(self):
+        in_ram = any(HOST in (layer.device, layer.experts) for layer in self.estimate.layers)
+        return "in RAM" if in_ram else "on cards"
+
+    def __str__(self):
+        flags = " ".join(f"{name}={value}" for name, value in list(self.config.flags.items())[2:])
+        return f"{self.phase} {self.machine} {self.scenario.model.name} {flags} at {self.depth}: {self.tps}"
 
 
-def points(group):
+@cache
+def points():
+    data = yaml.load((Path(__file__).parents[1] / "data/speeds.yaml").read_bytes(), yaml.CSafeLoader)
+    models = {
+        name: msgspec.convert({"name": name, "default_quant": "", "summary": "", **model}, KnownModel)
+        for name, model in data["models"].items()
+    }
     found = []
-    for name, series in yaml.safe_load((Path(__file__).parents[1] / "data/speeds.yaml").read_bytes())[group].items():
+    for name, series in data["machines"].items():
         stated = series["machine"]
-        gpus = tuple(gpu_named(card, find_card(card).memory_mib) for card in stated["cards"])
-        machine = Machine(gpus, stated["backend"], ram_bandwidth=stated.get("ram"), windows=False)
-        for quant, flags, depth, tps in series["points"]:
-            scenario = Scenario(match(series["model"]).layout(quant), machine)
-            config = from_args(["-c", str(depth + 1024), "-np", "1", *flags.split()])
+        gpus = [find_card(card).gpu for card in stated["cards"]]
+        gpus = tuple(replace(gpu, pcie=stated.get("pcie", gpu.pcie)) for gpu in gpus)
+        machine = Machine(gpus, stated.get("backend", "cuda"), None, 0, stated.get("ram"), stated.get("cores"), False)
+        for model, quant, flags, depth, *reported in series["points"]:
+            decode, prefill, tokens = (*reported, None, None)[:3]
+            scenario = Scenario((models.get(model) or match(model)).layout(quant), machine)
+            config = from_args(["-c", str(depth + (tokens or 2048) + 1024), "-np", "1", *flags.split()])
             # They all ran, whatever an estimate from a stand-in file and the default flags makes of them.
             priced = replace(estimate(scenario, config), verdict="fits")
-            found.append(Point(name, scenario, config, priced, depth, tps))
+            found += [
+                Point(name.partition("/")[0], "old" in stated, phase, scenario, config, priced, depth, tokens, tps)
+                for phase, tps in (("decode", decode), ("prefill", prefill))
+                if tps
+            ]
     return found
 
 
-def calibrated_errors(found):
-    """Of each point, after calibrating on each other point of its series in turn."""
+def calibrated(found):
+    """Each point, predicted after calibrating on each other point of the same model and phase on its machine."""
+    series = {}
+    for point in found:
+        series.setdefault((point.machine, point.phase, point.scenario.model, point.scenario.machine), []).append(point)
     return [
-        other.error(decode.recalibrated(one.scenario, one.config, one.estimate, one.depth, one.tps))
-        for one, other in permutations(found, 2)
-        if one.series == other.series
+        (other, other.predicted(factors_from([lesson])))
+        for group in series.values()
+        for one, other in permutations(group[:4], 2)
+        if (lesson := one.lesson())
     ]
 
 
-def in_range(found):
-    return sum(point.predicted().low <= point.tps <= point.predicted().high for point in found) / len(found)
+def score(predictions):
+    """The median error, its 90th percentile, and the share of points within their range."""
+    errors = [abs(speed.mid / point.tps - 1) for point, speed in predictions]
+    within = statistics.mean(speed.low <= point.tps <= speed.high for point, speed in predictions)
+    return statistics.median(errors), float(np.quantile(errors, 0.9)), within
 
 
-def fitted(found):
-    """The constants that give each series the right level, and the right shape about that level, in log error."""
-    series = [list(group) for _, group in groupby(found, lambda point: point.series)]
+class Fit:
+    """A robust mixed model, by Gauss-Newton. Its unknowns are logarithms, and all zero at the defaults of `Costs`."""
 
-    def series_loss(group):
-        errors = [math.log(point.predicted().mid / point.tps) for point in group]
-        level = statistics.median(errors)
-        return abs(level) + sum(abs(error - level) for error in errors)
+    def __init__(self, found):
+        self.points = found
+        scaled = {
+            (group, name)
+            for point in found
+            for group, names in zip(point.groups, (BY_GENERATION, BY_BACKEND), strict=False)
+            for name in names
+        }
+        self.constants = [(None, name) for name in NAMES] + sorted(scaled)
+        levels = sorted({(point.machine, point.phase) for point in found})
+        self.levels = np.array([[(point.machine, point.phase) == level for level in levels] for point in found], float)
+        spreads = [SCALED if group else USUAL for group, _ in self.constants]
+        spreads = [
+            spread / (6 if name in SHARES else 1) for spread, (_, name) in zip(spreads, self.constants, strict=True)
+        ]
+        self.priors = np.array(spreads + [MACHINE[phase] for _, phase in levels]) ** -2.0
+        self.noise = np.array([POINT[point.phase] for point in found])
+        self.applies = np.array([[group in (None, *p.groups) for group, _ in self.constants] for p in found])
+        self.logs = np.zeros(len(self.priors))
+        for _ in range(6):
+            self.slopes, self.errors = self._linearised()
+            self.logs += 0.8 * (self.solved(np.ones(len(found))) - self.logs)
+        self.slopes, self.errors = self._linearised()
 
-    def loss(costs):
-        with patch.object(decode, "COSTS", costs):
-            return sum(map(series_loss, series))
+    def fitted(self, logs):
+        usual, scaled = {}, {}
+        for (group, name), value in zip(self.constants, np.exp(logs).tolist(), strict=False):
+            if group:
+                scaled.setdefault(group, {})[name] = value
+            else:
+                usual[name] = value * getattr(costs.Costs(), name)
+        return costs.Fitted(costs.Costs(**usual), scaled)
 
-    best = decode.Costs(0.7, 0.7, 0.7, 5, 5, 0.001, 50)  # not the shipped values, which have seen every series
-    least = loss(best)
-    for step in 1.3, 1.1, 1.03, 1.01:
-        while True:
-            moves = [{name: getattr(best, name) * by} for name in best._fields for by in (step, 1 / step)]
-            moves += [one | other for one, other in permutations(moves, 2) if min(one) < min(other)] * (step < 1.05)
-            better = ((loss(costs := best._replace(**move)), costs) for move in moves)
-            if not (found_better := next((pair for pair in better if pair[0] < least), None)):
-                break
-            least, best = found_better
-    return best
+    @contextmanager
+    def using(self, logs):
+        with patch.object(costs, "FITTED", self.fitted(logs)):
+            costs.card_rates.cache_clear()
+            yield
+        costs.card_rates.cache_clear()
+
+    def solved(self, included):
+        """The best unknowns for the `included` points, with the model taken as linear about the present ones."""
+        logs, target = np.zeros(len(self.priors)), self.slopes @ self.logs - self.errors
+        weights = included / self.noise**2
+        for _ in range(5):
+            weighted = self.slopes.T * weights
+            logs = np.linalg.solve(weighted @ self.slopes + np.diag(self.priors), weighted @ target)
+            weights = included * 1.25 / (self.noise**2 + (self.slopes @ logs - target) ** 2 / 4)  # Student's t
+        return logs
+
+    def held_out(self):
+        predictions = []
+        for machine in dict.fromkeys(point.machine for point in self.points):
+            with self.using(self.solved(np.array([point.machine != machine for point in self.points]))):
+                predictions += [(point, point.predicted()) for point in self.points if point.machine == machine]
+        return predictions
+
+    def _errors(self, logs):
+        with self.using(logs):
+            return np.array([math.log(point.predicted().mid / point.tps) for point in self.points])
+
+    def _linearised(self):
+        errors, steps = self._errors(self.logs), np.eye(len(self.logs)) * 0.01
+        slopes = {
+            name: (self._errors(self.logs + step) - errors) / 0.01 for name, step in zip(NAMES, steps, strict=False)
+        }
+        constants = np.array([slopes[name] for _, name in self.constants]).T * self.applies
+        return np.hstack([constants, self.levels]), errors + self.levels @ self.logs[len(self.constants) :]
 
 
-def held_out_errors(found, group_of):
-    errors = []
-    for group in dict.fromkeys(map(group_of, found)):
-        with patch.object(decode, "COSTS", fitted([point for point in found if group_of(point) != group])):
-            errors += [point.error() for point in found if group_of(point) == group]
-    return errors
+def write(fitted):
+    def rounded(values):
+        return {name: float(f"{value:.3g}") for name, value in values.items()}
+
+    scaled = {
+        group: rounded({n: by for n, by in own.items() if abs(by - 1) > 0.005}) for group, own in fitted.scaled.items()
+    }
+    text = "# The `Costs` of fit/speed/costs.py, written by `python -m tests.fit.speed_accuracy --fit --write`.\n\n"
+    text += yaml.safe_dump({"usual": rounded(msgspec.structs.asdict(fitted.usual))}, sort_keys=False)
+    text += yaml.safe_dump({"scaled": scaled}, default_flow_style=None, sort_keys=False, width=100)
+    (paths.RESOURCES / "speed-costs.yaml").write_text(text, "utf-8")
 
 
-def show(title, errors):
-    median, ninth = statistics.median(errors), statistics.quantiles(errors, n=10)[-1]
-    print(f"{title}: {len(errors)} errors, median {median:.1%}, 90th percentile {ninth:.1%}", flush=True)
+def show(title, predictions):
+    for phase, placed in product(("decode", "prefill"), ("", "on cards", "in RAM")):
+        some = [pair for pair in predictions if pair[0].phase == phase and placed in ("", pair[0].placed)]
+        if some:
+            median, ninth, within = score(some)
+            machines = {point.machine for point, _ in some}
+            each = statistics.median(score([pair for pair in some if pair[0].machine == one])[0] for one in machines)
+            print(f"{title}, {phase} {placed}: {len(some)} points from {len(machines)} machines,", end=" ")
+            print(f"median {median:.1%} (by machine {each:.1%}), 90th percentile {ninth:.0%}, {within:.0%} in range")
 
 
 def main():
-    for group in "fitted", "other":
-        found = points(group)
-        for point in found if "--points" in sys.argv else ():
-            print(f"{point.series:45} {point.depth:7} {point.tps:7.1f} {point.predicted().mid / point.tps - 1:+7.1%}")
-        show(f"{group}, {in_range(found):.0%} within their range", [point.error() for point in found])
-        show("  calibrated on another point of the series", calibrated_errors(found))
+    current = [point for point in points() if not point.old]
+    predictions = [(point, point.predicted()) for point in current]
     if "--fit" in sys.argv:
-        found = points("fitted")
-        print(fitted(found), flush=True)
-        show("leaving out one machine", held_out_errors(found, lambda point: point.scenario.machine.gpus))
-        show("leaving out one series", held_out_errors(found, lambda point: point.series))
+        fit = Fit(current)
+        if "--write" in sys.argv:
+            write(fit.fitted(fit.logs))
+        predictions = fit.held_out()
+        show("Machine left out", predictions)
+    else:
+        show("As shipped", predictions)
+        show("Calibrated on another point", calibrated(current))
+        show("Builds of May 2024", [(point, point.predicted()) for point in points() if point.old])
+    for point, speed in predictions if "--points" in sys.argv else ():
+        print(f"{speed.mid / point.tps - 1:+5.0%} {point}")
 
 
 if __name__ == "__main__":

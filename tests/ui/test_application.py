@@ -4,13 +4,11 @@ import os
 import signal
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.calibration.speeds import learn_speed
 from llamadial.app.settings import SETTINGS
 from llamadial.app.tuning.last_state import LAST_STATE
 from llamadial.ui import theme
@@ -68,17 +66,6 @@ def test_settings_apply_at_once_and_are_kept(qtbot, window, workspace):
     assert theme.colors() is theme.DARK
     assert SETTINGS.load().theme == "dark"
     theme.apply("light")
-
-
-def test_measured_speeds_can_be_forgotten(qtbot, wait, window, workspace):
-    workspace.tuner.pretend_to_be(replace(workspace.tuner.machine, hypothetical=False))
-    wait(workspace.tuner.start_fitted())
-    learn_speed(workspace.tuner.scenario, workspace.tuner.launch.config, 0, 20.0)
-    workspace.tuner.reprice()
-    qtbot.waitUntil(lambda: bool(workspace.tuner.scenario.speed_factors))
-    dialog = SettingsDialog(workspace, window)
-    dialog.forget.click()
-    qtbot.waitUntil(lambda: not workspace.tuner.scenario.speed_factors)
 
 
 @pytest.mark.qt_no_exception_capture

@@ -9,6 +9,7 @@ from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.cards import find_card, gpu_named
 from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine
+from llamadial.hardware.pcie import FASTEST, SLOWEST, with_pcie
 from llamadial.hardware.remote import imagined, with_remotes
 
 MAX_GPUS = 16  # llama.cpp's own limit
@@ -35,6 +36,9 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--build", type=_build, metavar="N", help="llama.cpp's build number; default: a current one")
     group.add_argument("--ram", type=positive, metavar="MIB", help="RAM; without it, --gpu leaves RAM unjudged")
     group.add_argument("--ram-bandwidth", type=positive, metavar="GB_PER_S", help="for the speed of what is in RAM")
+    group.add_argument(
+        "--pcie", type=_pcie, metavar="GB_PER_S", help="each card's link, for reading prompts with weights in RAM"
+    )
 
 
 def target_from(args: argparse.Namespace) -> Target:
@@ -46,6 +50,8 @@ def target_from(args: argparse.Namespace) -> Target:
         machine = replace(machine, ram_mib=args.ram, ram_busy_mib=0)
     if args.ram_bandwidth:
         machine = replace(machine, ram_bandwidth=args.ram_bandwidth)
+    if args.pcie:
+        machine = with_pcie(machine, args.pcie)
     if args.remote_gpu:
         machine = with_remotes(machine, imagined(args.remote_gpu, args.network))
     elif args.network:
@@ -76,6 +82,14 @@ def _gpu(text: str) -> Gpu:
     if not name or not sizes or not sizes[0] or sizes[-1] > sizes[0]:
         raise argparse.ArgumentTypeError(f'write it like "RTX 4060 Ti:16380" or "RTX 4060 Ti:16380:600", not "{text}"')
     return gpu_named(name, *sizes)
+
+
+def _pcie(text: str) -> float:
+    if not SLOWEST <= (number := _number(text) or 0) <= FASTEST:
+        raise argparse.ArgumentTypeError(
+            f'give GB/s from {SLOWEST:g} to {FASTEST:g}, such as 31.5 for PCIe 4.0 x16, not "{text}"'
+        )
+    return number
 
 
 def _build(text: str) -> int:

@@ -8,6 +8,7 @@ import msgspec
 
 from llamadial.base.stored import resource
 from llamadial.hardware.machine import Backend, Gpu
+from llamadial.hardware.pcie import link_bandwidth
 
 _SIZE = re.compile(r"\b(\d{1,3}) ?gi?b\b")
 _WORD = re.compile(r"rtx|gtx|rx|[a-z]*\d+(?:[a-z](?![a-z]))?|[a-z]+")
@@ -48,11 +49,6 @@ class Card:
     @property
     def memory_mib(self) -> float:
         return self.gpu.total_mib
-
-
-def link_bandwidth(generation: int, lanes: int) -> float:
-    """GB/s of a PCIe link in one direction. The first two generations spend a fifth of their bits on coding."""
-    return round(lanes * (0.25 * generation if generation < 3 else 0.985 * 2.0 ** (generation - 3)), 1)
 
 
 def _card(row: _Row, name: str, generation: Generation) -> Card:

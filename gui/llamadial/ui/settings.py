@@ -1,12 +1,10 @@
 """The settings dialog."""
 
-import asyncio
-
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from llamadial import __version__, paths
-from llamadial.app.calibration.speeds import forget_speeds
 from llamadial.ui import theme
+from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.first_run.dialog import FirstRunDialog
 from llamadial.ui.widgets.basics import Button, check_box, combo, label, number_box, row
@@ -37,9 +35,9 @@ class SettingsDialog(Dialog):
         form = QFormLayout(verticalSpacing=8)
         for field in self.theme, self.margin, self.bandwidth, self.sleep:
             form.addRow(field.accessibleName(), field)
-        tip = "Benchmarks correct the predicted speeds. Drop those corrections, as after a change of hardware."
-        self.forget = Button("Forget measured speeds", tip, lambda: self.tasks.run(self._forget()))
-        form.addRow("Calibration", row(self.forget, None))
+        tip = "See which benchmarks and requests have corrected the predicted speeds, and take any of them back"
+        self.calibration = Button("Measured speeds…", tip, lambda: CalibrationDialog(workspace, self).open())
+        form.addRow("Calibration", row(self.calibration, None))
         for box in self.restart, self.tray:
             form.addRow(box)
         about = label(f"Llamadial {__version__} keeps its presets and settings in {paths.home()}", "muted", wrap=True)
@@ -52,11 +50,6 @@ class SettingsDialog(Dialog):
         save = Button("Save", "Keep these settings", lambda: self.tasks.run(self._save()), role="primary")
         self.lay_out(form, about, buttons=(save,), aside=(builds, guide))
         self.setMinimumWidth(520)
-
-    async def _forget(self) -> None:
-        await asyncio.to_thread(forget_speeds)
-        await self._workspace.computer.refresh_builds()
-        self.banner.say("Speeds are predicted from the hardware alone again.", "good")
 
     async def _save(self) -> None:
         choice = list(_THEMES)[self.theme.currentIndex()]

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -6,8 +7,21 @@ from llamadial.app.calibration import speeds
 from llamadial.app.settings import SETTINGS
 from llamadial.fit.estimate import estimate
 from llamadial.fit.speed.decode import decode_speed
+from llamadial.fit.speed.measured import taught_by
 from llamadial.hardware.bandwidth import measure_ram_bandwidth
 from tests.support.scenarios import flags, scenario_of
+
+PC, CONFIG = scenario_of("RTX 4060 Ti", ram_bandwidth=50), flags("-c 65536 -ncmoe 20")
+
+
+def predicted(scenario=PC):
+    taught = replace(scenario, speed_factors=speeds.speed_factors())
+    return decode_speed(taught, CONFIG, estimate(taught, CONFIG)).mid
+
+
+def measure(name, tps, when=1):
+    lesson = taught_by(PC, CONFIG, estimate(PC, CONFIG), "decode", tps)
+    speeds.keep_calibration(speeds.Calibration(name, "benchmark", "Title", (lesson,), when))
 
 
 def test_the_measured_bandwidth_is_one_that_ram_can_have():
@@ -25,8 +39,33 @@ def test_ram_is_measured_once_and_the_setting_beats_it(monkeypatch):
     assert speeds.ram_bandwidth() == 96
 
 
-def test_a_measured_speed_is_remembered():
-    scenario, config = scenario_of("RTX 4060 Ti"), flags("-c 65536 -ncmoe 20")
-    speeds.learn_speed(scenario, config, 4096, 37.5)
-    later = replace(scenario, speed_factors=speeds.speed_factors())
-    assert decode_speed(later, config, estimate(later, config), 4096).mid == pytest.approx(37.5)
+def test_a_measured_speed_is_remembered_until_it_is_forgotten():
+    untaught = predicted()
+    measure("first", 30)
+    measure("second", 40, when=2)
+    assert predicted() == pytest.approx((30 * 40) ** 0.5)
+    assert speeds.forget_calibration("second").ratio("decode") == pytest.approx(40 / untaught)
+    assert predicted() == pytest.approx(30)
+    speeds.forget_calibration("first")
+    assert (predicted(), speeds.forget_calibration("first")) == (untaught, None)
+
+
+def test_only_the_latest_are_kept(monkeypatch):
+    monkeypatch.setattr(speeds, "KEPT", 2)
+    for when in 3, 1, 2:
+        measure(str(when), 30, when)
+    assert [one.id for one in speeds.calibrations()] == ["3", "2"]
+
+
+def test_the_first_formats_factors_hold_for_their_own_model_until_it_is_measured_again(home):
+    other = scenario_of("RTX 4060 Ti", model="Qwen3-30B-A3B", ram_bandwidth=50)
+    untaught = predicted(), predicted(other)
+    factors = {key + own: 2 for key in ("RAM", "CUDA0 RTX 4060 Ti") for own in ("", ": qwen35moe 40x2048 Q4_K_M")}
+    home.mkdir(exist_ok=True)
+    (home / "speeds.json").write_text(json.dumps({"version": 1, "ram_bandwidth": 50, "factors": factors}))
+    assert (predicted(), predicted(other)) == pytest.approx((untaught[0] / 2, untaught[1]))
+    measure("new", 40)
+    assert predicted() == pytest.approx(40)
+    speeds.forget_calibration("new")
+    speeds.forget_calibration("earlier")
+    assert predicted() == untaught[0]

@@ -6,8 +6,9 @@ import signal
 
 import pytest
 
+from llamadial.app.calibration.speeds import calibrations, speed_factors
 from llamadial.app.measure.benchmark import Benchmark
-from llamadial.app.measure.results import kept_results, measurements_of
+from llamadial.app.measure.results import forget_result, keep_result, kept_results, measurements_of
 from llamadial.app.presets import library
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan, parse_depths
@@ -23,8 +24,7 @@ def config(server_binary, skeleton):
 
 
 def test_a_benchmark_is_kept_goes_into_its_preset_and_calibrates(config, monkeypatch):
-    learnt = []
-    monkeypatch.setattr("llamadial.app.measure.benchmark.learn_speed", lambda *arguments: learnt.append(arguments[1:]))
+    monkeypatch.setattr("llamadial.fit.speed.calibration._MOST_CORRECTION", 1e9)  # the test's machine may be busy
     library.save_preset(library.preset_from("Tiny", config))
     progress = []
 
@@ -46,7 +46,13 @@ def test_a_benchmark_is_kept_goes_into_its_preset_and_calibrates(config, monkeyp
     measured = library.find_preset("Tiny").measurements
     assert [(one.kind, one.depth) for one in measured] == [("measured", 64), ("measured", 256)]
     assert measured[0].decode_tps == measurements_of(launch.config)[0].decode_tps
-    assert learnt == [(launch.config, one.depth + 8, one.decode_tps.median) for one in reversed(result.points)]
+    (calibration,) = calibrations()
+    speeds = [speed.median for one in result.points for speed in (one.decode_tps, one.prefill_tps)]
+    assert (calibration.id, [lesson.tps for lesson in calibration.lessons]) == (result.id, speeds)
+    taught = speed_factors()
+    assert taught and forget_result(result) == calibration and speed_factors() == {}
+    keep_result(result, calibration)
+    assert speed_factors() == taught
 
 
 def test_a_preset_gets_no_result_of_other_flags(config):

@@ -1,12 +1,11 @@
-import statistics
 from dataclasses import replace
 
 import pytest
 
 from llamadial.fit.estimate import estimate
-from llamadial.fit.speed.decode import decode_speed, recalibrated
+from llamadial.fit.speed.decode import decode_speed
 from llamadial.hardware.machine import Gpu
-from tests.fit.speed_accuracy import calibrated_errors, in_range, points
+from llamadial.models.catalogue import match
 from tests.support.scenarios import flags, scenario_of
 
 PC = scenario_of("RTX 5090", ram_bandwidth=50)
@@ -14,19 +13,6 @@ PC = scenario_of("RTX 5090", ram_bandwidth=50)
 
 def speed(scenario, text, depth=0):
     return decode_speed(scenario, flags(text), estimate(scenario, flags(text)), depth)
-
-
-def taught(scenario, text, tps):
-    learnt = recalibrated(scenario, flags(text), estimate(scenario, flags(text)), 0, tps)
-    return replace(scenario, speed_factors={**scenario.speed_factors, **learnt})
-
-
-def test_meets_its_targets_on_published_speeds():
-    found = points("fitted")
-    assert statistics.median(point.error() for point in found) <= 0.20
-    assert statistics.median(calibrated_errors(found)) <= 0.07
-    assert in_range(found) >= 0.85
-    assert statistics.median(point.error() for point in points("other")) <= 0.20
 
 
 def test_falls_with_each_block_in_ram_and_with_depth():
@@ -55,37 +41,43 @@ def test_follows_what_fit_would_choose():
     assert speed(small, "-c 8192 -cmoe").mid < speed(small, "-c 8192 --fit on").mid < speed(small, "-c 8192").mid
 
 
-def test_drafting_gains_on_cards_but_not_in_ram():
-    mtp = scenario_of("RTX 5090", model="Qwen3.6-35B-A3B-MTP")
-    assert speed(mtp, "-c 8192 --spec-type draft-mtp").mid > 1.3 * speed(mtp, "-c 8192").mid
-    assert speed(mtp, "-c 8192 -cmoe --spec-type draft-mtp") == speed(mtp, "-c 8192 -cmoe")
+def test_a_dense_ffn_in_ram_is_slower_than_none_and_faster_than_whole_layers():
+    dense = scenario_of("RTX 5090", model="Qwen3.5-27B", ram_bandwidth=50)
+    whole, ffn, layers = (speed(dense, f"-c 32768 {text}", 30000).mid for text in ("", "-ncffn 20", "-ngl 45"))
+    assert whole > 2 * ffn > 2 * layers
 
 
-def test_a_measurement_is_met_and_narrows_the_range():
-    before, after = speed(PC, "-ncmoe 20"), speed(taught(PC, "-ncmoe 20", 50), "-ncmoe 20")
-    assert after.mid == pytest.approx(50)
-    assert (before.calibrated, after.calibrated) == (False, True)
-    assert after.high / after.low < before.high / before.low
+def test_cards_work_at_once_only_under_tensor_split():
+    one, two = (scenario_of(*["RTX 3090"] * count, model="Qwen3.5-27B") for count in (1, 2))
+    alone = speed(one, "-c 8192").mid
+    assert 0.9 * alone < speed(two, "-c 8192").mid < alone
+    assert 1.3 * alone < speed(two, "-c 8192 -sm tensor").mid < 2 * alone
 
 
-def test_measurements_at_two_placements_tell_the_card_from_the_ram():
-    truth = scenario_of("RTX 5090", ram_bandwidth=25)
-    scenario = PC
-    for text in ["-c 8192 -cmoe", "-c 8192"] * 2:
-        scenario = taught(scenario, text, speed(truth, text).mid)
-    assert speed(scenario, "-c 8192 -ncmoe 10").mid == pytest.approx(speed(truth, "-c 8192 -ncmoe 10").mid, rel=0.02)
+def test_drafting_gains_most_where_checking_more_tokens_reads_no_more_weights():
+    def gain(model, text=""):
+        pc = scenario_of("RTX 5090", model=model, ram_bandwidth=50)
+        plain, drafted = speed(pc, f"-c 8192 {text}"), speed(pc, f"-c 8192 {text} --spec-type draft-mtp")
+        assert drafted.high / drafted.low > 1.2 * plain.high / plain.low
+        return drafted.mid / plain.mid
+
+    assert 2.5 > gain("Qwen3.6-27B-MTP") > gain("Qwen3.6-35B-A3B-MTP") > 1
+    assert gain("Qwen3.6-35B-A3B-MTP", "-cmoe") < gain("Qwen3.6-35B-A3B-MTP")
+    assert gain("Qwen3.6-27B-MTP", "--spec-draft-n-max 32") < 1
 
 
-def test_another_model_borrows_the_correction_without_the_narrower_range():
-    other = scenario_of("RTX 5090", model="Llama-3.1-8B")
-    factors = taught(PC, "-c 8192", speed(PC, "-c 8192").mid / 2).speed_factors
-    borrowed = speed(replace(other, speed_factors=factors), "-c 8192")
-    assert (borrowed.mid, borrowed.calibrated) == (pytest.approx(speed(other, "-c 8192").mid / 2), False)
+def test_a_draft_model_gains_only_if_it_is_used_and_small():
+    pc = scenario_of("RTX 5090", model="Qwen3.5-27B")
+    heavy = replace(pc, draft=match("Qwen3.5-27B").layout("Q2_K"))
+    assert speed(heavy, "-c 8192").mid == speed(pc, "-c 8192").mid
+    assert speed(heavy, "-c 8192 --spec-type draft-simple").mid < speed(pc, "-c 8192").mid
 
 
-@pytest.mark.parametrize(
-    ("text", "tps"),
-    [("-c 8192", 5), ("-c 8192", 0), ("-c 8192", float("nan")), ("-c 2000000", 150), ("--spec-type ngram-mod", 150)],
-)
-def test_learns_nothing_from_a_fault_or_from_drafting(text, tps):
-    assert taught(PC, text, tps).speed_factors == {}
+def test_drafting_from_the_text_raises_only_the_top_of_the_range():
+    plain, drafted = speed(PC, "-c 8192"), speed(PC, "-c 8192 --spec-type ngram-mod")
+    assert (drafted.low, drafted.mid) == (plain.low, plain.mid) and drafted.high > plain.high
+
+
+def test_a_card_stored_without_its_arithmetic_is_looked_up():
+    stored = scenario_of(Gpu("RTX 5090", 32607, bandwidth=1792), ram_bandwidth=50)
+    assert speed(stored, "-c 8192").mid == pytest.approx(speed(PC, "-c 8192").mid)

@@ -7,12 +7,16 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from llamadial.app.calibration.speeds import learn_speed
+from llamadial.app.calibration.speeds import Calibration, keep_calibration
 from llamadial.app.measure.results import Result, keep_result, saving
 from llamadial.app.models.quants import localized
 from llamadial.app.presets import library
 from llamadial.app.servers.active_model import ActiveModel, active_model_of
 from llamadial.app.servers.session import Session
+from llamadial.config.config import Config
+from llamadial.fit.estimate import estimate
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.speed.measured import taught_by
 from llamadial.hardware.sample import GpuSample
 from llamadial.server.api.benchmark import Plan, Run, Stopwatch
 from llamadial.zoo.format.preset import CardUsed, Hardware
@@ -91,12 +95,20 @@ class Benchmark:
         scenario, launch = served.scenario, self._session.launch
         if scenario is None:
             return
-        spilling = any(finding.id == "vram-spill" for finding in self._session.findings)
-        for point in reversed(result.points):
-            if not spilling:  # which says nothing of what the hardware can do
-                learn_speed(scenario, served.config, point.depth + result.tokens // 2, point.decode_tps.median)
+        if all(finding.id != "vram-spill" for finding in self._session.findings):  # which says nothing of the hardware
+            keep_calibration(calibration_of(result, scenario, served.config))
         entry = user_presets.find(served.title)
         if entry and launch and localized(library.config_of(entry.preset).effective()) == launch.asked.effective():
             for measurement in result.measurements():
                 library.add_measurement(entry.preset.name, measurement, scenario.machine)
             self.preset = entry.preset.name
+
+
+def calibration_of(result: Result, scenario: Scenario, config: Config) -> Calibration:
+    """Each run has read a whole prompt into an empty slot, and then written its reply."""
+    launched = scenario, config, estimate(scenario, config)
+    lessons = []
+    for point in result.points:
+        lessons.append(taught_by(*launched, "decode", point.decode_tps.median, point.depth + result.tokens // 2))
+        lessons.append(taught_by(*launched, "prefill", point.prefill_tps.median, 0, point.depth))
+    return Calibration(result.id, "benchmark", result.title, tuple(filter(None, lessons)), result.time)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from llamadial.app.calibration.speeds import Calibration, forget_calibration, keep_calibration
 from llamadial.base.stored import StoredFile
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -104,15 +105,19 @@ def kept_results() -> list[Result]:
     return _RESULTS.load().results
 
 
-def keep_result(result: Result) -> None:
+def keep_result(result: Result, calibration: Calibration | None = None) -> None:
+    if calibration:
+        keep_calibration(calibration)
     with _RESULTS.edit() as kept:
         others = (other for other in kept.results if other.id != result.id)
         kept.results = sorted([result, *others], key=lambda one: -one.time)[:KEPT]
 
 
-def forget_result(result: Result) -> None:
+def forget_result(result: Result) -> Calibration | None:
+    """With what it taught the speed prediction, which is returned so that `keep_result` can undo this."""
     with _RESULTS.edit() as kept:
         kept.results = [other for other in kept.results if other.id != result.id]
+    return forget_calibration(result.id)
 
 
 def measurements_of(launched: Config, running_vram_mib: Sequence[float | None] = ()) -> list[Measurement]:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import msgspec
 
 from llamadial.base.stored import resource
-from llamadial.hardware.cards import GENERATIONS, gpu_named, link_bandwidth
-from llamadial.hardware.machine import Backend, Gpu
+from llamadial.config.config import Config
+from llamadial.hardware.cards import GENERATIONS, gpu_named
+from llamadial.hardware.machine import Backend, Gpu, Machine
+from llamadial.hardware.pcie import link_bandwidth
 
-USUAL_RAM_BANDWIDTH = 64.0  # GB/s, between two channels of DDR4 and of DDR5
-USUAL_CORES = 8
+LINK = -2  # in place of a device: copies from RAM to a card
+_USUAL_CORES = 8
 _USUAL_TFLOPS = 0.05  # for each GB/s of a card whose arithmetic is not known
 _USUAL_INT8 = 8
 
@@ -20,18 +22,22 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     # Generating, on a card
     gpu_efficiency: float = 0.85  # the share of its bandwidth that reading weights reaches
-    unpack_flops: float = 2  # to unpack and multiply one weight
+    unpack_flops: float = 6  # to unpack and multiply one weight
+    nested_unpack: float = 1.5  # how much more that takes with the nested scales of K- and I-quants
     tensor_us: float = 4  # to start the kernels that use one tensor
     tensor_mb: float = 0.4  # what it could have read while those kernels fill and drain
+    routing_us: float = 10  # to choose one block's experts
+    crossing_us: float = 100  # to pass a token on to another card
     token_us: float = 300  # to sample a token and start the next
     cache_efficiency: float = 0.8  # how fast attention reads an f16 cache, relative to weights
     quantised_cache: float = 1.2  # the time that a quantised cache takes, relative to an f16 one
-    attention_flops: float = 0.5  # FP32 operations for each of attention's own
+    attention_flops: float = 2  # FP32 operations for each of attention's own
     sync_us: float = 60  # for the cards to add up one block's results under -sm tensor
     # Generating, on the CPU
     ram_efficiency: float = 0.75
+    usual_ram: float = 64  # GB/s, where it is not known
     thread_bandwidth: float = 12  # GB/s that one thread can use
-    cpu_unpack_flops: float = 0.5
+    cpu_unpack_flops: float = 1
     handover_us: float = 75  # to pass a block's activations to the CPU and back
     # Drafting
     acceptance: float = 0.75  # of a token that MTP drafts, given that those before it were accepted
@@ -40,13 +46,15 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # Reading a prompt
     matmul: float = 0.8  # the share of TFLOPS × √int8 that multiplying by quantised weights reaches
     unquantised: float = 1  # how much faster 16-bit weights are multiplied
-    attention: float = 0.8  # as `matmul`, for attention
+    nested: float = 0.85  # likewise for K- and I-quants
+    attention: float = 0.4  # as `matmul`, for attention
+    score_flops: float = 100  # the softmax of one score, in operations at that rate
     unfused_bytes: float = 8  # moved for each attention score without flash attention
     dense_padding: float = 30  # tokens' worth of arithmetic that a matrix costs beside its real ones
     expert_padding: float = 30  # likewise for each expert that is used
     activation_bytes: float = 150  # moved for each value of a token's embedding in one block
     routing_bytes: float = 30  # likewise for each expert that the token is routed to
-    recurrent_flops: float = 5  # for each byte of recurrent state, for each token
+    recurrent_flops: float = 20  # for each byte of recurrent state, for each token
     batch_tensor_us: float = 15  # as `tensor_us`
     expert_evenness: float = 0.8  # the shape of the gamma distribution of the experts' popularity
     serial: float = 0.3  # the part of the other cards' time that pipelining does not hide
@@ -99,8 +107,11 @@ def card_rates(gpu: Gpu, backend: Backend) -> Rates | None:
     return Rates(costs, memory, flops, matrix * costs.matmul, matrix * costs.attention, copy)
 
 
-def cpu_rates(ram_bandwidth: float | None, threads: int) -> Rates:
-    costs = FITTED.usual
-    memory = min((ram_bandwidth or USUAL_RAM_BANDWIDTH) * costs.ram_efficiency, threads * costs.thread_bandwidth) * 1e9
-    flops = threads * costs.thread_gflops * 1e9
+def cpu_rates(machine: Machine, config: Config, batch: bool = False) -> Rates:
+    """With the threads that generate, or those that read a `batch`. More threads than cores add nothing."""
+    costs, cores = FITTED.usual, machine.cores or _USUAL_CORES
+    asked = (batch and config.integer("threads-batch", 0)) or config.integer("threads", 0)
+    threads = min(asked, cores) if asked > 0 else cores
+    ram = (machine.ram_bandwidth or costs.usual_ram) * costs.ram_efficiency
+    memory, flops = min(ram, threads * costs.thread_bandwidth) * 1e9, threads * costs.thread_gflops * 1e9
     return Rates(costs, memory, flops, flops, flops / 2, memory)

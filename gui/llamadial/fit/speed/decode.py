@@ -1,27 +1,45 @@
 """Decode speed, from the bytes that each device reads for one token. docs/speed.md gives the method and its error."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from llamadial.config.config import Config
-from llamadial.fit.memory.attention import CACHE_TYPES
-from llamadial.fit.memory.placement import spec_types
+from llamadial.fit.drafting import drafting_of
+from llamadial.fit.memory.context import Context
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed.traffic import bytes_per_token
-from llamadial.models.layout import Layout, kept_with_layout
+from llamadial.fit.speed.calibration import corrected
+from llamadial.fit.speed.costs import Rates, card_rates, cpu_rates
+from llamadial.fit.speed.traffic import (
+    Cache,
+    Weights,
+    active_size,
+    caches_of,
+    experts_touched,
+    running_context,
+    weights_of,
+)
+from llamadial.models.layout import Layout
+
+_DERIVED_SPREAD = 1.15  # widens the range of a card that is not in the table
+_ACCEPTANCE_RANGE = 0.8, 1.15  # from prose at a high temperature to code, relative to the usual acceptance
+_SEPARATE_ACCEPTANCE = 0.85  # of a draft model that was not trained for this one, relative to MTP's
+_NGRAM_LENGTH = 8  # the tokens that a match in the text yields when a reply repeats much of it
+_AT_ONCE = ("dflash", "dspark")  # these draft all their tokens in one pass
 
 
-class Costs(NamedTuple):
-    """The constants of the model. `python -m tests.fit.speed_accuracy` fits them to reported speeds."""
+class Spreads(NamedTuple):
+    """What a prediction is divided and multiplied by to give a range that holds four reported speeds in five."""
 
-    gpu_efficiency: float = 0.83  # the share of a card's bandwidth that reading weights reaches
-    ram_efficiency: float = 0.74  # likewise for RAM
-    cache_efficiency: float = 0.67  # how fast attention reads its cache, relative to weights
-    tensor_us: float = 5.3  # to start the kernels that use one tensor on a card
-    rocm_tensor_us: float = 12.2  # the same under ROCm
-    tensor_gb: float = 0.0004  # what the card could have read while those kernels fill and drain
-    handover_us: float = 75  # to pass a block's activations to the CPU and back
+    card: float
+    mixed: float  # for the part of the time that is spent off the cards
+    unknown_ram: float  # the same, when the bandwidth of the RAM is not known
+    calibrated: float
+
+
+_SPREADS = Spreads(card=1.28, mixed=1.3, unknown_ram=1.5, calibrated=1.1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,104 +51,117 @@ class Speed:
     high: float
     calibrated: bool = False  # by a measurement of this model on these devices
 
+    @classmethod
+    def of(cls, scenario: Scenario, seconds: Mapping[int, float], calibrated: bool, spreads: Spreads) -> "Speed":
+        """From the time that one token waits for each device."""
+        machine, mid = scenario.machine, 1 / sum(seconds.values())
+        off_cards, spread = spreads.mixed if machine.ram_bandwidth else spreads.unknown_ram, 0.0
+        for device, time in seconds.items():
+            derived = device >= 0 and machine.gpus[device].derived
+            spread += time * mid * (off_cards if device < 0 else spreads.card * (_DERIVED_SPREAD if derived else 1))
+        spread = spreads.calibrated if calibrated else spread
+        return cls(mid / spread, mid, mid * spread, calibrated)
+
     def as_json(self) -> dict[str, float]:
         return {"low": round(self.low, 2), "mid": round(self.mid, 2), "high": round(self.high, 2)}
 
 
-COSTS = Costs()
-USUAL_RAM_BANDWIDTH = 64.0  # GB/s, between two channels of DDR4 and of DDR5
-_SPREAD, _CALIBRATED_SPREAD, _UNKNOWN_RAM_SPREAD = 0.3, 0.1, 0.3
-_DRAFT_GAIN, _BEST_DRAFT_GAIN = 0.4, 1.0  # reported for MTP with the whole model on cards
-_MOST_CORRECTION = 4  # a measurement further off than this tells of a fault, such as spilling, not of the hardware
-
-
 def decode_speed(scenario: Scenario, config: Config, estimate: Estimate, depth: int = 0) -> Speed | None:
-    """With `depth` tokens in the context. None for invalid flags, or when a card in use is not in the table."""
-    seconds = _token_seconds(scenario, config, estimate, depth)
+    """With `depth` tokens in the context. None for invalid flags, or when the bandwidth of a card in use is unknown."""
+    if estimate.verdict == "invalid":
+        return None
+    context = running_context(scenario, config, estimate)
+    seconds = pass_seconds(context, depth)
     if not seconds:
         return None
-    factors = scenario.speed_factors
-    calibrated = bool(factors)
-    for device in seconds if factors else ():
-        own, general = _keys(scenario, device)
-        seconds[device] *= factors.get(own) or factors.get(general, 1)
-        calibrated &= own in factors
-    mid = 1 / sum(seconds.values())
-    in_ram = seconds.get(HOST, 0) * mid
-    spread = 1 + (_CALIBRATED_SPREAD if calibrated else _SPREAD)
-    if not calibrated and not scenario.machine.ram_bandwidth:
-        spread += _UNKNOWN_RAM_SPREAD * in_ram
-    # Checking several drafted tokens costs a card little more than one, but the CPU reads further experts for each.
-    drafting = max(1 - 2 * in_ram, 0) if _drafts(scenario, config) else 0
-    high = mid * spread * (1 + _BEST_DRAFT_GAIN * drafting)
-    return Speed(mid / spread, mid * (1 + _DRAFT_GAIN * drafting), high, calibrated and not drafting)
+    plain = Speed.of(scenario, *corrected(scenario, "decode", seconds), _SPREADS)
+    return _with_drafts(context, depth, plain)
 
 
-def _token_seconds(scenario: Scenario, config: Config, estimate: Estimate, depth: int) -> dict[int, float]:
-    """The time that one token takes on each device in use, before any correction. The devices work in turn."""
-    if estimate.verdict == "invalid":
-        return {}
-    machine = scenario.machine
-    depth = min(max(depth, 0), estimate.shape.n_ctx_slot or depth)
-    traffic = bytes_per_token(scenario, config, estimate, depth)
-    tensors, handovers = [0] * len(traffic), 0
-    for layer, count in zip(estimate.layers, _tensor_counts(scenario.model), strict=False):
-        tensors[layer.device] += count
-        handovers += layer.device != HOST and (layer.experts == HOST or layer.divided)
-    # A quantised cache is no faster: unpacking its values takes the time that the smaller reads save.
-    k, v = (CACHE_TYPES.get(name, CACHE_TYPES["f16"]) for name in estimate.cache_types)
-    cache_cost = max(4 / (k.size / k.block + v.size / v.block), 1) / COSTS.cache_efficiency
-    tensor_us = COSTS.rocm_tensor_us if machine.backend == "rocm" else COSTS.tensor_us
-    seconds = {}
-    for device in range(HOST, len(machine.gpus)):
-        dense, experts, cache = traffic[device]
-        if not (gigabytes := (dense + experts + cache * cache_cost) / 1e9):
+def pass_seconds(context: Context, depth: int, tokens: int = 1) -> dict[int, float]:
+    """The time that a token, or a few together, wait for each device in use, before any correction."""
+    machine, model, placement = context.scenario.machine, context.scenario.model, context.placement
+    caches = caches_of(context, min(max(depth, 0), context.sizes.n_ctx_slot))
+    all_weights, cpu, seconds = weights_of(context), cpu_rates(machine, context.config), dict[int, float]()
+    for device in *placement.cards, HOST:
+        weights, cache = all_weights[device], caches[device]
+        if not (weights.dense or weights.experts or weights.output or cache.size or cache.state):
             continue
-        if device == HOST:
-            rate = (machine.ram_bandwidth or USUAL_RAM_BANDWIDTH) * COSTS.ram_efficiency
-            seconds[device] = gigabytes / rate + handovers * COSTS.handover_us / 1e6
-        elif bandwidth := machine.gpus[device].bandwidth:
-            per_tensor = tensor_us / 1e6 + COSTS.tensor_gb / bandwidth
-            seconds[device] = gigabytes / (bandwidth * COSTS.gpu_efficiency) + tensors[device] * per_tensor
-        else:
+        if not (rates := cpu if device == HOST else card_rates(machine.gpus[device], machine.backend)):
             return {}
+        further = 1 + (tokens - 1) * rates.costs.further_token
+        time = _weights_seconds(model, weights, rates, tokens, further, device == HOST)
+        time += 2 * cache.state * tokens / rates.memory
+        if device != HOST:
+            time += (rates.costs.token_us if device == placement.output_device else rates.costs.crossing_us) / 1e6
+        seconds[device] = seconds.get(device, 0) + time
+        attender, attending = (HOST, cpu) if context.attention.on_host else (device, rates)
+        seconds[attender] = seconds.get(attender, 0) + _attention_seconds(context, cache, attending, further)
+    cards = [time for device, time in seconds.items() if device >= 0]
+    if placement.shares and len(cards) > 1:  # under -sm tensor they work at once, and otherwise in turn
+        together = max(cards) + max(weights.blocks for weights in all_weights[:HOST]) * cpu.costs.sync_us / 1e6
+        seconds |= {device: time * together / sum(cards) for device, time in seconds.items() if device >= 0}
     return seconds
 
 
-def recalibrated(scenario: Scenario, config: Config, estimate: Estimate, depth: int, tps: float) -> dict[str, float]:
-    """The speed factors that change, so that the prediction meets a measured speed.
-
-    Each device answers for the error in proportion to its share of the time, so measurements at different placements
-    tell the cards from the RAM. Nothing is learnt from drafting, whose gain depends on the text, or past the edge.
-    """
-    seconds, known = _token_seconds(scenario, config, estimate, depth), scenario.speed_factors
-    if estimate.verdict == "over" or config.get("spec-type", "none") != "none" or scenario.draft:
-        return {}
-    if not 1 / _MOST_CORRECTION < sum(seconds.values()) * tps < _MOST_CORRECTION:
-        return {}
-    keys = {device: _keys(scenario, device) for device in seconds}
-    factors = {device: known.get(own) or known.get(general, 1) for device, (own, general) in keys.items()}
-    for _ in range(8):  # Newton's method, on logarithms
-        total = sum(seconds[device] * factors[device] for device in seconds)
-        shares = {device: seconds[device] * factors[device] / total for device in seconds}
-        norm = sum(share**2 for share in shares.values())
-        factors = {device: factors[device] * (total * tps) ** (-shares[device] / norm) for device in seconds}
-    return {key: factors[device] for device in seconds for key in keys[device]}
+def _weights_seconds(model: Layout, weights: Weights, rates: Rates, tokens: int, further: float, on_cpu: bool) -> float:
+    """Reading and unpacking overlap, but not perfectly."""
+    costs = rates.costs
+    size = weights.dense + weights.experts * experts_touched(model, tokens, costs.expert_evenness) + weights.output
+    values = (weights.dense_values + weights.output_values) * further
+    values += weights.expert_values * experts_touched(model, 1, 1) * tokens
+    values *= 1 + (costs.nested_unpack - 1) * weights.nested
+    if on_cpu:
+        unpack, fixed_us = costs.cpu_unpack_flops, weights.handovers * costs.handover_us
+    else:
+        unpack, fixed_us = costs.unpack_flops, weights.tensors * costs.tensor_us
+        fixed_us += weights.tensors * costs.tensor_mb * 1e12 / rates.memory
+        fixed_us += weights.blocks * bool(model.n_experts) * costs.routing_us
+    return math.hypot(size / rates.memory, values * unpack / rates.flops) + fixed_us / 1e6
 
 
-@kept_with_layout
-def _tensor_counts(model: Layout) -> tuple[int, ...]:
-    """Of each block that a token passes. Biases are left out, since they are added within another tensor's kernel."""
-    blocks = model.blocks[: model.n_blocks - model.n_mtp]
-    return tuple(sum(not name.endswith(".bias") for name in block.tensors) for block in blocks)
+def _attention_seconds(context: Context, cache: Cache, rates: Rates, tokens: float) -> float:
+    """A quantised cache is no faster: unpacking its values takes more time than the smaller reads save."""
+    costs, k, v = rates.costs, context.attention.k, context.attention.v
+    sizes = [costs.quantised_cache if kind.block > 1 else kind.size / 2 for kind in (k, v)]
+    reading = cache.size * sum(sizes) / 2 / (rates.memory * costs.cache_efficiency)
+    return math.hypot(reading, tokens * cache.flops * costs.attention_flops / rates.flops)
 
 
-def _keys(scenario: Scenario, device: int) -> tuple[str, str]:
-    """Of a device's factor for this model, and of the one that other models borrow."""
-    machine, model = scenario.machine, scenario.model
-    general = "RAM" if device == HOST else f"{machine.device(device)} {machine.gpus[device].name}"
-    return f"{general}: {model.architecture} {model.n_blocks}x{model.n_embd} {model.quant}", general
+def _with_drafts(context: Context, depth: int, plain: Speed) -> Speed:
+    """One round drafts some tokens and checks them in one pass. It yields one, and those before the first rejected."""
+    scenario = context.scenario
+    method, length, ngram_length = drafting_of(scenario, context.config)
+    if not (length or ngram_length):
+        return plain
+    usual = cpu_rates(scenario.machine, context.config).costs.acceptance
+
+    def gains(count: int, drafting: float, acceptances: list[float]) -> list[float]:
+        checking = sum(corrected(scenario, "decode", pass_seconds(context, depth, count + 1))[0].values())
+        return [sum(rate**n for n in range(count + 1)) / ((checking + drafting) * plain.mid) for rate in acceptances]
+
+    low = mid = high = 1.0
+    if length:
+        length = min(length, context.sizes.n_batch)
+        usual *= _SEPARATE_ACCEPTANCE if method == "simple" else 1
+        drafting = _draft_seconds(context) * (1 if method in _AT_ONCE else length)
+        mid, low, high = gains(length, drafting, [usual, *(min(usual * by, 1) for by in _ACCEPTANCE_RANGE)])
+    if ngram_length:  # which finds nothing to draft in most text
+        high = max(high, *gains(min(ngram_length, _NGRAM_LENGTH), 0, [usual]))
+    return replace(plain, low=plain.low * low, mid=plain.mid * mid, high=plain.high * high, calibrated=False)
 
 
-def _drafts(scenario: Scenario, config: Config) -> bool:
-    return bool(scenario.draft) or ("spec-type" in config.flags and "mtp" in spec_types(config))
+def _draft_seconds(context: Context) -> float:
+    """Of one pass through the draft file, or through the MTP blocks and the output matrix."""
+    scenario, placement = context.scenario, context.placement
+    machine, model, device = scenario.machine, scenario.model, placement.output_device
+    if scenario.draft:
+        on_cards = context.config.get("spec-draft-ngl") != "0" and context.config.get("spec-draft-device") != "none"
+        device = placement.cards[0] if placement.cards and on_cards else HOST
+        size = active_size(scenario.draft)[0]
+    else:
+        output = sum(weights.output for weights in weights_of(context))
+        size = output + (active_size(model)[0] - output) / max(model.n_blocks - model.n_mtp, 1)
+    card = None if device == HOST else card_rates(machine.gpus[device], machine.backend)
+    rates = card or cpu_rates(machine, context.config)
+    return size / rates.memory + rates.costs.draft_us / 1e6

@@ -4,14 +4,14 @@ from llamadial.config.config import Config
 from llamadial.fit.memory.context import Context
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed.costs import USUAL_CORES, Rates, card_rates, cpu_rates
-from llamadial.fit.speed.decode import Speed
+from llamadial.fit.speed.calibration import corrected
+from llamadial.fit.speed.costs import LINK, Rates, card_rates, cpu_rates
+from llamadial.fit.speed.decode import Speed, Spreads
 from llamadial.fit.speed.traffic import Cache, Weights, caches_of, experts_touched, running_context, weights_of
 
-LINK = -2  # in place of a device: the copies from RAM
+_SPREADS = Spreads(card=1.55, mixed=1.85, unknown_ram=1.85, calibrated=1.2)
 _OFFLOAD_FROM = 32  # tokens: op_offload_min_batch_size in ggml-cuda.cu and ggml-vulkan.cpp
 _PADDED_FROM = 64  # tokens, below which narrower kernels waste less
-_QUANTISED_BELOW = 1.5  # bytes for each weight
 
 
 def prefill_speed(
@@ -26,8 +26,8 @@ def prefill_speed(
     seconds = prompt_seconds(running_context(scenario, config, estimate), depth, tokens)
     if not seconds:
         return None
-    mid = 1 / sum(seconds.values())
-    return Speed(mid / 1.5, mid, mid * 1.5)
+    seconds, calibrated = corrected(scenario, "prefill", seconds)
+    return Speed.of(scenario, seconds, calibrated, _SPREADS)
 
 
 def prompt_seconds(context: Context, depth: int, tokens: int | None) -> dict[int, float]:
@@ -56,16 +56,14 @@ def prompt_seconds(context: Context, depth: int, tokens: int | None) -> dict[int
 def _ubatch_seconds(context: Context, caches: list[Cache], tokens: int) -> dict[int, float]:
     """ggml_backend_sched_backend_id_from_cur has the first card do a large batch's work on weights that are in RAM."""
     machine, config, cards = context.scenario.machine, context.config, context.placement.cards
-    cores = machine.cores or USUAL_CORES
-    threads = config.integer("threads-batch", 0) or config.integer("threads", 0)
-    cpu = cpu_rates(machine.ram_bandwidth, min(threads, cores) if threads > 0 else cores)
-    offloads = bool(cards) and tokens >= _OFFLOAD_FROM and config.enabled("op-offload", True)
+    cpu = cpu_rates(machine, config, batch=tokens > 1)
+    helper = context.placement.helper if tokens >= _OFFLOAD_FROM and config.enabled("op-offload", True) else HOST
     all_weights, seconds = weights_of(context), dict[int, float]()
     for device in *cards, HOST:
         weights, cache = all_weights[device], caches[device]
         if not (weights.dense or weights.experts or cache.size):
             continue
-        worker = cards[0] if device == HOST and offloads else device
+        worker = helper if device == HOST else device
         if not (rates := cpu if worker == HOST else card_rates(machine.gpus[worker], machine.backend)):
             return {}
         touched = experts_touched(context.scenario.model, tokens, rates.costs.expert_evenness)
@@ -86,9 +84,9 @@ def _weights_seconds(
     padded = 0 if on_cpu else min(tokens / _PADDED_FROM, 1)
     products = weights.dense_values * (tokens + padded * costs.dense_padding)
     products += weights.expert_values * (tokens * routed + padded * touched * costs.expert_padding)
-    quantised = weights.dense + weights.experts < _QUANTISED_BELOW * (weights.dense_values + weights.expert_values)
+    products *= 1 + weights.nested * (1 / costs.nested - 1) + weights.unquantised * (1 / costs.unquantised - 1)
     moved = weights.dense + weights.experts * touched + weights.output
-    seconds = 2 * products / (rates.matmul * (1 if quantised else costs.unquantised))
+    seconds = 2 * products / rates.matmul
     if on_cpu:
         return max(seconds, moved / rates.memory) + weights.handovers * costs.handover_us / 1e6
     per_value = costs.activation_bytes + model.n_experts_used * costs.routing_bytes
@@ -98,7 +96,8 @@ def _weights_seconds(
 
 def _attention_seconds(context: Context, cache: Cache, rates: Rates, tokens: int) -> float:
     unfused = 0 if context.attention.flash else cache.scores * rates.costs.unfused_bytes
-    each = cache.flops / rates.attention + cache.state * rates.costs.recurrent_flops / rates.flops
+    each = (cache.flops + cache.scores * rates.costs.score_flops) / rates.attention
+    each += cache.state * rates.costs.recurrent_flops / rates.flops
     return tokens * each + (tokens * unfused + cache.size) / rates.memory
 
 
@@ -109,5 +108,5 @@ def _overlapped(context: Context, seconds: dict[int, float], ubatches: float) ->
         return seconds
     total, slowest = sum(cards.values()), max(cards.values())
     hidden = 1 if context.placement.shares else max(1 - 1 / ubatches, 0)
-    share = 1 - (1 - slowest / total) * hidden * (1 - cpu_rates(None, 1).costs.serial)
+    share = 1 - (1 - slowest / total) * hidden * (1 - cpu_rates(context.scenario.machine, context.config).costs.serial)
     return seconds | {device: time * share for device, time in cards.items()}

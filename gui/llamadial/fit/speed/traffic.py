@@ -11,6 +11,9 @@ from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.models.blocks import block_index, is_expert
 from llamadial.models.layout import Layout, kept_with_layout
+from llamadial.models.tensors import TYPES
+
+_NESTED_FROM = 256  # values in a block
 
 
 class Weights(NamedTuple):
@@ -25,6 +28,8 @@ class Weights(NamedTuple):
     blocks: float  # whose home it is
     tensors: float  # of those blocks
     handovers: int  # blocks on cards that leave part of their work to it
+    nested: float  # the share of the values that are K- or I-quants
+    unquantised: float
 
 
 class Cache(NamedTuple):
@@ -42,6 +47,8 @@ class _Totals(NamedTuple):
     output: int
     output_values: int
     tensors: tuple[int, ...]  # of each block
+    nested: float
+    unquantised: float
 
 
 def running_context(scenario: Scenario, config: Config, estimate: Estimate) -> Context:
@@ -82,6 +89,17 @@ def experts_touched(model: Layout, tokens: float, evenness: float) -> float:
 
 
 @kept_with_layout
+def active_size(model: Layout) -> tuple[float, float]:
+    """The bytes and the values of the weights that one token passes through."""
+    totals, routed = _totals(model), experts_touched(model, 1, 1)
+    blocks = model.blocks[: model.n_blocks - model.n_mtp] or model.blocks
+    experts = sum(block.expert_size for block in blocks)
+    dense = sum(block.size for block in blocks) - experts
+    values = dense * totals.dense_density + experts * routed * totals.expert_density + totals.output_values
+    return dense + experts * routed + totals.output, values
+
+
+@kept_with_layout
 def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
     totals, count = _totals(model), len(placement.weights)
     blocks, tensors, outputs, handovers = [0.0] * count, [0.0] * count, [0.0] * count, 0
@@ -91,8 +109,8 @@ def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
         handovers += layer.device != HOST and (layer.experts == HOST or layer.divided)
     outputs[placement.output_device] = 1
     if shares := placement.shares:  # every card runs its part of every offloaded layer
-        for counts in blocks, tensors:
-            counts[:HOST] = [sum(counts[:HOST]) * bool(share) for share in shares[:HOST]]
+        for column in blocks, tensors:
+            column[:HOST] = [sum(column[:HOST]) * bool(share) for share in shares[:HOST]]
         outputs[:HOST] = [sum(outputs[:HOST]) * share for share in shares[:HOST]]
     found = []
     for device, (size, experts, unread) in enumerate(
@@ -102,18 +120,22 @@ def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
         dense = max(size - experts - unread - output, 0)
         values = dense * totals.dense_density, experts * totals.expert_density, totals.output_values * outputs[device]
         handed = handovers * (device == count - 1)
-        found.append(Weights(dense, experts, output, *values, blocks[device], tensors[device], handed))
+        counts = blocks[device], tensors[device], handed
+        found.append(Weights(dense, experts, output, *values, *counts, totals.nested, totals.unquantised))
     return tuple(found)
 
 
 @kept_with_layout
 def _totals(model: Layout) -> _Totals:
     """Biases are not counted as tensors, since they are added within another tensor's kernel."""
-    sizes, values = [0, 0], [0, 0]
+    sizes, values, nested, unquantised = [0, 0], [0, 0], 0, 0
     for tensor in model.tensors:
         if block_index(tensor) is not None:
             sizes[is_expert(tensor)] += tensor.size
             values[is_expert(tensor)] += tensor.values
+            block = TYPES[tensor.type].block if tensor.type in TYPES else _NESTED_FROM
+            nested += tensor.values * (block >= _NESTED_FROM)
+            unquantised += tensor.values * (block == 1)
     named = {tensor.name: tensor for tensor in model.tensors}
     output = named.get("output.weight") or (named.get("token_embd.weight") if model.rules.cache else None)
     blocks = model.blocks[: model.n_blocks - model.n_mtp]
@@ -123,33 +145,6 @@ def _totals(model: Layout) -> _Totals:
         output.size if output else 0,
         output.values if output else 0,
         tuple(sum(not name.endswith(".bias") for name in block.tensors) for block in blocks),
-    )
-
-
-class Traffic(NamedTuple):
-    dense: float
-    experts: float  # of those that the token is routed to
-    cache: float  # KV up to the depth, and recurrent state
-
-
-def bytes_per_token(scenario: Scenario, config: Config, estimate: Estimate, depth: int = 0) -> tuple[Traffic, ...]:
-    """For each card and, last, the host, with `depth` tokens in the context. Raises `UserError` for invalid flags."""
-    config = config.effective()
-    context = main_context(scenario, (estimate.forecast and fitted(scenario, config)) or config)
-    model, placement = context.scenario.model, context.placement
-    routed = min(model.n_experts_used / model.n_experts, 1) if model.n_experts else 1
-    caches = context.where_cached(
-        [
-            sum(
-                count * (kind.block.state_size + context.token_size(kind) * min(depth, kind.block.window or depth))
-                for kind, count in census
-            )
-            for census in placement.blocks
-        ]
-    )
-    return tuple(
-        Traffic(weights - experts - unread, experts * routed, cache)
-        for weights, experts, unread, cache in zip(
-            placement.weights, placement.experts, placement.unread, caches, strict=True
-        )
+        nested / max(sum(values), 1),
+        unquantised / max(sum(values), 1),
     )

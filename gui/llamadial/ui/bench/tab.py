@@ -128,11 +128,16 @@ class BenchTab(QWidget):
 
     async def _delete(self) -> None:
         async def undo(result: Result) -> None:
-            await asyncio.to_thread(keep_result, result)
+            await asyncio.to_thread(keep_result, result, calibration)
+            self._workspace.tuner.reprice()
             self.banner.hide()
             await self._read()
 
         if gone := self.history.current():
-            await asyncio.to_thread(forget_result, gone)
+            calibration = await asyncio.to_thread(forget_result, gone)
+            self._workspace.tuner.reprice()
             self._show([result for result in self.history.results if result is not gone])
-            self.banner.say(f"Deleted the result of {gone.when}.", "info", ("Undo", lambda: self.tasks.run(undo(gone))))
+            taught = ", and what it taught the speed estimate" * bool(calibration)
+            self.banner.say(
+                f"Deleted the result of {gone.when}{taught}.", "info", ("Undo", lambda: self.tasks.run(undo(gone)))
+            )

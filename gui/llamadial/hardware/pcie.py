@@ -1,0 +1,33 @@
+"""PCIe links. An idle one slows down, so only their maximums say what a copy will get."""
+
+import contextlib
+import math
+from dataclasses import replace
+from pathlib import Path
+
+from llamadial.hardware.machine import Machine
+
+SLOWEST, FASTEST = 0.1, 1000.0  # GB/s that a user may state: from below one lane of PCIe 1 to above NVLink-C2C
+
+
+def link_bandwidth(generation: int, lanes: int) -> float:
+    """GB/s in one direction. The first two generations spend a fifth of their bits on coding."""
+    return round(lanes * (0.25 * generation if generation < 3 else 0.985 * 2.0 ** (generation - 3)), 1)
+
+
+def with_pcie(machine: Machine, bandwidth: float) -> Machine:
+    return replace(machine, gpus=tuple(replace(gpu, pcie=bandwidth) for gpu in machine.gpus))
+
+
+def slowest_link(device: Path) -> float | None:
+    """GB/s between a device in sysfs and the CPU. Each bridge on the way counts, since a card states only its own."""
+    generations, widths = [], []
+    device = device.resolve()
+    for folder in device, *device.parents:
+        with contextlib.suppress(OSError, ValueError, OverflowError):
+            transfers = float((folder / "max_link_speed").read_bytes().partition(b" ")[0])  # such as “16.0 GT/s PCIe”
+            generation, width = round(math.log2(transfers / 8)) + 3, int((folder / "max_link_width").read_bytes())
+            if 0 < width <= 32:
+                generations.append(generation)
+                widths.append(width)
+    return link_bandwidth(min(generations), min(widths)) if widths else None
