@@ -74,9 +74,9 @@ class Computer:
             self.machine = machine
             self.changed.emit()
 
-    async def refresh_workers(self, endpoints: Iterable[str] = ()) -> None:
+    async def refresh_workers(self, endpoints: Iterable[str] = (), retime: bool = False) -> None:
         """Read the list of workers again, and ask these for their cards."""
-        asked = await asyncio.to_thread(look_up, endpoints, self.build)
+        asked = await asyncio.to_thread(look_up, endpoints, self.build, retime)
         listed = await asyncio.to_thread(known_workers)
         if (workers := self.workers | asked | listed) != self.workers:
             self.workers = workers

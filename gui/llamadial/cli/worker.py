@@ -74,7 +74,7 @@ async def _shared(args: argparse.Namespace) -> None:
 
 
 def _list(args: argparse.Namespace) -> None:
-    _print(args, list(known.look_up(known.known_workers(), asyncio.run(open_build())).values()))
+    _print(args, list(known.look_up(known.known_workers(), asyncio.run(open_build()), retime=True).values()))
 
 
 def _add(args: argparse.Namespace) -> None:

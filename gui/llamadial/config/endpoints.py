@@ -2,7 +2,7 @@
 
 import re
 
-from llamadial.config.config import Config
+from llamadial.config.config import Config, Value
 from llamadial.errors import UserError
 
 DEFAULT_WORKER_PORT = 50052
@@ -13,6 +13,15 @@ _ENDPOINT = re.compile(r"(\w[\w.-]{0,252}):([0-9]{1,5})", re.ASCII)
 def endpoints_of(config: Config) -> tuple[str, ...]:
     """The workers that --rpc names, in its order. llama.cpp takes a repeated one once."""
     return tuple(dict.fromkeys(filter(None, config.get("rpc").split(","))))[:MAX_WORKERS]
+
+
+def using(config: Config, endpoint: str, used: bool) -> dict[str, Value]:
+    """The changes that add a worker or drop it. Cards are then numbered anew, so what counts them goes."""
+    before = endpoints_of(config)
+    if (endpoint in before) == used:
+        return {}
+    after = [*before, endpoint] if used else [other for other in before if other != endpoint]
+    return {"rpc": ",".join(after) or None, "device": None, "tensor-split": None, "main-gpu": None}
 
 
 def host_and_port(endpoint: str) -> tuple[str, int]:

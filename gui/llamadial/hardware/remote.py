@@ -21,6 +21,13 @@ def remote_gpu(endpoint: str, index: int, card: str | None, total_mib: float, bu
     return replace(gpu, name=name, integrated=False, monitor_id=f"RPC{index}[{endpoint}]", endpoint=endpoint)
 
 
+def card_name(gpu: Gpu) -> str:
+    """Without the worker's address."""
+    if gpu.endpoint is None:
+        return gpu.name
+    return gpu.name.removesuffix(f" at {gpu.endpoint}") if " at " in gpu.name else "RPC device"
+
+
 def remotes_of(machine: Machine) -> list[Remote]:
     return [(link, [gpu for gpu in machine.gpus if gpu.endpoint == link.endpoint]) for link in machine.links]
 

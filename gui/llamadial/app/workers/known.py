@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -54,21 +55,22 @@ def known_workers() -> dict[str, Worker]:
     return WORKERS.load().workers
 
 
-def look_up(endpoints: Iterable[str], build: Build | None = None) -> dict[str, Worker]:
-    """Ask these workers, all at once and within seconds. One that has ever answered is remembered."""
+def look_up(endpoints: Iterable[str], build: Build | None = None, retime: bool = False) -> dict[str, Worker]:
+    """Ask these workers, all at once and within seconds. One that has ever answered is remembered.
+
+    A busy window lengthens a round trip by milliseconds, so the shortest stands until the user asks to `retime` it.
+    """
     if not (endpoints := list(endpoints)):
         return {}
     pool = ThreadPoolExecutor(len(endpoints), "workers")
     speaks = pool.submit(asyncio.run, protocol_of(build)).result() if build else None
     with _asking:
         known = known_workers()
-        asked = {endpoint: pool.submit(_asked, known.get(endpoint, Worker(endpoint)), speaks) for endpoint in endpoints}
+        before = [known.get(endpoint, Worker(endpoint)) for endpoint in endpoints]
+        asked = {worker: pool.submit(_asked, worker, speaks, retime) for worker in before}
         wait(asked.values(), 3 * PATIENCE_SECONDS)  # looking up a name has no time limit of its own
         pool.shutdown(wait=False)
-        found = {
-            endpoint: reply.result() if reply.done() else _late(known.get(endpoint, Worker(endpoint)))
-            for endpoint, reply in asked.items()
-        }
+        found = {one.endpoint: reply.result() if reply.done() else _late(one) for one, reply in asked.items()}
         with contextlib.suppress(UserError):  # a folder that cannot be written is reported by the settings
             _remember([worker for worker in found.values() if worker.answer], known)
     return found
@@ -83,7 +85,7 @@ async def worker_problem(config: Config, build: Build | None) -> str:
 def add(typed: str, build: Build | None = None, **stated: str | float | None) -> Worker:
     """Raises `UserError`, with nothing added, for an address at which no worker has answered."""
     endpoint = typed_endpoint(typed)
-    worker = look_up([endpoint], build)[endpoint]
+    worker = look_up([endpoint], build, retime=True)[endpoint]
     if worker.answer is None:
         raise UserError(worker.problem)
     return describe(endpoint, **stated)
@@ -101,11 +103,13 @@ def forget(endpoint: str) -> None:
         stored.workers.pop(endpoint, None)
 
 
-def _asked(worker: Worker, speaks: str | None) -> Worker:
+def _asked(worker: Worker, speaks: str | None, retime: bool) -> Worker:
     try:
         answer = ask(worker.endpoint)
     except UserError as error:
         return replace(worker, problem=str(error), in_use=isinstance(error, InUse))
+    if worker.answer and not retime:
+        answer = dataclasses.replace(answer, round_trip_ms=min(answer.round_trip_ms, worker.answer.round_trip_ms))
     problem = ""
     if speaks and not can_talk(speaks, answer.protocol):
         problem = (

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from llamadial.app.workers.known import Worker
-from llamadial.config.config import Config, Value
+from llamadial.config.config import Config
 from llamadial.config.endpoints import endpoints_of
+from llamadial.config.endpoints import using as using
 from llamadial.hardware.machine import Link, Machine
 from llamadial.hardware.remote import Remote, moved, remote_gpu, remotes_of, with_remotes
 
@@ -25,15 +26,6 @@ def with_workers(machine: Machine, config: Config, workers: Mapping[str, Worker]
 def real_endpoints(machine: Machine, config: Config) -> tuple[str, ...]:
     """Those of --rpc for which the machine has no hypothetical worker."""
     return endpoints_of(config)[sum(link.hypothetical for link in machine.links) :]
-
-
-def using(config: Config, endpoint: str, used: bool) -> dict[str, Value]:
-    """The changes that add a worker or drop it. Cards are then numbered anew, so what counts them goes."""
-    before = endpoints_of(config)
-    if (endpoint in before) == used:
-        return {}
-    after = [*before, endpoint] if used else [other for other in before if other != endpoint]
-    return {"rpc": ",".join(after) or None, "device": None, "tensor-split": None, "main-gpu": None}
 
 
 def remote_of(worker: Worker) -> Remote:

@@ -4,13 +4,22 @@ import contextlib
 
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.fit.advice import attention, cards, companions, context, host
+from llamadial.fit.advice import attention, cards, companions, context, host, workers
 from llamadial.fit.compat.translate import doubts, translated
 from llamadial.fit.findings import Finding, gravest_first
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 
-_ALL = (*attention.RULES, *cards.RULES, *companions.RULES, *context.RULES, *host.MEMORY_RULES, *host.SETTING_RULES)
+_UNPRICED = (*host.SETTING_RULES, workers.unusable)
+_ALL = (
+    *attention.RULES,
+    *cards.RULES,
+    *companions.RULES,
+    *context.RULES,
+    *host.MEMORY_RULES,
+    *workers.RULES,
+    *_UNPRICED,
+)
 
 
 def advise(scenario: Scenario, config: Config, estimate: Estimate) -> list[Finding]:
@@ -22,7 +31,7 @@ def advise(scenario: Scenario, config: Config, estimate: Estimate) -> list[Findi
         config = config.effective()
     spoken, findings = translated(config, scenario.engine)
     findings += doubts(spoken, scenario.engine)
-    for rule in _ALL if estimate.layers else host.SETTING_RULES:
+    for rule in _ALL if estimate.layers else _UNPRICED:
         if finding := rule(scenario, config, estimate):
             findings.append(finding)
     return gravest_first(findings)

@@ -8,7 +8,6 @@ import contextlib
 import ipaddress
 import os
 import socket
-import statistics
 import struct
 import time
 from collections.abc import Iterator
@@ -168,7 +167,7 @@ def _answer(talk: _Talk, version: str) -> Answer:
         talk.call(_DEVICE_COUNT)
         trips.append(time.perf_counter() - start)
     devices = tuple((total // MIB, min(free, total) // MIB) for free, total in sizes)
-    return Answer(version, devices, round(1000 * statistics.median(trips), 3), _megabits(talk.local_host))
+    return Answer(version, devices, round(1000 * min(trips), 3), _megabits(talk.local_host))
 
 
 def _megabits(local_host: str) -> float | None:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from llamadial.hardware.cards import CARDS, find_card
 from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine
-from llamadial.hardware.remote import USUAL_MEGABITS, imagined, with_remotes
+from llamadial.hardware.remote import USUAL_MEGABITS, card_name, imagined, with_remotes
 from llamadial.ui.widgets.basics import Button, check_box, combo, label, number_box, row
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.wording import NETWORKS
@@ -25,7 +25,7 @@ class MachineDialog(Dialog):
             choice.addItems([card.name for card in CARDS])
             choice.setMaxVisibleItems(20)
             gpu = gpus[index] if index < len(gpus) else None
-            if gpu and (card := find_card(gpu.name.partition(" at ")[0], gpu.total_mib)):
+            if gpu and (card := find_card(card_name(gpu), gpu.total_mib)):
                 choice.setCurrentText(card.name)
             remote = check_box("In another PC", "It is reached over RPC.", bool(gpu and gpu.endpoint))
             remote.toggled.connect(self._show_network)

@@ -38,7 +38,7 @@ class WorkersDialog(Dialog):
         self.sharing = SharingCard(workspace.computer)
         heading = column(label("Other PCs", "title"), label(_ABOUT, "muted", wrap=True), spacing=2)
         self.lay_out(heading, row((self.address, 1), self.add, self.again), (self.stack, 1), self.sharing)
-        self.resize(880, 600)
+        self.resize(880, 540)
         self.address.textChanged.connect(self._show_state)
         self.table.selected.connect(self._show_state)
         workspace.machine_changed.connect(self._list)
@@ -68,7 +68,7 @@ class WorkersDialog(Dialog):
 
     def _ask(self) -> None:
         computer = self._workspace.computer
-        asking = self.tasks.run(computer.refresh_workers(list(computer.workers)), "ask")
+        asking = self.tasks.run(computer.refresh_workers(list(computer.workers), retime=True), "ask")
         asking.add_done_callback(lambda _: self._show_state() if isValid(self) else None)
         self._show_state()
 
