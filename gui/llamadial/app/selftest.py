@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from llamadial.app.servers.active_model import ActiveModel
 from llamadial.base.events import Event
-from llamadial.base.units import duration_text
 from llamadial.fit.estimate import estimate
 from llamadial.fit.speed import prefill_speed
+from llamadial.fit.speed.turn import seconds_text
 from llamadial.server.api.chat import Chat
 from llamadial.server.api.client import NoAnswer, Rejected
 from llamadial.server.selftest import context, conversation, retrieval
@@ -73,7 +73,7 @@ class SelfTest:
             shallow, deep = prefill_speed(*about), prefill_speed(*about, depth // 2)
             if shallow and deep:  # reading slows with depth
                 speed = (speed or shallow.mid) * deep.mid / shallow.mid
-        takes = f"about {duration_text(depth / speed)}" if speed else "a time that the prompt cache check will tell"
+        takes = f"about {seconds_text(depth / speed)}" if speed else "a time that the prompt cache check will tell"
         return f"The deep check reads {depth:,} tokens, which takes {takes}."
 
     async def run(self, deep: bool = True) -> None:

@@ -25,10 +25,3 @@ def parse_tokens(text: str) -> int:
     if match := re.fullmatch(r"([0-9]{1,7}(?:[.,][0-9]{1,2})?) ?([km])", typed):
         return round(float(match[1].replace(",", ".")) * (1024 if match[2] == "k" else MIB))
     raise UserError(f"“{text}” is not a number of tokens. Write it like 65536 or 64k.")
-
-
-def duration_text(seconds: float) -> str:
-    """`3 s`, `45 s`, `4 min`, `2.5 h`."""
-    if seconds < 100:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

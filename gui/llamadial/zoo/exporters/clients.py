@@ -14,7 +14,7 @@ from llamadial.zoo.exporters.subject import Subject
 Purpose = Literal["chat", "embed", "rerank"]
 
 _LONGEST_REPLY = 32768
-_AGENT_CONTEXT = 32768  # an agent's own instructions and tools take half of this
+_AGENT_CONTEXT = 32768  # an agent's own instructions and tools can take over a third of this
 
 
 @dataclass(frozen=True)
