@@ -26,6 +26,7 @@ COMMANDS = {
     "selftest": "check that a server does what clients and agents need",
     "connect": "print the settings that point a client program at a server",
     "tune": "try real launches to find the fastest settings",
+    "calibration": "list or forget the measurements that correct predicted speeds",
     "models": "list, inspect and download models",
     "engine": "list, install and update llama.cpp builds",
 }
