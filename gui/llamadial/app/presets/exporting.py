@@ -68,6 +68,7 @@ def export(form: str, name: str, config: Config, target: Target, binary: str = "
     if launch := _launch(config, target):
         vision = bool(launch.scenario.projector) or _names_projector(config)
         subject = replace(subject, config=launch.config, slot_context=launch.estimate.shape.n_ctx_slot, vision=vision)
+        warnings += _about_workers(launch, form)
         if launch.estimate.verdict == "invalid":
             warnings.append(f"llama-server would refuse these flags. {launch.estimate.problem}")
         elif launch.estimate.verdict == "over":
@@ -108,6 +109,14 @@ def _launch(config: Config, target: Target) -> Launch | None:
     except UserError:
         return None
     return launch.with_flags(absent)
+
+
+def _about_workers(launch: Launch, form: str) -> list[str]:
+    links = launch.scenario.machine.links
+    warnings = [link.problem for link in links if link.problem]
+    if form == "compose" and any(link.endpoint.startswith(("127.", "localhost:")) for link in links):
+        warnings.append("In a container, --rpc’s loopback address is the container itself. Give this PC’s address.")
+    return warnings
 
 
 def _names_projector(config: Config) -> bool:

@@ -17,6 +17,7 @@ from llamadial.config.paths import from_home
 from llamadial.errors import UserError
 from llamadial.fit.scenario import Scenario
 from llamadial.hardware.machine import Machine
+from llamadial.hardware.remote import card_name
 from llamadial.models.quants import family_of, quant_of
 from llamadial.server.builds.probe import Build
 from llamadial.zoo.format.identity import FLAGS, Role, portable, split_models
@@ -82,7 +83,7 @@ def allow(entry: Entry, held: Iterable[Held]) -> Entry:
 
 
 def hardware_of(machine: Machine) -> Hardware:
-    gpus = tuple(CardUsed(name=gpu.name, vram_mib=round(gpu.total_mib)) for gpu in machine.gpus)
+    gpus = tuple(CardUsed(name=card_name(gpu), vram_mib=round(gpu.total_mib)) for gpu in machine.gpus)
     return Hardware(
         gpus=gpus,
         backend=machine.backend if gpus else "cpu",

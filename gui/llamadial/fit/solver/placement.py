@@ -13,9 +13,10 @@ from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
 from llamadial.fit.memory.devices import cards_in_use, named_cards
 from llamadial.fit.memory.placement import gpu_layers
-from llamadial.fit.result import Estimate
+from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.split import FASTER, even_split
+from llamadial.fit.speed import decode_speed
 
 EXPERT_FLAGS = frozenset({"n-cpu-moe", "cpu-moe"})
 OFFLOAD_FLAGS = groups.PLACEMENT - {"tensor-split"}  # what is on the cards, but not how they share it
@@ -51,6 +52,35 @@ def best_placement(
 
     With `ffn`, a dense model's feed-forward weights leave as experts would. A `quick` split may be a layer off.
     """
+    found = _in_given_order(scenario, config, locked, ffn, quick)
+    if not scenario.machine.links or "device" in config.flags or not {"device", "tensor-split"}.isdisjoint(locked):
+        return found
+    if not (order := _this_pc_first(scenario, found)):
+        return found
+    other = _in_given_order(scenario, config.with_flags({"device": order}), locked, ffn, quick)
+    better = other.least_spare_mib >= scenario.margin_mib and _tps(scenario, other) > _tps(scenario, found)
+    return other if better else found
+
+
+def _this_pc_first(scenario: Scenario, found: Candidate) -> str:
+    """A value for -dev, if blocks on a worker have weights in RAM and so cross the network twice for every token.
+
+    Those are the first blocks, and llama.cpp gives the first to the workers.
+    """
+    remote, cards = scenario.machine.n_remote, _cards(scenario, found.config)
+    crossing = any(0 <= one.device < remote and (one.experts == HOST or one.divided) for one in found.estimate.layers)
+    if not crossing or max(cards) < remote:
+        return ""
+    names = {card: name for name, card in named_cards(scenario.machine, found.config).items()}
+    return ",".join(names[card] for card in sorted(cards, key=lambda card: card < remote))
+
+
+def _tps(scenario: Scenario, candidate: Candidate) -> float:
+    speed = decode_speed(scenario, *candidate)
+    return speed.mid if speed else 0
+
+
+def _in_given_order(scenario: Scenario, config: Config, locked: Collection[str], ffn: bool, quick: bool) -> Candidate:
     locked = {*locked, *(() if EXPERT_FLAGS.isdisjoint(locked) else EXPERT_FLAGS)}
     config = config.with_flags({**dict.fromkeys(groups.PLACEMENT - locked), "fit": "off"})
     if locked.isdisjoint({"device", "tensor-split", "override-tensor"}):

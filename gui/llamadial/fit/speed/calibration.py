@@ -8,7 +8,7 @@ import msgspec
 
 from llamadial.fit.result import HOST
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed.costs import LINK
+from llamadial.fit.speed.costs import LINK, NETWORK
 from llamadial.fit.speed.traffic import active_size
 from llamadial.hardware.machine import DEVICE_PREFIX
 from llamadial.models.layout import Layout
@@ -108,6 +108,8 @@ def _name(scenario: Scenario, device: int) -> str:
     machine = scenario.machine
     if device == HOST:
         return ram_name(machine.ram_bandwidth)
+    if device == NETWORK:
+        return "Network " + ", ".join(f"{link.endpoint} at {link.megabits} Mbit/s" for link in machine.links)
     if device == LINK:
         return "PCIe " + "/".join(f"{gpu.pcie:g}" for gpu in machine.gpus if gpu.pcie)
     return f"{DEVICE_PREFIX[machine.backend]} {machine.gpus[device].name}"

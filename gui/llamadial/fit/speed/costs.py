@@ -12,6 +12,8 @@ from llamadial.hardware.machine import Backend, Gpu, Machine
 from llamadial.hardware.pcie import link_bandwidth
 
 LINK = -2  # in place of a device: copies from RAM to a card
+NETWORK = -3  # likewise: the way to RPC workers
+OFFLOAD_FROM = 32  # tokens: op_offload_min_batch_size in ggml-cuda.cu and ggml-vulkan.cpp
 _USUAL_CORES = 8
 _USUAL_TFLOPS = 0.05  # for each GB/s of a card whose arithmetic is not known
 _USUAL_INT8 = 8

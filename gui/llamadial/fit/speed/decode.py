@@ -12,6 +12,7 @@ from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.calibration import corrected
 from llamadial.fit.speed.costs import Rates, card_rates, cpu_rates
+from llamadial.fit.speed.network import network_seconds
 from llamadial.fit.speed.traffic import (
     Cache,
     Weights,
@@ -101,7 +102,7 @@ def pass_seconds(context: Context, depth: int, tokens: int = 1) -> dict[int, flo
     if placement.shares and len(cards) > 1:  # under -sm tensor they work at once, and otherwise in turn
         together = max(cards) + max(weights.blocks for weights in all_weights[:HOST]) * cpu.costs.sync_us / 1e6
         seconds |= {device: time * together / sum(cards) for device, time in seconds.items() if device >= 0}
-    return seconds
+    return seconds | network_seconds(context, tokens, depth)
 
 
 def _weights_seconds(model: Layout, weights: Weights, rates: Rates, tokens: int, further: float, on_cpu: bool) -> float:

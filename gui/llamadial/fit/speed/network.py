@@ -14,6 +14,7 @@ from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.placement import Placement
 from llamadial.fit.memory.shape import padded
 from llamadial.fit.result import HOST, Estimate
+from llamadial.fit.speed.costs import NETWORK, OFFLOAD_FROM
 from llamadial.hardware.machine import Link, Machine
 from llamadial.hardware.remote import USUAL_MEGABITS, USUAL_ROUND_TRIP_MS
 
@@ -45,19 +46,22 @@ class _Hop(NamedTuple):
     blocks: int = 0  # that begin there
 
 
-def network_seconds(context: Context, tokens: int, depth: float) -> float:
-    """For one pass of so many tokens, after `depth` others."""
+def network_seconds(context: Context, tokens: int, depth: float) -> dict[int, float]:
+    """For one pass of so many tokens after `depth` others, under the key `NETWORK`. Empty when no worker takes part."""
     links = context.scenario.machine.links
-    found = traffic_of(context, tokens, depth) if links else {}
-    return sum(_seconds(link, found[link.endpoint]) for link in links if link.endpoint in found)
+    if not links or not (found := traffic_of(context, tokens, max(depth, 0))):
+        return {}
+    return {NETWORK: sum(_seconds(link, found[link.endpoint]) for link in links if link.endpoint in found)}
 
 
 def traffic_of(context: Context, tokens: int, depth: float) -> dict[str, Traffic]:
     """By worker."""
     model, placement, gpus = context.scenario.model, context.placement, context.scenario.machine.gpus
     endpoints = tuple(gpu.endpoint for gpu in gpus)
+    on_cpu = tokens < OFFLOAD_FROM or placement.helper == HOST or not context.config.enabled("op-offload", True)
+    results = model.n_experts_used if on_cpu else 1  # the CPU leaves the experts' results for the card to sum
     found: dict[str, Traffic] = {}
-    for card, (streams, trips, visits, described) in _crossings(placement, endpoints, model.n_experts_used).items():
+    for card, (streams, trips, visits, described) in _crossings(placement, endpoints, results).items():
         windows = {kind.block.window for kind, _ in placement.blocks[card] if kind.block.heads}
         cells = sum(min(padded(round(depth) + tokens), context.cells(window)) for window in windows)
         size: float = tokens * (4 * model.n_embd * streams + (2 if context.attention.flash else 4) * cells)
@@ -85,11 +89,14 @@ def _seconds(link: Link, traffic: Traffic) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _crossings(placement: Placement, endpoints: tuple[str | None, ...], experts_used: int) -> dict[int, _Crossings]:
+def _crossings(placement: Placement, endpoints: tuple[str | None, ...], results: int) -> dict[int, _Crossings]:
     """Each visit to a card is a graph, and `add_tensor` describes all that led up to it there: every earlier block."""
+    if placement.shares:  # under -sm tensor, the cards add up their results twice in each block
+        sums = 2 * len(placement.work)
+        return {card: _Crossings(2 * sums, sums, sums, sums // 2) for card in placement.cards if endpoints[card]}
     streams, trips, visits, done, described = (Counter[int]() for _ in range(5))
     places, here = (*endpoints, None), HOST
-    for there, width, tensors, blocks in _hops(placement, experts_used):
+    for there, width, tensors, blocks in _hops(placement, results):
         if there != here:
             trips[here] += tensors
             described[here] += done[here]
@@ -103,11 +110,11 @@ def _crossings(placement: Placement, endpoints: tuple[str | None, ...], experts_
     }
 
 
-def _hops(placement: Placement, experts_used: int) -> Iterator[_Hop]:
+def _hops(placement: Placement, results: int) -> Iterator[_Hop]:
     for index, (kind, home, feeder, _) in enumerate(placement.work):
         routed = bool(kind.ffn and kind.ffn.suffix)
         yield _Hop(home, streams=1 if index else _INPUT_STREAMS, blocks=1)
         yield _Hop(feeder, tensors=1 + routed)  # with the choice of experts
-        yield _Hop(home, streams=experts_used if routed else 1)  # their results are summed at home
+        yield _Hop(home, streams=results if routed and feeder == HOST else 1)
     yield _Hop(placement.output_device)
     yield _Hop(HOST, streams=0)

@@ -5,12 +5,12 @@ from llamadial.fit.memory.context import Context
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.calibration import corrected
-from llamadial.fit.speed.costs import LINK, Rates, card_rates, cpu_rates
+from llamadial.fit.speed.costs import LINK, OFFLOAD_FROM, Rates, card_rates, cpu_rates
 from llamadial.fit.speed.decode import Speed, Spreads
+from llamadial.fit.speed.network import network_seconds
 from llamadial.fit.speed.traffic import Cache, Weights, caches_of, experts_touched, running_context, weights_of
 
 _SPREADS = Spreads(card=1.55, mixed=1.85, unknown_ram=1.85, calibrated=1.2)
-_OFFLOAD_FROM = 32  # tokens: op_offload_min_batch_size in ggml-cuda.cu and ggml-vulkan.cpp
 _PADDED_FROM = 64  # tokens, below which narrower kernels waste less
 
 
@@ -48,7 +48,7 @@ def prompt_seconds(context: Context, depth: int, tokens: int | None) -> dict[int
         if length and times:
             if not (each := _ubatch_seconds(context, caches, length)):
                 return {}
-            for device, time in each.items():
+            for device, time in (each | network_seconds(context, length, middle)).items():
                 seconds[device] = seconds.get(device, 0) + time * times / tokens
     return _overlapped(context, seconds, min(tokens, sizes.n_batch) / sizes.n_ubatch)
 
@@ -57,7 +57,7 @@ def _ubatch_seconds(context: Context, caches: list[Cache], tokens: int) -> dict[
     """ggml_backend_sched_backend_id_from_cur has the first card do a large batch's work on weights that are in RAM."""
     machine, config, cards = context.scenario.machine, context.config, context.placement.cards
     cpu = cpu_rates(machine, config, batch=tokens > 1)
-    helper = context.placement.helper if tokens >= _OFFLOAD_FROM and config.enabled("op-offload", True) else HOST
+    helper = context.placement.helper if tokens >= OFFLOAD_FROM and config.enabled("op-offload", True) else HOST
     all_weights, seconds = weights_of(context), dict[int, float]()
     for device in *cards, HOST:
         weights, cache = all_weights[device], caches[device]
