@@ -82,8 +82,8 @@ def test_a_strangers_worker_is_held_back_and_never_asked(cli, skeleton, tmp_path
     with FakeWorker() as worker:
         script = tmp_path / "theirs.sh"
         script.write_text(f"llama-server -m {skeleton('tiny-dense-Q8_0')} --rpc {worker.endpoint}")
-        assert "--rpc" in cli("import", script, "--save", "--name", "Theirs")
-        assert "--rpc" not in cli("export", "Theirs", "--as", "bash")
+        assert "--rpc" in cli("import", script)
+        assert "--rpc" not in cli("export", "theirs")
         assert not worker.clients
 
 

@@ -28,6 +28,7 @@ COMMANDS = {
     "tune": "try real launches to find the fastest settings",
     "calibration": "list or forget the measurements that correct predicted speeds",
     "models": "list, inspect and download models",
+    "worker": "share this PC’s cards over RPC, or list other PCs’ workers",
     "engine": "list, install and update llama.cpp builds",
 }
 
