@@ -50,7 +50,7 @@ def make_workspace(wait, qtbot):
 
     yield make
     for workspace in made:
-        wait(workspace.session.stop())
+        wait(workspace.pool.stop())
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def start_app(wait, qtbot):
 
     yield start
     for app in started:
-        wait(app.workspace.session.stop())
+        wait(app.workspace.pool.stop())
 
 
 @pytest.fixture

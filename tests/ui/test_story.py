@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 
 from llamadial.app.tuning.last_state import LAST_STATE
 from llamadial.hardware.monitor import Monitor
+from llamadial.ui.server.question import QuitDialog
 from llamadial.ui.zoo.save import SaveDialog
 from tests.support.window import drag, settled, type_into
 
@@ -60,7 +61,8 @@ def test_tune_launch_watch_save_restart_and_launch_again(qtbot, wait, start_app,
     type_into(qtbot, window.findChild(SaveDialog).name, "Two slots")
     qtbot.waitUntil(lambda: workspace.tuner.document.title == "Two slots")
     tuned = workspace.tuner.config
-    window.close()
+    assert not window.close() and not app.finished.is_set()
+    qtbot.mouseClick(window.findChild(QuitDialog).quit, LEFT)
     assert app.finished.is_set()
     wait(app.end())
     assert vram() == list(BUSY)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 
 from llamadial.app.builds.discovery import NO_BUILD
@@ -13,8 +14,11 @@ from llamadial.app.models.downloads import Downloads
 from llamadial.app.models.quants import model_flags, opened, with_file
 from llamadial.app.models.sample import SAMPLE_MACHINE, starting_config
 from llamadial.app.presets import library
+from llamadial.app.servers import router
 from llamadial.app.servers.launcher import Launcher, Place
+from llamadial.app.servers.neighbours import planned, side_by_side
 from llamadial.app.servers.pool import Pool
+from llamadial.app.servers.routing import Routing
 from llamadial.app.servers.session import Session
 from llamadial.app.tuning.document import Document
 from llamadial.app.tuning.last_state import LAST_STATE, LastState
@@ -52,6 +56,11 @@ class Controller:
         self.pool.changed.subscribe(self._follow_servers)
         self._overheads: list[dict[int, float]] = []
         self._first: Document | None = None
+        self.reserved: list[str] = []  # the presets that the tuner leaves room for
+        self._reserved: tuple[Neighbour, ...] = ()
+        self.tuner.machine_changed.subscribe(self._price_reserved)
+        self.presets_changed.subscribe(self._price_reserved)
+        self.presets_changed.subscribe(self._take_saved_name)
 
     @property
     def session(self) -> Session:
@@ -117,7 +126,8 @@ class Controller:
         machine, tuned = await self.computer.read_machine(build), self.tuner.launch
 
         def among(neighbours: tuple[Neighbour, ...]) -> Launch:
-            launch = assemble(config, Target(machine, build, neighbours=neighbours))
+            awaited = self._awaited() if config is tuned.asked else ()
+            launch = assemble(config, Target(machine, build, neighbours=(*neighbours, *awaited)))
             if (config, build) == (tuned.asked, tuned.build):
                 return launch.with_scenario(replace(launch.scenario, dry_runs=tuned.scenario.dry_runs))
             return launch
@@ -142,15 +152,19 @@ class Controller:
         self.launcher.chosen = place
         self.pool.changed.emit()
 
-    async def start_preset(self, preset: Preset) -> None:
+    def leave_room(self, preset: str, wanted: bool) -> None:
+        """Price what is being tuned beside a preset that does not run yet."""
+        self.reserved = [name for name in self.reserved if name != preset] + [preset] * wanted
+        self._price_reserved()
+
+    async def start_preset(self, preset: Preset, place: Place | None = None) -> Session | None:
         """Raises `library.ModelMissing`."""
-        await self.start(
-            await asyncio.to_thread(library.config_of, preset), preset.name, await library.build_of(preset)
-        )
+        config = await asyncio.to_thread(library.config_of, preset)
+        return await self.start(config, preset.name, await library.build_of(preset), place)
 
     @property
     def can_start_again(self) -> bool:
-        return self.session.source == "launched" and self.session.launch is not None
+        return self.session.command is not None
 
     async def start_again(self, fix: Fix | None = None) -> None:
         """The shown server's launch, whatever is being tuned now. It keeps a port that it was moved to."""
@@ -158,11 +172,14 @@ class Controller:
             moved = {"port": launch.port} if launch.port != launch.given.integer("port", DEFAULT_PORT) else {}
             config = launch.asked.with_flags({**(moved if launch.port else {}), **(fix.changes if fix else {})})
             await self.start(config, session.title, launch.build, session)
+        elif isinstance(routing := session.command, Routing):
+            target = Target(await self.computer.read_machine(routing.build), routing.build)
+            await router.start_among(self.launcher, routing.plan, target, session)
 
-    async def tune_with(self, fix: Fix) -> None:
-        """Put the last launch, with a fix for it, in the tuner."""
-        if launch := self.session.launch:
-            document, config = self.tuner.document, launch.asked.with_flags(fix.changes)
+    async def tune_with(self, fix: Fix | None = None) -> None:
+        """Put the shown server's launch, with a fix for it, in the tuner."""
+        if (launch := self.session.launch) and (fix or not self.session.runs(self.tuner.config)):
+            document, config = self.tuner.document, launch.asked.with_flags(fix.changes if fix else {})
             same = document.title == self.session.title
             name, saved = (document.name, document.saved) if same else (self.session.title, launch.asked)
             await self.tuner.load(config, name, saved=saved)
@@ -184,7 +201,36 @@ class Controller:
         return restored
 
     def _neighbours(self) -> tuple[Neighbour, ...]:
-        return () if self.tuner.pretend else self.launcher.neighbours_at(self.launcher.place_of(self.tuner.config))
+        running = () if self.tuner.pretend else self.launcher.neighbours_at(self.launcher.place_of(self.tuner.config))
+        return *running, *self._awaited()
+
+    def _awaited(self) -> tuple[Neighbour, ...]:
+        """Those of the reserved presets that neither run nor are being tuned."""
+        running = () if self.tuner.pretend else self.pool.running
+        present = {self.tuner.document.name, *(session.title for session in running)}
+        return tuple(one for one in self._reserved if one.name not in present)
+
+    def _price_reserved(self) -> None:
+        async def price() -> None:
+            try:
+                target = Target(self.tuner.machine, self.computer.build)
+                self._reserved = tuple(starmap(planned, await asyncio.to_thread(side_by_side, self.reserved, target)))
+            except UserError:
+                self.reserved, self._reserved = [], ()
+                raise
+            finally:
+                self.tuner.follow_neighbours()
+
+        if self.reserved or self._reserved:
+            self.tasks.run(price(), "reserved")
+
+    def _take_saved_name(self) -> None:
+        """A server that runs what has just been saved is that preset from now on, and its benchmarks go into it."""
+        document = self.tuner.document
+        for session in self.pool.running:
+            if document.saved and session.runs(document.saved) and session.title != document.name:
+                session.title = document.name
+                session.notify()
 
     def _follow_servers(self) -> None:
         learnt = [dict(one.telemetry.overheads) for one in self.pool.sessions if one.telemetry.overheads]

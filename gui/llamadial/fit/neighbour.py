@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
+from llamadial.fit.result import Estimate
 from llamadial.hardware.machine import Machine
 
 
@@ -23,6 +25,16 @@ def card_keys(machine: Machine) -> list[str]:
     """A real card goes by its monitor's id, and a hypothetical one by its place among those of its name."""
     names = [gpu.name for gpu in machine.gpus]
     return [gpu.monitor_id or f"{gpu.name} {names[:card].count(gpu.name)}" for card, gpu in enumerate(machine.gpus)]
+
+
+def card_needs(machine: Machine, estimate: Estimate) -> tuple[tuple[str, float], ...]:
+    return tuple(zip(card_keys(machine), (use.need_mib for use in estimate.gpus), strict=True))
+
+
+def free_port(port: int, neighbours: Sequence[Neighbour]) -> int:
+    """This one, or the next up that no neighbour has."""
+    taken = {neighbour.port for neighbour in neighbours}
+    return next(other for other in count(port) if other not in taken)
 
 
 def occupied(machine: Machine, neighbours: Sequence[Neighbour]) -> Machine:

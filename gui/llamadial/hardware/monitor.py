@@ -114,8 +114,8 @@ class Monitor:
             own = [holder for holder in card.others if holder.pid in ours]
             lent = [holder.shared_mib for holder in own if holder.shared_mib is not None]
             if own and told:
-                shared = sum(lent) if lent else None
-                card = replace(card, server_mib=sum(holder.mib or 0 for holder in own), server_shared_mib=shared)
+                held, shared = sum(holder.mib or 0 for holder in own), sum(lent) if lent else None
+                card = replace(card, server_mib=held, server_shared_mib=shared, own=tuple(own))
             elif told and card.used_mib is not None and card not in self._listed[0]:
                 card = replace(card, server_mib=0)
             elif ours and card.id in unheld and card.id in before:  # as under WSL, or in a container

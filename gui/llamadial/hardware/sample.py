@@ -27,6 +27,7 @@ class GpuSample:
     integrated: bool = False
     in_ram_mib: float = 0  # of an integrated card's total, the part that the host's RAM figures count as well
     in_ram_used_mib: float = 0  # likewise, of `used_mib`
+    own: tuple[Holder, ...] = ()  # the processes that `server_mib` adds up, such as a router's models
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from llamadial.ui.qt.garbage import Collector
 from llamadial.ui.qt.instance import Instance
 from llamadial.ui.reports import Reporter
 from llamadial.ui.server.leftovers import offer_to_stop
+from llamadial.ui.server.question import QuitDialog
 from llamadial.ui.tray import Tray
 from llamadial.ui.window import Window
 from llamadial.ui.workspace import Workspace
@@ -37,6 +38,7 @@ class Application:
         self.window = Window(self.workspace)
         self.window.restoreGeometry(self._last.geometry)
         self.window.closed.connect(self._window_closed)
+        self.window.may_close = self._may_close
         self.window.show()
         self._saving = QTimer(self.window, singleShot=True, interval=_SAVE_AFTER_MS)
         self._saving.timeout.connect(lambda: self.window.tasks.run(self._save()))
@@ -70,6 +72,19 @@ class Application:
         except UserError as error:
             self._saving.blockSignals(True)  # once is enough to say so
             log.warning("%s", error)
+
+    def _may_close(self) -> bool:
+        """With no tray to go on in, servers end with the window, so the user is asked. Logging out is not held up."""
+        running, app = self.workspace.pool.running, QApplication.instance()
+        if (
+            not running
+            or (self._tray and self._tray.isVisible())
+            or (isinstance(app, QApplication) and app.isSavingSession())
+        ):
+            return True
+        if not self.window.findChild(QuitDialog):
+            QuitDialog(running, self.finished.set, self.window).open()
+        return False
 
     def _window_closed(self) -> None:
         if not (self._tray and self._tray.isVisible() and self.workspace.pool.running):

@@ -39,8 +39,8 @@ class StatusLine(QWidget):
         self._workspace, self._sampled = workspace, 0.0
         self._icon, self._sparkline = ToneIcon(size=16), Sparkline()
         self.state, self.figures = ElidedLabel(), label(role="muted")
-        tip = "Stop the server and free its VRAM"
-        self.stop = Button("Stop", tip, lambda: workspace.tasks.run(workspace.session.stop()), "stop", "flat")
+        tip = "Stop what Llamadial runs, and free its VRAM"
+        self.stop = Button("Stop", tip, lambda: workspace.tasks.run(workspace.pool.stop_own()), "stop", "flat")
         layout = row(self._icon, (self.state, 1), self.figures, self._sparkline, self.stop)
         layout.setContentsMargins(12, 0, 8, 0)
         self.setLayout(layout)
@@ -49,7 +49,9 @@ class StatusLine(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        session = self._workspace.session
+        running, session = self._workspace.pool.running, self._workspace.session
+        session = running[0] if running and session.state == "stopped" else session
+        others = [one.title for one in running if one is not session]
         self.state.setText(
             {
                 "stopped": "No server is running",
@@ -58,9 +60,11 @@ class StatusLine(QWidget):
                 "ready": f"{session.title} is running" + f" at {session.url}" * bool(session.url),
                 "failed": session.failure.message.partition("\n")[0] if session.failure else "The server failed",
             }[session.state]
+            + f" · also running: {', '.join(others)}" * bool(others)
         )
         self._icon.show_tone("good" if session.state == "ready" else "error" if session.state == "failed" else "info")
-        self.stop.setVisible(session.stoppable)
+        self.stop.setVisible(bool(running))
+        self.stop.setText("Stop all" if running[1:] else "Stop")
         samples = filter(None, [self._workspace.computer.sample, session.samples[-1] if session.samples else None])
         sample = max(samples, key=lambda sample: sample.time, default=None)
         cards = [card for card in sample.gpus if card.used_mib is not None] if sample else []

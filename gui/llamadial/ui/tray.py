@@ -1,21 +1,25 @@
 """The tray icon: start a preset or free the VRAM without opening the window."""
 
 import asyncio
+from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from llamadial.app.presets import library
+from llamadial.app.servers.session import Session
 from llamadial.base.units import size_text
 from llamadial.ui import theme
 from llamadial.ui.qt.tasks import Tasks
+from llamadial.ui.server.question import QuitDialog
 from llamadial.ui.widgets.basics import add_action
 from llamadial.ui.window import Window
 from llamadial.ui.workspace import Workspace
 
 _LISTED_PRESETS = 15
-_STATES = {"stopped": "No server is running", "starting": "Starting", "loading": "Loading", "ready": "Running"}
+_NONE = "No server is running"
+_STATES = {"starting": "Starting", "loading": "Loading", "ready": "Running"}
 
 
 class Tray(QSystemTrayIcon):
@@ -27,7 +31,7 @@ class Tray(QSystemTrayIcon):
         self._tasks = Tasks(self, self._complain)
         self._names: list[str] = []
         self._shown: object = None
-        self._state = workspace.session.state
+        self._states: dict[Session, str] = {}
         self.menu = QMenu(window)
         self.setContextMenu(self.menu)
         self.activated.connect(self._clicked)
@@ -50,54 +54,75 @@ class Tray(QSystemTrayIcon):
         self._tasks.run(read(), "presets")
 
     def _refresh(self) -> None:
-        session = self._workspace.session
-        status = _STATES.get(session.state, "Failed") + (f": {session.title}" if session.state != "stopped" else "")
-        held = sum(card.server_mib or 0 for card in session.samples[-1].gpus) if session.pid and session.samples else 0
-        tip = f"Llamadial\n{status}" + (f"\n{size_text(held)} of VRAM" if held else "")
+        pool = self._workspace.pool
+        listed = [session for session in pool.sessions if session.state != "stopped"]
+        lines = [f"{_STATES.get(session.state, 'Failed')}: {session.title}" for session in listed]
+        held = sum(gpu.server_mib or 0 for one in listed if one.pid and one.samples for gpu in one.samples[-1].gpus)
+        tip = "\n".join(["Llamadial", *(lines or [_NONE]), *[f"{size_text(held)} of VRAM"] * bool(held)])
         if tip != self.toolTip():
             self.setToolTip(tip)
-        ours = session.stoppable
-        if (shown := (status, ours, self._names)) != self._shown:
-            self._shown = shown
-            self._fill_menu(status, ours)
-            self.setIcon(_icon(session.state))
-        if session.state != self._state and self.isVisible() and not self._window.isVisible():
-            if session.state == "failed" and session.failure:
-                self.showMessage(session.title, session.failure.message, self.MessageIcon.Warning)
-            elif session.state == "ready" and not session.title.startswith("Auto-tune"):
-                self.showMessage(session.title, f"Ready at {session.url}", self.icon(), 3000)
-        self._state = session.state
+        if (shown := (listed, lines, pool.running, self._names)) != self._shown:
+            self._shown, states = shown, {session.state for session in listed}
+            self._fill_menu(dict(zip(listed, lines, strict=True)))
+            self.setIcon(_icon(next((one for one in ("failed", *_STATES) if one in states), "stopped")))
+        for session in listed:
+            if session.state != self._states.get(session) and self.isVisible() and not self._window.isVisible():
+                self._announce(session)
+        self._states = {session: session.state for session in listed}
 
-    def _fill_menu(self, status: str, ours: bool) -> None:
-        session, menu = self._workspace.session, self.menu
+    def _announce(self, session: Session) -> None:
+        if session.state == "failed" and session.failure:
+            self.showMessage(session.title, session.failure.message, self.MessageIcon.Warning)
+        elif session.state == "ready" and not session.title.startswith("Auto-tune"):
+            self.showMessage(session.title, f"Ready at {session.url}", self.icon(), 3000)
+
+    def _fill_menu(self, lines: dict[Session, str]) -> None:
+        running, menu = self._workspace.pool.running, self.menu
         for action in menu.actions():  # one of them may be running now, so they are deleted later
             menu.removeAction(action)
             action.deleteLater()
-        add_action(menu, status, lambda: self._open("Server"))
-        add_action(menu, "Stop and free the VRAM", self._free).setEnabled(ours)
+        for session, line in (lines or {self._workspace.session: _NONE}).items():
+            add_action(menu, line, partial(self._show, session))
+        for session in running if running[1:] else ():
+            add_action(menu, f"Stop {session.title}", partial(self._stop, session))
+        add_action(menu, f"Stop {'all ' * bool(running[1:])}and free the VRAM", self._free).setEnabled(bool(running))
         menu.addSeparator()
         for name in self._names[:_LISTED_PRESETS]:
-            self._add_preset(name, running=ours and name == session.title)
+            self._add_preset(name, running=any(name == session.title for session in running))
         if not self._names or self._names[_LISTED_PRESETS:]:
             add_action(menu, "More presets…" if self._names else "Find a preset…", lambda: self._open("Zoo"))
         menu.addSeparator()
         add_action(menu, "Open Llamadial", self._window.come_forward)
-        add_action(menu, "Quit", lambda: self._tasks.run(self._quit()))
+        add_action(menu, "Quit", self._ask_to_quit)
 
     def _add_preset(self, name: str, running: bool) -> None:
         action = add_action(self.menu, name, lambda: self._tasks.run(self._start(name), "start"), running or None)
         action.setEnabled(not running)
+
+    def _show(self, session: Session) -> None:
+        self._workspace.pool.show(session)
+        self._open("Server")
+
+    def _stop(self, session: Session) -> None:
+        self._tasks.run(self._workspace.pool.close(session))
+
+    def _ask_to_quit(self) -> None:
+        """Quit means it, unless a reply would be cut off."""
+        if working := [session for session in self._workspace.pool.running if session.working]:
+            self._window.come_forward()
+            QuitDialog(working, lambda: self._tasks.run(self._quit()), self._window).open()
+        else:
+            self._tasks.run(self._quit())
 
     async def _start(self, name: str) -> None:
         await self._workspace.app.start_preset(await asyncio.to_thread(library.find_preset, name))
 
     def _free(self) -> None:
         self._tasks.cancel("start")
-        if self._workspace.session.source == "launched":
-            self._tasks.run(self._workspace.session.stop())
+        self._tasks.run(self._workspace.pool.stop_own())
 
     async def _quit(self) -> None:
-        await self._workspace.session.stop()
+        await self._workspace.pool.stop()
         self.hide()
         self._window.closed.emit()
 

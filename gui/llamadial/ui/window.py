@@ -7,14 +7,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QHideEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
 
 from llamadial.app.presets import library
+from llamadial.app.servers.launcher import Clash, Place
 from llamadial.errors import UserError
 from llamadial.models.names import is_gguf
 from llamadial.ui import pages, theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
+from llamadial.ui.server.question import ask_place
 from llamadial.ui.status import StatusLine
 from llamadial.ui.widgets.basics import column, described, holder, row
 from llamadial.ui.widgets.notices import Banner
@@ -32,6 +34,8 @@ class Window(QMainWindow):
         super().__init__()
         self.workspace, self.tasks = workspace, Tasks(self)
         self.page_name = ""
+        self.may_close: Callable[[], bool] = lambda: True
+        workspace.app.launcher.ask = self._ask_place
         self._pages: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         self.banner, self.welcome, self.status = Banner(closable=True), Banner(closable=True), StatusLine(workspace)
@@ -113,7 +117,9 @@ class Window(QMainWindow):
 
     @qt_override
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.closed.emit()
+        event.setAccepted(self.may_close())
+        if event.isAccepted():
+            self.closed.emit()
 
     @qt_override
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -129,6 +135,10 @@ class Window(QMainWindow):
             pages.open_import(self.workspace, self, source=url.toString())
         else:
             pages.open_import(self.workspace, self, text=event.mimeData().text())
+
+    async def _ask_place(self, clash: Clash) -> Place | None:
+        self.come_forward()
+        return await ask_place(QApplication.activeModalWidget() or self, clash)
 
     async def _open_preset(self, path: Path) -> None:
         try:

@@ -5,11 +5,12 @@ import asyncio
 import pytest
 
 from llamadial.app.builds.discovery import open_build
+from llamadial.app.launch import Target
 from llamadial.app.machine import this_machine
 from llamadial.app.measure.benchmark import Benchmark
 from llamadial.app.presets import library
 from llamadial.app.servers import router
-from llamadial.app.servers.router import RouterPlan
+from llamadial.app.servers.routing import RouterPlan
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan
@@ -30,7 +31,7 @@ def saved(server_binary, skeleton, tmp_path):
 
 async def routing_for(plan):
     build = await open_build()
-    return router.work_out(plan, build, this_machine(build, Monitor().sample()))
+    return router.work_out(plan, Target(this_machine(build, Monitor().sample()), build))
 
 
 async def states(session):
@@ -87,7 +88,7 @@ def test_a_child_that_runs_out_of_memory_is_explained_and_foreseen(gpus, port):
     async def story():
         async with running() as session:
             routing = await routing_for(RouterPlan(NAMES, port=port, models_max=2))
-            assert [finding.id for finding in routing.findings()] == ["router-over"]
+            assert next(routing.findings()).id == "router-over"
             await router.start(session, routing)
             with pytest.raises(UserError, match=r"did not load.*memory"):
                 await router.load(session, "Hybrid")

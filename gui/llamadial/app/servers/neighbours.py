@@ -7,35 +7,37 @@ from dataclasses import replace
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.presets import library
 from llamadial.app.servers import orphans
-from llamadial.app.servers.active_model import flags_of
+from llamadial.app.servers.routing import Routing
 from llamadial.app.servers.status import Status
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.fit.neighbour import Neighbour, card_keys
+from llamadial.fit.neighbour import Neighbour, card_needs
 from llamadial.hardware.machine import Machine
 from llamadial.hardware.monitor import Monitor
 from llamadial.models.names import is_gguf
 from llamadial.models.quants import family_of
 from llamadial.server import preflight
 from llamadial.server.api.client import address_of
+from llamadial.server.command_line import flags_of
 
 _STEP_MIB = 16  # a measured size is rounded up to this, so that its jitter prices nothing again
 
 
 def planned(title: str, launch: Launch) -> Neighbour:
-    needs = (use.need_mib for use in launch.estimate.gpus)
-    cards = tuple(zip(card_keys(launch.scenario.machine), needs, strict=True))
+    cards = card_needs(launch.scenario.machine, launch.estimate)
     return Neighbour(title, cards, launch.estimate.host.need_mib, launch.port)
 
 
 def running(server: Status) -> Neighbour:
     """Its estimate, since it may be loading or asleep and grows with use, or what it holds if that is more."""
     found = planned(server.title, server.launch) if server.launch else Neighbour(server.title, ())
+    if isinstance(server.command, Routing):
+        found = server.command.at_most(server.title)
     cards, host = dict(found.cards), found.host_mib
     if server.pid and server.samples:
         sample = server.samples[-1]
         for gpu in sample.gpus:  # an inferred share also has whatever was started after it
-            if (gpu.server_mib or 0) > cards.get(gpu.id, 0) and not (gpu.inferred and server.launch):
+            if (gpu.server_mib or 0) > cards.get(gpu.id, 0) and not (gpu.inferred and found.cards):
                 cards[gpu.id] = math.ceil((gpu.server_mib or 0) / _STEP_MIB) * _STEP_MIB
         host = max(host, (sample.server_private_mib or 0) // 256 * 256)
     return replace(found, cards=tuple(cards.items()), host_mib=host, port=server.port)

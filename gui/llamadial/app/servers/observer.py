@@ -35,7 +35,7 @@ class Observer:
             await self._telemetry.read_machine()
             await self._telemetry.examine()
             status.notify()
-            working = status.state != "ready" or any(slot.busy for slot in status.facts.serving.slots.values())
+            working = status.state != "ready" or status.working
             await asyncio.sleep(TICK * (HIDDEN_TICKS if status.hidden else 1 if working else IDLE_TICKS))
 
     async def become_ready(self) -> bool:
@@ -57,7 +57,7 @@ class Observer:
         with contextlib.suppress(NoAnswer, Rejected):
             await self.poller.describe()
         facts.ready, facts.loading = True, False
-        self._telemetry.ready_since = time.monotonic()
+        self._telemetry.ready_since, self._telemetry.loading = time.monotonic(), None
         await self._telemetry.read_machine()
         await self._telemetry.examine()
         return True

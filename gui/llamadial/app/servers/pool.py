@@ -1,11 +1,12 @@
 """All the servers that the app runs or looks at, and the one of them that is shown."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 from llamadial.app.servers import neighbours
 from llamadial.app.servers.session import Session
 from llamadial.base.events import Event
-from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.fit.neighbour import Neighbour
 from llamadial.hardware.monitor import Monitor
@@ -30,27 +31,43 @@ class Pool:
     def pids(self) -> list[int]:
         return [pid for session in self.sessions if (pid := session.pid)]
 
+    @property
+    def titles(self) -> dict[int, str]:
+        """Of the servers and the routers' models, by process id."""
+        models = {pid: name for one in self.sessions for pid, name in one.telemetry.model_ids.items() if name}
+        cards = ((one, gpu) for one in self.sessions if one.pid and one.samples for gpu in one.samples[-1].gpus)
+        return {holder.pid: one.title for one, gpu in cards for holder in gpu.own} | models
+
     def neighbours(self, without: Session | None = None) -> tuple[Neighbour, ...]:
         """For a machine that was read with `pids` left out of what is busy."""
         return tuple(neighbours.running(session) for session in self.running if session is not without)
 
     def likely_replaced(self, config: Config) -> Session | None:
         """The running server that has the same model, or else the one that is shown, or else the first."""
-        model, running = config.only(groups.MODEL).flags, sorted(self.running, key=lambda one: one is not self.shown)
-        same = (one for one in running if one.launch and one.launch.asked.only(groups.MODEL).flags == model)
-        return next(same, running[0] if running else None)
+        running = sorted(self.running, key=lambda one: one is not self.shown)
+        return next((one for one in running if one.has_model_of(config)), running[0] if running else None)
 
     def vacant(self) -> Session:
         """A session for another server. Start something in it and `show` it before anything is awaited."""
         unused = (one for one in (self.shown, *self.sessions) if not (one.active or one.stoppable))
         return next((one for one in unused if one is self.shown or not one.failure), None) or self._add()
 
-    def show(self, session: Session) -> None:
-        self.shown = session
+    def show(self, session: Session, model: str = "") -> None:
+        """Of a router, `model` becomes the one that its facts tell of and its tools work on."""
+        self.shown, children = session, session.facts.children
+        if model in children:
+            children[model] = children.pop(model)
         self.sessions = [one for one in self.sessions if one is session or one.state != "stopped"]
         self.hide(self._hidden)
         session.look_closely()
         self.changed.emit()
+
+    async def attach(self, address: str, api_key: str | None, log: Path | None) -> None:
+        """As `Session.attach`, beside whatever runs."""
+        await self._look_with(lambda session: session.attach(address, api_key, log))
+
+    async def paste(self, text: str) -> None:
+        await self._look_with(lambda session: session.paste(text))
 
     def hide(self, hidden: bool) -> None:
         """Whether the window is out of sight. Only the server that somebody looks at is read often."""
@@ -67,8 +84,26 @@ class Pool:
     async def stop(self) -> None:
         await asyncio.gather(*(session.stop() for session in self.sessions))
 
-    def _add(self) -> Session:
+    async def stop_own(self) -> None:
+        """Go on watching those that we did not start."""
+        await asyncio.gather(*(session.stop() for session in self.running))
+
+    async def _look_with(self, look: Callable[[Session], Awaitable[None]]) -> None:
+        session = self._new()
+        await look(session)
+        self.sessions = [*(one for one in self.sessions if one is not session and one.source != "pasted"), session]
+        self.show(session)
+
+    def _new(self) -> Session:
         session = Session(self.monitor)
-        session.subscribe(self.changed.emit)
-        self.sessions.append(session)
+        session.subscribe(lambda: self._heard(session))
         return session
+
+    def _add(self) -> Session:
+        self.sessions.append(self._new())
+        return self.sessions[-1]
+
+    def _heard(self, session: Session) -> None:
+        if session.active and session not in self.sessions:  # as between two trials of an auto-tune
+            self.sessions.append(session)
+        self.changed.emit()

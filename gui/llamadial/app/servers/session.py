@@ -12,7 +12,9 @@ from llamadial.app.builds.discovery import NO_BUILD
 from llamadial.app.launch import Command, Launch
 from llamadial.app.machine import relist_unwatched
 from llamadial.app.servers import attach, orphans
+from llamadial.app.servers.loading import Loading
 from llamadial.app.servers.observer import Observer, first_of
+from llamadial.app.servers.routing import Routing
 from llamadial.app.servers.status import Source, Status
 from llamadial.app.servers.telemetry import Telemetry
 from llamadial.app.settings import SETTINGS
@@ -86,6 +88,7 @@ class Session(Status):
     ) -> None:
         self.source, self.title, self.command, self.url, self.failure = source, title, command, None, None
         self.telemetry = Telemetry(self.monitor, command if isinstance(command, Launch) else None)
+        self.telemetry.routed = command.models if isinstance(command, Routing) else {}
         self._task = asyncio.create_task(life)
         self._task.add_done_callback(self._ended)
         self.become("starting")
@@ -131,8 +134,8 @@ class Session(Status):
             self._renew(failure)
 
     def _renew(self, failure: Finding) -> None:
-        log, self.telemetry = self.log, Telemetry(self.monitor, self.launch)
-        self.telemetry.log = log
+        before, self.telemetry = self.telemetry, Telemetry(self.monitor, self.launch)
+        self.telemetry.log, self.telemetry.routed = before.log, before.routed
         self.telemetry.notes.append(Finding("restarted", "warning", f"The server was restarted. {failure.message}"))
         self.failure = self.restart_in = None
         self.become("starting")
@@ -150,10 +153,11 @@ class Session(Status):
         except UserError as error:
             return Finding("cannot-start", "error", str(error))
         try:
-            telemetry.pid = child.pid
+            telemetry.pid, telemetry.loading = child.pid, Loading(child.pid, self.launch)
             self.become("loading")
             await first_of(child.wait(), self._observe(command, build, child.pid))
         finally:
+            telemetry.loading = None
             status = await child.stop(GRACE_SECONDS if telemetry.ready_since else 1)
             if client := self.client:
                 self.client = None
@@ -166,17 +170,17 @@ class Session(Status):
         """Never returns: a fault of ours in watching is reported, and leaves the server running."""
         try:
             await asyncio.to_thread(orphans.record, pid, self.title)
-            self.client = await self._connect(command)
-            self.observer = observer = Observer(self, self.client, logged=True)
 
             async def follow() -> None:
+                self.client = await self._connect(command)
+                self.observer = observer = Observer(self, self.client, logged=True)
                 await observer.become_ready()
                 self.become("ready")
                 await asyncio.to_thread(orphans.record, pid, self.title)
                 await relist_unwatched(self.monitor, build)
                 await observer.poll()
 
-            await first_of(observer.read_machine(), follow())
+            await first_of(Observer(self, None, logged=True).read_machine(), follow())
         except Exception as error:
             if self.state != "ready":
                 raise

@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 from llamadial.app.launch import Command, Launch
 from llamadial.app.servers.telemetry import Telemetry
 from llamadial.base.events import Event
+from llamadial.config import groups
+from llamadial.config.config import Config
 from llamadial.fit.findings import Finding
 from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import Sample
@@ -68,6 +70,11 @@ class Status:
         return self.active and any(slot.busy for facts in models for slot in facts.slots.values())
 
     @property
+    def loaded_models(self) -> list[str]:
+        """The ids of those that a router has loaded, or is loading."""
+        return [name for name, child in self.facts.children.items() if self.active and not child.ended]
+
+    @property
     def facts(self) -> Facts:
         return self.telemetry.facts
 
@@ -87,6 +94,15 @@ class Status:
     @property
     def log(self) -> LogBuffer:
         return self.telemetry.log
+
+    def has_model_of(self, config: Config) -> bool:
+        """A router has none, and so matches only another router's flags."""
+        own = self.launch.asked if self.launch else Config()
+        return own.only(groups.MODEL).flags == config.only(groups.MODEL).flags
+
+    def runs(self, config: Config) -> bool:
+        """Whether these are the flags that it was launched with, on whichever port."""
+        return self.launch is not None and self.launch.asked.without({"port"}) == config.effective().without({"port"})
 
     def subscribe(self, callback: Callable[[], object]) -> Callable[[], None]:
         """Calls back at each change of state and each reading, and at most five times a second for the log."""

@@ -4,11 +4,12 @@ import asyncio
 import contextlib
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from llamadial.app.calibration.overheads import MAX_OVERHEAD_MIB, learn_overheads
 from llamadial.app.launch import Launch
+from llamadial.app.servers.loading import Loading
 from llamadial.app.servers.recovery import can_rescue, rescue
 from llamadial.errors import UserError
 from llamadial.fit.advice.cards import no_gpu
@@ -18,6 +19,7 @@ from llamadial.fit.result import HOST
 from llamadial.fit.speed.decode import decode_speed
 from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import GpuSample, Sample
+from llamadial.server.command_line import flags_of
 from llamadial.server.diagnose.failure import failure_of
 from llamadial.server.diagnose.from_log import MAKE_ROOM, diagnose, ranked
 from llamadial.server.diagnose.from_samples import ram_findings, speed_findings, vram_findings
@@ -30,7 +32,10 @@ HISTORY = 900  # readings
 class Telemetry:
     def __init__(self, monitor: Monitor, launch: Launch | None = None) -> None:
         self.launch = launch
+        self.routed: Mapping[str, Launch] = {}  # what our router's models are launched as, by their ids
+        self.model_ids: dict[int, str] = {}  # of a router's processes that hold VRAM, by process id
         self.pid: int | None = None
+        self.loading: Loading | None = None  # until our own server is ready
         self.log = LogBuffer()
         self.samples: deque[Sample] = deque(maxlen=HISTORY)
         self.speeds: deque[float | None] = deque(maxlen=HISTORY)  # decode tokens a second, one for each sample
@@ -45,6 +50,16 @@ class Telemetry:
         self._requests = 0
         self._fixes: dict[str, tuple[Fix, str] | None] = {}
 
+    @property
+    def model(self) -> str:
+        """The id of the router's model that `facts.serving` tells of."""
+        return next((name for name, child in self.facts.children.items() if child is self.facts.serving), "")
+
+    @property
+    def serving(self) -> Launch | None:
+        """The launch that `facts.serving` tells of."""
+        return self.launch or self.routed.get(self.model)
+
     def feed(self, lines: list[str]) -> None:
         self.log.extend(lines)
         self._reader.feed(lines)
@@ -58,6 +73,11 @@ class Telemetry:
         sample = await asyncio.to_thread(self._monitor.sample, self.pid)
         self.samples.append(sample)
         self.speeds.append(self._speed())
+        if self.loading:
+            await asyncio.to_thread(self.loading.read, self.log.total)
+        pids = {holder.pid for gpu in sample.gpus for holder in gpu.own if self.facts.router}
+        if pids != self.model_ids.keys():  # a router passes each child its id as the alias
+            self.model_ids = await asyncio.to_thread(lambda: {pid: flags_of(pid).get("alias") for pid in pids})
         if not (loaded and self._loaded() and load is self.facts.load):
             self._at_ready = None
         else:
@@ -102,13 +122,19 @@ class Telemetry:
     def cards(self) -> dict[int, GpuSample]:
         """The latest reading of each card of the launch, by its index there."""
         readings = {gpu.id: gpu for gpu in self.samples[-1].gpus} if self.samples else {}
-        gpus = self.launch.scenario.machine.gpus if self.launch else ()
+        gpus = self.serving.scenario.machine.gpus if self.serving else ()
         return {index: readings[gpu.monitor_id] for index, gpu in enumerate(gpus) if gpu.monitor_id in readings}
 
     def devices(self) -> dict[str, GpuSample]:
         """Those of `cards` that the server sees, by its names for them."""
-        names = self.launch.devices if self.launch else {}
+        names = self.serving.devices if self.serving else {}
         return {names[index]: card for index, card in self.cards().items() if index in names}
+
+    def share_of(self, card: GpuSample) -> float | None:
+        """What the server holds of a card; under a router, what the model that is shown does."""
+        if not self.facts.router:
+            return card.server_mib
+        return sum(one.mib or 0 for one in card.own if self.model_ids.get(one.pid) == self.model) if card.own else None
 
     def held_mib(self) -> list[float | None]:
         """What a loaded server holds on each card of its launch."""
@@ -129,7 +155,7 @@ class Telemetry:
         )
 
     def predicted_speed(self, depth: int) -> float | None:
-        launch = self.launch
+        launch = self.serving
         speed = decode_speed(launch.scenario, launch.config, launch.estimate, depth) if launch else None
         return speed.mid if speed else None
 
@@ -154,6 +180,8 @@ class Telemetry:
         launch = self.launch
         if launch and launch.build and not launch.build.devices and self._sees_gpus():
             yield no_gpu(self.samples[-1].gpus[0].name)
+        if self.loading and self.loading.stall:
+            yield self.loading.stall
         yield from speed_findings(self.facts, self.predicted_speed)
         if self._at_ready:
             yield from vram_findings(self._named_cards(), self._at_ready, self.facts.serving)

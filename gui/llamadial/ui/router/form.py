@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from llamadial.app.servers.router import RouterPlan
+from llamadial.app.servers.routing import LOCAL_ORIGINS, RouterPlan
 from llamadial.config.groups import DEFAULT_PORT
 from llamadial.ui.widgets.basics import check_box, column, described, label, line_edit, number_box, row
 from llamadial.ui.widgets.measuring import captioned
@@ -29,15 +29,19 @@ class RouterForm(QWidget):
         self.key = line_edit("API key", "Clients must send this key (--api-key).", "none")
         self.key.setEchoMode(QLineEdit.EchoMode.PasswordEchoOnEdit)
         self.public = check_box("Reachable from other computers", "Listen on every interface (--host 0.0.0.0).")
+        tip = "The origin whose pages may call it from a browser, such as https://chat.example, or * (--cors-origins)."
+        self.origins = line_edit("Web pages allowed", tip, f"{LOCAL_ORIGINS} only")
         pairs = [
             row((captioned(wide.accessibleName(), wide), 3), (captioned(narrow.accessibleName(), narrow), 2))
             for wide, narrow in ((self.alias, self.most), (self.key, self.port))
         ]
-        self.setLayout(column(label("Presets to serve", "heading"), (self.presets, 1), *pairs, self.public))
+        origins = captioned(self.origins.accessibleName(), self.origins)
+        self.setLayout(column(label("Presets to serve", "heading"), (self.presets, 1), *pairs, origins, self.public))
         for signal in (
             self.presets.itemChanged,
             self.alias.textChanged,
             self.key.textChanged,
+            self.origins.textChanged,
             self.most.valueChanged,
             self.port.valueChanged,
             self.public.toggled,
@@ -54,6 +58,7 @@ class RouterForm(QWidget):
             port=self.port.value(),
             public=self.public.isChecked(),
             api_key=self.key.text().strip(),
+            origins=self.origins.text().strip(),
         )
 
     def show_plan(self, plan: RouterPlan, names: Sequence[str]) -> None:
@@ -70,4 +75,5 @@ class RouterForm(QWidget):
         self.port.setValue(plan.port)
         self.public.setChecked(plan.public)
         self.key.setText(plan.api_key)
+        self.origins.setText(plan.origins)
         self.blockSignals(False)

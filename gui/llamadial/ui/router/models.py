@@ -1,8 +1,9 @@
-"""The table of a running router's models, each with the shape that its own log reports."""
+"""The tables of a router's models: as planned, and as they run, with the shape that their own logs report."""
 
 from collections.abc import Callable
 
-from llamadial.app.servers.session import Session
+from llamadial.app.servers.pool import Pool
+from llamadial.app.servers.routing import Routing
 from llamadial.base.units import size_text, tokens_text
 from llamadial.server.api.router import RoutedModel
 from llamadial.server.facts import Facts
@@ -12,24 +13,54 @@ from llamadial.ui.widgets.table import Column, Table
 _TONES: dict[str, theme.Tone] = {"loaded": "good", "loading": "info", "sleeping": "info", "failed": "error"}
 
 
-def model_table(session: Session) -> Table[RoutedModel]:
+def model_table(pool: Pool) -> Table[RoutedModel]:
     def told(text: Callable[[Facts], str | None]) -> Callable[[RoutedModel], str]:
         def cell(model: RoutedModel) -> str:
-            facts = session.facts.children.get(model.id) if model.ready else None
+            facts = pool.shown.facts.children.get(model.id) if model.ready else None
             return (text(facts) if facts else None) or "–"
 
         return cell
+
+    def fellows(model: RoutedModel) -> str:
+        routing = pool.shown.command
+        return (
+            _fellows(routing, name) if isinstance(routing, Routing) and (name := routing.preset_of(model.id)) else "–"
+        )
 
     columns: list[Column[RoutedModel]] = [
         Column("Model name for clients", lambda model: " = ".join((model.id, *model.aliases))),
         Column("State", lambda model: model.state.capitalize(), 110, tone=lambda model: _TONES.get(model.state)),
         Column("Slots × context", told(_slots), 130),
-        Column("Ubatch", told(lambda facts: str(facts.shape.n_ubatch or "")), 70),
-        Column("Cache", told(lambda facts: "/".join(facts.load.cache_types or ())), 90),
         Column("GPU layers", told(lambda facts: "/".join(map(str, facts.load.layers or ()))), 90),
         Column("VRAM", told(lambda facts: " + ".join(size_text(u.buffers_mib) for u in facts.gpus().values())), 90),
+        Column("Fits beside", fellows),
     ]
     return Table("The router’s models", columns, lambda model: model.id)
+
+
+def plan_table() -> Table[tuple[Routing, str]]:
+    """The presets that are ticked, before the router is started."""
+
+    def memory(routing: Routing, name: str) -> str:
+        estimate = routing.launches[name].estimate
+        cards = " + ".join(size_text(use.need_mib) for use in estimate.gpus if use.need_mib)
+        return cards or f"{size_text(estimate.host.need_mib)} of RAM"
+
+    columns: list[Column[tuple[Routing, str]]] = [
+        Column("Preset", lambda one: one[1], tone=lambda one: None if one[0].fits([one[1]]) else "error"),
+        Column("Model name for clients", lambda one: one[0].id_of(one[1])),
+        Column("Needs", lambda one: memory(*one), 150),
+        Column("Fits beside", lambda one: _fellows(*one)),
+    ]
+    return Table("The presets to serve", columns, lambda one: one[1])
+
+
+def _fellows(routing: Routing, name: str) -> str:
+    others = [other for other in routing.launches if other != name]
+    fitting = [other for other in others if routing.fits([name, other])]
+    if not routing.fits([name]):
+        return "Does not fit, even alone"
+    return "Any other" if others[1:] and fitting == others else ", ".join(fitting) or ("No other" if others else "–")
 
 
 def _slots(facts: Facts) -> str | None:

@@ -9,18 +9,18 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from llamadial.app.builds.discovery import NO_BUILD
-from llamadial.app.machine import this_machine
+from llamadial.app.launch import Target
 from llamadial.app.presets import library
 from llamadial.app.servers import router
-from llamadial.app.servers.router import Routing
+from llamadial.app.servers.routing import Routing
+from llamadial.app.servers.session import Session
 from llamadial.errors import UserError
 from llamadial.server.api.client import Client
 from llamadial.server.api.router import RoutedModel, list_models, unload
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.router.form import RouterForm
-from llamadial.ui.router.models import model_table
+from llamadial.ui.router.models import model_table, plan_table
 from llamadial.ui.widgets.basics import Button, card, column, copy_button, holder, label, row
 from llamadial.ui.widgets.notices import Banner, EmptyState, FindingList
 from llamadial.ui.workspace import Workspace
@@ -34,11 +34,10 @@ _ABOUT = (
 class RouterTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._session = workspace, workspace.session
-        self._routing: Routing | None = None  # of the router that was started here
+        self._workspace = workspace
         self.banner, self.findings, self.form = Banner(closable=True), FindingList(), RouterForm()
         self.tasks = Tasks(self, self.banner.say)
-        tip = "Start llama-server with --models-preset, in place of the running server"
+        tip = "Start llama-server with --models-preset"
         self.start = Button("Start router", tip, lambda: self.tasks.run(self._start(), "start"), "play", "primary")
         side = card((self.form, 1), self.start)
         side.setFixedWidth(320)
@@ -46,11 +45,13 @@ class RouterTab(QWidget):
         self._body = QStackedWidget()
         self._body.addWidget(self._empty)
         self._body.addWidget(self._models_view())
+        self.planned = plan_table()
+        self._body.addWidget(self.planned)
         self.setLayout(row(side, (column(self.banner, self.findings, (self._body, 1)), 1), spacing=10))
         self._poll = QTimer(self, interval=2000)
         self._poll.timeout.connect(self._look)
-        self.form.edited.connect(lambda: self.tasks.run(self._check(), "check"))
-        workspace.presets_changed.connect(lambda: self.tasks.run(self._read(again=True), "read"))
+        self.form.edited.connect(lambda: self.tasks.run(self._edited(), "check"))
+        workspace.presets_changed.connect(lambda: self.tasks.run(self._read(), "read"))
         workspace.session_changed.connect(self._refresh)
         self._refresh()
         self.tasks.run(self._read(), "read")
@@ -65,7 +66,7 @@ class RouterTab(QWidget):
         self._poll.stop()
 
     def _models_view(self) -> QWidget:
-        self.table, self._address = model_table(self._session), label(role="muted", wrap=True)
+        self.table, self._address = model_table(self._workspace.pool), label(role="muted", wrap=True)
         self.table.selected.connect(self._refresh)
         self.load = Button("Load", "Load it now, to spare a client the wait", lambda: self._act(self._load), "play")
         self.table.activated.connect(self.load.click)
@@ -77,12 +78,13 @@ class RouterTab(QWidget):
         return holder(column(self._address, (self.table, 1), buttons))
 
     def _client(self) -> Client | None:
-        session = self._session
+        session = self._workspace.session
         routes = session.facts.router or (session.command and not session.launch)
         return session.client if session.state == "ready" and routes else None
 
     def _ours(self) -> Routing | None:
-        return self._routing if self._routing and self._session.command is self._routing.command else None
+        command = self._workspace.session.command
+        return command if isinstance(command, Routing) else None
 
     def _chosen_name(self) -> str:
         model = self.table.current()
@@ -90,17 +92,19 @@ class RouterTab(QWidget):
 
     def _refresh(self) -> None:
         running, model, routing = self._client() is not None, self.table.current(), self._ours()
-        self._body.setCurrentIndex(int(running))
-        self.start.setText("Restart router" if running and routing else "Start router")
+        self._body.setCurrentIndex(1 if running else 2 if self.planned.rows else 0)
+        self.start.setText("Restart router" if self._place() else "Start router")
         self.start.setEnabled(bool(self.form.presets.count()))
         next_step = "Tick presets, and start it." if self.start.isEnabled() else "First save a preset in Tune."
         self._empty.text.setText(_ABOUT.format(next_step))
-        self._address.setText(f"Clients connect to {self._session.url}/v1. A model loads when it is first asked for.")
+        self._address.setText(
+            f"Clients connect to {self._workspace.session.url}/v1. A model loads when it is first asked for."
+        )
         self.load.setEnabled(bool(model and not model.running))
         self.unload.setEnabled(bool(model and model.running))
         self._copy.setEnabled(model is not None)
         self.swap.setVisible(bool(routing and routing.plan.alias))
-        self.swap.setEnabled(bool(routing and model and routing.preset_named(model.id)))
+        self.swap.setEnabled(bool(routing and model and model.id != routing.plan.alias and routing.preset_of(model.id)))
 
     def _look(self) -> None:
         if not self.tasks.busy("list"):
@@ -111,42 +115,51 @@ class RouterTab(QWidget):
             with contextlib.suppress(UserError):  # a router that does not answer is reported with the server's findings
                 models, routing = await list_models(client), self._ours()
                 stable = routing.plan.alias if routing else None
-                ours = [one for one in models if not routing or one.running or routing.serves(one.id)]
+                ours = [one for one in models if not routing or one.running or routing.preset_of(one.id)]
                 self.table.show_rows(sorted(ours, key=lambda model: model.id != stable))
                 if self.table.current() is None:
                     self.table.selectRow(0)
 
-    async def _read(self, again: bool = False) -> None:
+    async def _read(self) -> None:
         names = [preset.name for preset in await asyncio.to_thread(library.own_presets)]
-        self.form.show_plan(self.form.plan() if again else await asyncio.to_thread(router.kept_plan), names)
+        self.form.show_plan(await asyncio.to_thread(router.kept_plan), names)
         self._refresh()
+        await self._check()
 
-    async def _work_out(self) -> Routing:
-        build, plan, session = self._workspace.computer.build, self.form.plan(), self._session
-        if build is None:
-            raise UserError(NO_BUILD)
-        machine = await asyncio.to_thread(lambda: this_machine(build, session.monitor.sample(session.pid)))
-        return await asyncio.to_thread(router.work_out, plan, build, machine)
+    async def _edited(self) -> None:
+        await asyncio.sleep(0.3)
+        await asyncio.to_thread(router.keep_plan, self.form.plan())
+        await self._check()
 
     async def _check(self) -> None:
-        """Say what is wrong with the choice before it is started."""
-        await asyncio.sleep(0.3)
+        """Say what fits together, and what is wrong with the choice, before it is started."""
         self.banner.hide()
-        self.findings.show_findings(())
-        if self.form.plan().presets:
-            self.findings.show_findings(list((await self._work_out()).findings()))
+        plan, app = self.form.plan(), self._workspace.app
+        routing = None
+        try:
+            if plan.presets:
+                neighbours = app.launcher.neighbours_at(self._place() or "beside")
+                target = Target(app.computer.machine, app.computer.build, neighbours=neighbours)
+                routing = await asyncio.to_thread(router.work_out, plan, target)
+        finally:
+            self.findings.show_findings(list(routing.findings()) if routing else ())
+            self.planned.show_rows([(routing, name) for name in routing.launches] if routing else ())
+            self._refresh()
+
+    def _place(self) -> Session | None:
+        """Our router, which a new one replaces."""
+        return next((one for one in self._workspace.pool.running if isinstance(one.command, Routing)), None)
 
     async def _start(self) -> None:
-        self.tasks.cancel("check")
+        app, plan = self._workspace.app, self.form.plan()
+        await asyncio.to_thread(router.keep_plan, plan)
         self.banner.hide()
-        routing = self._routing = await self._work_out()
-        self.findings.show_findings(list(routing.findings()))
-        self.table.show_rows(())
-        await router.start(self._session, routing)
-        if self._session.failure:
-            raise UserError(self._session.failure.message)
-        await self._list()
-        await asyncio.to_thread(router.keep_plan, routing.plan)
+        target = Target(await app.computer.read_machine(app.computer.build), app.computer.build)
+        if session := await router.start_among(app.launcher, plan, target, self._place()):
+            self.table.show_rows(())
+            if not await session.wait_ready() and session.failure:
+                raise UserError(session.failure.message)
+            await self._list()
 
     def _act(self, action: Callable[[RoutedModel], Coroutine[Any, Any, None]]) -> None:
         async def act(model: RoutedModel) -> None:
@@ -161,15 +174,16 @@ class RouterTab(QWidget):
             self.tasks.run(act(model), "act")
 
     async def _load(self, model: RoutedModel) -> None:
-        await router.load(self._session, model.id)
+        await router.load(self._workspace.session, model.id)
 
     async def _unload(self, model: RoutedModel) -> None:
         if client := self._client():
             await unload(client, model.id)
 
     async def _swap(self, model: RoutedModel) -> None:
-        if (routing := self._ours()) and (name := routing.preset_named(model.id)):
-            routing = self._routing = await router.swap(self._session, routing, name)
+        if (routing := self._ours()) and (name := routing.preset_of(model.id)):
+            session = self._workspace.session
+            routing = await router.swap(session, routing, name)
             self.form.target = name
-            await asyncio.to_thread(router.keep_plan, routing.plan)
-            await router.load(self._session, routing.plan.alias)
+            await asyncio.to_thread(router.keep_plan, self.form.plan())
+            await router.load(session, routing.plan.alias)

@@ -15,7 +15,7 @@ _LOG_FILES = "Logs (*.log *.txt);;All files (*)"
 class AttachDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__("Attach to a server", parent)
-        self._session = workspace.session
+        self._pool = workspace.pool
         self.address = line_edit("Address", "Its --host and --port, or its URL", "127.0.0.1:8080")
         self.key = line_edit("API key", "Its --api-key. It is not saved.", "If it has one")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
@@ -36,8 +36,6 @@ class AttachDialog(Dialog):
             "sizes, cache types and memory. Watching never wakes a server or loads a model."
         )
         self.lay_out(label(hint, "muted", wrap=True), form, buttons=(self.attach,), aside=(self.paste,))
-        if self._session.pid:
-            self.banner.say(f"This stops “{self._session.title}”, which is running now.", "warning")
         self.setMinimumWidth(540)
 
     def _browse(self) -> None:
@@ -46,9 +44,9 @@ class AttachDialog(Dialog):
     async def _attach(self) -> None:
         file = self.file.text().strip().strip('"')
         address = self.address.text().strip() or ("" if file else self.address.placeholderText())
-        await self._session.attach(address, self.key.text(), Path(file) if file else None)
+        await self._pool.attach(address, self.key.text(), Path(file) if file else None)
         self.accept()
 
     async def _paste(self) -> None:
-        await self._session.paste(QGuiApplication.clipboard().text())
+        await self._pool.paste(QGuiApplication.clipboard().text())
         self.accept()

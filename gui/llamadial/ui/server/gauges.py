@@ -35,14 +35,12 @@ def traces(telemetry: Telemetry) -> list[Trace]:
 
 
 def _vram(telemetry: Telemetry, card: GpuSample, index: int | None, place: int) -> Trace:
-    notes, expected, launch = (
-        [f"Server {size_text(card.server_mib)}"] if card.server_mib else [],
-        None,
-        telemetry.launch,
-    )
+    held, expected, launch = telemetry.share_of(card), None, telemetry.serving
+    notes = [f"{'Model' if telemetry.facts.router else 'Server'} {size_text(held)}"] if held else []
     if launch and index is not None:
         need = launch.estimate.gpus[index].need_mib
-        expected = _gib(need + launch.scenario.machine.gpus[index].busy_mib)
+        others = card.used_mib - held if held and card.used_mib else launch.scenario.machine.gpus[index].busy_mib
+        expected = _gib(need + others)
         notes.append(f"{'est.' if notes else 'estimated'} {size_text(need)}")
     used = (next((gpu.used_mib for gpu in sample.gpus if gpu.id == card.id), None) for sample in telemetry.samples)
     return Trace(

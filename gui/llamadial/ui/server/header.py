@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from llamadial.app.servers.session import Session
 from llamadial.ui.launching import launch_tuned
 from llamadial.ui.theme import Tone
-from llamadial.ui.widgets.basics import Button, ElidedLabel, column, copy_button, row
+from llamadial.ui.widgets.basics import Button, ElidedLabel, column, copy_button, described, row
 from llamadial.ui.widgets.notices import ToneIcon
 from llamadial.ui.workspace import Workspace
+from llamadial.ui.zoo.save import SaveDialog
 
 
 def state_text(session: Session) -> str:
@@ -28,28 +29,36 @@ def state_text(session: Session) -> str:
     return "Loading" if session.facts.loading else session.state.capitalize()
 
 
+def tone_of(session: Session) -> Tone:
+    return "good" if session.state == "ready" else "error" if session.state == "failed" else "info"
+
+
 class ServerHeader(QWidget):
     def __init__(self, workspace: Workspace, on_attach: Callable[[], object]) -> None:
         super().__init__()
-        self._workspace, self._session = workspace, (session := workspace.session)
+        self._workspace, run = workspace, workspace.tasks.run
         self._icon, self.title, self.details = ToneIcon(size=28), ElidedLabel(role="title"), ElidedLabel(role="muted")
+        self.progress = described(QProgressBar(), "Progress of the load", "How much of the weights has been read")
+        self.progress.setFixedWidth(160)
         self.web = Button("Open web UI", "Chat with the model in your browser", self._open_web, "link")
-        self.copy = copy_button(
-            "Copy API address", "Copy the base URL for OpenAI-style clients", lambda: f"{session.url}/v1"
-        )
+        tip = "Copy the base URL for OpenAI-style clients"
+        self.copy = copy_button("Copy address", tip, lambda: f"{workspace.session.url}/v1")
         self.attach = Button("Attach…", "Watch a server that Llamadial did not start, or read a log", on_attach)
-        self.stop = Button(
-            "Stop", "End the server and free its memory", lambda: workspace.tasks.run(session.stop()), "stop"
-        )
-        self.detach = Button("Detach", "Stop watching; the server goes on", lambda: workspace.tasks.run(session.stop()))
+        self.save = Button("Save", "Keep this server’s settings as a preset", lambda: run(self._save()), "save")
+        self.restart = Button("Restart", "Stop it, and start it again as it is", self._launch, "refresh")
+        self.stop = Button("Stop", "End the server and free its memory", lambda: run(workspace.session.stop()), "stop")
+        self.detach = Button("Detach", "Stop watching; the server goes on", lambda: run(workspace.session.stop()))
+        self.dismiss = Button("Close", "Take it off this page", lambda: run(workspace.pool.close(workspace.session)))
         tip = "Start the server that this page shows again or, if there is none, what is in Tune"
         self.launch = Button("Launch", tip, self._launch, "play", "primary")
         text = column(self.title, self.details, spacing=0)
-        buttons = self.web, self.copy, self.attach, self.stop, self.detach, self.launch
-        self.setLayout(row(self._icon, (text, 1), *buttons))
+        tools = self.progress, self.web, self.copy, self.attach, self.save
+        self.setLayout(
+            row(self._icon, (text, 1), *tools, self.restart, self.stop, self.detach, self.dismiss, self.launch)
+        )
 
     def refresh(self) -> None:
-        session = self._session
+        session = self._workspace.session
         build, ready = session.command.build if session.command else None, session.state == "ready"
         details = [
             state_text(session),
@@ -61,11 +70,16 @@ class ServerHeader(QWidget):
         for label, text in (self.title, session.title or "Server"), (self.details, " · ".join(filter(None, details))):
             if label.text() != text:
                 label.setText(text)
-        tone: Tone = "good" if ready else "error" if session.state == "failed" else "info"
-        self._icon.show_tone(tone)
-        for button in self.web, self.copy:
-            button.setVisible(session.active and bool(session.url))
-        self.web.setEnabled(ready)
+        self._icon.show_tone(tone_of(session))
+        loading = session.telemetry.loading
+        self.progress.setVisible(loading is not None)
+        self.progress.setMaximum(0 if loading and loading.fraction is None else 100)
+        self.progress.setValue(round(100 * (loading.fraction or 0)) if loading else 0)
+        self.web.setVisible(ready and bool(session.url))
+        self.copy.setVisible(session.active and bool(session.url))
+        self.save.setVisible(session.launch is not None)
+        self.restart.setVisible(session.active and session.stoppable)
+        self.dismiss.setVisible(not (session.active or session.stoppable) and len(self._workspace.pool.sessions) > 1)
         self.stop.setVisible(session.stoppable)
         self.detach.setVisible(session.source == "attached" and session.active)
         self.launch.setVisible(not session.active)
@@ -77,5 +91,9 @@ class ServerHeader(QWidget):
         else:
             launch_tuned(self._workspace, self)
 
+    async def _save(self) -> None:
+        await self._workspace.app.tune_with()
+        SaveDialog(self._workspace, self).open()
+
     def _open_web(self) -> None:
-        QDesktopServices.openUrl(QUrl(f"{self._session.url}/"))
+        QDesktopServices.openUrl(QUrl(f"{self._workspace.session.url}/"))

@@ -14,5 +14,5 @@ async def offer_to_stop(workspace: Workspace, banner: Banner) -> None:
         await workspace.computer.refresh_machine()
 
     if found := await asyncio.to_thread(orphans.leftovers):
-        sample = await asyncio.to_thread(workspace.session.monitor.sample, workspace.session.pid)
+        sample = await asyncio.to_thread(workspace.pool.monitor.sample, *workspace.pool.pids)
         banner.say(orphans.describe(found, sample), "warning", ("Stop it", lambda: workspace.tasks.run(stop())))

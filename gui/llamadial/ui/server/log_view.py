@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QWidget
 
-from llamadial.app.servers.session import Session
+from llamadial.app.servers.pool import Pool
 from llamadial.server.log.lines import MAX_LINES, LogBuffer
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
@@ -56,9 +56,9 @@ class _Lines(QAbstractListModel):
 class LogView(QWidget):
     """It follows the end unless the user has scrolled away. A table, because that lays out only the rows in view."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, pool: Pool) -> None:
         super().__init__()
-        self._session, self._model = session, _Lines(self)
+        self._pool, self._model = pool, _Lines(self)
         self._log: LogBuffer | None = None
         self._taken = self._longest = 0
         self.search = search_box("Search the log", "Show only the lines that hold this text (Ctrl+F)")
@@ -93,7 +93,7 @@ class LogView(QWidget):
         return "\n".join([self.lines[number] for number in rows] or self.lines)
 
     def refresh(self) -> None:
-        log, bar = self._session.log, self.view.verticalScrollBar()
+        log, bar = self._pool.shown.log, self.view.verticalScrollBar()
         following, position = bar.value() >= bar.maximum(), bar.value()
         if log is not self._log:
             self._log, self._taken, self._longest, following = log, 0, 0, True

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.servers.session import Session
+from llamadial.app.servers.pool import Pool
 from llamadial.fit.findings import Finding
 from llamadial.ui.server.activity import DepthCard, SlotsCard
+from llamadial.ui.server.command import CommandCard
 from llamadial.ui.server.gauges import Gauges
 from llamadial.ui.server.placement import PlacementCard
 from llamadial.ui.server.shape import ShapeCard
@@ -15,27 +16,28 @@ from llamadial.ui.widgets.notices import FindingList
 
 
 class Overview(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, pool: Pool) -> None:
         super().__init__()
-        self._session = session
+        self._pool = pool
         self.findings, self.gauges, self.note = FindingList(), Gauges(), label(role="muted", wrap=True)
         self.shape, self.placement, self.slots, self.speeds = ShapeCard(), PlacementCard(), SlotsCard(), DepthCard()
-        left, right = column(self.shape, None), column(self.placement, self.slots, self.speeds, None)
+        self.command = CommandCard()
+        left, right = column(self.shape, self.command, None), column(self.placement, self.slots, self.speeds, None)
         sheet = column(self.findings, self.gauges, self.note, (row((left, 1), (right, 1)), 1))
         self.setLayout(column(scrolled(sheet)))
 
     def refresh(self, findings: Sequence[Finding]) -> None:
-        session = self._session
+        session = self._pool.shown
         facts, watch = session.facts.serving, session.telemetry
         self.findings.show_findings(findings)
         self.findings.setVisible(bool(findings))
         self.gauges.show_watch(watch)
         self.note.setText(watch.samples[-1].note if watch.samples else "")
         self.note.setVisible(bool(self.note.text()))
-        model = next((name for name, child in session.facts.children.items() if child is facts), "")
         loading = session.state in ("starting", "loading")
-        self.shape.show_shape(session.launch.config if session.launch else None, facts, model, loading)
-        self.placement.show_placement(watch, live=session.active)
+        self.shape.show_shape(watch.serving.config if watch.serving else None, facts, watch.model, loading)
+        self.command.show_command(session.command)
+        self.placement.show_placement(watch, session.active, self._pool.titles)
         for card in self.shape, self.placement:
             card.setVisible(session.active or bool(facts.load.model or facts.load.buffers or facts.shape.n_ctx_slot))
         self.slots.show_slots(facts, live=session.state == "ready" and not facts.sleeping)

@@ -17,6 +17,7 @@ from llamadial.ui.server.attach import AttachDialog
 from llamadial.ui.server.header import ServerHeader
 from llamadial.ui.server.log_view import LogView
 from llamadial.ui.server.overview import Overview
+from llamadial.ui.server.switcher import Switcher
 from llamadial.ui.snapshots.tab import SnapshotsTab
 from llamadial.ui.widgets.basics import Button, column, holder, tooltip
 from llamadial.ui.widgets.notices import Banner, EmptyState
@@ -33,10 +34,10 @@ _TOOLS: dict[str, tuple[Callable[[Workspace], QWidget], str]] = {
 class ServerPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._session, self.tasks = workspace, workspace.session, Tasks(self)
-        self.header = ServerHeader(workspace, self.open_attach)
+        self._workspace, self.tasks = workspace, Tasks(self)
+        self.switcher, self.header = Switcher(workspace.pool), ServerHeader(workspace, self.open_attach)
         self.banner = Banner(closable=True)
-        self.overview, self.log = Overview(self._session), LogView(self._session)
+        self.overview, self.log = Overview(workspace.pool), LogView(workspace.pool)
         self.overview.findings.fix_chosen.connect(lambda fix: self.tasks.run(self._apply(fix)))
         self._empty = EmptyState(
             "No server is running",
@@ -57,8 +58,8 @@ class ServerPage(QWidget):
         for name, (_, tip) in _TOOLS.items():
             self._add_tab(name, tip)
         self.tabs.currentChanged.connect(self._tab_chosen)
-        self.setLayout(column(self.header, self.banner, (self.tabs, 1), spacing=6))
-        self._telemetry = self._session.telemetry
+        self.setLayout(column(self.switcher, self.header, self.banner, (self.tabs, 1), spacing=6))
+        self._telemetry = self._workspace.session.telemetry
         workspace.session_changed.connect(self.refresh)
         self.refresh()
 
@@ -76,10 +77,11 @@ class ServerPage(QWidget):
         return dialog
 
     def refresh(self) -> None:
-        session = self._session
+        session = self._workspace.session
         if session.telemetry is not self._telemetry:
             self._telemetry = session.telemetry
             self.banner.hide()
+        self.switcher.refresh()
         self.header.refresh()
         self._first.setCurrentWidget(self.overview if session.source else self._empty)
         if self.overview.isVisible() and not session.hidden:
@@ -89,7 +91,7 @@ class ServerPage(QWidget):
 
     @qt_override
     def showEvent(self, event: QShowEvent) -> None:
-        self._session.look_closely()
+        self._workspace.session.look_closely()
         self.refresh()
 
     def _add_tab(self, name: str, tip: str, content: QWidget | None = None) -> None:
@@ -104,7 +106,7 @@ class ServerPage(QWidget):
 
     def _actionable(self, finding: Finding) -> Finding:
         """Only a launch of ours can be changed from here. For any other server, the fix is spelt out."""
-        if finding.fix is None or self._session.launch:
+        if finding.fix is None or self._workspace.session.launch:
             return finding
         return replace(finding, message=f"{finding.message}\n{fix_text(finding.fix)}", fix=None)
 
@@ -117,7 +119,7 @@ class ServerPage(QWidget):
         def relaunch() -> None:
             app.tasks.run(app.start_again(fix))
 
-        if self._session.active:
+        if self._workspace.session.active:
             text = f"{fix_text(fix)}. That is now set in Tune, and applies from the next launch."
             self.banner.say(text, "info", ("Restart with it", relaunch))
         else:

@@ -1,12 +1,14 @@
 """Where the server really put its buffers, and who else holds memory on the cards."""
 
+from collections.abc import Mapping
+
 from PySide6.QtWidgets import QFrame
 
 from llamadial.app.servers.telemetry import Telemetry
 from llamadial.base.units import size_text
 from llamadial.hardware.sample import GpuSample
 from llamadial.ui.tune.bars import Bar, MemoryBars
-from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row
+from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row, shortened
 
 _TIP = (
     "The buffers that llama.cpp logged. Overhead is what the process holds beyond them. Weights in RAM count as the "
@@ -14,7 +16,8 @@ _TIP = (
 )
 
 
-def measured_bars(watch: Telemetry, live: bool) -> list[Bar]:
+def measured_bars(watch: Telemetry, live: bool, titles: Mapping[int, str]) -> list[Bar]:
+    """`titles` names the processes of our servers."""
     facts, readings = watch.facts.serving, watch.devices() if live else {}
     bars = []
     for device, use in facts.gpus().items():
@@ -24,9 +27,12 @@ def measured_bars(watch: Telemetry, live: bool) -> list[Bar]:
         ]
         card, reading = facts.cards.get(device), readings.get(device)
         total = card.total_mib if card else None
-        if reading and reading.used_mib is not None and reading.server_mib:
-            total, others = reading.total_mib, reading.used_mib - reading.server_mib
-            parts.append(("Overhead", "overhead", max(reading.server_mib - use.buffers_mib, 0)))
+        if reading and reading.used_mib is not None and (held := watch.share_of(reading)):
+            siblings = (one for one in reading.own if watch.model_ids.get(one.pid, watch.model) != watch.model)
+            beside = [(titles[one.pid], one.mib or 0) for one in (*siblings, *reading.others) if one.pid in titles]
+            total, others = reading.total_mib, reading.used_mib - held - sum(mib for _, mib in beside)
+            parts.append(("Overhead", "overhead", max(held - use.buffers_mib, 0)))
+            parts += [(shortened(title, 40), "neighbour", mib) for title, mib in beside]
         else:
             others = total - card.free_mib if card and total and card.free_mib is not None else 0
         parts.append(("Other programs", "other", max(others, 0)))
@@ -39,11 +45,12 @@ def measured_bars(watch: Telemetry, live: bool) -> list[Bar]:
     return bars
 
 
-def holders_text(cards: tuple[GpuSample, ...]) -> str:
+def holders_text(cards: tuple[GpuSample, ...], titles: Mapping[int, str]) -> str:
     lines = []
     for card in cards:
-        named = [f"{one.name} ({size_text(one.mib)})" if one.mib else one.name for one in card.others[:5]]
-        more = [f"{len(card.others) - 5} more"] * (len(card.others) > 5)
+        others = [one for one in card.others if one.pid not in titles]
+        named = [f"{one.name} ({size_text(one.mib)})" if one.mib else one.name for one in others[:5]]
+        more = [f"{len(others) - 5} more"] * (len(others) > 5)
         if named:
             lines.append(f"Also on {card.name if len(cards) > 1 else 'the card'}: {', '.join(named + more)}")
     return "\n".join(lines)
@@ -59,14 +66,14 @@ class PlacementCard(QFrame):
         heading = row((ElidedLabel("Actual placement", "heading"), 1), self.layers)
         self.setLayout(column(heading, self.bars, self.note, self.holders, margin=12))
 
-    def show_placement(self, watch: Telemetry, live: bool) -> None:
-        bars, layers = measured_bars(watch, live), watch.facts.serving.load.layers
+    def show_placement(self, watch: Telemetry, live: bool, titles: Mapping[int, str]) -> None:
+        bars, layers = measured_bars(watch, live, titles), watch.facts.serving.load.layers
         if bars != self.bars.bars:
             self.bars.show_bars(bars)
         self.layers.setText(f"{layers[0]} of {layers[1]} layers on the GPU" if layers and len(bars) > 1 else "")
         why = "The log gives the buffers’ sizes only with -lv 4." if watch.facts.ready else "Nothing loaded yet."
         self.note.setText("" if bars else why)
-        self.holders.setText(holders_text(watch.samples[-1].gpus) if watch.samples else "")
+        self.holders.setText(holders_text(watch.samples[-1].gpus, titles) if watch.samples else "")
         self.bars.setVisible(bool(bars))
         for text in self.note, self.holders:
             text.setVisible(bool(text.text()))

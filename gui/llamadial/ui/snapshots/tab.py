@@ -45,7 +45,7 @@ _COLUMNS: list[Column[Snapshot]] = [
 class SnapshotsTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._session = workspace, workspace.session
+        self._workspace = workspace
         self._served: ActiveModel | None = None
         self._seen: object = None
         self.banner, self.obstacle = Banner(closable=True), Banner()
@@ -94,7 +94,7 @@ class SnapshotsTab(QWidget):
         return holder(row(self.restore, self.delete, None, self._bar, self.usage, self.limit))
 
     def _follow(self) -> None:
-        session = self._session
+        session = self._workspace.session
         seen = (
             session.state,
             session.telemetry,
@@ -123,7 +123,7 @@ class SnapshotsTab(QWidget):
     async def _read(self) -> None:
         served = None
         with contextlib.suppress(UserError):
-            served = await active_model_of(self._session)
+            served = await active_model_of(self._workspace.session)
         folder = snapshots.folder_of(served.config) if served else None
         listed = await asyncio.to_thread(snapshots.list_snapshots, folder)
         self._served = served
@@ -135,13 +135,17 @@ class SnapshotsTab(QWidget):
         if served is None:
             self.obstacle.say("Launch a server, or load one of the router’s models, to save or restore a slot.", "info")
         else:
-            action = ("Restart with it", lambda: self.tasks.run(self._relaunch())) if self._session.launch else None
+            action = (
+                ("Restart with it", lambda: self.tasks.run(self._relaunch()))
+                if self._workspace.session.launch
+                else None
+            )
             text = "This server has no folder for snapshots (--slot-save-path)."
             self.obstacle.say("" if folder else text, "info", action)
         self._enable()
 
     async def _slots(self) -> Slots:
-        served = await active_model_of(self._session)
+        served = await active_model_of(self._workspace.session)
         return Slots(served.client, served.config, served.model)
 
     async def _save(self) -> None:
@@ -184,10 +188,10 @@ class SnapshotsTab(QWidget):
         await self._read()
 
     async def _relaunch(self) -> None:
-        if launch := self._session.launch:
+        if launch := (session := self._workspace.session).launch:
             config = launch.asked.with_flags({"slot-save-path": str(paths.home() / "slots")})
-            await self._workspace.tuner.load(config, self._session.title)
-            await self._workspace.app.start(config, self._session.title, launch.build)
+            await self._workspace.tuner.load(config, session.title)
+            await self._workspace.app.start(config, session.title, launch.build, session)
 
 
 def _slot_texts(served: ActiveModel) -> list[str]:

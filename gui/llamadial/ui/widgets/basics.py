@@ -39,6 +39,10 @@ def tooltip(text: str) -> str:
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+
+
 def described(widget: W, name: str, tip: str) -> W:
     """Give a control its accessible name and its tooltip."""
     widget.setAccessibleName(name)

@@ -1,0 +1,87 @@
+"""Asking before a running server is ended: by a launch, or by closing the window."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from llamadial.app.launch import Command, Launch
+from llamadial.app.servers.launcher import Clash, Place
+from llamadial.app.servers.session import Session
+from llamadial.ui import theme
+from llamadial.ui.widgets.basics import Button, card, column, label, row
+from llamadial.ui.widgets.dialogs import Dialog
+from llamadial.ui.widgets.notices import ToneIcon
+from llamadial.ui.widgets.wording import verdict_text
+
+
+class PlaceDialog(Dialog):
+    """`place` is the answer, once it is closed."""
+
+    def __init__(self, clash: Clash, parent: QWidget) -> None:
+        super().__init__(f"Launch {clash.title}", parent)
+        self.place: Place | None = None
+        running = clash.running
+        verb = "Replace it" if clash.beside else "Restart it"
+        self.replace = Button(verb, "Stop the running server first", partial(self._choose, running))
+        self.replace.setEnabled(not clash.obstacle)
+        tone, text = _outlook(clash.instead, clash.obstacle)
+        choices = [_choice(f"Instead of {running.title}", tone, text, self.replace)]
+        self.beside = Button("Launch beside it", "Leave what runs as it is", partial(self._choose, "beside"))
+        if clash.beside:
+            choices.append(_choice("Beside what is running", *_outlook(clash.beside), self.beside))
+        self.lay_out(label(_running_text([running]), wrap=True), *choices)
+        self.close_button.setText("Cancel")
+        same = running.has_model_of(clash.instead.config)
+        room = clash.beside and _outlook(clash.beside)[0] == "good" and not same
+        usual = self.beside if room or clash.obstacle else self.close_button if running.working else self.replace
+        usual.setDefault(True)
+        usual.setFocus()
+        self.setMinimumWidth(560)
+
+    def _choose(self, place: Place) -> None:
+        self.place = place
+        self.accept()
+
+
+async def ask_place(parent: QWidget, clash: Clash) -> Place | None:
+    dialog, closed = PlaceDialog(clash, parent), asyncio.Event()
+    dialog.finished.connect(closed.set)
+    dialog.open()
+    try:
+        await closed.wait()
+    finally:
+        if not closed.is_set():
+            dialog.reject()
+    return dialog.place
+
+
+class QuitDialog(Dialog):
+    def __init__(self, running: Sequence[Session], on_quit: Callable[[], object], parent: QWidget) -> None:
+        super().__init__("Quit Llamadial", parent)
+        self.quit = Button("Stop and quit", "End every server, and close Llamadial", self.accept, "stop", "primary")
+        self.accepted.connect(on_quit)
+        text = f"{_running_text(running)} Quitting stops {'them' if running[1:] else 'it'}."
+        self.lay_out(label(text, wrap=True), buttons=(self.quit,))
+        self.setMinimumWidth(460)
+
+
+def _running_text(running: Sequence[Session]) -> str:
+    return " ".join(f"“{one.title}” is {'in the middle of a reply' if one.working else 'running'}." for one in running)
+
+
+def _outlook(command: Command, obstacle: str = "") -> tuple[theme.Tone, str]:
+    if obstacle:
+        return "error", obstacle
+    address = f"On port {command.port}." if command.port else ""
+    if not isinstance(command, Launch):
+        return "info", address
+    estimate = command.estimate
+    return theme.VERDICT_TONE[estimate.verdict], f"{verdict_text(estimate)}. {estimate.problem or address}"
+
+
+def _choice(title: str, tone: theme.Tone, text: str, button: Button) -> QWidget:
+    words = column(label(title, "heading", wrap=True), label(text, "muted", wrap=True), spacing=2)
+    button.setMinimumWidth(button.fontMetrics().horizontalAdvance("Launch beside it") + 36)
+    return card(row(ToneIcon(tone), (words, 1), button, spacing=10))
