@@ -11,15 +11,13 @@ import msgspec
 
 from llamadial.app.presets.library import adopted, preset_from
 from llamadial.base import web
-from llamadial.base.files import decode, read_bytes
+from llamadial.base.files import read_bytes
 from llamadial.config.config import Config
-from llamadial.config.options import BY_ENV, OPTIONS
 from llamadial.config.paths import from_home, with_paths
 from llamadial.errors import UserError
 from llamadial.zoo.format.preset import Credit, Preset
-from llamadial.zoo.importers import Imported, read_configs
-from llamadial.zoo.importers.shell.batch import encoding_of
-from llamadial.zoo.store.private import is_secret
+from llamadial.zoo.importers import Imported, decoded, read_configs
+from llamadial.zoo.importers.presets import may_wait, with_section_model
 from llamadial.zoo.trust import Held, with_consent
 
 _PAGES = {  # pages that show a file, and the address of the file itself
@@ -56,16 +54,12 @@ def open_source(place: str) -> ImportedText:
         path = Path(os.path.expanduser(place))  # noqa: PTH111, since Path.expanduser raises for an unknown user
         if path.suffix.lower() == ".gguf":
             raise UserError(f"{path.name} is a model, not a configuration. Open it on the Tune page.")
-        return ImportedText(_text(read_bytes(path), path.name), path.name, path.absolute().parent)
+        return ImportedText(decoded(read_bytes(path), path.name), path.name, path.absolute().parent)
     url = raw_url(place.strip())
     filename = unquote(urlsplit(url).path.rpartition("/")[2])
     parts = urlsplit(place.strip())
     public = f"{parts.scheme.lower()}://{parts.netloc.rpartition('@')[2]}{parts.path}"  # without a login or a token
-    return ImportedText(_text(web.fetch(url), filename), filename, url=public)
-
-
-def _text(data: bytes, filename: str) -> str:
-    return decode(data, encoding_of(data, filename))
+    return ImportedText(decoded(web.fetch(url), filename), filename, url=public)
 
 
 def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] = ()) -> Preset:
@@ -74,28 +68,14 @@ def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] 
     if imported.preset:
         return adopted(imported.preset, with_consent(Config(), allowed))
     config = _with_files(with_consent(imported.config, allowed), source)
-    if (
-        not config.get("model")
-        and not config.get("hf-repo")
-        and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", imported.name)
-    ):
-        config = config.with_flags({"hf-repo": imported.name})  # as the router reads such a section's name
-    preset = preset_from(imported.name, config)
-    waiting = with_consent(Config(), (held for held in imported.held_back if held not in allowed and _can_wait(held)))
+    preset = preset_from(imported.name, with_section_model(config, imported.name))
+    waiting = with_consent(Config(), (held for held in may_wait(imported.held_back) if held not in allowed))
     return msgspec.structs.replace(
         preset,
         flags={**preset.flags, **waiting.flags},
         env={**preset.env, **waiting.env},
         source=Credit(url=source.url),
         notes="\n".join(imported.unresolved)[:10_000] or None,
-    )
-
-
-def _can_wait(held: Held) -> bool:
-    return (
-        not is_secret(held.name)
-        and not (held.name in OPTIONS and OPTIONS[held.name].role == "model")
-        and held.name not in BY_ENV
     )
 
 

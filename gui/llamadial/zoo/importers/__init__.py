@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from llamadial.base.files import UNREADABLE
+from llamadial.base.files import UNREADABLE, decode
 from llamadial.config.argv import Parsed
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
@@ -17,6 +17,7 @@ from llamadial.zoo.importers import forms
 from llamadial.zoo.importers.arguments import configuration
 from llamadial.zoo.importers.launches import launches
 from llamadial.zoo.importers.scope import Budget, Invocation, Scope
+from llamadial.zoo.importers.shell.batch import encoding_of
 from llamadial.zoo.importers.values import shown
 from llamadial.zoo.trust import Held, screen
 
@@ -35,6 +36,14 @@ class Imported:
     preset: Preset | None = None  # when the text was one of our own
 
 
+class NoConfiguration(UserError):
+    """The text could be read, and starts no llama-server."""
+
+
+def decoded(data: bytes, filename: str) -> str:
+    return decode(data, encoding_of(data, filename))
+
+
 def read_configs(text: str, filename: str = "") -> list[Imported]:
     """Every configuration in the text, in order. Raises `UserError` if there is none."""
     if len(text) > MAX_CHARACTERS:
@@ -50,7 +59,7 @@ def read_configs(text: str, filename: str = "") -> list[Imported]:
         raise UserError("The text is nested too deeply to be a configuration.") from None
     imported = [*map(_from_preset, presets), *_named(_configurations(_doubted(found), mentions=not presets))]
     if not imported:
-        raise UserError(" ".join(["No llama-server configuration was found.", *_hints(scope, found)]))
+        raise NoConfiguration(" ".join(["No llama-server configuration was found.", *_hints(scope, found)]))
     return imported
 
 
@@ -129,6 +138,7 @@ def _configurations(found: Found, mentions: bool) -> Found:
         if any(parsed is router for router in routers):
             if not _for_every_model(parsed.config) or any(other.from_router for other, _ in found):
                 continue
+            parsed.problems.append(_where_models_are(parsed.config))
         elif command.from_router and overrides:
             parsed.config = parsed.config.with_flags(overrides)
             parsed.repairs.append(f"The router's own flags override the section: --{', --'.join(overrides)}.")
@@ -199,6 +209,11 @@ def _from_preset(preset: Preset) -> Imported:
 
 
 def _hints(scope: Scope, found: Found) -> list[str]:
-    if found:
-        return ["The command starts a router, whose settings are in its models.ini: import that file."]
-    return scope.failures[:1]
+    return [_where_models_are(found[0][1].config)] if found else scope.failures[:1]
+
+
+def _where_models_are(router: Config) -> str:
+    if folder := router.get("models-dir") if not router.get("models-preset") else "":
+        return f"The command starts a router for the models in {folder[:300]}, with no models.ini to import."
+    file = router.get("models-preset", "its models.ini")[:300]
+    return f"The command starts a router, whose settings are in {file}: import that file."

@@ -1,12 +1,26 @@
 """Tells which form a text is in, and hands it to that form's reader."""
 
+import json
 import re
+import tomllib
+from collections.abc import Callable
 from functools import partial
 
 from llamadial.errors import UserError
 from llamadial.zoo.format import safe_yaml
 from llamadial.zoo.format.preset import Preset, load_preset
-from llamadial.zoo.importers.formats import dockerfile, embedded, models_ini, prose, services, systemd
+from llamadial.zoo.importers.formats import (
+    dockerfile,
+    embedded,
+    makefile,
+    modelfile,
+    models_ini,
+    program,
+    prose,
+    systemd,
+    tree,
+)
+from llamadial.zoo.importers.launches import launches
 from llamadial.zoo.importers.scope import Scope
 from llamadial.zoo.importers.shell import script
 
@@ -18,12 +32,39 @@ _BY_FILENAME = {
     "dockerfile": r"(docker|container)file(\.\w+)?",
     "yaml": r"\.ya?ml",
     "ini": r"\.ini",
+    "json": r"\.(json|kcpps)",
+    "toml": r"\.toml",
+    "python": r"\.pyw?",
+    "nix": r"\.nix",
+    "makefile": r"\.mk|makefile(\.\w+)?",
+    "modelfile": r"modelfile([.-][\w.-]+)?",
 }
 _BY_FIRST_LINE = {
     "powershell": r"#!.*pwsh|#requires|<#|param\s*\(",
+    "python": r"#!.*(python|uv run)",
+    "makefile": r"#!.*/make",
     "bash": r"#!/",
     "batch": r"@echo off",
+    "modelfile": r"(#.*\n\s*+)*+FROM (\S++\s(?s:.*?)^(PARAMETER|TEMPLATE|SYSTEM) |\S*gguf\b)",
     "dockerfile": r"(?-i:(#.*\n\s*+|ARG .*\n\s*+)*+FROM \S++( (AS|as) \S++)?\n)",
+}
+_BY_SHAPE = {  # of a whole text or block with no name; if that gives no launch, it is read as a post
+    "json": r'\A\s*+(//.*\s*+)*+[\[{][\s{]*+"',
+    "nix": r"""\A(\s*+#.*)*+\s*+(\{[\w\s,.?@-]*+\}\s*+[:@]|let\s|\{?\s*+[\w".-]++\s*+=(?s:.*);\s*+\}?\s*+\Z)""",
+    "python": r"^(import \w|from [\w.]++ import |def \w++\(|\w++ = \[|subprocess\.)",
+    "modelfile": r"^PARAMETER \w++ ",
+    "makefile": r"^\.PHONY:|^\w++[ \t]*+[:?]=|\A(?>(?s:.*?)^\w++[ \t]*+=)(?s:.*?)\$\([A-Z_]++\)",
+    "toml": r"""^\[\[\w|^[a-z]++_[a-z_]++ = ["']""",
+}
+_JSON_SLIPS = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|//.*|,(?=\s*+[}\]])')  # comments, and a comma after the last item
+_READERS: dict[str, Callable[[str, Scope], object]] = {
+    "ini": models_ini.read,
+    "json": lambda text, scope: tree.read(_data(json.loads, "JSON", _JSON_SLIPS.sub(r"\1", text)), scope),
+    "toml": lambda text, scope: tree.read(_data(tomllib.loads, "TOML", text), scope),
+    "python": program.read_python,
+    "nix": program.read_nix,
+    "makefile": makefile.read,
+    "modelfile": modelfile.read,
 }
 _BY_CONTENT = {  # the first that is found anywhere in the text
     "yaml": r'^[ \t]*+"?(llamadial|services|models|macros|cmd|command|image|entrypoint|environment)"?:(?!\S)',
@@ -38,10 +79,12 @@ _BY_CONTENT = {  # the first that is found anywhere in the text
 def read(text: str, filename: str, scope: Scope) -> list[Preset]:
     """Commands are added to the scope, and presets of our own are returned."""
     start = text.lstrip()[:2000]
-    form = next((form for form, pattern in _BY_FIRST_LINE.items() if re.match(pattern, start, re.IGNORECASE)), None)
+    form = next((form for form, pattern in _BY_FIRST_LINE.items() if re.match(pattern, start, re.I | re.M)), None)
     form = form or next((form for form, name in _BY_FILENAME.items() if re.search(rf"(?i){name}$", filename)), None)
     if form and not re.search(r"(?m)^```", text):
         return _read_as(form, text, scope, [])
+    if not re.search(r"(?m)^```", text) and _read_by_shape(text, scope):
+        return []
     if not re.search(r"(?m)^```", text) and re.match(
         r"(?i)(\s*+(#.*|---)\n)*+\s*+(llamadial|services|models|macros):", text
     ):
@@ -53,12 +96,40 @@ def read(text: str, filename: str, scope: Scope) -> list[Preset]:
     return _read_prose(text, scope)
 
 
+def _read_by_shape(text: str, scope: Scope) -> bool:
+    """Whether the text has the shape of some language, and read as that holds a launch."""
+    if re.search(r"""(?im)^[ \t{]*+"?llamadial"?:""", text):
+        return False
+    likely = (form for form, shape in _BY_SHAPE.items() if re.search(shape, text[:20_000], re.MULTILINE))
+    return any(_holds_launch(form, text, scope) for form in likely)
+
+
+def _holds_launch(form: str, text: str, scope: Scope) -> bool:
+    trial = Scope(scope.budget)
+    trial.used, trial.documents = scope.used, scope.documents
+    try:
+        _read_as(form, text, trial, [])
+    except UserError as error:
+        scope.budget.spend()
+        scope.failures.append(str(error))
+    found = any(any(launches(command, trial)) for command in trial.commands)
+    scope.commands += trial.commands if found else []
+    return found
+
+
+def _data(load: Callable[[str], object], language: str, text: str) -> safe_yaml.Tree:
+    try:
+        return tree.plain(load(text))
+    except ValueError as error:
+        raise UserError(f"The {language} is broken: {error}.") from error
+
+
 def _read_prose(text: str, scope: Scope) -> list[Preset]:
     blocks, text = embedded.presets_in(text)
     scope.budget.spend(10_000 * len(blocks))
     presets = list(map(load_preset, blocks))
     for piece in prose.pieces(text, scope.budget):
-        if not (code := piece.text).strip():
+        if not (code := piece.text).strip() or (piece.fenced and _read_by_shape(code, scope)):
             continue
         first = len(scope.commands)
         found = (
@@ -88,9 +159,9 @@ def _read_as(form: str, text: str, scope: Scope, repairs: list[str]) -> list[Pre
         if re.search(r"(?im)^[\"']?llamadial[\"']?[ \t]*:", text):
             return [load_preset(text)]
         for document in re.split(r"(?m)^---[ \t]*$", text):
-            services.read(safe_yaml.load(document), scope)
-    elif form == "ini":
-        models_ini.read(text, scope)
+            tree.read(tree.plain(safe_yaml.load(document)), scope)
+    elif form in _READERS:
+        _READERS[form](text, scope)
     else:
         reader = {"systemd": systemd.read, "dockerfile": dockerfile.read}.get(form, partial(script.read, form))
         as_typed = form == "powershell" and "\xa0" not in re.sub(r"'[^']*+'", "", text)

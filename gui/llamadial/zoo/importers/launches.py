@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from llamadial.config.argv import known_spelling
-from llamadial.config.options import BY_SPELLING
+from llamadial.config.options import BY_SPELLING, OPTIONS
 from llamadial.zoo.importers.docker import docker_run
 from llamadial.zoo.importers.folders import is_absolute, joined
 from llamadial.zoo.importers.scope import FLAG, Invocation, Scope
 from llamadial.zoo.importers.shell import script
-from llamadial.zoo.importers.values import is_known
+from llamadial.zoo.importers.values import is_known, shown
 
-SERVER = r"llama[-_]server(?:[-_.][\w.-]{1,40})?"
+SERVER = r"(?:[a-z]{1,12}[-_.])?llama(?:[-_.]?cpp)?[-_]?server(?:[-_.][\w.-]{1,40})?"
+MODEL_FLAG = r"""(?<!\S)(?:(?:-m|--model)[\s=]++["']?(?:\0|.{0,300}?\.gguf)|(?:-hfr?|--hf-repo)[\s=]++["']?[\w\0])"""
 _NOT_PROGRAMS = (".log", ".service", ".txt", ".pid", ".gguf", ".md", ".yml", ".yaml", ".json", ".conf", ".env")
 _WRAPPERS = re.compile(
     r"exec|sudo|doas|nohup|env|time|timeout|nice|ionice|chrt|taskset|numactl|setsid|stdbuf|caffeinate|command|start|call"
@@ -20,7 +21,12 @@ _WRAPPERS = re.compile(
     r"|(ba|z|da|a)?sh|eval|alias|cmd|powershell|pwsh"
 )
 _BYSTANDERS = re.compile(r"echo[.:(]?.*|printf|write-\w+|title|log\w*|info|warn\w*|die|p?grep|pkill|cat|python[0-9.]*")
-_OTHER_TOOLS = re.compile(r"(?i)llama[-_](?!server)|(?<![a-z])(main|vllm|koboldcpp|whisper|sd)(?![a-z])")
+_OTHER_TOOLS = re.compile(  # which take the same flags
+    r"(?i).*llama[-_]?(cli|run|bench|batched|sweep|completion|perplexity|imatrix|quantize|embedding|tokenize|mtmd|llava"
+    r"|speculative|lookup|parallel|simple|fit|tts|gguf|export|eval|diffusion|finetune|cvector|retrieval|swap|dial)"
+    r"|llama_cpp\.|(main|vllm|kobold(cpp)?|whisper|sd|llava|llamadial)(?![a-z])"
+)
+_ONLY_OTHER_TOOLS = {"-p", "--prompt", "-f", "--file", "-i", "--interactive", "-cnv", "-no-cnv", "--image", "-o"}
 _TAKE_THE_REST = ("eval", "powershell", "pwsh")
 _VARIABLE = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
@@ -51,7 +57,15 @@ def launches(command: Invocation, scope: Scope) -> Iterator[Invocation]:
         # A wrapper that is handed the flags is one configuration, however many ways it has of passing them on.
         yield from (one for inner, one in found if inner.likelihood == best or not handed)
     elif (start := _arguments_start(words, program)) is not None:
-        yield replace(command, words=words[start:], env=_env_before(words[:start], command))
+        taken = (
+            []
+            if _is_server(words[start - 1]) or not _name(words[start - 1]) or _is_unified(words, start - 2)
+            else [words[start - 1]]
+        )
+        repairs = command.repairs + [
+            f"“{shown(word)[-80:]}” was taken for llama-server, by its flags." for word in taken
+        ]
+        yield replace(command, words=words[start:], env=_env_before(words[:start], command), repairs=repairs)
 
 
 def _name(word: str) -> str:
@@ -89,27 +103,54 @@ def _script_index(program: str, words: list[str]) -> int:
 def _arguments_start(words: list[str], program: str) -> int | None:
     if _is_server(words[0]):
         return 1
-    if program == "llama" and words[1:2] in (["serve"], ["server"]):
-        return 2
-    model = next((index for index in range(1, len(words) - 1) if _names_model(words[index], words[index + 1])), 0)
+    model = next((index for index in range(1, len(words)) if _names_model(*[*words[index : index + 2], ""][:2])), 0)
     before = words[: model or len(words)]
     named = [
-        index for index, word in enumerate(before) if _is_server(word) and words[index - 1] not in ("-a", "--alias")
+        index
+        for index, word in enumerate(before)
+        if (_is_server(word) and words[index - 1] not in ("-a", "--alias")) or _is_unified(words, index - 1)
     ]
-    if named and (model or _WRAPPERS.fullmatch(program)):
+    if named and (model or program == "llama" or _WRAPPERS.fullmatch(program)):
         return named[-1] + 1
-    # A program that the text does not name, or that has the server's old name, is known by its model.
-    unnamed = [index for index, word in enumerate(before) if _may_be_server(word, words[index - 1] if index else "")]
-    if model and unnamed and not any(_OTHER_TOOLS.match(_name(word)) for word in before[: unnamed[0] + 1]):
-        return unnamed[0] + 1
-    return None
+    return _start_by_flags(words, model) if model else None
 
 
-def _may_be_server(word: str, previous: str) -> bool:
-    return not FLAG.match(previous) and (_name(word) == "server" or (not is_known(word) and not _name(word)))
+def _is_unified(words: list[str], index: int) -> bool:
+    return index >= 0 and _name(words[index]) == "llama" and words[index + 1 : index + 2] in (["serve"], ["server"])
+
+
+def _start_by_flags(words: list[str], model: int) -> int | None:
+    """A program of any other name is the server if it is given a model, and mostly flags that the server has."""
+    start = model
+    for index in range(model - 1, 0, -1):  # back to the last word that is neither a flag nor a flag's value
+        if FLAG.match(words[index]):
+            start = index
+        elif is_known(words[index]) and not _takes_value(words[index - 1]):
+            break
+    while (
+        start > 1
+        and not is_known(words[start - 1])
+        and not _name(words[start - 1])
+        and not FLAG.match(words[start - 2])
+    ):
+        start -= 1  # a gap after the program may hold more arguments
+    flags = [word.partition("=")[0] for word in words[start:] if FLAG.match(word)]
+    is_tool = any(_OTHER_TOOLS.match(_name(word)) for word in words[:start]) or _name(words[0]) == "llama"
+    if is_tool or _ONLY_OTHER_TOOLS.intersection(flags):
+        return None
+    program, known = words[start - 1], sum(map(bool, map(known_spelling, flags)))
+    is_likely = not _name(program) or re.search("llama|serv", _name(program))
+    return start if (is_likely or known > 1) and 2 * known >= len(flags) else None
+
+
+def _takes_value(word: str) -> bool:
+    name = BY_SPELLING.get(known_spelling(word) or "")
+    return bool(FLAG.match(word)) and "=" not in word and not (name and OPTIONS[name].kind == "switch")
 
 
 def _names_model(flag: str, value: str) -> bool:
+    if "=" in flag:
+        flag, _, value = flag.partition("=")
     name = BY_SPELLING.get(known_spelling(flag) or "") if FLAG.match(flag) else None
     return name == "hf-repo" or (name == "model" and (value.lower().endswith(".gguf") or value.endswith("\0")))
 

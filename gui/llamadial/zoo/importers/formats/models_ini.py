@@ -9,6 +9,7 @@ from llamadial.config.config import Config
 from llamadial.config.options import BY_ENV, BY_SPELLING, OPTIONS, truth
 from llamadial.zoo.exporters.models_ini import has_stray_quotes
 from llamadial.zoo.importers.scope import Invocation, Scope
+from llamadial.zoo.importers.shell.batch import split_windows
 
 _HEADER = re.compile(r"\s*+\[([^\]]{1,300}+)\]\s*+([;#].*)?")
 _SETTING = re.compile(r"\s*+(-{0,2}[A-Za-z_][\w.-]*+)\s*+(?:=([^;#]*+))?([;#].*)?")
@@ -95,6 +96,9 @@ def _add(section: _Section, key: str, typed: str | None, in_capitals: bool) -> N
     """Where all keys are `in_capitals`, C means -c, not -C."""
     value, flag = "true" if typed is None else typed.strip(), _spelling(key.lower() if in_capitals else key)
     if key.lower() in _ROUTER_KEYS:
+        return
+    if flag is None and value.partition(" ")[0] in BY_SPELLING:  # a launcher's key for further arguments
+        section.flags[key] = split_windows(value)
         return
     if flag is None:
         section.flags[key] = [f"--{key.lstrip('-')}", *([] if value == "true" else [value])]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from llamadial.config import groups
 from llamadial.config.argv import parse
 from llamadial.config.options import BY_SPELLING, OPTIONS
-from llamadial.zoo.importers.launches import SERVER
+from llamadial.zoo.importers.launches import MODEL_FLAG, SERVER
 from llamadial.zoo.importers.scope import FLAG, Budget
 
 _FENCE = re.compile(r"(?i)[ \t]*+(?:(`{3,}+|~{3,}+)[^`]*|\[/?code(?:=\w+)?\][ \t]*)")
@@ -19,11 +19,16 @@ _PROMPT = re.compile(
     r"|(?:~[\w/.-]*+ ?)?[$%❯➜] +)"
 )
 _CONTINUED = re.compile(r"(?:[\\^]|(?<!\S)`)[ \t]*+(?:#[^#]*)?$")
-_LAUNCH = re.compile(rf"""(?i)(?<![\w-]){SERVER}["'”]?(?:\s++(?:[-–—−$%@"]|[\\^`]\s*$))|\b(?:docker|podman) run\b""")
+_LAUNCH = re.compile(
+    rf"""(?i)(?<![\w-])(?:{SERVER}|llama(?:\.exe)? serve)["'”]?(?:\s++(?:[-–—−$%@"]|[\\^`]\s*$))"""
+    r"|\b(?:docker|podman) run\b"
+)
 _CONTRACTION = re.compile(r"""(?<=[A-Za-z])(')(?=(?:s|t|m|d|re|ve|ll)(?:[ .,:!?]|$))|'[^']*+'?|"[^"]*+"?""")
 _MARKDOWN_ESCAPE = re.compile(r"\\([\\_*~\[\]-])")
 _TYPESET_FLAG = re.compile(r"(?<!\S)(?:[‐‑]{1,2}|[-–—]{1,2}(?=[a-z]++[‐‑–][a-z]))([a-z][a-z‐‑–-]*+)")
 _REMARK = re.compile(r" ++(?:\([A-Za-z][\w ,.'’-]*+\)|(?:<-|<=|//|←|→|->) [^\"\\^`]*+)(?= *+[\\^`]? *+$)")
+_FLATTENED = "The command's lines had been run together; their continuation marks and comments were taken out."
+_BEFORE_FLAGS = re.compile(r"(?<!\S)[^\s`]++(?= ++--?[A-Za-z])")
 _CODE = re.compile(
     r"""(?ix) [ \t] | [-–—−$%&@./~"'\\(){}\[\];:<\#] | [\w.-]++\s*+\+?=
     | ([\w./-]{1,80}|"[^"]{1,80}"|'[^']{1,80}'):(\s*$|\s++[^\s]++\s*$|\s++["'\[|>])
@@ -56,6 +61,7 @@ def pieces(text: str, budget: Budget) -> Iterator[Piece]:
     piece, fence = Piece(), ""
     for line in _unquoted(text.split("\n")):
         budget.spend(256)
+        line, was_flat = _unflattened(line)
         line = _TYPESET_FLAG.sub(lambda flag: "–" + re.sub("[‐‑–]", "-", flag[1]), line)
         mark = _FENCE.fullmatch(line)
         if mark and (mark[1] or "```").startswith(fence):
@@ -66,6 +72,7 @@ def pieces(text: str, budget: Budget) -> Iterator[Piece]:
             _add(_PROMPT.sub("", line, count=1) if _PROMPT.match(line) else line, piece)
         else:
             piece = yield from _take(line, piece, budget)
+        piece.repairs += [_FLATTENED] * was_flat
     yield piece
 
 
@@ -81,6 +88,23 @@ def straightened(text: str, repairs: list[str]) -> str:
 
     quoted = r"""[\\^].|\$'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*+'?"""
     return re.sub(rf"{quoted}|([“”„″‘\u200b\ufeff\xad\xa0\u2002-\u200a\u202f\u3000]|’(?!\w))", mended, text)
+
+
+def _unflattened(line: str) -> tuple[str, bool]:
+    """A command whose lines were run together keeps their marks and comments. Each comment ends at the next flag."""
+    words = line.split(" ")
+    marks = [index for index, word in enumerate(words[:-1]) if word in ("\\", "^", "`") and words[index + 1]]
+    comments = [index for index, word in enumerate(words) if word.startswith("#")]
+    is_flat = len(marks) > 1 or len(comments) > 1 or any(FLAG.match(words[index + 1]) for index in marks)
+    if not is_flat or line.lstrip().startswith("#") or sum(word in BY_SPELLING for word in words) < 2:
+        return line, False
+    kept, in_comment = [], False
+    for index, word in enumerate(words):
+        if word in BY_SPELLING or not in_comment:
+            in_comment = word.startswith("#")
+            if not in_comment and (word not in ("\\", "^", "`") or not "".join(words[index + 1 : index + 9])):
+                kept.append(word)
+    return " ".join(kept), kept != words
 
 
 def _without_html(text: str) -> str:
@@ -171,9 +195,7 @@ def _code_in(line: str, last: str, after_gap: bool) -> tuple[bool, list[str]]:
     """Whether the line parts from what came before, and the code that it holds."""
     if prompt := _PROMPT.match(line):
         return False, [line[prompt.end() :]]
-    if spans := [
-        span for span in re.findall(r"`([^`]++)`", line) if _LAUNCH.search(span) and not _CONTINUED.search(line)
-    ]:
+    if spans := [span for span in re.findall(r"`([^`]++)`", line) if _launch_in(span) and not _CONTINUED.search(line)]:
         return True, [_PROMPT.sub("", span, count=1) if _PROMPT.match(span) else span for span in spans]
     quoted = re.search(r'["“]([^"“”]++)["”]', line)
     if (
@@ -187,7 +209,7 @@ def _code_in(line: str, last: str, after_gap: bool) -> tuple[bool, list[str]]:
         line = whole[1]
     if FLAG.match(line.lstrip()) and after_gap:  # a command whose every line became a paragraph has one flag in each
         return len(re.findall(r"(?<!\S)--?[A-Za-z]", last)) > 1, [line]
-    launch = _LAUNCH.search(line)
+    launch = _launch_in(line)
     lead = re.match(
         r"(?:[-*•]|[0-9]+\.) +|\*{0,2}(?!(?i:echo|rem|cmd|command|entrypoint)\b)\w[\w ,'’()-]++:\*{0,2} +", line
     )
@@ -201,6 +223,12 @@ def _code_in(line: str, last: str, after_gap: bool) -> tuple[bool, list[str]]:
         )
         return True, [(words[0] if words else "") + line[launch.start() :]]
     return not launch, [line] if launch else []
+
+
+def _launch_in(line: str) -> re.Match[str] | None:
+    """Where a command begins: at the server's name or, if it is given a model, at the word before its flags."""
+    by_flags = not FLAG.match(line.lstrip()) and re.search(MODEL_FLAG, line[:5000])
+    return _LAUNCH.search(line) or (_BEFORE_FLAGS.search(line) if by_flags else None)
 
 
 def _is_yaml(line: str) -> bool:

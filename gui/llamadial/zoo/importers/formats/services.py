@@ -1,4 +1,4 @@
-"""Finds the commands in YAML: Compose's services, Kubernetes' containers and llama-swap's models."""
+"""The commands of Compose's services, Kubernetes' containers and llama-swap's models."""
 
 import re
 import shlex
@@ -9,43 +9,29 @@ from llamadial.zoo.importers.docker import Container
 from llamadial.zoo.importers.scope import Invocation, Scope
 from llamadial.zoo.importers.shell.bash_words import interpolated
 from llamadial.zoo.importers.shell.batch import split_windows
-from llamadial.zoo.importers.values import unknown, unset
+from llamadial.zoo.importers.values import shown, unknown, unset
 
 Fields = dict[str, Tree]
 _MACRO = re.compile(r"\$\{([\w.-]++)\}")
 _COMMENT = re.compile(r"""("[^"\n]*+"|'[^'\n]*+')|(?<!\S)#.*""")
 
 
-def read(tree: Tree, outer: Scope) -> None:
-    scope = Scope(outer.budget)
-    scope.used = outer.used
-    macros = _fields(_lowered(tree).get("macros"))
-    for name, fields in _entries(tree, ""):
-        if "cmd" in fields:
-            outer.commands.append(_swap_model(name, fields, macros, scope))
-        else:
-            outer.commands.append(_container(name, fields, scope).command())
+def is_entry(table: Fields, has_model: bool) -> bool:
+    """Whether a mapping starts something. A model or a service may itself be called `image` or `cmd`."""
+    given = {key for key, value in _lowered(table).items() if isinstance(value, str | list) and value}
+    is_configured = any(name.startswith("LLAMA_ARG_") for name in variables(_lowered(table).get("environment")))
+    return "cmd" in given or (not has_model and (is_configured or bool(given & {"image", "command", "entrypoint"})))
 
 
-def _entries(tree: Tree, name: str) -> Iterator[tuple[str, Fields]]:
-    """The mappings that start something, at any depth, so that a fragment of a file will do."""
-    fields = _lowered(tree)
-    if fields.keys() & {"cmd", "image", "command", "entrypoint", "environment"}:
-        yield name, fields
-    elif isinstance(tree, list):
-        for item in tree:
-            yield from _entries(item, _text(_fields(item).get("name")))
-    else:
-        # llama-swap and Compose both ignore other top-level keys, where people keep templates.
-        real = {key: fields[key] for key in ("models", "services") if isinstance(fields.get(key), dict)}
-        for key, child in (real or _fields(tree)).items():
-            yield from _entries(child, key)
+def command(name: str, table: Fields, macros: Fields, scope: Scope) -> Invocation:
+    fields = _lowered(table)
+    return _swap_model(name, fields, macros, scope) if fields.get("cmd") else _container(name, fields, scope).command()
 
 
 def _container(name: str, fields: Fields, scope: Scope) -> Container:
     def words(key: str) -> list[str]:
         if isinstance(line := fields.get(key), str):
-            return _split(interpolated(re.sub(r"(?m)^[ \t]*+#.*", "", _text(line)), scope), scope)
+            return split(interpolated(re.sub(r"(?m)^[ \t]*+#.*", "", _text(line)), scope), scope)
         return [interpolated(word, scope) for word in _texts(line)]
 
     def rows(key: str, *parts: str) -> list[str]:
@@ -54,7 +40,7 @@ def _container(name: str, fields: Fields, scope: Scope) -> Container:
         joined = (_text(row) or ":".join(_texts([_fields(row).get(part) for part in parts])) for row in listed)
         return [interpolated(row, scope) for row in joined]
 
-    env = _variables(fields.get("environment") or fields.get("env"))
+    env = variables(fields.get("environment") or fields.get("env"))
     return Container(
         image=interpolated(_text(fields.get("image")), scope),
         entrypoint=words("command" if "args" in fields else "entrypoint"),
@@ -85,7 +71,7 @@ def _devices(fields: Fields) -> Iterator[str]:
 
 def _swap_model(name: str, fields: Fields, macros: Fields, scope: Scope) -> Invocation:
     port = _text(_fields(fields.get("metadata")).get("port"))
-    macros = {"MODEL_ID": name, "env.HOME": "~", "env.USERPROFILE": "~"} | macros | _fields(fields.get("macros"))
+    macros = {"MODEL_ID": name, "env.HOME": "~", "env.USERPROFILE": "~"} | macros
     scope.budget.spend(len(macros))
 
     def filled(text: str, within: tuple[str, ...] = ()) -> str:
@@ -97,18 +83,18 @@ def _swap_model(name: str, fields: Fields, macros: Fields, scope: Scope) -> Invo
         scope.budget.spend(len(text))
         return _MACRO.sub(macro, text)
 
-    env = {key: filled(value) for key, value in _variables(fields.get("env")).items()}
+    env = {key: filled(value) for key, value in variables(fields.get("env")).items()}
     line = filled("\n".join(_texts(fields["cmd"])))
-    words = _split(_COMMENT.sub(lambda found: found[1] or "", line), scope)
+    words = split(_COMMENT.sub(lambda found: found[1] or "", line), scope)
     if "--port" in words[:-1] and words[(index := words.index("--port")) + 1] == unset("${PORT}"):
         del words[index : index + 2]  # llama-swap picks one for each start
-    return Invocation(words or [""], env, name)
+    return Invocation(words or [""], env, shown(name))
 
 
-def _split(line: str, scope: Scope) -> list[str]:
+def split(line: str, scope: Scope) -> list[str]:
     scope.budget.spend(len(line) ** 2 // 1000)  # as shlex does on one long word
     line = re.sub(r"(?m)(?<!\S)[\\^`][ \t]*$", " ", line)
-    if re.match(r"""\s*+("[^"\n]*|\S*)\.exe\b""", line) or re.search(r"(?m)^[^'\n]*?(?<![^\s])[A-Za-z]:\\", line):
+    if is_for_windows(line):
         return split_windows(line)
     words: list[str] = []
     lexer = shlex.shlex(line, posix=True)
@@ -120,7 +106,13 @@ def _split(line: str, scope: Scope) -> list[str]:
     return words
 
 
-def _variables(tree: Tree) -> dict[str, str]:
+def is_for_windows(line: str) -> bool:
+    return bool(
+        re.match(r"""\s*+("[^"\n]*|\S*)\.exe\b""", line) or re.search(r"(?m)^[^'\n]*?(?<![^\s])[A-Za-z]:\\", line)
+    )
+
+
+def variables(tree: Tree) -> dict[str, str]:
     if isinstance(tree, dict):
         return {name: _text(value) for name, value in tree.items() if value is not None}
     rows = tree if isinstance(tree, list) else []
@@ -137,7 +129,7 @@ def _lowered(tree: Tree) -> Fields:
 
 
 def _text(tree: Tree) -> str:
-    return tree.replace("\0", "") if isinstance(tree, str) else ""
+    return tree if isinstance(tree, str) else ""
 
 
 def _texts(tree: Tree) -> list[str]:

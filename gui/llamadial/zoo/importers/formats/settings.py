@@ -1,0 +1,159 @@
+"""A table of settings as llama-server's arguments, whichever program's names its keys have."""
+
+import json
+import re
+from functools import cache
+
+import msgspec
+
+from llamadial.base.stored import resource
+from llamadial.config.argv import to_args
+from llamadial.config.config import Config
+from llamadial.config.options import BY_SPELLING, OPTIONS, truth
+from llamadial.zoo.format.safe_yaml import Tree
+from llamadial.zoo.importers.formats.services import Fields, split, variables
+from llamadial.zoo.importers.json_values import JSON_FLAGS
+from llamadial.zoo.importers.scope import FLAG, Invocation, Scope
+from llamadial.zoo.importers.values import is_known, shown, unknown
+
+_TITLES = ("name", "title", "profilename", "displayname", "id")
+_ABOUT_THE_TABLE = (*_TITLES, "description", "enable", "enabled", "package", "env", "environment")
+_REPO = re.compile(r"(?i)(?:hf\.co/|huggingface\.co/)?(\w[\w.-]*/\w[\w.-]*[-_]gguf(?::[\w.-]+)?)")
+_MOST_NAMED = 60
+
+
+class _Names(msgspec.Struct, forbid_unknown_fields=True):
+    names: dict[str, list[str]]
+    codes: dict[str, dict[str, str]]
+    false_friends: list[str]
+
+
+def is_setting(key: str, value: Tree) -> bool:
+    return not isinstance(value, dict) and bool(_flags_for(key, value) or _is_arguments(value))
+
+
+def names_model(table: Fields) -> bool:
+    """By a GGUF file or repository; or by a value that the text leaves open, if settings stand beside it."""
+    for key, value in table.items():
+        if isinstance(value, str) and {"model", "hf-repo", "hf-file"} & {*map(BY_SPELLING.get, _flags_for(key, value))}:
+            is_open = not is_known(value) and sum(is_setting(*item) for item in table.items()) > 3
+            if is_open or value.lower().endswith(".gguf") or _REPO.fullmatch(value) or _plain(key) == "hfrepo":
+                return True
+    return False
+
+
+def command(name: str, table: Fields, inherited: Fields, scope: Scope) -> Invocation:
+    """Nested tables are flattened, and every key that is no flag is listed."""
+    flags: dict[str, list[str]] = {}
+    extra, strange = list[str](), list[str]()
+    for key, value in (*inherited.items(), *_flattened(table)):
+        scope.budget.spend(len(key) + 64)
+        if value in (None, "", [], {}) or _plain(key) in _ABOUT_THE_TABLE:
+            continue
+        if spellings := _flags_for(key, value):
+            flags |= {
+                BY_SPELLING[flag]: words for flag in spellings if (words := _words(flag, _text(key, flag, value)))
+            }
+        elif _is_arguments(value) or (re.search("(args|flags)$", _plain(key)) and not is_known(_text(key, "", value))):
+            lines = value if isinstance(value, list) else split(str(value), scope)
+            extra += (word for line in lines for word in _arguments(line, scope))
+        elif value not in ("false", "0"):
+            strange.append(shown(key)[:40])
+    if "hf-repo" in flags and "model" in flags and not re.search(r"[\\/]", flags["model"][1]):
+        flags["hf-file"] = ["--hf-file", flags.pop("model")[1]]
+    titles = (value for key, value in table.items() if _plain(key) in _TITLES and isinstance(value, str))
+    words = ["llama-server", *(word for words in flags.values() for word in words), *extra]
+    found = Invocation(words, variables(table.get("env") or table.get("environment")), shown(next(titles, name)))
+    if strange:
+        listed = ", ".join(strange[:_MOST_NAMED]) + " and more" * (len(strange) > _MOST_NAMED)
+        found.unresolved.append(
+            f"No flag of llama-server is known for these settings, so they were left out: {listed}."
+        )
+    return found
+
+
+def _flattened(table: Fields) -> list[tuple[str, Tree]]:
+    """A part that is switched off, or is about another model, stays whole, and so is listed as left out."""
+    rows: list[tuple[str, Tree]] = []
+    for key, value in table.items():
+        is_json = any(BY_SPELLING[flag] in JSON_FLAGS for flag in _flags_for(key, ""))
+        if not isinstance(value, dict) or is_json or _plain(key) in _ABOUT_THE_TABLE:
+            rows.append((key, value))
+        elif re.search("draft|spec|proj|vision|lora", key.lower()) or value.get("enabled") == "false":
+            rows.append((f"{key} (a table)", value))
+        else:
+            rows += _flattened(value)
+    return rows
+
+
+def _flags_for(key: str, value: Tree) -> list[str]:
+    """The spellings of the flags that a key sets."""
+    plain, text = _plain(key), value if isinstance(value, str) else ""
+    flags = _spellings().get(plain, [])
+    if (
+        text.lower().endswith(".gguf")
+        and not flags
+        and re.fullmatch(r"(model|local)?(name|path|file(name)?)|weights|from", plain)
+    ):
+        return ["--model"]
+    if (flags == ["--model"] or plain == "from") and _REPO.fullmatch(text):
+        return ["--hf-repo"]
+    return [] if flags == ["--device"] and text.isalpha() and text != "none" else flags  # `cuda` is no device's name
+
+
+@cache
+def _spellings() -> dict[str, list[str]]:
+    """By a key's plain form. Of -c and -C, the small letter is meant."""
+    table, found = _names(), dict[str, list[str]]()
+    for flag, name in sorted(BY_SPELLING.items()):
+        option = OPTIONS[name]
+        if option.role != "exits" and name not in table.false_friends:
+            meant = flag if flag in option.negated else f"--{name}" if f"--{name}" in option.flags else flag
+            found |= {_plain(key): [meant] for key in (flag, *(() if flag in option.negated else option.env))}
+    others: dict[str, list[str]] = {}
+    for name, keys in table.names.items():
+        for key in keys:
+            others.setdefault(_plain(key), []).extend(found[_plain(OPTIONS[name].flags[0])])
+    return others | found
+
+
+@cache
+def _names() -> _Names:
+    return resource("setting-names.yaml", _Names)
+
+
+def _plain(key: str) -> str:
+    return re.sub(r"[-_ ]", "", key).lower()
+
+
+def _text(key: str, flag: str, value: Tree) -> str:
+    if isinstance(value, list):
+        return ",".join(_text(key, flag, item) for item in value)
+    if isinstance(value, dict):
+        text = re.sub(r'"(true|false|-?[0-9]+(?:\.[0-9]+)?)"(?!:)', r"\1", json.dumps(value, ensure_ascii=False))
+        return unknown(key) if "\\u0000" in text else text
+    if flag == "--hf-repo" and (repo := _REPO.fullmatch(value or "")):
+        return repo[1]
+    return _names().codes.get(key.lower(), {}).get(value or "", value or "")
+
+
+def _words(flag: str, text: str) -> list[str]:
+    name = BY_SPELLING[flag]
+    if OPTIONS[name].kind != "switch":
+        return [] if not text or (text == "false" and OPTIONS[name].kind != "toggle") else [flag, text]
+    if (state := truth(text)) is None:
+        return [f"{flag}={text}"]
+    if flag in OPTIONS[name].negated:
+        return [flag] * state
+    return to_args(Config({name: str(state).lower()}))
+
+
+def _is_arguments(value: Tree) -> bool:
+    first = value[0] if isinstance(value, list) and value else value
+    return isinstance(first, str) and bool(FLAG.match(first.lstrip()))
+
+
+def _arguments(item: Tree, scope: Scope) -> list[str]:
+    """An item of a list is one word, unless it is a flag and its value."""
+    text = item if isinstance(item, str) else unknown("a list within the list")
+    return split(text, scope) if FLAG.match(text) and " " in text.partition("=")[0] else [text]
