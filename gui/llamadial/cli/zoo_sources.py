@@ -22,12 +22,19 @@ def configure(action: Callable[..., argparse.ArgumentParser]) -> None:
 
 
 def _sources(args: argparse.Namespace) -> None:
-    """list the sources"""
-    _print(subscriptions.SOURCES.load().sources, args)
+    """list the sources, and known collections to subscribe to"""
+    sources, known = subscriptions.SOURCES.load().sources, subscriptions.suggestions()
+    if args.json:
+        print_json(msgspec.to_builtins({"sources": sources, "suggestions": known}))
+        return
+    _print(sources, args)
+    if known:
+        print("Known collections, for “llamadial zoo subscribe ADDRESS”:")
+        print("\n".join(f"  {one.location}\n    {one.about}" for one in known))
 
 
 def _subscribe(args: argparse.Namespace) -> None:
-    """add a folder, a git repository or an HTTPS archive of presets"""
+    """add a folder, a git repository or an HTTPS archive of presets, scripts or other configurations"""
     _print([subscriptions.subscribe(args.location, args.name, args.kind)], args)
 
 

@@ -171,7 +171,8 @@ def _caveat(files: Mapping[Role, Path | None], scenario: Scenario, estimate: Est
 
 def _words(entry: Entry) -> str:
     preset = entry.preset
-    facts = preset.name, preset.model.label, preset.model.repo, preset.source.author, entry.origin, preset.notes
+    facts = preset.name, preset.model.label, preset.model.repo, entry.origin, preset.notes
+    credit = preset.source.author, preset.source.title, preset.source.file
     flags = (f"--{name} {value}" for name, value in preset.flags.items())
-    parts = *facts, wording.hardware(preset.hardware), wording.build(preset.build), *flags
+    parts = *facts, *credit, wording.hardware(preset.hardware), wording.build(preset.build), *flags
     return " ".join(filter(None, parts)).casefold()

@@ -55,7 +55,9 @@ def _needs(rating: Rating, actions: Actions) -> Iterator[_Need]:
 def _facts(preset: Preset) -> QLayout:
     facts = {role.capitalize(): _file(file) for role, file in preset.files.items()}
     facts |= {"Tuned on": wording.hardware(preset.hardware) or "Not stated", "llama.cpp": wording.build(preset.build)}
-    facts["Source"] = ", by ".join(filter(None, (preset.source.title, preset.source.author)))
+    credit = preset.source
+    facts |= {"Source": credit.title or "", "File": credit.file or ""}
+    facts |= {"Author": credit.author or "", "Licence": credit.licence or ("Not stated" if credit.file else "")}
     grid = QGridLayout()
     grid.setColumnStretch(1, 1)
     grid.setHorizontalSpacing(14)

@@ -12,11 +12,12 @@ from llamadial.ui.widgets.dialogs import Dialog, pick_folder
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.workspace import Workspace
 from llamadial.zoo.sources import subscriptions
-from llamadial.zoo.sources.subscriptions import Source
+from llamadial.zoo.sources.subscriptions import KnownCollection, Source
 
 _ABOUT = (
-    "A source is a folder, a git repository or an HTTPS archive of presets. It is fetched only when you ask, "
-    "and works offline from its last good copy. Flags that do more than tune a model wait for your consent."
+    "A source is a folder, a git repository or an HTTPS archive of presets, scripts, Compose files, llama-swap "
+    "configs or models.ini. It is fetched only when you ask, and works offline from its last good copy. Flags that "
+    "do more than tune a model wait for your consent."
 )
 
 
@@ -30,24 +31,36 @@ class SourcesDialog(Dialog):
         browse = Button("", "Choose a folder", self._browse, "folder")
         self.add = Button("Subscribe", "Fetch its presets and list them in the Zoo", self._add, "plus", "primary")
         columns: list[Column[Source]] = [
-            Column("Source", lambda source: source.name, 180, tip=lambda source: source.location),
+            Column("Source", lambda source: source.name, 220, tip=lambda source: source.location),
             Column("Kind", lambda source: source.kind.capitalize(), 80),
             Column("State", lambda source: source.status, tone=lambda source: "warning" if source.problem else "good"),
         ]
         self.table = Table("Sources", columns, lambda source: source.location)
         self.table.selected.connect(self._enable)
+        offered: list[Column[KnownCollection]] = [
+            Column("Known collection", lambda known: known.name, 220, tip=lambda known: known.location),
+            Column("What it holds", lambda known: known.about, tip=lambda known: "Select it, then Subscribe"),
+        ]
+        self.known = Table("Known collections", offered)
+        self.known.selected.connect(self._offer)
+        self.known.clicked.connect(self._offer)
+        self.known.activated.connect(self._add)
         self.location.textChanged.connect(self._enable)
         self.refresh = Button("Refresh all", "Fetch every source again", self._refresh, "refresh")
         self.remove = Button("Remove", "Stop listing the selected source's presets", self._remove, "trash")
         self._progress = QProgressBar(maximum=0)
         entry = row((self.location, 1), browse, self.add)
-        content = label(_ABOUT, "muted", wrap=True), entry, (self.table, 1), self._progress
+        content = label(_ABOUT, "muted", wrap=True), entry, (self.known, 4), (self.table, 3), self._progress
         self.lay_out(*content, aside=(self.refresh, self.remove))
-        self.resize(720, 420)
+        self.resize(800, 560)
         self._work(lambda job: None)
 
     def _browse(self) -> None:
         pick_folder(self, "A folder of presets", lambda path: self.location.setText(str(path)))
+
+    def _offer(self) -> None:
+        if known := self.known.current():
+            self.location.setText(known.location)
 
     def _add(self) -> None:
         if self.add.isEnabled():
@@ -66,6 +79,9 @@ class SourcesDialog(Dialog):
         async def run() -> None:
             await paced(work)
             self.table.show_rows((await asyncio.to_thread(subscriptions.SOURCES.load)).sources)
+            self.known.show_rows(await asyncio.to_thread(subscriptions.suggestions))
+            self.known.setVisible(bool(self.known.rows))
+            self.table.setVisible(bool(self.table.rows))
             failed = next((source for source in self.table.rows if source.problem), None)
             self.banner.say(f"{failed.name}: {failed.problem}" if failed else "", "warning")
             self._workspace.app.presets_changed.emit()

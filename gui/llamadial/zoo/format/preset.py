@@ -84,6 +84,8 @@ class Credit(Part, frozen=True):
     title: Line | None = None
     author: Line | None = None
     url: Annotated[str, Meta(pattern=r"^https?://\S+$", max_length=2000)] | None = None
+    file: Annotated[Line | None, Meta(description="The file of a collection that it was read from.")] = None
+    licence: Line | None = None
 
 
 class Measurement(Part, frozen=True):

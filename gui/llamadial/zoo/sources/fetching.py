@@ -1,4 +1,4 @@
-"""Getting the preset files of a folder, a git repository or an archive. Nothing in them is executed."""
+"""Getting the presets of a folder, a git repository or an archive. Nothing in them is executed."""
 
 import contextlib
 import os
@@ -13,17 +13,16 @@ from urllib.parse import urlsplit
 
 from llamadial.base import web
 from llamadial.base.archives import unpack
-from llamadial.base.files import is_file, is_folder, read_text, reason
+from llamadial.base.files import is_file, is_folder, reason
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB
 from llamadial.errors import UserError
-from llamadial.zoo.format.listing import MAX_FILES, preset_files
-from llamadial.zoo.format.preset_text import MAX_BYTES
+from llamadial.zoo.format.listing import MAX_FILES
+from llamadial.zoo.sources.collection import Collected, collect
 
 Kind = Literal["folder", "git", "archive"]
 MAX_DOWNLOAD = 64 * MIB
 MAX_UNPACKED = 256 * MIB
-MAX_TEXT = 64 * MIB  # of all presets together
 GIT_SECONDS = 120
 _ARCHIVE = r"(?i)\.(zip|tar|tgz|tar\.(gz|bz2|xz))$"
 _SSH = r"ssh://\w.*|\w[\w.-]*@\w[\w.-]*:.+"
@@ -58,45 +57,30 @@ def name_of(location: str) -> str:
     return re.sub(rf"{_ARCHIVE}|\.git$", "", re.split(r"[/\\:]", path.rstrip("/\\"))[-1])[:60] or "Zoo"
 
 
-def fetch(location: str, kind: Kind, job: Job) -> tuple[dict[str, str], dict[str, str]]:
-    """The text of each preset file, and the problem of each that cannot be read."""
+def fetch(location: str, kind: Kind, job: Job) -> Collected:
     if kind == "folder":
-        return _texts(Path(location), job)
+        return collect(Path(location), location, job)
     try:
         with tempfile.TemporaryDirectory(prefix="llamadial-", ignore_cleanup_errors=True) as name:
             work = Path(name)
-            archive = work / "archive"
+            archive, committer = work / "archive", ""
             if kind == "git":
                 _git(["clone", "--bare", "--depth=1", "--quiet", "--", location, "clone"], work, job)
                 _git(["--git-dir=clone", "archive", "--format=tar", "--output=archive", "HEAD"], work, job)
+                committer = _git(["--git-dir=clone", "show", "--no-patch", "--format=%an"], work, job)
             elif re.match(r"\w{2,}://", location):
                 archive.write_bytes(web.fetch(location, MAX_DOWNLOAD, job=job))
             else:
                 archive = Path(location)
             unpack(archive, work / "files", max_bytes=MAX_UNPACKED, max_files=2 * MAX_FILES)
-            return _texts(work / "files", job)
+            top, *others = [*(work / "files").iterdir()] or [work / "files"]
+            wrapped = kind == "archive" and is_folder(top) and not others  # as forges wrap a repository
+            return collect(top if wrapped else work / "files", location, job, committer)
     except OSError as error:
         raise UserError(f"Cannot fetch the source: {reason(error)}.") from error
 
 
-def _texts(folder: Path, job: Job) -> tuple[dict[str, str], dict[str, str]]:
-    if not is_folder(folder):
-        raise UserError(f"The folder {folder} is not there.")
-    texts, problems, total = {}, {}, 0
-    for path in preset_files(folder):
-        job.report("Reading presets")
-        name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
-        try:
-            texts[name] = read_text(path, MAX_BYTES)
-            total += len(texts[name])
-        except UserError as error:
-            problems[name] = str(error)
-        if total > MAX_TEXT:
-            raise UserError(f"The source's presets are larger than the limit of {MAX_TEXT // MIB} MiB in all.")
-    return texts, problems
-
-
-def _git(words: list[str], work: Path, job: Job) -> None:
+def _git(words: list[str], work: Path, job: Job) -> str:
     """Run git with no prompt, no hooks and no helper protocols, within limits of time and size."""
     if (git := shutil.which("git")) is None:
         raise UserError("Git is not installed. Install it, or subscribe to the repository's .zip address instead.")
@@ -123,11 +107,13 @@ def _git(words: list[str], work: Path, job: Job) -> None:
                 job.pause(0.02)
         finally:
             _end(child)
+        output.seek(0)
+        printed = output.read(8192).decode(errors="replace")
         if child.returncode:
-            output.seek(0)
-            said = re.search(r"(?m)^(?:fatal|error): (.*)", output.read(8192).decode(errors="replace"))
+            said = re.search(r"(?m)^(?:fatal|error): (.*)", printed)
             cause = re.sub(r"://[^/@\s]*@", "://", said[1].strip(" \r.")) if said else "it gave no reason"
             raise UserError(f"Git could not fetch the repository: {cause}.")
+        return printed.strip()
 
 
 def _end(child: "subprocess.Popen[bytes]") -> None:

@@ -11,7 +11,7 @@ import msgspec
 from llamadial import paths
 from llamadial.base.files import reason, write_atomic
 from llamadial.base.jobs import Job
-from llamadial.base.stored import StoredFile
+from llamadial.base.stored import StoredFile, resource
 from llamadial.errors import UserError
 from llamadial.zoo.format.listing import BUNDLED, MINE, Entry, Listing
 from llamadial.zoo.format.preset import load_preset
@@ -36,6 +36,12 @@ class Source(msgspec.Struct):
         return f"{self.problem} The last good copy is used: {copy}." if self.problem else copy
 
 
+class KnownCollection(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    location: str
+    about: str
+
+
 class Subscriptions(msgspec.Struct):
     sources: list[Source] = []
 
@@ -50,8 +56,16 @@ SOURCES = StoredFile("sources.json", Subscriptions)
 _known: dict[Path, tuple[float | None, Listing]] = {}  # each copy as it was last read
 
 
+def suggestions() -> list[KnownCollection]:
+    """The known collections that the user does not subscribe to."""
+    taken = {source.location for source in SOURCES.load().sources}
+    return [known for known in resource("collections.yaml", list[KnownCollection]) if known.location not in taken]
+
+
 def subscribe(location: str, name: str | None = None, kind: Kind | None = None, job: Job | None = None) -> Source:
     """Add a source, if it can be read now and holds a preset."""
+    if known := next((one for one in suggestions() if one.location == location.strip()), None):
+        name = name or known.name
     location, kind = fetching.understood(location.strip(), kind)
     source = Source(" ".join((name or "").split()) or fetching.name_of(location), location, kind)
     _refuse_twin(source, SOURCES.load())
@@ -88,11 +102,14 @@ def listings(job: Job | None = None) -> dict[str, Listing]:
 
 
 def _fetch(source: Source, job: Job) -> None:
-    copy = _Copy(1, *fetching.fetch(source.location, source.kind, job))
+    collected = fetching.fetch(source.location, source.kind, job)
+    copy = _Copy(1, collected.texts, collected.problems)
     found = _parsed(copy, source.name, job)
     if not found.entries:
         first = next((f" {file}: {problem}" for file, problem in found.problems.items()), "")
-        raise UserError(f"“{source.name}” holds no preset that can be read.{first}")
+        raise UserError(
+            f"“{source.name}” holds no preset, and no llama-server configuration that names a model.{first}"
+        )
     write_atomic(_copy_path(source), msgspec.json.encode(copy))
     source.refreshed, source.problem = time.time(), None
     source.count, source.skipped = len(found.entries), len(found.problems)
