@@ -56,9 +56,11 @@ def test_a_folder_that_looks_like_a_users_home(cli):
 
 @linux
 @pytest.mark.parametrize("words", [("zoo", "schema"), ("export", "--", "-m", "a.gguf"), ("--version",)])
-def test_a_full_disk(words):
+def test_a_full_disk(words, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     with open("/dev/full", "w") as full:  # noqa: PTH123
-        assert command(*words, stdout=full) == (2, "llamadial: Cannot read or write: no space left on device.\n")
+        status, said = command(*words, stdout=full)
+    assert (status, said.splitlines()[-1]) == (2, "llamadial: Cannot read or write: no space left on device.")
 
 
 @linux
@@ -79,10 +81,10 @@ def test_a_folder_that_cannot_be_read(home, folder, words):
 def test_a_name_that_is_not_utf_8(cli, tmp_path, skeleton, name):
     (model := tmp_path / os.fsdecode(name)).parent.mkdir()
     model.symlink_to(skeleton("tiny-dense-Q8_0"))
-    library.save_preset(library.preset_from("Saved", Config({"model": str(model)})))
+    library.save_preset(library.preset_from("Saved", Config({"model": str(model), "lora": str(model)})))
     cli("export", "Saved", "--binary", "echo", "-o", tmp_path / "start.sh")
-    assert os.fsencode(model) in subprocess.run([tmp_path / "start.sh"], capture_output=True).stdout
-    assert "not UTF-8" in cli("export", "Saved", "-f", "compose", status=2)
+    assert subprocess.run([tmp_path / "start.sh"], capture_output=True).stdout.count(os.fsencode(model)) == 2
+    assert "not UTF-8" in cli("export", "Saved", "-f", "powershell", status=2)
     (model.parent / "b.gguf").symlink_to(model)
     (script := model.parent / "run.sh").write_text("llama-server -m b.gguf -c 512")
     cli("import", script)

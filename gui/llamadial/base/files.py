@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -24,6 +25,11 @@ def decode(data: bytes, encoding: str = "utf-8", errors: str = "replace") -> str
     """
     text: str = webencodings.decode(data, webencodings.Encoding(encoding, codecs.lookup(encoding)), errors)[0]
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def legible(name: str) -> str:
+    """A file's name as text, with `UNREADABLE` for each byte that is not UTF-8."""
+    return re.sub(r"[\ud800-\udfff]", UNREADABLE, name)
 
 
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:

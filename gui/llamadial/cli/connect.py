@@ -48,4 +48,4 @@ async def _connection(args: argparse.Namespace) -> Connection:
     if running := running_server(args):
         async with ready_session(args, running) as session:
             return await live_connection(await active_model_of(session, args.model))
-    return planned_connection(*await launch_from(args, Monitor()))
+    return planned_connection(*await launch_from(args, Monitor(), fetch=False))

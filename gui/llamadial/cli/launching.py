@@ -1,12 +1,15 @@
 """What the commands that launch a server share: from a preset, a model or bare flags to a launch."""
 
 import argparse
+import os
 import sys
 
 from llamadial.app.builds.discovery import NO_BUILD, open_build
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.machine import this_machine
+from llamadial.app.models.fetching import fetched
 from llamadial.app.presets import library
+from llamadial.cli.progress import shown_job
 from llamadial.config.argv import from_args, to_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -42,16 +45,24 @@ async def build_from(args: argparse.Namespace, preset: Preset | None) -> Build |
     return build
 
 
-async def launch_from(args: argparse.Namespace, monitor: Monitor) -> tuple[Launch, str]:
-    """With its title."""
+async def launch_from(args: argparse.Namespace, monitor: Monitor, fetch: bool = True) -> tuple[Launch, str]:
+    """With its title. With `fetch`, what FLAGS name with -hf is downloaded; a preset's files never are."""
     preset = named_preset(args)
     config = library.config_of(preset) if preset else Config().with_flags({"model": args.preset})
     config = config.effective().with_flags(from_args(args.flags).flags)
     build = await build_from(args, preset)
     if build is None:
         raise UserError(NO_BUILD)
+    config = _fetched(config) if fetch else config
     launch = assemble(config, Target(this_machine(build, monitor.sample()), build))
     return launch, preset.name if preset else family_of(launch.scenario.model.name)
+
+
+def _fetched(config: Config) -> Config:
+    if token := config.get("hf-token") or config.env.get("HF_TOKEN"):
+        os.environ["HF_TOKEN"] = token
+    with shown_job() as job:
+        return fetched(config, job, lambda text: print(f"llamadial: {text}", file=sys.stderr))
 
 
 def shown_args(config: Config, build: Build | None = None) -> list[str]:

@@ -26,3 +26,4 @@ ROUTER = _in("router")
 FILES = MODEL | PROJECTOR | DRAFT
 OF_THIS_PC = ADDRESS | CREDENTIALS | CPU  # they stay when the model changes; an address never stays without its keys
 PATHS = frozenset(name for name, option in OPTIONS.items() if option.kind == "path")
+REPOS = frozenset(name for name in FILES - PATHS if OPTIONS[name].role == "model") - {"hf-file"}  # -hf and -hfd

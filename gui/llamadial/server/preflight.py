@@ -13,7 +13,7 @@ import psutil
 
 from llamadial.base.files import is_file, read_text
 from llamadial.config.config import Config
-from llamadial.config.groups import DEFAULT_HOST, DEFAULT_PORT
+from llamadial.config.groups import DEFAULT_HOST, DEFAULT_PORT, REPOS
 from llamadial.config.paths import inputs_of
 from llamadial.errors import UserError
 from llamadial.fit.findings import Finding, Fix
@@ -24,6 +24,8 @@ from llamadial.server.process.child import environment, ignored_variables
 
 def obstacle(config: Config) -> Finding | None:
     """What would fail the launch, or worse: on a port that is taken, another server would answer for ours."""
+    for repo in config.only(REPOS).flags.values():  # the server would fetch it unasked, and obey its preset.ini
+        return Finding("missing-file", "error", f"{repo} is not on this PC. Download it first.")
     for _, path in inputs_of(config):
         if not os.path.exists(path):  # noqa: PTH110
             return Finding("missing-file", "error", f"The file {path} is missing.")

@@ -8,6 +8,7 @@ from typing import Literal
 
 from llamadial.app.models.local import LocalFiles
 from llamadial.app.scenario import FETCHED_AT_LAUNCH, hub_source
+from llamadial.base.files import is_file
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -29,7 +30,11 @@ class Variant:
 
 
 def localized(config: Config) -> Config:
-    """Name a downloaded hub model by its file, so that llama-server has no need to ask the hub."""
+    """Name a downloaded hub model and draft by their files, so that llama-server has no need to ask the hub."""
+    if draft_spec := config.get("spec-draft-hf"):
+        named = config.get("spec-draft-model")
+        if draft := named if is_file(named) else caches.resolve_hf(draft_spec, named or None):
+            config = with_draft(config, Path(draft))
     spec, file = hub_source(config)
     if not spec or not (path := caches.resolve_hf(spec, file or None)):
         return config
@@ -46,6 +51,10 @@ def catalogue_flags(entry: catalogue.KnownModel) -> dict[str, str]:
 def with_file(config: Config, path: Path) -> Config:
     """The configuration with this file for its model, named first."""
     return Config({"model": str(path), **config.without(groups.MODEL).flags}, config.env)
+
+
+def with_draft(config: Config, path: Path) -> Config:
+    return config.with_flags({**dict.fromkeys(groups.DRAFT), "spec-draft-model": str(path)})
 
 
 def variant_in(config: Config, ask_hub: bool = False) -> Variant:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from llamadial import paths
 from llamadial.app.launch import Launch, Target, assemble, unpriced
+from llamadial.app.models.fetching import pinned
 from llamadial.app.models.quants import localized, variant_in
 from llamadial.app.scenario import hub_source
 from llamadial.base.files import is_file, locked, read_bytes, write_atomic
@@ -75,6 +76,8 @@ def export(form: str, name: str, config: Config, target: Target, binary: str = "
             warnings.append("By the estimate, this does not fit the machine.")
     else:
         subject = replace(subject, config=unpriced(config, target).config, vision=_names_projector(config))
+    if form not in _CLIENTS:
+        subject = replace(subject, config=pinned(subject.config, warnings.append))
     if form == "compose":
         subject = replace(subject, config=with_paths(subject.config, _behind_links))
     elif form in _CLIENTS:

@@ -9,7 +9,7 @@ import msgspec
 
 from llamadial.app.builds.discovery import build_for, known_builds, open_build
 from llamadial.app.presets.locate import Finder, assign, hub_flags, path_in
-from llamadial.base.files import is_file
+from llamadial.base.files import is_file, legible
 from llamadial.base.jobs import Job
 from llamadial.config import groups
 from llamadial.config.config import Config
@@ -221,7 +221,7 @@ async def build_of(preset: Preset) -> Build | None:
 
 def _identified(role: Role, flags: dict[str, str]) -> tuple[ModelFile, dict[str, str]]:
     """The identity of a role's file, and the flags that will find it again on this PC."""
-    said = converted(portable(role, flags), ModelFile)
+    said = converted(portable(role, {name: legible(value) for name, value in flags.items()}), ModelFile)
     if (path := path_in(role, flags)) is None:
         return said, {}
     model_index.remember(path, said.repo)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from llamadial.base.files import legible
 from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
 from llamadial.models.caches import repo_of
@@ -47,7 +48,7 @@ def assign(key: str, path: Path) -> None:
 
 def identity_of(path: Path) -> ModelFile:
     repo = INDEX.load().files.get(str(path.absolute())) or repo_of(path)
-    return ModelFile(repo=repo, file=path.name, size=size_of(path))
+    return ModelFile(repo=repo, file=legible(path.name), size=size_of(path))
 
 
 def size_of(path: Path) -> int | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from llamadial.base.files import legible
 from llamadial.base.privacy import means_model_tokens
 from llamadial.config.config import Config
 from llamadial.config.options import BY_ENV, OPTIONS
@@ -70,7 +71,7 @@ def _is_tuning(name: str) -> bool:
 
 
 def _split(values: Mapping[str, str], safe: Mapping[str, str]) -> tuple[dict[str, str], _Kept]:
-    shown = {name: WITHHELD if is_secret(name) else _without_home(value) for name, value in values.items()}
+    shown = {name: WITHHELD if is_secret(name) else legible(_without_home(value)) for name, value in values.items()}
     return shown, {
         name: (shown[name], real) for name, real in values.items() if not shown[name] == safe.get(name) == real
     }

@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from llamadial import paths
-from llamadial.base.files import as_user_error, decode, is_file, locked, read_text, reason, write_atomic
+from llamadial.base.files import as_user_error, decode, is_file, legible, locked, read_text, reason, write_atomic
 from llamadial.base.jobs import Job
 from llamadial.base.stored import StoredFile, TooNew
 from llamadial.errors import UserError
@@ -177,7 +177,7 @@ def _numbered(name: str, taken: set[str]) -> str:
 
 
 def clean_name(name: str) -> str:
-    if not 0 < len(name := " ".join(name.split())) <= 200:
+    if not 0 < len(name := " ".join(legible(name).split())) <= 200:
         raise UserError("A preset needs a name, of at most 200 characters.")
     return name
 
