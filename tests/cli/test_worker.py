@@ -78,12 +78,13 @@ def test_a_worker_of_another_version_than_the_builds_is_named(cli, worker_build)
     assert f"{worker.endpoint} speaks version 4.0.0 of RPC, and your build speaks 7.0.0" in listed["problem"]
 
 
-def test_a_strangers_worker_is_held_back_and_never_asked(cli, skeleton, tmp_path):
+def test_a_strangers_worker_is_held_back_and_never_asked(cli, skeleton, tmp_path, home):
     with FakeWorker() as worker:
         script = tmp_path / "theirs.sh"
         script.write_text(f"llama-server -m {skeleton('tiny-dense-Q8_0')} --rpc {worker.endpoint}")
         assert "--rpc" in cli("import", script)
-        assert "--rpc" not in cli("export", "theirs")
+        (saved,) = (home / "presets").glob("*.yaml")
+        assert "--rpc" not in cli("export", saved)
         assert not worker.clients
 
 

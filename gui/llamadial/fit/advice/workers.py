@@ -1,5 +1,7 @@
 """Advice on the RPC workers that a configuration uses."""
 
+from collections.abc import Sequence
+
 from llamadial.base.units import size_text
 from llamadial.config.config import Config
 from llamadial.config.endpoints import using
@@ -19,11 +21,15 @@ def unusable(scenario: Scenario, config: Config, estimate: Estimate) -> Finding 
     failing = [link for link in scenario.machine.links if link.problem]
     if not failing:
         return None
-    without = config
-    for link in failing:
-        without = without.with_flags(using(without, link.endpoint, False))
-    fix = Fix("Go without it" if len(failing) == 1 else "Go without them", config.changes_to(without))
+    fix = without_workers(config, [link.endpoint for link in failing])
     return Finding("worker-unusable", "error", " ".join(link.problem for link in failing), fix)
+
+
+def without_workers(config: Config, endpoints: Sequence[str]) -> Fix:
+    without = config
+    for endpoint in endpoints:
+        without = without.with_flags(using(without, endpoint, False))
+    return Fix("Go without it" if len(endpoints) == 1 else "Go without them", config.changes_to(without))
 
 
 def slower_than_alone(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
