@@ -10,6 +10,8 @@ from llamadial.app.builds.discovery import known_builds, open_build
 from llamadial.app.launch import prepare
 from llamadial.app.presets.locate import Finder, catalogue_entry
 from llamadial.app.scenario import scenario_for
+from llamadial.app.workers.known import known_workers
+from llamadial.app.workers.machine import with_workers
 from llamadial.base.jobs import Job
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -18,7 +20,7 @@ from llamadial.fit.result import Estimate, Verdict
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.decode import Speed, decode_speed
 from llamadial.hardware.cards import find_card
-from llamadial.hardware.machine import Machine
+from llamadial.hardware.machine import Gpu, Machine
 from llamadial.models.layout import Layout, load_layout
 from llamadial.models.quants import family_of, nearest_quant, quant_of
 from llamadial.zoo.format import wording
@@ -43,6 +45,7 @@ class Rating:
     cards: tuple[str, ...]  # likewise, of the author's cards
     words: str  # for searching
     rank: tuple[float, ...]  # smaller suits better
+    gpus: tuple[Gpu, ...] = ()  # those of `estimate`, with the cards of the preset's own workers
 
     @property
     def preset(self) -> Preset:
@@ -58,7 +61,7 @@ class Judge:
 
     def __init__(self, machine: Machine, engines: Mapping[str, Engine]) -> None:
         """`engines` are those of the user's builds by name, the default first."""
-        self.machine, self.finder, self._engines = machine, Finder(), engines
+        self.machine, self.finder, self._engines = with_workers(machine, Config(), {}), Finder(), engines
         self._base: Scenario | None = None
         self._layouts: dict[Path, Layout | UserError] = {}
         self._rated: dict[int, Rating] = {}
@@ -78,11 +81,12 @@ class Judge:
         files, engine = self.finder.files(preset), self.engine_for(preset)
         missing_fork = fork if fork and not engine.is_of(fork) else None
         estimate = speed = None
+        gpus = self.machine.gpus
         try:
             scenario = self.scenario(preset, files, Engine(fork=fork) if missing_fork else engine)
             launch = prepare(scenario, _priceable(screened(preset)[0], preset, scenario), None)
             verdict: Verdict | None = launch.estimate.verdict
-            estimate = launch.estimate
+            estimate, gpus = launch.estimate, scenario.machine.gpus
             speed = None if verdict == "invalid" else decode_speed(scenario, launch.config, estimate)
             caveat = _caveat(files, scenario, launch.estimate)
         except UserError as error:
@@ -92,7 +96,7 @@ class Judge:
         unused = sum(map(abs, estimate.gpu_spare_mib)) if estimate else math.inf
         hurdles = bool(missing_fork), None in files.values(), entry.origin != MINE, self._cards.isdisjoint(cards)
         facts = _model_name(preset), cards, _words(entry), (_ORDER[verdict], *hurdles, unused)
-        return Rating(entry, files, verdict, estimate, speed, caveat, missing_fork, *facts)
+        return Rating(entry, files, verdict, estimate, speed, caveat, missing_fork, *facts, gpus)
 
     def engine_for(self, preset: Preset) -> Engine:
         """Of the build that `build_of` would choose."""
@@ -111,9 +115,15 @@ class Judge:
             layouts["model"] = entry.layout(quant if quant and nearest_quant(quant) else None)
         projector = layouts.get("projector") or (entry.projector() if entry and "projector" in files else None)
         self._base = self._base or scenario_for(Config(), self.machine, engine, layouts["model"])
-        return replace(
-            self._base, model=layouts["model"], engine=engine, projector=projector, draft=layouts.get("draft")
-        )
+        model, draft, machine = layouts["model"], layouts.get("draft"), self._machine_for(preset)
+        return replace(self._base, model=model, machine=machine, engine=engine, projector=projector, draft=draft)
+
+    def _machine_for(self, preset: Preset) -> Machine:
+        """With its workers as they were last seen, if the user has agreed to them."""
+        if "rpc" not in preset.flags and not preset.env:
+            return self.machine
+        config = screened(preset)[0].effective()
+        return with_workers(self.machine, config, known_workers() if "rpc" in config.flags else {})
 
     def _layout(self, path: Path) -> Layout:
         if path not in self._layouts:

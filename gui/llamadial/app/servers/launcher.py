@@ -86,6 +86,8 @@ async def _obstacle(command: Command, replaced: Session | None) -> str:
         return f"{command.build.path} is missing."
     if not isinstance(command, Launch):
         return ""
+    if failing := [link.problem for link in command.scenario.machine.links if link.problem]:
+        return " ".join(failing)
     with contextlib.suppress(Unchecked):
         command = command if command.estimate.problem else await check(command)
     return command.estimate.problem

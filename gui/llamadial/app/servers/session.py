@@ -17,6 +17,7 @@ from llamadial.app.servers.observer import Observer, first_of
 from llamadial.app.servers.routing import Routing
 from llamadial.app.servers.status import Source, Status
 from llamadial.app.servers.telemetry import Telemetry
+from llamadial.app.servers.workers import watch_workers, with_lost_worker, worker_obstacle
 from llamadial.app.settings import SETTINGS
 from llamadial.errors import UserError
 from llamadial.fit import features
@@ -26,7 +27,8 @@ from llamadial.server import preflight
 from llamadial.server.api.client import Client, address_of
 from llamadial.server.builds.probe import Build
 from llamadial.server.dry_run import DRY_RUN_MIB, dry_runs_only_if
-from llamadial.server.process.child import GRACE_SECONDS, Child
+from llamadial.server.process.child import Child
+from llamadial.server.rpc.client import stop_client
 
 RESTART_PAUSES = (1.0, 5.0, 15.0, 60.0, 300.0)  # seconds; it gives up after the last
 _STEADY_SECONDS = 600  # a server that ran this long starts again from the first pause
@@ -143,7 +145,7 @@ class Session(Status):
     async def _serve(self, command: Command, build: Build) -> Finding:
         """Run the server until it ends by itself, and say why it did."""
         telemetry = self.telemetry
-        if obstacle := await asyncio.to_thread(preflight.obstacle, command.config):
+        if obstacle := await asyncio.to_thread(preflight.obstacle, command.config) or await worker_obstacle(command):
             return obstacle
         telemetry.notes += preflight.influences(build.engine.has(features.READS_CONFIG_INI))
         await relist_unwatched(self.monitor, build)
@@ -155,16 +157,16 @@ class Session(Status):
         try:
             telemetry.pid, telemetry.loading = child.pid, Loading(child.pid, self.launch)
             self.become("loading")
-            await first_of(child.wait(), self._observe(command, build, child.pid))
+            await first_of(child.wait(), self._observe(command, build, child.pid), watch_workers(self, command))
         finally:
             telemetry.loading = None
-            status = await child.stop(GRACE_SECONDS if telemetry.ready_since else 1)
+            status = await (child.stop() if telemetry.ready_since else stop_client(child, command.config, grace=1))
             if client := self.client:
                 self.client = None
                 await client.close()
             await relist_unwatched(self.monitor, build)
             await telemetry.wait_for_release()
-        return telemetry.cause_of(status)
+        return await with_lost_worker(telemetry.cause_of(status), command)
 
     async def _observe(self, command: Command, build: Build, pid: int) -> None:
         """Never returns: a fault of ours in watching is reported, and leaves the server running."""

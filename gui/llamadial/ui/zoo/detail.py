@@ -92,10 +92,10 @@ class DetailPane(QFrame):
             self.file.setPlainText(dump_preset(self.rating.preset))
 
     def _verdict(self, rating: Rating) -> str:
-        estimate, gpus = rating.estimate, self._workspace.tuner.machine.gpus
+        estimate, gpus = rating.estimate, rating.gpus
         if estimate is None or estimate.verdict == "invalid":
             return f"{verdict_of(rating)}. {estimate.problem if estimate else rating.caveat}"
-        in_ram = estimate.limit == HOST or estimate.limit >= len(gpus)
+        in_ram = estimate.limit == HOST
         text = f"{verdict_of(rating)} {'in RAM' if in_ram else f'on the {gpus[estimate.limit].name}'}."
         if estimate.verdict == "over":
             text = f"Too large. {text}"
