@@ -36,9 +36,11 @@ BY_BACKEND = (
     *("gpu_efficiency", "tensor_us", "routing_us", "cache_efficiency", "quantised_cache", "attention_flops"),
     *("matmul", "attention", "expert_padding", "recurrent_flops", "activation_bytes", "unquantised"),
 )
-# Standard deviations, of logarithms: of a constant about its default, of a group's about the usual one, of a machine's
-# level about the prediction, and of a point about its machine's level.
-USUAL, SCALED, MACHINE, POINT = 0.8, 0.3, {"decode": 0.08, "prefill": 0.14}, {"decode": 0.05, "prefill": 0.09}
+# Standard deviations, of logarithms: of a constant about its default, and of a group's about the usual one; of how far
+# one machine's speeds, RAM and PCIe link are from the prediction; and of a point about its machine's level.
+USUAL, SCALED = 0.8, 0.3
+MACHINE = {"decode": 0.07, "prefill": 0.1, "ram": 0.2, "link": 0.3}
+POINT = {"decode": 0.05, "prefill": 0.09}
 SHARES = {
     "gpu_efficiency",
     "ram_efficiency",
@@ -143,13 +145,13 @@ class Fit:
             for name in names
         }
         self.constants = [(None, name) for name in NAMES] + sorted(scaled)
-        levels = sorted({(point.machine, point.phase) for point in found})
-        self.levels = np.array([[(point.machine, point.phase) == level for level in levels] for point in found], float)
+        self.levels = sorted({(point.machine, point.phase) for point in found})
+        self.levels += sorted(set(product({p.machine for p in found if p.placed == "in RAM"}, ("ram", "link"))))
         spreads = [SCALED if group else USUAL for group, _ in self.constants]
         spreads = [
             spread / (6 if name in SHARES else 1) for spread, (_, name) in zip(spreads, self.constants, strict=True)
         ]
-        self.priors = np.array(spreads + [MACHINE[phase] for _, phase in levels]) ** -2.0
+        self.priors = np.array(spreads + [MACHINE[part] for _, part in self.levels]) ** -2.0
         self.noise = np.array([POINT[point.phase] for point in found])
         self.applies = np.array([[group in (None, *p.groups) for group, _ in self.constants] for p in found])
         self.logs = np.zeros(len(self.priors))
@@ -177,11 +179,12 @@ class Fit:
     def solved(self, included):
         """The best unknowns for the `included` points, with the model taken as linear about the present ones."""
         logs, target = np.zeros(len(self.priors)), self.slopes @ self.logs - self.errors
-        weights = included / self.noise**2
+        weights, priors, own = included / self.noise**2, self.priors.copy(), slice(len(self.constants), None)
         for _ in range(5):
             weighted = self.slopes.T * weights
-            logs = np.linalg.solve(weighted @ self.slopes + np.diag(self.priors), weighted @ target)
+            logs = np.linalg.solve(weighted @ self.slopes + np.diag(priors), weighted @ target)
             weights = included * 1.25 / (self.noise**2 + (self.slopes @ logs - target) ** 2 / 4)  # Student's t
+            priors[own] = 1.25 / (1 / self.priors[own] + logs[own] ** 2 / 4)
         return logs
 
     def held_out(self):
@@ -201,7 +204,11 @@ class Fit:
             name: (self._errors(self.logs + step) - errors) / 0.01 for name, step in zip(NAMES, steps, strict=False)
         }
         constants = np.array([slopes[name] for _, name in self.constants]).T * self.applies
-        return np.hstack([constants, self.levels]), errors + self.levels @ self.logs[len(self.constants) :]
+        parts = {phase: np.array([point.phase == phase for point in self.points]) for phase in POINT}
+        parts |= {"ram": slopes["ram_efficiency"], "link": slopes["link_efficiency"] + slopes["staging_bandwidth"]}
+        machines = np.array([point.machine for point in self.points])
+        levels = np.array([parts[part] * (machines == machine) for machine, part in self.levels], float).T
+        return np.hstack([constants, levels]), errors + levels @ self.logs[len(self.constants) :]
 
 
 def write(fitted):

@@ -42,6 +42,7 @@ def report_json(assessment: Assessment, unchecked: str = "") -> dict[str, Any]:
         ],
         "decode_tps": assessment.decode and assessment.decode.as_json(),
         "prefill_tps": assessment.prefill and assessment.prefill.as_json(),
+        "speed_notes": assessment.speed_notes,
         "quality": assessment.quality.as_json(),
         "findings": [finding.as_json() for finding in assessment.findings],
     }
@@ -54,6 +55,7 @@ def report_text(assessment: Assessment, unchecked: str = "") -> str:
     said = {assessment.launch.estimate.problem, *assessment.launch.estimate.approximate}
     notes = [f"{f.severity.capitalize()}: {f.message}" for f in assessment.findings if f.message not in said]
     notes += [f"Approximate: {doubt}" for doubt in assessment.launch.estimate.approximate]
+    notes += assessment.speed_notes
     notes += filter(None, [unchecked])
     return "\n".join([*lines, "", *notes] if notes else lines)
 

@@ -59,7 +59,6 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     recurrent_flops: float = 20  # for each byte of recurrent state, for each token
     batch_tensor_us: float = 15  # as `tensor_us`
     expert_evenness: float = 0.8  # the shape of the gamma distribution of the experts' popularity
-    serial: float = 0.3  # the part of the other cards' time that pipelining does not hide
     link_efficiency: float = 0.8  # the share of a PCIe link's bandwidth that a copy reaches
     staging_bandwidth: float = 50  # GB/s at which the driver gathers weights for that copy
     thread_gflops: float = 80

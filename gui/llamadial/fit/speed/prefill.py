@@ -10,7 +10,8 @@ from llamadial.fit.speed.decode import Speed, Spreads
 from llamadial.fit.speed.network import network_seconds
 from llamadial.fit.speed.traffic import Cache, Weights, caches_of, experts_touched, running_context, weights_of
 
-_SPREADS = Spreads(card=1.55, mixed=1.85, unknown_ram=1.85, calibrated=1.2)
+_SPREADS = Spreads(card=1.65, mixed=2.15, unknown_ram=2.15, calibrated=1.25)
+_OVERLAP = 0.7  # of the other cards' time that could be hidden behind the slowest; from reports on sets of RTX 4090s
 _PADDED_FROM = 64  # tokens, below which narrower kernels waste less
 
 
@@ -108,5 +109,5 @@ def _overlapped(context: Context, seconds: dict[int, float], ubatches: float) ->
         return seconds
     total, slowest = sum(cards.values()), max(cards.values())
     hidden = 1 if context.placement.shares else max(1 - 1 / ubatches, 0)
-    share = 1 - (1 - slowest / total) * hidden * (1 - cpu_rates(context.scenario.machine, context.config).costs.serial)
+    share = 1 - (1 - slowest / total) * hidden * _OVERLAP
     return seconds | {device: time * share for device, time in cards.items()}

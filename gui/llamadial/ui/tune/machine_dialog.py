@@ -1,9 +1,13 @@
 """Describing a machine other than this one, to tune for it."""
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from itertools import product
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QCompleter, QFormLayout, QWidget
 
 from llamadial.hardware.cards import CARDS, find_card
 from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine
+from llamadial.hardware.pcie import link_bandwidth, with_pcie
 from llamadial.hardware.remote import USUAL_MEGABITS, card_name, imagined, with_remotes
 from llamadial.ui.widgets.basics import Button, check_box, combo, label, number_box, row
 from llamadial.ui.widgets.dialogs import Dialog
@@ -11,6 +15,10 @@ from llamadial.ui.widgets.wording import NETWORKS
 from llamadial.ui.workspace import Workspace
 
 _MOST_CARDS = 4
+_LINKS = {"The card’s own, in a 4.0 slot": 0.0} | {
+    f"{generation}.0 x{lanes}, {link_bandwidth(generation, lanes):g} GB/s": link_bandwidth(generation, lanes)
+    for generation, lanes in product((5, 4, 3), (16, 8, 4, 1))
+}
 
 
 class MachineDialog(Dialog):
@@ -23,7 +31,7 @@ class MachineDialog(Dialog):
         for index in range(_MOST_CARDS):
             choice = combo(f"Card {index + 1}", "A card of the machine, in llama.cpp's order.", ["None"])
             choice.addItems([card.name for card in CARDS])
-            choice.setMaxVisibleItems(20)
+            _make_searchable(choice)
             gpu = gpus[index] if index < len(gpus) else None
             if gpu and (card := find_card(card_name(gpu), gpu.total_mib)):
                 choice.setCurrentText(card.name)
@@ -41,8 +49,12 @@ class MachineDialog(Dialog):
         self.ram = number_box("RAM", "Its system memory.", round((machine.ram_mib or 32768) / 1024), 1, 8192, " GiB")
         tip = "About 45 for two channels of DDR4, and 75 for DDR5."
         self.bandwidth = number_box("RAM bandwidth", tip, round(machine.ram_bandwidth or 60), 1, 4096, " GB/s")
+        tip = "Each card’s link. It decides how fast prompts are read when weights are in RAM."
+        self.pcie = combo("PCIe", tip, _LINKS)
+        if gpus and (card := find_card(card_name(gpus[0]), gpus[0].total_mib)) and gpus[0].pcie != card.gpu.pcie:
+            self.pcie.setCurrentText(min(_LINKS, key=lambda text: abs(_LINKS[text] - (gpus[0].pcie or 0))))
         self.windows = check_box("It runs Windows", "Windows keeps more VRAM for itself.", machine.windows)
-        for field in self.network, self.backend, self.ram, self.bandwidth:
+        for field in self.network, self.backend, self.ram, self.bandwidth, self.pcie:
             form.addRow(field.accessibleName(), field)
         form.addRow("", self.windows)
         about = label("The estimate will be for this machine. Launch always runs on this PC.", "muted", wrap=True)
@@ -67,6 +79,8 @@ class MachineDialog(Dialog):
             windows=self.windows.isChecked(),
             hypothetical=True,
         )
+        if pcie := _LINKS[self.pcie.currentText()]:
+            machine = with_pcie(machine, pcie)
         workers = imagined(self._gpus(remote=True), NETWORKS[self.network.currentText()])
         self._workspace.tuner.pretend_to_be(with_remotes(machine, workers))
         self.accept()
@@ -74,3 +88,22 @@ class MachineDialog(Dialog):
     def _gpus(self, remote: bool) -> tuple[Gpu, ...]:
         chosen = (one for one, box in zip(self.cards, self.remote, strict=True) if box.isChecked() == remote)
         return tuple(CARDS[choice.currentIndex() - 1].gpu for choice in chosen if choice.currentIndex())
+
+
+def _make_searchable(choice: QComboBox) -> None:
+    """Typing any part of a name finds it. Text that names nothing gives way to the last choice."""
+    choice.setEditable(True)
+    choice.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    choice.setMaxVisibleItems(20)
+    completer, field = choice.completer(), choice.lineEdit()
+    assert completer and field
+    completer.setFilterMode(Qt.MatchFlag.MatchContains)
+    completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+    field.setAccessibleName(choice.accessibleName())
+
+    def follow(text: str) -> None:
+        if (index := choice.findText(text)) >= 0:
+            choice.setCurrentIndex(index)
+
+    choice.currentTextChanged.connect(follow)
+    field.editingFinished.connect(lambda: field.setText(choice.itemText(choice.currentIndex())))
