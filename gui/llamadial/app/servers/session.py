@@ -27,7 +27,7 @@ from llamadial.server import preflight
 from llamadial.server.api.client import Client, address_of
 from llamadial.server.builds.probe import Build
 from llamadial.server.dry_run import DRY_RUN_MIB, dry_runs_only_if
-from llamadial.server.process.child import Child
+from llamadial.server.process.child import GRACE_SECONDS, Child
 from llamadial.server.rpc.client import stop_client
 
 RESTART_PAUSES = (1.0, 5.0, 15.0, 60.0, 300.0)  # seconds; it gives up after the last
@@ -160,7 +160,8 @@ class Session(Status):
             await first_of(child.wait(), self._observe(command, build, child.pid), watch_workers(self, command))
         finally:
             telemetry.loading = None
-            status = await (child.stop() if telemetry.ready_since else stop_client(child, command.config, grace=1))
+            ready = telemetry.ready_since is not None
+            status = await (child.stop(GRACE_SECONDS) if ready else stop_client(child, command.config, grace=1))
             if client := self.client:
                 self.client = None
                 await client.close()
