@@ -7,7 +7,7 @@ import pytest
 
 from llamadial.hardware.amd import Amd
 from llamadial.hardware.monitor import Monitor
-from tests.support.amd import GIB, add_card, add_client, add_strix_halo
+from tests.support.amd import GIB, add_card, add_client, add_strix_halo, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sysfs is Linux's")
 
@@ -41,3 +41,17 @@ def test_a_watched_process_is_seen_at_once_and_a_vanished_card_is_unknown(tmp_pa
     (folder / "mem_info_vram_used").unlink()
     (card,) = reader.read({77})
     assert (card.used_mib, card.others[0].mib) == (None, 1)
+
+
+def test_a_cards_link_is_its_slots_and_its_figures_come_from_the_compute_topology(tmp_path):
+    folder = add_card(tmp_path, "card1", "0000:03:00.0", "0x744c", "0xc8", vram=(24 * GIB, 0), gtt=(GIB, 0))
+    for port, speed in (folder, "16.0 GT/s PCIe"), (folder.parent, "8.0 GT/s PCIe"):
+        write(port / "max_link_speed", speed)
+        write(port / "max_link_width", 16)
+    nodes = tmp_path / "sys/class/kfd/kfd/topology/nodes"
+    write(nodes / "0/properties", "cpu_cores_count 16\nsimd_count 0\nlocation_id 0")
+    chip = "simd_count 192\ngfx_target_version 110000\nlocation_id 768\ndomain 0\nmax_engine_clk_fcompute 2500"
+    write(nodes / "1/properties", chip)
+    write(nodes / "1/mem_banks/0/properties", "heap_type 1\nwidth 384\nmem_clk_max 1249")
+    specs = Amd(tmp_path).read()[0].specs
+    assert (specs.pcie, specs.bandwidth, round(specs.tflops), specs.generation) == (15.8, 959, 61, "rdna3")

@@ -15,7 +15,7 @@ from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.identity import backend_of, in_backend_order, matched, vendor_of
 from llamadial.hardware.machine import DEVICE_PREFIX, VISIBLE_DEVICES, Backend, Gpu, Machine
 from llamadial.hardware.monitor import Monitor
-from llamadial.hardware.sample import GpuSample, Sample
+from llamadial.hardware.sample import GpuSample, Sample, Specs
 from llamadial.server.builds.probe import Build, Device, list_devices
 
 _BACKENDS = {prefix: backend for backend, prefix in DEVICE_PREFIX.items()}
@@ -88,4 +88,7 @@ def _gpu(device: GpuSample, card: GpuSample | None) -> Gpu:
     gpu = gpu_named(device.name, live.total_mib, busy)
     if gpu.integrated or live.integrated:  # how much of the RAM it may use is the backend's to say
         gpu = replace(gpu, total_mib=device.total_mib, integrated=True)
-    return replace(gpu, monitor_id=card.id if card else device.id)
+    specs = card.specs if card else Specs()
+    if not gpu.bandwidth and (bandwidth := ram_bandwidth() if gpu.integrated else specs.bandwidth):
+        gpu = replace(gpu, bandwidth=bandwidth, tflops=specs.tflops, generation=specs.generation, derived=True)
+    return replace(gpu, monitor_id=card.id if card else device.id, pcie=specs.pcie or gpu.pcie)

@@ -4,15 +4,25 @@ import contextlib
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from llamadial.base.units import MIB
-from llamadial.hardware.sample import GpuSample, Holder
+from llamadial.hardware.pcie import slowest_link
+from llamadial.hardware.sample import GpuSample, Holder, Specs
 
 SEARCH_SECONDS = 30  # between searches of all processes for open cards, which is the costly part
 _UNITS = {"": 1, "KiB": 1024, "MiB": MIB}
+_GENERATIONS = (  # the least gfx version of each, its FP32 operations a clock on one SIMD, and its memory's transfers
+    (120000, "rdna4", 128, 16),
+    (110000, "rdna3", 128, 16),
+    (100300, "rdna2", 64, 16),
+    (100000, "gcn", 64, 16),
+    (0, "gcn", 32, 4),
+)
+_HBM_FROM = 1024  # bits; it makes two transfers a clock
 
 
 class Amd:
@@ -56,8 +66,22 @@ class Amd:
             if _is_apu(folder):
                 gtt = _mib(folder / "mem_info_gtt_total") or 0
                 card = replace(card, total_mib=vram + gtt, integrated=True, in_ram_mib=gtt)
+            else:
+                card = replace(card, specs=replace(self._specs(pci), pcie=slowest_link(folder)))
             found.append((folder, card))
         return sorted(found, key=lambda pair: pair[1].id)
+
+    def _specs(self, pci: str | None) -> Specs:
+        """From the compute driver's topology, which has a node for each card."""
+        for node in (self._root / "sys/class/kfd/kfd/topology/nodes").glob("*"):
+            chip, memory = _properties(node / "properties"), _properties(node / "mem_banks/0/properties")
+            place = chip["location_id"]
+            if pci == f"{chip['domain']:04x}:{place >> 8:02x}:{place >> 3 & 31:02x}.{place & 7}":
+                _, generation, flops, transfers = next(g for g in _GENERATIONS if chip["gfx_target_version"] >= g[0])
+                bits = memory["width"] * (2 if memory["width"] >= _HBM_FROM else transfers)
+                tflops = chip["simd_count"] * flops * chip["max_engine_clk_fcompute"] / 1e6
+                return Specs(None, round(bits * memory["mem_clk_max"] / 8e3) or None, tflops or None, generation)
+        return Specs()
 
     def _name(self, folder: Path) -> str:
         """From libdrm's table, as the Vulkan and ROCm drivers have it. Few cards carry their own name."""
@@ -111,6 +135,10 @@ def _text(path: Path) -> str:
         return path.read_text("utf-8", errors="replace").strip()
     except OSError:
         return ""
+
+
+def _properties(path: Path) -> Counter[str]:
+    return Counter({name: int(value) for name, value in re.findall(r"^(\w+) ([0-9]+)$", _text(path), re.MULTILINE)})
 
 
 def _mib(path: Path) -> float | None:

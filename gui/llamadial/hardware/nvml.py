@@ -3,12 +3,14 @@
 import contextlib
 import time
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pynvml
 
 from llamadial.base.units import MIB
-from llamadial.hardware.sample import GpuSample, Holder
+from llamadial.hardware.pcie import link_bandwidth, slowest_link
+from llamadial.hardware.sample import GpuSample, Holder, Specs
 
 RETRY_SECONDS = 10
 _NO_DRIVER = (pynvml.NVML_ERROR_LIBRARY_NOT_FOUND, pynvml.NVML_ERROR_DRIVER_NOT_LOADED)
@@ -17,6 +19,18 @@ _REASONS = {
     pynvml.NVML_ERROR_GPU_IS_LOST: "a card was lost",
     pynvml.NVML_ERROR_NO_PERMISSION: "permission denied",
 }
+_RATED_CLOCK = 0.8  # the boost clock, at which makers rate a card, is about this share of the highest
+_GENERATIONS = (  # the least compute capability of each
+    ((10, 0), "blackwell"),
+    ((9, 0), "hopper"),
+    ((8, 9), "ada"),
+    ((8, 6), "ampere"),
+    ((8, 0), "hopper"),
+    ((7, 5), "turing"),
+    ((7, 0), "volta"),
+    ((6, 0), "pascal"),
+    ((0, 0), "maxwell"),
+)
 
 
 class Nvml:
@@ -62,7 +76,8 @@ class Nvml:
         with contextlib.suppress(pynvml.NVMLError):
             place = pynvml.nvmlDeviceGetPciInfo(handle)
             pci = f"{place.domain:04x}:{place.bus:02x}:{place.device:02x}.0"
-        self._cards[uuid] = GpuSample(uuid, pynvml.nvmlDeviceGetName(handle), total / MIB, None, pci)
+        name = pynvml.nvmlDeviceGetName(handle)
+        self._cards[uuid] = GpuSample(uuid, name, total / MIB, None, pci, specs=_specs(handle, pci))
         self._handles[uuid] = handle
 
     def _read(self, card: GpuSample) -> GpuSample:
@@ -86,3 +101,22 @@ class Nvml:
         why = _REASONS.get(error.value, f"NVML error {error.value}")
         self.problem = f"The NVIDIA driver is not answering ({why}), so the use of its cards is unknown."
         self._retry_at = self._retry_at or time.monotonic() + RETRY_SECONDS
+
+
+def _specs(handle: Any, pci: str | None) -> Specs:
+    """Whatever this driver tells. Its memory clock, in MHz, is half the rate of transfers for every kind of memory."""
+    links = [slowest_link(Path("/sys/bus/pci/devices", pci))] if pci else []
+    bandwidth = tflops = generation = None
+    with contextlib.suppress(pynvml.NVMLError):
+        speed, lanes = pynvml.nvmlDeviceGetMaxPcieLinkGeneration(handle), pynvml.nvmlDeviceGetMaxPcieLinkWidth(handle)
+        links.append(link_bandwidth(speed, lanes))
+    with contextlib.suppress(pynvml.NVMLError):
+        clock = pynvml.nvmlDeviceGetMaxClockInfo(handle, pynvml.NVML_CLOCK_MEM)
+        bandwidth = round(2 * clock * pynvml.nvmlDeviceGetMemoryBusWidth(handle) / 8e3) or None
+    with contextlib.suppress(pynvml.NVMLError):
+        clock = pynvml.nvmlDeviceGetMaxClockInfo(handle, pynvml.NVML_CLOCK_SM) * _RATED_CLOCK
+        tflops = round(2 * clock * pynvml.nvmlDeviceGetNumGpuCores(handle) / 1e6, 1) or None
+    with contextlib.suppress(pynvml.NVMLError):
+        capability = tuple(pynvml.nvmlDeviceGetCudaComputeCapability(handle))
+        generation = next((name for least, name in _GENERATIONS if capability >= least), None)
+    return Specs(min(filter(None, links), default=None), bandwidth, tflops, generation)

@@ -14,6 +14,16 @@ class Holder:
 
 
 @dataclass(frozen=True)
+class Specs:
+    """What a driver tells of a card's speed, as the fields of a `Gpu`."""
+
+    pcie: float | None = None
+    bandwidth: float | None = None
+    tflops: float | None = None
+    generation: str | None = None
+
+
+@dataclass(frozen=True)
 class GpuSample:
     id: str  # stable across readings; `Gpu.monitor_id` refers to it
     name: str
@@ -28,6 +38,7 @@ class GpuSample:
     in_ram_mib: float = 0  # of an integrated card's total, the part that the host's RAM figures count as well
     in_ram_used_mib: float = 0  # likewise, of `used_mib`
     own: tuple[Holder, ...] = ()  # the processes that `server_mib` adds up, such as a router's models
+    specs: Specs = Specs()
 
 
 @dataclass(frozen=True)
