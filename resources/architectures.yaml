@@ -11,6 +11,10 @@
 # kv_blocks       only the first N blocks have a cache of their own
 # recurrent       which blocks keep a recurrent state: all, headless (those with no KV heads), interval (all but every
 #                 full_attention_interval-th), bare (no KV heads and no FFN) or beside (all, next to attention)
+# interval        full_attention_interval when the header has none
+# sparse          how attention chooses its tokens, by llama.cpp's name for it: dsa, kpool, qsa, msa or dsv4
+# indexer_types   a block may have no indexer and reuse the last choice, as the header says
+# lazy            a tensor that --lazy-mode may leave on disk
 # cache           false for encoders and diffusion models, which keep none and attend in both directions
 # flash_attn      false where llama.cpp turns it off
 # tensor_split    false where -sm tensor is refused
@@ -22,9 +26,9 @@ plain: [
   apertus, arcee, arctic, baichuan, bailingmoe, bailingmoe2, bloom, chameleon, chatglm, clip, codeshell, cogvlm,
   command-r, dbrx, deci, deepseek, deepseek2-ocr, dots1, ernie4_5, ernie4_5-moe, exaone, falcon, gemma, glm4, glm4moe,
   gpt2, gptj, gptneox, granite, granitemoe, grovemoe, hunyuan-dense, hunyuan-moe, hunyuan_vl, hy_v3, internlm2, jais,
-  jais2, llama, llama-embed, maincoder, minicpm, mistral3, nemotron, olmo, openelm, orion, paddleocr, pangu-embedded,
-  phi2, phi3, phimoe, plamo, plm, qwen, qwen2, qwen2moe, qwen2vl, qwen3, qwen3moe, qwen3vl, qwen3vlmoe, refact,
-  seed_oss, smollm3, stablelm, starcoder, starcoder2, talkie, xverse,
+  jais2, llama, llama-embed, maincoder, minicpm, mistral3, nanbeige, nemotron, olmo, openelm, orion, paddleocr, pangu-embedded,
+  phi2, phi3, phimoe, plamo, plm, pockettts, qwen, qwen2, qwen2moe, qwen2vl, qwen3, qwen3moe, qwen3vl, qwen3vlmoe, refact,
+  seed_oss, smollm3, stablelm, starcoder, starcoder2, t5encoder, talkie, xverse,
 ]
 
 special:
@@ -36,30 +40,34 @@ special:
   gemma2: {swa_period: 2, window: 4096}
   gemma3: {swa_period: 6}
   gemma3n: {swa_period: 5, kv_blocks: 20, tensor_split: false}
-  gemma4: {swa_period: 6}
+  gemma4: {swa_period: 6, lazy: per_layer_token_embd.weight}
   gemma4-assistant: {swa_period: 6, kv_blocks: 0}
   gpt-oss: {swa_period: 2}
+  granite_swa: {swa_period: 0}
   laguna: {swa_period: 4, full_first: true}
   llama4: {swa_period: 4, fixed_window: 8192}
+  maple: {swa_period: 0}
   mellum: {swa_period: 4}
   mimo2: {swa_period: 6}
   muse-glimmer: {swa_period: 4}
   olmo2: {swa_period: 4, tensor_split: false}
   plamo3: {swa_period: 8}
   smallthinker: {swa_period: 4, full_first: true, window: 0, fixed_window: 4096}
+  spark2_5: {swa_period: 0}
   step35: {swa_period: 4, full_first: true}
 
   arwkv7: {recurrent: all}
-  bailingmoe3: {recurrent: headless, tensor_split: false}
+  bailingmoe3: {recurrent: headless, rollback: true, tensor_split: false}
   falcon-h1: {recurrent: beside, tensor_split: false}
   granitehybrid: {recurrent: headless, tensor_split: false}
   jamba: {recurrent: headless, tensor_split: false}
-  kimi-k3: {recurrent: headless, tensor_split: false}
+  kimi-k3: {recurrent: headless, rollback: true, tensor_split: false}
   kimi-linear: {recurrent: headless, tensor_split: false}
-  lfm2: {recurrent: headless, swa_period: 0, tensor_split: false}
-  lfm2moe: {recurrent: headless, tensor_split: false}
+  lfm2: {recurrent: headless, swa_period: 0, rollback: true}
+  lfm2moe: {recurrent: headless, rollback: true}
   mamba: {recurrent: all, tensor_split: false}
   mamba2: {recurrent: all, tensor_split: false}
+  minimax-01: {recurrent: interval, interval: 8, tensor_split: false}
   nemotron_h: {recurrent: bare, rollback: true, tensor_split: false}
   nemotron_h_moe: {recurrent: bare, rollback: true, tensor_split: false}
   plamo2: {recurrent: headless, tensor_split: false}
@@ -71,6 +79,7 @@ special:
   rwkv7: {recurrent: all}
 
   bert: {cache: false}
+  clef: {cache: false, recurrent: interval, unmodelled: decision head}
   dream: {cache: false}
   eurobert: {cache: false}
   gemma-embedding: {cache: false}
@@ -83,6 +92,7 @@ special:
   nomic-bert: {cache: false}
   nomic-bert-moe: {cache: false}
   rnd1: {cache: false}
+  wavtokenizer-dec: {cache: false, unmodelled: convolutional decoder}
 
   bitnet: {tensor_split: false}
   deepseek2: {tensor_split: false}
@@ -92,11 +102,19 @@ special:
   mistral4: {tensor_split: false}
   mpt: {tensor_split: false}
   olmoe: {tensor_split: false}
+  qwen3tts: {tensor_split: false}
 
-  deepseek32: {tensor_split: false, unmodelled: sparse-attention indexer}
-  deepseek4: {swa_period: 0, rollback: true, tensor_split: false, unmodelled: compressed attention cache}
-  dflash: {swa_period: 0, unmodelled: exchange with the main model}
+  deepseek32: {sparse: dsa, tensor_split: false}
+  deepseek4: {sparse: dsv4, swa_period: 0, rollback: true}
+  dots3note: {sparse: dsa, indexer_types: true, swa_period: 0, tensor_split: false}
+  glm-dsa: {sparse: dsa, indexer_types: true, tensor_split: false}
+  glm5-next: {sparse: kpool, indexer_types: true, recurrent: headless, rollback: true, tensor_split: false}
+  hy_v4: {sparse: dsa, indexer_types: true, tensor_split: false}
+  minimax-m3: {sparse: msa, tensor_split: false}
+  qwen4exp: {sparse: qsa, recurrent: interval, rollback: true, lazy: per_layer_token_embd.weight}
+
+  dflash: {swa_period: 0}
   eagle3: {unmodelled: exchange with the main model}
-  glm-dsa: {tensor_split: false, unmodelled: sparse-attention indexer}
-  minimax-01: {recurrent: interval, tensor_split: false, unmodelled: linear-attention state}
-  minimax-m3: {tensor_split: false, unmodelled: sparse-attention indexer}
+  graniteswitch: {unmodelled: adapter router}
+  hrm_text: {unmodelled: reuse of blocks across cards}
+  t5: {tensor_split: false, unmodelled: encoder}

@@ -1,8 +1,8 @@
 """Scores the memory estimate on recorded loads and on reported ones.
 
-    python -m tests.fit.memory_accuracy [--over MIB] [RECORDING.jsonl BUILD]
+    python -m tests.fit.memory_accuracy [--over MIB] [--models DIR] [RECORDING.jsonl BUILD]
 
-With --over it lists the cases whose error on some card is larger.
+With --over it lists the cases whose error on some card is larger. --models holds the files that are not skeletons.
 """
 
 import argparse
@@ -21,10 +21,11 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.hardware.machine import Gpu, Machine
 from llamadial.models.catalogue import match
-from tests.support import further_skeletons, skeleton
+from llamadial.models.layout import load_layout
+from tests.support import further_skeletons, skeleton, sparse_skeletons
 
 DATA = Path(__file__).parents[1] / "data"
-RECORDINGS = {"b9222": 9222, "b11434": 11434, "b9222-further": 9222}
+RECORDINGS = {"b9222": 9222, "b11434": 11434, "b9222-further": 9222, "b11434-cuda": 11434}
 PARTS = {
     "weights_mib": ["model"],
     "cache_mib": ["kv", "rs"],
@@ -68,18 +69,22 @@ class Score:
 
 
 @cache
-def layout(file):
-    name = file.removesuffix(".gguf")
-    return (skeleton.MODELS | further_skeletons.MODELS)[name]().layout(name) if file else None
+def layout(file, folder=None):
+    name, skeletons = file.removesuffix(".gguf"), skeleton.MODELS | further_skeletons.MODELS | sparse_skeletons.MODELS
+    if name in skeletons:
+        return skeletons[name]().layout(name)
+    return load_layout(folder / f"{name}.gguf") if file else None
 
 
-def recorded(path, build):
-    score = Score()
-    for case in map(json.loads, path.read_text().splitlines()):
+def recorded(path, build, folder=None):
+    score, text = Score(), path.read_text()
+    for case in map(json.loads, text.splitlines()):
         config = from_args(shlex.split(case["flags"]))
-        machine = Machine(tuple(Gpu("Virtual GPU", mib) for mib in case["cards"]), "vulkan")
-        others = layout(config.get("mmproj")), layout(config.get("spec-draft-model"))
-        found = estimate(Scenario(layout(case["model"]), machine, Engine(build), *others), config)
+        machine = Machine(
+            tuple(Gpu("Virtual GPU", mib) for mib in case["cards"]), "cuda" if "CUDA0" in text else "vulkan"
+        )
+        others = (layout(config.get(flag), folder) for flag in ("mmproj", "spec-draft-model"))
+        found = estimate(Scenario(layout(case["model"], folder), machine, Engine(build), *others), config)
         score.cases.append((f"{case['model']} {case['flags']}", *_compared(case, found)))
     return score
 
@@ -90,10 +95,12 @@ def _compared(case, found):
     shape = {key.replace("n_seq_max", "n_parallel"): value for key, value in case["shape"].items()}
     wrong, errors = [key for key, value in shape.items() if getattr(found.shape, key) != value], []
     for card, use in enumerate(found.gpus):
-        real = case["devices"].get(f"Vulkan{card}", {})
+        real = case["devices"].get(f"Vulkan{card}") or case["devices"].get(f"CUDA{card}", {})
         off = {part: getattr(use, part) - sum(real.get(key, 0) for key in keys) for part, keys in PARTS.items()}
-        wrong += [f"{part} {off[part]:+.1f} on {card}" for part in ("weights_mib", "cache_mib") if abs(off[part]) > 1]
-        errors.append(sum(off.values()))
+        exact = () if "Meta()" in case["devices"] else ("weights_mib", "cache_mib")  # -sm tensor logs one card
+        wrong += [f"{part} {off[part]:+.1f} on {card}" for part in exact if abs(off[part]) > 1]
+        held = case.get("held_mib")
+        errors.append(use.buffers_mib + use.scratch_mib - held[card] if held else sum(off.values()))
     return wrong, errors
 
 
@@ -119,11 +126,12 @@ def scored(name):
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--over", type=float, default=float("inf"))
+    parser.add_argument("--models", type=Path)
     parser.add_argument("recording", nargs="?", type=Path)
     parser.add_argument("build", nargs="?", type=int)
     args = parser.parse_args()
     for name in [args.recording] if args.recording else [*RECORDINGS, "reported"]:
-        score = recorded(name, args.build) if args.recording else scored(name)
+        score = recorded(name, args.build, args.models) if args.recording else scored(name)
         print(f"{name}: {score}")
         for title, wrong, errors in score.cases:
             if wrong or any(abs(mib) > args.over for mib in errors):

@@ -266,6 +266,8 @@ MODELS = {
     ),
     "Mistral-Small-24B-Q4_K_M": partial(dense, "mistral3", 40, 5120, 32, 8, 128, 32768, 131072),
     "Llama-3.3-70B-Q4_K_M": partial(llama, 80, 8192, 64, 8, 28672, 128256),
+    "dense-0.6B-Q4_K_M": partial(llama, 28, 1024, 16, 8, 3072, 151936),  # drafts for Qwen3-30B-A3B
+    "Qwen3.5-27B-Q4_K_M": partial(qwen35, 64, 5120, 24, 4, 48, width=17408),
     "Phi-mini-3.5-Q4_K_M": phi3,  # with “phi-3” in its name, llama.cpp would look for tokens that it lacks
     "command-r7b-Q4_K_M": partial(
         dense, "cohere2", 32, 4096, 32, 8, 128, 14336, 256000, tied=True, norms=("attn_norm",), keys=COHERE

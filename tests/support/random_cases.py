@@ -7,12 +7,21 @@ import random
 import sys
 from itertools import cycle, islice
 
-from tests.support import further_skeletons, skeleton
+from tests.support import further_skeletons, skeleton, sparse_skeletons
 
 MODELS = {
     name: build
-    for name, build in (skeleton.MODELS | further_skeletons.MODELS).items()
+    for name, build in (skeleton.MODELS | further_skeletons.MODELS | sparse_skeletons.MODELS).items()
     if not name.startswith(("mmproj", "tiny", "mtp-", "dflash-", "dspark-"))
+}
+
+
+DRAFTS = {
+    "Qwen3.6-35B-A3B-MTP-Q4_K_M": ["--spec-type draft-mtp --spec-draft-n-max 2"],
+    "Qwen3.5-35B-A3B-Q4_K_M": ["", "-md mtp-Qwen3.6-35B-A3B-Q4_K_M.gguf", "-md dflash-Qwen3.5-35B-A3B-Q4_K_M.gguf"],
+    "Qwen3.5-27B-Q4_K_M": ["", "-md dspark-Qwen3.5-27B-Q4_K_M.gguf"],
+    "gemma-4-26B-A4B-Q4_K_M": ["", "-md mtp-gemma-4-26B-A4B-Q4_K_M.gguf --spec-type draft-mtp"],
+    "Qwen3-32B-Q4_K_M": ["", "-md Qwen3-0.6B-Q4_K_M.gguf --spec-type draft-simple"],
 }
 
 
@@ -42,7 +51,7 @@ def case(draw, name):
         placement(draw, model.keys["block_count"], "expert_count" in model.keys),
         f"-ts {','.join(str(draw.randint(1, 5)) for _ in range(cards))}" if cards > 1 else "",
         draw.choice(["-nkvo", "--swa-full", "--no-op-offload", *[""] * 17]),
-        "--spec-type draft-mtp --spec-draft-n-max 2" if "MTP" in name else "",
+        draw.choice(DRAFTS.get(name, [*[""] * 9, "--spec-type ngram-mod"])),
     ]
     return f"{name} | {' '.join(['200000'] * cards)} | {' '.join(filter(None, flags))}"
 

@@ -47,12 +47,18 @@ QUANTIZED_TENSOR_SPLIT = Feature(9460, _GUESS)
 PROJECTOR_FOLLOWS_DEVICE = Feature(10900, _GUESS)
 FIT_COUNTS_PROJECTOR = Feature(9460, _GUESS, forks_without=tuple(FORKS))
 N_CPU_FFN = Feature(11434, "in the help of build 11434, and not of 9222", forks_without=tuple(FORKS))
+FIT_SCALES_CONTEXT = Feature(
+    10900, _GUESS, forks_without=tuple(FORKS)
+)  # --fit aims at the trained length for each slot
+LAZY_TENSORS = Feature(10900, _GUESS, forks_without=(IK,))  # --lazy-mode
 OWN_MEMORY_RULES = Feature(None, _IK_SOURCE, forks_with=(IK,))
 
 # Compute buffers
 HALF_MASK = Feature(9410, _GUESS)  # the attention mask is made at f16, not cast from f32 on the first card
 FEW_LOGITS = Feature(9460, f"#23861; its build is {_GUESS}")  # reserved for each slot, not each token of a ubatch
 RESERVED_SCRATCH = Feature(9489, _GUESS)  # CUDA's f16 copy of a quantised cache is part of the compute buffer
+FUSED_EXPERT_SUM = Feature(10900, _GUESS)  # CUDA keeps the experts' results until their weighted sum is made
+QUANTIZED_V_FORCES_FLASH = Feature(10212, _GUESS, forks_without=(IK,))  # instead of failing where -fa auto is off
 VULKAN_PIPELINE = Feature(9460, _GUESS)
 ANY_CACHE_PAIR = Feature(10900, f"#28079; its build is {_GUESS}")  # CUDA converts a pair that has no kernel
 ONE_LATENT_CACHE_TYPE = Feature(10212, _GUESS)  # latent attention refuses different types for K and V

@@ -28,7 +28,8 @@ class GpuUse:
     compute_mib: float = 0
     projector_mib: float = 0  # its weights and compute
     draft_mib: float = 0  # all that the draft context adds
-    overhead_mib: float = 0  # driver and scratch
+    overhead_mib: float = 0  # all that no log shows: the driver's own, and scratch at a full context
+    scratch_mib: float = 0  # the part of `overhead_mib` that llama.cpp takes at the first long prompt
 
     @property
     def buffers_mib(self) -> float:

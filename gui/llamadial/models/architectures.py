@@ -15,6 +15,10 @@ class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     swa_blocks: int | None = None
     kv_blocks: int | None = None
     recurrent: Literal["all", "headless", "interval", "bare", "beside"] | None = None
+    interval: int = 4
+    sparse: Literal["dsa", "kpool", "qsa", "msa", "dsv4"] | None = None
+    indexer_types: bool = False
+    lazy: str = ""
     cache: bool = True
     flash_attn: bool = True
     tensor_split: bool = True

@@ -56,6 +56,11 @@ class Block:
     window: int  # 0 when it attends to the whole context
     owns_cache: bool  # false when it has none, or reads another block's
     state_size: int  # recurrent state, for each slot
+    latent_length: int  # under latent attention, the part of a key that serves as the value
+    passes: int  # how often a token runs through it, each time with a cache of its own
+    sparse: bool  # it attends to a choice of the tokens
+    index_length: int  # the values that its indexer caches for each token; 0 when it has none
+    ratio: int  # the tokens in each cell of a second, compressed cache; 0 when it has none
 
 
 def is_expert(tensor: Tensor) -> bool:
@@ -102,6 +107,9 @@ def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tenso
     window = _window(keys, rules, index, in_trunk) if attends else 0
     key_length, value_length = (_head_length(keys, part, heads, bool(window)) for part in ("key", "value"))
     cached = count - keys.number("attention.shared_kv_layers") if rules.kv_blocks is None else rules.kv_blocks
+    latent = bool(keys.number("attention.key_length_mla")) or (rules.sparse == "dsv4" and in_trunk)
+    ratio = keys.number("attention.compress_ratios", 0, index) if rules.sparse == "dsv4" else 0
+    sparse = attends and _is_sparse(keys, rules, index, window)
     return Block(
         tensors=tensors,
         size=sum(tensor.size for tensor in tensors.values()),
@@ -109,11 +117,53 @@ def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tenso
         heads=heads if attends else 0,
         kv_heads=kv_heads if attends else 0,
         key_length=key_length,
-        value_length=0 if keys.number("attention.key_length_mla") else value_length,
+        value_length=0 if latent else value_length,
         window=window,
         owns_cache=attends and rules.cache and index < cached,
-        state_size=state_size if recurrent else 0,
+        state_size=state_size + _ngram_state_size(keys, index) if recurrent and rules.cache else 0,
+        latent_length=value_length if latent and attends else 0,
+        passes=keys.number("num_loops") or 1,
+        sparse=sparse,
+        index_length=_index_length(keys, rules, index) if sparse else 0,
+        ratio=ratio,
     )
+
+
+def _is_sparse(keys: Keys, rules: Architecture, index: int, window: int) -> bool:
+    """After `llama_model::create_memory` in src/llama-model.cpp."""
+    match rules.sparse if keys.number("attention.indexer.top_k") else None:
+        case "dsa":  # its MTP blocks attend densely
+            return not window and index < keys.number("block_count") - keys.number("nextn_predict_layers")
+        case "msa":
+            return index >= keys.number("leading_dense_block_count")
+        case "dsv4":
+            return bool(keys.number("attention.compress_ratios", 0, index))
+        case None:
+            return False
+    return True
+
+
+def _index_length(keys: Keys, rules: Architecture, index: int) -> int:
+    """After the constructors in src/llama-kv-cache-{dsa,msa,dsv4}.cpp and src/llama-memory-hybrid-idx.cpp."""
+    length = keys.number("attention.indexer.key_length")
+    if rules.sparse == "dsv4":
+        return length if keys.number("attention.compress_ratios", 0, index) == 4 else 0
+    # GLM 5.2, known by its context, lets three blocks in four reuse the last choice: src/models/glm-dsa.cpp.
+    shares = keys.architecture == "glm-dsa" and keys.number("context_length") >= 2**20
+    in_trunk = index < keys.number("block_count") - keys.number("nextn_predict_layers")
+    own = not shares or index < 2 or index % 4 == 2
+    if rules.indexer_types and in_trunk and not keys.number("attention.indexer.types", own, index):
+        return 0
+    return length * {"kpool": 3, "qsa": 2}.get(rules.sparse or "", 1)  # with the pool's key, and a gate
+
+
+def _ngram_state_size(keys: Keys, index: int) -> int:
+    """After `llama_hparams::ple_conv_state` in src/llama-hparams.cpp."""
+    layers = keys.get("ple.layers")
+    if not isinstance(layers, tuple | list) or index not in layers:
+        return 0
+    width = keys.number("hyper_connection.count") * keys.number("embedding_length")
+    return 4 * max(keys.number("ple.conv_kernel") - 1, 0) * keys.number("ple.ngram_size") * width
 
 
 def _head_length(keys: Keys, part: str, heads: int, slides: bool) -> int:
@@ -130,7 +180,7 @@ def _is_recurrent(keys: Keys, rules: Architecture, index: int, kv_heads: int) ->
         case "bare":
             return not kv_heads and not keys.number("feed_forward_length", 0, index)
         case "interval":
-            between = (index + 1) % (keys.number("full_attention_interval") or 4) != 0
+            between = (index + 1) % (keys.number("full_attention_interval") or rules.interval) != 0
             return bool(keys.number("attention.recurrent_layers", between, index))
     return rules.recurrent is not None
 
@@ -150,7 +200,7 @@ def _window(keys: Keys, rules: Architecture, index: int, in_trunk: bool) -> int:
 
 
 def _state_size(keys: Keys) -> int:
-    """The bytes of one recurrent block's state: RWKV, short convolution, Kimi's delta attention, or Mamba's.
+    """The bytes of one recurrent block's state: RWKV, short convolution, delta or linear attention, or Mamba's.
 
     After `n_embd_r` and `n_embd_s` in src/llama-hparams.cpp.
     """
@@ -161,5 +211,7 @@ def _state_size(keys: Keys) -> int:
         return 4 * n_embd * (cached - 1)
     if head := keys.number("kda.head_dim"):
         return 4 * keys.number("attention.head_count") * head * (3 * ((kernel or 4) - 1) + head)
+    if keys.architecture == "minimax-01":
+        return 4 * keys.number("attention.head_count") * _head_length(keys, "key", 0, False) ** 2
     inner, state = keys.number("ssm.inner_size"), keys.number("ssm.state_size")
     return 4 * (max(kernel - 1, 0) * (inner + 2 * keys.number("ssm.group_count") * state) + state * inner)

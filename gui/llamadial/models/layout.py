@@ -68,7 +68,18 @@ class Layout:
     @cached_property
     def per_layer_width(self) -> int:
         """The values that Gemma's small models embed for each token beside the usual ones, in all blocks together."""
-        return self.n_blocks * self.keys.number("embedding_length_per_layer_input")
+        projected = any(tensor.name == "per_layer_model_proj.weight" for tensor in self.tensors)
+        return self.n_blocks * self.keys.number("embedding_length_per_layer_input") if projected else 0
+
+    @cached_property
+    def extra_streams(self) -> int:
+        """Hyper-connections carry several embeddings for each token, and a block holds them twice."""
+        return 2 * max(self.keys.number("hyper_connection.count") - 1, 0)
+
+    @cached_property
+    def has_logits(self) -> bool:
+        """Encoders have none."""
+        return self.rules.cache or any(tensor.name == "output.weight" for tensor in self.tensors)
 
     @cached_property
     def widest_values(self) -> tuple[int, int]:

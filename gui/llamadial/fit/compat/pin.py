@@ -42,7 +42,7 @@ def _placement(scenario: Scenario, config: Config) -> dict[str, Value]:
         and not uncounted_workers(scenario.machine, config)  # their shares come first
         and not any(given_shares(config.get("tensor-split"), len(placement.cards)))
     ):
-        by_layers = config.get("split-mode", "layer") == "layer"
         free = [max(round(gpus[card].total_mib - gpus[card].busy_mib), 1) for card in placement.cards]
-        pins["tensor-split"] = ",".join(map(str, placement.counts if by_layers else free))
+        shares = {"layer": placement.counts, "tensor": [1] * len(free)}.get(config.get("split-mode", "layer"), free)
+        pins["tensor-split"] = ",".join(map(str, shares))
     return pins

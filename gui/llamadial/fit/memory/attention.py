@@ -9,8 +9,13 @@ from llamadial.config.config import Config
 from llamadial.fit import features
 from llamadial.fit.memory.block_kinds import kinds_of
 from llamadial.fit.scenario import Scenario
+from llamadial.models.layout import Layout, kept_with_layout
 
 _ASYMMETRIC_FROM = 6  # query heads for each KV head, from which the TurboQuant fork keeps K at q8_0
+# The lengths of K's and V's heads for which CUDA has flash attention, and the query heads that each KV head must
+# then have: any number, at least 2, or a multiple of 8 or 32.
+_GROUPS_BY_HEAD = {(length, length): 1 for length in (40, 64, 72, 80, 96, 112, 128, 256)}
+_GROUPS_BY_HEAD |= {(512, 512): 2, (576, 512): 2, (192, 128): 8, (320, 256): 32}
 
 
 class CacheType(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,7 +39,7 @@ class Attention(NamedTuple):
     v: CacheType
     outermost_v: CacheType  # in the first two and last two blocks
     flash: bool
-    on_host: bool  # flash attention is forced on, but the cards have no kernel for these types
+    on_host: bool  # flash attention is forced on, but the cards have no kernel for these types or heads
     padded_v: bool  # every block's V is as wide as the widest
     problem: str
     doubts: tuple[str, ...]
@@ -47,9 +52,10 @@ def attention_of(scenario: Scenario, config: Config, on_cards: bool) -> Attentio
     lacking = [name for name in (k_name, v_name) if name not in (scenario.engine.cache_types or (name,))]
     k, v = (CACHE_TYPES.get(name, CACHE_TYPES["f16"]) for name in (k_name, v_name))
     asked = "on" if k.padded or v.padded else config.get("flash-attn", "auto")
+    forced = v.block > 1 and scenario.engine.has(features.QUANTIZED_V_FORCES_FLASH)
     if not scenario.model.rules.flash_attn:
         asked = "off"
-    elif asked == "auto" and config.get("split-mode") == "tensor":
+    elif asked == "auto" and (forced or config.get("split-mode") == "tensor"):
         asked = "on"
     if k.padded and k_name == v_name and config.env.get("TURBO_AUTO_ASYMMETRIC") != "0" and _is_grouped(scenario):
         k_name, k = "q8_0", CACHE_TYPES["q8_0"]
@@ -85,9 +91,22 @@ def _has_kernel(scenario: Scenario, k: CacheType, v: CacheType, same: bool) -> b
     """After `ggml_cuda_get_best_fattn_kernel` in ggml-cuda/fattn.cu."""
     if scenario.machine.backend == "vulkan" or scenario.engine.fork or k.fork or v.fork:
         return True
+    if not _has_kernel_for_heads(scenario.model):
+        return False
     if scenario.engine.has(features.ANY_CACHE_PAIR):
         return "never" not in (k.cuda, v.cuda)
     return same and k.cuda == "paired"
+
+
+@kept_with_layout
+def _has_kernel_for_heads(model: Layout) -> bool:
+    for block in model.blocks:
+        if block.heads:
+            group = _GROUPS_BY_HEAD.get((block.key_length, block.value_length or block.latent_length))
+            heads = block.heads // block.kv_heads
+            if not group or (heads < 2 if group == 2 else heads % group):
+                return False
+    return True
 
 
 def _head_problem(scenario: Scenario, k: CacheType, v: CacheType) -> str:

@@ -13,6 +13,7 @@ from llamadial.base.units import MIB
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
+from llamadial.fit import features
 from llamadial.fit.memory.devices import cards_in_use
 from llamadial.fit.memory.estimator import price
 from llamadial.fit.result import HOST, Estimate
@@ -34,8 +35,14 @@ def fitted(scenario: Scenario, config: Config) -> Config | None:
     if given.problem or not cards or not (shortens or places) or config.get("split-mode") == "tensor":
         return None
     fitter = _Fitter(scenario, dict(zip(cards, _targets(config, len(cards)), strict=True)))
-    if shortens and not fitter.fits(config):
-        config = fitter.shortened(config, given.shape.n_ctx or 0)
+    if shortens:
+        longest, streams = given.shape.n_ctx or 0, 1
+        scales = scenario.engine.has(features.FIT_SCALES_CONTEXT) and "kv-unified-per-slot" not in config.flags
+        if scales and not given.shape.kv_unified and (streams := given.shape.n_parallel or 1) > 1:
+            longest = min(scenario.model.n_ctx_train * streams, 2**31 - 256)
+            config = config.with_flags({"ctx-size": longest})
+        if not fitter.fits(config):
+            config = fitter.shortened(config, longest, streams)
     if places and not fitter.fits(config):
         config = fitter.placed(config)
     return config
@@ -65,10 +72,10 @@ class _Fitter:
     def fits(self, config: Config) -> bool:
         return min(self._surplus(price(self._scenario, config))) >= 0
 
-    def shortened(self, config: Config, longest: int) -> Config:
+    def shortened(self, config: Config, longest: int, streams: int) -> Config:
         """Like llama.cpp, go by the cards' memory taken together."""
-        shortest = min(max(config.integer("fit-ctx", 4096), 256), longest)
-        steps = range(longest, shortest, -256)
+        shortest = min(max(config.integer("fit-ctx", 4096), 256) * streams, longest)
+        steps = range(longest, shortest, -256 * streams)
 
         def pooled_fit(n_ctx: int) -> bool:
             return sum(self._surplus(price(self._scenario, config.with_flags({"ctx-size": n_ctx})))) >= 0

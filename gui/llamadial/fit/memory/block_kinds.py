@@ -38,7 +38,8 @@ def kinds_of(model: Layout) -> tuple[Kind, ...]:
     kinds = []
     for index, block in enumerate(model.blocks):
         facts = *_attention(model, block), _recurrent(model, block), _ffn(model, block)
-        cache = block.kv_heads, block.key_length, block.value_length, block.window, block.owns_cache, block.state_size
+        cache: tuple[int, ...] = block.kv_heads, block.key_length, block.value_length, block.window, block.owns_cache
+        cache += block.state_size, block.latent_length, block.sparse, block.index_length, block.ratio
         kind = seen.setdefault((block.heads, *cache, *facts), Kind(block, None, *facts))
         if model.n_blocks >= 8 and not 2 <= index < model.n_blocks - 2:
             kind = seen.setdefault((kind,), Kind(block, kind, *facts))
@@ -58,6 +59,8 @@ def _ffn(model: Layout, block: Block) -> Ffn | None:
             inner, gate = down.shape[0], _rows(block, f"ffn_gate{suffix}")
             up = _rows(block, f"ffn_up{suffix}") or _rows(block, f"ffn_gate_up{suffix}")
             product = inner if gate or up > inner else 0
+            # Gemma 3n keeps only the gate's largest values, which takes two more of its size.
+            gate *= 3 if "altup_router.weight" in block.tensors else 1
             widths = used * gate, used * up, used * product, used * model.n_embd if suffix else 0
             followed = "ffn_down_shexp.weight" in block.tensors or "post_ffw_norm.weight" in block.tensors
             return Ffn(suffix, *widths, f"ffn_down{suffix}.bias" in block.tensors, followed)
@@ -68,7 +71,8 @@ def _attention(model: Layout, block: Block) -> tuple[int, int]:
     """After the graphs in src/models/deepseek2.cpp and qwen35.cpp."""
     queries = block.heads * block.key_length
     if block.heads and not block.value_length:  # latent attention projects its queries twice, and then joins them
-        return block.heads * model.keys.number("attention.key_length_mla") + queries, queries
+        projected = block.heads * model.keys.number("attention.key_length_mla")
+        return projected + queries, queries
     projected = _rows(block, "attn_q") if block.heads else 0  # with an output gate, it stays beside the queries
     return queries + (projected if projected > queries else 0), block.heads * block.value_length
 

@@ -11,6 +11,7 @@ from llamadial.fit.memory.placement import Census, Placement
 from llamadial.fit.memory.shape import Sizes, padded
 from llamadial.fit.result import HOST
 from llamadial.fit.scenario import Scenario
+from llamadial.models.blocks import Block
 
 
 @dataclass(slots=True)
@@ -22,6 +23,16 @@ class Context:
     placement: Placement
     mtp: bool = False  # it runs the MTP blocks, instead of the main ones
     state_copies: int = 1  # of each slot's recurrent state
+    n_outputs: int = 1  # the tokens of a ubatch for which logits are reserved
+
+    @property
+    def streams(self) -> int:
+        """Of its caches. DeepSeek V4 gives each slot its own even under -kvu: src/llama-kv-cache-dsv4.cpp."""
+        return self.sizes.n_parallel if self._is_compressed else self.sizes.streams
+
+    @property
+    def _is_compressed(self) -> bool:
+        return self.scenario.model.rules.sparse == "dsv4" and not self.mtp
 
     @property
     def blocks(self) -> tuple[Census, ...]:
@@ -47,9 +58,15 @@ class Context:
     def cells(self, window: int) -> int:
         """The tokens that one stream of a block's cache holds. After the constructor in src/llama-kv-cache-iswa.cpp."""
         sizes = self.sizes
+        if not self.scenario.model.rules.cache:
+            return sizes.n_ubatch
         if not window or not self.slides:
             return sizes.n_ctx_seq
-        return padded(min(sizes.n_ctx_seq, window * (sizes.n_parallel if sizes.kv_unified else 1) + sizes.n_ubatch))
+        return padded(min(sizes.n_ctx_seq, window * sizes.n_parallel // self.streams + sizes.n_ubatch))
+
+    def attended_cells(self, block: Block) -> int:
+        """With those of its compressed cache."""
+        return self.cells(block.window) + (padded(-(-self.sizes.n_ctx_seq // block.ratio)) if block.ratio else 0)
 
     def token_size(self, kind: Kind) -> float:
         """K and V of one token in one block. After the constructor in src/llama-kv-cache.cpp."""
@@ -63,45 +80,58 @@ class Context:
 
     def kv_size(self, kind: Kind) -> float:
         """The whole cache that one block reads."""
-        return self.token_size(kind) * self.cells(kind.block.window) * self.sizes.streams
+        return self.token_size(kind) * self.attended_cells(kind.block) * self.streams
+
+    def sparse_size(self, block: Block) -> float:
+        """An indexer's cache, and the compressors' state: see the constructors in src/llama-kv-cache-{msa,dsv4}.cpp."""
+        attention, cells = self.attention, self.sizes.n_ctx_seq
+        row, state = attention.k.row_size(1, block.index_length), 0
+        if self.scenario.model.rules.sparse == "msa":
+            row += attention.v.row_size(1, block.value_length)  # allocated, and never used
+        elif block.ratio:
+            cells = self.attended_cells(block) - self.cells(block.window)
+            overlap = 4 if block.index_length else 1
+            state = 8 * overlap * block.ratio * (block.key_length + block.index_length) * self.state_copies
+        return (row * cells + state) * self.streams
 
     def copied_cache(self, kind: Kind) -> tuple[float, float]:
         """K and V as a card receives them from RAM. Latent attention's V is a view of K, and is copied beside it."""
         block = kind.block
-        keys = (
-            self.attention.k.row_size(block.kv_heads, block.key_length) * self.cells(block.window) * self.sizes.streams
-        )
+        keys = self.attention.k.row_size(block.kv_heads, block.key_length) * self.attended_cells(block) * self.streams
         return keys, self.kv_size(kind) - keys or keys
 
-    def f16_copy(self, kind: Kind) -> float:
-        """What CUDA's flash attention unpacks one block's cache into.
+    def f16_copy(self, kind: Kind, copied: bool = False) -> float:
+        """What CUDA's flash attention unpacks one block's cache into. A `copied` latent V is no longer a view of K.
 
         After `ggml_cuda_flash_attn_ext_get_alloc_size` in ggml-cuda/fattn.cu.
         """
-        if self.scenario.machine.backend == "vulkan" or not self.attention.flash:
-            return 0
         block, (k, v) = kind.block, self.attention.names
-        length = (block.key_length if k != "f16" else 0) + (block.value_length if v != "f16" else 0)
-        return 2 * block.kv_heads * length * self.cells(block.window) * self.sizes.streams
+        if k == v == "f16" or self.scenario.machine.backend == "vulkan" or not self.attention.flash:
+            return 0
+        values = block.value_length or copied * block.latent_length
+        length = (block.key_length if k != "f16" else 0) + (values if v != "f16" else 0)
+        return 2 * block.kv_heads * length * self.attended_cells(block) * self.streams
 
     def mask_size(self, window: int) -> int:
-        """Without flash attention it is at f32, and comes with an index for each value that is written to V.
+        """Without flash attention it is at f32, and under `-fa off` comes with an index for each value of V.
 
         After `build_attn_inp_kq_mask` in src/llama-graph.cpp.
         """
         if self.attention.flash:
             return 2 * self.sizes.n_ubatch * self.cells(window)
-        return self.sizes.n_ubatch * (4 * self.cells(window) + 8 * math.prod(self.scenario.model.widest_values))
+        indices = math.prod(self.scenario.model.widest_values) if self.attention.padded_v else 0
+        return self.sizes.n_ubatch * (4 * self.cells(window) + 8 * indices)
 
     def cache_sizes(self) -> list[float]:
         """KV and recurrent state, by device."""
-        states = self.sizes.n_parallel * self.state_copies
+        states, placement = self.sizes.n_parallel * self.state_copies, self.placement
         sizes = [0.0] * len(self.blocks)
-        for device, census in enumerate(self.blocks):
-            for kind, count in census:
-                sizes[device] += count * (self.kv_size(kind) if kind.block.owns_cache else 0)
-                sizes[device] += count * kind.block.state_size * states
-        return self.where_cached(sizes)
+        for device, held in enumerate(placement.mtp_caches if self.mtp else placement.caches):
+            for kind, count, share in held:
+                block = kind.block
+                size = block.state_size * states + (self.kv_size(kind) * block.passes if block.owns_cache else 0)
+                sizes[device] += share * size + (count * self.sparse_size(block) if block.sparse else 0)
+        return sizes if self.caches_on_cards else self.where_cached(sizes)
 
     def where_cached(self, by_layer: list[float]) -> list[float]:
         """Move amounts from their layers' devices to where the caches of those layers are."""

@@ -5,14 +5,15 @@ After `common_base_params_to_speculative` and `common_speculative_init_result` i
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit import features
-from llamadial.fit.drafting import drafting_of
+from llamadial.fit.drafting import Drafting, drafting_of
 from llamadial.fit.memory.attention import attention_of
 from llamadial.fit.memory.context import Context
-from llamadial.fit.memory.placement import place
+from llamadial.fit.memory.placement import Placement, place
 from llamadial.fit.scenario import Scenario
 
 _CACHE_FLAGS = {"spec-draft-type-k": "cache-type-k", "spec-draft-type-v": "cache-type-v"}
@@ -26,23 +27,29 @@ _MODEL_FLAGS = _CACHE_FLAGS | {
 }
 
 
-def state_copies(scenario: Scenario, config: Config) -> int:
+def state_copies(scenario: Scenario, drafting: Drafting) -> int:
     """To undo a rejected draft, the main context keeps each slot's recurrent state once for each drafted token.
 
     After `need_n_rs_seq` in common/common.h.
     """
-    drafting = drafting_of(scenario, config)
     return 1 + drafting.length if scenario.model.rules.rollback and drafting.method != "simple" else 1
 
 
 def draft_context(main: Context, taken_mib: Sequence[float]) -> Context | None:
     """`taken_mib` is what the main context holds on each card, which sways a draft model's default split."""
-    scenario, config, placement = main.scenario, main.config, main.placement
+    scenario, config, placement, sizes = main.scenario, main.config, main.placement, main.sizes
     mtp = drafting_of(scenario, config).method == "mtp"
-    if scenario.draft:
-        scenario, config = replace(scenario, model=scenario.draft), _as_main(config, _MODEL_FLAGS)
-        config = config.with_flags({"spec-type": "draft-mtp"}) if mtp else config
+    if model := scenario.draft:
+        scenario, config = replace(scenario, model=model), _as_main(config, _MODEL_FLAGS)
+        if "spec-draft-device" not in main.config.flags:
+            config = config.with_flags({"device": main.config.flags.get("device")})
+        elif "," not in config.get("device"):
+            config = config.with_flags({"split-mode": None})
         placement = place(scenario, config, taken_mib)
+        if not model.n_vocab:  # it borrows the main model's embeddings and output
+            placement = _with_output_on(placement, main.placement.output_device)
+        if model.rules.kv_blocks == 0:  # it reads the main model's cache
+            config = config.with_flags({name: main.config.flags.get(name) for name in _CACHE_FLAGS.values()})
     elif not mtp:
         return None
     elif not scenario.model.has_mtp:
@@ -50,7 +57,25 @@ def draft_context(main: Context, taken_mib: Sequence[float]) -> Context | None:
     elif scenario.engine.has(features.DRAFT_CACHE_TYPES):
         config = _as_main(config, _CACHE_FLAGS)
     attention = attention_of(scenario, config, bool(placement.cards))
-    return Context(scenario, config, main.sizes, attention, placement, mtp and scenario.model.n_mtp > 0)
+    # One with an encoder reserves logits for every token: `llama_context`'s constructor in src/llama-context.cpp.
+    few = scenario.engine.has(features.FEW_LOGITS) and scenario.model.draft_method in (None, "mtp")
+    n_outputs = min(sizes.n_parallel, sizes.n_ubatch) if few else sizes.n_ubatch
+    return Context(scenario, config, sizes, attention, placement, mtp and scenario.model.n_mtp > 0, 1, n_outputs)
+
+
+def tapped_sizes(main: Context, draft: Context) -> list[float]:
+    """By device, the blocks' results that the main context keeps for a DFlash or EAGLE draft, from the first prompt."""
+    sizes, layers = [0.0] * len(main.blocks), main.placement.layers
+    tapped = draft.scenario.model.keys.get("target_layers")
+    for layer in tapped if isinstance(tapped, tuple | list) else ():
+        if isinstance(layer, int) and 0 <= layer < len(layers):
+            sizes[layers[layer].device] += 4 * main.sizes.n_ubatch * main.scenario.model.n_embd
+    return sizes
+
+
+@lru_cache(maxsize=64)
+def _with_output_on(placement: Placement, device: int) -> Placement:
+    return replace(placement, output_device=device)
 
 
 def _as_main(config: Config, renamed: dict[str, str]) -> Config:

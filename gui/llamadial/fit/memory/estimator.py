@@ -6,15 +6,17 @@ from llamadial.base.units import MIB
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit import features
+from llamadial.fit.drafting import drafting_of
 from llamadial.fit.memory.attention import attention_of
-from llamadial.fit.memory.compute.buffers import compute_sizes, unlogged_scratch
+from llamadial.fit.memory.compute.buffers import compute_sizes
 from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.devices import uncounted_workers
-from llamadial.fit.memory.draft import draft_context, state_copies
+from llamadial.fit.memory.draft import draft_context, state_copies, tapped_sizes
 from llamadial.fit.memory.host_growth import growth
 from llamadial.fit.memory.placement import place
 from llamadial.fit.memory.projector import projector_compute, projector_device
-from llamadial.fit.memory.shape import sizes_of, with_overridden_keys
+from llamadial.fit.memory.scratch import scratch_growth, scratch_size
+from llamadial.fit.memory.shape import outputs_of, sizes_of, with_overridden_keys
 from llamadial.fit.memory.verdict import judge
 from llamadial.fit.result import HOST, Estimate, GpuUse, HostUse, Shape
 from llamadial.fit.scenario import Scenario
@@ -41,22 +43,32 @@ def main_context(scenario: Scenario, config: Config) -> Context:
     sizes = sizes_of(scenario.model, config, scenario.engine)
     placement = place(scenario, config)
     attention = attention_of(scenario, config, any(placement.counts))
-    return Context(scenario, config, sizes, attention, placement, state_copies=state_copies(scenario, config))
+    drafting = drafting_of(scenario, config)
+    copies, n_outputs = state_copies(scenario, drafting), outputs_of(config, sizes, scenario.engine, drafting.longest)
+    return Context(scenario, config, sizes, attention, placement, False, copies, n_outputs)
 
 
 def price(scenario: Scenario, config: Config) -> Estimate:
     """Raises `UserError` for flags that leave nothing to price."""
     main = main_context(scenario, config)
     placement = main.placement
-    weights, caches, computes = placement.weights, main.cache_sizes(), compute_sizes(main)
+    weights, caches, computes = placement.weights, main.cache_sizes(), compute_sizes(main, main.scenario.model.n_vocab)
     if "moe-cache-mib" in config.flags and placement.cards and placement.experts[HOST]:
         caches[placement.cards[0]] += max(config.integer("moe-cache-mib", 0), 0) * MIB
     draft = draft_context(main, [sum(sizes) / MIB for sizes in zip(weights, caches, computes, strict=True)])
-    drafts, projectors = _draft_sizes(draft, bool(scenario.draft), len(weights)), _projector_sizes(scenario, config)
+    drafts, projectors = _draft_sizes(main, draft), _projector_sizes(scenario, config)
+    pool, draft_pool = scratch_size(main), scratch_size(draft) if draft else 0
+    tapped = tapped_sizes(main, draft) if draft else [0] * len(weights)
     gpus = []
     for card in range(len(scenario.machine.gpus)):
         sizes = weights[card], caches[card], computes[card], sum(projectors[card]), sum(drafts[card])
-        gpus.append(GpuUse(*[size / MIB for size in (*sizes, _overhead(main, card) if any(sizes) else 0)]))
+        scratch = overhead = 0.0
+        if computes[card]:
+            scratch, overhead = pool + tapped[card], scratch_growth(main, card)
+        if draft and drafts[card][2]:
+            scratch, overhead = scratch + draft_pool, overhead + scratch_growth(draft, card)
+        overhead += scratch + _driver_size(scenario, card) if any(sizes) else 0
+        gpus.append(GpuUse(*[size / MIB for size in (*sizes, overhead, scratch)]))
     on_host = zip((weights[HOST], caches[HOST], computes[HOST]), drafts[HOST], projectors[HOST], strict=True)
     host = HostUse(*[size / MIB for size in (*map(sum, on_host), growth(main))])
     verdict, gpu_spare, host_spare, limit = judge(scenario, tuple(gpus), host)
@@ -77,12 +89,15 @@ def price(scenario: Scenario, config: Config) -> Estimate:
     )
 
 
-def _draft_sizes(draft: Context | None, has_weights: bool, n_devices: int) -> list[tuple[float, float, float]]:
+def _draft_sizes(main: Context, draft: Context | None) -> list[tuple[float, float, float]]:
     """Weights, cache and compute, by device."""
     if draft is None:
-        return [(0, 0, 0)] * n_devices
-    weights = draft.placement.weights if has_weights else (0,) * n_devices
-    return list(zip(weights, draft.cache_sizes(), compute_sizes(draft), strict=True))
+        return [(0, 0, 0)] * len(main.blocks)
+    weights = draft.placement.weights if main.scenario.draft else (0,) * len(main.blocks)
+    # Sampling on the card pads a copy of the logits: `build_sampling` in src/llama-graph.cpp.
+    samples = main.scenario.engine.has(features.FEW_LOGITS) and main.config.enabled("spec-draft-backend-sampling", True)
+    computes = compute_sizes(draft, main.scenario.model.n_vocab * (2 if samples else 1))
+    return list(zip(weights, draft.cache_sizes(), computes, strict=True))
 
 
 def _projector_sizes(scenario: Scenario, config: Config) -> list[tuple[float, float, float]]:
@@ -96,13 +111,13 @@ def _projector_sizes(scenario: Scenario, config: Config) -> list[tuple[float, fl
     return sizes
 
 
-def _overhead(main: Context, card: int) -> float:
-    machine = main.scenario.machine
+def _driver_size(scenario: Scenario, card: int) -> float:
+    machine = scenario.machine
     default = DEFAULT_OVERHEAD_MIB[machine.backend][machine.windows]
     if endpoint := machine.gpus[card].endpoint:
         imagined = any(link.hypothetical for link in machine.links if link.endpoint == endpoint)
         default = default if imagined else WORKER_OVERHEAD_MIB
-    return main.scenario.overheads.get(machine.gpus[card].name, default) * MIB + unlogged_scratch(main, card)
+    return scenario.overheads.get(machine.gpus[card].name, default) * MIB
 
 
 def _split_problem(main: Context) -> str:
@@ -137,6 +152,6 @@ def _doubts(main: Context, draft: Context | None) -> tuple[str, ...]:
     ]
     if scenario.engine.has(features.OWN_MEMORY_RULES):
         doubts.append(f"{scenario.engine.fork} places and sizes things in its own way; upstream's rules are used.")
-    if config.get("split-mode", "layer") not in ("layer", "none") and len(main.placement.cards) > 1:
+    if config.get("split-mode", "layer") not in ("layer", "none", "tensor") and len(main.placement.cards) > 1:
         doubts.append("When layers are cut across cards, each card's part is taken to be its share of the whole.")
     return tuple(dict.fromkeys(doubts))

@@ -18,6 +18,9 @@ def growth(context: Context) -> float:
             tokens = min(block.window or sizes.n_ctx_slot, sizes.n_ctx_slot)
             state = count * (block.state_size + (context.token_size(kind) * tokens if block.owns_cache else 0))
             whole_slot += state
+            if block.sparse:
+                compressed = context.token_size(kind) * sizes.n_ctx_slot / block.ratio if block.ratio else 0
+                whole_slot += count * (compressed + context.sparse_size(block) / context.streams)
             checkpoint += state if block.window and context.slides else count * block.state_size
     default = 32 if context.scenario.engine.has(features.MANY_CHECKPOINTS) else 8
     checkpoints = max(config.integer("ctx-checkpoints", default), 0) * checkpoint

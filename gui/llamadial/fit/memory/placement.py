@@ -4,7 +4,7 @@ After `llama_model_base::load_tensors` in src/llama-model.cpp and `create_tensor
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,10 +12,11 @@ from typing import NamedTuple
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit import features
-from llamadial.fit.engine import Engine
+from llamadial.fit.drafting import drafting_of
 from llamadial.fit.memory.block_kinds import Ffn, Kind, kinds_of
 from llamadial.fit.memory.devices import SPLIT_MODES, cards_in_use, layer_counts, shares_of
 from llamadial.fit.memory.overrides import Rule, first_matches, rules_of
+from llamadial.fit.memory.tensor_split import Cut, cut_sizes, cuts_of
 from llamadial.fit.result import HOST, LayerPlace
 from llamadial.fit.scenario import Scenario
 from llamadial.models.blocks import block_index, is_expert
@@ -26,6 +27,8 @@ _INPUTS = ("token_embd.", "position_embd.", "token_types.", "per_layer_token_emb
 _WITH_FIRST_BLOCK = ("per_layer_model_proj.", "per_layer_proj_norm.", "token_embd_norm.")
 
 Census = tuple[tuple[Kind, int], ...]  # the kinds of block on a device, and how many of each
+Caches = tuple[tuple[Kind, int, float], ...]  # the same, and how many whole caches their parts there add up to
+_LAZY_FROM = 4 * 2**30
 
 
 class Work(NamedTuple):
@@ -51,6 +54,8 @@ class Placement:
     unread: tuple[float, ...]  # the part that a token does not read: embedding tables and MTP blocks
     blocks: tuple[Census, ...]  # without the MTP blocks
     mtp_blocks: tuple[Census, ...]
+    caches: tuple[Caches, ...]
+    mtp_caches: tuple[Caches, ...]
     work: tuple[Work, ...]  # for each block, without the MTP blocks
     mtp_work: tuple[Work, ...]
     output_device: int  # of the output matrix
@@ -64,6 +69,7 @@ class _Part(NamedTuple):
     size: int
     expert_size: int
     matrices: tuple[int, int, int]  # the sizes of the FFN's gate, up and down among them
+    cut: tuple[int, int]  # the sizes that -sm tensor divides by `Cut.mixer` and by `Cut.ffn`
 
 
 def place(scenario: Scenario, config: Config, taken_mib: Sequence[float] = ()) -> Placement:
@@ -73,19 +79,20 @@ def place(scenario: Scenario, config: Config, taken_mib: Sequence[float] = ()) -
     if mode not in SPLIT_MODES and not engine.fork:
         raise UserError(f"-sm takes {', '.join(SPLIT_MODES)}, not “{mode[:40]}”.")
     free = [machine.gpus[c].total_mib - machine.gpus[c].busy_mib - (taken_mib[c] if taken_mib else 0) for c in cards]
-    shares = shares_of(config, free)
+    shares = shares_of(config, [1] * len(cards) if mode == "tensor" else free)
     n_layers = gpu_layers(model, config) if cards else 0
     whole_layers = mode in ("layer", "none") or (mode == "row" and machine.backend == "vulkan")
     return _place(
         model,
         len(machine.gpus),
         cards,
-        next((card for card in cards if not machine.gpus[card].endpoint), HOST),
+        HOST if mode == "tensor" else next((card for card in cards if not machine.gpus[card].endpoint), HOST),
         layer_counts(shares, n_layers),
         () if whole_layers else shares,
         mode,
         rules_of(config, machine),
-        _loads_mtp(model, config, engine),
+        bool(model.n_mtp) and _loads_mtp(scenario, config),
+        bool(model.rules.lazy) and _reads_lazily(scenario, config, cards),
         engine.has(features.OUTPUT_FIRST),
     )
 
@@ -100,10 +107,22 @@ def spec_types(config: Config) -> list[str]:
     return [name.partition(":")[0].removeprefix("draft-") for name in config.get("spec-type").split(",")]
 
 
-def _loads_mtp(model: Layout, config: Config, engine: Engine) -> bool:
-    if not model.n_mtp:
-        return False
-    return "mtp" in spec_types(config) or (model.rules.mtp_loaded and not engine.has(features.LAZY_MTP))
+def _loads_mtp(scenario: Scenario, config: Config) -> bool:
+    always = scenario.model.rules.mtp_loaded and not scenario.engine.has(features.LAZY_MTP)
+    return always or drafting_of(scenario, config).method == "mtp"
+
+
+def _reads_lazily(scenario: Scenario, config: Config, cards: tuple[int, ...]) -> bool:
+    """Whether a table stays on disk, whatever -ot says. After `lazy_read::add` in src/llama-model-loader.cpp."""
+    mode = config.get("lazy-mode", "auto") if scenario.engine.has(features.LAZY_TENSORS) else "off"
+    if mode != "auto" or any(scenario.machine.gpus[card].integrated for card in cards):
+        return mode == "on"
+    return _lazy_size(scenario.model) > _LAZY_FROM
+
+
+@kept_with_layout
+def _lazy_size(model: Layout) -> int:
+    return sum(tensor.size for tensor in model.tensors if tensor.name == model.rules.lazy)
 
 
 @kept_with_layout
@@ -117,6 +136,7 @@ def _place(
     mode: str,
     rules: tuple[Rule, ...],
     loads_mtp: bool,
+    lazy: bool,
     output_first: bool,
 ) -> Placement:
     if any(rule.device not in (*cards, HOST) for rule in rules):
@@ -125,18 +145,28 @@ def _place(
     if not output_first and len(homes) <= model.n_blocks:
         homes.append(HOST)
     homes = [HOST] * (model.n_blocks + 1 - len(homes)) + homes
-    *parts, inputs = _parts(model, rules)
-    n_main = model.n_blocks - model.n_mtp
+    *parts, inputs = _parts(model, rules, lazy)
+    n_main, kinds, devices = model.n_blocks - model.n_mtp, kinds_of(model), [*range(n_gpus), HOST]
     fractions = dict(zip(cards, (share / sum(shares) for share in shares), strict=False))
+    cuts = cuts_of(model, shares) if mode == "tensor" and cards else ()
     weights, experts, unread = ([0.0] * (n_gpus + 1) for _ in range(3))
     for index, (home, layer) in enumerate(zip(homes, parts, strict=True)):
         is_mtp = n_main <= index < model.n_blocks
-        for device, size, expert_size, _ in () if is_mtp and not loads_mtp else layer:
-            spread = device is None and home != HOST and fractions
-            device = home if device is None else device
-            for target, fraction in fractions.items() if spread else ((device, 1),):
-                weights[target] += size * fraction
-                (unread if is_mtp else experts)[target] += (size if is_mtp else expert_size) * fraction
+        for part in () if is_mtp and not loads_mtp else layer:
+            held: Iterable[tuple[int, float, float]]  # by each device: all, and experts
+            if part.device is not None or home == HOST or not fractions:
+                held = ((home if part.device is None else part.device, part.size, part.expert_size),)
+            elif cuts:
+                held = _cut_part(part, cuts[index], cards)
+            else:
+                held = ((card, part.size * share, part.expert_size * share) for card, share in fractions.items())
+            for device, size, expert_size in held:
+                weights[device] += size
+                (unread if is_mtp else experts)[device] += size if is_mtp else expert_size
+    layers = tuple(map(_layer_place, homes, parts))
+    censuses = _census(homes[:n_main], kinds[:n_main], n_gpus), _census(homes[n_main:-1], kinds[n_main:], n_gpus)
+    if cuts:  # every card computes every layer, so the first stands for them all
+        homes = [home if home == HOST else cards[0] for home in homes]
     output = parts[-1][0]
     output_device = homes[-1] if output.device is None else output.device
     for part in inputs:
@@ -145,24 +175,41 @@ def _place(
         shared = _tied_size(model) if device == output_device and part is inputs[0] else 0
         weights[device] += part.size - shared
         unread[device] += part.size - shared
-    kinds, devices = kinds_of(model), [*range(n_gpus), HOST]
     work = tuple(map(_work, kinds, homes, parts))
     return Placement(
         cards=cards,
         helper=helper,
         counts=counts,
         shares=tuple(fractions.get(device, 0) for device in devices) if mode == "tensor" and cards else (),
-        layers=tuple(map(_layer_place, homes, parts)),
+        layers=layers,
         weights=tuple(weights),
         experts=tuple(experts),
         unread=tuple(unread),
-        blocks=_census(homes[:n_main], kinds[:n_main], n_gpus),
-        mtp_blocks=_census(homes[n_main:-1], kinds[n_main:], n_gpus),
+        blocks=censuses[0],
+        mtp_blocks=censuses[1],
+        caches=_caches(censuses[0], kinds[:n_main], homes, cuts, cards),
+        mtp_caches=_caches(censuses[1], kinds[n_main:], homes[n_main:], cuts[n_main:], cards),
         work=work[:n_main],
         mtp_work=work[n_main:],
         output_device=output_device,
         pipelined=mode == "layer" and len(cards) > 1 and HOST not in homes and not rules,
     )
+
+
+def _cut_part(part: _Part, cut: Cut, cards: tuple[int, ...]) -> Iterator[tuple[int, float, float]]:
+    in_mixer, in_ffn = part.cut
+    for card, mixer, ffn in zip(cards, cut.mixer, cut.ffn, strict=True):
+        yield card, part.size - in_mixer * (1 - mixer) - in_ffn * (1 - ffn), part.expert_size * ffn
+
+
+def _caches(
+    census: tuple[Census, ...], kinds: Sequence[Kind], homes: Sequence[int], cuts: Sequence[Cut], cards: tuple[int, ...]
+) -> tuple[Caches, ...]:
+    held = [tuple((kind, count, float(count)) for kind, count in own) for own in census]
+    for position, card in enumerate(cards if cuts else ()):
+        layers = zip(kinds, homes, cuts, strict=False)
+        held[card] = tuple((kind, 1, cut.cache[position]) for kind, home, cut in layers if home != HOST)
+    return tuple(held)
 
 
 def _census(homes: Sequence[int], kinds: Sequence[Kind], n_gpus: int) -> tuple[Census, ...]:
@@ -194,7 +241,7 @@ def _layer_place(home: int, parts: tuple[_Part, ...]) -> LayerPlace:
     )
 
 
-def _parts(model: Layout, rules: tuple[Rule, ...]) -> list[tuple[_Part, ...]]:
+def _parts(model: Layout, rules: tuple[Rule, ...], lazy: bool) -> list[tuple[_Part, ...]]:
     """For each block, then the output layer, then the inputs.
 
     Patterns are matched for the whole model and cut off at each rule's block afterwards, so that every position of
@@ -205,18 +252,20 @@ def _parts(model: Layout, rules: tuple[Rule, ...]) -> list[tuple[_Part, ...]]:
         holding = tuple(
             (r.pattern, r.device) for r in rules if r.blocks is None or min(r.blocks, model.n_blocks) >= end
         )
-        parts += _matched_parts(model, holding)[len(parts) : end]
+        parts += _matched_parts(model, holding, lazy)[len(parts) : end]
     return parts
 
 
 @kept_with_layout
-def _matched_parts(model: Layout, rules: tuple[tuple[str, int], ...]) -> tuple[tuple[_Part, ...], ...]:
+def _matched_parts(model: Layout, rules: tuple[tuple[str, int], ...], lazy: bool) -> tuple[tuple[_Part, ...], ...]:
     matches = first_matches(tuple(pattern for pattern, _ in rules), tuple(tensor.name for tensor in model.tensors))
     layers: list[dict[int | None, list[Tensor]]] = [{} for _ in range(model.n_blocks + 2)]
     output = "token_embd.weight" if _tied_size(model) else "output.weight"
     # The output matrix and the embeddings come first in their layers, where `_place` looks for them.
     ordered = sorted(zip(model.tensors, matches, strict=True), key=lambda pair: pair[0].name != output)
     for tensor, match in ordered:
+        if lazy and tensor.name == model.rules.lazy:
+            continue
         device = None if match is None else rules[match][1]
         layers[_layer_of(tensor, model.n_blocks)].setdefault(device, []).append(tensor)
         if tensor.name == output and _tied_size(model):
@@ -224,18 +273,19 @@ def _matched_parts(model: Layout, rules: tuple[tuple[str, int], ...]) -> tuple[t
     layers[-2] = layers[-2] or {None: []}
     ffns = [*(kind.ffn for kind in kinds_of(model)), None, None]
     return tuple(
-        tuple(_part(device, tensors, ffn) for device, tensors in layer.items())
+        tuple(_part(model, device, tensors, ffn) for device, tensors in layer.items())
         for layer, ffn in zip(layers, ffns, strict=True)
     )
 
 
-def _part(device: int | None, tensors: list[Tensor], ffn: Ffn | None) -> _Part:
+def _part(model: Layout, device: int | None, tensors: list[Tensor], ffn: Ffn | None) -> _Part:
     sizes = {tensor.name.split(".", 2)[-1]: tensor.size for tensor in tensors}
     gate, up, both, down = (
         sizes.get(f"ffn_{name}{ffn.suffix}.weight", 0) if ffn else 0 for name in ("gate", "up", "gate_up", "down")
     )
     expert_size = sum(tensor.size for tensor in tensors if is_expert(tensor))
-    return _Part(device, sum(tensor.size for tensor in tensors), expert_size, (gate, up or both, down))
+    size = sum(tensor.size for tensor in tensors)
+    return _Part(device, size, expert_size, (gate, up or both, down), cut_sizes(model, tensors))
 
 
 def _layer_of(tensor: Tensor, n_blocks: int) -> int:

@@ -67,6 +67,14 @@ def sizes_of(model: Layout, config: Config, engine: Engine) -> Sizes:
     return Sizes(n_ctx, n_ctx_seq, n_ctx_slot, slots, unified, n_batch, min(n_batch, n_ubatch or n_batch))
 
 
+def outputs_of(config: Config, sizes: Sizes, engine: Engine, drafted: int) -> int:
+    """The tokens of a ubatch for which logits are reserved. After `server_output_limits` in server-context.cpp."""
+    pools = config.enabled("embedding") or config.enabled("rerank") or config.get("pooling", "none") != "none"
+    if pools or not engine.has(features.FEW_LOGITS):
+        return sizes.n_ubatch
+    return min(sizes.n_parallel * (1 + drafted), sizes.n_ubatch)
+
+
 def asked_context(model: Layout, config: Config, engine: Engine) -> int:
     """The value of -c, or the one that stands in for it when --fit is off."""
     if "ctx-size" in config.flags:

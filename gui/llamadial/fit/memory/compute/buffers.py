@@ -12,35 +12,37 @@ from llamadial.fit.result import HOST
 
 _OFFLOAD_FROM = 32  # the least batch for which weights in RAM go to a card: `ggml_backend_cuda_device_offload_op`
 _PIPELINE_COPIES = 4  # of everything that enters a card: GGML_SCHED_MAX_COPIES in ggml/src/ggml-backend.cpp
+_VULKAN_LARGEST = 2**32  # a larger tensor stays in RAM: `ggml_backend_vk_device_supports_op` in ggml-vulkan.cpp
 
 
-def compute_sizes(context: Context) -> list[float]:
-    """By device. After `llama_context::sched_reserve` in src/llama-context.cpp."""
+def compute_sizes(context: Context, n_logits: int) -> list[float]:
+    """By device, with `n_logits` values for each output. After `llama_context::sched_reserve`."""
     placement, model = context.placement, context.scenario.model
     routes = routes_of(placement, context.mtp, _offload(context), context.caches_on_cards)
     unit, current = 4 * context.sizes.n_ubatch, context.scenario.engine.has(features.HALF_MASK)
     stream, pipelined = unit * model.n_embd, context.pipelined
-    sizes, entering = [0.0] * len(routes), [0.0] * len(routes)
+    sizes, kept = [0.0] * len(routes), [0.0] * len(routes)  # `kept` lies under the logits
     for card in placement.cards:
         if (route := routes[card]).steps:
             first = card == placement.cards[0]
             streams = 2 if context.mtp and not pipelined else 4 if first and current else 3
-            sizes[card] = simulate_peak_bytes(context, route, True, streams) + first * unit * model.per_layer_width
+            sizes[card] = simulate_peak_bytes(context, card, route, streams + model.extra_streams)
+            sizes[card] += first * unit * model.per_layer_width
             if pipelined:
                 masks = sum(map(context.mask_size, route.windows))
-                entering[card] = _PIPELINE_COPIES * _entering(context, card, masks, stream)
-                sizes[card] += entering[card] - masks * (2 if _casts_mask(context, card) else 1)
+                kept[card] = _PIPELINE_COPIES * _entering(context, card, masks, stream)
+                sizes[card] += kept[card] - masks * (2 if _casts_mask(context, card) else 1)
+            elif first and current and model.n_vocab:  # the input stays to the end, above the masks
+                kept[card] = sum(map(context.mask_size, route.at_start)) + 2 * stream
     sizes[HOST] = _on_host(context, routes, stream)
-    output = placement.output_device
-    sizes[output] = max(sizes[output], entering[output] + _logits(context) + 2 * stream)
+    logits, output = 4 * context.n_outputs * n_logits * model.has_logits, placement.output_device
+    if logits >= _VULKAN_LARGEST and context.scenario.machine.backend == "vulkan":
+        output = HOST
+    sizes[output] = max(sizes[output], kept[output] + logits + 2 * stream)
+    if placement.shares:  # each card has the whole buffer: `ggml_backend_meta_buffer_type_alloc_buffer`
+        for card in placement.cards:
+            sizes[card] = sizes[placement.cards[0]]
     return sizes
-
-
-def unlogged_scratch(context: Context, card: int) -> float:
-    """What older CUDA builds take at the first long prompt, beyond their compute buffer."""
-    if context.scenario.engine.has(features.RESERVED_SCRATCH):
-        return 0
-    return max((context.f16_copy(kind) for kind, _ in context.blocks[card]), default=0)
 
 
 def _entering(context: Context, card: int, masks: float, stream: int) -> float:
@@ -69,7 +71,7 @@ def _on_host(context: Context, routes: tuple[Route, ...], stream: int) -> float:
     size: float = inputs * (_PIPELINE_COPIES if context.pipelined else 1) + 2 * stream
     if routes[HOST].steps:
         own_masks = sum(map(context.mask_size, routes[HOST].windows)) if current or not context.attention.flash else 0
-        size += simulate_peak_bytes(context, routes[HOST], False, 0) - own_masks
+        size += simulate_peak_bytes(context, HOST, routes[HOST], 0) - own_masks
     return size
 
 
@@ -80,9 +82,3 @@ def _offload(context: Context) -> Offload:
     engine = context.scenario.engine
     from_conda = engine.number == features.CONDA_BUILD and context.scenario.machine.backend == "vulkan"
     return "experts" if (from_conda if engine.blas is None else engine.blas) else "all"
-
-
-def _logits(context: Context) -> float:
-    sizes = context.sizes
-    rows = sizes.n_parallel if context.scenario.engine.has(features.FEW_LOGITS) else sizes.n_ubatch
-    return 4 * rows * context.scenario.model.n_vocab

@@ -9,24 +9,36 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from llamadial.fit import features
+from llamadial.fit.memory.block_kinds import Kind
 from llamadial.fit.memory.compute.allocator import Heap, Span
 from llamadial.fit.memory.compute.schedule import FfnStep, MixerStep, Route
+from llamadial.fit.memory.compute.sparse import Selection
 from llamadial.fit.memory.context import Context
+from llamadial.fit.result import HOST
 
 
-def simulate_peak_bytes(context: Context, route: Route, on_card: bool, streams: int) -> float:
+def simulate_peak_bytes(context: Context, device: int, route: Route, streams: int) -> float:
     """In bytes. `streams` counts the tensors as wide as the embedding that lie below a block's own."""
-    return _Replay(context, route, on_card).run(streams)
+    return _Replay(context, device, route).run(streams)
 
 
 class _Replay:
-    def __init__(self, context: Context, route: Route, on_card: bool) -> None:
+    def __init__(self, context: Context, device: int, route: Route) -> None:
+        on_card, scenario = device != HOST, context.scenario
         self._context, self._route, self._on_card = context, route, on_card
         self._heap, self._unit = Heap(), 4 * context.sizes.n_ubatch
         self._stream = self._unit * context.scenario.model.n_embd
         self._masks: dict[int, Span | None] = {}
         casts = on_card and context.attention.flash and not context.scenario.engine.has(features.HALF_MASK)
         self._uncast = set(route.first_to_use if casts else ())  # these arrive at f32
+        self._attends = not (on_card and context.attention.on_host)
+        self._selection = Selection(context) if scenario.model.rules.sparse else None
+        self._resident = self._selection.resident(device) if self._selection else 0
+        # After `ggml_backend_cuda_graph_optimize` in ggml-cuda.cu, which -sm tensor does not reach.
+        fuses = on_card and scenario.machine.backend != "vulkan" and not context.placement.shares
+        self._fused = (
+            fuses and 2 <= scenario.model.n_experts_used <= 15 and scenario.engine.has(features.FUSED_EXPERT_SUM)
+        )
 
     def run(self, streams: int) -> float:
         context, heap, apart = self._context, self._heap, 0.0
@@ -36,20 +48,21 @@ class _Replay:
             if isinstance(step, MixerStep):
                 self._mix(step)
                 continue
-            if step.last and not context.mtp and context.scenario.engine.has(features.FEW_LOGITS):
+            if step.last and not context.mtp and context.n_outputs < context.sizes.n_ubatch:
                 heap.give(*self._masks.values())
                 heap.give(heap.take(max(step.copied)))  # only the tokens that need logits pass through it
             elif step.foreign and step.brings is None:
                 # The card's own blocks are over or yet to come, so the buffer is empty.
-                apart = max(apart, _overshoot(step, self._unit, self._stream, ()))
+                apart = max(apart, _overshoot(step, self._unit, self._stream, (), self._fused))
             else:
                 if step.last and not context.pipelined:
                     heap.give(*self._masks.values())
                 self._feed(step)
-        return max(heap.peak and heap.peak + streams * self._stream, apart)
+        return max(heap.peak and heap.peak + streams * self._stream + self._resident, apart)
 
     def _bring(self, window: int) -> None:
-        self._masks[window] = self._heap.take(self._context.mask_size(window) * (2 if window in self._uncast else 1))
+        size = self._context.mask_size(window) * (2 if window in self._uncast else 1)
+        self._masks[window] = self._heap.take(size if self._attends else 0)
 
     def _mix(self, step: MixerStep) -> None:
         context, heap, kind, block = self._context, self._heap, step.kind, step.kind.block
@@ -58,7 +71,8 @@ class _Replay:
         if not block.heads:
             return
         held = [heap.take(self._unit * kind.queries)]
-        if self._on_card and (step.in_ram or not context.caches_on_cards):
+        copied = self._on_card and self._attends and (step.in_ram or not context.caches_on_cards)
+        if copied:
             held += map(heap.take, context.copied_cache(kind))
         if step.brings is not None:
             self._bring(step.brings)
@@ -67,32 +81,49 @@ class _Replay:
             wide = self._masks[block.window]
             self._bring(block.window)
             heap.give(None if context.pipelined else wide)
-        width = kind.attended if context.attention.flash else block.heads * context.cells(block.window)
-        unpacks = self._on_card and context.scenario.engine.has(features.RESERVED_SCRATCH)
-        heap.give(heap.take(self._unit * width + (context.f16_copy(kind) if unpacks else 0)), *held)
+        if self._selection and block.sparse:
+            held += self._selection.choose(heap, kind, lambda: self._scores(kind))
+        elif not context.attention.flash:
+            held += self._scores(kind)
+        if context.attention.flash:
+            unpacks = self._on_card and self._attends and context.scenario.engine.has(features.RESERVED_SCRATCH)
+            held.append(heap.take(self._unit * kind.attended + (context.f16_copy(kind, copied) if unpacks else 0)))
+        heap.give(*held)
+
+    def _scores(self, kind: Kind) -> list[Span | None]:
+        """Without flash attention. V is transposed first, unless `-fa off` has it stored that way."""
+        context, block = self._context, kind.block
+        if context.attention.flash:
+            return []
+        cells = context.attended_cells(block)
+        length = block.latent_length or (0 if context.attention.padded_v else block.value_length)
+        values = context.attention.v.row_size(block.kv_heads, length) * cells * context.streams
+        return [self._heap.take(values), self._heap.take(self._unit * block.heads * cells)]
 
     def _feed(self, step: FfnStep) -> None:
         heap, window = self._heap, step.brings
         if window is None:
-            heap.touch(_overshoot(step, self._unit, 0, heap.hole_sizes))
+            heap.touch(_overshoot(step, self._unit, 0, heap.hole_sizes, self._fused))
         elif step.ffn.biased or (step.in_ram and step.ffn.followed) or self._context.mask_size(window) < self._stream:
-            _feed(heap, step, self._unit)
+            _feed(heap, step, self._unit, self._fused)
             self._bring(window)  # with a later, small copy, or into a hole between the streams
         else:
-            _feed(heap, step, self._unit, with_down=lambda: self._bring(window))
+            _feed(heap, step, self._unit, self._fused, with_down=lambda: self._bring(window))
             heap.take(self._stream)  # the next block's residual settles in the hole under the mask
 
 
 @lru_cache(maxsize=1024)
-def _overshoot(step: FfnStep, unit: int, arriving: int, hole_sizes: tuple[float, ...]) -> float:
+def _overshoot(step: FfnStep, unit: int, arriving: int, hole_sizes: tuple[float, ...], fused: bool) -> float:
     """How far a step reaches beyond the end of a buffer with such holes. It leaves the buffer as it found it."""
     heap = Heap(hole_sizes)
     end = heap.peak
-    _feed(heap, step, unit, arriving)
+    _feed(heap, step, unit, fused, arriving)
     return heap.peak - end
 
 
-def _feed(heap: Heap, step: FfnStep, unit: int, arriving: int = 0, with_down: Callable[[], None] | None = None) -> None:
+def _feed(
+    heap: Heap, step: FfnStep, unit: int, fused: bool, arriving: int = 0, with_down: Callable[[], None] | None = None
+) -> None:
     """An input of `arriving` bytes follows the first matrix. So does the choice of experts, which outlasts it."""
     take, give, ffn = heap.take, heap.give, step.ffn
     gate_matrix, up_matrix, down_matrix = step.copied
@@ -114,4 +145,6 @@ def _feed(heap: Heap, step: FfnStep, unit: int, arriving: int = 0, with_down: Ca
     matrix = take(down_matrix)
     if with_down:
         with_down()
-    give(take(unit * ffn.down), matrix, product, choice)
+    results = take(unit * ffn.down)
+    give(matrix, product, choice)
+    give(take(unit * ffn.down) if fused else None, results)  # otherwise they are weighted in place

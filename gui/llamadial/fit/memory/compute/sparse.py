@@ -1,0 +1,124 @@
+"""The tensors with which sparse attention chooses its tokens, in the order of each graph. Sizes are bytes.
+
+Each method builds a mask as large as the usual one, so these models need more compute memory than dense ones, not less.
+"""
+
+from collections.abc import Callable
+
+from llamadial.fit.memory.block_kinds import Kind
+from llamadial.fit.memory.compute.allocator import Heap, Span
+from llamadial.fit.memory.context import Context
+
+Held = list[Span | None]
+
+
+class Selection:
+    """One context's sparse attention. `choose` replays a block's choice of tokens."""
+
+    def __init__(self, context: Context) -> None:
+        model, sizes = context.scenario.model, context.sizes
+        self._context, self._method, self._unit = context, model.rules.sparse, 4 * sizes.n_ubatch
+        self._heads, self._length, top_k, pool = (
+            model.keys.number(f"attention.indexer.{key}") for key in ("head_count", "key_length", "top_k", "kpool")
+        )
+        self._pool = 4 if self._method == "dsv4" else pool or 1
+        self._cells = sizes.n_ctx_seq
+        pooled = self._method in ("kpool", "qsa")
+        self._scored = self._cells * (sizes.streams if pooled else 1) / self._pool  # cells, or pools of them
+        self._chosen = min(top_k, self._scored * (self._pool if pooled else 1))
+        self._row = self._unit / 2 if context.attention.flash else self._unit  # a mask's bytes for one cell
+
+    def resident(self, device: int) -> float:
+        """Inputs and constants that are allocated before the first block, beside the usual mask."""
+        census = self._context.blocks[device]
+        blocks = sum(count for kind, count in census if kind.block.sparse)
+        mask, half = self._row * self._cells, self._unit / 2
+        match self._method if blocks else None:
+            case "dsa":  # the indexer's mask, and zeros for each block
+                return half * self._cells + blocks * self._unit * self._chosen
+            case "kpool":  # each indexer is sent its own copy of two masks
+                indexers = sum(count for kind, count in census if kind.block.index_length)
+                return half * self._scored + indexers * self._unit * self._chosen + max(indexers - 1, 0) * mask
+            case "qsa":
+                return half * self._scored
+            case "msa":  # the mask at f32
+                return 2 * mask if self._by_blocks else 0
+            case "dsv4":
+                return (half + self._row) * self._scored + blocks * self._row * self._chosen
+        return 0
+
+    def choose(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
+        """What stays until the block has attended. `scores` takes the dense scores, where the graph computes them."""
+        steps = {"dsa": self._dsa, "kpool": self._kpool, "qsa": self._qsa, "msa": self._msa, "dsv4": self._dsv4}
+        return steps[self._method or ""](heap, kind, scores)
+
+    @property
+    def _by_blocks(self) -> bool:
+        sizes = self._context.sizes
+        return self._context.attention.flash and (sizes.n_parallel == 1 or not sizes.kv_unified)
+
+    def _top_k(self, heap: Heap, chosen: float) -> tuple[Span | None, Span | None]:
+        """The indexer's scores, and the best of them."""
+        queries = heap.take(self._unit * self._heads * self._length)
+        scores = heap.take(self._unit * self._scored)
+        heap.give(queries)
+        return scores, heap.take(self._unit * chosen)
+
+    def _masked(self, heap: Heap, size: float, *indices: Span | None) -> Span | None:
+        """A mask of -inf with zeros at the indices, added to the usual one."""
+        filled = heap.take(size)
+        heap.give(*indices)
+        mask = heap.take(size)
+        heap.give(filled)
+        return mask
+
+    def _dsa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
+        """After src/models/deepseek32.cpp, and `build_attn` for `llm_graph_input_attn_k_dsa`."""
+        held = scores()
+        scored, best = self._top_k(heap, self._chosen) if kind.block.index_length else (None, None)
+        heap.give(scored)
+        return [*held, self._masked(heap, self._row * self._cells, best)]
+
+    def _kpool(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
+        """After `build_kpool_select` in src/models/glm5-next.cpp."""
+        if not kind.block.index_length:
+            return scores()
+        keys = 4 * self._length * self._scored * self._pool
+        heap.give(heap.take(4 * keys))  # keys and gates at f32, and two transposed copies
+        heap.give(*self._top_k(heap, self._chosen / self._pool))
+        rows, indices = heap.take(self._unit * self._chosen), heap.take(self._unit * self._chosen)
+        heap.give(rows)
+        held = scores()
+        zeros, cast = heap.take(self._row * self._chosen), heap.take(self._unit * self._chosen)
+        heap.give(indices)
+        return [*held, self._masked(heap, self._row * self._cells, zeros, cast)]
+
+    def _qsa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
+        """After `build_qsa_sel` in src/models/qwen4exp.cpp."""
+        heap.give(heap.take(4 * self._length * self._scored * (self._pool + 1)))
+        scored = self._top_k(heap, self._chosen / self._pool)
+        zeros, indices = heap.take(self._row * self._chosen), heap.take(4 * self._unit * self._chosen)
+        held = scores()
+        heap.give(zeros, *scored)
+        return [*held, self._masked(heap, self._row * self._cells, indices)]
+
+    def _msa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
+        """After the graph in src/models/minimax-m3.cpp: one stream's mask at f32 for each head, and its transpose."""
+        if self._by_blocks:
+            heap.give(heap.take(2 * self._unit * self._heads * self._cells / self._context.sizes.streams))
+        return scores()
+
+    def _dsv4(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
+        """After `build_csa_lid_attention` in src/models/deepseek4.cpp."""
+        context, block = self._context, kind.block
+        cells = context.attended_cells(block)
+        keys = heap.take(context.attention.k.row_size(1, block.key_length) * cells * context.streams)
+        held = scores()
+        if not block.index_length:
+            return [keys, *held, heap.take(self._row * cells)]
+        scored, best = self._top_k(heap, self._chosen)
+        heap.give(scored)
+        chosen = self._masked(heap, self._row * self._scored, best)
+        mask = heap.take(self._row * cells)
+        heap.give(chosen)
+        return [keys, *held, mask]
