@@ -43,7 +43,7 @@ async def test_nor_on_one_that_another_server_uses():
 @asynchronous
 async def test_the_worker_that_was_lost_is_told_from_the_other(tmp_path):
     go = tmp_path / "go"
-    abort = f"while not os.path.exists({str(go)!r}): time.sleep(0.02)\nprint({LOST!r}, flush=True)\nos._exit(134)"
+    abort = f"while not os.path.exists({str(go)!r}): time.sleep(0.02)\nprint({LOST!r}, flush=True)\ntime.sleep(600)"
     with FakeWorker() as well, FakeWorker() as lost:
         async with serving(using(well.endpoint, lost.endpoint, then=abort)) as session:
             lost.__exit__()
@@ -65,3 +65,13 @@ async def test_a_reply_that_stands_still_names_the_worker_without_asking_it():
             session.facts.slots[0] = Slot()
             await eventually(lambda: "worker-silent" not in ids(session.findings))
             assert len(worker.clients) == visits
+
+
+@asynchronous
+async def test_a_worker_that_ends_under_an_idle_server_is_named():
+    with FakeWorker() as worker:
+        hang_up = "link.sendall(bytes(9))"  # which the worker answers by closing its end
+        then = f"import socket\nlink = socket.create_connection({worker.address})\n{hang_up}\ntime.sleep(600)"
+        async with serving(using(worker.endpoint, then=then)) as session:
+            await eventually(lambda: "worker-gone" in ids(session.findings))
+            assert worker.endpoint in session.findings[0].message

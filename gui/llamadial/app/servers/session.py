@@ -157,7 +157,7 @@ class Session(Status):
         try:
             telemetry.pid, telemetry.loading = child.pid, Loading(child.pid, self.launch)
             self.become("loading")
-            await first_of(child.wait(), self._observe(command, build, child.pid), watch_workers(self, command))
+            await first_of(child.wait(), self._observe(command, build, child.pid), watch_workers(self, command, child))
         finally:
             telemetry.loading = None
             ready = telemetry.ready_since is not None

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 import psutil
@@ -11,9 +12,13 @@ from llamadial.app.launch import Command
 from llamadial.app.servers.status import Status
 from llamadial.app.workers.known import worker_problem
 from llamadial.config.endpoints import endpoints_of
+from llamadial.errors import UserError
 from llamadial.fit.advice.workers import without_workers
 from llamadial.fit.findings import Finding
 from llamadial.fit.speed import prefill_speed
+from llamadial.server.log.failure import logged_failure
+from llamadial.server.process.child import Child
+from llamadial.server.rpc.protocol import address_of
 
 SILENT_SECONDS = 10.0
 _SLOWEST = 4  # times the predicted seconds of a batch, during which nothing shows
@@ -36,22 +41,50 @@ async def with_lost_worker(failure: Finding, command: Command) -> Finding:
     return replace(failure, message=f"{failure.message} {found}")
 
 
-async def watch_workers(status: Status, command: Command) -> None:
-    """Never returns. A worker that freezes or is unplugged closes no socket, and cannot be asked while it is in use."""
-    if not (endpoints := endpoints_of(command.config)):
-        await asyncio.Event().wait()
-    telemetry, since, before = status.telemetry, time.monotonic(), None
-    while True:
-        await asyncio.sleep(SILENT_SECONDS / 10)
-        if (marks := _progress(status)) is None or marks != before:
-            since, before = time.monotonic(), marks
-        telemetry.notes = [note for note in telemetry.notes if note.id != "worker-silent"]
-        if time.monotonic() - since > _patience(status):
-            message = (
-                f"The server is waiting, most likely for the worker {' or '.join(endpoints)}, which has gone silent. "
-                "llama.cpp waits for ever, so check that PC and the network, or stop the server."
-            )
-            telemetry.notes.append(Finding("worker-silent", "error", message))
+async def watch_workers(status: Status, command: Command, child: Child) -> None:
+    """Never returns. A worker cannot be asked while it is in use, so the server and its sockets are watched."""
+    telemetry, endpoints, since, before = status.telemetry, endpoints_of(command.config), time.monotonic(), None
+
+    def note(finding: Finding | None) -> None:
+        others = [one for one in telemetry.notes if one.id not in ("worker-silent", "worker-gone")]
+        telemetry.notes = [*others, finding] if finding else others
+
+    try:
+        while endpoints and not ((failure := logged_failure(status.facts)) and failure.id == "rpc-lost"):
+            if (marks := _progress(status)) is None or marks != before:
+                since, before = time.monotonic(), marks
+            gone = await asyncio.to_thread(_hung_up, child.pid, endpoints)
+            note(_gone(gone) if gone else _silent(endpoints) if time.monotonic() - since > _patience(status) else None)
+            await asyncio.sleep(SILENT_SECONDS / 10)
+        if endpoints:  # where gdb is installed, ggml_abort would first spend many seconds on a backtrace
+            await child.stop(grace=0)
+    finally:
+        note(None)
+    await asyncio.Event().wait()
+
+
+def _silent(endpoints: Sequence[str]) -> Finding:
+    message = (
+        f"The server is waiting, most likely for the worker {' or '.join(endpoints)}, which has gone silent. "
+        "llama.cpp waits for ever, so check that PC and the network, or stop the server."
+    )
+    return Finding("worker-silent", "error", message)
+
+
+def _gone(endpoint: str) -> Finding:
+    message = (
+        f"The worker {endpoint} has ended, and its part of the model with it. The next request will end the server. "
+        "Start the worker, and then restart the server."
+    )
+    return Finding("worker-gone", "error", message)
+
+
+def _hung_up(pid: int, endpoints: Sequence[str]) -> str | None:
+    """The worker that has closed its end of a connection. An idle server does not notice."""
+    with contextlib.suppress(psutil.Error, OSError, UserError):
+        closed = {one.raddr for one in psutil.Process(pid).net_connections("tcp4") if one.status == "CLOSE_WAIT"}
+        return next((endpoint for endpoint in endpoints if closed and address_of(endpoint) in closed), None)
+    return None
 
 
 def _progress(status: Status) -> object:

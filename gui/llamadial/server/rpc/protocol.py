@@ -48,7 +48,7 @@ def ask(endpoint: str) -> Answer:
     """Raises `UserError`, which names the worker and says what is wrong with it."""
     version = ""
     try:
-        address = _resolved(endpoint)
+        address = address_of(endpoint)
         _refuse_if_in_use(endpoint, address)
         _knock(address)
         with _greeted(address) as (talk, version):
@@ -70,7 +70,7 @@ def ask(endpoint: str) -> Answer:
         raise UserError(f"The worker {endpoint} cannot be reached: {reason(error)}.") from error
 
 
-def _resolved(endpoint: str) -> Address:
+def address_of(endpoint: str) -> Address:
     host, port = host_and_port(endpoint)
     try:
         return socket.gethostbyname(host), port
