@@ -50,7 +50,7 @@ class Command:
     def argv(self) -> list[str]:
         if self.build is None:
             return ["llama-server", *to_args(self.config)]
-        return [str(self.build.path), *to_args(self.config, self.build.engine.flags)]
+        return [*self.build.command, *to_args(self.config, self.build.engine.flags)]
 
     @property
     def env(self) -> Mapping[str, str]:

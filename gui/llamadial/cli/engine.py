@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     update.add_argument("name", metavar="NAME", nargs="?", help="default: all that Llamadial installed")
     action("rollback", _rollback, "go back to the version before the last update", "an installed build")
     add = action("add", _add, "name a llama-server of your own", "what to call it")
-    add.add_argument("path", metavar="PATH", help="its llama-server")
+    add.add_argument("path", metavar="PATH", help="its llama-server or llama, or their folder")
     add.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="set for it; repeats")
     add.add_argument("--fork", help=f"such as {', '.join(features.FORKS)}, if its help does not reveal that")
     add.add_argument("--replace", action="store_true", help="change the build of that name")

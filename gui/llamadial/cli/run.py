@@ -83,7 +83,8 @@ class _Reporter:
         assert command
         if session.state == "starting":
             env = masked(command.config).env
-            print(command_text([command.argv[0], *shown_args(command.config, command.build)], env))
+            program = command.build.command if command.build else []
+            print(command_text([*program, *shown_args(command.config, command.build)], env))
         elif session.state == "ready":
             print_facts(session.facts, (), command.config)
             print(f"Ready at {session.url}. Press Ctrl+C to stop.")

@@ -77,7 +77,7 @@ async def _until_table(build: Build, config: Config) -> Facts:
         if (load.forecast and not reader.forecasting) or load.layers or load.buffers or reader.facts.ready:
             enough.set()
 
-    child = await Child.start([str(build.path), *to_args(config, build.engine.flags)], config.env, listen)
+    child = await Child.start([*build.command, *to_args(config, build.engine.flags)], config.env, listen)
     waits = [asyncio.create_task(child.wait()), asyncio.create_task(enough.wait())]
     try:
         await asyncio.wait(waits, timeout=_SECONDS, return_when=asyncio.FIRST_COMPLETED)

@@ -35,6 +35,14 @@ def test_install_update_go_back_and_remove(cli, github, server_binary, gpus, hom
     assert not list((home / "engines").iterdir())
 
 
+def test_an_update_never_goes_back(cli, github, server_binary):
+    for tag in "b9", "b10":
+        github.publish_build(tag, launcher(server_binary), prerelease=True)
+    cli("engine", "install", "--backend", "cpu")
+    github.releases.pop(0)
+    assert "b10 (CPU) is up to date" in cli("engine", "update")
+
+
 @pytest.mark.parametrize(("first", "message"), [("exit 127", "cannot run"), (BLIND, "cannot see your GPU, so it")])
 def test_a_bad_update_leaves_the_working_build(cli, github, server_binary, gpus, home, first, message):
     gpus(f"{CARD}:16380")

@@ -84,11 +84,12 @@ def test_backends_follow_the_cards_and_what_is_installed(tmp_path, monkeypatch):
     assert detect(["AMD Radeon RX 7900 XTX"]).backends == ("rocm", "vulkan", "cpu")
 
 
-def test_the_latest_release_points_at_its_build(github):
+def test_the_newest_build_beats_the_one_that_the_latest_release_names(github):
     github.publish("b1", {CPU_BUILD: b"x"}, prerelease=True)
     github.publish("v0.4.0", {"nightly-tag.txt": b"b1\n"})
     github.publish("b2", {CPU_BUILD: b"xx"}, prerelease=True)
-    assert asyncio.run(releases.offer(LINUX)).version == "b1"
+    assert asyncio.run(releases.offer(LINUX)).version == "b2"
+    assert asyncio.run(releases.offer(LINUX, "v0.4.0")).version == "b1"
     assert asyncio.run(releases.offer(LINUX, "2")).size == 2
     with pytest.raises(UserError, match="no release b3"):
         asyncio.run(releases.offer(LINUX, "b3"))

@@ -1,12 +1,13 @@
 """The llama.cpp builds on this machine, and which one to use."""
 
+import contextlib
 import os
 import shutil
 from pathlib import Path
 
 from llamadial.app.settings import SETTINGS, NamedBuild
 from llamadial.errors import UserError
-from llamadial.server.builds.probe import Build, probe
+from llamadial.server.builds.probe import UNIFIED, Build, probe
 
 NO_BUILD = "No llama-server was found. Install one with “llamadial engine install”, or set LLAMADIAL_SERVER."
 
@@ -16,12 +17,23 @@ def known_builds() -> list[NamedBuild]:
     settings = SETTINGS.load()
     builds = list(settings.builds)
     if named := os.environ.get("LLAMADIAL_SERVER", "").strip('"'):
-        path = shutil.which("llama-server", path=named) or shutil.which(named) or named
+        path = server_in(named) or shutil.which(named) or named
         same = next((build for build in builds if _same_file(build.path, path)), None)
         builds = [same or NamedBuild("LLAMADIAL_SERVER", path), *(build for build in builds if build is not same)]
-    if (found := shutil.which("llama-server")) and not any(_same_file(build.path, found) for build in builds):
+    if (found := server_in(None)) and not any(_same_file(build.path, found) for build in builds):
         builds.append(NamedBuild("PATH", found))
     return sorted(builds, key=lambda build: build.name != settings.default_build)
+
+
+def server_in(folder: str | None) -> str | None:
+    """Its llama-server, or else its `llama`, unless that is Meta's Python tool of the same name. None means PATH."""
+    if found := shutil.which("llama-server", path=folder):
+        return found
+    with contextlib.suppress(OSError):
+        if (found := shutil.which(UNIFIED, path=folder)) and Path(found).parent.name != "Scripts":  # pip's, on Windows
+            with Path(found).open("rb") as file:
+                return None if b"python" in file.readline(256) else found
+    return None
 
 
 async def open_build(name: str | None = None) -> Build | None:

@@ -13,7 +13,7 @@ from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
 from llamadial.server.builds.install import conda, releases
-from llamadial.server.builds.install.offer import Offer
+from llamadial.server.builds.install.offer import Offer, build_number
 from llamadial.server.builds.install.target import BACKENDS, Platform, detect
 from llamadial.server.builds.probe import Build, probe
 
@@ -103,8 +103,9 @@ async def _install(job: Job, source: str, target: Platform, version: str | None,
     if before:
         with contextlib.suppress(UserError):
             working = await probe(name, before.current.path, env)
-        same = (before.source, before.backend, before.current.version) == (source, offer.backend, offer.version)
-        if working and same:
+        older = not version and 0 < build_number(offer.version) < build_number(before.current.version)
+        same_kind = (before.source, before.backend) == (source, offer.backend)
+        if working and same_kind and (older or offer.version == before.current.version):
             return Outcome(working, before, changed=False)
     must_see = bool(working and working.devices) or _gives_way(offer.backend, target)
     build = await _place(job, offer, name, env, must_see)

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from llamadial import paths
-from llamadial.app.builds.discovery import known_builds
+from llamadial.app.builds.discovery import known_builds, server_in
 from llamadial.app.settings import SETTINGS, NamedBuild
 from llamadial.base.files import reason
 from llamadial.base.stored import StoredFile
@@ -108,7 +108,7 @@ def own(name: str) -> Installed:
 async def save(named: NamedBuild, replacing: str | None = None) -> Build:
     """Add a build, or change the one named `replacing`, once it has been seen to run."""
     typed = named.path.strip().strip('"')
-    path = shutil.which("llama-server", path=typed) or typed  # its folder will do
+    path = server_in(typed) or typed  # its folder will do
     build = await probe(checked_name(named.name), path, named.env, named.fork)
     await asyncio.to_thread(_save, NamedBuild(build.name, str(build.path), named.env, named.fork), replacing)
     return build

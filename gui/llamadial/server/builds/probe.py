@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import msgspec
 
@@ -19,6 +19,8 @@ from llamadial.server.builds.help import HelpEntry, engine_of, read_help, read_v
 from llamadial.server.process.child import capture
 from llamadial.server.process.exits import exit_cause
 
+UNIFIED, _SERVE = "llama", "serve"
+_LISTS_SERVE = re.compile(rf" +{_SERVE} +HTTP.*")  # app/llama.cpp
 _DEVICE = re.compile(r"\s+(\S+): (.*) \((\d+) MiB, (\d+) MiB free\)")
 
 
@@ -39,6 +41,17 @@ class Build:
     engine: Engine = field(default_factory=Engine)
     help: tuple[HelpEntry, ...] = field(default=(), repr=False, compare=False)
     devices: tuple[Device, ...] = ()  # in llama.cpp's order
+    unified: bool = False  # it is upstream's one `llama` program, of which the server is a command
+
+    @property
+    def command(self) -> list[str]:
+        """The words that start its server, before any flag."""
+        return [str(self.path), *[_SERVE] * self.unified]
+
+
+def unprobed_command(program: str) -> list[str]:
+    """`Build.command` for a program on another machine, of which only the name is known."""
+    return [program, *[_SERVE] * (PureWindowsPath(program).stem.lower() == UNIFIED)]
 
 
 async def probe(name: str, path: str | Path, env: Mapping[str, str] = {}, fork: str | None = None) -> Build:
@@ -48,14 +61,14 @@ async def probe(name: str, path: str | Path, env: Mapping[str, str] = {}, fork: 
     entries, (claimed, commit) = read_help(lines), read_version(lines)
     engine = engine_of(entries, claimed, fork)
     version = f"b{claimed}" if claimed == engine.number else commit if engine.fork else f"like b{engine.number}"
-    build = replace(build, version=version, engine=engine, help=entries)
+    build = replace(build, version=version, engine=engine, help=entries, unified=_is_unified(lines))
     return replace(build, devices=await list_devices(build))
 
 
 async def list_devices(build: Build) -> tuple[Device, ...]:
     """Its cards, with their free memory now. This briefly takes a little VRAM."""
     listing = not build.engine.flags or "--list-devices" in build.engine.flags
-    _, lines = await capture([str(build.path), "--list-devices"], build.env) if listing else (0, [])
+    _, lines = await capture([*build.command, "--list-devices"], build.env) if listing else (0, [])
     found = (match for line in lines if (match := _DEVICE.fullmatch(line)))
     return tuple(Device(m[1], m[2].strip(), int(m[3]), int(m[4])) for m in found if int(m[3]))  # BLAS has no memory
 
@@ -65,15 +78,23 @@ async def _self_description(build: Build) -> list[str]:
     kept = await asyncio.to_thread(_cache_file, build)
     with contextlib.suppress(OSError, msgspec.DecodeError, UnicodeError):
         return msgspec.json.decode(kept.read_bytes(), type=list[str])
-    status, lines = await capture([str(build.path), "--help"], build.env)
+    status, lines = await capture([*build.command, "--help"], build.env)
+    if _is_unified(lines):
+        build = replace(build, unified=True)
+        status, its_own = await capture([*build.command, "--help"], build.env)
+        lines += its_own
     if not {"--ctx-size", "--port"} <= {flag for entry in read_help(lines) for flag in entry.spellings}:
         if status:
             raise UserError(f"{build.path} cannot run: {exit_cause(status, lines)}")
         raise UserError(f"{build.path} is not llama-server: its --help lacks that program's flags.")
-    lines = (await capture([str(build.path), "--version"], build.env))[1] + lines
+    lines = (await capture([*build.command, "--version"], build.env))[1] + lines
     with contextlib.suppress(UserError):
         await asyncio.to_thread(write_atomic, kept, msgspec.json.encode(lines))
     return lines
+
+
+def _is_unified(lines: list[str]) -> bool:
+    return any(map(_LISTS_SERVE.fullmatch, lines))
 
 
 def _cache_file(build: Build) -> Path:

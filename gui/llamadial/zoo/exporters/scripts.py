@@ -35,7 +35,8 @@ def powershell(subject: Subject) -> str:
         if not value:
             raise UserError(f"{name} cannot be exported: in Windows PowerShell an empty variable is no variable.")
         lines.append(f"$env:{name} = {_powershell_text(value)}")
-    groups, binary = subject.groups(), _powershell_text(subject.binary)
+    groups = [*([word] for word in subject.subcommand), *subject.groups()]
+    binary = _powershell_text(subject.binary)
     if any(re.search(r'"|^$|\\$|^--%$', word) for words in groups for word in words):
         # Before 7.3, PowerShell mangles such words when it calls a program. A whole command line is passed as it is.
         rows = [_powershell_text(" ".join(map(windows_word, words))) for words in groups]
@@ -62,7 +63,7 @@ def _text(lines: list[str]) -> str:
 
 
 def _command(subject: Subject, quote: Callable[[str], str], continuation: str) -> str:
-    rows = [" ".join(map(quote, words)) for words in [[subject.binary], *subject.groups()]]
+    rows = [" ".join(map(quote, words)) for words in [[subject.binary, *subject.subcommand], *subject.groups()]]
     return f"{continuation}\n  ".join(rows)
 
 

@@ -49,7 +49,7 @@ def llama_swap(subject: Subject) -> str:
     join = subprocess.list2cmdline if subject.binary.lower().endswith(".exe") else shlex.join
     rows = replace(subject, config=subject.config.with_flags({"port": None})).groups()
     model = {
-        "cmd": "\n".join([f"{join([subject.binary])} --port ${{PORT}}", *map(join, rows)]) + "\n",
+        "cmd": "\n".join([f"{join([subject.binary, *subject.subcommand])} --port ${{PORT}}", *map(join, rows)]) + "\n",
         "env": [f"{name}={value}" for name, value in subject.variables().items()],
         "metadata": _filled({"port": subject.config.get("port")}),  # llama-swap picks the port that is used
     }

@@ -20,6 +20,7 @@ class Subject:
     slot_context: int | None = None  # the tokens that one conversation really gets
     vision: bool = False
     address: str = ""  # where a client reaches the server
+    subcommand: tuple[str, ...] = ()  # between the binary and the flags
     api_key: str | None = None  # one that the server accepts
 
     @property

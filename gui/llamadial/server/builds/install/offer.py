@@ -1,10 +1,16 @@
 """A build that a source can install."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from llamadial.base.jobs import Job
+
+
+def build_number(version: str) -> int:
+    """Of a version such as b11434; 0 for any other kind."""
+    return int(match[1]) if (match := re.fullmatch(r"b([0-9]{1,9})", version)) else 0
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """llama.cpp's official releases on GitHub."""
 
+import contextlib
 import functools
 import os
 import re
@@ -16,7 +17,7 @@ from llamadial.base import archives, web
 from llamadial.base.files import reason
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
-from llamadial.server.builds.install.offer import Offer
+from llamadial.server.builds.install.offer import Offer, build_number
 from llamadial.server.builds.install.target import BACKENDS, Platform, Version, version_of
 
 T = TypeVar("T")
@@ -84,12 +85,13 @@ def assets_for(release: Release, target: Platform, backend: str) -> list[Asset]:
 
 
 def _releases(version: str | None) -> Iterator[Release]:
-    """The latest release, which may only name its build in a text file, and then the most recent ones."""
+    """The newest builds first. They are prereleases, so GitHub's latest release, a `v0.x`, only names an older one."""
     if version:
         yield _tagged(f"b{version}" if version.isdigit() else version)
         return
-    yield _followed(_ask("/latest", Release))
-    yield from _ask("?per_page=10", list[Release])
+    yield from sorted(_ask("?per_page=10", list[Release]), key=lambda one: -build_number(one.tag_name))
+    with contextlib.suppress(web.Refused):
+        yield _followed(_ask("/latest", Release))
 
 
 def _followed(release: Release) -> Release:
