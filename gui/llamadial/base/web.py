@@ -30,6 +30,7 @@ T = TypeVar("T")
 TIMEOUT = 20  # seconds of silence
 RETRY_PAUSES = (0.5, 2.0, 5.0, 10.0)  # between tries that bring no new bytes
 PARTIAL = ".incomplete"  # ends the name of a file until it is whole and verified
+_LONGEST_PAUSE = 310  # seconds; Hugging Face counts requests over five minutes
 _FETCH_SECONDS = 300
 _MAX_JSON_BYTES = 16 * MIB
 _RESERVE = 256 * MIB  # a download leaves this much of the disk free
@@ -53,6 +54,29 @@ class Refused(UserError):
         excuse = _EXCUSES.get(status, "it has a problem, so try again later" if status >= 500 else "it refused")
         super().__init__(f"{host} answered {status}: {excuse}.")
         self.status, self.headers = status, headers
+
+    @property
+    def passing(self) -> bool:
+        return self.status in (408, 429) or self.status >= 500
+
+    @property
+    def wait(self) -> int:
+        """The seconds that the server asks for, in Retry-After or in Hugging Face's RateLimit."""
+        limit = self.headers.get("ratelimit", "") if self.status == 429 else ""
+        match = re.fullmatch("([0-9]{1,9})", self.headers.get("retry-after", "")) or re.search(r"\bt=([0-9]{1,9})", limit)
+        return int(match[1]) if match else 0
+
+
+def patiently(request: Callable[[], T]) -> T:
+    """Ask a busy server again, for as long as someone who is watching will wait."""
+    for seconds in RETRY_PAUSES[:2]:
+        try:
+            return request()
+        except Refused as error:
+            if not error.passing or error.wait > RETRY_PAUSES[-1] + 1:
+                raise
+            time.sleep(max(seconds, error.wait))
+    return request()
 
 
 def fetch(url: str, limit: int = MAX_TEXT_BYTES, headers: Mapping[str, str] = {}, job: Job | None = None) -> bytes:
@@ -92,6 +116,13 @@ def fetch_range(url: str, start: int, size: int, headers: Mapping[str, str] = {}
             if len(body) >= size:
                 break
     return bytes(body[:size])
+
+
+def describe(url: str, headers: Mapping[str, str] = {}) -> tuple[int | None, dict[str, str]]:
+    """A file's size, and the headers of every reply on the way to it."""
+    with _get(url, {**headers, "Range": "bytes=0-0"}) as reply:
+        said = {name: value for step in (reply, *reply.history) for name, value in step.headers.items()}
+        return int(length) if re.fullmatch("[0-9]{1,15}", length := _whole_length(reply)) else None, said
 
 
 def download(
@@ -173,10 +204,10 @@ class _Transfer:
             except (Unreachable, Refused) as error:
                 if self.done > furthest:
                     pauses, furthest = iter(RETRY_PAUSES), self.done
-                lasting = isinstance(error, Refused) and error.status < 500
-                if lasting or (seconds := next(pauses, None)) is None:
+                passing, wait = (error.passing, error.wait) if isinstance(error, Refused) else (True, 0)
+                if not passing or wait > _LONGEST_PAUSE or (seconds := next(pauses, None)) is None:
                     raise
-                pause(seconds)
+                pause(max(seconds, wait))
 
     def _pull(self, url: str, headers: Mapping[str, str]) -> None:
         end = min(self.done + _SPAN, self.size)
@@ -204,13 +235,16 @@ class _Transfer:
 
 def _check_is_file(reply: "httpx.Response", size: int) -> None:
     """A hotel's or a proxy's login page answers every address with success."""
-    is_part = reply.status_code == 206
-    length = reply.headers.get("content-range" if is_part else "content-length", "").rpartition("/")[2]
+    length = _whole_length(reply)
     if length != str(size) and (length.isdecimal() or reply.headers.get("content-type", "").startswith("text/html")):
         raise UserError(
             f"{reply.url.host} sent something else than the file. A proxy or a login page may be in the way. "
             "What has arrived is kept."
         )
+
+
+def _whole_length(reply: "httpx.Response") -> str:
+    return str(reply.headers.get("content-range" if reply.status_code == 206 else "content-length", "")).split("/")[-1]
 
 
 def _start_of(reply: "httpx.Response") -> int:

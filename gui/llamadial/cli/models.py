@@ -17,6 +17,7 @@ from llamadial.fit.engine import Engine
 from llamadial.hardware.machine import Machine
 from llamadial.models import hub, library
 from llamadial.models.download import download, local_path
+from llamadial.models.names import SIDECARS, sidecar_method
 from llamadial.zoo.store import model_index
 
 _REPO = "owner/name[:QUANT], or its address"
@@ -40,6 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     fetch.add_argument("repo", metavar="REPO", help=_REPO)
     fetch.add_argument("--file", help="by its name in the repository, instead of by quant")
     fetch.add_argument("--no-mmproj", action="store_true", help="leave out the vision projector")
+    fetch.add_argument("--draft", choices=list(SIDECARS), help="with the draft head for --spec-type draft-METHOD")
     for priced in listing, show, action("recommend", _recommend, "suggest models that suit the machine"):
         add_machine_options(priced)
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -80,7 +82,9 @@ def _show(args: argparse.Namespace) -> None:
             job.report("Reading headers")
             found, problem = _tried(remote_outlook, remote, *context)
             path = local_path(*remote.files)
-            about = {"quant": remote.quant, "spec": remote.spec, "files": [file.name for file in remote.files]}
+            about: dict[str, object] = {"quant": remote.quant, "spec": remote.spec}
+            about |= {"files": [file.name for file in remote.files]}
+            about |= {"flags": remote.flags, "drafts": [file.name for file in remote.sidecars]}
             local = {"projector": remote.projector and remote.projector.name, "path": path and str(path)}
             fields.append({**about, **local, **_fields(remote.size, found), "problem": problem})
             lines.append([remote.quant, *_cells(remote.size, found), problem or ("downloaded" if path else "")])
@@ -90,10 +94,15 @@ def _show(args: argparse.Namespace) -> None:
 def _download(args: argparse.Namespace) -> None:
     repo, wanted = _parsed(args.repo)
     remote = hub.choose(hub.quants(repo), args.file or wanted)
+    if args.draft and not (remote := remote.with_draft([args.draft])).draft:
+        others = ", ".join(sidecar_method(one.name) or "" for one in remote.sidecars) or "none"
+        raise UserError(f"{repo} has no {SIDECARS[args.draft]} draft head. Of such heads it has: {others}.")
     with shown_job() as job:
         path = download(remote, job, projector=not args.no_mmproj)
     projector = remote.projector and local_path(remote.projector)
-    _print(args, {"path": str(path), "projector": projector and str(projector)}, [[str(path)]])
+    draft = remote.draft and local_path(remote.draft)
+    fields = {"path": str(path), "projector": projector and str(projector), "draft": draft and str(draft)}
+    _print(args, fields, [[str(file)] for file in (path, draft) if file])
 
 
 def _recommend(args: argparse.Namespace) -> None:

@@ -7,12 +7,14 @@ from typing import Literal, get_args
 from llamadial.config.config import Value
 
 Severity = Literal["error", "warning", "info"]
+Place = Literal["builds", "models"]
 
 
 @dataclass(frozen=True)
 class Fix:
     label: str  # a button's text, such as "Share one cache"
     changes: Mapping[str, Value]  # for `Config.with_flags`
+    opens: Place | None = None  # where the window leads for a step that no flag can take
 
     def as_json(self) -> dict[str, object]:
         return {"label": self.label, "flags": dict(self.changes)}
@@ -26,7 +28,7 @@ class Finding:
     fix: Fix | None = None
 
     def as_json(self) -> dict[str, object]:
-        fix = self.fix and self.fix.as_json()
+        fix = self.fix.as_json() if self.fix and not self.fix.opens else None
         return {"id": self.id, "severity": self.severity, "message": self.message, "fix": fix}
 
 

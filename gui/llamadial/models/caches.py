@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import platformdirs
@@ -10,7 +10,7 @@ import platformdirs
 from llamadial.base.files import read_text
 from llamadial.errors import UserError
 from llamadial.models.gguf import shard_paths
-from llamadial.models.names import is_first_shard, is_model, nearest_projector
+from llamadial.models.names import is_first_shard, is_model, nearest_projector, nearest_sidecar, needs_file_flag
 from llamadial.models.quants import stem_of
 from llamadial.paths import expanded
 
@@ -19,7 +19,11 @@ REPO = re.compile(r"(?!.*(--|\.\.))\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 
 
 def hub_cache() -> Path:
-    """The Hugging Face cache, into which we download."""
+    """Where we download to, which is where llama.cpp does: `get_cache_directory` in common/hf-cache.cpp."""
+    return _variable("LLAMA_CACHE") or _shared_cache()
+
+
+def _shared_cache() -> Path:
     for name, below in ("HF_HUB_CACHE", ""), ("HUGGINGFACE_HUB_CACHE", ""), ("HF_HOME", "hub"):
         if folder := _variable(name):
             return folder / below
@@ -28,7 +32,7 @@ def hub_cache() -> Path:
 
 def known_caches() -> dict[Path, str]:
     """Each folder, which may not exist, and the program that fills it."""
-    return {_llama_cache(): LLAMA_CPP, hub_cache(): HUB, **dict.fromkeys(_lm_studio(), LM_STUDIO)}
+    return {_llama_cache(): LLAMA_CPP, _shared_cache(): HUB, **dict.fromkeys(_lm_studio(), LM_STUDIO)}
 
 
 def repo_folder(repo: str, cache: Path | None = None) -> Path:
@@ -59,13 +63,36 @@ def is_main(path: Path) -> bool:
 
 def pick(files: Iterable[str], tag: str | None) -> str | None:
     """The file that `-hf repo:tag` loads: the first with the tag in its path. `Q4_K_M` also finds `UD-Q4_K_M`."""
-    models = sorted(name for name in files if is_model(name) and is_first_shard(name))
+    models = sorted((name for name in files if is_model(name) and is_first_shard(name)), key=_as_llama_cpp_looks)
     if named := next((name for name in models if stem_of(name) == tag), None):
         return named
     for wanted in [tag] if tag else ["Q4_K_M", "Q8_0"]:
         if found := next((name for name in models if re.search(f"{re.escape(wanted)}[.-]", name, re.I)), None):
             return found
     return None if tag or not models else models[0]
+
+
+def _as_llama_cpp_looks(name: str) -> tuple[bool, str]:
+    return needs_file_flag(name), name
+
+
+def pick_draft(files: Collection[str], tag: str | None, methods: Iterable[str]) -> str | None:
+    """The file that `-hfd repo:tag` loads: a draft head for one of the methods, if there is one, or else a model."""
+    model = pick(files, tag)
+    return nearest_sidecar(model or f"model-{tag}.gguf", files, methods) or model
+
+
+def resolve_hf_draft(spec: str, methods: Iterable[str]) -> Path | None:
+    repo, _, tag = spec.partition(":")
+    files = _whole_files(repo)
+    return files.get(pick_draft(files, tag, methods) or "")
+
+
+def sidecar_of(model: Path, methods: Iterable[str]) -> Path | None:
+    """The downloaded draft head that `-hf` would load beside this file of a repository."""
+    files = _whole_files(repo_of(model) or "")
+    name = next((name for name, path in files.items() if path == model), model.name)
+    return files.get(nearest_sidecar(name, files, methods) or "")
 
 
 def resolve_hf(spec: str, file: str | None = None) -> Path | None:
@@ -80,18 +107,22 @@ def resolve_hf_projector(spec: str, file: str | None = None) -> Path | None:
 
 def _resolved(spec: str, file: str | None) -> tuple[Path | None, Path | None]:
     repo, _, tag = spec.partition(":")
-    files = {name: path for present in reversed(list(downloaded(repo))) for name, path in present.items()}
-    whole = {name: path for name, path in files.items() if all(shard.is_file() for shard in shard_paths(path))}
-    name = file or pick(whole, tag) or ""
-    model = whole.get(name) or whole.get(name.replace("/", "_"))
+    files = _whole_files(repo)
+    name = file or pick(files, tag) or ""
+    model = files.get(name) or files.get(name.replace("/", "_"))
     return model, model and files.get(nearest_projector(name, files) or "")
+
+
+def _whole_files(repo: str) -> dict[str, Path]:
+    files = {name: path for present in reversed(list(downloaded(repo))) for name, path in present.items()}
+    return {name: path for name, path in files.items() if all(shard.is_file() for shard in shard_paths(path))}
 
 
 def downloaded(repo: str) -> Iterable[dict[str, Path]]:
     """The files of each snapshot, `main` first and then the newest, and last those in llama.cpp's old flat cache."""
     if not REPO.fullmatch(repo):
         return
-    for cache in dict.fromkeys([_llama_cache(), hub_cache()]):
+    for cache in dict.fromkeys([_llama_cache(), _shared_cache()]):
         for snapshot in _snapshots(repo_folder(repo, cache)):
             paths = (Path(folder, name) for folder, _, names in os.walk(snapshot) for name in names)
             yield {path.relative_to(snapshot).as_posix(): path for path in paths if path.is_file()}

@@ -34,7 +34,7 @@ def missing_bytes(remote: RemoteQuant, projector: bool = True) -> int:
 
 
 def download(remote: RemoteQuant, job: Job, projector: bool = True) -> Path:
-    """Fetch all shards, and the projector if there is one. After any failure, calling again resumes."""
+    """Fetch all shards, the projector if there is one, and its `draft`. After any failure, calling again resumes."""
     files = _missing(remote, projector)
     web.check_space(caches.hub_cache(), missing_bytes(remote, projector))
     before, total = 0, sum(file.size for file in files)
@@ -65,7 +65,7 @@ def discard(model: Path) -> None:
 
 
 def _missing(remote: RemoteQuant, projector: bool) -> list[HubFile]:
-    groups = [remote.files, *([(remote.projector,)] if projector and remote.projector else [])]
+    groups = [remote.files, *((file,) for file in (remote.projector if projector else None, remote.draft) if file)]
     return [file for group in groups if not local_path(*group) for file in group]
 
 
@@ -111,7 +111,7 @@ def _is_copy(path: Path, file: HubFile) -> bool:
     """By size, by the hash in a link where the cache has links, and by its header."""
     try:
         blob = path.readlink() if path.is_symlink() else None
-        same_hash = blob is None or blob.parent.name != "blobs" or blob.name == file.blob
+        same_hash = blob is None or blob.parent.name != "blobs" or len(file.blob) != 64 or blob.name == file.blob
         stat = path.stat()
         return same_hash and stat.st_size == file.size and not _is_broken(path, file, stat.st_mtime_ns)
     except OSError:

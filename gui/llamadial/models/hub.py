@@ -2,12 +2,14 @@
 
 import contextlib
 import functools
+import hashlib
 import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Annotated
 from urllib.parse import parse_qs, unquote, urlencode, urlsplit
@@ -18,11 +20,13 @@ from llamadial.base import web
 from llamadial.errors import UserError
 from llamadial.models import caches
 from llamadial.models.layout import Layout, layout_of
-from llamadial.models.names import bits_of, is_gguf, is_model, nearest_projector, shard_of
+from llamadial.models.names import SIDECARS, bits_of, is_gguf, is_model, nearest_projector, nearest_sidecar, needs_file_flag, shard_of, sidecar_method
 from llamadial.models.quants import quant_of, stem_of
 from llamadial.models.remote_header import remote_header
 
 _Hash = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{40,64}\Z")]
+_Size = Annotated[int, msgspec.Meta(ge=0, le=2**50)]
+_MAX_ASKED = 200  # files of which a mirror is asked one by one
 _UNSAFE_NAME = re.compile(r'[\\:*?"<>|\x00-\x1f]|(^|/)[. ]*(/|$)')
 _LOGIN = "put an access token in HF_TOKEN or sign in with `hf auth login`"
 
@@ -51,7 +55,17 @@ class RemoteQuant:
     quant: str  # unique in its repository: the file's name where the quant alone would not be
     files: tuple[HubFile, ...]  # its shards in order
     projector: HubFile | None
-    spec: str  # with which `-hf` finds it
+    spec: str  # `repo:tag`, unique in its repository; `flags` has what llama.cpp needs
+    sidecars: tuple[HubFile, ...] = ()  # a draft head for each method that has one, the preferred first
+    draft: HubFile | None = None  # the one of them that is to be downloaded with it
+
+    @property
+    def flags(self) -> dict[str, str]:
+        """With which llama.cpp finds it."""
+        return {"hf-repo": self.repo, "hf-file": self.name} if needs_file_flag(self.name) else {"hf-repo": self.spec}
+
+    def with_draft(self, methods: Collection[str]) -> "RemoteQuant":
+        return replace(self, draft=next((one for one in self.sidecars if sidecar_method(one.name) in methods), None))
 
     @property
     def repo(self) -> str:
@@ -73,23 +87,34 @@ class Repo(msgspec.Struct, frozen=True):
 
 
 class _Lfs(msgspec.Struct):
-    sha256: _Hash
+    sha256: _Hash | None = None
+    oid: _Hash | None = None  # its name in a tree
+    size: _Size | None = None
 
 
-class _Sibling(msgspec.Struct, rename="camel"):
-    rfilename: str
-    size: Annotated[int, msgspec.Meta(ge=0, le=2**50)]
-    blob_id: _Hash
+class _Entry(msgspec.Struct, rename="camel"):
+    """A file, as the hub lists it among a model's siblings or in its tree. A mirror may give only the name."""
+
+    rfilename: str = ""
+    path: str = ""
+    size: _Size | None = None
+    blob_id: _Hash | None = None
+    oid: _Hash | None = None
     lfs: _Lfs | None = None
+
+    def file(self, repo: str, commit: str) -> HubFile | None:
+        lfs = self.lfs or _Lfs()
+        size, blob = lfs.size or self.size, lfs.sha256 or lfs.oid or self.blob_id or self.oid
+        return HubFile(repo, commit, self.rfilename or self.path, size, blob) if size is not None and blob else None
 
 
 class _Listing(msgspec.Struct):
     sha: _Hash
-    siblings: list[_Sibling]
+    siblings: list[_Entry]
 
 
 def endpoint() -> str:
-    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+    return (os.environ.get("MODEL_ENDPOINT") or os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
 
 
 def parse(text: str) -> tuple[str, str | None] | None:
@@ -114,10 +139,13 @@ def search(words: str, limit: int = 40) -> list[Repo]:
 
 
 def quants(repo: str) -> list[RemoteQuant]:
-    """Each whole model in the repository, small to large."""
-    files = _files(repo)
+    """Each whole model in the repository, small to large; or its draft heads, if it has nothing else."""
+    return _quants(repo, _files(repo))
+
+
+def _quants(repo: str, files: Mapping[str, HubFile]) -> list[RemoteQuant]:
     shards = defaultdict(list)
-    for name in sorted(filter(is_model, files)):
+    for name in sorted(filter(is_model, files)) or sorted(filter(sidecar_method, files)):
         stem, _, count = shard_of(name)
         shards[stem, count].append(files[name])
     whole = [group for (_, count), group in shards.items() if len(group) == count]
@@ -129,9 +157,10 @@ def quants(repo: str) -> list[RemoteQuant]:
         name = group[0].name
         tag = label if label and caches.pick(files, label) == name else stem_of(name)
         unique = label if label and labels.count(label) == 1 else stem_of(name)
-        found.append(
-            RemoteQuant(unique, tuple(group), files.get(nearest_projector(name, files) or ""), f"{repo}:{tag}")
-        )
+        heads = (nearest_sidecar(name, files, [method]) for method in SIDECARS if is_model(name))
+        projector = files.get(nearest_projector(name, files) or "")
+        sidecars = tuple(files[head] for head in heads if head)
+        found.append(RemoteQuant(unique, tuple(group), projector, f"{repo}:{tag}", sidecars))
     return sorted(found, key=lambda remote: remote.size)
 
 
@@ -141,11 +170,24 @@ def pick(spec: str, file: str | None = None) -> RemoteQuant:
     return choose(quants(repo), file or tag or None)
 
 
+def pick_draft(spec: str, file: str | None, methods: Collection[str]) -> RemoteQuant:
+    """What `-hfd SPEC [-md FILE]` stands for, when a draft head is wanted for one of the methods."""
+    repo, _, tag = spec.partition(":")
+    files = _files(repo)
+    name = file or caches.pick_draft(files, tag, methods) or ""
+    if name in files and sidecar_method(name):
+        return RemoteQuant(stem_of(name), (files[name],), None, f"{repo}:{stem_of(name)}")
+    return choose(_quants(repo, files), file or tag or None)
+
+
 def choose(offered: Sequence[RemoteQuant], wanted: str | None) -> RemoteQuant:
     """By file name, or else as `-hf repo:WANTED` would."""
     by_name = {file.name: remote for remote in offered for file in remote.files}
     by_name = {posixpath.basename(name): remote for name, remote in by_name.items()} | by_name
-    name = wanted if wanted in by_name else caches.pick((remote.name for remote in offered), wanted)
+    by_name = {stem_of(remote.name): remote for remote in offered} | by_name
+    files = [remote.name for remote in offered]
+    name = wanted if wanted in by_name else caches.pick(files, wanted)
+    name = name or (None if any(map(is_model, files)) else caches.pick_draft(files, wanted, SIDECARS))
     if name is None:
         names = ", ".join(remote.quant for remote in offered[:40])
         raise UserError(f"{offered[0].repo} has no {wanted}. It has {names}.")
@@ -173,7 +215,7 @@ def projector_layout(remote: RemoteQuant) -> Layout | None:
 @functools.lru_cache(maxsize=128)
 def _layout(files: tuple[HubFile, ...]) -> Layout:
     with access(files[0].repo) as headers:
-        read = [remote_header(file.url, file.size, file.name, headers) for file in files]
+        read = [web.patiently(functools.partial(remote_header, f.url, f.size, f.name, headers)) for f in files]
     return layout_of(read, posixpath.basename(files[0].name))
 
 
@@ -213,12 +255,26 @@ def _token() -> str | None:
 def _files(repo: str) -> dict[str, HubFile]:
     if not caches.REPO.fullmatch(repo):
         raise UserError(f"“{repo[:200]}” is not a Hugging Face repository. Write it like owner/name.")
+    api = f"{endpoint()}/api/models/{repo}"
     with access(repo) as headers:
-        listing = web.fetch_json(f"{endpoint()}/api/models/{repo}?blobs=true", _Listing, headers)
-    return {
-        file.rfilename: HubFile(
-            repo, listing.sha, file.rfilename, file.size, file.lfs.sha256 if file.lfs else file.blob_id
-        )
-        for file in listing.siblings
-        if is_gguf(file.rfilename) and not _UNSAFE_NAME.search(file.rfilename)
-    }
+        listing = web.patiently(lambda: web.fetch_json(f"{api}?blobs=true", _Listing, headers))
+        named = (one for one in listing.siblings if is_gguf(one.rfilename) and not _UNSAFE_NAME.search(one.rfilename))
+        files = {one.rfilename: one.file(repo, listing.sha) for one in named}
+        if not all(files.values()):
+            with contextlib.suppress(UserError):
+                tree = web.fetch_json(f"{api}/tree/{listing.sha}?recursive=true", list[_Entry], headers)
+                files |= {one.path: files[one.path] or one.file(repo, listing.sha) for one in tree if one.path in files}
+        unknown = [HubFile(repo, listing.sha, name, 0, "") for name, file in files.items() if file is None]
+        with ThreadPoolExecutor(8) as pool:
+            files |= {one.name: one for one in pool.map(lambda one: _asked(one, headers), unknown[:_MAX_ASKED])}
+    return {name: file for name, file in files.items() if file}
+
+
+def _asked(file: HubFile, headers: Mapping[str, str]) -> HubFile:
+    """With the size and the hash that come with its bytes. Without a hash it gets a name, and cannot be verified."""
+    size, said = web.patiently(lambda: web.describe(file.url, headers))
+    if size is None:
+        raise UserError(f"{urlsplit(endpoint()).hostname} does not tell the size of {file.name}.")
+    published = re.search("[0-9a-f]{64}", said.get("x-linked-etag", ""))
+    name = hashlib.sha1(f"{file.commit}/{file.name}".encode(), usedforsecurity=False).hexdigest()
+    return replace(file, size=size, blob=published[0] if published else name)

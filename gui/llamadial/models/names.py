@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from llamadial.models.gguf import SHARD
 from llamadial.models.quants import quant_of, stem_of
 
-_HELPER = re.compile(r"mmproj|mtp-|eagle3-|dflash-|dspark-")
+SIDECARS = {"mtp": "MTP", "dspark": "DSpark", "dflash": "DFlash", "eagle3": "EAGLE-3"}  # as llama.cpp prefers them
+_SIDECAR = re.compile(f"({'|'.join(SIDECARS)})-")
 
 
 def is_gguf(name: str) -> bool:
@@ -27,7 +28,17 @@ def has_weights(name: str) -> bool:
 
 def is_model(name: str) -> bool:
     """Whether it runs by itself: it has weights, and is not a projector or a draft head."""
-    return has_weights(name) and not _HELPER.search(posixpath.basename(name))
+    return has_weights(name) and "mmproj" not in posixpath.basename(name) and not sidecar_method(name)
+
+
+def sidecar_method(name: str) -> str | None:
+    """The key of `SIDECARS` for a draft head, such as `mtp-Model-Q8_0.gguf`."""
+    return match[1] if is_gguf(name) and (match := _SIDECAR.search(posixpath.basename(name))) else None
+
+
+def needs_file_flag(name: str) -> bool:
+    """`-hf repo:quant` passes over it: `gguf_filename_is_model` in common/download.cpp."""
+    return "imatrix" in posixpath.basename(name) or not name.endswith(".gguf") or not is_model(name)
 
 
 def shard_of(name: str) -> tuple[str, int, int]:
@@ -41,9 +52,22 @@ def is_first_shard(name: str) -> bool:
 
 
 def nearest_projector(model: str, names: Iterable[str]) -> str | None:
-    """As llama.cpp chooses: from the deepest folder that holds the model, the one closest to it in bits."""
-    near = [name for name in names if is_projector(name) and model.startswith(name[: name.rfind("/") + 1])]
-    return min(near, key=lambda name: (-name.count("/"), abs(bits_of(name) - bits_of(model)), name), default=None)
+    return _nearest(model, filter(is_projector, names))
+
+
+def nearest_sidecar(model: str, names: Collection[str], methods: Iterable[str]) -> str | None:
+    """The draft head of the first of the methods that has one."""
+    found = (_nearest(model, (name for name in names if sidecar_method(name) == method)) for method in methods)
+    return next(filter(None, found), None)
+
+
+def _nearest(model: str, names: Iterable[str]) -> str | None:
+    """From the deepest folder that holds the model, the nearest in bits: `find_best_sibling` in common/download.cpp."""
+    quant, bits = quant_of(model), bits_of(model)
+    near = [name for name in names if model.startswith(name[: name.rfind("/") + 1])]
+    return min(
+        near, key=lambda name: (-name.count("/"), quant_of(name) != quant, abs(bits_of(name) - bits), name), default=None
+    )
 
 
 def bits_of(name: str) -> int:

@@ -179,7 +179,8 @@ class Telemetry:
     def _live_findings(self) -> Iterator[Finding]:
         launch = self.launch
         if launch and launch.build and not launch.build.devices and self._sees_gpus():
-            yield no_gpu(self.samples[-1].gpus[0].name)
+            told = (one for one in diagnose(self.facts) if one.id == "no-gpu" and one.severity != "info")
+            yield next(told, no_gpu(self.samples[-1].gpus[0].name))  # the log may know why
         if self.loading and self.loading.stall:
             yield self.loading.stall
         yield from speed_findings(self.facts, self.predicted_speed)
@@ -207,7 +208,7 @@ class Telemetry:
         found = self._fixes[finding.id]
         if found is None:
             return finding
-        problem = finding.message.removesuffix(f" {MAKE_ROOM}")
+        problem = finding.message.partition("\n")[0].removesuffix(f" {MAKE_ROOM}")
         return replace(finding, message=f"{problem}\nThe fix: {found[1]}", fix=found[0])
 
     async def _learn_overheads(self, sample: Sample) -> None:

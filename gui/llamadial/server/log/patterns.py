@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
@@ -11,22 +10,12 @@ import msgspec
 from llamadial.base.stored import resource
 from llamadial.fit.compat.spelling import nearest_flag
 from llamadial.fit.compat.unknown_flag import unknown_flag
-from llamadial.fit.findings import Finding, Fix
+from llamadial.fit.findings import Finding, Fix, Place
 from llamadial.server.facts import Facts, Seen
 
 ENDING = ("fatal", "refusal", "suspect", "vague")  # the severities that can explain a server's end
 _FIELD = re.compile(r"\{(\w*)(?::([^{}]*))?\}")
 _DEFAULT_BATCH = 2048
-
-
-Place = Literal["builds", "models"]
-
-
-@dataclass(frozen=True)
-class Referral(Fix):
-    """A next step that no flag can take, but a part of the window can."""
-
-    opens: Place
 
 
 class _Fix(msgspec.Struct, forbid_unknown_fields=True):
@@ -88,8 +77,7 @@ def finding_of(sign: Sign, line: Seen, facts: Facts) -> Finding:
     fix = None
     if sign.fix:
         changes = {name: v.format_map(fields) if isinstance(v, str) else v for name, v in sign.fix.changes.items()}
-        label = sign.fix.label.format_map(fields)
-        fix = Referral(label, {}, sign.fix.opens) if sign.fix.opens else Fix(label, changes)
+        fix = Fix(sign.fix.label.format_map(fields), changes, sign.fix.opens)
     severity = sign.severity if sign.severity in ("warning", "info") else "error"
     return Finding(sign.id, severity, message, fix)
 

@@ -7,12 +7,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from llamadial.app.models.downloads import Download
+from llamadial.app.models.sidecars import sidecar_methods
 from llamadial.base import web
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
 from llamadial.models import caches, hub
 from llamadial.models.download import missing_bytes
+from llamadial.ui.models.draft_box import DraftBox
 from llamadial.ui.widgets.basics import Button, combo, described, label, row
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.progress import JobBar
@@ -33,20 +35,22 @@ class DownloadDialog(Dialog):
         self.quant = combo("Quant", "Which of the repository’s files to download (-hf repo:QUANT)")
         self.projector = described(QCheckBox(), "Vision projector", "Lets the model see images (--mmproj)")
         self.projector.setChecked(True)
+        self.draft = DraftBox(sidecar_methods(workspace.tuner.config))
         self.space, self.bar = label(role="muted", wrap=True), JobBar()
         self.start = Button("Download", "Download it into the Hugging Face cache", self._begin, "download", "primary")
         self.pause = Button("Pause", "Stop for now. What has arrived is kept.", self._pause, "stop")
         choice = row(label("Quant"), (self.quant, 1))
-        content = label(repo, "heading", wrap=True), choice, self.projector, self.space, self.bar, None
+        content = label(repo, "heading", wrap=True), choice, self.projector, self.draft, self.space, self.bar, None
         self.lay_out(*content, buttons=(self.pause, self.start))
         self.setMinimumSize(560, 290)
         self.quant.activated.connect(self._chosen)
         self.projector.toggled.connect(self._chosen)
+        self.draft.toggled.connect(self._chosen)
         self._look_up()
 
     @property
     def _remote(self) -> hub.RemoteQuant:
-        return self._remotes[self.quant.currentIndex()]
+        return self.draft.applied(self._remotes[self.quant.currentIndex()])
 
     def _look_up(self) -> None:
         self.projector.hide()
@@ -79,6 +83,7 @@ class DownloadDialog(Dialog):
         if projector := self._remote.projector:
             self.projector.setText(f"With the vision projector ({size_text(projector.size / MIB)})")
         self.projector.setVisible(projector is not None)
+        self.draft.offer(self._remote)
         self._show_state()
         self.tasks.run(self._measure(self._remote), "measure")
 
@@ -115,7 +120,7 @@ class DownloadDialog(Dialog):
 
     def _show_state(self) -> None:
         running = self._download is not None
-        for control in self.quant, self.projector, self.start:
+        for control in self.quant, self.projector, self.draft, self.start:
             control.setEnabled(bool(self._remotes) and not running)
         self.start.setVisible(not running)
         self.pause.setVisible(running)

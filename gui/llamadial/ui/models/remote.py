@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from llamadial.app.models.preview import remote_outlook
+from llamadial.app.models.sidecars import drafting_flags
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
 from llamadial.models import catalogue, hub
 from llamadial.models.download import local_path
 from llamadial.ui.models.columns import Result, basis_of, explained, outlook_columns, size_column
+from llamadial.ui.models.draft_box import DraftBox
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, described, holder, label, row, search_box
 from llamadial.ui.widgets.notices import Banner, EmptyState
@@ -44,8 +46,9 @@ class HubTab(QWidget):
         self.title, self.empty, self.stack = ElidedLabel(role="heading"), EmptyState("", ""), QStackedWidget()
         self.projector = described(QCheckBox(), "Vision projector", "Download it and count its memory (--mmproj)")
         self.projector.setChecked(True)
+        self.draft = DraftBox()
         self.stack.addWidget(self.empty)
-        heading = row((self.title, 1), self.projector)
+        heading = row((self.title, 1), self.draft, self.projector)
         self.stack.addWidget(holder(column(heading, (self.quants, 1), self._make_details())))
         self.title.setMinimumHeight(self.query.sizeHint().height())
         left = column(row((self.query, 1), Button("Search", "Ask Hugging Face", self.search)), (self.repos, 1))
@@ -55,7 +58,7 @@ class HubTab(QWidget):
         self.repos.selected.connect(lambda: self._open(repo.id) if (repo := self.repos.current()) else None)
         self.quants.selected.connect(self._show_details)
         self.quants.activated.connect(self._tune)
-        for signal in self.projector.toggled, workspace.downloads_changed, workspace.machine_changed:
+        for signal in self.projector.toggled, self.draft.toggled, workspace.downloads_changed, workspace.machine_changed:
             signal.connect(self._judge)
         self._say("Find a model on Hugging Face", _START)
         self.search()
@@ -135,7 +138,7 @@ class HubTab(QWidget):
             (self.workspace.tuner.machine, self.workspace.computer.engine, vision),
         )
         for one in self.rows:
-            one.here = await asyncio.to_thread(_is_here, one.remote, vision)
+            one.here = await asyncio.to_thread(_is_here, self.draft.applied(one.remote), vision)
         self.quants.viewport().update()
         self._show_details()
         for one in sorted(self.rows, key=lambda one: abs(one.remote.size - middle)):
@@ -168,6 +171,7 @@ class HubTab(QWidget):
 
     def _show_details(self) -> None:
         if one := self.quants.current():
+            self.draft.offer(one.remote)
             self.explanation.setText(explained(one.result))
             self.download.setText(self._state(one) or "Download")
             self.download.setEnabled(not self._state(one))
@@ -178,11 +182,12 @@ class HubTab(QWidget):
     def _tune(self) -> None:
         if one := self.quants.current():
             blind = {"mmproj-auto": "false"} if one.remote.projector and not self.projector.isChecked() else {}
-            self.tasks.run(self.workspace.app.open_model({"hf-repo": one.remote.spec, **blind}, ask_hub=True), "tune")
+            flags = one.remote.flags | blind | drafting_flags(self.draft.applied(one.remote))
+            self.tasks.run(self.workspace.app.open_model(flags, ask_hub=True), "tune")
 
     def _fetch(self) -> None:
         if one := self.quants.current():
-            self.downloads.start(one.remote, self.projector.isChecked())
+            self.downloads.start(self.draft.applied(one.remote), self.projector.isChecked())
 
     def _quant_columns(self) -> list[Column[RemoteRow]]:
         return [
@@ -207,4 +212,5 @@ def _repo_columns() -> list[Column[hub.Repo]]:
 
 
 def _is_here(remote: hub.RemoteQuant, vision: bool) -> bool:
-    return bool(local_path(*remote.files) and (not (vision and remote.projector) or local_path(remote.projector)))
+    beside = filter(None, [remote.projector if vision else None, remote.draft])
+    return bool(local_path(*remote.files)) and all(map(local_path, beside))

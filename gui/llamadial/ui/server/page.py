@@ -106,13 +106,17 @@ class ServerPage(QWidget):
 
     def _actionable(self, finding: Finding) -> Finding:
         """Only a launch of ours can be changed from here. For any other server, the fix is spelt out."""
-        if finding.fix is None or self._workspace.session.launch:
+        if finding.fix is None or finding.fix.opens or self._workspace.session.launch:
             return finding
         return replace(finding, message=f"{finding.message}\n{fix_text(finding.fix)}", fix=None)
 
     async def _apply(self, fix: Fix) -> None:
         """A server that has failed is launched again at once. One that works is not interrupted unasked."""
         app = self._workspace.app
+        if fix.opens == "builds":
+            return app.build_needed.emit()
+        if fix.opens == "models":
+            return self._workspace.page_requested.emit("Models")
         self.setFocus()  # the fix's button is about to go
         await app.tune_with(fix)
 

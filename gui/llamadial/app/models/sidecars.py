@@ -1,0 +1,34 @@
+"""The draft heads that a repository keeps beside its model: MTP, DSpark, DFlash and EAGLE-3."""
+
+from pathlib import Path
+
+from llamadial.config import groups
+from llamadial.config.config import Config
+from llamadial.models import caches
+from llamadial.models.hub import RemoteQuant
+from llamadial.models.names import SIDECARS, sidecar_method
+
+
+def sidecar_methods(config: Config) -> list[str]:
+    """The methods of --spec-type for which a repository may have a head."""
+    return [method for method in SIDECARS if f"draft-{method}" in config.get("spec-type").split(",")]
+
+
+def draft_repo_methods(config: Config) -> list[str]:
+    """Those that -hfd looks for: without --spec-type, any. After `common_models_handler_init` in common/arg.cpp."""
+    return sidecar_methods(config) if "spec-type" in config.flags else list(SIDECARS)
+
+
+def wanted_sidecars(config: Config) -> list[str]:
+    """The methods for which -hf brings a head, since no other flag names a draft."""
+    return sidecar_methods(config) if groups.DRAFT.isdisjoint(config.flags) else []
+
+
+def with_sidecar(config: Config) -> Config:
+    """Name the downloaded head that --spec-type asks for, if the model is a repository's. Blocks."""
+    head = (methods := wanted_sidecars(config)) and caches.sidecar_of(Path(config.get("model")), methods)
+    return config.with_flags({"spec-draft-model": str(head)}) if head else config
+
+
+def drafting_flags(remote: RemoteQuant) -> dict[str, str]:
+    return {"spec-type": f"draft-{sidecar_method(remote.draft.name)}"} if remote.draft else {}
