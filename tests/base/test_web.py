@@ -153,3 +153,18 @@ def test_progress_in_words():
     assert Progress("", 2**30, 20 * 2**30, 2**22).amounts == "1.0 GiB of 20.0 GiB · 4.0 MiB/s · 1 h 21 min left"
     assert Progress("Asking").amounts == ""
     assert Progress("Asking").fraction is None
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "waits"),
+    [(408, {}, [0]), (429, {"Retry-After": 7}, [7]), (429, {"RateLimit": '"resolvers";r=0;t=90'}, [90])],
+)
+def test_a_busy_server_is_waited_for(site, target, status, headers, waits):
+    site.pages["/file"], paused = Reply(status=status, headers=headers), []
+
+    def pause(seconds):
+        paused.append(seconds)
+        site.pages["/file"] = DATA
+
+    web.download(f"{site.url}/file", target, len(DATA), DIGEST, lambda done: None, pause=pause)
+    assert (paused, target.read_bytes()) == (waits, DATA)

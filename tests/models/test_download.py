@@ -12,6 +12,7 @@ from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.models import caches, hub, library
 from llamadial.models.download import download, missing_bytes
+from tests.support.web import Reply
 
 pytest_plugins = "tests.support.online"
 NAMES = "Q8_0/M-Q8_0-00001-of-00002.gguf", "Q8_0/M-Q8_0-00002-of-00002.gguf", "mmproj-F16.gguf"
@@ -110,3 +111,39 @@ def test_a_cache_that_cannot_be_written(remote):
     caches.hub_cache().write_bytes(b"")
     with pytest.raises(UserError, match="Cannot save to"):
         download(remote, Job())
+
+
+@pytest.mark.parametrize("tells", ["tree", "headers", "size"])
+def test_a_mirror_that_lists_only_names(fake_hub, monkeypatch, tmp_path, tells):
+    fake_hub.publish("o/r", FILES)
+    answer, known = fake_hub.answer, fake_hub.repos["o/r"]
+
+    def mirror(path, request):
+        if path == "/api/models/o/r":
+            return Reply.json({"sha": fake_hub.commit, "siblings": [{"rfilename": name} for name in FILES]})
+        if "/tree/" in path and tells == "tree":
+            return Reply.json(
+                [{"path": name, "size": size, "lfs": {"oid": oid}} for name, (oid, size) in known.items()]
+            )
+        if "/resolve/" in path and tells == "size":
+            return Reply(FILES[path.split("/", 5)[5]])
+        return answer(path, request)
+
+    monkeypatch.setattr(fake_hub, "answer", mirror)
+    monkeypatch.setenv("MODEL_ENDPOINT", f"{fake_hub.url}/")
+    monkeypatch.setenv("HF_ENDPOINT", f"{fake_hub.cdn.url}/not-this-one")
+    monkeypatch.setenv("LLAMA_CACHE", str(tmp_path / "llama"))
+    remote = hub.pick("o/r")
+    assert (remote.files[0].blob == known[NAMES[0]][0]) == (tells != "size")
+    path = download(remote, Job())
+    assert path.is_relative_to(tmp_path / "llama")
+    assert (path.read_bytes(), caches.resolve_hf("o/r")) == (FILES[NAMES[0]], path)
+
+
+def test_a_quant_that_llama_cpp_passes_over_is_named_by_its_file(fake_hub):
+    fake_hub.publish("o/r", {"M-Q4_K_M-imatrix.gguf": b"a", "M-Q4_K_M.gguf": b"bb", "M-Q5_K_M-imatrix.gguf": b"ccc"})
+    assert [list(remote.flags.values()) for remote in hub.quants("o/r")] == [
+        ["o/r", "M-Q4_K_M-imatrix.gguf"],
+        ["o/r:Q4_K_M"],
+        ["o/r", "M-Q5_K_M-imatrix.gguf"],
+    ]

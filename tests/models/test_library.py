@@ -76,12 +76,12 @@ def test_inspecting_finds_what_names_do_not_tell(folder, skeleton):
 
 
 def test_other_programs_caches_are_scanned_once(tmp_path, monkeypatch):
-    monkeypatch.setenv("LLAMA_CACHE", str(tmp_path / "llama.cpp"))
     put(tmp_path / "llama.cpp", "o_r_A-Q4_0.gguf")
     put(snapshot("owner/B-GGUF"), "B-Q4_0.gguf")
     newer = put(snapshot("owner/B-GGUF", "0" * 40), "B-Q4_0.gguf")
     put(caches.repo_folder("owner/B-GGUF"), "refs/main").write_text("0" * 40)
     put(Path.home() / ".lmstudio/models", "maker/C-GGUF/C-Q4_0.gguf")
+    monkeypatch.setenv("LLAMA_CACHE", str(tmp_path / "llama.cpp"))
     found = library.scan([tmp_path, tmp_path / "absent"])
     assert [(model.source, model.repo) for model in found] == [
         ("Hugging Face", "owner/B-GGUF"),

@@ -63,7 +63,9 @@ class Refused(UserError):
     def wait(self) -> int:
         """The seconds that the server asks for, in Retry-After or in Hugging Face's RateLimit."""
         limit = self.headers.get("ratelimit", "") if self.status == 429 else ""
-        match = re.fullmatch("([0-9]{1,9})", self.headers.get("retry-after", "")) or re.search(r"\bt=([0-9]{1,9})", limit)
+        match = re.fullmatch("([0-9]{1,9})", self.headers.get("retry-after", "")) or re.search(
+            r"\bt=([0-9]{1,9})", limit
+        )
         return int(match[1]) if match else 0
 
 

@@ -20,7 +20,17 @@ from llamadial.base import web
 from llamadial.errors import UserError
 from llamadial.models import caches
 from llamadial.models.layout import Layout, layout_of
-from llamadial.models.names import SIDECARS, bits_of, is_gguf, is_model, nearest_projector, nearest_sidecar, needs_file_flag, shard_of, sidecar_method
+from llamadial.models.names import (
+    SIDECARS,
+    bits_of,
+    is_gguf,
+    is_model,
+    nearest_projector,
+    nearest_sidecar,
+    needs_file_flag,
+    shard_of,
+    sidecar_method,
+)
 from llamadial.models.quants import quant_of, stem_of
 from llamadial.models.remote_header import remote_header
 

@@ -66,7 +66,9 @@ def _nearest(model: str, names: Iterable[str]) -> str | None:
     quant, bits = quant_of(model), bits_of(model)
     near = [name for name in names if model.startswith(name[: name.rfind("/") + 1])]
     return min(
-        near, key=lambda name: (-name.count("/"), quant_of(name) != quant, abs(bits_of(name) - bits), name), default=None
+        near,
+        key=lambda name: (-name.count("/"), quant_of(name) != quant, abs(bits_of(name) - bits), name),
+        default=None,
     )
 
 

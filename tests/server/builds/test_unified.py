@@ -11,7 +11,7 @@ from tests.support.releases import launcher
 COMMANDS = """
 case "$1" in
   serve) shift ;;
-  --help) printf 'Usage: llama <command> [options]\\n\\nAvailable commands:\\n  serve           HTTP API server\\n'; exit ;;
+  --help) printf 'Available commands:\\n  serve           HTTP API server\\n'; exit ;;
   *) echo "error: unknown command '$1'"; exit 1 ;;
 esac"""
 

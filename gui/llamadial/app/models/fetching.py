@@ -4,9 +4,12 @@ llama-server is not left to resolve `-hf`: where a repository holds a preset.ini
 instead, whatever it sets (`common_download_get_hf_plan`).
 """
 
+import contextlib
 from collections.abc import Callable
+from dataclasses import replace
 
 from llamadial.app.models.quants import localized, with_draft, with_file
+from llamadial.app.models.sidecars import draft_repo_methods, wanted_sidecars
 from llamadial.base import web
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
@@ -22,9 +25,14 @@ _FILE_FLAGS = {"hf-repo": "hf-file", "spec-draft-hf": "spec-draft-model"}
 
 def fetched(config: Config, job: Job, say: Say) -> Config:
     """Download what the user has asked for with -hf and -hfd, and name the files instead."""
-    config = localized(config)
+    asked, config = config, localized(config)
     if config.enabled("offline"):
         return config
+    if "hf-repo" in asked.flags.keys() - config.flags.keys() and wanted_sidecars(config):  # only its head may be absent
+        with contextlib.suppress(hub.Unavailable):
+            if (remote := _meant(asked, "hf-repo", say)).draft:
+                say(f"Downloading {remote.draft.name} from {remote.repo}.")
+                download(replace(remote, files=(remote.draft,), draft=None), job, projector=False)
     for flag in config.only(groups.REPOS).flags:
         remote = _meant(config, flag, say)
         projector = _projector(config, remote) if flag == "hf-repo" else None
@@ -33,7 +41,7 @@ def fetched(config: Config, job: Job, say: Say) -> Config:
         config = with_file(config, path) if flag == "hf-repo" else with_draft(config, path)
         if projector:
             config = config.with_flags({"mmproj": str(local_path(projector))})
-    return config
+    return localized(config)
 
 
 def pinned(config: Config, say: Say) -> Config:
@@ -51,6 +59,7 @@ def pinned(config: Config, say: Say) -> Config:
         say(f"llama-server will download {_described(remote, projector)}.")
         if flag == "hf-repo":  # a draft has no flag for an address, and its repository's preset.ini is not obeyed
             addresses = {"model-url": remote.files[0].url} | ({"mmproj-url": projector.url} if projector else {})
+            addresses |= {"spec-draft-hf": remote.spec} if remote.draft else {}
             config = Config({**addresses, **config.without(groups.MODEL).flags}, config.env)
     return config
 
@@ -58,7 +67,11 @@ def pinned(config: Config, say: Say) -> Config:
 def _meant(config: Config, flag: str, say: Say) -> hub.RemoteQuant:
     spec = config.get(flag)
     try:
-        remote = hub.pick(spec, config.get(_FILE_FLAGS[flag]) or None)
+        file = config.get(_FILE_FLAGS[flag]) or None
+        if flag == "hf-repo":
+            remote = hub.pick(spec, file).with_draft(wanted_sidecars(config))
+        else:
+            remote = hub.pick_draft(spec, file, draft_repo_methods(config))
     except hub.Unavailable:
         raise
     except UserError as error:
@@ -85,5 +98,5 @@ def _projector(config: Config, remote: hub.RemoteQuant) -> hub.HubFile | None:
 
 
 def _described(remote: hub.RemoteQuant, projector: hub.HubFile | None) -> str:
-    also = f" and {projector.name} ({size_text(projector.size / MIB)})" if projector else ""
+    also = "".join(f" and {one.name} ({size_text(one.size / MIB)})" for one in (projector, remote.draft) if one)
     return f"{remote.name} ({size_text(remote.size / MIB)}){also} from {remote.repo}"

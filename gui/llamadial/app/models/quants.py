@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 from llamadial.app.models.local import LocalFiles
+from llamadial.app.models.sidecars import draft_repo_methods, with_sidecar
 from llamadial.app.scenario import FETCHED_AT_LAUNCH, hub_source
 from llamadial.base.files import is_file
 from llamadial.config import groups
@@ -14,6 +15,7 @@ from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.models import caches, catalogue, hub, library
 from llamadial.models.layout import Layout, load_layout
+from llamadial.models.names import sidecar_method
 from llamadial.models.quants import USUAL_QUANTS, family_of, nearest_quant, quant_of
 from llamadial.models.requantize import requantize
 
@@ -33,15 +35,17 @@ def localized(config: Config) -> Config:
     """Name a downloaded hub model and draft by their files, so that llama-server has no need to ask the hub."""
     if draft_spec := config.get("spec-draft-hf"):
         named = config.get("spec-draft-model")
-        if draft := named if is_file(named) else caches.resolve_hf(draft_spec, named or None):
+        methods = draft_repo_methods(config)
+        found = caches.resolve_hf(draft_spec, named) if named else caches.resolve_hf_draft(draft_spec, methods)
+        if draft := named if is_file(named) else found:
             config = with_draft(config, Path(draft))
     spec, file = hub_source(config)
     if not spec or not (path := caches.resolve_hf(spec, file or None)):
-        return config
+        return config if spec else with_sidecar(config)
     sees = "hf-repo" in config.flags and config.enabled("mmproj-auto", True)
     if sees and (projector := caches.resolve_hf_projector(spec, file or None)):
         config = config.with_flags({"mmproj": config.get("mmproj", str(projector))})
-    return with_file(config, path)
+    return with_sidecar(with_file(config, path))
 
 
 def catalogue_flags(entry: catalogue.KnownModel) -> dict[str, str]:
@@ -54,6 +58,9 @@ def with_file(config: Config, path: Path) -> Config:
 
 
 def with_draft(config: Config, path: Path) -> Config:
+    """A draft head's method is stated, since -hfd would have told it from the name and -md does not."""
+    if "spec-type" not in config.flags and (method := sidecar_method(path.name)):
+        config = config.with_flags({"spec-type": f"draft-{method}"})
     return config.with_flags({**dict.fromkeys(groups.DRAFT), "spec-draft-model": str(path)})
 
 
@@ -121,7 +128,7 @@ def all_variants(first: Variant) -> Iterator[tuple[Variant, ...]]:
     for remote in sorted(remotes, key=lambda remote: abs(remote.size - first.layout.size_bytes)):
         yield _by_size(guesses | exact)
         with contextlib.suppress(UserError):
-            exact[remote.quant] = Variant(hub.layout(remote), _selecting("hf-repo", remote.spec), "hub", first.repo)
+            exact[remote.quant] = Variant(hub.layout(remote), model_flags(Config(remote.flags)), "hub", first.repo)
     yield _by_size(guesses | exact)
 
 

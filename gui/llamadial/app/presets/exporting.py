@@ -22,6 +22,7 @@ from llamadial.errors import UserError
 from llamadial.models.caches import repo_folder_of
 from llamadial.models.gguf import shard_paths
 from llamadial.server.api.client import address_of
+from llamadial.server.builds.probe import unprobed_command
 from llamadial.server.preflight import api_key_of
 from llamadial.zoo.exporters import FORMATS, Subject, models_ini
 from llamadial.zoo.format.identity import base_name
@@ -63,8 +64,10 @@ def export(form: str, name: str, config: Config, target: Target, binary: str = "
         target = replace(target, build=replace(target.build, env={}))
     build, engine = target.build, target.engine
     config = with_paths(localized(config.effective()), _absolute)
-    binary = binary or (str(build.path) if build and form not in _ELSEWHERE else "llama-server")
+    own = build.command if build and form not in _ELSEWHERE else ["llama-server"]
+    binary, *subcommand = unprobed_command(binary) if binary else own
     subject = Subject(name, config, binary, engine.flags, target.machine.backend if target.machine.gpus else None)
+    subject = replace(subject, subcommand=tuple(subcommand))
     warnings = _absent_files(config)
     if launch := _launch(config, target):
         vision = bool(launch.scenario.projector) or _names_projector(config)

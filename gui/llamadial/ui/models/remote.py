@@ -58,7 +58,12 @@ class HubTab(QWidget):
         self.repos.selected.connect(lambda: self._open(repo.id) if (repo := self.repos.current()) else None)
         self.quants.selected.connect(self._show_details)
         self.quants.activated.connect(self._tune)
-        for signal in self.projector.toggled, self.draft.toggled, workspace.downloads_changed, workspace.machine_changed:
+        for signal in (
+            self.projector.toggled,
+            self.draft.toggled,
+            workspace.downloads_changed,
+            workspace.machine_changed,
+        ):
             signal.connect(self._judge)
         self._say("Find a model on Hugging Face", _START)
         self.search()

@@ -114,9 +114,11 @@ class ServerPage(QWidget):
         """A server that has failed is launched again at once. One that works is not interrupted unasked."""
         app = self._workspace.app
         if fix.opens == "builds":
-            return app.build_needed.emit()
+            app.build_needed.emit()
+            return
         if fix.opens == "models":
-            return self._workspace.page_requested.emit("Models")
+            self._workspace.page_requested.emit("Models")
+            return
         self.setFocus()  # the fix's button is about to go
         await app.tune_with(fix)
 
