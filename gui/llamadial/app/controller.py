@@ -11,7 +11,7 @@ from llamadial.app.builds.discovery import NO_BUILD
 from llamadial.app.computer import Computer
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.models.downloads import Downloads
-from llamadial.app.models.quants import model_flags, opened, with_file
+from llamadial.app.models.quants import opened, with_draft, with_file
 from llamadial.app.models.sample import SAMPLE_MACHINE, starting_config
 from llamadial.app.presets import library
 from llamadial.app.servers import router
@@ -109,7 +109,7 @@ class Controller:
         """With its build. A preset that names no model is tried on the one that is being tuned."""
         config, computer = await asyncio.to_thread(library.draft_of, preset), self.computer
         if not preset.model.label:
-            config = Config().with_flags({**model_flags(self.tuner.config), **config.flags}).with_env(config.env)
+            config = library.tried_on(self.tuner.config, config)
         await self.tuner.load(config, preset.name, saved=config)
         self.opened.emit()
         if computer.build and (build := await library.build_of(preset)) and build.name != computer.build.name:
@@ -134,11 +134,14 @@ class Controller:
 
         return await self.launcher.start(title, config, among, place)
 
-    async def start_tuned(self, downloaded: Path | None = None) -> None:
-        """`downloaded` is the file that its model has just become."""
+    async def use_download(self, path: Path, draft: bool) -> None:
+        """The model that is being tuned, or its draft, has just become this file."""
+        document = self.tuner.document
+        config = with_draft(document.config, path) if draft else with_file(document.config, path)
+        await self.tuner.load(config, document.name, saved=document.saved)
+
+    async def start_tuned(self) -> None:
         tuner = self.tuner
-        if downloaded:
-            await tuner.load(with_file(tuner.config, downloaded), tuner.document.name, saved=tuner.document.saved)
         if self.computer.build:
             if tuner.variant.where != "disk":
                 name = Path(tuner.config.get("model")).name

@@ -9,7 +9,7 @@ from llamadial.app.scenario import scenario_for
 from llamadial.app.settings import SETTINGS
 from llamadial.app.workers.known import look_up
 from llamadial.app.workers.machine import real_endpoints, with_workers
-from llamadial.config.argv import to_args
+from llamadial.config.argv import command_text, to_args
 from llamadial.config.config import Config, Value
 from llamadial.fit import features
 from llamadial.fit.compat.pin import addressed, pinned
@@ -23,6 +23,7 @@ from llamadial.fit.scenario import Scenario
 from llamadial.hardware.machine import Machine
 from llamadial.models.layout import Layout
 from llamadial.server.builds.probe import Build
+from llamadial.zoo.store.private import masked
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,16 @@ class Command:
     def env(self) -> Mapping[str, str]:
         """The variables that are set for it, the build's own among them."""
         return self.config.env
+
+    @property
+    def text(self) -> str:
+        """To paste into a shell."""
+        return command_text(self.argv, self.env)
+
+    @property
+    def shown(self) -> str:
+        """The same with stars for keys, since screens get photographed and output gets pasted."""
+        return Command(masked(self.config), self.build).text
 
     @property
     def port(self) -> int | None:

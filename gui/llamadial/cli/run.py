@@ -9,12 +9,10 @@ from functools import partial
 from llamadial.app.servers import orphans
 from llamadial.app.servers.observer import first_of
 from llamadial.app.servers.session import Session
-from llamadial.cli.launching import add_launch_options, launch_from, shown_args
+from llamadial.cli.launching import add_launch_options, launch_from
 from llamadial.cli.output import stop_signals
 from llamadial.cli.runtime import facts_json, print_facts, print_findings
-from llamadial.config.argv import command_text
 from llamadial.hardware.monitor import Monitor
-from llamadial.zoo.store.private import masked
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -82,9 +80,7 @@ class _Reporter:
         session, command = self._session, self._session.command
         assert command
         if session.state == "starting":
-            env = masked(command.config).env
-            program = command.build.command if command.build else []
-            print(command_text([*program, *shown_args(command.config, command.build)], env))
+            print(command.shown)
         elif session.state == "ready":
             print_facts(session.facts, (), command.config)
             print(f"Ready at {session.url}. Press Ctrl+C to stop.")

@@ -1,5 +1,8 @@
 """Launching what is being tuned, from any page. A download is always asked for first."""
 
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from llamadial.app.scenario import hub_source
@@ -8,11 +11,25 @@ from llamadial.ui.workspace import Workspace
 
 
 def launch_tuned(workspace: Workspace, parent: QWidget) -> None:
-    variant = workspace.tuner.variant
-    if variant.where != "disk" and variant.repo and workspace.computer.build:
-        wanted = hub_source(workspace.tuner.config)[1] or variant.layout.quant
-        dialog = DownloadDialog(workspace, variant.repo, wanted, parent)
-        dialog.downloaded.connect(lambda path: workspace.tasks.run(workspace.app.start_tuned(path)))
+    variant, config, can_run = workspace.tuner.variant, workspace.tuner.config, workspace.computer.build
+
+    def download(repo: str, wanted: str, draft: bool) -> None:
+        async def go_on(path: Path) -> None:
+            await workspace.app.use_download(path, draft)
+            launch_tuned(workspace, parent)
+
+        dialog = DownloadDialog(workspace, repo, wanted, parent)
+        dialog.downloaded.connect(lambda path: workspace.tasks.run(go_on(path)))
+        if draft:
+            dialog.setWindowTitle("Download the draft model")
+            with QSignalBlocker(dialog.projector):
+                dialog.projector.setChecked(False)
         dialog.open()
+
+    if can_run and variant.where != "disk" and variant.repo:
+        download(variant.repo, hub_source(config)[1] or variant.layout.quant, draft=False)
+    elif can_run and (spec := config.get("spec-draft-hf")):
+        repo, _, quant = spec.partition(":")
+        download(repo, config.get("spec-draft-model") or quant, draft=True)
     elif not workspace.tasks.busy("launch"):
         workspace.tasks.run(workspace.app.start_tuned(), "launch")

@@ -53,9 +53,9 @@ async def test_a_program_in_a_folder_with_spaces_and_other_letters(tmp_path):
 
 
 @asynchronous
-async def test_utf8_and_the_code_page_both_decode():
+async def test_output_is_utf8_and_no_code_page_is_guessed():
     script = "import os; os.write(1, 'C:/模型/é.gguf\\n'.encode() + 'Accès refusé\\n'.encode('cp1252'))"
-    assert await capture(python(script), {}) == (0, ["C:/模型/é.gguf", "Accès refusé"])
+    assert await capture(python(script), {}) == (0, ["C:/模型/é.gguf", "Acc\ufffds refus\ufffd"])
 
 
 @asynchronous

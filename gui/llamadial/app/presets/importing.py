@@ -15,9 +15,11 @@ from llamadial.base.files import read_bytes
 from llamadial.config.config import Config
 from llamadial.config.paths import from_home, with_paths
 from llamadial.errors import UserError
+from llamadial.paths import expanded
 from llamadial.zoo.format.preset import Credit, Preset
 from llamadial.zoo.importers import Imported, decoded, read_configs
 from llamadial.zoo.importers.presets import may_wait, with_section_model
+from llamadial.zoo.share import IMPORT_NOTE
 from llamadial.zoo.trust import Held, with_consent
 
 _PAGES = {  # pages that show a file, and the address of the file itself
@@ -51,7 +53,7 @@ def raw_url(url: str) -> str:
 def open_source(place: str) -> ImportedText:
     """Read a file or fetch a URL. Blocking."""
     if not is_url(place):
-        path = Path(os.path.expanduser(place))  # noqa: PTH111, since Path.expanduser raises for an unknown user
+        path = expanded(place)
         if path.suffix.lower() == ".gguf":
             raise UserError(f"{path.name} is a model, not a configuration. Open it on the Tune page.")
         return ImportedText(decoded(read_bytes(path), path.name), path.name, path.absolute().parent)
@@ -75,7 +77,7 @@ def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] 
         flags={**preset.flags, **waiting.flags},
         env={**preset.env, **waiting.env},
         source=Credit(url=source.url),
-        notes="\n".join(imported.unresolved)[:10_000] or None,
+        notes="\n".join(IMPORT_NOTE + " ".join(problem.split()) for problem in imported.unresolved)[:10_000] or None,
     )
 
 

@@ -3,9 +3,7 @@
 from PySide6.QtWidgets import QFrame
 
 from llamadial.app.launch import Command
-from llamadial.config.argv import command_text
 from llamadial.ui.widgets.basics import code_box, column, copy_button, label, row
-from llamadial.zoo.store.private import masked
 
 
 class CommandCard(QFrame):
@@ -15,15 +13,13 @@ class CommandCard(QFrame):
         self._command: Command | None = None
         self.text = code_box("Running command", "Exactly what this server was started with, but for its keys.")
         self.text.setFixedHeight(self.fontMetrics().height() * 5 + 22)
-        self.copy = copy_button("Copy", "Copy the command, with its keys", lambda: _text(self._command))
+        self.copy = copy_button(
+            "Copy", "Copy the command, with its keys", lambda: self._command.text if self._command else ""
+        )
         self.setLayout(column(row(label("Command", "heading"), None, self.copy), self.text, margin=12))
 
     def show_command(self, command: Command | None) -> None:
         self.setVisible(command is not None)
         if command and command is not self._command:
             self._command = command
-            self.text.setPlainText(_text(Command(masked(command.config), command.build)))
-
-
-def _text(command: Command | None) -> str:
-    return command_text(command.argv, command.env) if command else ""
+            self.text.setPlainText(command.shown)

@@ -5,8 +5,6 @@ from functools import partial
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
-from llamadial.app.launch import Command
-from llamadial.config.argv import command_text
 from llamadial.ui.launching import launch_tuned
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.choosers import Choosers
@@ -17,9 +15,8 @@ from llamadial.ui.tune.results import Results
 from llamadial.ui.tune.solve_button import SolveButton
 from llamadial.ui.widgets.basics import Button, add_action, card, code_box, column, copy_button, row, scrolled
 from llamadial.ui.workspace import Workspace
-from llamadial.zoo.store.private import masked
 
-_EXACT = "Exactly what Launch runs."
+_EXACT = "Exactly what Launch runs, with stars for keys. Copy gives them too."
 _FOR_ANOTHER_PC = "The command for the hypothetical machine. Launch works out the split again for this PC."
 
 
@@ -42,7 +39,7 @@ class TunePage(QWidget):
         menu = QMenu(export)
         menu.aboutToShow.connect(partial(self._list_formats, menu))
         export.setMenu(menu)
-        copy = copy_button("Copy", "Copy the command, with any keys in it", lambda: _text(workspace.tuner.launch))
+        copy = copy_button("Copy", "Copy the command, with any keys in it", lambda: workspace.tuner.launch.text)
         top = row(self.choosers, None, self.undo, self.redo, self.save, self.launch)
         bottom = row((self.command, 1), copy, export)
         middle = row(self._controls(), (scrolled(column(self.results)), 1))
@@ -91,11 +88,10 @@ class TunePage(QWidget):
         self.undo.setEnabled(bool(workspace.tuner.history.past))
         self.redo.setEnabled(bool(workspace.tuner.history.future))
         elsewhere, variant = workspace.computer.build and workspace.tuner.pretend, workspace.tuner.variant
-        absent = variant.repo and variant.where != "disk"
+        absent = (variant.repo and variant.where != "disk") or workspace.tuner.config.get("spec-draft-hf")
         self.launch.setText("Download and launch" if absent else "Launch on this PC" if elsewhere else "Launch")
-        launch = workspace.tuner.launch
         self.command.setToolTip(_FOR_ANOTHER_PC if elsewhere else _EXACT)
-        self.command.setPlainText(_text(Command(masked(launch.config), launch.build)))
+        self.command.setPlainText(workspace.tuner.launch.shown)
 
     def _launch(self) -> None:
         self.launch.setFocus()  # a value that is still being typed counts
@@ -125,7 +121,3 @@ class TunePage(QWidget):
         ExportDialog(
             self._workspace, self._workspace.tuner.document.title, self._workspace.tuner.config, self, form
         ).open()
-
-
-def _text(command: Command) -> str:
-    return command_text(command.argv, command.env)

@@ -17,6 +17,7 @@ from llamadial.base.files import is_file, is_folder, reason
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB
 from llamadial.errors import UserError
+from llamadial.paths import expanded
 from llamadial.zoo.format.listing import MAX_FILES
 from llamadial.zoo.sources.collection import Collected, collect
 
@@ -33,7 +34,7 @@ def understood(location: str, kind: Kind | None = None) -> tuple[str, Kind]:
     if re.fullmatch(_SSH, location):
         return location, "git"
     if not re.match(r"\w{2,}://", location):
-        path = Path(os.path.expanduser(location.strip('"'))).absolute()  # noqa: PTH111  (Path's raises for ~unknown)
+        path = expanded(location.strip('"')).absolute()
         if not location or not (is_file(path) or is_folder(path)):
             raise UserError(f"“{location}” is not a folder on this PC, nor an address that starts with https://.")
         bare = is_file(path / "HEAD") and is_folder(path / "objects")
