@@ -16,11 +16,13 @@ def main() -> int:
     for name in "stdout", "stderr":
         if getattr(sys, name) is None:  # as in Windows' windowed programs
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+    if at_login := len(words) == 2 and words[0] == "--at-login":  # see app/sets/login.py
+        os.environ["LLAMADIAL_HOME"], words = words[1], []
     if words and (words[0] in cli.COMMANDS or words[0].startswith("-") or len(words) > 1):
         return cli.main(words)
     from llamadial.ui.start import start  # Qt is loaded only for the window
 
-    return cli.reported(lambda: start(words[0] if words else None))
+    return cli.reported(lambda: start(words[0] if words else None, at_login))
 
 
 if __name__ == "__main__":

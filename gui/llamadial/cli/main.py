@@ -18,6 +18,8 @@ COMMANDS = {
     "solve": "keep the flags and choose the placement",
     "plan": "find the best settings and quant for a use",
     "run": "launch a preset in the foreground",
+    "set": "save, price, run and export several presets as one",
+    "autostart": "choose the preset or set that starts at login",
     "log": "read the runtime shape and findings from a server log",
     "import": "import configurations from a file, a URL or standard input",
     "export": "write a preset as a script, unit, Compose file or client settings",

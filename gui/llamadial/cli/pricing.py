@@ -13,7 +13,7 @@ def add_pricing_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--margin", type=int, metavar="MIB", help="to keep spare on each card (default: your setting)")
     add("--depth", default="0", metavar="N", help="tokens in the context, for the speed (default: 0)")
-    add("--beside", action="append", metavar="NAME|FILE", help="leave room for this preset or model too; repeat it")
+    add("--beside", action="append", metavar="NAME|FILE", help="leave room for a preset, set or model; repeat it")
     add("--check", action="store_true", help="correct the estimate by a dry run of your build")
     add("--json", action="store_true", help="print JSON")
     add_machine_options(parser)
@@ -27,7 +27,8 @@ def priced_launch(args: argparse.Namespace, config: Config) -> Launch:
     target = target_from(args)
     if args.beside:
         from llamadial.app.servers.neighbours import leaving_room  # slow to import
+        from llamadial.app.sets.store import presets_in
 
-        target = leaving_room(args.beside, target)
+        target = leaving_room([preset for name in args.beside for preset in presets_in(name)], target)
     launch = assemble(config, target)
     return launch if args.margin is None else launch.with_scenario(replace(launch.scenario, margin_mib=args.margin))

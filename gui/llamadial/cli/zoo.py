@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from llamadial.app import renaming
 from llamadial.app.builds.discovery import known_builds
 from llamadial.app.presets import library, locate, refit
 from llamadial.app.presets.filters import Filter
@@ -147,7 +148,7 @@ def _allow(args: Args) -> None:
 
 def _rename(args: Args) -> None:
     """rename one of your presets"""
-    user_presets.rename(_own(args.preset), args.name)
+    renaming.rename(_own(args.preset), args.name)
 
 
 def _delete(args: Args) -> None:

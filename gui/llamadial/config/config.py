@@ -73,6 +73,11 @@ class Config:
         return {name: after.get(name) for name in {**before, **after} if before.get(name) != after.get(name)}
 
     @property
+    def embeds(self) -> bool:
+        """The server gives embeddings or ranks, and writes no text."""
+        return self.enabled("embedding") or self.enabled("rerank")
+
+    @property
     def names_model(self) -> bool:
         return not (groups.MODEL - {"hf-file"}).isdisjoint(self.flags)
 

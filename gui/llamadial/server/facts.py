@@ -106,6 +106,7 @@ class Facts:
     slots: dict[int, Slot] = field(default_factory=dict)
     requests: deque[Request] = field(default_factory=lambda: deque(maxlen=500))
     request_count: int = 0
+    last_slot: int = 0  # the one that most recently took a request
     prompt_cache_mib: float | None = None
     signs: dict[str, Seen] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)  # the latest error lines that no sign explains

@@ -10,6 +10,8 @@ import qasync
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from llamadial.app.sets.starting import start_set
+from llamadial.app.sets.store import SETS, presets_in
 from llamadial.app.tuning.last_state import LAST_STATE
 from llamadial.base.background import finish_all
 from llamadial.errors import UserError
@@ -30,7 +32,8 @@ _SAVE_AFTER_MS = 2000
 class Application:
     """Make it inside the running loop, then await `begin()`; once `finished` is set, await `end()`."""
 
-    def __init__(self) -> None:
+    def __init__(self, at_login: bool = False) -> None:
+        self._at_login = at_login
         self.finished = asyncio.Event()
         self._last = LAST_STATE.load()
         self.workspace = Workspace()
@@ -39,7 +42,7 @@ class Application:
         self.window.restoreGeometry(self._last.geometry)
         self.window.closed.connect(self._window_closed)
         self.window.may_close = self._may_close
-        self.window.show()
+        self.window.setVisible(not at_login)
         self._saving = QTimer(self.window, singleShot=True, interval=_SAVE_AFTER_MS)
         self._saving.timeout.connect(lambda: self.window.tasks.run(self._save()))
         self._tray: Tray | None = None
@@ -54,6 +57,8 @@ class Application:
             self.window.show_page(last.page)
         self._tray = Tray(workspace, self.window)
         await offer_to_stop(workspace, self.window.banner)
+        if self._at_login:
+            await self._start_unseen()
 
     def started_again(self, file: str) -> None:
         self.window.come_forward()
@@ -65,6 +70,20 @@ class Application:
         await finish_all()
         await self._save()
         await self.workspace.pool.stop()
+
+    async def _start_unseen(self) -> None:
+        """In the tray, or else minimised. The window comes forward if something does not start."""
+        app, started = self.workspace.app, False
+        app.pool.hide(True)
+        if not (self._tray and self._tray.isVisible()):
+            self.window.showMinimized()
+        try:
+            if name := (await asyncio.to_thread(SETS.load)).at_login:
+                sessions = await start_set(await asyncio.to_thread(presets_in, name), app.pool, app.launcher)
+                started = all(session.state == "ready" for session in sessions)
+        finally:
+            if not (started or self.finished.is_set()):
+                self.window.come_forward()
 
     async def _save(self) -> None:
         try:
@@ -91,7 +110,7 @@ class Application:
             self.finished.set()
 
 
-def run(app: QApplication, file: str) -> int:
+def run(app: QApplication, file: str, at_login: bool = False) -> int:
     app.setApplicationName("Llamadial")
     app.setDesktopFileName("llamadial")
     app.setQuitOnLastWindowClosed(False)
@@ -105,13 +124,13 @@ def run(app: QApplication, file: str) -> int:
     with Reporter() as reporter, qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         loop.set_exception_handler(_report_lost_error)
-        loop.run_until_complete(_live(app, file, instance, reporter))
+        loop.run_until_complete(_live(app, file, at_login, instance, reporter))
     instance.close()
     return 0
 
 
-async def _live(app: QApplication, file: str, instance: Instance, reporter: Reporter) -> None:
-    application = Application()
+async def _live(app: QApplication, file: str, at_login: bool, instance: Instance, reporter: Reporter) -> None:
+    application = Application(at_login)
     reporter.window = application.window
     instance.listen(application.started_again)
     app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(application.workspace.computer.settings.theme))

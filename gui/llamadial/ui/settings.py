@@ -1,8 +1,13 @@
 """The settings dialog."""
 
+import asyncio
+
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from llamadial import __version__, paths
+from llamadial.app.presets import library
+from llamadial.app.sets.login import start_at_login
+from llamadial.app.sets.store import SETS
 from llamadial.ui import theme
 from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
@@ -32,8 +37,13 @@ class SettingsDialog(Dialog):
         self.restart = check_box("Restart a server after a crash", tip, settings.restart_after_crash)
         tip = "Start presets from the tray, and keep a running server going when the window is closed."
         self.tray = check_box("Show an icon in the tray", tip, settings.tray)
+        tip = "Open Llamadial in the tray when you log in, and launch this set or preset."
+        self.login = combo("Start at login", tip, ["Nothing"])
+        self.login.setSizeAdjustPolicy(self.login.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._at_login: str | None = None
+        self.tasks.run(self._list_startable())
         form = QFormLayout(verticalSpacing=8)
-        for field in self.theme, self.margin, self.bandwidth, self.sleep:
+        for field in self.theme, self.margin, self.bandwidth, self.sleep, self.login:
             form.addRow(field.accessibleName(), field)
         tip = "See which benchmarks and requests have corrected the predicted speeds, and take any of them back"
         self.calibration = Button("Measured speeds…", tip, lambda: CalibrationDialog(workspace, self).open())
@@ -51,7 +61,16 @@ class SettingsDialog(Dialog):
         self.lay_out(form, about, buttons=(save,), aside=(builds, guide))
         self.setMinimumWidth(520)
 
+    async def _list_startable(self) -> None:
+        kept, presets = await asyncio.to_thread(SETS.load), await asyncio.to_thread(library.own_presets)
+        names = list(dict.fromkeys([*kept.sets, *(preset.name for preset in presets), *filter(None, [kept.at_login])]))
+        self.login.addItems(names)
+        self.login.setCurrentIndex([None, *names].index(kept.at_login))
+        self._at_login = kept.at_login
+
     async def _save(self) -> None:
+        if (name := self.login.currentText() if self.login.currentIndex() else None) != self._at_login:
+            await asyncio.to_thread(start_at_login, name)
         choice = list(_THEMES)[self.theme.currentIndex()]
         theme.apply(choice)
         await self._workspace.computer.change_settings(

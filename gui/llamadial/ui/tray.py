@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from llamadial.app.presets import library
 from llamadial.app.servers.session import Session
+from llamadial.app.sets.starting import start_set
+from llamadial.app.sets.store import SETS
 from llamadial.base.units import size_text
 from llamadial.ui import theme
 from llamadial.ui.qt.tasks import Tasks
@@ -30,6 +32,7 @@ class Tray(QSystemTrayIcon):
         self._workspace, self._window = workspace, window
         self._tasks = Tasks(self, self._complain)
         self._names: list[str] = []
+        self._sets: dict[str, list[str]] = {}
         self._shown: object = None
         self._states: dict[Session, str] = {}
         self.menu = QMenu(window)
@@ -49,6 +52,7 @@ class Tray(QSystemTrayIcon):
     def _read_presets(self) -> None:
         async def read() -> None:
             self._names = [preset.name for preset in await asyncio.to_thread(library.own_presets)]
+            self._sets = (await asyncio.to_thread(SETS.load)).sets
             self._refresh()
 
         self._tasks.run(read(), "presets")
@@ -61,7 +65,7 @@ class Tray(QSystemTrayIcon):
         tip = "\n".join(["Llamadial", *(lines or [_NONE]), *[f"{size_text(held)} of VRAM"] * bool(held)])
         if tip != self.toolTip():
             self.setToolTip(tip)
-        if (shown := (listed, lines, pool.running, self._names)) != self._shown:
+        if (shown := (listed, lines, pool.running, self._names, self._sets)) != self._shown:
             self._shown, states = shown, {session.state for session in listed}
             self._fill_menu(dict(zip(listed, lines, strict=True)))
             self.setIcon(_icon(next((one for one in ("failed", *_STATES) if one in states), "stopped")))
@@ -87,6 +91,9 @@ class Tray(QSystemTrayIcon):
             add_action(menu, f"Stop {session.title}", partial(self._stop, session))
         add_action(menu, f"Stop {'all ' * bool(running[1:])}and free the VRAM", self._free).setEnabled(bool(running))
         menu.addSeparator()
+        for name, presets in list(self._sets.items())[:_LISTED_PRESETS]:
+            action = add_action(menu, f"{name} (set)", partial(self._start_set, presets))
+            action.setEnabled(not {session.title for session in running}.issuperset(presets))
         for name in self._names[:_LISTED_PRESETS]:
             self._add_preset(name, running=any(name == session.title for session in running))
         if not self._names or self._names[_LISTED_PRESETS:]:
@@ -98,6 +105,9 @@ class Tray(QSystemTrayIcon):
     def _add_preset(self, name: str, running: bool) -> None:
         action = add_action(self.menu, name, lambda: self._tasks.run(self._start(name), "start"), running or None)
         action.setEnabled(not running)
+
+    def _start_set(self, presets: list[str]) -> None:
+        self._tasks.run(start_set(presets, self._workspace.pool, self._workspace.app.launcher), "start")
 
     def _show(self, session: Session) -> None:
         self._workspace.pool.show(session)

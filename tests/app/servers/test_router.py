@@ -1,6 +1,7 @@
 """Router mode with the real llama-server."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -12,6 +13,7 @@ from llamadial.app.presets import library
 from llamadial.app.servers import router
 from llamadial.app.servers.routing import RouterPlan
 from llamadial.errors import UserError
+from llamadial.hardware.machine import Gpu, Machine
 from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan
 from llamadial.server.api.router import list_models, unload
@@ -95,6 +97,58 @@ def test_a_child_that_runs_out_of_memory_is_explained_and_foreseen(gpus, port):
             assert session.state == "ready"
 
     asyncio.run(story())
+
+
+def test_a_routed_preset_answers_to_its_own_aliases(saved, port):
+    for name, aliases in ("One", "mine,shared"), ("Two", "shared, yours"):
+        library.save_preset(library.preset_from(name, saved.with_flags({"alias": aliases})))
+
+    async def story():
+        async with running() as session:
+            routing = await routing_for(RouterPlan(["One", "Two"], port=port))
+            assert "goes to “One”" in next(one.message for one in routing.findings() if one.id == "router-alias")
+            await router.start(session, routing)
+            listed = {model.id: set(model.aliases) for model in await list_models(session.client)}
+            assert listed == {"default": {"One", "mine", "shared"}, "Two": {"yours"}}
+            assert await slot_size(session, "yours") == 512
+
+    asyncio.run(story())
+
+
+@pytest.mark.parametrize(
+    ("limits", "plan", "origins", "warned"),
+    [
+        (True, {}, "localhost", False),
+        (True, {"origins": "https://chat.example"}, "https://chat.example", False),
+        (True, {"origins": "*"}, "*", True),
+        (False, {}, "", True),
+        (False, {"api_key": "key"}, "", False),
+    ],
+)
+def test_only_local_pages_may_call_the_router_unless_the_user_says_so(limits, plan, origins, warned):
+    build = asyncio.run(open_build())
+    flags = build.engine.flags | {"--cors-origins"} if limits else build.engine.flags - {"--cors-origins"}
+    build = replace(build, engine=replace(build.engine, flags=flags))
+    routing = router.work_out(RouterPlan(NAMES, **plan), Target(Machine(), build))
+    assert routing.config.get("cors-origins") == origins
+    assert ("router-any-origin" in [finding.id for finding in routing.findings()]) == warned
+
+
+def test_the_warning_names_the_models_that_do_not_fit_together(saved):
+    for name, context in ("A", 300_000), ("B", 200_000), ("C", 1024):
+        library.save_preset(library.preset_from(name, saved.with_flags({"ctx-size": context})))
+    build = asyncio.run(open_build())
+
+    def routing_on(mib, most):
+        target = Target(Machine((Gpu("Card", mib),), "vulkan", hypothetical=True), build)
+        return router.work_out(RouterPlan(["C", "B", "A"], models_max=most, api_key="key"), target)
+
+    needs = {name: launch.estimate.gpus[0].need_mib for name, launch in routing_on(99_999, 1).launches.items()}
+    assert not list(routing_on(needs["A"] + needs["C"] + 1, 1).findings())
+    routing = routing_on(needs["A"] + needs["C"] + 1, 3)
+    assert routing.fits("AC") and routing.fits("BC") and not routing.fits("AB")
+    assert next(routing.findings()).message.startswith("“A” and “B” together would overfill the Card")
+    assert dict(routing.at_most("Router").cards) == {"Card 0": pytest.approx(sum(needs.values()))}
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from llamadial.app.presets import library
 from llamadial.app.servers.active_model import ActiveModel, active_model_of
 from llamadial.app.servers.session import Session
 from llamadial.config.config import Config
+from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.measured import taught_by
@@ -39,6 +40,10 @@ class Benchmark:
     async def run(self, model: str | None = None) -> Result:
         """The result is kept after every run, so that a cancel or a crash loses only the run in hand."""
         served = await active_model_of(self._session, model)
+        if served.config.embeds:
+            raise UserError(
+                f"“{served.title}” embeds or reranks, and writes no replies to time. The self-test tries it."
+            )
         stopwatch, began = Stopwatch(served.client, served.model), time.monotonic()
         plan = self._plan = await stopwatch.prepare(self._plan)
         command = self._session.command
@@ -48,7 +53,7 @@ class Benchmark:
         for depth in plan.depths:
             for repeat in range(plan.repeats):
                 run = await stopwatch.run(depth, plan.tokens, repeat, self._follower(depth, repeat))
-                await self._note_peaks(began)
+                await self._note_peaks(began, served)
                 result = self.result = self._with_run(result, run, served)
                 self._listener()
                 await saving(keep_result, result)
@@ -69,10 +74,12 @@ class Benchmark:
         follow("reading", 0)
         return follow
 
-    async def _note_peaks(self, since: float) -> None:
+    async def _note_peaks(self, since: float, served: ActiveModel) -> None:
+        """A router's own readings add up all its models, so only the one that is measured is read."""
         session = self._session
-        now = await asyncio.to_thread(session.monitor.sample, session.telemetry.pid)
-        for card in (card for sample in (*session.samples, now) if sample.time >= since for card in sample.gpus):
+        now = await asyncio.to_thread(session.monitor.sample, served.pid or session.telemetry.pid)
+        samples = (now,) if served.model else (*session.samples, now)
+        for card in (card for sample in samples if sample.time >= since for card in sample.gpus):
             if (card.server_mib or 0) > (self._peaks[card.id].server_mib or 0 if card.id in self._peaks else -1):
                 self._peaks[card.id] = card
 
@@ -92,13 +99,12 @@ class Benchmark:
 
     def _apply(self, result: Result, served: ActiveModel) -> None:
         """Correct the speed estimate, and add the result to the preset that was launched, if that is unchanged."""
-        scenario, launch = served.scenario, self._session.launch
-        if scenario is None:
+        if (scenario := served.scenario) is None:
             return
         if all(finding.id != "vram-spill" for finding in self._session.findings):  # which says nothing of the hardware
             keep_calibration(calibration_of(result, scenario, served.config))
-        entry = user_presets.find(served.title)
-        if entry and launch and localized(library.config_of(entry.preset).effective()) == launch.asked.effective():
+        entry = user_presets.find(self._session.title)  # which is the preset's, even if that was saved meanwhile
+        if entry and self._session.runs(localized(library.config_of(entry.preset).effective())):
             for measurement in result.measurements():
                 library.add_measurement(entry.preset.name, measurement, scenario.machine)
             self.preset = entry.preset.name

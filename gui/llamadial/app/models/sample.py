@@ -2,11 +2,14 @@
 
 from llamadial.app.models.quants import Variant, catalogue_flags, model_flags
 from llamadial.config import groups
-from llamadial.config.config import Config
+from llamadial.config.config import Config, Value
 from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.machine import Machine
 from llamadial.models import catalogue
+from llamadial.models.layout import Layout
 
+_LAST, _RANK = 3, 4  # of `llama_pooling_type` in include/llama.h
+_LONGEST_TEXT = 8192  # tokens
 SAMPLE_MACHINE = Machine(
     (gpu_named("RTX 4060 Ti 16GB", 16380),), ram_mib=32768, ram_bandwidth=60, cores=8, hypothetical=True
 )
@@ -20,4 +23,16 @@ def sample_model() -> Variant:
 def starting_config(model: Variant, previous: Config | None = None) -> Config:
     """A model with a context that most people would start from."""
     kept = (previous or Config()).only(groups.OF_THIS_PC).flags
-    return Config().with_flags({**model.flags, "ctx-size": min(model.layout.n_ctx_train or 4096, 32768), **kept})
+    context = min(model.layout.n_ctx_train or 4096, 32768)
+    return Config().with_flags({**model.flags, "ctx-size": context, **_for_embedding(model.layout, context), **kept})
+
+
+def _for_embedding(model: Layout, context: int) -> dict[str, Value]:
+    """llama-server serves embeddings or ranks only when told to. An encoder must take a text in one micro-batch."""
+    pooling = model.keys.number("pooling_type")
+    ranks = pooling == _RANK or any(tensor.name.startswith("cls.") for tensor in model.tensors)
+    if not (pooling or ranks):
+        return {}
+    context = min(context, _LONGEST_TEXT)
+    whole = {} if model.rules.cache and pooling in (_LAST, _RANK) else {"batch-size": context, "ubatch-size": context}
+    return {"rerank" if ranks else "embedding": True, "ctx-size": context, **whole}

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -62,8 +62,8 @@ class Launcher:
         chosen = await asyncio.to_thread(command, self.neighbours_at(place))
         if place != "beside" and place.stoppable:
             beside = await asyncio.to_thread(command, self.neighbours_at("beside")) if open_question else None
-            clash = Clash(title, place, chosen, beside, await _obstacle(chosen, place))
-            if clash.obstacle and (beside is None or await _obstacle(beside, None)):
+            clash = Clash(title, place, chosen, beside, await obstacle(chosen, [place]))
+            if clash.obstacle and (beside is None or await obstacle(beside)):
                 raise UserError(f"“{place.title}” keeps running, since “{title}” could not start. {clash.obstacle}")
             if open_question or place.working:
                 if (place := await self.ask(clash)) is None:
@@ -76,10 +76,10 @@ class Launcher:
         return session
 
 
-async def _obstacle(command: Command, replaced: Session | None) -> str:
-    """Why a command would fail, as far as can be told while the server that it replaces still runs."""
-    freed = replaced.port if replaced else None
-    config = command.config.with_flags({"port": 0}) if command.port and command.port == freed else command.config
+async def obstacle(command: Command, replaced: Sequence[Session] = ()) -> str:
+    """Why a command would fail, as far as can be told while the servers that it replaces still run."""
+    freed = {session.port for session in replaced}
+    config = command.config.with_flags({"port": 0}) if command.port and command.port in freed else command.config
     if found := await asyncio.to_thread(preflight.obstacle, config):
         return found.message
     if command.build and not await asyncio.to_thread(command.build.path.is_file):

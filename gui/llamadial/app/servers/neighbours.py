@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import starmap
 
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.presets import library
@@ -59,12 +60,18 @@ def side_by_side(named: Iterable[str], target: Target) -> list[tuple[str, Launch
 
 
 def leaving_room(named: Sequence[str], target: Target) -> Target:
-    """For a program that runs no server itself: one of these that runs already is not also counted as busy. Blocks."""
-    launches, machine = side_by_side(named, target), target.machine
-    if not machine.hypothetical:
-        for pid, one in {_process_of(*one): planned(*one) for one in launches}.items():
-            machine = _without(pid, one, machine) if pid else machine
-    return replace(target, machine=machine, neighbours=tuple(planned(*one) for one in launches))
+    """The target with these presets or model files as neighbours. For a program that has no `Pool`. Blocks."""
+    target = without_running(named, target)
+    return replace(target, neighbours=tuple(starmap(planned, side_by_side(named, target))))
+
+
+def without_running(named: Sequence[str], target: Target) -> Target:
+    """Those of these that run already are taken out of what is busy, or they would be counted twice. Blocks."""
+    machine = target.machine
+    launches = [] if machine.hypothetical else side_by_side(named, target)
+    for pid, one in {_process_of(*one): planned(*one) for one in launches}.items():
+        machine = _without(pid, one, machine) if pid else machine
+    return replace(target, machine=machine)
 
 
 def _process_of(title: str, launch: Launch) -> int | None:

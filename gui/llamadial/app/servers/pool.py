@@ -47,10 +47,14 @@ class Pool:
         running = sorted(self.running, key=lambda one: one is not self.shown)
         return next((one for one in running if one.has_model_of(config)), running[0] if running else None)
 
-    def vacant(self) -> Session:
-        """A session for another server. Start something in it and `show` it before anything is awaited."""
-        unused = (one for one in (self.shown, *self.sessions) if not (one.active or one.stoppable))
-        return next((one for one in unused if one is self.shown or not one.failure), None) or self._add()
+    def vacant(self, title: str | None = None) -> Session:
+        """A session for another server, to start in and `show`.
+
+        It replaces a failure only if that is the one shown or, given a `title`, the one of that title.
+        """
+        unused = [one for one in (self.shown, *self.sessions) if not (one.active or one.stoppable)]
+        failed = (one for one in unused if (one is self.shown if title is None else one.title == title))
+        return next(failed, None) or next((one for one in unused if not one.failure), None) or self._add()
 
     def show(self, session: Session, model: str = "") -> None:
         """Of a router, `model` becomes the one that its facts tell of and its tools work on."""

@@ -70,6 +70,11 @@ class Status:
         return self.active and any(slot.busy for facts in models for slot in facts.slots.values())
 
     @property
+    def embeds(self) -> bool:
+        """The model that is shown has no replies, and so no chat and no speed of writing."""
+        return bool(self.telemetry.serving and self.telemetry.serving.config.embeds)
+
+    @property
     def loaded_models(self) -> list[str]:
         """The ids of those that a router has loaded, or is loading."""
         return [name for name, child in self.facts.children.items() if self.active and not child.ended]

@@ -118,6 +118,7 @@ class Poller:
         following = state.next_token[0] if isinstance(state.next_token, list) and state.next_token else state.next_token
         decoded = following.n_decoded if isinstance(following, _Next) else 0
         slot.busy, self._active, self._counts[key] = True, now, (now, decoded)
+        facts.last_slot = state.id
         slot.alone &= sum(other.busy for other in facts.slots.values()) == 1
         if decoded > before > 0 and now > then:  # while a prompt is read, the count is still the last task's
             slot.generated(decoded)

@@ -59,7 +59,7 @@ def _task_starts(reading: Reading, number: str) -> None:
     _ready(reading)
     reading.explained = False
     reading.timed.pop(reading.slot, None)
-    slots = reading.facts.slots
+    slots, reading.facts.last_slot = reading.facts.slots, reading.slot
     others = [other for other in slots.values() if other.busy and other is not slot]
     slots[reading.slot] = Slot(busy=True, tokens=slot.tokens, progress=0, alone=not others)
     for other in others:

@@ -69,8 +69,9 @@ class BenchTab(QWidget):
     def _enable(self) -> None:
         session, busy, chosen = self._workspace.session, self._benchmark is not None, self.history.current()
         ready = session.state == "ready" and session.client is not None
-        self.hint.setText(f"Measures {session.title}" if ready else "Launch a server, or attach to one, to measure it.")
-        self.run.setEnabled(ready)
+        hint = f"{session.title} writes no replies to time." if session.embeds else f"Measures {session.title}"
+        self.hint.setText(hint if ready else "Launch a server, or attach to one, to measure it.")
+        self.run.setEnabled(ready and not session.embeds)
         for widget in self.run, self.hint:
             widget.setVisible(not busy)
         for field in self.depths, self.tokens, self.repeats:

@@ -31,7 +31,8 @@ def traces(telemetry: Telemetry) -> list[Trace]:
     indices = {card.id: index for index, card in telemetry.cards().items()}
     cards = sorted(telemetry.samples[-1].gpus, key=lambda card: indices.get(card.id, len(indices)))
     gpus = [_vram(telemetry, card, indices.get(card.id), place) for place, card in enumerate(cards)]
-    return [*gpus, _ram(telemetry), _cpu(telemetry), _speed(telemetry)]
+    writes = not (telemetry.serving and telemetry.serving.config.embeds)
+    return [*gpus, _ram(telemetry), _cpu(telemetry), *([_speed(telemetry)] if writes else [])]
 
 
 def _vram(telemetry: Telemetry, card: GpuSample, index: int | None, place: int) -> Trace:

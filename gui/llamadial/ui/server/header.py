@@ -62,6 +62,7 @@ class ServerHeader(QWidget):
         build, ready = session.command.build if session.command else None, session.state == "ready"
         details = [
             state_text(session),
+            "for embeddings or ranks" if session.embeds else None,
             session.url if session.active and session.url != session.title else None,
             "attached" if session.source == "attached" and session.active else None,
             f"llama.cpp {version}" if (version := build.version if build else session.facts.version) else None,
@@ -75,7 +76,7 @@ class ServerHeader(QWidget):
         self.progress.setVisible(loading is not None)
         self.progress.setMaximum(0 if loading and loading.fraction is None else 100)
         self.progress.setValue(round(100 * (loading.fraction or 0)) if loading else 0)
-        self.web.setVisible(ready and bool(session.url))
+        self.web.setVisible(ready and bool(session.url) and not session.embeds)
         self.copy.setVisible(session.active and bool(session.url))
         self.save.setVisible(session.launch is not None)
         self.restart.setVisible(session.active and session.stoppable)

@@ -5,6 +5,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
@@ -48,6 +49,7 @@ class SnapshotsTab(QWidget):
         self._workspace = workspace
         self._served: ActiveModel | None = None
         self._seen: object = None
+        self._follows_use = True  # the slot that was last used is chosen, until the user picks one
         self.banner, self.obstacle = Banner(closable=True), Banner()
         self.tasks = Tasks(self, self.banner.say)
         self.table = Table("Snapshots", _COLUMNS, lambda one: one.path)
@@ -63,11 +65,13 @@ class SnapshotsTab(QWidget):
 
     @qt_override
     def showEvent(self, event: QShowEvent) -> None:
+        self._follows_use = True
         self.tasks.run(self._read(), "read")
 
     def _controls(self) -> QWidget:
         self.slot = combo("Slot", "The slot to save, or to restore into. Each holds one conversation (-np).")
         self.slot.setMinimumWidth(240)
+        self.slot.currentIndexChanged.connect(self._keep_slot)
         self.name = line_edit("Name of the new snapshot", "What to call it in the list", "such as “Codebase, read in”")
         tip = "Write this slot’s cache to a file under --slot-save-path"
         self.save = Button("Save slot", tip, lambda: self.tasks.run(self._save(), "act"), "save", "primary")
@@ -101,20 +105,27 @@ class SnapshotsTab(QWidget):
             [(name, one.ready, one.ended) for name, one in session.facts.children.items()],
         )
         if seen != self._seen:
-            self._seen = seen
+            self._seen, self._follows_use = seen, True
             self.tasks.run(self._read(), "read")
         elif self.isVisible():
             self._enable()
+
+    def _keep_slot(self) -> None:
+        self._follows_use = False
 
     def _enable(self) -> None:
         served, chosen = self._served, self.table.current()
         usable = bool(served and snapshots.folder_of(served.config)) and not self.tasks.busy("act")
         texts = _slot_texts(served) if served else []
         if len(texts) != self.slot.count():
-            self.slot.clear()
-            self.slot.addItems(texts)
+            with QSignalBlocker(self.slot):
+                self.slot.clear()
+                self.slot.addItems(texts)
         for index, text in enumerate(texts):
             self.slot.setItemText(index, text)
+        if served and self._follows_use and not self.slot.view().isVisible():
+            with QSignalBlocker(self.slot):
+                self.slot.setCurrentIndex(min(served.facts.last_slot, len(texts) - 1))
         for control in self.slot, self.name, self.save:
             control.setEnabled(usable)
         self.restore.setEnabled(usable and chosen is not None)

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from llamadial.app import renaming
 from llamadial.app.presets import library, locate, refit
 from llamadial.app.presets.rating import Judge, other_engines
 from llamadial.errors import UserError
@@ -99,7 +100,7 @@ class Actions(QObject):
         if entry.origin == MINE and (path := entry.path):
 
             def rename(name: str) -> None:
-                self._store(lambda: user_presets.rename(path, name))
+                self._store(lambda: renaming.rename(path, name))
 
             ask_text(self._page, "Rename the preset", "Its new name", rename, entry.preset.name)
 

@@ -1,0 +1,17 @@
+"""`llamadial autostart`: choose the preset or set that starts at login."""
+
+import argparse
+
+from llamadial.app.sets.login import start_at_login
+from llamadial.app.sets.store import SETS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("name", nargs="?", metavar="PRESET|SET", help="without it, print the present choice")
+    choice.add_argument("--off", action="store_true", help="start nothing at login")
+
+
+def run(args: argparse.Namespace) -> None:
+    name = start_at_login(args.name) if args.name or args.off else SETS.load().at_login
+    print(f"“{name}” starts when you log in." if name else "Nothing starts when you log in.")
