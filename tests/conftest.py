@@ -42,7 +42,7 @@ def collector():
 def home(tmp_path, monkeypatch):
     """An empty LLAMADIAL_HOME, none of the developer's own models or settings, and nothing to reach online."""
     for name in list(os.environ):
-        if name.startswith(("LLAMA_", "HF_", "HUGGINGFACE_")) or name == "LLAMADIAL_SERVER":
+        if name.startswith(("LLAMA_", "HF_", "HUGGINGFACE_")) or name in ("LLAMADIAL_SERVER", "MODEL_ENDPOINT"):
             monkeypatch.delenv(name)
     for name, value in {
         "LLAMADIAL_HOME": tmp_path / "home",

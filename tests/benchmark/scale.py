@@ -4,6 +4,8 @@ import asyncio
 import os
 import random
 import re
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -12,7 +14,7 @@ import psutil
 from llamadial import paths
 from llamadial.base.files import read_text
 from llamadial.zoo.store import user_presets
-from tests.benchmark.common import FOLDER, TINY, duration, in_window, model, report, until
+from tests.benchmark.common import FOLDER, TINY, duration, in_window, missed, model, report, until
 
 
 def measure(what, size, prepare, use):
@@ -94,7 +96,20 @@ def models():
             tab.table.verticalScrollBar().setValue(random.randrange(1000))
             await asyncio.sleep(0.2)
 
-    measure("models", 500, prepare, use)
+    if "RESTARTED" not in os.environ:
+        measure("models", 500, prepare, use)
+        if subprocess.call([sys.executable, "-m", __package__, "models"], env=os.environ | {"RESTARTED": "1"}):
+            missed.append("models after a restart")
+        return
+
+    async def again(application):
+        await until(lambda: not application.workspace.tasks.busy())
+        start = time.perf_counter()
+        await use(application, 500)
+        taken = time.perf_counter() - start
+        report("500 models after a restart", duration(taken), "5 s", taken <= 5)
+
+    in_window(again)
 
 
 def log_lines():

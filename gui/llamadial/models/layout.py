@@ -13,7 +13,8 @@ from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
 from llamadial.models.architectures import ARCHITECTURES, Architecture
 from llamadial.models.blocks import Block, Keys, blocks_of, rules_for
-from llamadial.models.gguf import MAX_TENSORS, Header, load_header, shard_paths
+from llamadial.models.gguf import MAX_TENSORS, Header, shard_paths
+from llamadial.models.header_cache import kept_header
 from llamadial.models.quants import quant_by_content, quant_of, stem_of
 from llamadial.models.tensors import Tensor
 
@@ -178,7 +179,7 @@ def _load(stamps: tuple[tuple[Path, int, int], ...]) -> Layout:
     headers: list[Header] = []
     missing = n_tensors = 0
     for path, size, _ in stamps:
-        headers.append(load_header(path))
+        headers.append(kept_header(path))
         missing += max(headers[-1].file_size - size, 0)
         n_tensors += len(headers[-1].tensors)
         if n_tensors > MAX_TENSORS:

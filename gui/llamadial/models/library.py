@@ -12,7 +12,8 @@ from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
 from llamadial.models import caches
-from llamadial.models.gguf import load_header, shard_paths
+from llamadial.models.gguf import shard_paths
+from llamadial.models.header_cache import kept_header
 from llamadial.models.layout import Layout, layout_of
 from llamadial.models.names import has_weights, is_gguf, is_projector, nearest_projector, shard_of
 from llamadial.models.quants import family_of, quant_of
@@ -70,7 +71,7 @@ def inspect(model: LocalModel, job: Job | None = None) -> Layout:
     """Read its headers, and raise `UserError` if it could not be loaded."""
     if model.problem:
         raise UserError(model.problem)
-    headers = [load_header(path, job) for path in shard_paths(model.path)]
+    headers = [kept_header(path, job) for path in shard_paths(model.path)]
     if (missing := sum(header.file_size for header in headers) - model.size) > 0:
         raise UserError(f"It is cut short: its last {size_text(max(missing / MIB, 1))} is missing.")
     return layout_of(headers, model.path.name)

@@ -1,0 +1,56 @@
+"""Headers kept on disk. Reading one from its model takes tens of milliseconds, nearly all spent on the vocabulary."""
+
+import contextlib
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from llamadial import paths
+from llamadial.base.files import write_atomic
+from llamadial.base.jobs import Job
+from llamadial.errors import UserError
+from llamadial.models.gguf import Header, load_header
+from llamadial.models.tensors import TYPES, Tensor
+
+Stamp = tuple[int, int]
+
+
+class _Kept(msgspec.Struct, array_like=True):
+    stamp: Stamp
+    n_types: int  # a type that was unknown then may be known now
+    metadata: dict[str, Any]
+    lengths: dict[str, int]  # of the arrays that were only counted
+    tensors: tuple[Tensor, ...]
+    file_size: int
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """What changes when the file does. None if it cannot be read."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def kept_header(path: Path, job: Job | None = None) -> Header:
+    """`load_header`, unless the file is unchanged since the last time. A cache that fails only costs time."""
+    if (stamp := stamp_of(path)) is None:
+        return load_header(path, job)
+    file = paths.cache() / "headers-1" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
+    with contextlib.suppress(OSError, msgspec.DecodeError, UnicodeError):
+        kept = msgspec.msgpack.decode(file.read_bytes(), type=_Kept)
+        if (kept.stamp, kept.n_types) == (stamp, len(TYPES)):
+            metadata = {key: tuple(value) if isinstance(value, list) else value for key, value in kept.metadata.items()}
+            return Header(metadata | {key: range(n) for key, n in kept.lengths.items()}, kept.tensors, kept.file_size)
+    header = load_header(path, job)
+    lengths = {key: len(value) for key, value in header.metadata.items() if isinstance(value, range)}
+    if lengths:  # otherwise it is small, and as quick to read again
+        metadata = {key: value for key, value in header.metadata.items() if key not in lengths}
+        kept = _Kept(stamp, len(TYPES), metadata, lengths, header.tensors, header.file_size)
+        with contextlib.suppress(UserError):
+            write_atomic(file, msgspec.msgpack.encode(kept))
+    return header
