@@ -76,8 +76,8 @@ def serving(build, models, case, route=lambda port: port):
             ledgers += started(stack, argv, cards, stdout=subprocess.DEVNULL)[1]
             flags = flags.replace(f"box{number}:1", f"127.0.0.1:{route(port)}")
         time.sleep(3)
-        argv = [build / "llama-server", "-m", f"{case['model']}.gguf", *shlex.split(flags), "--fit", "off", "-t", "1"]
-        argv += ["--port", "0", "--no-warmup", "--ctx-checkpoints", "0", "--cache-ram", "0"]
+        argv = [build / "llama-server", "-m", f"{case['model']}.gguf", "--fit", "off", "-t", "1", "--port", "0"]
+        argv += ["--no-warmup", "--ctx-checkpoints", "0", "--cache-ram", "0", *shlex.split(flags)]
         server, own = started(stack, argv, case["cards"], cwd=models, stdout=subprocess.PIPE)
         url = next(found[1] for line in server.stdout if (found := re.search(rb"listening on (http\S+)", line)))
         in_background(server.stdout.read)
