@@ -16,7 +16,7 @@ from llamadial.fit.memory.correction import lacks_slope, with_dry_run
 from llamadial.fit.result import HOST
 from llamadial.fit.scenario import Scenario
 from llamadial.server.builds.probe import Build
-from llamadial.server.dry_run import can_dry_run, dry_run, quietened
+from llamadial.server.dry_run import can_dry_run, dry_run, end_dry_runs, quietened
 from llamadial.server.facts import HOST_BUFFER, Table
 from llamadial.server.log.failure import logged_failure
 
@@ -75,6 +75,7 @@ async def _scenario_after_dry_run(launch: Launch) -> Scenario:
 async def _table(build: Build, config: Config, cards: tuple[str, ...]) -> Table:
     key = config, await asyncio.to_thread(_stamps, config, str(build.path)), build.engine, cards
     if key not in _answers:
+        await end_dry_runs()  # the one before may still hold the workers
         if problem := await worker_problem(config, build):
             raise Unchecked(f"t{problem[1:]}" if problem.startswith("The") else problem)
         try:

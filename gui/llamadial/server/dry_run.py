@@ -36,7 +36,7 @@ def quietened(config: Config) -> Config:
 
 async def dry_run(build: Build, config: Config) -> Facts | None:
     """What the build said up to its first memory table. None while a server needs the VRAM that this takes."""
-    await _end_dry_runs()
+    await end_dry_runs()
     if not all(leaves_room() for leaves_room in _servers):
         return None
     task = asyncio.create_task(_until_table(build, quietened(config)))
@@ -55,13 +55,13 @@ async def dry_runs_only_if(leaves_room: Callable[[], bool]) -> AsyncIterator[Non
     """Around the life of a server: ends a dry run that is under way, and lets another start only when it is safe."""
     _servers.append(leaves_room)
     try:
-        await _end_dry_runs()
+        await end_dry_runs()
         yield
     finally:
         _servers.remove(leaves_room)
 
 
-async def _end_dry_runs() -> None:
+async def end_dry_runs() -> None:
     while running := [task for task in _running if not task.done()]:
         for task in running:
             task.cancel()

@@ -46,12 +46,15 @@ class StatusLine(QWidget):
         self.setLayout(layout)
         self.setMinimumHeight(self.stop.sizeHint().height())
         workspace.session_changed.connect(self.refresh)
+        unsubscribe = workspace.computer.sharing.changed.subscribe(self.refresh)
+        self.destroyed.connect(lambda: unsubscribe())
         self.refresh()
 
     def refresh(self) -> None:
         running, session = self._workspace.pool.running, self._workspace.session
         session = running[0] if running and session.state == "stopped" else session
         others = [one.title for one in running if one is not session]
+        shared = self._workspace.computer.sharing
         self.state.setText(
             {
                 "stopped": "No server is running",
@@ -61,6 +64,7 @@ class StatusLine(QWidget):
                 "failed": session.failure.message.partition("\n")[0] if session.failure else "The server failed",
             }[session.state]
             + f" · also running: {', '.join(others)}" * bool(others)
+            + f" · this PC’s cards are shared at {shared.host}:{shared.port}" * (shared.state != "off")
         )
         self._icon.show_tone("good" if session.state == "ready" else "error" if session.state == "failed" else "info")
         self.stop.setVisible(bool(running))

@@ -55,7 +55,7 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
         result,
         name=preset.name.removesuffix(SUFFIX)[:180] + SUFFIX,
         build=BuildUsed(fork=engine.fork if engine.is_of(preset.build.fork) else None),
-        hardware=hardware_of(judge.machine),
+        hardware=hardware_of(scenario.machine),
         measurements=(),
         notes=f"Re-fitted from “{preset.name}”. {solution.explanation}",
     )
