@@ -20,10 +20,7 @@ def errors_of(case):
     """A virtual card has no driver, so what is allowed for one is left out."""
     config = from_args(shlex.split(case["flags"]))
     found = estimate(scenario_of(case["model"], case["cards"], case["workers"], config.get("mmproj")), config)
-    return [
-        use.buffers_mib + use.scratch_mib - held
-        for use, held in zip(found.gpus, case["held_mib"], strict=True)
-    ]
+    return [use.buffers_mib + use.scratch_mib - held for use, held in zip(found.gpus, case["held_mib"], strict=True)]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['model']} {case['flags']}")

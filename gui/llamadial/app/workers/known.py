@@ -16,8 +16,10 @@ from llamadial.config.config import Config
 from llamadial.config.endpoints import endpoints_of, typed_endpoint
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import Build
-from llamadial.server.rpc.protocol import PATIENCE_SECONDS, Answer, InUse, ask, can_talk
+from llamadial.server.rpc.protocol import LOOPBACK_MEGABITS, PATIENCE_SECONDS, Answer, InUse, ask, can_talk
 from llamadial.server.rpc.worker import protocol_of
+
+_LOOPBACK_MS = 0.25  # a loopback address that answers more slowly is a tunnel to another PC
 
 
 class Worker(msgspec.Struct, frozen=True):
@@ -30,7 +32,10 @@ class Worker(msgspec.Struct, frozen=True):
 
     @property
     def link_megabits(self) -> float | None:
-        return self.megabits or (self.answer.megabits if self.answer else None)
+        if self.megabits or not self.answer:
+            return self.megabits
+        tunnelled = self.answer.megabits == LOOPBACK_MEGABITS and self.answer.round_trip_ms > _LOOPBACK_MS
+        return None if tunnelled else self.answer.megabits
 
     @property
     def devices_text(self) -> str:

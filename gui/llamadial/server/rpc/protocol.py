@@ -23,7 +23,7 @@ _GET_DEVICE_MEMORY, _HELLO, _DEVICE_COUNT = 11, 14, 15
 _GREETINGS = (24, 0)  # the size of HELLO: transport capabilities, which older workers do not take
 _MAX_DEVICES, _MAX_REPLY = 16, 256
 _PINGS = 5
-_LOOPBACK_MEGABITS = 20_000
+LOOPBACK_MEGABITS = 20_000
 _RESET_ON_CLOSE = struct.pack("HH" if os.name == "nt" else "ii", 1, 0)
 Address = tuple[str, int]
 
@@ -174,7 +174,7 @@ def _megabits(local_host: str) -> float | None:
     import psutil
 
     if ipaddress.ip_address(local_host).is_loopback:
-        return _LOOPBACK_MEGABITS
+        return LOOPBACK_MEGABITS
     stats = psutil.net_if_stats()
     names = (name for name, all_of in psutil.net_if_addrs().items() if any(a.address == local_host for a in all_of))
     return next((stats[name].speed for name in names if name in stats), 0) or None
