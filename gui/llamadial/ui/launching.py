@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from llamadial.app.scenario import hub_source
@@ -18,18 +17,13 @@ def launch_tuned(workspace: Workspace, parent: QWidget) -> None:
             await workspace.app.use_download(path, draft)
             launch_tuned(workspace, parent)
 
-        dialog = DownloadDialog(workspace, repo, wanted, parent)
+        dialog = DownloadDialog(workspace, repo, wanted, parent, as_draft=draft)
         dialog.downloaded.connect(lambda path: workspace.tasks.run(go_on(path)))
-        if draft:
-            dialog.setWindowTitle("Download the draft model")
-            with QSignalBlocker(dialog.projector):
-                dialog.projector.setChecked(False)
         dialog.open()
 
     if can_run and variant.where != "disk" and variant.repo:
         download(variant.repo, hub_source(config)[1] or variant.layout.quant, draft=False)
     elif can_run and (spec := config.get("spec-draft-hf")):
-        repo, _, quant = spec.partition(":")
-        download(repo, config.get("spec-draft-model") or quant, draft=True)
+        download(spec.partition(":")[0], "", draft=True)
     elif not workspace.tasks.busy("launch"):
         workspace.tasks.run(workspace.app.start_tuned(), "launch")

@@ -5,7 +5,7 @@ from pathlib import Path
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.models import caches
-from llamadial.models.hub import RemoteQuant
+from llamadial.models.hub import RemoteQuant, pick_draft
 from llamadial.models.names import SIDECARS, sidecar_method
 
 
@@ -17,6 +17,12 @@ def sidecar_methods(config: Config) -> list[str]:
 def draft_repo_methods(config: Config) -> list[str]:
     """Those that -hfd looks for: without --spec-type, any. After `common_models_handler_init` in common/arg.cpp."""
     return sidecar_methods(config) if "spec-type" in config.flags else list(SIDECARS)
+
+
+def offered_draft(config: Config) -> list[RemoteQuant]:
+    """The one file that -hfd stands for, without its repository's projector or heads. Blocks."""
+    found = pick_draft(config.get("spec-draft-hf"), config.get("spec-draft-model") or None, draft_repo_methods(config))
+    return [RemoteQuant(found.quant, found.files, None, found.spec)]
 
 
 def wanted_sidecars(config: Config) -> list[str]:

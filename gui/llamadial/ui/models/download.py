@@ -1,13 +1,14 @@
 """The dialog that fetches one model."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from llamadial.app.models.downloads import Download
-from llamadial.app.models.sidecars import sidecar_methods
+from llamadial.app.models.sidecars import offered_draft, sidecar_methods
 from llamadial.base import web
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
@@ -26,10 +27,13 @@ class DownloadDialog(Dialog):
 
     downloaded = Signal(object)  # the model's Path
 
-    def __init__(self, workspace: Workspace, repo: str, wanted: str | None, parent: QWidget | None = None) -> None:
-        """`wanted` is a quant or a file's name."""
-        super().__init__("Download a model", parent)
-        self._downloads, self._repo, self._wanted = workspace.downloads, repo, wanted or None
+    def __init__(
+        self, workspace: Workspace, repo: str, wanted: str | None, parent: QWidget | None = None, as_draft: bool = False
+    ) -> None:
+        """`wanted` is a quant or a file's name. `as_draft` offers only the file that -hfd stands for."""
+        super().__init__("Download the draft model" if as_draft else "Download a model", parent)
+        self._offer = partial(offered_draft, workspace.tuner.config) if as_draft else partial(hub.quants, repo)
+        self._downloads, self._wanted = workspace.downloads, wanted or None
         self._remotes: list[hub.RemoteQuant] = []
         self._download: Download | None = None
         self.quant = combo("Quant", "Which of the repository’s files to download (-hf repo:QUANT)")
@@ -62,7 +66,7 @@ class DownloadDialog(Dialog):
         self.bar.follow(job := Job())
         job.report("Asking Hugging Face")
         try:
-            self._remotes = await job.run(hub.quants, self._repo)
+            self._remotes = await job.run(self._offer)
         except UserError as error:
             self.banner.say(str(error), action=("Try again", self._look_up))
         self.bar.follow(None)
