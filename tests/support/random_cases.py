@@ -1,6 +1,8 @@
 """Draws cases for `record.py`: every skeleton in turn, with random flags and cards.
 
-python -m tests.support.random_cases SEED COUNT
+python -m tests.support.random_cases SEED COUNT [current]
+
+`current` adds the models and flags that build 9222 lacks.
 """
 
 import random
@@ -17,7 +19,6 @@ MODELS = {
 
 
 DRAFTS = {
-    "Qwen3.6-35B-A3B-MTP-Q4_K_M": ["--spec-type draft-mtp --spec-draft-n-max 2"],
     "Qwen3.5-35B-A3B-Q4_K_M": ["", "-md mtp-Qwen3.6-35B-A3B-Q4_K_M.gguf", "-md dflash-Qwen3.5-35B-A3B-Q4_K_M.gguf"],
     "Qwen3.5-27B-Q4_K_M": ["", "-md dspark-Qwen3.5-27B-Q4_K_M.gguf"],
     "gemma-4-26B-A4B-Q4_K_M": ["", "-md mtp-gemma-4-26B-A4B-Q4_K_M.gguf --spec-type draft-mtp"],
@@ -38,7 +39,7 @@ def placement(draw, blocks, moe):
     return draw.choice(["", "", "", f"-ngl {some}", *(experts if moe else dense)])
 
 
-def case(draw, name):
+def case(draw, name, current):
     model = MODELS[name]()
     cards = draw.choice([1, 1, 1, 1, 2, 2, 3])
     cache = draw.choice(["", "", "", "-ctk q8_0 -ctv q8_0", "-ctk q8_0 -ctv q8_0", "-ctk q4_0 -ctv q4_0", "-fa off"])
@@ -51,16 +52,20 @@ def case(draw, name):
         placement(draw, model.keys["block_count"], "expert_count" in model.keys),
         f"-ts {','.join(str(draw.randint(1, 5)) for _ in range(cards))}" if cards > 1 else "",
         draw.choice(["-nkvo", "--swa-full", "--no-op-offload", *[""] * 17]),
-        draw.choice(DRAFTS.get(name, [*[""] * 9, "--spec-type ngram-mod"])),
+        "--spec-type draft-mtp --spec-draft-n-max 2" if "MTP" in name else "",
+        draw.choice(DRAFTS.get(name, [*[""] * 12, "--spec-type ngram-mod", "--embeddings --pooling last"])) * current,
     ]
+    if current and cards > 1 and "off" not in cache and model.layout(name).rules.tensor_split and draw.random() < 0.4:
+        flags[4:] = ["-sm tensor", flags[5]]
     return f"{name} | {' '.join(['200000'] * cards)} | {' '.join(filter(None, flags))}"
 
 
-def main(seed, count):
+def main(seed, count, current=""):
     draw = random.Random(int(seed))
-    for name in islice(cycle(MODELS), int(count)):
-        print(case(draw, name))
+    names = [name for name in MODELS if current or name not in sparse_skeletons.MODELS]
+    for name in islice(cycle(names), int(count)):
+        print(case(draw, name, bool(current)))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if len(sys.argv) == 3 else sys.exit(__doc__)
+    main(*sys.argv[1:]) if len(sys.argv) in (3, 4) else sys.exit(__doc__)

@@ -55,6 +55,11 @@ class Context:
             return False
         return self.scenario.machine.backend != "vulkan" or self.scenario.engine.has(features.VULKAN_PIPELINE)
 
+    @property
+    def input_copies(self) -> int:
+        """Of everything that enters a card: GGML_SCHED_MAX_COPIES in ggml/src/ggml-backend.cpp."""
+        return 4 if self.pipelined else 1
+
     def cells(self, window: int) -> int:
         """The tokens that one stream of a block's cache holds. After the constructor in src/llama-kv-cache-iswa.cpp."""
         sizes = self.sizes

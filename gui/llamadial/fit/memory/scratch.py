@@ -19,6 +19,7 @@ _MULTIPROCESSORS = 82  # those of an RTX 3090. Twice as many would take up to 20
 _TILE_SUMS = _MULTIPROCESSORS * 128 * 128 * 4  # `launch_mul_mat_q` in mmq.cuh
 _WITHOUT_MMQ = ("iq1_m", "tq1_0", "tq2_0")  # `ggml_cuda_should_use_mmq` in mmq.cu
 _SCAN_CHUNK = 256  # SSM_SSD_CHUNK_SIZE in ssm-scan.cu
+_SORT_CHUNK = 64 * MIB  # `argsort_f32_i32_cuda_cub_chunk_nrows` in argsort.cu
 _STAGING = 32 * MIB  # between exactly two cards: GGML_CUDA_AR_COPY_MAX_BYTES in allreduce.cu
 
 
@@ -27,7 +28,7 @@ def scratch_size(context: Context) -> float:
     model, sizes = context.scenario.model, context.sizes
     size: float = 0
     if context.scenario.machine.backend != "vulkan":
-        size = max(_pool(model, sizes.n_ubatch, context.n_outputs), _attention(context, 2 * sizes.n_ubatch + 1))
+        size = _pool_size(context, 2 * sizes.n_ubatch)
     if (n_cards := len(context.placement.cards)) > 1 and context.placement.shares:
         # Partial results are added up in pairs: `ggml_backend_meta_graph_compute` in ggml-backend-meta.cpp.
         partial = 4 * sizes.n_ubatch * model.n_embd * max(model.n_experts_used, 1)
@@ -39,28 +40,35 @@ def scratch_growth(context: Context, card: int) -> float:
     """How much more the pool takes by the time that the context is full."""
     if context.scenario.machine.backend == "vulkan":
         return 0
-    if not context.attention.flash:
-        first = max(_attention(context, 2 * context.sizes.n_ubatch + 1), 0)
-        return _attention(context, context.sizes.n_ctx_seq) - first
+    size: float = 0
+    if not context.attention.flash or context.scenario.model.rules.sparse:
+        size = _pool_size(context, context.sizes.n_ctx_seq) - _pool_size(context, 2 * context.sizes.n_ubatch)
     if context.scenario.engine.has(features.RESERVED_SCRATCH):
-        return 0
-    return max((context.f16_copy(kind) for kind, _ in context.blocks[card]), default=0)
+        return size
+    return max([size, *(context.f16_copy(kind) for kind, _ in context.blocks[card])])
 
 
-def _attention(context: Context, filled: int) -> float:
-    """Without flash attention, cuBLAS is given K at f32, and then the scores at f16."""
-    if context.attention.flash:
-        return 0
-    n_ubatch, most = context.sizes.n_ubatch, 0
+def _pool_size(context: Context, filled: int) -> float:
+    """Once a slot holds so many tokens."""
+    model, n_ubatch = context.scenario.model, context.sizes.n_ubatch
+    size: float = _fixed_loan(model, n_ubatch, context.n_outputs)
+    if context.attention.flash and not model.rules.sparse:
+        return size
     for block in {kind.block for census in context.blocks for kind, _ in census}:
         cells = min(padded(filled), context.cells(block.window))
-        scores = 2 * n_ubatch * block.heads * (cells + (block.value_length or block.latent_length))
-        most = max(most, scores, 4 * cells * block.kv_heads * block.key_length)
-    return most
+        if not context.attention.flash:  # cuBLAS is given K at f32, and then the scores at f16
+            scores = 2 * n_ubatch * block.heads * (cells + (block.value_length or block.latent_length))
+            size = max(size, scores, 4 * cells * block.kv_heads * block.key_length)
+        if block.index_length:  # `ggml_cuda_op_top_k` in top-k.cu sorts the indexer's scores, a chunk at a time
+            pool = block.ratio or model.keys.number("attention.indexer.kpool") or 1
+            pool *= model.keys.number("attention.indexer.block_size") or 1
+            size = max(size, 5 * min(4 * n_ubatch * min(filled, context.sizes.n_ctx_seq) / pool, _SORT_CHUNK))
+    return size
 
 
 @kept_with_layout
-def _pool(model: Layout, n_ubatch: int, n_outputs: int) -> int:
+def _fixed_loan(model: Layout, n_ubatch: int, n_outputs: int) -> int:
+    """The largest of those that do not grow with the context."""
     in_blocks, output = _matrices(model)
     loans = [_product(matrix, n_ubatch, model.n_experts_used) for matrix in in_blocks]
     loans += [_product(matrix, n_outputs, 1) for matrix in output if n_outputs > 8]  # fewer need no conversion

@@ -11,7 +11,6 @@ from llamadial.fit.memory.context import Context
 from llamadial.fit.result import HOST
 
 _OFFLOAD_FROM = 32  # the least batch for which weights in RAM go to a card: `ggml_backend_cuda_device_offload_op`
-_PIPELINE_COPIES = 4  # of everything that enters a card: GGML_SCHED_MAX_COPIES in ggml/src/ggml-backend.cpp
 _VULKAN_LARGEST = 2**32  # a larger tensor stays in RAM: `ggml_backend_vk_device_supports_op` in ggml-vulkan.cpp
 
 
@@ -30,7 +29,7 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
             sizes[card] += first * unit * model.per_layer_width
             if pipelined:
                 masks = sum(map(context.mask_size, route.windows))
-                kept[card] = _PIPELINE_COPIES * _entering(context, card, masks, stream)
+                kept[card] = context.input_copies * _entering(context, card, masks, stream)
                 sizes[card] += kept[card] - masks * (2 if _casts_mask(context, card) else 1)
             elif first and current and model.n_vocab:  # the input stays to the end, above the masks
                 kept[card] = sum(map(context.mask_size, route.at_start)) + 2 * stream
@@ -51,6 +50,8 @@ def _entering(context: Context, card: int, masks: float, stream: int) -> float:
     size = masks * (2 if _casts_mask(context, card) else 1) + stream
     if card == context.placement.cards[0]:
         size += unit * model.per_layer_width + (2 * stream if context.scenario.engine.has(features.HALF_MASK) else 0)
+    else:
+        size += model.extra_streams * stream
     if context.scenario.machine.backend == "vulkan" and context.sizes.streams > 1:
         # Vulkan leaves a step of latent attention to the CPU, so every block's result enters the card.
         heads = sum(kind.block.heads * count for kind, count in context.blocks[card])
@@ -68,7 +69,7 @@ def _on_host(context: Context, routes: tuple[Route, ...], stream: int) -> float:
     current = context.scenario.engine.has(features.HALF_MASK)
     masks = sum(map(context.mask_size, {window for route in routes for window in route.windows}))
     inputs = masks + 2 * stream if current else masks * (2 if context.attention.flash else 1)
-    size: float = inputs * (_PIPELINE_COPIES if context.pipelined else 1) + 2 * stream
+    size: float = inputs * context.input_copies + 2 * stream
     if routes[HOST].steps:
         own_masks = sum(map(context.mask_size, routes[HOST].windows)) if current or not context.attention.flash else 0
         size += simulate_peak_bytes(context, HOST, routes[HOST], 0) - own_masks

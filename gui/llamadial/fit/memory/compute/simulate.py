@@ -70,7 +70,9 @@ class _Replay:
             heap.give(heap.take(self._unit * kind.recurrent))
         if not block.heads:
             return
-        held = [heap.take(self._unit * kind.queries)]
+        selection = self._selection if block.sparse else None
+        late = self._unit * kind.queries if selection and selection.before_queries else 0
+        held = [heap.take(self._unit * kind.queries - late)]
         copied = self._on_card and self._attends and (step.in_ram or not context.caches_on_cards)
         if copied:
             held += map(heap.take, context.copied_cache(kind))
@@ -81,8 +83,8 @@ class _Replay:
             wide = self._masks[block.window]
             self._bring(block.window)
             heap.give(None if context.pipelined else wide)
-        if self._selection and block.sparse:
-            held += self._selection.choose(heap, kind, lambda: self._scores(kind))
+        if selection:
+            held += selection.choose(heap, kind, lambda: [heap.take(late), *self._scores(kind)])
         elif not context.attention.flash:
             held += self._scores(kind)
         if context.attention.flash:
@@ -109,7 +111,10 @@ class _Replay:
             self._bring(window)  # with a later, small copy, or into a hole between the streams
         else:
             _feed(heap, step, self._unit, self._fused, with_down=lambda: self._bring(window))
-            heap.take(self._stream)  # the next block's residual settles in the hole under the mask
+            # The next block's residual settles in the hole under the mask, above any results that it is summed from.
+            summed = heap.take(self._unit * step.ffn.down) if self._fused else None
+            heap.take(self._stream)
+            heap.give(summed)
 
 
 @lru_cache(maxsize=1024)

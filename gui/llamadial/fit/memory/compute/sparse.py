@@ -8,6 +8,7 @@ from collections.abc import Callable
 from llamadial.fit.memory.block_kinds import Kind
 from llamadial.fit.memory.compute.allocator import Heap, Span
 from llamadial.fit.memory.context import Context
+from llamadial.fit.result import HOST
 
 Held = list[Span | None]
 
@@ -24,31 +25,33 @@ class Selection:
         self._pool = 4 if self._method == "dsv4" else pool or 1
         self._cells = sizes.n_ctx_seq
         pooled = self._method in ("kpool", "qsa")
-        self._scored = self._cells * (sizes.streams if pooled else 1) / self._pool  # cells, or pools of them
+        self.before_queries = pooled
+        self._scored = self._cells * (sizes.n_parallel if pooled else 1) / self._pool  # cells, or pools of them
         self._chosen = min(top_k, self._scored * (self._pool if pooled else 1))
         self._row = self._unit / 2 if context.attention.flash else self._unit  # a mask's bytes for one cell
 
     def resident(self, device: int) -> float:
         """Inputs and constants that are allocated before the first block, beside the usual mask."""
-        census = self._context.blocks[device]
+        context, census = self._context, self._context.blocks[device]
         blocks = sum(count for kind, count in census if kind.block.sparse)
-        mask, half = self._row * self._cells, self._unit / 2
+        mask, half, inputs, constants = self._row * self._cells, self._unit / 2, 0.0, 0.0
         match self._method if blocks else None:
             case "dsa":  # the indexer's mask, and zeros for each block
-                return half * self._cells + blocks * self._unit * self._chosen
+                inputs, constants = half * self._cells, blocks * self._unit * self._chosen
             case "kpool":  # each indexer is sent its own copy of two masks
                 indexers = sum(count for kind, count in census if kind.block.index_length)
-                return half * self._scored + indexers * self._unit * self._chosen + max(indexers - 1, 0) * mask
+                inputs = half * self._scored + indexers * self._unit * self._chosen + max(indexers - 1, 0) * mask
             case "qsa":
-                return half * self._scored
-            case "msa":  # the mask at f32
-                return 2 * mask if self._by_blocks else 0
+                inputs = half * self._scored
+            case "msa" if self._by_blocks:  # the first card casts the mask to f32, and sends it to every later block
+                is_first = device in (HOST, *context.placement.cards[:1])
+                inputs, constants = (0, 2 * mask) if is_first else ((2 * blocks - 1) * mask, 0)
             case "dsv4":
-                return (half + self._row) * self._scored + blocks * self._row * self._chosen
-        return 0
+                inputs, constants = (half + self._row) * self._scored, blocks * self._row * self._chosen
+        return constants + inputs * context.input_copies
 
     def choose(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
-        """What stays until the block has attended. `scores` takes the dense scores, where the graph computes them."""
+        """What stays until the block has attended. `scores` takes what dense attention needs, when the graph does."""
         steps = {"dsa": self._dsa, "kpool": self._kpool, "qsa": self._qsa, "msa": self._msa, "dsv4": self._dsv4}
         return steps[self._method or ""](heap, kind, scores)
 
@@ -98,9 +101,8 @@ class Selection:
         heap.give(heap.take(4 * self._length * self._scored * (self._pool + 1)))
         scored = self._top_k(heap, self._chosen / self._pool)
         zeros, indices = heap.take(self._row * self._chosen), heap.take(4 * self._unit * self._chosen)
-        held = scores()
-        heap.give(zeros, *scored)
-        return [*held, self._masked(heap, self._row * self._cells, indices)]
+        heap.give(*scored)
+        return [*scores(), self._masked(heap, self._row * self._cells, zeros, indices)]
 
     def _msa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
         """After the graph in src/models/minimax-m3.cpp: one stream's mask at f32 for each head, and its transpose."""
