@@ -1,6 +1,7 @@
 from llamadial.config.argv import from_args
 from llamadial.fit.advice import advise
 from llamadial.fit.estimate import estimate
+from llamadial.fit.neighbour import Neighbour
 from tests.support.remote_cards import over, scenario_of
 
 
@@ -21,6 +22,12 @@ def test_a_worker_that_spares_a_dense_model_the_cpu_is_not():
     found = findings(scenario_of("Qwen3.5-27B-IQ3_XXS", [8192], [[12288]]), "")
     assert "worker-slower" not in found
     assert {"worker-transfer", "worker-card-unknown"} <= found.keys()
+
+
+def test_two_servers_cannot_share_a_worker():
+    scenario = scenario_of("Llama-3.1-8B-Q4_K_M", [8192], [[12288]])
+    other = Neighbour("Chat", ((scenario.machine.gpus[0].monitor_id, 900),))
+    assert "“Chat” has the worker box1:1" in findings(scenario.beside([other]), "")["worker-unusable"].message
 
 
 def test_an_unusable_worker_is_named_even_when_nothing_can_be_priced():

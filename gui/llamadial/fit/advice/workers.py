@@ -32,6 +32,16 @@ def without_workers(config: Config, endpoints: Sequence[str]) -> Fix:
     return Fix("Go without it" if len(endpoints) == 1 else "Go without them", config.changes_to(without))
 
 
+def taken(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+    machine = scenario.machine
+    for neighbour in scenario.neighbours:
+        for gpu, mib in zip(machine.gpus, neighbour.gpu_mib(machine), strict=True):
+            if gpu.endpoint and mib:
+                message = f"“{neighbour.name}” has the worker {gpu.endpoint}, which serves one llama-server at a time."
+                return Finding("worker-unusable", "error", message, without_workers(config, [gpu.endpoint]))
+    return None
+
+
 def slower_than_alone(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     machine = scenario.machine
     if not any(use.weights_mib for use in estimate.gpus[: machine.n_remote]) or estimate.forecast:
@@ -78,4 +88,4 @@ def unnamed_card(scenario: Scenario, config: Config, estimate: Estimate) -> Find
     return None
 
 
-RULES = slower_than_alone, transfer, unnamed_card
+RULES = taken, slower_than_alone, transfer, unnamed_card
