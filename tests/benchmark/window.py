@@ -93,15 +93,22 @@ def idling():
         workspace.tuner.edit({"port": 0})
         await workspace.app.start_tuned()
         assert await workspace.session.wait_ready()
-        limit = 2
-        for what, prepare in ("Idle on the Server page", window.show), ("Idle and hidden", window.hide):
-            prepare()
+
+        async def measure(what, limit):
             await asyncio.sleep(5)
             before = time.process_time()
             await asyncio.sleep(30)
             percent, megabytes = (time.process_time() - before) / 30 * 100, process.memory_info().rss / 1e6
             figure = f"{percent:.2f}% of a core, {megabytes:.0f} MB"
             report(what, figure, f"{limit:.2g}%, 250 MB", percent < limit and megabytes < 250)
-            limit = percent
+            return percent
+
+        shown = await measure("Idle on the Server page", 2)
+        window.hide()
+        await measure("Idle and hidden", shown)
+        window.show()
+        for title in "Second", "Third":
+            assert await (await workspace.app.start(workspace.tuner.config, title, place="beside")).wait_ready()
+        await measure("Idle with three servers", 3)
 
     in_window(idle)

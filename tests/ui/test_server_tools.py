@@ -119,14 +119,15 @@ def test_a_slot_is_saved_restored_and_deleted(config, qtbot, wait, workspace, op
     assert not tab.save.isEnabled()
     press(qtbot, tab, tab.obstacle.button)
     qtbot.waitUntil(tab.save.isEnabled, timeout=LONG)
-    wait(session.client.post("/completion", {"prompt": list(range(300, 400)), "n_predict": 1, "id_slot": 0}))
+    wait(session.client.post("/completion", {"prompt": list(range(300, 400)), "n_predict": 1, "id_slot": 1}))
+    qtbot.waitUntil(lambda: tab.slot.currentIndex() == 1)
     tab.name.setText("Chat")
     press(qtbot, tab, tab.save)
     assert [(one.name, one.tokens) for one in tab.table.rows] == [("Chat", 100)]
     tab.table.selectRow(0)
-    tab.slot.setCurrentIndex(1)
+    tab.slot.setCurrentIndex(0)
     press(qtbot, tab, tab.restore)
-    assert tab.slot.currentText() == "Slot 1, 100 tokens"
+    assert tab.slot.currentText() == "Slot 0, 100 tokens"
     press(qtbot, tab, tab.delete)
     assert not tab.table.rows and not list((home / "slots").iterdir())
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 
 from llamadial.app.models.quants import localized
 from llamadial.app.scenario import scenario_for
@@ -17,7 +16,7 @@ from llamadial.fit.compat.translate import refused, translated
 from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
 from llamadial.fit.memory.devices import named_cards
-from llamadial.fit.neighbour import Neighbour
+from llamadial.fit.neighbour import Neighbour, free_port
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.hardware.machine import Machine
@@ -141,11 +140,8 @@ def _port_of(config: Config) -> int | None:
 
 
 def _on_its_own_port(config: Config, neighbours: Sequence[Neighbour]) -> Config:
-    """The next port up, if a neighbour has the one that was asked for."""
-    taken = {neighbour.port for neighbour in neighbours}
-    if (port := _port_of(config)) and port in taken:
-        return config.with_flags({"port": next(other for other in count(port) if other not in taken)})
-    return config
+    port = _port_of(config)
+    return config.with_flags({"port": free_port(port, neighbours)}) if port and neighbours else config
 
 
 def _spoken_to(engine: Engine, config: Config, sleep_after: int | None) -> Config:

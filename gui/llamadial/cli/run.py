@@ -64,9 +64,10 @@ class _Reporter:
             sys.stderr.writelines(f"{line}\n" for line in session.log.since(self._lines))
         self._lines = session.log.total
         changed, self._state = session.state != self._state, session.state
-        if session.state in ("starting", "loading"):
+        if changed and session.state == "starting":
             self._told.clear()
-        news = [one for one in session.findings if one.id not in self._told and session.state in ("ready", "failed")]
+        due = (one for one in session.findings if session.state in ("ready", "failed") or one.id == "load-stalled")
+        news = [one for one in due if one.id not in self._told]
         self._told.update(finding.id for finding in news)
         if self._json and (changed or news):
             state = {"state": session.state, "url": session.url, "pid": session.pid}
