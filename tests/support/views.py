@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from llamadial.app.presets import library, locate
 from llamadial.ui import pages
+from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.builds.editor import BuildEditor
 from llamadial.ui.exporting.dialog import ExportDialog
@@ -34,6 +35,7 @@ def dialogs(window):
         AllFlagsDialog,
         AttachDialog,
         BuildsDialog,
+        CalibrationDialog,
         FirstRunDialog,
         MachineDialog,
         SaveDialog,

@@ -54,7 +54,7 @@ class Controller:
         self.models_changed: Event[[]] = Event()
         self.downloads.ended.subscribe(self.models_changed.emit)
         self.pool.changed.subscribe(self._follow_servers)
-        self._overheads: list[dict[int, float]] = []
+        self._learnt: list[tuple[object, ...]] = []
         self._first: Document | None = None
         self.reserved: list[str] = []  # the presets that the tuner leaves room for
         self._reserved: tuple[Neighbour, ...] = ()
@@ -236,8 +236,8 @@ class Controller:
                 session.notify()
 
     def _follow_servers(self) -> None:
-        learnt = [dict(one.telemetry.overheads) for one in self.pool.sessions if one.telemetry.overheads]
-        if learnt and learnt != self._overheads:
-            self._overheads = learnt
+        learnt = [one.telemetry.learnt for one in self.pool.sessions if one.telemetry.learnt]
+        if learnt and learnt != self._learnt:
+            self._learnt = learnt
             self.tuner.reprice()
         self.tuner.follow_neighbours()

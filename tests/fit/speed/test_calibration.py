@@ -68,3 +68,8 @@ def test_a_correction_of_the_ram_ends_when_its_bandwidth_is_set_anew():
 )
 def test_learns_nothing_from_a_fault_or_from_drafting(text, tps):
     assert lesson(PC, text, tps) is None
+
+
+def test_a_cpu_may_read_far_slower_than_predicted_but_a_card_may_not():
+    for pc, believed in (scenario_of(), True), (PC, False):
+        assert bool(lesson(pc, "-c 8192", speed(pc, "-c 8192", "prefill").mid / 8, "prefill")) == believed

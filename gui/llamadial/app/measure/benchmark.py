@@ -39,6 +39,10 @@ class Benchmark:
 
     async def run(self, model: str | None = None) -> Result:
         """The result is kept after every run, so that a cancel or a crash loses only the run in hand."""
+        with self._session.telemetry.benchmarking():
+            return await self._measure(model)
+
+    async def _measure(self, model: str | None) -> Result:
         served = await active_model_of(self._session, model)
         if served.config.embeds:
             raise UserError(

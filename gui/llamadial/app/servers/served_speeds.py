@@ -4,7 +4,6 @@ import time
 import zlib
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
 from llamadial.app.calibration.speeds import Calibration
 from llamadial.app.launch import Launch
@@ -22,31 +21,22 @@ class ServedSpeeds:
 
     def __init__(self) -> None:
         self._lessons: dict[Phase, deque[Lesson]] = {phase: deque(maxlen=_RECENT) for phase in _LEAST_TOKENS}
-        self._seen = self._pauses = 0
-        self._told: tuple[Lesson, ...] = ()
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """For a benchmark, whose lessons must go when its result is deleted."""
-        self._pauses += 1
-        try:
-            yield
-        finally:
-            self._pauses -= 1
+        self._seen = 0
+        self.told: tuple[Lesson, ...] = ()
 
     def note(self, launch: Launch, requests: Sequence[Request], count: int, trusted: bool = True) -> Calibration | None:
         """`requests` are the last of the `count` so far. Returns the calibration whenever it has changed."""
         new, self._seen = count - self._seen, count
-        if new <= 0 or self._pauses or not trusted:
+        if new <= 0 or not trusted:
             return None
         for request in list(requests)[-new:]:
             for lesson in _lessons_of(launch, request):
                 self._lessons[lesson.phase].append(lesson)
         ranked = (sorted(lessons, key=lambda one: one.ratio) for lessons in self._lessons.values())
         middle = tuple(lessons[len(lessons) // 2] for lessons in ranked if len(lessons) >= _LEAST_REQUESTS)
-        if middle == self._told:
+        if middle == self.told:
             return None
-        self._told, name = middle, launch.scenario.model.name
+        self.told, name = middle, launch.scenario.model.name
         flags = zlib.crc32(repr((name, sorted(launch.given.flags.items()))).encode(errors="replace"))
         return Calibration(f"{flags:08x}", "requests", name, middle, time.time())
 

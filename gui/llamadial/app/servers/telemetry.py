@@ -3,14 +3,16 @@
 import asyncio
 import contextlib
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from llamadial.app.calibration.overheads import MAX_OVERHEAD_MIB, learn_overheads
+from llamadial.app.calibration.speeds import Calibration, keep_calibration
 from llamadial.app.launch import Launch
 from llamadial.app.servers.loading import Loading
 from llamadial.app.servers.recovery import can_rescue, rescue
+from llamadial.app.servers.served_speeds import ServedSpeeds
 from llamadial.errors import UserError
 from llamadial.fit.advice.cards import no_gpu
 from llamadial.fit.advice.slots import Intent
@@ -27,6 +29,7 @@ from llamadial.server.log.lines import LogBuffer
 from llamadial.server.log.parser import LogReader
 
 HISTORY = 900  # readings
+_UNTELLING = ("vram-spill", "speed-collapse")  # findings under which speeds say nothing of the hardware
 
 
 class Telemetry:
@@ -47,7 +50,8 @@ class Telemetry:
         self._reader = LogReader()
         self.facts = self._reader.facts
         self._at_ready: Sample | None = None
-        self._requests = 0
+        self._requests = self._benchmarks = 0
+        self._served: defaultdict[str, ServedSpeeds] = defaultdict(ServedSpeeds)  # by `model`
         self._fixes: dict[str, tuple[Fix, str] | None] = {}
 
     @property
@@ -59,6 +63,21 @@ class Telemetry:
     def serving(self) -> Launch | None:
         """The launch that `facts.serving` tells of."""
         return self.launch or self.routed.get(self.model)
+
+    @property
+    def learnt(self) -> tuple[object, ...]:
+        """Changes when this server has taught the estimate something new; empty until then."""
+        return *self.overheads.items(), *(lesson.phase for one in self._served.values() for lesson in one.told)
+
+    @contextlib.contextmanager
+    def benchmarking(self) -> Iterator[None]:
+        """A benchmark's requests teach nothing here, so that deleting its result takes back all that it taught."""
+        self._benchmarks += 1
+        try:
+            yield
+        finally:
+            self._note_requests()
+            self._benchmarks -= 1
 
     def feed(self, lines: list[str]) -> None:
         self.log.extend(lines)
@@ -83,6 +102,9 @@ class Telemetry:
         else:
             self._at_ready = self._at_ready or sample
             await self._learn_overheads(sample)
+        if calibration := self._note_requests():
+            with contextlib.suppress(UserError):
+                await asyncio.to_thread(keep_calibration, calibration)
         return sample
 
     async def wait_for_release(self, seconds: float = 5) -> None:
@@ -158,6 +180,14 @@ class Telemetry:
         launch = self.serving
         speed = decode_speed(launch.scenario, launch.config, launch.estimate, depth) if launch else None
         return speed.mid if speed else None
+
+    def _note_requests(self) -> Calibration | None:
+        if (launch := self.serving) is None:
+            return None
+        facts, troubled = self.facts.serving, any(finding.id in _UNTELLING for finding in self.findings)
+        return self._served[self.model].note(
+            launch, facts.requests, facts.request_count, not (troubled or self._benchmarks)
+        )
 
     def _loaded(self) -> bool:
         return self.ready_since is not None and bool(self.pid) and not (self.facts.sleeping or self.facts.loading)

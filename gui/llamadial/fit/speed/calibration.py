@@ -42,7 +42,9 @@ def lesson_of(scenario: Scenario, phase: Phase, seconds: Mapping[int, float], tp
     """None for a speed that is too far from the prediction to be believed."""
     named = tuple((_name(scenario, device), time) for device, time in seconds.items() if time > 0)
     lesson = Lesson(phase, _key(scenario.model), _scale(scenario.model), named, tps)
-    return lesson if 1 / _MOST_CORRECTION < lesson.ratio < _MOST_CORRECTION else None
+    on_cpu = seconds.get(HOST, 0) / (sum(seconds.values()) or 1) if phase == "prefill" else 0
+    most = _MOST_CORRECTION ** (1 + on_cpu)  # nothing is known of a CPU's arithmetic, and they differ tenfold
+    return lesson if 1 / most < lesson.ratio < most else None
 
 
 def factors_from(lessons: Sequence[Lesson]) -> dict[str, float]:
