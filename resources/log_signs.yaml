@@ -172,7 +172,7 @@
   lines: ["option '{key}' not recognized in preset '{section}'"]
   message: >-
     The router stopped because section [{section}] of its preset file has the key “{key}”, which this build does not
-    know. A key is a llama-server flag without its dashes, such as ctx-size.{nearest} Correct or remove that line.
+    know. A key is a llama-server flag without its dashes.{nearest} Correct or remove that line.
 - id: router-preset
   severity: refusal
   lines: ['preset file does not exist: {file}', 'failed to open server preset file: {file}']
@@ -227,7 +227,7 @@
   lines: ['rocBLAS error: {}for GPU arch{: ?}: {target:gfx103[1-9]}']
   message: >-
     The installed rocBLAS has no kernels for {card} ({target}). On Linux, set HSA_OVERRIDE_GFX_VERSION=10.3.0 to use
-    those of gfx1030. Otherwise use a Vulkan build.
+    those of gfx1030. Otherwise use a Vulkan build, or hide an integrated GPU with HIP_VISIBLE_DEVICES.
   fix: *another
 - id: card-unsupported
   severity: fatal
@@ -291,9 +291,9 @@
 
 - id: draft-as-model
   severity: refusal
-  lines: ['requires ctx_other to be set']
-  with: ['failed to create{:[_ ]}context with model']
-  message: >-
+  lines: ["error loading model: {}missing tensor '{:blk\\.0\\.|token_embd}"]
+  with: ["loading model '{:(?:.*[/\\\\])?(?i:mtp|dflash|dspark|eagle3)-[^/\\\\]*$}"]
+  message: &draft-head >-
     This file is a draft head, which works only beside the model that it was made for. Give the full model as the main
     model with -m, and this file with -md.
   fix: &models {label: Choose a model…, opens: models}
@@ -358,6 +358,11 @@
     The file uses a quantisation type ({type}) that this build does not have. Update llama.cpp; if a newer build refuses
     it too, use the fork that the model’s page names, or download a standard quant.
   fix: &update {label: Update llama.cpp…, opens: builds}
+- id: damaged-model
+  severity: refusal
+  lines: ['failed to read key-value pairs', 'failed to read tensor info']
+  message: The model file’s header is cut short or damaged. Download it again.
+  fix: *models
 - id: unknown-architecture
   severity: refusal
   lines: ["{:unknown|unsupported} model architecture: '{name}'"]
@@ -382,8 +387,8 @@
     - 'error loading model: {}{why:key not found in model.*|key \S+ has wrong (?:type|array length).*}'
   message: >-
     The file is not laid out as this build expects ({why}). Usually the model is newer than the build, or has an MTP
-    block that the build does not know: update llama.cpp. If that does not help, the file was converted for a fork or an
-    older build, so download a current GGUF.
+    block that the build does not know: update llama.cpp. If that does not help, the file was made for a fork, for
+    Ollama or for an older build, so download a current, standard GGUF.
   fix: *update
 - id: projector-failed
   severity: refusal
@@ -399,7 +404,7 @@
   fix: &no-vision {label: Run without vision, changes: {mmproj: null, mmproj-auto: false}}
 - id: no-mtp
   severity: refusal
-  lines: ["doesn't contain MTP layers", 'MTP requires the NextN block']
+  lines: ["doesn't contain MTP layers", 'MTP requires {:the NextN block|n\w+ > 0}']
   message: >-
     --spec-type asks for MTP drafting, but this file has no MTP layers: most conversions leave them out. Remove the
     flag, use a file that has them, or give the model’s separate MTP file with -md.
@@ -545,6 +550,12 @@
   lines: ['failed to create MTP context', 'failed to load draft model']
   message: "Drafting (--spec-type, -md) could not be set up. Check that the draft or MTP file is made for this model.{errors}"
   fix: *no-drafting
+- id: draft-as-model  # a draft in its right place prints this too, so every other cause comes first
+  severity: refusal
+  lines: ['requires ctx_other to be set']
+  with: ['failed to create{:[_ ]}context with model', 'exiting due to model loading error']
+  message: *draft-head
+  fix: *models
 
 # What the system or a wrapper says of the end
 
@@ -661,6 +672,10 @@
   severity: suspect
   lines: ['exiting due to model loading error', 'error: unable to load model', "failed to load model{:,?} '"]
   message: "The model could not be loaded, for a reason that Llamadial does not know.{errors}"
+- id: rpc-lost
+  severity: vague
+  lines: ['recv failed (bytes_recv=', 'send failed (bytes_sent=']
+  message: The connection to an RPC worker broke. That worker’s own log has the reason.
 - id: crash
   severity: vague
   lines:
@@ -873,6 +888,12 @@
   lines: ['no FlashAttention vector kernel compiled']
   message: This build has no fast kernel for this pair of K and V cache types, so attention takes a slower path.
   fix: *both-q8
+- id: vram-full
+  severity: warning
+  lines: ['greater than the recommended max working set size']
+  message: >-
+    The buffers exceed what macOS lets the GPU use, so a request may run out of memory. Shorten the context or use a
+    smaller quant.
 - id: no-pipeline
   severity: info
   lines: ['retrying without pipeline parallelism']

@@ -96,6 +96,8 @@ OTHER_WORDINGS = [
     ("unknown-tensor-type", "gguf_init_from_file_impl: tensor 'a' has invalid ggml type 139 (NONE)", "ik_llama.cpp"),
     ("unknown-architecture", LOADING + "error loading model vocabulary: unknown pre-tokenizer type: 'x'", "Update"),
     ("model-mismatch", LOADING + "error loading model: missing tensor 'blk.92.nextn.embed_tokens.weight'", "MTP"),
+    ("draft-as-model", "loading model '/a/mtp-M.gguf'\nerror loading model: missing tensor 'blk.0.a.weight'", "-md"),
+    ("no-mtp", LOADING + 'a.cpp:9: GGML_ASSERT(n_layer_nextn > 0 && "MTP requires n_layer_nextn > 0") failed', "MTP"),
     ("projector-as-model", LOADING + "error loading model: CLIP cannot be used as main model, use it", "--mmproj"),
     ("projector-failed", "error: mismatch between text model (n_embd = 256) and mmproj (n_embd = 2048)", "2,048"),
     ("split-unsupported", "error loading model: LLAMA_SPLIT_MODE_TENSOR not implemented for architecture 'a'", "-sm"),
@@ -114,6 +116,8 @@ OTHER_WORDINGS = [
     ("crash", f"{LOADING}failed to initialize the context: odd\n{TRIAL}CUDA error: unknown error", "unknown error"),
     ("unknown-architecture", f"{OFFLINE}{LOADING}error loading model: unknown model architecture: 'a'", "“a”"),
     ("crash", f"{OFFLINE}{WORKING}Segmentation fault (core dumped)", "does not know"),
+    ("load-failed", LOADING + "failed to initialize the context: A requires ctx_other to be set"
+     " (this warning is normal)\nfailed to initialize the context: odd\nfailed to create context with model 'm.gguf'", "odd"),
     # What is not known is said to be so, with its lines.
     ("load-failed", f"{LOADING}{E_LINE}odd: the moon is full\n{E_LINE}exiting due to model loading error", "moon"),
     ("crash", WORKING + "terminate called after throwing an instance\n  what():  Invalid diff", "Invalid diff"),

@@ -289,6 +289,7 @@ def _driver_short(reading: Reading) -> None:
 
 
 @RULES.on("Requested buffer size exceeds device", "^(?!.*pinned memory)")
+@RULES.on("is too large to fit in a Vulkan")
 def _oversized(reading: Reading) -> None:
     _short(reading, oversized=True)
 
