@@ -46,3 +46,10 @@ def test_a_head_is_added_to_a_model_that_is_there(cli):
 
 def test_an_export_keeps_the_head():
     assert pinned(flags("-hf o/r --spec-type draft-mtp"), print).get("spec-draft-hf") == "o/r:Q4_K_M"
+
+
+def test_a_head_that_is_still_to_come_makes_the_estimate_approximate(cli):
+    asked = "-hf", "unsloth/Qwen3.5-35B-A3B-GGUF", "-c", "4096", "--spec-type", "draft-mtp"
+    answer = cli("fit", "--json", "--gpu", "RTX 5090", "--", *asked)
+    assert answer["verdict"] == "fits"
+    assert any("draft head" in doubt for doubt in answer["approximate"])

@@ -117,7 +117,7 @@ OTHER_WORDINGS = [
     ("unknown-architecture", f"{OFFLINE}{LOADING}error loading model: unknown model architecture: 'a'", "“a”"),
     ("crash", f"{OFFLINE}{WORKING}Segmentation fault (core dumped)", "does not know"),
     ("load-failed", LOADING + "failed to initialize the context: A requires ctx_other to be set"
-     " (this warning is normal)\nfailed to initialize the context: odd\nfailed to create context with model 'm.gguf'", "odd"),
+     " (this warning is normal)\nfailed to initialize the context: odd\nexiting due to model loading error", "odd"),
     # What is not known is said to be so, with its lines.
     ("load-failed", f"{LOADING}{E_LINE}odd: the moon is full\n{E_LINE}exiting due to model loading error", "moon"),
     ("crash", WORKING + "terminate called after throwing an instance\n  what():  Invalid diff", "Invalid diff"),

@@ -15,6 +15,7 @@ from llamadial.fit.memory.attention import attention_of
 from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.placement import Placement, place
 from llamadial.fit.scenario import Scenario
+from llamadial.models.names import SIDECARS
 
 _CACHE_FLAGS = {"spec-draft-type-k": "cache-type-k", "spec-draft-type-v": "cache-type-v"}
 _MODEL_FLAGS = _CACHE_FLAGS | {
@@ -35,6 +36,14 @@ def state_copies(scenario: Scenario, drafting: Drafting) -> int:
     return 1 + drafting.length if scenario.model.rules.rollback and drafting.method != "simple" else 1
 
 
+def awaits_sidecar(scenario: Scenario, config: Config) -> bool:
+    """Whether -hf is to bring a draft head that is not on this PC yet: `common_download_get_hf_plan`."""
+    if "hf-repo" not in config.flags or scenario.draft:
+        return False
+    methods = {f"draft-{method}" for method in SIDECARS if method != "mtp" or not scenario.model.has_mtp}
+    return not methods.isdisjoint(config.get("spec-type").split(","))
+
+
 def draft_context(main: Context, taken_mib: Sequence[float]) -> Context | None:
     """`taken_mib` is what the main context holds on each card, which sways a draft model's default split."""
     scenario, config, placement, sizes = main.scenario, main.config, main.placement, main.sizes
@@ -50,10 +59,10 @@ def draft_context(main: Context, taken_mib: Sequence[float]) -> Context | None:
             placement = _with_output_on(placement, main.placement.output_device)
         if model.rules.kv_blocks == 0:  # it reads the main model's cache
             config = config.with_flags({name: main.config.flags.get(name) for name in _CACHE_FLAGS.values()})
-    elif not mtp:
+    elif not mtp or awaits_sidecar(scenario, config):
         return None
     elif not scenario.model.has_mtp:
-        raise UserError(f"{scenario.model.name} has no MTP blocks to draft with. Use a file that has them.")
+        raise UserError(f"{scenario.model.name} has no MTP blocks. Use a file that has them, or its MTP head with -md.")
     elif scenario.engine.has(features.DRAFT_CACHE_TYPES):
         config = _as_main(config, _CACHE_FLAGS)
     attention = attention_of(scenario, config, bool(placement.cards))

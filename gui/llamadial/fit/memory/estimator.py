@@ -11,7 +11,7 @@ from llamadial.fit.memory.attention import attention_of
 from llamadial.fit.memory.compute.buffers import compute_sizes
 from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.devices import uncounted_workers
-from llamadial.fit.memory.draft import draft_context, state_copies, tapped_sizes
+from llamadial.fit.memory.draft import awaits_sidecar, draft_context, state_copies, tapped_sizes
 from llamadial.fit.memory.host_growth import growth
 from llamadial.fit.memory.placement import place
 from llamadial.fit.memory.projector import projector_compute, projector_device
@@ -143,6 +143,8 @@ def _doubts(main: Context, draft: Context | None) -> tuple[str, ...]:
     doubts = [*scenario.model.approximate, *main.attention.doubts]
     if draft:
         doubts += *draft.scenario.model.approximate, *draft.attention.doubts
+    elif awaits_sidecar(scenario, config):
+        doubts.append("The repository’s draft head is not counted until it has been downloaded.")
     if scenario.projector:
         doubts += scenario.projector.approximate
     doubts += [doubt for name, doubt in _UNCOUNTED.items() if name in config.flags]
