@@ -41,6 +41,7 @@ class Worker(msgspec.Struct, frozen=True):
     def devices_text(self) -> str:
         devices = self.answer.devices if self.answer else ()
         sizes = " + ".join(f"{size_text(free)} free of {size_text(total)}" for total, free in devices)
+        sizes += " when last seen" if sizes and self.problem else ""
         return ": ".join(filter(None, [self.card, sizes or "Unknown"]))
 
     @property
