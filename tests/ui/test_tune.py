@@ -20,6 +20,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def page(window):
+    window.page("Tune").results.tabs.setCurrentIndex(1)  # the map is worked out only while it is shown
     return window.page("Tune")
 
 
@@ -34,7 +35,7 @@ def test_the_first_window_works_with_no_gpu_model_or_build(qtbot, page, workspac
     assert page.results.verdict.headline.text().startswith("Over by")
     drag(qtbot, page.dials.placement.slider, 30)
     assert page.results.verdict.headline.text().startswith("Fits")
-    assert "tok/s" in page.results.verdict.speed.text()
+    assert "/s" in page.results.verdict.writes.value.text()
 
 
 def test_everything_follows_a_drag_and_one_undo_takes_it_back(qtbot, page, workspace):

@@ -101,6 +101,7 @@ def test_a_preset_is_tuned_with_its_build_and_replaced_without_loss(qtbot, wait,
 
 def test_each_key_on_the_map_is_a_step_to_undo(qtbot, window, workspace):
     results = window.page("Tune").results
+    results.tabs.setCurrentIndex(1)
     qtbot.waitUntil(lambda: bool(results.map.rows))
     before = len(workspace.tuner.history.past)
     for _ in range(3):

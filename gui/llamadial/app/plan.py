@@ -13,9 +13,10 @@ from llamadial.base.units import MIB, size_text, tokens_text
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.fit.advice.slots import Intent
+from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.quality import family_in
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.choice import FELT, Label, choose, nearest
+from llamadial.fit.solver.choice import FELT, Label, choose, is_felt, nearest
 from llamadial.fit.solver.explain import listed, placement_text, spare_text
 from llamadial.fit.solver.goals import Solution, refusal_text
 from llamadial.fit.solver.placement import Candidate, best_placement
@@ -23,6 +24,8 @@ from llamadial.fit.solver.plan import Brief, Point, point_of
 from llamadial.fit.speed.turn import Turn, seconds_text
 
 _LEAST_USUAL_CONTEXT = 16384
+_PLANNED_FOR = frozenset({"does-not-fit", "vram-idle"})
+_WORTH_ADVICE = 1.25
 _HEADROOM = 1.25  # of a usual context, over its typical turn
 
 
@@ -38,12 +41,13 @@ class Option:
 
     @property
     def seconds(self) -> float | None:
-        return self.point.seconds if self.point.timed else None
+        return self.point.seconds if self.point.speeds else None
 
     @property
-    def title(self) -> str:
-        time = f"{seconds_text(self.seconds)} a turn, " if self.seconds else ""
-        return f"{self.label}: {time}loss {self.point.quality.text}"
+    def figures(self) -> str:
+        return (
+            f"{seconds_text(self.seconds) if self.seconds else 'Unknown time'} a turn, loss {self.point.quality.text}"
+        )
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,20 @@ async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), c
         option = _option(option.label, solved.launch, point, brief, option.download, options[:1])
         options.append(replace(option, unchecked=solved.unchecked))
     return replace(found, options=tuple(options))
+
+
+def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[Finding]:
+    """Advice that would only move layers offers the plan instead, and settings that it beats by far get a word."""
+    first = plan.options[0]
+    if not first.fits or first.launch.config == launch.config:
+        return list(findings)
+    fix = Fix("Apply the plan", launch.asked.changes_to(first.launch.asked))
+    advice = [replace(one, fix=fix) if one.id in _PLANNED_FOR else one for one in findings]
+    now = point_of(launch.scenario, Candidate(launch.config, launch.estimate), plan.brief.turn)
+    if now.fits and _PLANNED_FOR.isdisjoint(one.id for one in findings) and is_felt(first.point, now, _WORTH_ADVICE):
+        message = f"With the recommended settings, a turn would take {first.point.seconds / now.seconds:.0%} as long."
+        advice.append(Finding("faster-plan", "info", message, fix))
+    return advice
 
 
 async def confirmed(option: Option, brief: Brief) -> Solved:

@@ -1,10 +1,13 @@
 """The user's settings."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 from llamadial.base.stored import StoredFile
+from llamadial.fit.speed.turn import MOST_TOKENS, USES, Turn, Use
+
+_Tokens = Annotated[int, msgspec.Meta(ge=0, le=MOST_TOKENS)]
 
 
 class NamedBuild(msgspec.Struct, frozen=True):
@@ -26,6 +29,16 @@ class Settings(msgspec.Struct):
     restart_after_crash: bool = False
     sleep_after_seconds: int | None = None
     snapshot_limit_mib: int = 20480
+    use: Use = "chat"
+    turns: dict[Use, tuple[_Tokens, _Tokens, _Tokens]] = {}  # read, written and depth, where the user has changed them
+
+    @property
+    def turn(self) -> Turn:
+        return self.turn_of(self.use)
+
+    def turn_of(self, use: Use) -> Turn:
+        read, written, depth = self.turns.get(use, (0, 0, 0))
+        return Turn(read, written, depth) if read + written else USES[use]
 
 
 SETTINGS = StoredFile("settings.json", Settings)

@@ -48,7 +48,13 @@ def run(args: argparse.Namespace) -> None:
         return
     print(f"For {args.use}, with {tokens:,} tokens a conversation. A turn {turn.within(tokens).text}.")
     for option in found.options:
-        print("", option.title, option.explanation, command_text(["llama-server", *bare_args(option.launch)]), sep="\n")
+        print(
+            "",
+            f"{option.label}: {option.figures}",
+            option.explanation,
+            command_text(["llama-server", *bare_args(option.launch)]),
+            sep="\n",
+        )
     first = found.options[0]
     print(f"\n{first.label}, in full\n{report_text(assess(first.launch, depth), first.unchecked)}")
 

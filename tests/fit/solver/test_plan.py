@@ -73,7 +73,7 @@ def test_only_what_the_build_has_is_offered():
 def test_a_card_of_unknown_speed_gets_the_same_advice_but_no_time():
     unknown = replace(DENSE, machine=replace(DENSE.machine, gpus=(Gpu("Mystery", 16380),)))
     point = planned(unknown, "chat", 102400)
-    assert (point.timed, point.uses_ram, point.estimate.cache_types) == (False, False, ("q8_0", "q8_0"))
+    assert (point.speeds, point.uses_ram, point.estimate.cache_types) == (None, False, ("q8_0", "q8_0"))
 
 
 def test_the_options_trade_time_against_loss_and_none_beats_another():

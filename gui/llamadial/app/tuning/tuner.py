@@ -2,21 +2,24 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from llamadial.app.assessment import assess
 from llamadial.app.check import Unchecked, check
 from llamadial.app.computer import Computer
 from llamadial.app.launch import Launch, prepare
-from llamadial.app.models.quants import Variant, all_variants, opened
+from llamadial.app.models.quants import Variant, all_variants, opened, with_file
 from llamadial.app.models.sample import SAMPLE_MACHINE, sample_model, starting_config
+from llamadial.app.plan import Option, confirmed, solution_for, with_plan
 from llamadial.app.scenario import readable_scenario
-from llamadial.app.solve import Solved, SolverGoal, solve
+from llamadial.app.solve import Solved, SolverGoal, agreed, solve
 from llamadial.app.tuning.document import Document
 from llamadial.app.tuning.history import History
+from llamadial.app.tuning.planner import Planner
 from llamadial.app.workers.machine import real_endpoints, using, with_workers
 from llamadial.base.background import Background
 from llamadial.base.events import Event
@@ -30,18 +33,21 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.findings import Finding
 from llamadial.fit.neighbour import Neighbour
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.placement import OFFLOAD_FLAGS
+from llamadial.fit.solver.placement import OFFLOAD_FLAGS, resplit, tried
+from llamadial.fit.solver.plan import CACHE_FLAGS, Brief
+from llamadial.fit.speed.turn import Turn, Use
 from llamadial.hardware.machine import Machine
 from llamadial.models.layout import Layout
 from llamadial.models.quants import family_of
 
-Lock = Literal["context", "quant", "placement", "split"]
+Lock = Literal["context", "quant", "placement", "split", "cache"]
 
 _LOCKED_FLAGS: dict[Lock, Collection[str]] = {
     "context": ["ctx-size"],
     "quant": groups.MODEL,
     "placement": OFFLOAD_FLAGS,
     "split": ["tensor-split"],
+    "cache": CACHE_FLAGS,
 }
 _SIDE_FILES = groups.PROJECTOR | groups.DRAFT | {"mmproj-auto"}
 _ASK_WORKERS_AFTER_SECONDS = 5.0
@@ -52,11 +58,13 @@ _ADVISE_AFTER_SECONDS = 0.15  # within a drag, since sentences that changed at e
 class Tuner:
     def __init__(self, computer: Computer, tasks: Background, neighbours: Callable[[], tuple[Neighbour, ...]]) -> None:
         self.changed: Event[[]] = Event()  # `launch`, or anything that it derives from; at every step of a drag
-        self.advised: Event[[]] = Event()  # `findings`
+        self.advised: Event[[]] = Event()  # `findings`, or the plan
         self.machine_changed: Event[[]] = Event()
         self.pretend: Machine | None = SAMPLE_MACHINE  # a hypothetical machine to tune for instead
         self.locks: set[Lock] = set()
-        self.findings: list[Finding] = []
+        self.planner = Planner(computer, tasks)
+        self.planner.changed.subscribe(self.advised.emit)
+        self._findings: list[Finding] = []
         first = sample_model()
         self.history = History(Document(starting_config(first), family_of(first.layout.name), [first]))
         self._computer, self._tasks, self._watched = computer, tasks, False
@@ -101,15 +109,44 @@ class Tuner:
     def locked_flags(self) -> frozenset[str]:
         return frozenset(flag for lock in self.locks for flag in _LOCKED_FLAGS[lock])
 
+    @property
+    def brief(self) -> Brief:
+        return self.planner.brief(self.launch, self.locked_flags)
+
+    @property
+    def findings(self) -> list[Finding]:
+        plan = self.planner.plan
+        return with_plan(self._findings, self.launch, plan) if plan and self.planner.is_current else self._findings
+
+    @property
+    def resplits(self) -> bool:
+        """Whether the split between cards follows the sliders."""
+        return "split" not in self.locks and len(self.machine.gpus) > 1
+
+    def plan_for(self, use: Use, turn: Turn | None = None) -> None:
+        self.planner.choose(use, turn)
+        self._show(self.launch)
+
     def lock(self, what: Lock, locked: bool) -> None:
         self.locks = self.locks | {what} if locked else self.locks - {what}
+        self._show(self.launch)
 
     def edit(self, changes: Mapping[str, Value], gesture: object = None) -> None:
         """Change flags, undoably. Raises `UserError` for a value that a flag cannot take."""
         self.set_config(self.config.with_flags(changes), gesture)
 
+    def slide(self, changes: Mapping[str, Value], gesture: object = None) -> None:
+        """Like `edit`, but when that overfills one card and another has room, the split changes too."""
+        config = self.config.with_flags(changes)
+        if self.resplits and config != self.config:
+            scenario = replace(self.scenario, model=replace(self.document, config=config).variant.layout)
+            before = tried(scenario, self.launch.given.with_flags(changes))
+            if (after := resplit(scenario, before)).estimate.verdict != before.estimate.verdict:
+                config = config.with_flags({"tensor-split": after.config.get("tensor-split")})
+        self.set_config(config, gesture)
+
     def edit_unlocked(self, changes: Mapping[str, Value], gesture: object = None) -> None:
-        self.edit({name: value for name, value in changes.items() if name not in self.locked_flags}, gesture)
+        self.slide({name: value for name, value in changes.items() if name not in self.locked_flags}, gesture)
 
     def set_config(self, config: Config, gesture: object = None) -> None:
         """Replace the configuration with another of the same model; for a different one, use `load`."""
@@ -150,6 +187,11 @@ class Tuner:
             self._derive()
         else:
             self._tasks.cancel("check")
+            self.planner.rest()
+
+    async def take_file(self, path: Path) -> None:
+        """The model has been downloaded, and is this file."""
+        await self.load(with_file(self.config, path), self.document.name, saved=self.document.saved)
 
     async def load(self, config: Config, name: str = "", ask_hub: bool = False, saved: Config | None = None) -> None:
         """With `ask_hub`, a hub model's quants are read from their real headers. `saved` is as in `Document`."""
@@ -163,10 +205,20 @@ class Tuner:
         self._tasks.run(self._find_variants(document), "variants")
 
     async def solve(self, goal: SolverGoal, min_tps: float | None = None) -> Solved:
+        return await self._adopt(solve(self.launch, goal, self.locked_flags, min_tps, self.document.variants))
+
+    async def apply(self, option: Option | None = None) -> Solved:
+        """An option of the plan or else the recommended one, once the build agrees with it."""
+        brief = self.brief
+        return await self._adopt(
+            confirmed(option, brief) if option else agreed(self.launch, partial(solution_for, brief))
+        )
+
+    async def _adopt(self, solving: Awaitable[Solved]) -> Solved:
         """An answer that fits is applied, as one step of the history."""
         document = self.document
         self._tasks.cancel("check")
-        solved = await solve(self.launch, goal, self.locked_flags, min_tps, document.variants)
+        solved = await solving
         if self.config is not document.config:
             raise UserError("The settings changed meanwhile, so nothing was fitted.")
         self.launch = self.launch.with_scenario(replace(self.scenario, dry_runs=solved.launch.scenario.dry_runs))
@@ -176,11 +228,11 @@ class Tuner:
         return solved
 
     async def start_fitted(self) -> None:
-        """Give a model that has just been opened a placement that fits, as part of the same step of the history."""
+        """Give a model that has just been opened the recommended settings, as part of the same step of the history."""
         await self._read_files()
         asked = self.config
-        if self.launch.estimate.verdict != "fits":
-            solved = await solve(self.launch, checking=False)
+        with contextlib.suppress(UserError):  # a context that makes no sense, of which the plan's tab tells
+            solved = await agreed(self.launch, partial(solution_for, self.brief), checking=False)
             if solved.fits and self.config is asked:
                 self.history.now = replace(self.document, config=solved.launch.asked)
                 self._derive()
@@ -212,14 +264,16 @@ class Tuner:
     def _show(self, launch: Launch) -> None:
         self.launch = launch
         self._tasks.run(self._advise(), "advice")
+        if self._watched:
+            self.planner.follow(launch, self.locked_flags, self.document.variants)
         self.changed.emit()
 
     async def _advise(self) -> None:
         if self.history.in_gesture:
             await asyncio.sleep(_ADVISE_AFTER_SECONDS)
-        self.findings = list((await asyncio.to_thread(assess, self.launch)).findings)
+        self._findings = list((await asyncio.to_thread(assess, self.launch)).findings)
         if self._file_problem:
-            self.findings.insert(0, Finding("unreadable-file", "error", self._file_problem))
+            self._findings.insert(0, Finding("unreadable-file", "error", self._file_problem))
         self.advised.emit()
 
     async def _check(self) -> None:

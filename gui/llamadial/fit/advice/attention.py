@@ -3,6 +3,7 @@
 from llamadial.config.config import Config, Value
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.memory.attention import CACHE_TYPES, attention_of
+from llamadial.fit.quality import family_in, quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 
@@ -50,8 +51,20 @@ def keys_widened(scenario: Scenario, config: Config, estimate: Estimate) -> Find
     return Finding("cache-type-changed", "info", message, Fix(f"State {used}", changes))
 
 
+def fragile(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+    family = family_in(scenario.model)
+    plain, now = quality_of(scenario.model), quality_of(scenario.model, estimate.cache_types)
+    if family.fragile_cache == 1 or now == plain:
+        return None
+    message = (
+        f"{family.name} is reported to suffer from a quantised cache far more than most models: "
+        f"the loss rises from {plain.text} to {now.text}."
+    )
+    return Finding("cache-fragile", "warning", message, Fix("Use f16", {"cache-type-k": None, "cache-type-v": None}))
+
+
 def _pair(estimate: Estimate) -> str:
     return "K at {} with V at {}".format(*estimate.cache_types)
 
 
-RULES = values_need_flash, no_kernel, keys_widened
+RULES = values_need_flash, no_kernel, keys_widened, fragile

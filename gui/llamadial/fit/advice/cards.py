@@ -10,8 +10,8 @@ from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.memory.placement import spec_types
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.explain import device_text
-from llamadial.fit.solver.placement import OFFLOAD_FLAGS, best_placement
+from llamadial.fit.solver.explain import device_text, spare_text
+from llamadial.fit.solver.placement import OFFLOAD_FLAGS, best_placement, tried
 
 _SPILL_BELOW_MIB, _SPILL_MARGIN_MIB = 256, 1024
 _IDLE_MIB = 1024  # of room on another card, beyond what the full one lacks
@@ -62,6 +62,33 @@ def unbalanced(scenario: Scenario, config: Config, estimate: Estimate) -> Findin
         )
         return Finding("split-reversed", "warning", message, fix)
     return uneven_split(name, other, spare[roomy], fix)
+
+
+def does_not_fit(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+    if estimate.verdict not in ("over", "tight") or any(
+        rule(scenario, config, estimate) for rule in (spilling, unbalanced)
+    ):
+        return None
+    changes, spare = _fitting(scenario, config), spare_text(scenario, estimate)
+    helps = changes and tried(scenario, config.with_flags(changes)).estimate.verdict == "fits"
+    fix = Fix("Make room", changes) if helps else None
+    if estimate.verdict == "tight":
+        return Finding("does-not-fit", "info", f"It should load, but {spare}.", fix)
+    return Finding("does-not-fit", "warning", f"It is unlikely to load: {spare}.", fix)
+
+
+def idle(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+    cards = [card for card, use in enumerate(estimate.gpus) if use.weights_mib]
+    room = sum(estimate.gpu_spare_mib[card] - scenario.margin_mib for card in cards)
+    in_ram = any(HOST in (layer.device, layer.experts) or layer.divided for layer in estimate.layers)
+    if estimate.verdict != "fits" or estimate.forecast or room < _IDLE_MIB or not in_ram:
+        return None
+    fuller = best_placement(scenario, config, ())
+    moved = estimate.host.weights_mib - fuller.estimate.host.weights_mib
+    if fuller.estimate.verdict != "fits" or moved < _IDLE_MIB:
+        return None
+    message = f"{size_text(room)} of VRAM is idle, while {size_text(moved)} of weights that would fit there are in RAM."
+    return Finding("vram-idle", "info", message, Fix("Use it", config.changes_to(fuller.config)))
 
 
 def uneven_split(full: str, idle: str, free_mib: float, fix: Fix | None = None) -> Finding:
@@ -133,4 +160,4 @@ def one_layer_short(scenario: Scenario, config: Config, estimate: Estimate) -> F
     return Finding("one-layer-on-cpu", "info", message, Fix("Offload it", {"n-gpu-layers": blocks + 1}))
 
 
-RULES = spilling, unbalanced, vision, fitted_drafts, held_by_others, no_card, one_layer_short
+RULES = spilling, unbalanced, does_not_fit, idle, vision, fitted_drafts, held_by_others, no_card, one_layer_short

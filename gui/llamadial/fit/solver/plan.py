@@ -14,7 +14,7 @@ from llamadial.fit.quality import Quality, quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import Candidate, best_placement
-from llamadial.fit.speed.turn import Turn, turn_speeds
+from llamadial.fit.speed.turn import Turn, TurnSpeeds, turn_speeds
 
 CACHE_FLAGS = ("cache-type-k", "cache-type-v")
 BATCH_FLAGS = ("ubatch-size", "batch-size")
@@ -48,7 +48,7 @@ class Point:
     config: Config
     estimate: Estimate
     seconds: float  # of a turn; infinite for invalid flags
-    timed: bool  # False when a card's speed is unknown, so that `seconds` only ranks
+    speeds: TurnSpeeds | None  # None when a card's speed is unknown, so that `seconds` only ranks
 
     @property
     def fits(self) -> bool:
@@ -72,7 +72,7 @@ def point_of(scenario: Scenario, candidate: Candidate, turn: Turn) -> Point:
     known = turn_speeds(scenario, *candidate, turn)
     gpus = tuple(gpu if gpu.bandwidth else replace(gpu, bandwidth=_USUAL_BANDWIDTH) for gpu in scenario.machine.gpus)
     speeds = known or turn_speeds(replace(scenario, machine=replace(scenario.machine, gpus=gpus)), *candidate, turn)
-    return Point(scenario, *candidate, speeds.seconds if speeds else float("inf"), known is not None)
+    return Point(scenario, *candidate, speeds.seconds if speeds else float("inf"), known)
 
 
 def briefed(scenario: Scenario, config: Config, brief: Brief) -> Config:

@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
 from llamadial.base.units import MIB
-from llamadial.fit.result import HOST, Estimate
+from llamadial.fit.result import HOST, Estimate, Verdict
 from llamadial.fit.scenario import Scenario
 from llamadial.models.layout import Layout, kept_with_layout
 
@@ -35,6 +36,16 @@ def even_split(scenario: Scenario, priced: Estimate, cards: Sequence[int], favou
     if not favour_fast or even.spare_mib < scenario.margin_mib or len(fast) == len(cards) or not min(speeds):
         return even
     return Split(_levelled(ends, rooms, fast).counts, scenario.margin_mib)
+
+
+def as_if_even(scenario: Scenario, priced: Estimate, cards: Sequence[int]) -> Estimate:
+    """An estimate with the verdict that the best split is expected to get. Its buffers stay as they are."""
+    if not cards or priced.verdict in ("fits", "invalid") or priced.limit == HOST:
+        return priced
+    spare = max(even_split(scenario, priced, cards).spare_mib, priced.spare_mib or 0)
+    least = spare if priced.host_spare_mib is None else min(spare, priced.host_spare_mib)
+    verdict: Verdict = "fits" if least >= scenario.margin_mib else "over" if least < 0 else "tight"
+    return replace(priced, verdict=verdict, gpu_spare_mib=(spare,) * len(priced.gpus), limit=cards[0])
 
 
 def _levelled(ends: list[float], rooms: list[float], kept: dict[int, float]) -> Split:

@@ -10,6 +10,8 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.memory.overrides import beyond_experts
 from llamadial.fit.result import HOST, Estimate, Verdict
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.placement import splitting_cards
+from llamadial.fit.solver.split import as_if_even
 from llamadial.fit.speed.decode import decode_speed
 from llamadial.models.layout import Layout
 
@@ -95,12 +97,18 @@ def verdicts(values: Sequence[int], at: Callable[[int], Estimate], margin_mib: f
     return [*runs, at(last).verdict]
 
 
-def track(scenario: Scenario, config: Config, axis: Axis) -> list[Verdict]:
-    return _track(scenario, axis, _along(scenario, config, axis))
+def track(scenario: Scenario, config: Config, axis: Axis, resplit: bool = False) -> list[Verdict]:
+    """With `resplit`, here and below, each stop is judged at the split between cards that suits it."""
+    return _track(scenario, axis, _along(scenario, config, axis, resplit))
 
 
-def _along(scenario: Scenario, config: Config, axis: Axis) -> Callable[[int], Estimate]:
-    return cache(lambda stop: estimate(scenario, config.with_flags(axis.changes(axis.values[stop]))))
+def _along(scenario: Scenario, config: Config, axis: Axis, resplit: bool) -> Callable[[int], Estimate]:
+    cards = splitting_cards(scenario, config) if resplit else ()
+    return cache(lambda stop: _judged(scenario, config.with_flags(axis.changes(axis.values[stop])), cards))
+
+
+def _judged(scenario: Scenario, config: Config, cards: Sequence[int]) -> Estimate:
+    return as_if_even(scenario, estimate(scenario, config), cards)
 
 
 def _track(scenario: Scenario, axis: Axis, at: Callable[[int], Estimate]) -> list[Verdict]:
@@ -109,39 +117,40 @@ def _track(scenario: Scenario, axis: Axis, at: Callable[[int], Estimate]) -> lis
     return verdicts(axis.values, at, scenario.margin_mib, stride)
 
 
-def quant_track(scenario: Scenario, config: Config, layouts: Sequence[Layout]) -> list[Verdict]:
+def quant_track(scenario: Scenario, config: Config, layouts: Sequence[Layout], resplit: bool = False) -> list[Verdict]:
     """`layouts` are in the order of their sizes."""
-    sizes = [layout.size_bytes for layout in layouts]
+    sizes, cards = [layout.size_bytes for layout in layouts], splitting_cards(scenario, config) if resplit else ()
     return verdicts(
-        sizes, lambda stop: estimate(replace(scenario, model=layouts[stop]), config), scenario.margin_mib, len(sizes)
+        sizes,
+        lambda stop: _judged(replace(scenario, model=layouts[stop]), config, cards),
+        scenario.margin_mib,
+        len(sizes),
     )
 
 
-def depth_of(priced: Estimate, fill: float) -> int:
-    """The tokens in a slot that is `fill` full."""
-    return int((priced.shape.n_ctx_slot or 0) * fill)
-
-
-def map_rows(scenario: Scenario, config: Config, contexts: Axis, placements: Axis, fill: float) -> Iterator[MapRow]:
+def map_rows(
+    scenario: Scenario, config: Config, contexts: Axis, placements: Axis, depth: int, resplit: bool = False
+) -> Iterator[MapRow]:
+    """Speeds are with `depth` tokens in the context, or as many as it holds."""
     for placement in placements.values:
         placed = config.with_flags(placements.changes(placement))
-        at = _along(scenario, placed, contexts)
-        yield MapRow(_track(scenario, contexts, at), _speeds(scenario, placed, contexts, at, fill))
+        at = _along(scenario, placed, contexts, resplit)
+        yield MapRow(_track(scenario, contexts, at), _speeds(scenario, placed, contexts, at, depth))
 
 
 def _speeds(
-    scenario: Scenario, config: Config, contexts: Axis, at: Callable[[int], Estimate], fill: float
+    scenario: Scenario, config: Config, contexts: Axis, at: Callable[[int], Estimate], depth: int
 ) -> list[float] | None:
     """A token's time is close to linear in the depth, so the two ends give the whole row."""
     first, last = contexts.values[0], contexts.values[-1]
     ends = []
     for stop in 0, len(contexts.values) - 1:
         sized, priced = config.with_flags({CONTEXT: contexts.values[stop]}), at(stop)
-        speed = decode_speed(scenario, sized, priced, depth_of(priced, fill))
+        speed = decode_speed(scenario, sized, priced, depth)
         if speed is None:
             return None
         ends.append(1 / speed.mid)
-    # Past the slot's cap, a longer context holds no longer a chat.
-    capped = last * (priced.shape.n_ctx_slot or 1) / (priced.shape.n_ctx_seq or 1)
+    # Past the depth or the slot's cap, a longer context holds no longer a chat.
+    capped = last * min(priced.shape.n_ctx_slot or 1, depth) / (priced.shape.n_ctx_seq or 1)
     slope = (ends[1] - ends[0]) / max(capped - first, 1)
     return [1 / (ends[0] + slope * max(min(context, capped) - first, 0)) for context in contexts.values]

@@ -32,6 +32,11 @@ class Turn:
     def text(self) -> str:
         return f"reads {self.read:,} tokens and writes {self.written:,}, with {self.depth:,} already in the context"
 
+    @property
+    def writing_depth(self) -> int:
+        """Halfway through the reply."""
+        return self.depth + self.read + self.written // 2
+
     def within(self, context: int | None) -> "Turn":
         """The turn as a conversation of this length can have it: less history first, and then less of both parts."""
         new = self.read + self.written
@@ -63,7 +68,7 @@ def turn_speeds(scenario: Scenario, config: Config, estimate: Estimate, turn: Tu
     """Of the turn as far as one slot holds it. None for invalid flags, or when a card's speed is unknown."""
     turn = turn.within(estimate.shape.n_ctx_slot)
     prefill = prefill_speed(scenario, config, estimate, turn.depth, turn.read)
-    decode = decode_speed(scenario, config, estimate, turn.depth + turn.read + turn.written // 2)
+    decode = decode_speed(scenario, config, estimate, turn.writing_depth)
     return TurnSpeeds(prefill, decode, turn.seconds(prefill.mid, decode.mid)) if prefill and decode else None
 
 

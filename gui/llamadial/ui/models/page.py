@@ -24,6 +24,11 @@ class ModelsPage(QWidget):
         self.setLayout(column((self.tabs, 1), self.downloads))
         self.local.hub_wanted.connect(self._show_hub)
 
+    def look_for(self, text: str) -> None:
+        self._show_hub()
+        self.hub.query.setText(text)
+        self.hub.search()
+
     def _show_hub(self) -> None:
         self.tabs.setCurrentWidget(self.hub)
         self.hub.query.setFocus()

@@ -14,7 +14,7 @@ from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.paint import LEFT, RIGHT, hatch, small_font, small_height
 from llamadial.ui.widgets.basics import described
 
-_BAR, _GAP = 16, 9
+_BAR, _GAP = 14, 5
 _TIP = (
     "Weights are the model itself. Cache holds the conversations, and grows with the context (-c). Compute is scratch "
     "space, and grows with the micro-batch (-ub). Overhead is what the driver keeps. Growth is RAM that checkpoints "
@@ -78,8 +78,15 @@ class MemoryBars(QWidget):
 
     def show_bars(self, bars: list[Bar]) -> None:
         self.bars = bars
+        if self._is_compact:
+            described(self, self.accessibleName(), "\n".join([*map(_itemised, bars), "", _TIP]))
         self.setAccessibleDescription(". ".join(f"{bar.title}: {bar.summary()}" for bar in bars))
         self._arrange()
+
+    @property
+    def _is_compact(self) -> bool:
+        """Several cards share one legend, of their sums, so that the tabs and the advice keep their room."""
+        return len(self.bars) > 2
 
     @qt_override
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -89,9 +96,13 @@ class MemoryBars(QWidget):
         """Flow each bar's legend into lines, and take the height that they need."""
         line, metrics = small_height(self) + 2, QFontMetrics(small_font(self))
         self._legends = []
-        for bar in self.bars:
+        parts = [[*bar.parts, ("Growth up to", "", bar.growth)] for bar in self.bars]
+        if self._is_compact:
+            sums = [(same[0][0], same[0][1], sum(mib for *_, mib in same)) for same in zip(*parts[:-1], strict=True)]
+            parts = [*([] for _ in parts[2:]), sums, []]
+        for listed in parts:
             x, y, legend = 0.0, 0.0, []
-            for name, color, mib in [*bar.parts, ("Growth up to", "", bar.growth)]:
+            for name, color, mib in listed:
                 if mib >= 0.5:
                     text = f"{name} {size_text(mib)}"
                     width = metrics.horizontalAdvance(text) + 26
@@ -100,11 +111,16 @@ class MemoryBars(QWidget):
                     legend.append((QRectF(x, y, width, line), text, color))
                     x += width
             self._legends.append(legend)
-        self.setFixedHeight(int(max(sum(self._height(legend) + _GAP for legend in self._legends) - _GAP, 0)))
+        self.setFixedHeight(int(max(sum(self._height(legend) for legend in self._legends) - 4, 0)))
         self.update()
 
     def _height(self, legend: list[tuple[QRectF, str, str]]) -> float:
-        return self.fontMetrics().height() + _BAR + 6 + (legend[-1][0].bottom() if legend else 0)
+        return (
+            self.fontMetrics().height()
+            + _BAR
+            + 6
+            + (legend[-1][0].bottom() + _GAP * (not self._is_compact) if legend else 0)
+        )
 
     @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -129,7 +145,11 @@ class MemoryBars(QWidget):
                     swatch = QRectF(box.x(), box.center().y() - 4, 8, 8)
                     painter.fillRect(swatch, QColor(getattr(colors, color)) if color else _growth_color())
                     painter.drawText(box.adjusted(12, 0, 0, 0), LEFT, text)
-                painter.translate(0, self._height(legend) + _GAP)
+                painter.translate(0, self._height(legend))
+
+
+def _itemised(bar: Bar) -> str:
+    return f"{bar.title}: " + ", ".join(f"{name} {size_text(mib)}" for name, _, mib in bar.parts if mib >= 0.5)
 
 
 def _growth_color() -> QColor:

@@ -9,9 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 from llamadial.app.models.quants import Variant
 from llamadial.base.units import MIB, parse_tokens, size_text, tokens_text
+from llamadial.config.config import Config
 from llamadial.errors import UserError
+from llamadial.fit.quality import MEANING, quality_of
 from llamadial.fit.result import Verdict
 from llamadial.fit.solver import sweep
+from llamadial.fit.solver.placement import splitting_cards
+from llamadial.ui.tune.download_offer import offer_download
 from llamadial.ui.tune.slider import VerdictSlider
 from llamadial.ui.tune.value_edit import ValueEdit
 from llamadial.ui.widgets.basics import Button, ElidedLabel, column, described, label, row
@@ -28,7 +32,7 @@ _TEXTS = {
         "How many layers keep their experts in RAM (--n-cpu-moe). More frees VRAM, and is slower.",
     ),
     sweep.LAYERS: ("GPU layers", "How many layers are on the cards (-ngl). The rest run on the CPU, which is slower."),
-    "model": ("Quant", "How coarsely the weights are stored (-m). Smaller takes less memory and loses quality."),
+    "model": ("Quant", f"How coarsely the weights are stored (-m). Smaller takes less memory. {MEANING}"),
 }
 _WHERE = {"disk": "on this PC", "hub": "to download", "derived": "approximate"}
 
@@ -38,7 +42,7 @@ class Dial(QWidget):
 
     typed = Signal(str)
 
-    def __init__(self, flag: str) -> None:
+    def __init__(self, flag: str, *extras: QWidget) -> None:
         super().__init__()
         self.name, self.note = label(role="heading"), ElidedLabel(role="muted")
         self.field, self.slider = ValueEdit(), VerdictSlider()
@@ -50,7 +54,9 @@ class Dial(QWidget):
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("UD-IQ3_XXS") + 24)
         self.field.editingFinished.connect(self._finish_typing)
-        self.setLayout(column(row(self.name, (self.note, 1), self.field, self.lock, spacing=6), self.slider, spacing=0))
+        self.setLayout(
+            column(row(self.name, (self.note, 1), *extras, self.field, self.lock, spacing=6), self.slider, spacing=0)
+        )
         self.flag = ""
         self._track_key: object = None
         self.control(flag)
@@ -86,7 +92,13 @@ class Dials(QWidget):
         super().__init__()
         self._workspace = workspace
         self.contexts = self.placements = sweep.Axis("", ())
-        self.context, self.quant, self.placement = Dial(sweep.CONTEXT), Dial("model"), Dial(sweep.EXPERTS)
+        tip = "Download this quant, which is not on this PC"
+        self.download = Button("", tip, partial(offer_download, workspace, self), "download", "flat")
+        self.context, self.quant, self.placement = (
+            Dial(sweep.CONTEXT),
+            Dial("model", self.download),
+            Dial(sweep.EXPERTS),
+        )
         self._connect(self.context, lambda stop: self.contexts.values[stop], self._read_context)
         self._connect(self.placement, lambda stop: self.placements.values[stop], self._read_placement)
         self._connect(self.quant, lambda stop: stop, self._read_quant)
@@ -103,6 +115,13 @@ class Dials(QWidget):
             launch.config.integer(sweep.CONTEXT, 0) or launch.estimate.shape.n_ctx or launch.scenario.model.n_ctx_train
         )
         return context, sweep.placement_of(self.placements, launch.config, launch.estimate)
+
+    @property
+    def swept(self) -> Config:
+        """The flags from which the tracks and the map start. A split that follows the sliders is no part of them."""
+        tuner = self._workspace.tuner
+        follows = tuner.resplits and splitting_cards(tuner.scenario, tuner.launch.config)
+        return tuner.launch.config.without({"tensor-split"} if follows else ())
 
     def refresh(self) -> None:
         model = self._workspace.tuner.scenario.model
@@ -129,7 +148,7 @@ class Dials(QWidget):
     def _set(self, dial: Dial, value: int) -> None:
         axis = self.contexts if dial is self.context else self.placements
         changes = self._workspace.tuner.document.variants[value].flags if dial is self.quant else axis.changes(value)
-        self._workspace.tuner.edit(changes, dial if dial.slider.isSliderDown() else None)
+        self._workspace.tuner.slide(changes, dial if dial.slider.isSliderDown() else None)
 
     def _read_context(self, text: str) -> int:
         return parse_tokens(text) or self._workspace.tuner.scenario.model.n_ctx_train
@@ -147,8 +166,11 @@ class Dials(QWidget):
         return quants.index(text.upper())
 
     def _show_axis(self, dial: Dial, axis: sweep.Axis, marks: dict[int, str], stop: int) -> None:
-        scenario, rest = self._workspace.tuner.scenario, self._workspace.tuner.launch.config.with_flags(axis.changes(0))
-        dial.show_track((scenario, rest, axis), lambda: sweep.track(scenario, rest, axis), marks, stop)
+        scenario, rest = self._workspace.tuner.scenario, self.swept.with_flags(axis.changes(0))
+        resplit = self._workspace.tuner.resplits
+        dial.show_track(
+            (scenario, rest, axis, resplit), lambda: sweep.track(scenario, rest, axis, resplit), marks, stop
+        )
 
     def _show_context(self, context: int) -> None:
         shape, trained = self._workspace.tuner.launch.estimate.shape, self._workspace.tuner.scenario.model.n_ctx_train
@@ -172,11 +194,14 @@ class Dials(QWidget):
         layouts = [variant.layout for variant in variants]
         scenario, rest = (
             replace(launch.scenario, model=layouts[0]),
-            launch.config.with_flags(dict.fromkeys(current.flags)),
+            self.swept.with_flags(dict.fromkeys(current.flags)),
         )
+        resplit = self._workspace.tuner.resplits
+        self.download.setVisible(current.where != "disk")
+        self.quant.slider.show_bands([quality_of(layout).word for layout in layouts])
         self.quant.show_track(
-            (scenario, rest, layouts),
-            lambda: sweep.quant_track(scenario, rest, layouts),
+            (scenario, rest, layouts, resplit),
+            lambda: sweep.quant_track(scenario, rest, layouts, resplit),
             _quant_marks(variants),
             variants.index(current),
         )

@@ -138,7 +138,7 @@ class Field(QWidget):
 
 
 class FieldGrid(QWidget):
-    def __init__(self, controls: Sequence[Control], workspace: Workspace) -> None:
+    def __init__(self, controls: Sequence[Control], workspace: Workspace, columns: int = 2) -> None:
         super().__init__()
         self.fields = {control.flag: Field(control, workspace) for control in controls}
         grid, cell = QGridLayout(self), 0
@@ -146,10 +146,10 @@ class FieldGrid(QWidget):
         grid.setHorizontalSpacing(10)
         for control in controls:
             cell += cell % 2 * control.wide
-            grid.addWidget(self.fields[control.flag], cell // 2, cell % 2, 1, 1 + control.wide)
+            grid.addWidget(self.fields[control.flag], cell // columns, cell % columns, 1, 1 + control.wide)
             cell += 1 + control.wide
-        for index in 0, 1:
-            grid.setColumnStretch(index, 1)
+        for index in range(columns):  # a check box carries its label beside it
+            grid.setColumnStretch(index, 3 if columns > 2 and isinstance(controls[index].default, bool) else 2)
         workspace.changed.connect(self.refresh)
         self.refresh()
 

@@ -45,6 +45,7 @@ class FitMap(QWidget):
         self.rows: Sequence[MapRow] = ()
         self._contexts = self._placements = Axis("", (0,))
         self._point = 0, 0
+        self.dragging = False
         self._range: tuple[float, float] | None = None
         self._image = QImage()
         self._backdrop = Backdrop(self, self._paint_map)
@@ -96,7 +97,7 @@ class FitMap(QWidget):
 
     def _area(self) -> QRectF:
         line = small_height(self)
-        return QRectF(self.rect()).adjusted(line + 26, 2, -4.5 * line, -line - 4)
+        return QRectF(self.rect()).adjusted(line + 26, 8, -4.5 * line, -line - 4)
 
     def position_of(self, column: float, row: float) -> QPointF:
         """The middle of a cell."""
@@ -118,6 +119,7 @@ class FitMap(QWidget):
     @qt_override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._area().contains(event.position()):
+            self.dragging = True
             self.mouseMoveEvent(event)
 
     @qt_override
@@ -129,6 +131,7 @@ class FitMap(QWidget):
 
     @qt_override
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.dragging = False
         self.released.emit()
 
     @qt_override

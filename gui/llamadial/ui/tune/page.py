@@ -13,6 +13,7 @@ from llamadial.ui.tune.dials import Dials
 from llamadial.ui.tune.fields import SECTIONS, FieldGrid, Section
 from llamadial.ui.tune.results import Results
 from llamadial.ui.tune.solve_button import SolveButton
+from llamadial.ui.tune.uses import UseChooser
 from llamadial.ui.widgets.basics import Button, add_action, card, code_box, column, copy_button, row, scrolled
 from llamadial.ui.workspace import Workspace
 
@@ -59,14 +60,14 @@ class TunePage(QWidget):
 
     def _controls(self) -> QWidget:
         workspace = self._workspace
-        self.solve = SolveButton(workspace)
+        self.uses, self.solve = UseChooser(workspace), SolveButton(workspace)
         first, *folded = SECTIONS
-        self.cache = FieldGrid(SECTIONS[first], workspace)
+        self.cache = FieldGrid(SECTIONS[first], workspace, columns=4)
         self.sections = {title: Section(title, workspace, DeviceBoxes if title == "GPUs" else None) for title in folded}
         tip = "Search every flag of the build, and set environment variables (Ctrl+F)"
         self.all_flags = Button("All flags…", tip, self._all_flags, "search", "section")
         more = column(*self.sections.values(), self.all_flags, spacing=0)
-        panel = scrolled(column(card(self.dials, self.cache, self.solve, spacing=10), (card(more, None), 1)))
+        panel = scrolled(column(card(self.uses, self.dials, self.cache, self.solve, spacing=6), (card(more, None), 1)))
         panel.setFixedWidth(max(430, self.fontMetrics().height() * 26))
         return panel
 

@@ -1,24 +1,24 @@
-"""The right half of the Tune page: verdict, bars, layers, fit map and advice."""
+"""The right half of the Tune page: verdict, bars, layers, trade-offs, fit map and advice."""
 
 import asyncio
 import time
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from llamadial.app.assessment import assess
-from llamadial.app.launch import Launch
 from llamadial.fit.solver import sweep
+from llamadial.fit.solver.placement import Candidate
+from llamadial.fit.solver.plan import point_of
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.bars import MemoryBars, bars_of
 from llamadial.ui.tune.dials import Dials
 from llamadial.ui.tune.fit_map import FitMap
 from llamadial.ui.tune.strip import LayerStrip
+from llamadial.ui.tune.trade_offs import TradeOffs
 from llamadial.ui.tune.verdict import VerdictLine
-from llamadial.ui.widgets.basics import ElidedLabel, card, column, combo, label, row, scrolled
+from llamadial.ui.widgets.basics import card, column, holder
 from llamadial.ui.widgets.notices import Banner, FindingList
 from llamadial.ui.workspace import Workspace
 
-_FILLS = {"Speed in a new chat": 0.0, "Speed when half full": 0.5, "Speed when full": 1.0}
 _SLICE_SECONDS = 0.008  # of work on the map, between chances for the window to paint
 
 
@@ -29,49 +29,47 @@ class Results(QWidget):
         self._map_key: object = None
         self.tasks = Tasks(self)
         self.verdict, self.bars, self.strip = VerdictLine(), MemoryBars(), LayerStrip()
-        self.map, self.findings = FitMap(), FindingList()
-        self.chat_length = combo(
-            "Depth", "How full the context is for the predicted speed; a longer chat is slower.", _FILLS
-        )
-        about_map = ElidedLabel("Brighter is faster, and hatched does not fit. Drag the point.", "muted")
-        self._no_advice = Banner()
-        # It keeps its height whatever it holds, or the map would move under the hand that drags it.
-        advice = scrolled(column(self.findings, self._no_advice, None, spacing=0))
-        advice.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        advice.setMinimumHeight(self.fontMetrics().height() * 2 + 24)
-        self.setLayout(
-            column(
-                card(self.verdict, self.bars, self.strip, spacing=10),
-                (card(row(label("Fit map", "heading"), (about_map, 1), self.chat_length), (self.map, 1), spacing=6), 5),
-                (advice, 2),
-            )
-        )
-        self.chat_length.currentIndexChanged.connect(self.refresh)
+        self.trade_offs, self.map, self.tabs = TradeOffs(workspace), FitMap(), QTabWidget()
+        self.findings, self._no_advice = FindingList(), Banner()
+        self.tabs.setAccessibleName("Ways to look at the choices")
+        self.add_tab(self.trade_offs, "Trade-offs", "The best settings for this use, by time and by quality")
+        self.add_tab(self.map, "Fit map", "Brighter writes faster, and hatched does not fit. Drag the point.")
+        tabs = card(self.tabs)
+        if layout := tabs.layout():
+            layout.setContentsMargins(12, 2, 12, 8)
+        advice = column(self.findings, self._no_advice, spacing=0)
+        self.setLayout(column(card(self.verdict, self.bars, self.strip, spacing=6), (tabs, 1), advice))
         self.findings.fix_chosen.connect(lambda fix: workspace.tuner.edit(fix.changes))
         self.map.moved.connect(self._move)
         self.map.released.connect(workspace.tuner.history.end_gesture)
+        self.map.released.connect(self._advise)
+        self.tabs.currentChanged.connect(self.refresh)
         workspace.advised.connect(self._advise)
 
-    @property
-    def _fill(self) -> float:
-        return _FILLS[self.chat_length.currentText()]
+    def add_tab(self, view: QWidget, name: str, tip: str) -> None:
+        page = holder(column(view))
+        page.setContentsMargins(0, 6, 0, 0)
+        self.tabs.setTabToolTip(self.tabs.addTab(page, name), tip)
 
     def refresh(self) -> None:
-        launch = self._workspace.tuner.launch
-        scenario, estimate = launch.scenario, launch.estimate
-        assessment = assess(launch, sweep.depth_of(estimate, self._fill), advice=False)
-        self.verdict.show_estimate(scenario, estimate, assessment.decode)
+        tuner = self._workspace.tuner
+        scenario, estimate, turn = tuner.scenario, tuner.launch.estimate, tuner.planner.turn
+        now = point_of(scenario, Candidate(tuner.launch.config, estimate), turn)
+        self.verdict.show_estimate(scenario, estimate, now.speeds, turn.within(estimate.shape.n_ctx_slot))
         self.bars.show_bars(bars_of(scenario, estimate))
         self.strip.show_layers(scenario.machine, estimate.layers)
+        self.trade_offs.plot.show_now(now)
         self.map.show_point(*self._dials.point)
         # The map spans its own two axes, so moving along them leaves it as it is.
-        rest = launch.config.with_flags({sweep.CONTEXT: None} | self._dials.placements.changes(0))
-        key = launch.scenario, rest, self._dials.contexts, self._fill
-        if key != self._map_key:
+        rest = self._dials.swept.with_flags({sweep.CONTEXT: None} | self._dials.placements.changes(0))
+        key = scenario, rest, self._dials.contexts, turn, tuner.resplits
+        if key != self._map_key and self.map.isVisibleTo(self):
             self._map_key = key
-            self.tasks.run(self._draw_map(launch), "map")
+            self.tasks.run(self._draw_map(), "map")
 
     def _advise(self) -> None:
+        if self.map.dragging:  # advice takes its height from the map, which must not move under the hand
+            return
         findings = self._workspace.tuner.findings
         self.findings.show_findings(findings)
         self._no_advice.say("" if findings else "No known problem with these settings.", "info")
@@ -81,11 +79,14 @@ class Results(QWidget):
             {sweep.CONTEXT: context} | self._dials.placements.changes(placement), self.map
         )
 
-    async def _draw_map(self, launch: Launch) -> None:
+    async def _draw_map(self) -> None:
         """In slices on this thread: on another, it would take the interpreter from the drag at every call into Qt."""
         contexts, placements = self._dials.contexts, self._dials.placements
+        tuner, turn = self._workspace.tuner, self._workspace.tuner.planner.turn
         rows, since = [], time.perf_counter()
-        for line in sweep.map_rows(launch.scenario, launch.config, contexts, placements, self._fill):
+        for line in sweep.map_rows(
+            tuner.scenario, self._dials.swept, contexts, placements, turn.writing_depth, tuner.resplits
+        ):
             rows.append(line)
             if time.perf_counter() - since > _SLICE_SECONDS:
                 await asyncio.sleep(0)

@@ -26,12 +26,20 @@ class VerdictSlider(QSlider):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.verdicts: Sequence[Verdict] = ()
+        self.bands: Sequence[str] = ()
         self._marks: dict[int, str] = {}
         self._backdrop = Backdrop(self, self._paint_marks)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setPageStep(4)
         self.setFixedHeight(2 * _MIDDLE + small_height(self))
+
+    def show_bands(self, bands: Sequence[str]) -> None:
+        """A word for each stop, written under the marks once for each run of stops."""
+        if bands != self.bands:
+            self.bands = bands
+            self.setFixedHeight(2 * _MIDDLE + 2 * small_height(self) + 2)
+            self.update()
 
     def show_stops(self, verdicts: Sequence[Verdict], marks: dict[int, str], current: int) -> None:
         """`marks` label some stops; where two labels would collide, the earlier in the dict is drawn."""
@@ -74,7 +82,7 @@ class VerdictSlider(QSlider):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme.colors()
         with QPainter(self) as painter:
-            self._backdrop.draw(painter, (self._marks, self.maximum()))
+            self._backdrop.draw(painter, (self._marks, self.bands, self.maximum()))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             start = 0
             for verdict, run in groupby(self.verdicts):
@@ -102,3 +110,13 @@ class VerdictSlider(QSlider):
                 taken.append(box)
                 painter.drawLine(QPointF(x, _MIDDLE + 6), QPointF(x, _MIDDLE + 9))
                 painter.drawText(box, CENTER, text)
+        start, line = 0, small_height(self)
+        for word, run in groupby(self.bands):
+            end = start + len(list(run))
+            left, right = self.x_of(start - 0.5), self.x_of(end - 0.5)
+            box, start = QRectF(left + 1, 2 * _MIDDLE + line + 1, right - left - 2, line), end
+            painter.fillRect(box, QColor(theme.colors().raised))
+            texts = (
+                text for text in (f"{word} loss", word) if painter.fontMetrics().horizontalAdvance(text) < box.width()
+            )
+            painter.drawText(box, CENTER, next(texts, ""))

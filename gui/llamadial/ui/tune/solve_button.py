@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from llamadial.app.solve import SolverGoal
 from llamadial.ui.qt.tasks import Tasks
+from llamadial.ui.tune.download_offer import offer_download
 from llamadial.ui.widgets.basics import Button, add_action, row
 from llamadial.ui.widgets.dialogs import ask_text
 from llamadial.ui.workspace import Workspace
@@ -19,22 +20,27 @@ class SolveButton(QWidget):
         super().__init__()
         self._workspace = workspace
         self.tasks = Tasks(self)
-        tip = "Find the fastest placement that fits at this context (-ncmoe, -ngl, -ts). Locked sliders stay."
-        self.button = Button("Fit it for me", tip, partial(self.solve, "speed"), "wand")
+        tip = "Apply the recommended placement, cache, micro-batch and slots for this use and context. Locks stay."
+        self.button = Button("Fit it for me", tip, partial(self.solve, None), "wand")
         more = Button("Goals", "Other things to solve for, and the memory to keep spare")
         self._menu = QMenu(more)
         self._menu.aboutToShow.connect(self._fill_menu)
         more.setMenu(self._menu)
         self.setLayout(row((self.button, 1), more, spacing=6))
 
-    def solve(self, goal: SolverGoal, min_tps: float | None = None) -> None:
+    def solve(self, goal: SolverGoal | None, min_tps: float | None = None) -> None:
+        """Without a goal, apply what the plan recommends."""
+        tuner = self._workspace.tuner
+
         async def run() -> None:
             self.button.setText("Fitting…")
             try:
-                solved = await self._workspace.tuner.solve(goal, min_tps)
+                solved = await (tuner.solve(goal, min_tps) if goal else tuner.apply())
             finally:
                 self.button.setText("Fit it for me")
             self._workspace.noticed.emit(solved.explanation, "good" if solved.fits else "warning")
+            if goal == "quant" and solved.fits:
+                offer_download(self._workspace, self)
 
         self.tasks.run(run(), "solve")
 
@@ -54,6 +60,7 @@ class SolveButton(QWidget):
         add_action(menu, "Longest context above a speed…", self._ask_speed).setDisabled("context" in locks)
         add_action(menu, "Best quant that fits", partial(self.solve, "quant")).setDisabled("quant" in locks)
         menu.addSeparator()
+        add_action(menu, "Keep my cache types", partial(tuner.lock, "cache", "cache" not in locks), "cache" in locks)
         if len(tuner.machine.gpus) > 1:
             kept = "split" in locks
             add_action(menu, "Keep my split between the cards", partial(tuner.lock, "split", not kept), kept)

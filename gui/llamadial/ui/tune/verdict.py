@@ -1,11 +1,12 @@
-"""The headline: does it fit, how fast will it be, and where are those figures from?"""
+"""The headline: does it fit, how fast and how good will it be, and where are those figures from?"""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from llamadial.fit.quality import quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed.decode import Speed
+from llamadial.fit.speed.turn import Turn, TurnSpeeds
 from llamadial.ui import theme
 from llamadial.ui.widgets.basics import ElidedLabel, column, label, row, set_tone, tooltip
 from llamadial.ui.widgets.notices import ToneIcon
@@ -16,8 +17,24 @@ _GRADES = {
     "checked": ("Checked by your build", "Your llama.cpp reported these buffers in a dry run."),
     "measured": ("Measured overhead", "The driver's share is as an earlier launch on this card measured it."),
 }
-_SPEED_TIP = "Tokens a second when writing a reply, predicted from the bytes that each device reads per token."
+_SPEED_TIPS = "Tokens a second when reading a prompt", "Tokens a second when writing a reply"
 _NO_SPEED_TIP = "The memory bandwidth of a card, or of the RAM, is not known."
+
+
+class Figure(QWidget):
+    """A name and a value, over its range."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name, self.value, self.note = name, label(role="heading"), label(role="muted")
+        for part in self.value, self.note:
+            part.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setLayout(column(self.value, self.note, spacing=0))
+
+    def show_figure(self, value: str, note: str, tip: str) -> None:
+        self.value.setText(f"{self.name} {value}")
+        self.note.setText(note)
+        self.setToolTip(tooltip(tip))
 
 
 class VerdictLine(QWidget):
@@ -25,13 +42,12 @@ class VerdictLine(QWidget):
         super().__init__()
         self._icon = ToneIcon(size=32)
         self.headline, self.source = ElidedLabel(role="title"), ElidedLabel(role="muted")
-        self.speed, self.range = label(role="title"), label(role="muted")
-        for figure in self.speed, self.range:
-            figure.setAlignment(Qt.AlignmentFlag.AlignRight)
-        words, figures = column(self.headline, self.source, spacing=0), column(self.speed, self.range, spacing=0)
+        self.reads, self.writes, self.loss = Figure("Reads"), Figure("Writes"), Figure("Loss:")
+        words = column(self.headline, self.source, spacing=0)
+        figures = row(self.reads, self.writes, self.loss, spacing=14)
         self.setLayout(row(self._icon, (words, 1), figures, spacing=10))
 
-    def show_estimate(self, scenario: Scenario, estimate: Estimate, speed: Speed | None) -> None:
+    def show_estimate(self, scenario: Scenario, estimate: Estimate, speeds: TurnSpeeds | None, turn: Turn) -> None:
         tone, machine = theme.VERDICT_TONE[estimate.verdict], scenario.machine
         self._icon.show_tone(tone)
         set_tone(self.headline, tone)
@@ -50,13 +66,20 @@ class VerdictLine(QWidget):
         }
         self.source.setText(estimate.problem or " · ".join(note for note, holds in notes.items() if holds))
         self.source.setToolTip(tooltip(estimate.problem or "\n".join([meaning, *estimate.approximate])))
-        self.speed.setText(f"≈ {_rate(speed.mid)} tok/s" if speed else "")
-        unknown = "" if estimate.verdict == "invalid" else "Speed unknown"
-        caveat = ", if it fitted" * (estimate.verdict == "over")
-        self.range.setText(f"{_rate(speed.low)} to {_rate(speed.high)}{caveat}" if speed else unknown)
-        for figure in self.speed, self.range:
-            figure.setToolTip(tooltip(_SPEED_TIP if speed else _NO_SPEED_TIP))
+        caveat = "If it fitted. " * (estimate.verdict == "over")
+        for figure, speed, tip in zip(
+            (self.reads, self.writes), speeds[:2] if speeds else (None, None), _SPEED_TIPS, strict=True
+        ):
+            if speed:
+                source = "calibrated" if speed.calibrated else "predicted"
+                note = f"{_rate(speed.low)} to {_rate(speed.high)}"
+                figure.show_figure(f"{_rate(speed.mid)}/s", note, f"{caveat}{tip}, {source}. A turn {turn.text}.")
+            else:
+                figure.show_figure("–", "" if estimate.problem else "unknown", _NO_SPEED_TIP)
+        quality = quality_of(scenario.model, estimate.cache_types)
+        self.loss.show_figure(quality.word, f"KLD {quality.mid:.2g}", quality.meaning)
 
 
 def _rate(tps: float) -> str:
-    return f"{tps:.1f}" if tps < 10 else f"{tps:,.0f}"
+    """To the precision that a prediction has."""
+    return f"{tps:.1f}" if tps < 10 else f"{round(tps, -1 if tps >= 200 else 0):,.0f}"

@@ -1,0 +1,87 @@
+"""The Trade-offs tab: the plan's options on a plot, what each trades, and Apply."""
+
+from functools import partial
+from typing import get_args
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
+
+from llamadial.app.plan import Option
+from llamadial.fit.solver.choice import Label
+from llamadial.ui.qt.tasks import Tasks
+from llamadial.ui.tune.download_offer import offer_download
+from llamadial.ui.tune.trade_plot import TradePlot
+from llamadial.ui.widgets.basics import Button, ElidedLabel, column, label, row, tooltip
+from llamadial.ui.workspace import Workspace
+
+
+class TradeOffs(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._wanted = workspace, ""
+        self.tasks = Tasks(self)
+        self.plot, self._group = TradePlot(), QButtonGroup(self)
+        self.buttons = {
+            name: Button(name, f"Show the option “{name}”", partial(self._choose, name), role="flat")
+            for name in get_args(Label)
+        }
+        for button in self.buttons.values():
+            button.setCheckable(True)
+            self._group.addButton(button)
+        self.figures, self.explanation = ElidedLabel(role="heading"), label(role="muted", wrap=True)
+        self.explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.explanation.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.explanation.setMinimumHeight(4 * self.fontMetrics().lineSpacing())
+        self.apply = Button("Apply", "Take these settings. One undo takes them back.", self._apply)
+        choices = row(*self.buttons.values(), None, self.apply, spacing=2)
+        words = column(choices, self.figures, (self.explanation, 1), spacing=3)
+        self.setLayout(row((self.plot, 4), (words, 5), spacing=14))
+        self.plot.chosen.connect(lambda index: self._choose(self._options[index].label))
+        workspace.advised.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def _options(self) -> tuple[Option, ...]:
+        plan = self._workspace.tuner.planner.plan
+        return plan.options if plan else ()
+
+    @property
+    def option(self) -> Option | None:
+        return next((one for one in self._options if one.label == self._wanted), next(iter(self._options), None))
+
+    def _choose(self, name: str) -> None:
+        self._wanted = name
+        self._refresh()
+
+    def _refresh(self) -> None:
+        tuner, option = self._workspace.tuner, self.option
+        planner, labels = tuner.planner, [one.label for one in self._options]
+        for name, button in self.buttons.items():
+            button.setVisible(name in labels)
+        self.plot.show_plan(planner.plan, labels.index(option.label) if option else 0)
+        self.figures.setEnabled(planner.is_current)
+        self.apply.setVisible(option is not None)
+        if option is None:
+            self.figures.setText("No plan" if planner.problem else "Planning…")
+            self.explanation.setText(planner.problem)
+            return
+        self.buttons[option.label].setChecked(True)
+        self.figures.setText(option.figures if planner.is_current else "Planning…")
+        self.figures.setToolTip(tooltip(f"A turn {planner.turn.text}.\n{option.point.quality.meaning}"))
+        self.explanation.setText(option.explanation)
+        self.explanation.setToolTip(tooltip(option.explanation))
+        applied = planner.is_current and option.launch.config == tuner.launch.config
+        self.apply.setText("In use" if applied else "Apply…" if option.download else "Apply")
+        self.apply.setEnabled(planner.is_current and option.point.fits and not applied)
+
+    def _apply(self) -> None:
+        async def run(option: Option) -> None:
+            solved = await self._workspace.tuner.apply(option)
+            self._choose("")  # its file is now the given one, of which the first option speaks
+            if not solved.fits:
+                self._workspace.noticed.emit(solved.explanation, "warning")
+            elif option.download:
+                offer_download(self._workspace, self)
+
+        if self.option:
+            self.tasks.run(run(self.option), "apply")

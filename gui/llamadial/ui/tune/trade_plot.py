@@ -1,0 +1,159 @@
+"""Seconds a turn against loss: the options of a plan, the other points that nothing beats, and the present settings."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from llamadial.app.plan import Plan
+from llamadial.fit.quality import WORDS
+from llamadial.fit.solver.plan import Point
+from llamadial.fit.speed.turn import seconds_text
+from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.tune.paint import CENTER, LEFT, RIGHT, Backdrop, small_font, small_height
+from llamadial.ui.widgets.basics import described
+
+_LEAST_LOSS, _MOST_LOSS = 0.002, 0.8  # the ends of the scale, which give each word about the same height
+_REACH = 18  # pixels from a point within which a click chooses it
+_TIP = (
+    "Further left is faster, and lower is closer to the unquantised model. Rings are the options; click one. Dots are "
+    "other settings that nothing beats on both. The cross is what you have now."
+)
+
+
+class TradePlot(QWidget):
+    """`chosen` gives the index of the option that was clicked."""
+
+    chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._plan: Plan | None = None
+        self._selected, self._quickest, self._slowest = 0, 1.0, 2.0
+        self.now: Point | None = None
+        self._backdrop = Backdrop(self, self._paint_plan)
+        described(self, "Trade-offs", _TIP)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(220, 100)
+
+    def show_plan(self, plan: Plan | None, selected: int) -> None:
+        self._plan, self._selected = plan, selected
+        times = [one.point.seconds for one in plan.options if math.isfinite(one.point.seconds)] if plan else []
+        self._quickest, self._slowest = min(times, default=1) / 1.35, max(times, default=1) * 1.6
+        self.update()
+
+    def show_now(self, point: Point) -> None:
+        before, self.now = self.now, point if math.isfinite(point.seconds) else None
+        for one in filter(None, (before, self.now)):
+            self.update(QRect(-90, -24, 180, 48).translated(self.position_of(one).toPoint()))
+
+    def position_of(self, point: Point) -> QPointF:
+        """Both scales are logarithmic. What lies beyond one is drawn at its end."""
+        return QPointF(self._x(point.seconds), self._y(point.quality.loss))
+
+    def _area(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(
+            self.fontMetrics().horizontalAdvance("noticeable") + 6, 2, -2, -small_height(self) - 4
+        )
+
+    def _x(self, seconds: float) -> float:
+        share, area = _share(seconds, self._quickest, self._slowest), self._area()
+        return area.left() + 8 + share * (area.width() - 16)
+
+    def _y(self, loss: float) -> float:
+        share, area = _share(loss, _LEAST_LOSS, _MOST_LOSS), self._area()
+        return area.bottom() - 8 - share * (area.height() - 16)
+
+    @qt_override
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        options = self._plan.options if self._plan else ()
+        away = [(self.position_of(one.point) - event.position()).manhattanLength() for one in options]
+        if min(away, default=_REACH) < _REACH:
+            self.chosen.emit(away.index(min(away)))
+
+    @qt_override
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._backdrop.draw(painter, (id(self._plan), self._selected))
+            if self._plan and self.now:
+                self._paint_now(painter, self.now)
+
+    def _paint_now(self, painter: QPainter, now: Point) -> None:
+        at, colors, line = self.position_of(now), theme.colors(), small_height(self)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(colors.text if now.fits else colors.tone("error")), 2))
+        for arm in QPointF(5, 0), QPointF(0, 5):
+            painter.drawLine(at - arm, at + arm)
+        painter.setFont(small_font(self))
+        text = "now" if now.fits else "now, tight" if now.estimate.verdict == "tight" else "now, too large"
+        width, area = painter.fontMetrics().horizontalAdvance(text) + 2, self._area()
+        left = min(max(at.x() - width / 2, area.left()), area.right() - width)
+        top = at.y() + 7 if at.y() + 7 + line < area.bottom() else at.y() - 7 - line
+        painter.drawText(QRectF(left, top, width, line), CENTER, text)
+
+    def _paint_plan(self, painter: QPainter) -> None:
+        colors = theme.colors()
+        self._paint_axes(painter)
+        if not self._plan:
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        dots = [self.position_of(one) for one in self._plan.frontier if self._quickest < one.seconds < self._slowest]
+        painter.setPen(QPen(QColor(colors.outline), 1.5))
+        painter.drawPolyline(dots)
+        painter.setBrush(QColor(colors.muted))
+        painter.setPen(Qt.PenStyle.NoPen)
+        for dot in dots:
+            painter.drawEllipse(dot, 2.5, 2.5)
+        taken: list[QRectF] = []
+        for index, option in enumerate(self._plan.options):
+            at, selected = self.position_of(option.point), index == self._selected
+            painter.setPen(QPen(QColor(colors.accent), 2))
+            painter.setBrush(QColor(colors.selection if selected else colors.surface))
+            painter.drawEllipse(at, 8 if selected else 5, 8 if selected else 5)
+            painter.setPen(QColor(colors.text if selected else colors.muted))
+            taken.append(self._place_for(painter, option.label, at, taken))
+            painter.drawText(taken[-1], LEFT, option.label)
+
+    def _place_for(self, painter: QPainter, text: str, at: QPointF, taken: Sequence[QRectF]) -> QRectF:
+        """Above and to the right, where a frontier leaves room, or else wherever the label is whole and alone."""
+        width, line = painter.fontMetrics().horizontalAdvance(text) + 2, small_height(self)
+        offsets = (
+            (8, -line - 2),
+            (-width / 2, -line - 8),
+            (-width + 8, -line - 8),
+            (10, 0),
+            (-width - 10, -line / 2),
+            (-width - 8, 2),
+        )
+        boxes = [QRectF(at.x() + x, at.y() + y, width, line) for x, y in offsets]
+        free = (box for box in boxes if self._area().contains(box) and not any(map(box.intersects, taken)))
+        return next(free, boxes[-1])
+
+    def _paint_axes(self, painter: QPainter) -> None:
+        area, line, colors = self._area(), small_height(self), theme.colors()
+        edges = [area.bottom(), *(self._y(below) for below in WORDS.values() if below < _MOST_LOSS), area.top()]
+        for word, (bottom, top) in zip(WORDS, pairwise(edges), strict=True):
+            painter.setPen(QColor(colors.border))
+            painter.drawLine(QPointF(area.left(), bottom), QPointF(area.right(), bottom))
+            painter.setPen(QColor(colors.muted))
+            painter.drawText(QRectF(0, top, area.left() - 6, bottom - top), RIGHT, word)
+        painter.drawText(QRectF(0, area.bottom() + 3, area.left() - 6, line), RIGHT, "a turn")
+        if self._plan and not self._plan.options[0].point.speeds:
+            for side, text in (LEFT, "faster"), (RIGHT, "slower"):
+                painter.drawText(QRectF(area.left(), area.bottom() + 3, area.width(), line), side, text)
+            return
+        taken = area.left() - 8
+        for seconds in sorted(one.point.seconds for one in self._plan.options) if self._plan else ():
+            text = seconds_text(seconds) if math.isfinite(seconds) else ""
+            width, x = painter.fontMetrics().horizontalAdvance(text) + 6, self._x(seconds)
+            if x - width / 2 > taken:
+                painter.drawText(QRectF(x - width / 2, area.bottom() + 3, width, line), CENTER, text)
+                taken = x + width / 2
+
+
+def _share(value: float, least: float, most: float) -> float:
+    return math.log(min(max(value, least), most) / least) / math.log(most / least)
