@@ -8,7 +8,7 @@ from llamadial.fit.advice import advise
 from llamadial.fit.findings import Finding
 from llamadial.fit.quality import Quality, quality_of
 from llamadial.fit.speed import Speed, decode_speed, prefill_speed
-from llamadial.hardware.machine import Gpu
+from llamadial.fit.speed.costs import card_notes
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,11 @@ class Assessment:
     @property
     def speed_notes(self) -> list[str]:
         """A sentence for each thing that the speeds rest on beside the table of cards, or that they lack."""
-        cards = zip(self.launch.scenario.machine.gpus, self.launch.estimate.gpus, strict=True)
-        notes = [_basis(gpu) for gpu, use in cards if use.need_mib and (gpu.derived or not gpu.bandwidth)]
+        notes = card_notes(self.launch.scenario.machine, self.launch.estimate)
         speeds = {"reading": self.prefill, "writing": self.decode}
         if phases := " and ".join(phase for phase, speed in speeds.items() if speed and speed.calibrated):
             notes.append(f"The speed of {phases} is calibrated by measurements of this model on this PC.")
-        return list(dict.fromkeys(notes))
+        return notes
 
 
 def assess(launch: Launch, depth: int = 0, advice: bool = True) -> Assessment:
@@ -38,10 +37,3 @@ def assess(launch: Launch, depth: int = 0, advice: bool = True) -> Assessment:
     scenario, priced = launch.scenario, launch.estimate
     decode, prefill = (speed(scenario, launch.config, priced, depth) for speed in (decode_speed, prefill_speed))
     return Assessment(launch, decode, advise(scenario, launch.given, priced) if advice else (), prefill)
-
-
-def _basis(gpu: Gpu) -> str:
-    if not gpu.bandwidth:
-        return f"{gpu.name} is not in the table of cards, so its speed is unknown."
-    source = "that of the RAM" if gpu.integrated else "derived from the driver’s bus width and memory clock"
-    return f"{gpu.name} is not in the table of cards. Its bandwidth, {gpu.bandwidth:,.0f} GB/s, is {source}."

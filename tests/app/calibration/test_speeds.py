@@ -39,6 +39,12 @@ def test_ram_is_measured_once_and_the_setting_beats_it(monkeypatch):
     assert speeds.ram_bandwidth() == 96
 
 
+def test_ram_is_measured_again_later_until_that_is_no_clear_gain(monkeypatch):
+    monkeypatch.setattr(speeds, "measure_ram_bandwidth", [52.0, 50.0, 9.0].pop)
+    monkeypatch.setattr(speeds, "_MEASURE_AGAIN_SECONDS", -1)
+    assert [speeds.ram_bandwidth() for _ in range(4)] == [9, 50, 50, 50]
+
+
 def test_a_measured_speed_is_remembered_until_it_is_forgotten():
     untaught = predicted()
     measure("first", 30)

@@ -1,6 +1,7 @@
 """What this machine has taught the speed prediction: its RAM bandwidth, and the speeds that were measured on it."""
 
 import logging
+import math
 import re
 import statistics
 import time
@@ -17,6 +18,7 @@ from llamadial.hardware.bandwidth import measure_ram_bandwidth
 
 log = logging.getLogger(__name__)
 KEPT = 30  # calibrations from each source
+_MEASURE_AGAIN_SECONDS, _CLEAR_GAIN = 6 * 3600, 1.2
 _EARLIER = "earlier"
 _EARLIER_KEY = re.compile(r"(?:RAM|([A-Za-z]+)\d+( .*)): (.+)")  # of the factors that were learnt for one model
 
@@ -46,6 +48,7 @@ class Calibration(msgspec.Struct, frozen=True):
 
 class _Speeds(msgspec.Struct):
     ram_bandwidth: Positive | None = None
+    measure_again_at: float | None = None  # `time.time()`
     calibrations: list[Calibration] = []  # the latest first
     earlier: dict[str, Positive] = {}  # version 1 kept only the factors that its measurements had led to
 
@@ -58,17 +61,21 @@ _SPEEDS = StoredFile("speeds.json", _Speeds, (_keep_factors_apart,))
 
 
 def ram_bandwidth(measure: bool = True) -> float | None:
-    """GB/s: the user's setting, or else a measurement. The first one blocks for a second, unless `measure` is false."""
-    known = SETTINGS.load().ram_bandwidth or _SPEEDS.load().ram_bandwidth
-    if known or not measure:
-        return known
-    measured = measure_ram_bandwidth()
+    """GB/s: the user's setting, or else a measurement. Making one blocks for a second, unless `measure` is false."""
+    chosen, stored = SETTINGS.load().ram_bandwidth, _SPEEDS.load()
+    due = not stored.ram_bandwidth or (stored.measure_again_at or math.inf) < time.time()
+    if chosen or not (due and measure):
+        return chosen or stored.ram_bandwidth
+    # Other programs can make a measurement far too low, so it is repeated until a later one is no clear gain.
+    measured, again = measure_ram_bandwidth(), time.time() + _MEASURE_AGAIN_SECONDS
+    settled = measured < (stored.ram_bandwidth or 0) * _CLEAR_GAIN
+    bandwidth = stored.ram_bandwidth if settled else measured
     try:
         with _SPEEDS.edit() as speeds:
-            speeds.ram_bandwidth = measured
+            speeds.ram_bandwidth, speeds.measure_again_at = bandwidth, None if settled else again
     except UserError as error:
         log.warning("%s", error)
-    return measured
+    return bandwidth
 
 
 def calibrations() -> list[Calibration]:

@@ -7,6 +7,7 @@ import msgspec
 
 from llamadial.base.stored import resource
 from llamadial.config.config import Config
+from llamadial.fit.result import Estimate
 from llamadial.hardware.cards import GENERATIONS, gpu_named
 from llamadial.hardware.machine import Backend, Gpu, Machine
 from llamadial.hardware.pcie import link_bandwidth
@@ -116,3 +117,17 @@ def cpu_rates(machine: Machine, config: Config, batch: bool = False) -> Rates:
     ram = (machine.ram_bandwidth or costs.usual_ram) * costs.ram_efficiency
     memory, flops = min(ram, threads * costs.thread_bandwidth) * 1e9, threads * costs.thread_gflops * 1e9
     return Rates(costs, memory, flops, flops, flops / 2, memory)
+
+
+def card_notes(machine: Machine, estimate: Estimate) -> list[str]:
+    """A sentence for each card in use whose figures are not from the table."""
+    notes = []
+    for gpu in (gpu for gpu, use in zip(machine.gpus, estimate.gpus, strict=True) if use.need_mib):
+        if not gpu.bandwidth:
+            notes.append(f"{gpu.name} is not in the table of cards, so its speed is unknown.")
+        elif gpu.derived:
+            source = "that of the RAM" if gpu.integrated else "derived from the driver’s bus width and memory clock"
+            notes.append(
+                f"{gpu.name} is not in the table of cards. Its bandwidth, {gpu.bandwidth:,.0f} GB/s, is {source}."
+            )
+    return list(dict.fromkeys(notes))

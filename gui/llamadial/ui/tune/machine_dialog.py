@@ -9,7 +9,7 @@ from llamadial.hardware.cards import CARDS, find_card
 from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine
 from llamadial.hardware.pcie import link_bandwidth, with_pcie
 from llamadial.hardware.remote import USUAL_MEGABITS, card_name, imagined, with_remotes
-from llamadial.ui.widgets.basics import Button, check_box, combo, label, number_box, row
+from llamadial.ui.widgets.basics import Button, check_box, combo, described, label, number_box, row
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.wording import NETWORKS
 from llamadial.ui.workspace import Workspace
@@ -29,9 +29,7 @@ class MachineDialog(Dialog):
         self.cards, self.remote = [], []
         gpus = machine.gpus[machine.n_remote :] + machine.gpus[: machine.n_remote]
         for index in range(_MOST_CARDS):
-            choice = combo(f"Card {index + 1}", "A card of the machine, in llama.cpp's order.", ["None"])
-            choice.addItems([card.name for card in CARDS])
-            _make_searchable(choice)
+            choice = _CardChoice(f"Card {index + 1}")
             gpu = gpus[index] if index < len(gpus) else None
             if gpu and (card := find_card(card_name(gpu), gpu.total_mib)):
                 choice.setCurrentText(card.name)
@@ -90,20 +88,24 @@ class MachineDialog(Dialog):
         return tuple(CARDS[choice.currentIndex() - 1].gpu for choice in chosen if choice.currentIndex())
 
 
-def _make_searchable(choice: QComboBox) -> None:
+class _CardChoice(QComboBox):
     """Typing any part of a name finds it. Text that names nothing gives way to the last choice."""
-    choice.setEditable(True)
-    choice.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-    choice.setMaxVisibleItems(20)
-    completer, field = choice.completer(), choice.lineEdit()
-    assert completer and field
-    completer.setFilterMode(Qt.MatchFlag.MatchContains)
-    completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
-    field.setAccessibleName(choice.accessibleName())
 
-    def follow(text: str) -> None:
-        if (index := choice.findText(text)) >= 0:
-            choice.setCurrentIndex(index)
+    def __init__(self, name: str) -> None:
+        super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, maxVisibleItems=20)
+        described(self, name, "A card of the machine, in llama.cpp's order. Type any part of its name.")
+        self.addItems(["None", *(card.name for card in CARDS)])
+        completer, field = self.completer(), self.lineEdit()
+        assert completer and field
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        field.setAccessibleName(name)
+        self.currentTextChanged.connect(self._follow)
+        field.editingFinished.connect(self._show_choice)
 
-    choice.currentTextChanged.connect(follow)
-    field.editingFinished.connect(lambda: field.setText(choice.itemText(choice.currentIndex())))
+    def _follow(self, text: str) -> None:
+        if (index := self.findText(text)) >= 0:
+            self.setCurrentIndex(index)
+
+    def _show_choice(self) -> None:
+        self.setEditText(self.itemText(self.currentIndex()))
