@@ -96,7 +96,8 @@ def _refuse_if_in_use(endpoint: str, address: Address) -> None:
 
 def _knock(address: Address) -> None:
     """Connect and say nothing. An idle worker hangs up at once, and a busy one does so later, without writing."""
-    with socket.create_connection(address, PATIENCE_SECONDS) as connection:
+    with socket.create_connection(address, 1.5 * PATIENCE_SECONDS) as connection:  # Windows retries a refusal for 2 s
+        connection.settimeout(PATIENCE_SECONDS)
         with contextlib.suppress(OSError):  # it has hung up already
             connection.shutdown(socket.SHUT_WR)
         with contextlib.suppress(ConnectionResetError):
