@@ -7,7 +7,7 @@ flags:
   ctx-size: 131072
   fit: 'on'
   fit-ctx: 131072
-  fit-target: 512
+  fit-target: 768
   parallel: 1
   cache-type-k: q8_0
   cache-type-v: q8_0
@@ -33,4 +33,5 @@ source:
 measurements:
   - kind: reported
     decode_tps: 69.0
-notes: Unsloth's QAT quant, with the placement left to llama.cpp. Neither the depth nor the build behind the speed is known, and the hardware may have been set up differently then.
+    note: at --fit-target 512
+notes: Unsloth's QAT quant, with the placement left to llama.cpp. Neither the depth nor the build behind the speed is known, and the hardware may have been set up differently then. The author has --fit-target 512.

@@ -7,6 +7,9 @@ flags:
   cache-type-k: q4_0
   cache-type-v: q4_0
   mmproj-auto: false
+  parallel: 1
+  fit: 'on'
+  fit-target: 768
 hardware:
   gpus:
     - name: RTX 5060 Ti
@@ -15,5 +18,6 @@ source:
   title: A comment under the r/LocalLLaMA post “Qwen3.5-35B running well on RTX4060 Ti 16GB at 60 tok/s”
 measurements:
   - kind: reported
-    decode_tps: 25
-notes: Unsloth's 3-bit quant and a q4_0 cache leave room for 256,000 tokens, without vision.
+    decode_tps: 25.0
+    note: without the added flags
+notes: 'Unsloth''s 3-bit quant and a q4_0 cache leave room for 256,000 tokens, without vision. One slot and --fit are added here: beside a desktop, a few layers go to RAM, and it is slower than reported.'

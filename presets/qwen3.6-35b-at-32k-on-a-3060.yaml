@@ -5,7 +5,7 @@ model:
 flags:
   threads: 8
   n-gpu-layers: 99
-  n-cpu-moe: 20
+  n-cpu-moe: 23
   mmap: false
   cache-type-k: q8_0
   cache-type-v: q8_0
@@ -28,9 +28,11 @@ measurements:
     decode_tps: 27.73
     prefill_tps: 260.2
     depth: 307
-    vram_mib: [11633]
+    vram_mib: [11633.0]
+    note: at --n-cpu-moe 20
   - kind: reported
     decode_tps: 27.35
     prefill_tps: 36.02
     depth: 16
-notes: 'Half of the experts are on the CPU. With fewer there, Windows spilled into system memory without an error: 14.74 tok/s at --n-cpu-moe 16, and 8.59 at 0. The desktop took some 469 MiB of the peak.'
+    note: at --n-cpu-moe 20
+notes: 'Over half of the experts are on the CPU. With fewer there, Windows spilled into system memory without an error: 14.74 tok/s at --n-cpu-moe 16, and 8.59 at 0. The desktop took some 469 MiB of the peak. The author has --n-cpu-moe 20; three more leave room for a busier desktop.'

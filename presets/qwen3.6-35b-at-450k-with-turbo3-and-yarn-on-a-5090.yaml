@@ -17,6 +17,7 @@ flags:
   flash-attn: 'on'
   batch-size: 512
   ubatch-size: 512
+  n-cpu-moe: 4
 build:
   fork: turboquant
 hardware:
@@ -27,4 +28,4 @@ hardware:
   os: Windows
 source:
   title: “Running Qwen 35B MoE at 450k Context on a Single 32GB GPU”
-notes: YaRN stretches the trained 262,144 tokens, and the turbo3 cache makes room for them beside a 28.5 GB model and an 899 MB projector. The card was all but full, with some 0.8 GB taken by Windows. The author used it for OpenCode with images, and gives no speed.
+notes: YaRN stretches the trained 262,144 tokens, and the turbo3 cache makes room for them beside a 28.5 GB model and an 899 MB projector. The card was all but full, with some 0.8 GB taken by Windows. The author used it for OpenCode with images, and gives no speed. --n-cpu-moe is added here, to leave a margin beside a desktop.

@@ -6,7 +6,7 @@ model:
 flags:
   threads: 8
   n-gpu-layers: 40
-  n-cpu-moe: 24
+  n-cpu-moe: 25
   mmap: false
   cache-type-k: q4_0
   cache-type-v: q4_0
@@ -32,5 +32,6 @@ measurements:
     decode_tps: 25.99
     prefill_tps: 175.01
     depth: 307
-    vram_mib: [11997]
-notes: 'Needs a file that has the MTP block. Drafting did not pay on this card: the same author got 27.73 tok/s without it, at a longer context.'
+    vram_mib: [11997.0]
+    note: at --n-cpu-moe 24
+notes: 'Needs a file that has the MTP block. Drafting did not pay on this card: the same author got 27.73 tok/s without it, at a longer context. The author has --n-cpu-moe 24; one more leaves room for a busier desktop.'

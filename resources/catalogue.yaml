@@ -27,6 +27,7 @@ keys:
   used: expert_used_count
   expert_ff: expert_feed_forward_length
   shared_ff: expert_shared_feed_forward_length
+  pooling: pooling_type  # only models for embeddings state it
   leading: leading_dense_block_count
   interval: full_attention_interval
   conv: ssm.conv_kernel
@@ -379,3 +380,10 @@ models:
     summary: Meta's small dense model, for cards of 8 GB and up.
     family: llama
     sizes: {vocab: 128256, context: 131072, blocks: 32, embd: 4096, ff: 14336, heads: 32, kv_heads: 8}
+  - name: Qwen3-Embedding-0.6B
+    repo: Qwen/Qwen3-Embedding-0.6B-GGUF
+    default_quant: Q8_0
+    summary: A small model that turns text into vectors, for search. It cannot chat.
+    family: qwen3
+    tied: true
+    sizes: {vocab: 151669, context: 32768, blocks: 28, embd: 1024, ff: 3072, heads: 16, kv_heads: 8, pooling: 3}

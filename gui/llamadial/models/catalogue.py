@@ -33,6 +33,10 @@ class KnownModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __hash__(self) -> int:
         return hash(self.name)
 
+    @property
+    def chats(self) -> bool:
+        return "pooling" not in self.sizes
+
     def file_name(self, quant: str | None = None) -> str:
         """What its file is likely to be called; a large one is published in shards."""
         return f"{self.stem or self.name}-{quant or self.default_quant}.gguf"

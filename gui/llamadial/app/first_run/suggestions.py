@@ -47,7 +47,7 @@ class Suggestion:
 
 def recommend(machine: Machine, engine: Engine) -> list[Suggestion]:
     """What fits, best first."""
-    entries = [entry for entry in catalogue.entries() if entry.repo and not entry.name.endswith("-MTP")]
+    entries = [entry for entry in catalogue.entries() if entry.repo and entry.chats and not entry.name.endswith("-MTP")]
     base = scenario_for(Config(), machine, engine, entries[0].layout())
     found = [*(_from_catalogue(entry, base) for entry in entries), *_from_zoo(machine, engine)]
     fitting = sorted((one for one in found if one.outlook.verdict == "fits"), key=lambda one: one.name, reverse=True)
