@@ -140,6 +140,14 @@ def test_any_notes_and_values_survive_a_post(notes, value):
     assert [one.preset for one in read_configs(shared.markdown)] == [shared.preset]
 
 
+def test_a_post_has_a_plain_command_and_a_line_of_hardware_and_speed():
+    preset = next(entry.preset for entry in bundled().entries if entry.preset.name == "gpt-oss 20B at 32k on a 9070 XT")
+    readable = share(preset).markdown.partition("```yaml")[0]
+    (command,) = read_configs(readable)
+    assert command.config.flags == {"model": preset.model.file, **preset.flags}
+    assert [line for line in readable.splitlines() if "RX 9070 XT (16 GB)" in line and "148 tok/s" in line]
+
+
 def test_a_post_copied_from_the_page_without_its_fences_imports_too():
     shared = share(bundled().entries[0].preset)
     assert [one.preset for one in read_configs(shared.markdown.replace("```yaml", "").replace("```", ""))] == [

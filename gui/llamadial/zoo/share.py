@@ -38,17 +38,19 @@ class Shared:
 
     @property
     def markdown(self) -> str:
-        preset, text = self.preset, self.yaml
-        facts = {
-            "Model": preset.model.label,
-            "Hardware": wording.hardware(preset.hardware),
-            "llama.cpp": wording.build(preset.build),
-            "Speed": "; ".join(map(wording.measurement, preset.measurements[-6:])),
-        }
-        lines = "".join(f"- **{title}:** {_escaped(fact)}\n" for title, fact in facts.items() if fact)
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        how = "To use it, paste this whole post into Llamadial's Import, which can re-fit it to your cards."
-        return f"### {_escaped(preset.name)}\n\n{lines}\n{how}\n\n{fence}yaml\n{text}{fence}\n"
+        """The command comes from the preset as it is shared, so it holds nothing that the file does not."""
+        preset, figure = self.preset, wording.headline(self.preset)
+        machine = wording.hardware((figure and figure.hardware) or preset.hardware)
+        build = wording.build(preset.build)
+        facts = machine, build and f"llama.cpp {build}", wording.measurement(figure) if figure else ""
+        parts = (
+            f"### {_escaped(preset.name)}",
+            _escaped(" · ".join(filter(None, facts))),
+            _fenced("sh", wording.plain_command(preset)),
+            "Or paste this whole post into Llamadial's Import, which can re-fit it to your cards.",
+            _fenced("yaml", self.yaml.removesuffix("\n")),
+        )
+        return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def share(preset: Preset) -> Shared:
@@ -139,3 +141,8 @@ def _cleaned(part: Any, secrets: list[str], unsafe: list[str], field: str = "") 
 
 def _escaped(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>|])", r"\\\1", " ".join(text.split()))
+
+
+def _fenced(language: str, text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return text and f"{fence}{language}\n{text}\n{fence}"

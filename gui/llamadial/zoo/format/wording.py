@@ -1,9 +1,10 @@
 """A preset's facts in words, for the window, the command line and a forum post."""
 
 from llamadial.base.units import size_text
-from llamadial.config.argv import to_args
+from llamadial.config.argv import command_text, to_args
 from llamadial.config.config import Config
 from llamadial.fit import features
+from llamadial.zoo.format.identity import FLAGS
 from llamadial.zoo.format.preset import BuildUsed, Hardware, Measurement, Preset, Rate
 
 BACKENDS = {"cuda": "CUDA", "vulkan": "Vulkan", "rocm": "ROCm", "cpu": "CPU", "metal": "Metal", "sycl": "SYCL"}
@@ -55,6 +56,21 @@ def settings(config: Config) -> str:
     """One variable or flag on each line."""
     flags = (" ".join(to_args(Config({name: value}))) for name, value in config.flags.items())
     return "\n".join(map(printable, filter(None, [*(f"{name}={value}" for name, value in config.env.items()), *flags])))
+
+
+def plain_command(preset: Preset) -> str:
+    """For someone without Llamadial, in a POSIX shell. Empty if a value would not stay on one line."""
+    flags = {}
+    for role, file in preset.files.items():
+        path, repo, hub_file, *_ = *FLAGS[role], "", ""
+        if file.repo and repo and (hub_file or not file.file):
+            flags[repo] = file.repo if file.file or not file.quant else f"{file.repo}:{file.quant}"
+            flags |= {hub_file: file.file} if file.file else {}
+        elif file.label or (role == "projector" and "hf-repo" not in flags):
+            flags[path] = file.file or "-".join(f"{file.label or 'mmproj'}.gguf".split())
+    config = Config(flags | dict(preset.config.flags), preset.config.env)
+    command = command_text(["llama-server", *to_args(config)], config.env, windows=False)
+    return command if command.isprintable() else ""
 
 
 def _joined(*parts: object) -> str:

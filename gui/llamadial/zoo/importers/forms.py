@@ -9,6 +9,7 @@ from functools import partial
 from llamadial.errors import UserError
 from llamadial.zoo.format import safe_yaml
 from llamadial.zoo.format.preset import Preset, load_preset
+from llamadial.zoo.format.wording import plain_command
 from llamadial.zoo.importers.formats import (
     dockerfile,
     embedded,
@@ -128,6 +129,8 @@ def _read_prose(text: str, scope: Scope) -> list[Preset]:
     blocks, text = embedded.presets_in(text)
     scope.budget.spend(10_000 * len(blocks))
     presets = list(map(load_preset, blocks))
+    for line in filter(None, map(plain_command, presets)):  # a shared post says it again, for other readers
+        text = text.replace(line, "")
     for piece in prose.pieces(text, scope.budget):
         if not (code := piece.text).strip() or (piece.fenced and _read_by_shape(code, scope)):
             continue
