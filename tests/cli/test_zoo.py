@@ -47,15 +47,18 @@ def test_every_preset_has_a_verdict_before_any_download_and_those_that_fit_come_
 
 
 def test_filters(cli):
-    assert list(listed(cli, *CARD_16, "--tuned-with", "rocm")) == list(listed(cli, *CARD_16, "flashhead"))
-    assert list(listed(cli, *CARD_16, "--max-vram", "6144")) == ["Qwen3.6 35B at 32k on a 6 GB laptop"]
+    assert {row["hardware"]["backend"] for row in listed(cli, *CARD_16, "--tuned-with", "rocm").values()} == {"rocm"}
+    seeing = listed(cli, *CARD_16, "--for", "vision", "--fits", "--sort", "turn").values()
+    assert {("vision" in row["uses"], row["verdict"] != "over") for row in seeing} == {(True, True)}
+    smallest = {"Qwen3.6 35B at 32k on a 6 GB laptop", "Qwen3.6 35B at 64k on a GTX 1060"}
+    assert listed(cli, *CARD_16, "--max-vram", "6144").keys() == smallest
     assert list(listed(cli, *CARD_16, "--model", "gemma", "--card", "3090")) == ["Gemma 4 12B at 256k on a 3090"]
 
 
 def test_refitting_keeps_the_intent_and_changes_the_placement(cli):
     result = cli("zoo", "refit", TUNED, *CARD_12, "--json")
     changed = {change["name"]: change for change in result["changes"]}
-    assert int(changed["--n-cpu-moe"]["after"]) > 11
+    assert int(changed["--n-cpu-moe"]["after"]) > 16
     assert not changed.keys() & {"--ctx-size", "--parallel", "--kv-unified", "--cache-type-k", "--batch-size", "model"}
     assert next(iter(listed(cli, *CARD_12).items()))[0] == result["saved_as"]
     assert library.find_preset(result["saved_as"]).measurements == ()

@@ -4,22 +4,23 @@ import argparse
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from llamadial.app import renaming
 from llamadial.app.builds.discovery import known_builds
 from llamadial.app.presets import library, locate, refit
-from llamadial.app.presets.filters import Filter
-from llamadial.app.presets.rating import Judge, Rating, other_engines
+from llamadial.app.presets.filters import Filter, Order
+from llamadial.app.presets.rating import Judge, Purpose, Rating, other_engines
 from llamadial.base.files import write_atomic
 from llamadial.cli import zoo_sources
 from llamadial.cli.machine_options import add_machine_options, target_from
 from llamadial.cli.output import check_output, print_json
 from llamadial.errors import UserError
+from llamadial.fit.speed.turn import seconds_text
 from llamadial.zoo.diff import Change, changes, settings_of
 from llamadial.zoo.format import wording
 from llamadial.zoo.format.identity import FLAGS
@@ -53,6 +54,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     listing.add_argument("--max-vram", type=float, metavar="MIB", help="only those tuned on at most this much VRAM")
     listing.add_argument("--tuned-with", default="", choices=list(wording.BACKENDS), help="only for this backend")
     listing.add_argument("--from", dest="origin", default="", help="only from Mine, Bundled or a source")
+    listing.add_argument("--for", dest="purpose", choices=get_args(Purpose), help="only those for this use")
+    listing.add_argument("--fits", action="store_true", help="only those that fit the machine")
+    listing.add_argument("--sort", choices=get_args(Order), default="match", help="turn: by seconds a turn")
     add_machine_options(listing)
     action(_show, "preset")
     action(_diff, "preset", "other", json=True)
@@ -85,6 +89,7 @@ def _list(args: Args) -> None:
     """list the presets, those that suit this machine first"""
     everything = library.all_presets()
     wanted = Filter(" ".join(args.words), args.model, args.card, args.max_vram, args.tuned_with, args.origin)
+    wanted = replace(wanted, purpose=args.purpose, fitting=args.fits, order=args.sort)
     ratings = wanted.apply(_judge(args).ranked(everything.entries))
     for file, problem in everything.problems.items():
         log.warning("%s: %s", file, wording.printable(problem))
@@ -95,7 +100,10 @@ def _list(args: Args) -> None:
     for rating in ratings:
         verdict = ("~" if rating.caveat and rating.verdict else "") + (rating.verdict or "unknown")
         needs = ", ".join([*rating.missing, *filter(None, [rating.missing_fork])])
-        line = f"{verdict:8} {rating.preset.name:{width}}  {rating.entry.origin:8} {needs and 'needs ' + needs}"
+        turn = seconds_text(rating.seconds[wanted.use]) if wanted.use in rating.seconds else ""
+        line = (
+            f"{verdict:8} {turn:>8}  {rating.preset.name:{width}}  {rating.entry.origin:8} {needs and 'needs ' + needs}"
+        )
         print(wording.printable(line.rstrip()))
 
 
@@ -218,6 +226,9 @@ def _as_json(rating: Rating) -> dict[str, Any]:
         "approximate": rating.caveat or None,
         "spare_mib": None if spare is None else round(spare, 2),
         "decode_tps": rating.speed and rating.speed.as_json(),
+        "uses": rating.purposes,
+        "turn_seconds": {use: round(seconds, 2) for use, seconds in rating.seconds.items()},
+        "quality": rating.quality and rating.quality.as_json(),
         "missing": rating.missing,
         "missing_fork": rating.missing_fork,
         "held_back": [held.name for held in screened(preset)[1]],

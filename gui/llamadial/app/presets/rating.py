@@ -3,8 +3,9 @@
 import contextlib
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from llamadial.app.builds.discovery import known_builds, open_build
 from llamadial.app.launch import prepare
@@ -16,9 +17,11 @@ from llamadial.base.jobs import Job
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
+from llamadial.fit.quality import Quality, quality_of
 from llamadial.fit.result import Estimate, Verdict
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.decode import Speed, decode_speed
+from llamadial.fit.speed.turn import USES, Use, turn_speeds
 from llamadial.hardware.cards import find_card
 from llamadial.hardware.machine import Gpu, Machine
 from llamadial.models.layout import Layout, load_layout
@@ -29,6 +32,8 @@ from llamadial.zoo.format.listing import MINE, Entry
 from llamadial.zoo.format.preset import Preset
 from llamadial.zoo.store.private import screened
 
+Purpose = Literal["chat", "coding", "vision", "embedding"]
+_AGENT_CONTEXT = 32768  # the least in which a coding agent's prompt and some files fit
 _ORDER: dict[Verdict | None, int] = {"fits": 0, "tight": 0, None: 1, "over": 2, "invalid": 3}
 
 
@@ -46,10 +51,17 @@ class Rating:
     words: str  # for searching
     rank: tuple[float, ...]  # smaller suits better
     gpus: tuple[Gpu, ...] = ()  # those of `estimate`, with the cards of the preset's own workers
+    purposes: tuple[Purpose, ...] = ()
+    seconds: Mapping[Use, float] = field(default_factory=dict)  # of a turn here, if it fits and generates text
+    quality: Quality | None = None
 
     @property
     def preset(self) -> Preset:
         return self.entry.preset
+
+    @property
+    def fits(self) -> bool:
+        return self.verdict in ("fits", "tight")
 
     @property
     def missing(self) -> list[Role]:
@@ -80,14 +92,17 @@ class Judge:
         preset, fork = entry.preset, entry.preset.build.fork
         files, engine = self.finder.files(preset), self.engine_for(preset)
         missing_fork = fork if fork and not engine.is_of(fork) else None
-        estimate = speed = None
-        gpus = self.machine.gpus
+        estimate = speed = quality = None
+        gpus, seconds = self.machine.gpus, dict[Use, float]()
         try:
             scenario = self.scenario(preset, files, Engine(fork=fork) if missing_fork else engine)
             launch = prepare(scenario, _priceable(screened(preset)[0], preset, scenario), None)
             verdict: Verdict | None = launch.estimate.verdict
             estimate, gpus = launch.estimate, scenario.machine.gpus
-            speed = None if verdict == "invalid" else decode_speed(scenario, launch.config, estimate)
+            if verdict != "invalid" and not _embeds(preset):
+                speed = decode_speed(scenario, launch.config, estimate)
+                quality = quality_of(scenario.model, estimate.cache_types)
+                seconds = {} if verdict == "over" else _seconds(scenario, launch.config, estimate)
             caveat = _caveat(files, scenario, launch.estimate)
         except UserError as error:
             verdict, caveat = self._by_hearsay(preset, str(error))
@@ -96,7 +111,8 @@ class Judge:
         unused = sum(map(abs, estimate.gpu_spare_mib)) if estimate else math.inf
         hurdles = bool(missing_fork), None in files.values(), entry.origin != MINE, self._cards.isdisjoint(cards)
         facts = _model_name(preset), cards, _words(entry), (_ORDER[verdict], *hurdles, unused)
-        return Rating(entry, files, verdict, estimate, speed, caveat, missing_fork, *facts, gpus)
+        merits = _purposes(preset, estimate), seconds, quality
+        return Rating(entry, files, verdict, estimate, speed, caveat, missing_fork, *facts, gpus, *merits)
 
     def engine_for(self, preset: Preset) -> Engine:
         """Of the build that `build_of` would choose."""
@@ -158,6 +174,25 @@ async def other_engines(default: str | None) -> dict[str, Engine]:
 def _priceable(config: Config, preset: Preset, scenario: Scenario) -> Config:
     """Without drafting while the draft is not here, since the flags would be refused without it."""
     return config.with_flags({"spec-type": None}) if preset.draft and not scenario.draft else config
+
+
+def _seconds(scenario: Scenario, config: Config, estimate: Estimate) -> dict[Use, float]:
+    timed = {use: turn_speeds(scenario, config, estimate, turn) for use, turn in USES.items() if use != "documents"}
+    return {use: speeds.seconds for use, speeds in timed.items() if speeds}
+
+
+def _embeds(preset: Preset) -> bool:
+    return "true" in (preset.flags.get("embedding"), preset.flags.get("rerank"))
+
+
+def _purposes(preset: Preset, estimate: Estimate | None) -> tuple[Purpose, ...]:
+    """Told from the settings, since a collection's files state none."""
+    if _embeds(preset):
+        return ("embedding",)
+    context = (estimate and estimate.shape.n_ctx_slot) or preset.config.integer("ctx-size", 0)
+    codes = context >= _AGENT_CONTEXT or "code" in preset.model.label.lower()
+    serves: dict[Purpose, bool] = {"chat": True, "coding": codes, "vision": preset.projector is not None}
+    return tuple(purpose for purpose, served in serves.items() if served)
 
 
 def _model_name(preset: Preset) -> str:
