@@ -15,7 +15,7 @@ blackwell:
   int8: 8
   cards:
     - [RTX 5090, 32607, 1792, 104.8, 16]
-    - [RTX 5090 D, 32607, 1792, 104.8, 16]
+    - [RTX 5090 D, 32607, 1792, 104.8, 16, [RTX 5090D]]
     - [RTX 5090 D v2, 24455, 1344, 104.8, 16]
     - [RTX 5080, 16303, 960, 56.3, 16]
     - [RTX 5070 Ti, 16303, 896, 43.9, 16]
@@ -54,7 +54,7 @@ ada:
   int8: 8
   cards:
     - [RTX 4090, 24564, 1008, 82.6, 16]
-    - [RTX 4090 D, 24564, 1008, 73.5, 16]
+    - [RTX 4090 D, 24564, 1008, 73.5, 16, [RTX 4090D]]
     - [RTX 4080 SUPER, 16376, 736, 52.2, 16]
     - [RTX 4080, 16376, 717, 48.7, 16]
     - [RTX 4070 Ti SUPER, 16376, 672, 44.1, 16]
@@ -190,6 +190,8 @@ turing:
     - [Quadro RTX 3000, 6144, 336, 5.3, 16]
     - [TITAN RTX, 24576, 672, 16.3, 16]
     - [Tesla T4, 15360, 320, 8.1, 16]
+    - [CMP 50HX, 10240, 560, 11.1, 1]
+    - [CMP 40HX, 8192, 448, 7.6, 1]
     - [Tesla T10, 16384, 403, 10, 16]
 
 volta:
@@ -246,6 +248,9 @@ pascal:  # and the Turing chips without tensor cores
     - [Quadro P6000, 24576, 432, 12.6, 16]
     - [Quadro P5000, 16384, 288, 8.9, 16]
     - [Quadro P4000, 8192, 243, 5.3, 16]
+    - [Quadro P5200, 16384, 230, 8.9, 16]
+    - [Quadro P4200, 8192, 192, 7.6, 16]
+    - [Quadro P3200, 6144, 168, 5.5, 16]
     - [Quadro P2200, 5120, 200, 3.8, 16]
     - [Quadro P2000, 5120, 140, 3, 16]
     - [Quadro P1000, 4096, 80, 1.9, 16]
@@ -337,7 +342,7 @@ rdna3:
     - [Radeon 880M, 16384, 120, 8.9, 0, [], vulkan]
     - [Radeon 860M, 16384, 120, 6.1, 0, [], vulkan]
     - [Radeon 840M, 8192, 120, 3, 0, [], vulkan]
-    - [Radeon 780M, 16384, 90, 8.3, 0, [gfx1103], vulkan]
+    - [Radeon 780M, 16384, 90, 8.3, 0, [gfx1103, RADV Phoenix], vulkan]
     - [Radeon 760M, 16384, 90, 5.3, 0, [], vulkan]
     - [Radeon 740M, 8192, 90, 2.6, 0, [], vulkan]
 
@@ -371,7 +376,7 @@ rdna2:
     - [Radeon RX 6600M, 8176, 224, 8.7, 8, [], vulkan]
     - [Radeon RX 6500M, 4080, 144, 4.9, 4, [], vulkan]
     - [Radeon PRO W6600, 8176, 224, 10.4, 8, [], vulkan]
-    - [Radeon 680M, 8192, 77, 3.4, 0, [gfx1035], vulkan]
+    - [Radeon 680M, 8192, 77, 3.4, 0, [gfx1035, RADV Rembrandt], vulkan]
     - [Radeon 660M, 8192, 77, 1.5, 0, [], vulkan]
     - [Steam Deck, 8192, 88, 1.6, 0, [VanGogh], vulkan]
 
@@ -389,6 +394,9 @@ gcn:  # and RDNA 1
     - [Radeon RX 5700, 8176, 448, 7.9, 16, [], vulkan]
     - [Radeon RX 5600 XT, 6128, 288, 7.2, 16, [], vulkan]
     - [Radeon RX 5500 XT, 8176, 224, 5.2, 8, [], vulkan]
+    - [Radeon RX 5700M, 8176, 384, 7.9, 16, [], vulkan]
+    - [Radeon RX 5600M, 6128, 288, 5.8, 16, [], vulkan]
+    - [Radeon RX 5500M, 4080, 224, 4.6, 8, [], vulkan]
     - [Radeon PRO W5700, 8176, 448, 8.9, 16, [], vulkan]
     - [BC-250, 15360, 448, 6, 0, [], vulkan]
     - [Radeon RX Vega 64, 8176, 484, 12.7, 16, [], vulkan]
@@ -423,6 +431,7 @@ battlemage:
     - [Arc B580, 12216, 456, 13.7, 8]
     - [Arc B570, 10172, 380, 11.5, 8]
     - [Arc Pro B70, 32656, 608, 22.9, 16]
+    - [Arc Pro B65, 32656, 608, 12.3, 16]
     - [Arc Pro B60, 24480, 456, 12.3, 8]
     - [Arc Pro B50, 16304, 224, 10.7, 8]
     - [Arc B390, 16384, 154, 7.7, 0]

@@ -20,6 +20,8 @@ from llamadial.hardware.cards import CARDS, find_card, gpu_named
         ("NVIDIA A100-SXM4-40GB", None, "A100 40GB"),
         ("Tesla P100-PCIE-16GB", None, "Tesla P100"),
         ("AMD Radeon RX 7900 XTX (RADV NAVI31)", None, "Radeon RX 7900 XTX"),
+        ("AMD Radeon Graphics (RADV PHOENIX)", None, "Radeon 780M"),
+        ("NVIDIA RTX 2000 Ada Generation Laptop GPU", None, "RTX 2000 Ada Laptop"),
         ("7900xt", None, "Radeon RX 7900 XT"),
         ("AMD Radeon Graphics (RADV GFX1151)", None, "Radeon 8060S"),
         ("Intel(R) Arc(TM) B580 Graphics", None, "Arc B580"),
@@ -29,7 +31,9 @@ def test_finds_a_card_by_the_names_in_use(name, total_mib, expected):
     assert find_card(name, total_mib).name == expected
 
 
-@pytest.mark.parametrize("name", ["", "Virtual GPU", "GeForce GTX 580", "RTX 2080 Ti Laptop", "Radeon RX 7800S", "RTX"])
+@pytest.mark.parametrize(
+    "name", ["", "Virtual GPU", "GeForce GTX 580", "RTX 2080 Ti Laptop", "Radeon RX 7800S", "Iris 550", "RTX"]
+)
 def test_a_relative_of_a_known_card_is_unknown(name):
     assert find_card(name) is None
     assert gpu_named(name, 8192).bandwidth is None

@@ -14,7 +14,7 @@ _SIZE = re.compile(r"\b(\d{1,3}) ?gi?b\b")
 _WORD = re.compile(r"rtx|gtx|rx|[a-z]*\d+(?:[a-z](?![a-z]))?|[a-z]+")
 _OPTIONAL = frozenset({"rtx", "gtx", "rx", "radeon", "tesla", "instinct", "arc", "ai", "blackwell"})
 # A name with one of these words is never a card without it: a 4070 Ti Laptop is no 4070 Ti.
-_TELLING = frozenset({"rtx", "gtx", "rx", "ti", "super", "laptop", "xt", "xtx", "gre", "ada"})
+_TELLING = frozenset({"rtx", "gtx", "rx", "ti", "super", "laptop", "xt", "xtx", "gre", "ada", "hd", "uhd", "iris"})
 _USUAL_SLOT = 4  # the PCIe generation of a PC whose own link is not known
 
 

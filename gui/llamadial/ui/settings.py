@@ -27,7 +27,7 @@ class SettingsDialog(Dialog):
         self.theme.setCurrentText(_THEMES[settings.theme])
         tip = "With less than this left on a card, the verdict is “tight”, and “Fit it for me” keeps it free."
         self.margin = number_box("Memory to keep spare", tip, settings.margin_mib, 0, 65536, " MiB", step=128)
-        tip = "It decides the speed of whatever runs on the CPU. At zero, Llamadial measures it once."
+        tip = "It decides the speed of whatever runs on the CPU. At zero, Llamadial measures it."
         self.bandwidth = number_box("RAM bandwidth", tip, round(settings.ram_bandwidth or 0), 0, 4096, " GB/s")
         self.bandwidth.setSpecialValueText("Measure it")
         tip = "Free the VRAM when no request has come for this long; the next one loads again (--sleep-idle-seconds)."

@@ -58,6 +58,7 @@ class CalibrationDialog(Dialog):
         self.table.show_rows(await asyncio.to_thread(calibrations))
         self._body.setCurrentIndex(bool(self.table.rows))
         self.forget.setEnabled(self.table.select(lambda one: True))
+        self.table.setFocus()
 
 
 def _share(phase: Phase, calibration: Calibration) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 from llamadial.fit.quality import quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.speed.costs import card_notes
 from llamadial.fit.speed.turn import Turn, TurnSpeeds
 from llamadial.ui import theme
 from llamadial.ui.widgets.basics import ElidedLabel, column, label, row, set_tone, tooltip
@@ -18,7 +19,6 @@ _GRADES = {
     "measured": ("Measured overhead", "The driver's share is as an earlier launch on this card measured it."),
 }
 _SPEED_TIPS = "Tokens a second when reading a prompt", "Tokens a second when writing a reply"
-_NO_SPEED_TIP = "The memory bandwidth of a card, or of the RAM, is not known."
 
 
 class Figure(QWidget):
@@ -57,15 +57,18 @@ class VerdictLine(QWidget):
         located = estimate.verdict != "invalid" and estimate.spare_mib is not None
         self.headline.setText(verdict_text(estimate) + place * located)
         grade, meaning = _GRADES[estimate.grade]
+        cards = card_notes(machine, estimate)
         notes = {
             grade: True,
             "corrected by your build": estimate.corrected and estimate.grade == "estimated",
             "a forecast of llama.cpp’s own placement": estimate.forecast,
             "approximate": bool(estimate.approximate),
+            "speed calibrated": bool(speeds and (speeds.prefill.calibrated or speeds.decode.calibrated)),
+            "speed from the driver’s figures": bool(speeds and cards),
             "hypothetical PC": machine.hypothetical,
         }
         self.source.setText(estimate.problem or " · ".join(note for note, holds in notes.items() if holds))
-        self.source.setToolTip(tooltip(estimate.problem or "\n".join([meaning, *estimate.approximate])))
+        self.source.setToolTip(tooltip(estimate.problem or "\n".join([meaning, *estimate.approximate, *cards])))
         caveat = "If it fitted. " * (estimate.verdict == "over")
         for figure, speed, tip in zip(
             (self.reads, self.writes), speeds[:2] if speeds else (None, None), _SPEED_TIPS, strict=True
@@ -75,7 +78,7 @@ class VerdictLine(QWidget):
                 note = f"{_rate(speed.low)} to {_rate(speed.high)}"
                 figure.show_figure(f"{_rate(speed.mid)}/s", note, f"{caveat}{tip}, {source}. A turn {turn.text}.")
             else:
-                figure.show_figure("–", "" if estimate.problem else "unknown", _NO_SPEED_TIP)
+                figure.show_figure("–", "" if estimate.problem else "unknown", "\n".join(cards) or tip)
         quality = quality_of(scenario.model, estimate.cache_types)
         self.loss.show_figure(quality.word, f"KLD {quality.mid:.2g}", quality.meaning)
 
