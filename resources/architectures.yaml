@@ -19,6 +19,7 @@
 # flash_attn      false where llama.cpp turns it off
 # tensor_split    false where -sm tensor is refused
 # mtp_loaded      its MTP blocks were loaded even when unused, until that became optional
+# late_outputs    the tokens that need logits are picked after the last FFN, not before it
 # rollback        drafting keeps a copy of the recurrent state for each drafted token
 # unmodelled      a part of its memory that the estimate leaves out
 
@@ -71,8 +72,8 @@ special:
   nemotron_h: {recurrent: bare, rollback: true, tensor_split: false}
   nemotron_h_moe: {recurrent: bare, rollback: true, tensor_split: false}
   plamo2: {recurrent: headless, tensor_split: false}
-  qwen35: {recurrent: interval, mtp_loaded: true, rollback: true}
-  qwen35moe: {recurrent: interval, mtp_loaded: true, rollback: true}
+  qwen35: {recurrent: interval, late_outputs: true, mtp_loaded: true, rollback: true}
+  qwen35moe: {recurrent: interval, late_outputs: true, mtp_loaded: true, rollback: true}
   qwen3next: {recurrent: interval}
   rwkv6: {recurrent: all}
   rwkv6qwen2: {recurrent: all}

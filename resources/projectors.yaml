@@ -4,16 +4,24 @@
 # tokens   the image's tokens
 # merge    patches along each side of a token, unless the header says
 
+deepseek4v: {tokens: 256, merge: 2}
+dots3note_v: {tokens: 2116, merge: 2}
 dots_ocr: {tokens: 2116, merge: 2}
+exaone4_5: {tokens: 2116, merge: 2}
+gemma4uv: {tokens: 256, merge: 1}
 gemma4v: {tokens: 256, merge: 3}
 glm4v: {tokens: 2116, merge: 2}
+glm5v: {tokens: 2116, merge: 2}
 hunyuanocr: {tokens: 784, merge: 2}
 hunyuanvl: {tokens: 1024, merge: 2}
 kimik25: {tokens: 4096, merge: 2}
 kimivl: {tokens: 256, merge: 2}
 lfm2: {tokens: 256, merge: 2}
 lightonocr: {tokens: 256, merge: 1}
+ling3vl: {tokens: 2116, merge: 2}
 mimovl: {tokens: 2116, merge: 2}
+minimax_m3: {tokens: 256, merge: 2}
+muse-glimmer: {tokens: 1024, merge: 2}
 paddleocr: {tokens: 784, merge: 2}
 phi4: {tokens: 256, merge: 1}
 pixtral: {tokens: 256, merge: 1}

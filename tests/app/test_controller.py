@@ -7,6 +7,7 @@ from llamadial.app.presets import library
 from llamadial.app.settings import SETTINGS
 from llamadial.app.tuning.last_state import LAST_STATE, LastState
 from llamadial.config.config import Config
+from llamadial.fit.drafting import drafting_of
 from llamadial.fit.solver import sweep
 from llamadial.server.diagnose.from_log import diagnose
 from tests.support.scenarios import flags
@@ -131,4 +132,17 @@ async def test_a_finding_is_the_same_before_a_launch_after_it_and_in_its_log(ser
         assert [one for one in diagnose(app.session.facts) if one.id in expected] == before
     finally:
         await app.session.stop()
+    await settled(app)
+
+
+@asynchronous
+async def test_choosing_a_draft_chooses_its_method_in_one_step(skeleton):
+    app = await begun()
+    await app.open_model({"model": str(skeleton(DENSE))})
+    before = (await settled(app)).tuner.config
+    app.tuner.edit({"spec-draft-model": str(skeleton(DENSE))})
+    await settled(app)
+    assert drafting_of(app.tuner.scenario, app.tuner.launch.config).method == "simple"
+    app.tuner.undo()
+    assert app.tuner.config == before
     await settled(app)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from llamadial.app.models.quants import localized
-from llamadial.app.scenario import scenario_for
+from llamadial.app.scenario import absent_head, scenario_for
 from llamadial.app.settings import SETTINGS
 from llamadial.app.workers.known import look_up
 from llamadial.app.workers.machine import real_endpoints, with_workers
@@ -102,9 +102,11 @@ class Launch(Command):
 
 def assemble(config: Config, target: Target, model: Layout | None = None) -> Launch:
     """With the files and workers that the flags name, and the user's settings. Blocks. `model` replaces the flags'."""
-    config = localized(config.effective())
+    asked, config = config.effective(), localized(config.effective())
     given = _with_variables(config, target.build)
     scenario = scenario_for(given, target.machine, target.engine, model)
+    if not scenario.draft and (head := absent_head(asked, scenario.model)):
+        scenario = replace(scenario, draft=head)
     if workers := look_up(real_endpoints(target.machine, given), target.build):
         scenario = replace(scenario, machine=with_workers(target.machine, given, workers))
     return prepare(scenario.beside(target.neighbours), config, target.build, SETTINGS.load().sleep_after_seconds)

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.fit import features
 from llamadial.fit.scenario import Scenario
+from llamadial.models.names import SIDECARS
 
 WITH_MODEL = ("simple", "eagle3", "mtp", "dflash", "dspark")  # in llama.cpp's order of preference
 _NGRAM_LENGTHS = {  # the flag that sets the length of a method's drafts, and its default
@@ -46,3 +48,18 @@ def drafting_of(scenario: Scenario, config: Config) -> Drafting:
     default = config.integer("draft", 3 if scenario.engine.has(features.SHORT_DRAFTS) else 16)
     length = max(config.integer("spec-draft-n-max", default), 0) if method else 0
     return Drafting(method, length, max([0, *ngrams]))
+
+
+def sidecar_methods(config: Config) -> list[str]:
+    """The methods of --spec-type for which a repository may have a head."""
+    return [method for method in SIDECARS if f"draft-{method}" in config.get("spec-type").split(",")]
+
+
+def draft_repo_methods(config: Config) -> list[str]:
+    """Those that -hfd looks for: without --spec-type, any. After `common_models_handler_init` in common/arg.cpp."""
+    return sidecar_methods(config) if "spec-type" in config.flags else list(SIDECARS)
+
+
+def wanted_sidecars(config: Config) -> list[str]:
+    """The methods for which -hf brings a head, since no other flag names a draft."""
+    return sidecar_methods(config) if groups.DRAFT.isdisjoint(config.flags) else []

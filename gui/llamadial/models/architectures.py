@@ -23,6 +23,7 @@ class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     flash_attn: bool = True
     tensor_split: bool = True
     mtp_loaded: bool = False
+    late_outputs: bool = False
     rollback: bool = False
     unmodelled: str = ""
 

@@ -13,7 +13,7 @@ from llamadial.fit.result import HOST
 from llamadial.hardware.machine import Gpu
 from llamadial.models.gguf import Header
 from llamadial.models.layout import layout_of
-from tests.fit.memory_accuracy import RECORDINGS, scored
+from tests.fit.memory_accuracy import RECORDINGS, layout, scored
 from tests.support.scenarios import flags, scenario_of
 
 ONE, TWO = scenario_of("RTX 5090"), scenario_of("RTX 4090", "RTX 5090")
@@ -33,7 +33,7 @@ def test_accuracy(name):
     score = scored(name)
     assert score.inexact == []
     assert score.median <= 16 and score.ninetieth <= 128
-    assert score.far_too_low <= (0.034 if name == "b9222-further" else 0.02)  # docs/accuracy.md explains the miss
+    assert score.far_too_low <= 0.02
 
 
 @pytest.mark.parametrize(
@@ -84,6 +84,41 @@ def test_cuda_unpacks_a_quantised_cache_and_vulkan_does_not():
     text, vulkan = "-c 262144 -np 1 -ctk q8_0 -ctv q8_0", scenario_of("RTX 5090", backend="vulkan")
     assert priced(text).gpus[0].compute_mib - priced(text, vulkan).gpus[0].compute_mib == pytest.approx(512, abs=40)
     assert priced(text, OLDER).gpus[0].overhead_mib - priced(text).gpus[0].overhead_mib == 512
+
+
+def test_scratch_grows_with_the_micro_batch_and_without_flash_attention_with_the_context():
+    assert [priced(f"-c 65536 -b 4096 -ub {size}").gpus[0].scratch_mib for size in (512, 4096)] == [16, 78]
+    [short], [long] = (priced(f"-c {size} -np 1 -fa off").gpus for size in (16384, 32768))
+    assert short.scratch_mib == long.scratch_mib and long.overhead_mib - short.overhead_mib == 256
+
+
+def test_a_quantised_v_turns_flash_attention_on_where_it_has_no_kernel():
+    text = "-c 4096 -ctk iq4_nl -ctv iq4_nl"
+    assert priced(text).flash_attn and priced(text).verdict == "fits" and priced(text, OLDER).verdict == "invalid"
+
+
+@pytest.mark.parametrize(("scenario", "n_ctx"), [(ONE, 2 * 262144), (OLDER, 262144)])
+def test_fit_gives_each_slot_the_trained_length(scenario, n_ctx):
+    assert priced("--fit on -np 2 -ctk q4_0 -ctv q4_0", scenario).shape.n_ctx == n_ctx
+
+
+def test_a_lazily_read_table_stays_on_disk():
+    gemma, text = replace(ONE, model=layout("gemma-4-E4B-Q4_K_M")), "-c 4096 -ot per_layer_token_embd=CUDA0"
+    loaded, lazy = priced(text, gemma), priced(f"{text} -lzm on", gemma)
+    assert loaded.gpus[0].weights_mib - lazy.gpus[0].weights_mib == 1512
+    assert loaded.host.weights_mib == lazy.host.weights_mib
+
+
+def test_fewer_image_tokens_shrink_the_projector():
+    seeing = replace(ONE, projector=layout("mmproj-Qwen3.5-35B-A3B-F16"))
+    [whole], [small] = (priced(f"-c 4096 {text}", seeing).gpus for text in ("", "--image-max-tokens 529"))
+    weights = seeing.projector.size_bytes / 2**20
+    assert whole.projector_mib - weights == pytest.approx(4 * (small.projector_mib - weights))
+
+
+def test_a_head_needs_its_own_method():
+    found = priced("-c 4096 --spec-type draft-simple", replace(ONE, draft=layout("dflash-Qwen3.5-35B-A3B-Q4_K_M")))
+    assert found.verdict == "invalid" and "Use --spec-type draft-dflash" in found.problem
 
 
 def test_unified_memory_is_counted_once():

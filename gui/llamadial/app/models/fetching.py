@@ -9,13 +9,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from llamadial.app.models.quants import localized, with_draft, with_file
-from llamadial.app.models.sidecars import draft_repo_methods, wanted_sidecars
 from llamadial.base import web
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
+from llamadial.fit.drafting import draft_repo_methods, wanted_sidecars
 from llamadial.models import hub
 from llamadial.models.download import download, local_path
 

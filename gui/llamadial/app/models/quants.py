@@ -7,12 +7,13 @@ from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 from llamadial.app.models.local import LocalFiles
-from llamadial.app.models.sidecars import draft_repo_methods, with_sidecar
+from llamadial.app.models.sidecars import with_sidecar
 from llamadial.app.scenario import FETCHED_AT_LAUNCH, hub_source
 from llamadial.base.files import is_file
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
+from llamadial.fit.drafting import draft_repo_methods
 from llamadial.models import caches, catalogue, hub, library
 from llamadial.models.layout import Layout, load_layout
 from llamadial.models.names import sidecar_method
@@ -75,6 +76,8 @@ def variant_in(config: Config, ask_hub: bool = False) -> Variant:
         layout = load_layout(path)
         if layout.is_projector:
             raise UserError(f"{path.name} is a projector, not a model. Open the model, and add this under Vision.")
+        if layout.is_sidecar:
+            raise UserError(f"{path.name} can only draft for another model. Open that, and add this under Drafting.")
         return Variant(layout, flags, "disk", caches.repo_of(path))
     if not spec and (quant := quant_of(path.name)) and nearest_quant(quant):
         for other in library.siblings(path).values():

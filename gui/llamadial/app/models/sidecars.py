@@ -2,32 +2,17 @@
 
 from pathlib import Path
 
-from llamadial.config import groups
 from llamadial.config.config import Config
+from llamadial.fit.drafting import draft_repo_methods, wanted_sidecars
 from llamadial.models import caches
 from llamadial.models.hub import RemoteQuant, pick_draft
-from llamadial.models.names import SIDECARS, sidecar_method
-
-
-def sidecar_methods(config: Config) -> list[str]:
-    """The methods of --spec-type for which a repository may have a head."""
-    return [method for method in SIDECARS if f"draft-{method}" in config.get("spec-type").split(",")]
-
-
-def draft_repo_methods(config: Config) -> list[str]:
-    """Those that -hfd looks for: without --spec-type, any. After `common_models_handler_init` in common/arg.cpp."""
-    return sidecar_methods(config) if "spec-type" in config.flags else list(SIDECARS)
+from llamadial.models.names import sidecar_method
 
 
 def offered_draft(config: Config) -> list[RemoteQuant]:
     """The one file that -hfd stands for, without its repository's projector or heads. Blocks."""
     found = pick_draft(config.get("spec-draft-hf"), config.get("spec-draft-model") or None, draft_repo_methods(config))
     return [RemoteQuant(found.quant, found.files, None, found.spec)]
-
-
-def wanted_sidecars(config: Config) -> list[str]:
-    """The methods for which -hf brings a head, since no other flag names a draft."""
-    return sidecar_methods(config) if groups.DRAFT.isdisjoint(config.flags) else []
 
 
 def with_sidecar(config: Config) -> Config:

@@ -252,7 +252,9 @@ class Telemetry:
         for index, card in self.cards().items():
             use = logged.get(self.launch.devices.get(index, ""))
             if use and use.buffers_mib and card.server_mib and not card.integrated:
-                overhead = card.server_mib - use.buffers_mib
+                # The estimate adds the scratch pool by itself, and prompts may have filled that by now.
+                scratch = 0 if sample is self._at_ready else self.launch.estimate.gpus[index].scratch_mib
+                overhead = card.server_mib - use.buffers_mib - scratch
                 trusted = sample is self._at_ready or not card.inferred
                 if trusted and self.overheads.get(index, -32) + 16 < overhead <= MAX_OVERHEAD_MIB:
                     grown[index] = max(overhead, 0)

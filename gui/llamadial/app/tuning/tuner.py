@@ -18,6 +18,7 @@ from llamadial.app.plan import Option, confirmed, solution_for, with_plan
 from llamadial.app.scenario import readable_scenario
 from llamadial.app.solve import Solved, SolverGoal, agreed, solve
 from llamadial.app.tuning.document import Document
+from llamadial.app.tuning.drafts import with_method
 from llamadial.app.tuning.history import History
 from llamadial.app.tuning.planner import Planner
 from llamadial.app.workers.machine import real_endpoints, using, with_workers
@@ -49,7 +50,7 @@ _LOCKED_FLAGS: dict[Lock, Collection[str]] = {
     "split": ["tensor-split"],
     "cache": CACHE_FLAGS,
 }
-_SIDE_FILES = groups.PROJECTOR | groups.DRAFT | {"mmproj-auto"}
+_SIDE_FILES = groups.PROJECTOR | groups.DRAFT | {"mmproj-auto", "spec-type"}
 _ASK_WORKERS_AFTER_SECONDS = 5.0
 _CHECK_AFTER_SECONDS = 1.0  # of rest, before the build is asked
 _ADVISE_AFTER_SECONDS = 0.15  # within a drag, since sentences that changed at every step could not be read
@@ -134,6 +135,8 @@ class Tuner:
     def edit(self, changes: Mapping[str, Value], gesture: object = None) -> None:
         """Change flags, undoably. Raises `UserError` for a value that a flag cannot take."""
         self.set_config(self.config.with_flags(changes), gesture)
+        if "spec-draft-model" in changes and "spec-type" not in changes:
+            self._tasks.run(self._choose_method(), "method")
 
     def slide(self, changes: Mapping[str, Value], gesture: object = None) -> None:
         """Like `edit`, but when that overfills one card and another has room, the split changes too."""
@@ -289,6 +292,14 @@ class Tuner:
             await asyncio.sleep(_ASK_WORKERS_AFTER_SECONDS)
             if self._watched:
                 await self._computer.refresh_workers(failing)
+
+    async def _choose_method(self) -> None:
+        """As part of the same step of the history."""
+        asked = self.config
+        config = await asyncio.to_thread(with_method, self.scenario, asked)
+        if self.config is asked and config != asked:
+            self.history.now = replace(self.document, config=config)
+            self._derive()
 
     async def _read_files(self) -> None:
         about = self.launch.given, self.machine, self._computer.engine, self.variant.layout

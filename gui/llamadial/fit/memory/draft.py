@@ -10,12 +10,11 @@ from functools import lru_cache
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit import features
-from llamadial.fit.drafting import Drafting, drafting_of
+from llamadial.fit.drafting import Drafting, drafting_of, sidecar_methods
 from llamadial.fit.memory.attention import attention_of
 from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.placement import Placement, place
 from llamadial.fit.scenario import Scenario
-from llamadial.models.names import SIDECARS
 
 _CACHE_FLAGS = {"spec-draft-type-k": "cache-type-k", "spec-draft-type-v": "cache-type-v"}
 _MODEL_FLAGS = _CACHE_FLAGS | {
@@ -40,15 +39,18 @@ def awaits_sidecar(scenario: Scenario, config: Config) -> bool:
     """Whether -hf is to bring a draft head that is not on this PC yet: `common_download_get_hf_plan`."""
     if "hf-repo" not in config.flags or scenario.draft:
         return False
-    methods = {f"draft-{method}" for method in SIDECARS if method != "mtp" or not scenario.model.has_mtp}
-    return not methods.isdisjoint(config.get("spec-type").split(","))
+    return any(method != "mtp" or not scenario.model.has_mtp for method in sidecar_methods(config))
 
 
 def draft_context(main: Context, taken_mib: Sequence[float]) -> Context | None:
     """`taken_mib` is what the main context holds on each card, which sways a draft model's default split."""
     scenario, config, placement, sizes = main.scenario, main.config, main.placement, main.sizes
-    mtp = drafting_of(scenario, config).method == "mtp"
+    method = drafting_of(scenario, config).method
+    mtp = method == "mtp"
     if model := scenario.draft:
+        suited = model.draft_method if model.is_sidecar else "simple"
+        if method not in (None, suited, model.draft_method) and {method, suited} != {"dflash", "dspark"}:
+            raise UserError(f"{model.name} cannot draft by draft-{method}. Use --spec-type draft-{suited}.")
         scenario, config = replace(scenario, model=model), _as_main(config, _MODEL_FLAGS)
         if "spec-draft-device" not in main.config.flags:
             config = config.with_flags({"device": main.config.flags.get("device")})

@@ -106,7 +106,9 @@ def _projector_sizes(scenario: Scenario, config: Config) -> list[tuple[float, fl
     if (projector := scenario.projector) and config.enabled("mmproj-auto", True):
         if not projector.is_projector:
             raise UserError(f"--mmproj takes a projector, and {projector.name} is a model.")
-        compute = projector_compute(projector, config.enabled("flash-attn", True))
+        compute = projector_compute(
+            projector, config.enabled("flash-attn", True), config.integer("image-max-tokens", 0)
+        )
         sizes[projector_device(scenario, config)] = projector.size_bytes, 0, compute
     return sizes
 

@@ -1,5 +1,6 @@
 """The memory of a multimodal projector. Sizes are bytes."""
 
+import math
 from functools import lru_cache
 
 import msgspec
@@ -20,7 +21,7 @@ class _Image(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     merge: int
 
 
-_IMAGES = resource("projectors.yaml", dict[str, _Image])
+IMAGES = resource("projectors.yaml", dict[str, _Image])
 
 
 def projector_device(scenario: Scenario, config: Config) -> int:
@@ -38,19 +39,20 @@ def projector_device(scenario: Scenario, config: Config) -> int:
 
 
 @lru_cache(maxsize=32)
-def projector_compute(projector: Layout, flash_attn: bool) -> int:
+def projector_compute(projector: Layout, flash_attn: bool, most_tokens: int) -> int:
     """Its encoders for images and for sound each have a buffer."""
-    return _encoder(projector, "vision", _patches(projector), flash_attn) + _encoder(
+    return _encoder(projector, "vision", _patches(projector, most_tokens), flash_attn) + _encoder(
         projector, "audio", _AUDIO_POSITIONS, flash_attn
     )
 
 
-def _patches(projector: Layout) -> int:
+def _patches(projector: Layout, most_tokens: int) -> int:
     """After `set_warmup_n_tokens` in tools/mtmd/clip-model.h."""
     keys = projector.keys
-    if image := _IMAGES.get(str(keys.get("projector_type") or keys.get("vision.projector_type"))):
+    if image := IMAGES.get(str(keys.get("projector_type") or keys.get("vision.projector_type"))):
         merge = keys.number("vision.spatial_merge_size") or keys.number("vision.projector.scale_factor") or image.merge
-        return image.tokens * merge**2
+        tokens = math.isqrt(most_tokens) ** 2 if 0 < most_tokens < image.tokens else image.tokens
+        return tokens * merge**2
     return (keys.number("vision.image_size") // (keys.number("vision.patch_size") or 16)) ** 2
 
 

@@ -8,11 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from llamadial.app.models.downloads import Download
-from llamadial.app.models.sidecars import offered_draft, sidecar_methods
+from llamadial.app.models.sidecars import offered_draft
 from llamadial.base import web
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
+from llamadial.fit.drafting import sidecar_methods
 from llamadial.models import caches, hub
 from llamadial.models.download import missing_bytes
 from llamadial.ui.models.draft_box import DraftBox

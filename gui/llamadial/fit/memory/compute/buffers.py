@@ -5,7 +5,7 @@ block's own tensors is fitted to recorded loads of builds 9222 and 11434.
 """
 
 from llamadial.fit import features
-from llamadial.fit.memory.compute.schedule import Offload, Route, routes_of
+from llamadial.fit.memory.compute.schedule import FfnStep, Offload, Route, routes_of
 from llamadial.fit.memory.compute.simulate import simulate_peak_bytes
 from llamadial.fit.memory.context import Context
 from llamadial.fit.result import HOST
@@ -33,6 +33,8 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
                 sizes[card] += kept[card] - masks * (2 if _casts_mask(context, card) else 1)
             elif first and current and model.n_vocab:  # the input stays to the end, above the masks
                 kept[card] = sum(map(context.mask_size, route.at_start)) + 2 * stream
+            elif first and model.rules.late_outputs:
+                kept[card] = _stranded(context, route)
     sizes[HOST] = _on_host(context, routes, stream)
     logits, output = 4 * context.n_outputs * n_logits * model.has_logits, placement.output_device
     if logits >= _VULKAN_LARGEST and context.scenario.machine.backend == "vulkan":
@@ -42,6 +44,17 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
         for card in placement.cards:
             sizes[card] = sizes[placement.cards[0]]
     return sizes
+
+
+def _stranded(context: Context, route: Route) -> float:
+    """The room of the last FFN's copied matrices, which older builds fail to reuse for the logits.
+
+    Fitted to loads of build 9222, where it happens unless one slot has every layer on the card.
+    """
+    last = route.steps[-1]
+    if not isinstance(last, FfnStep) or not last.last or (context.sizes.n_parallel == 1 and not context.blocks[HOST]):
+        return 0
+    return sum(sorted(last.copied)[1:])
 
 
 def _entering(context: Context, card: int, masks: float, stream: int) -> float:
