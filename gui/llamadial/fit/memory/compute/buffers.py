@@ -33,7 +33,7 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
                 sizes[card] += kept[card] - masks * (2 if _casts_mask(context, card) else 1)
             elif first and current and model.n_vocab:  # the input stays to the end, above the masks
                 kept[card] = sum(map(context.mask_size, route.at_start)) + 2 * stream
-            elif first and model.rules.late_outputs:
+            elif first and model.rules.late_outputs and not route.at_start:
                 kept[card] = _stranded(context, route)
     sizes[HOST] = _on_host(context, routes, stream)
     logits, output = 4 * context.n_outputs * n_logits * model.has_logits, placement.output_device
@@ -49,7 +49,8 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
 def _stranded(context: Context, route: Route) -> float:
     """The room of the last FFN's copied matrices, which older builds fail to reuse for the logits.
 
-    Fitted to loads of build 9222, where it happens unless one slot has every layer on the card.
+    Fitted to loads of build 9222, where it happens if the first FFN is copied too, unless one slot has every layer
+    on the card.
     """
     last = route.steps[-1]
     if not isinstance(last, FfnStep) or not last.last or (context.sizes.n_parallel == 1 and not context.blocks[HOST]):
