@@ -21,14 +21,14 @@ from llamadial.app.tuning.document import Document
 from llamadial.app.tuning.drafts import with_method
 from llamadial.app.tuning.history import History
 from llamadial.app.tuning.planner import Planner
-from llamadial.app.workers.machine import real_endpoints, using, with_workers
+from llamadial.app.workers.machine import real_endpoints, with_workers
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
-from llamadial.config.endpoints import endpoints_of
+from llamadial.config.endpoints import endpoints_of, using
 from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
 from llamadial.fit.findings import Finding

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from llamadial.app.workers.known import Worker
 from llamadial.config.config import Config
 from llamadial.config.endpoints import endpoints_of
-from llamadial.config.endpoints import using as using
 from llamadial.hardware.machine import Link, Machine
 from llamadial.hardware.remote import Remote, moved, remote_gpu, remotes_of, with_remotes
 
