@@ -74,8 +74,9 @@ class Layout:
 
     @cached_property
     def extra_streams(self) -> int:
-        """Hyper-connections carry several embeddings for each token, and a block holds them twice."""
-        return 2 * max(self.keys.number("hyper_connection.count") - 1, 0)
+        """Hyper-connections and AltUp carry several embeddings for each token, and a block holds them twice."""
+        altup = 4 * ("altup_router.weight" in self.blocks[0].tensors)
+        return 2 * max((self.keys.number("hyper_connection.count") or altup) - 1, 0)
 
     @cached_property
     def has_logits(self) -> bool:

@@ -17,6 +17,7 @@ class Ffn(NamedTuple):
     down: int  # 0 for a dense FFN, whose result is a stream
     biased: bool  # the down matrix has a bias, which goes where the matrix goes
     followed: bool  # the block has further weights after it
+    shared: int  # a shared expert's product, where it is too wide for the room between the streams
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,6 +26,7 @@ class Kind:
 
     block: Block  # the first of its kind
     inner: "Kind | None"  # for one of the first two or last two blocks: the same kind further in
+    projections: int  # given back once the queries are made of them
     queries: int  # alive when attention starts
     attended: int  # attention's result
     recurrent: int  # alive at once in the recurrent step
@@ -59,22 +61,26 @@ def _ffn(model: Layout, block: Block) -> Ffn | None:
             inner, gate = down.shape[0], _rows(block, f"ffn_gate{suffix}")
             up = _rows(block, f"ffn_up{suffix}") or _rows(block, f"ffn_gate_up{suffix}")
             product = inner if gate or up > inner else 0
-            # Gemma 3n keeps only the gate's largest values, which takes two more of its size.
-            gate *= 3 if "altup_router.weight" in block.tensors else 1
+            # Gemma 3n keeps only the gate's largest values, which takes one more of its size.
+            gate *= 2 if "altup_router.weight" in block.tensors else 1
             widths = used * gate, used * up, used * product, used * model.n_embd if suffix else 0
             followed = "ffn_down_shexp.weight" in block.tensors or "post_ffw_norm.weight" in block.tensors
-            return Ffn(suffix, *widths, f"ffn_down{suffix}.bias" in block.tensors, followed)
+            shared = _rows(block, "ffn_gate_shexp")
+            biased = f"ffn_down{suffix}.bias" in block.tensors
+            return Ffn(suffix, *widths, biased, followed, shared if 3 * shared > model.n_embd else 0)
     return None
 
 
-def _attention(model: Layout, block: Block) -> tuple[int, int]:
+def _attention(model: Layout, block: Block) -> tuple[int, int, int]:
     """After the graphs in src/models/deepseek2.cpp and qwen35.cpp."""
     queries = block.heads * block.key_length
     if block.heads and not block.value_length:  # latent attention projects its queries twice, and then joins them
         projected = block.heads * model.keys.number("attention.key_length_mla")
-        return projected + queries, queries
+        absorbed = block.heads * block.latent_length if block.key_length > block.latent_length else 0
+        return (projected + absorbed) or queries, queries, block.heads * block.latent_length
     projected = _rows(block, "attn_q") if block.heads else 0  # with an output gate, it stays beside the queries
-    return queries + (projected if projected > queries else 0), block.heads * block.value_length
+    attended = block.heads * block.value_length
+    return (0, projected + queries, attended) if projected > queries else (queries, queries, attended)
 
 
 def _recurrent(model: Layout, block: Block) -> int:

@@ -61,9 +61,9 @@ def _stranded(context: Context, route: Route) -> float:
 def _entering(context: Context, card: int, masks: float, stream: int) -> float:
     """What a card receives for one ubatch."""
     model, unit = context.scenario.model, 4 * context.sizes.n_ubatch
-    size = masks * (2 if _casts_mask(context, card) else 1) + stream
+    size = masks * (2 if _casts_mask(context, card) else 1) + stream + unit * model.per_layer_width
     if card == context.placement.cards[0]:
-        size += unit * model.per_layer_width + (2 * stream if context.scenario.engine.has(features.HALF_MASK) else 0)
+        size += 2 * stream if context.scenario.engine.has(features.HALF_MASK) else 0
     else:
         size += model.extra_streams * stream
     if context.scenario.machine.backend == "vulkan" and context.sizes.streams > 1:

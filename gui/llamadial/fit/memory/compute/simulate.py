@@ -72,7 +72,11 @@ class _Replay:
             return
         selection = self._selection if block.sparse else None
         late = self._unit * kind.queries if selection and selection.before_queries else 0
+        # A quantised cache has the queries rotated once more, which brings them back to where they began.
+        rotated = context.attention.k.block > 1 and not block.latent_length
+        projections = None if late or rotated else heap.take(self._unit * kind.projections)
         held = [heap.take(self._unit * kind.queries - late)]
+        heap.give(projections)
         copied = self._on_card and self._attends and (step.in_ram or not context.caches_on_cards)
         if copied:
             held += map(heap.take, context.copied_cache(kind))
@@ -111,10 +115,7 @@ class _Replay:
             self._bring(window)  # with a later, small copy, or into a hole between the streams
         else:
             _feed(heap, step, self._unit, self._fused, with_down=lambda: self._bring(window))
-            # The next block's residual settles in the hole under the mask, above any results that it is summed from.
-            summed = heap.take(self._unit * step.ffn.down) if self._fused else None
-            heap.take(self._stream)
-            heap.give(summed)
+            heap.take(self._stream)  # the next block's residual settles in the hole under the mask
 
 
 @lru_cache(maxsize=1024)
@@ -147,9 +148,10 @@ def _feed(
     if ffn.product:
         up, product = product, take(unit * ffn.product)
         give(gate, up)
+    shared = take(unit * ffn.shared) if fused and not down_matrix else None  # computed with the routed ones
     matrix = take(down_matrix)
     if with_down:
         with_down()
     results = take(unit * ffn.down)
     give(matrix, product, choice)
-    give(take(unit * ffn.down) if fused else None, results)  # otherwise they are weighted in place
+    give(take(unit * ffn.down) if fused else None, results, shared)  # otherwise they are weighted in place

@@ -100,9 +100,15 @@ class Selection:
         """After `build_qsa_sel` in src/models/qwen4exp.cpp."""
         heap.give(heap.take(4 * self._length * self._scored * (self._pool + 1)))
         scored = self._top_k(heap, self._chosen / self._pool)
-        zeros, indices = heap.take(self._row * self._chosen), heap.take(4 * self._unit * self._chosen)
-        heap.give(*scored)
-        return [*scores(), self._masked(heap, self._row * self._cells, zeros, indices)]
+        wide = self._unit * self._chosen
+        rows, indices = heap.take(wide), heap.take(wide)
+        heap.give(rows)
+        zeros, cast = heap.take(self._row * self._chosen), heap.take(wide)
+        heap.give(indices, *scored)
+        repeated, live = heap.take(wide), heap.take(wide)
+        heap.give(repeated)
+        heap.give(heap.take(wide), heap.take(wide), live)  # ones, and their running sum
+        return [*scores(), self._masked(heap, self._row * self._cells, zeros, cast)]
 
     def _msa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
         """After the graph in src/models/minimax-m3.cpp: one stream's mask at f32 for each head, and its transpose."""
