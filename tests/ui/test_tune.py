@@ -61,6 +61,7 @@ def test_tracks_and_map_show_the_verdict_of_every_stop(qtbot, page, workspace, c
     workspace.tuner.pretend_to_be(
         replace(workspace.tuner.machine, gpus=(gpu_named("RTX 3060", 24000 // cards - 2000),) * cards)
     )
+    workspace.tuner.lock("split", True)
     workspace.tuner.edit({"n-cpu-moe": 10})
     settled(qtbot, workspace, page.results)
     dials = page.dials

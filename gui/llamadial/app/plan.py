@@ -14,11 +14,12 @@ from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix
+from llamadial.fit.memory.shape import asked_context
 from llamadial.fit.quality import family_in
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.choice import FELT, Label, choose, is_felt, nearest
+from llamadial.fit.solver.choice import FELT, Label, choose, is_felt, nearest, recommended
 from llamadial.fit.solver.explain import listed, placement_text, spare_text
-from llamadial.fit.solver.goals import Solution, refusal_text
+from llamadial.fit.solver.goals import Solution, fastest_placement, refusal_text
 from llamadial.fit.solver.placement import Candidate, best_placement
 from llamadial.fit.solver.plan import Brief, Point, point_of
 from llamadial.fit.speed.turn import Turn, seconds_text
@@ -74,6 +75,19 @@ def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
     """The first option of a plan, as the solver's goals give theirs. Blocks."""
     point = nearest(scenario, config, brief)
     return Solution(point.config, point.estimate, _delivers(point, brief), _sentence(point, brief), scenario.model)
+
+
+def completed(scenario: Scenario, config: Config, turn: Turn) -> Solution:
+    """The flags, with the plan's choice of the placement and of whatever they leave open. Blocks.
+
+    When that does not fit, the explanation says what would.
+    """
+    config = config.effective().without(groups.PLACEMENT)
+    tokens = asked_context(scenario.model, config, scenario.engine)
+    point = recommended(scenario, config, brief := Brief(turn, tokens, {*config.flags, "ctx-size"}))
+    if not point.fits:
+        return fastest_placement(scenario, config)
+    return Solution(point.config, point.estimate, True, _sentence(point, replace(brief, tokens=0)), scenario.model)
 
 
 async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), checking: bool = False) -> Plan:
@@ -155,7 +169,7 @@ def _option(
 
 
 def _delivers(point: Point, brief: Brief) -> bool:
-    return point.fits and (point.estimate.shape.n_ctx_slot or 0) >= brief.tokens
+    return point.fits and (point.estimate.shape.n_ctx_seq or 0) >= brief.tokens
 
 
 def _trade(point: Point, first: Point) -> str:

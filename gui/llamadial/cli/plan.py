@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
     launch = priced_launch(args, config)
     trained = launch.scenario.model.n_ctx_train
     tokens = launch.given.integer("ctx-size", usual_context(turn, trained)) or trained
-    brief = Brief(turn, tokens, given_flags(launch.given) - groups.MODEL)
+    brief = Brief(turn, tokens, given_flags(launch.given) - groups.MODEL - {"ctx-size"})
     found = asyncio.run(plan(launch, brief, [*all_variants(variant_in(launch.asked))][-1], args.check))
     depth = typed.get("depth", 0)
     if args.json:

@@ -7,16 +7,18 @@ import re
 import sys
 from typing import Any, get_args
 
-from llamadial.app.measure.autotune import TRIAL_PLAN, Autotuner, launch_of
+from llamadial.app.measure.autotune import TRIAL_PLAN, Autotuner, launch_of, trial_plan
 from llamadial.app.measure.trials import ENDINGS, Autotune, Goal, Trial, last_autotune
 from llamadial.app.presets import library
 from llamadial.app.servers.session import Session
+from llamadial.app.settings import SETTINGS
 from llamadial.base.units import parse_tokens
 from llamadial.cli.launching import add_launch_options, launch_from, shown_args
 from llamadial.cli.output import print_json
 from llamadial.config.argv import command_text
 from llamadial.errors import UserError
 from llamadial.fit.solver.neighbours import KNOBS
+from llamadial.fit.speed.turn import USES, Turn
 from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan
 from llamadial.zoo.store import user_presets
@@ -30,7 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--budget", default="15m", metavar="TIME", help="such as 90s, 15m or 2h (default: %(default)s)")
     add("--goal", choices=get_args(Goal), help="what should be fast (default: balanced)")
     add("--keep", choices=KNOBS, action="append", default=[], help="leave this as it is (repeats)")
-    add("--depth", default=str(TRIAL_PLAN.depths[0]), metavar="N", help="a trial’s prompt (default: %(default)s)")
+    add("--depth", metavar="N", help="a trial’s prompt (default: what a turn of the use reads)")
+    add("--for", dest="use", choices=USES, help="the use whose turn should be fast (default: as in the window)")
     add("--tokens", type=int, default=TRIAL_PLAN.tokens, metavar="N", help="generated in a run (default: %(default)s)")
     add("--save", metavar="NAME", help="save the best as a new preset")
     add("--resume", action="store_true", help="go on with the last auto-tune")
@@ -60,8 +63,11 @@ def run(args: argparse.Namespace) -> None:
 
 async def _tune(args: argparse.Namespace) -> Autotune:
     seconds, session = _seconds(args.budget), Session(Monitor())
-    plan = Plan((parse_tokens(args.depth),), args.tokens, TRIAL_PLAN.repeats)
+    settings = SETTINGS.load()
+    turn = settings.turn_of(args.use or settings.use)
     tuning = _last() if args.resume else await _fresh(args, session)
+    usual = trial_plan(Turn(*tuning.turn, 0) if args.resume else turn)
+    plan = Plan((parse_tokens(args.depth),) if args.depth else usual.depths, args.tokens, usual.repeats)
     launch = await launch_of(tuning, session)
     printed = len(tuning.trials)
 
@@ -72,7 +78,7 @@ async def _tune(args: argparse.Namespace) -> Autotune:
             printed += 1
 
     with contextlib.suppress(asyncio.CancelledError):  # Ctrl+C keeps the best so far
-        await Autotuner(session, launch, tuning, plan, report).run(seconds)
+        await Autotuner(session, launch, tuning, plan, report, turn).run(seconds)
     return tuning
 
 

@@ -87,7 +87,7 @@ class Setup:
         tuner.pretend_to_be(None)
         await tuner.load(await asyncio.to_thread(suggestions.on_a_free_port, found.config), chosen.name)
         await tuner.start_fitted()
-        solved = await tuner.solve("speed")
+        solved = await tuner.apply()
         figures = f"{found.context_text} of context, {found.speed_text if found.speed else 'speed unknown'}. "
         self._finish(figures * found.runs + solved.explanation, solved.fits)
 

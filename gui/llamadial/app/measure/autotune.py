@@ -1,4 +1,4 @@
-"""Auto-tune: real launches around the solver's answer, climbing towards the fastest within a time budget."""
+"""Auto-tune: real launches around the plan, climbing towards the fastest within a time budget."""
 
 import asyncio
 import os
@@ -17,11 +17,13 @@ from llamadial.app.servers.session import Session
 from llamadial.config.config import Config, Value
 from llamadial.config.groups import DEFAULT_HOST
 from llamadial.errors import UserError
-from llamadial.fit.solver.neighbours import Move, moves, placed
-from llamadial.server.api.benchmark import Plan, Stopwatch
+from llamadial.fit.solver.neighbours import Move, moves, planned
+from llamadial.fit.speed.turn import USES, Turn
+from llamadial.server.api.benchmark import MIN_DEPTH, Plan, Stopwatch
 
 TRIAL_PLAN = Plan(depths=(2048,), tokens=200, repeats=3)
 _PRIVATE: dict[str, Value] = {"host": DEFAULT_HOST, "port": 0}  # so that no client disturbs a trial
+_LONGEST_PROMPT = 8192  # two of the largest micro-batches
 _RETREATS_MIB = 0, 512, 1024, 2048, 4096, 8192  # added to the margin, until a starting point loads
 
 
@@ -30,6 +32,11 @@ class _Over(Exception):
 
     def __init__(self, out_of_time: bool) -> None:
         self.out_of_time = out_of_time
+
+
+def trial_plan(turn: Turn) -> Plan:
+    """The turn's prompt, as far as its length still changes the speed, and enough of a reply to time it."""
+    return changed(TRIAL_PLAN, depths=(min(max(turn.read, MIN_DEPTH), _LONGEST_PROMPT),))
 
 
 async def launch_of(tuning: Autotune, session: Session) -> Launch:
@@ -53,14 +60,18 @@ class Autotuner:
         session: Session,
         launch: Launch,
         tuning: Autotune,
-        plan: Plan = TRIAL_PLAN,
+        plan: Plan | None = None,
         listener: Callable[[], object] = lambda: None,
+        turn: Turn = USES["chat"],
     ) -> None:
         self.tuning = tuning
         self.stage = ""
         self.deadline = 0.0  # `time.monotonic()`
         self._session, self._first, self._scenario = session, launch, launch.scenario
-        self._plan, self._listener = plan, listener
+        self._turn = turn
+        if not tuning.trials:
+            tuning.turn = self._turn.read, self._turn.written
+        self._plan, self._listener = plan or trial_plan(Turn(*tuning.turn, 0)), listener
         self._launch: Launch | None = None
         self._quickest = 0.0  # seconds that a whole trial has taken
 
@@ -88,11 +99,11 @@ class Autotuner:
             await self._save()
 
     async def _start(self) -> Trial:
-        """The solver's answer; while that runs out of memory, its answer for a wider margin."""
+        """The plan's answer; while that runs out of memory, its answer for a wider margin."""
         tuning, problem = self.tuning, "it does not fit this PC."
         for retreat in _RETREATS_MIB:
             wider = changed(self._scenario, margin_mib=self._scenario.margin_mib + retreat)
-            config = await asyncio.to_thread(placed, wider, self._own(), tuning.knobs)
+            config = await asyncio.to_thread(planned, wider, self._own(), tuning.knobs, self._turn)
             if any(trial.out_of_memory and trial.flags == config.flags for trial in tuning.trials):
                 continue
             trial = await self._measure(config)
@@ -114,14 +125,14 @@ class Autotuner:
                 continue
             trial = self._skipped(move.config) or await self._measure(move.config)
             if trial.runs:
-                found = judge(trial.runs, recent.runs, tuning.goal)
+                found = judge(trial.runs, recent.runs, tuning.goal, tuning.turn)
                 outcome = "unconfirmed" if found.outcome == "faster" else found.outcome
                 trial = replace(trial, outcome=outcome, gain=found.gain)
             place = await self._add(trial)
             if trial.outcome == "unconfirmed":
                 # The PC itself may have become faster, so it must beat the best both before and after.
                 before, recent = recent, await self._recheck(best)
-                found = judge(trial.runs, before.runs + recent.runs, tuning.goal)
+                found = judge(trial.runs, before.runs + recent.runs, tuning.goal, tuning.turn)
                 tuning.trials[place] = trial = replace(trial, outcome=found.outcome, gain=found.gain)
                 await self._save()
             if trial.outcome == "faster":

@@ -67,6 +67,7 @@ class Autotune(msgspec.Struct):
     knobs: tuple[str, ...] = tuple(KNOBS)
     trials: list[Trial] = []
     ending: Ending = "interrupted"  # so that this is what stays on disk if the app is killed
+    turn: tuple[int, int] = TURNS["balanced"]  # the tokens read and written in a turn of the goal `balanced`
 
     @property
     def config(self) -> Config:
@@ -131,15 +132,17 @@ class Comparison:
     gain: float
 
 
-def score(runs: Sequence[Run], goal: Goal) -> Spread:
+def score(runs: Sequence[Run], goal: Goal, turn: tuple[int, int]) -> Spread:
     """Turns a second."""
-    read, written = TURNS[goal]
+    read, written = turn if goal == "balanced" else TURNS[goal]
     return Spread.of(1 / (read / run.prefill_tps + written / run.decode_tps) for run in runs)
 
 
-def judge(challenger: Sequence[Run], best: Sequence[Run], goal: Goal) -> Comparison:
+def judge(
+    challenger: Sequence[Run], best: Sequence[Run], goal: Goal, turn: tuple[int, int] = TURNS["balanced"]
+) -> Comparison:
     """A difference counts only when the ranges do not overlap and the medians are at least `LEAST_GAIN` apart."""
-    new, old = score(challenger, goal), score(best, goal)
+    new, old = score(challenger, goal, turn), score(best, goal, turn)
     gain = new.median / old.median - 1
     if gain >= LEAST_GAIN and new.low > old.high:
         return Comparison("faster", gain)

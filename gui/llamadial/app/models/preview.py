@@ -1,9 +1,10 @@
-"""How a model would run on a machine, at the placement that the solver finds: one line for a table of models."""
+"""How a model would run on a machine, with the plan for a chat: one line for a table of models."""
 
 import contextlib
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from llamadial.app.plan import completed
 from llamadial.app.scenario import scenario_for
 from llamadial.base.jobs import Job
 from llamadial.base.units import tokens_text
@@ -12,8 +13,8 @@ from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.fit.result import HOST, Estimate, Verdict
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.goals import fastest_placement
 from llamadial.fit.speed.decode import Speed, decode_speed
+from llamadial.fit.speed.turn import USES
 from llamadial.hardware.machine import Machine
 from llamadial.models import hub, library
 from llamadial.models.layout import Layout, load_layout
@@ -76,7 +77,7 @@ def outlook_at(scenario: Scenario, context: int, config: Config | None = None) -
 
 
 def outlook_of(scenario: Scenario, config: Config) -> Outlook:
-    solution = fastest_placement(scenario, config)
+    solution = completed(scenario, config, USES["chat"])
     estimate = solution.estimate
     speed = decode_speed(scenario, solution.config, estimate)
     place = _place(estimate)
@@ -101,6 +102,6 @@ def remote_outlook(remote: hub.RemoteQuant, machine: Machine, engine: Engine, pr
 
 def _place(estimate: Estimate) -> Place:
     devices = {layer.device for layer in estimate.layers}
-    if HOST in devices:
+    if HOST in devices or any(layer.divided and layer.experts is None for layer in estimate.layers):
         return "cpu" if devices == {HOST} else "partly"
     return "experts" if any(layer.experts == HOST for layer in estimate.layers) else "gpu"

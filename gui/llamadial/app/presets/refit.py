@@ -1,13 +1,16 @@
-"""Someone else's preset for this machine: their context, cache, slots and sampling, with our placement."""
+"""Someone else's preset for this machine: their context, cache, slots and sampling, with our plan for the rest."""
 
 import asyncio
+import re
 from dataclasses import dataclass, replace
 
 import msgspec
 
 from llamadial.app.launch import Target, assemble
+from llamadial.app.plan import completed
 from llamadial.app.presets.library import ModelMissing, adopted, build_of, config_of, hardware_of
 from llamadial.app.presets.rating import Judge
+from llamadial.app.settings import SETTINGS
 from llamadial.app.solve import agreed
 from llamadial.config import groups
 from llamadial.config.config import Config
@@ -15,7 +18,8 @@ from llamadial.fit.compat.translate import translated
 from llamadial.fit.engine import Engine
 from llamadial.fit.result import DryRun
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.goals import Solution, fastest_placement, longest_context
+from llamadial.fit.solver.explain import listed
+from llamadial.fit.solver.goals import Solution, longest_context
 from llamadial.zoo.diff import Change, changes, settings_of
 from llamadial.zoo.format.listing import Entry
 from llamadial.zoo.format.preset import BuildUsed, Preset
@@ -37,7 +41,7 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
 
     If the model's file is not here but another quant of it is, that one is used.
     """
-    before = settings_of(preset)
+    before, theirs = settings_of(preset), preset.model.quant
     if judge.finder.files(preset)["model"] is None and (relatives := judge.finder.relatives(preset)):
         preset = msgspec.structs.replace(preset, model=model_index.identity_of(relatives[0]))
     engine = judge.engine_for(preset)
@@ -47,19 +51,25 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
     scenario = replace(judge.scenario(preset, files, engine), dry_runs=dry_runs)
     allowed = screened(preset)[0]
     intent = _runnable(_intent(allowed.effective(), foreign=not _tuned_here(preset)), engine)
-    solution = fastest_placement(scenario, intent)
+    solution = completed(scenario, intent, SETTINGS.load().turn)
     if shorten and not solution.fits:
         solution = longest_context(scenario, solution.config)
     result = _with_config(preset, allowed, solution.config)
+    changed, name = changes(before, settings_of(result)), preset.name.removesuffix(SUFFIX)[:160]
+    if solution.fits:
+        solution = replace(solution, explanation=f"{solution.explanation} {_changes_text(changed)}".strip())
+    if (ours := preset.model.quant) and ours != theirs:
+        name, named = re.subn(re.escape(theirs), lambda _: ours, name, flags=re.IGNORECASE) if theirs else (name, 0)
+        name += f" at {ours}" * (not named)
     result = msgspec.structs.replace(
         result,
-        name=preset.name.removesuffix(SUFFIX)[:180] + SUFFIX,
+        name=name[:180] + SUFFIX,
         build=BuildUsed(fork=engine.fork if engine.is_of(preset.build.fork) else None),
         hardware=hardware_of(scenario.machine),
         measurements=(),
         notes=f"Re-fitted from “{preset.name}”. {solution.explanation}",
     )
-    return Refit(result, solution, changes(before, settings_of(result)))
+    return Refit(result, solution, changed)
 
 
 async def checked_refit(preset: Preset, judge: Judge, shorten: bool = False) -> Refit:
@@ -83,6 +93,18 @@ def keep(result: Refit) -> Entry:
     if same and settings_of(same.preset) == settings_of(result.preset):
         return same
     return user_presets.add([result.preset])[0]
+
+
+def _changes_text(changed: list[Change]) -> str:
+    """Every change but the placement, which the solution's own sentence tells."""
+    phrases = []
+    for one in changed:
+        if one.name == "model":
+            phrases.append(f"uses your {one.after}, since {one.before} is not on this PC")
+        elif one.name.lstrip("-") not in groups.PLACEMENT | groups.FITTING:
+            was = f" (was {one.before[:40]})" if one.before else ""
+            phrases.append(f"sets {one.name} to {one.after[:40]}{was}" if one.after else f"drops {one.name}")
+    return f"It also {listed(phrases)}." if phrases else ""
 
 
 def _tuned_here(preset: Preset) -> bool:

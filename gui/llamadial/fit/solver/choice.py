@@ -8,7 +8,7 @@ from llamadial.config.config import Config
 from llamadial.fit.quality import WORDS, quality_of
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import last_true
-from llamadial.fit.solver.plan import CHOSEN, LEAST_TOKENS, Brief, Point, Search, briefed
+from llamadial.fit.solver.plan import CHOSEN, Brief, Point, Search, briefed, most_tokens
 from llamadial.models.layout import Layout
 
 Label = Literal["Recommended", "Nearest", "Fastest", "Best quality"]
@@ -37,14 +37,15 @@ def nearest(scenario: Scenario, config: Config, brief: Brief, pause: Callable[[]
     """Like `recommended`, but a context that nothing holds gives way to the longest that something does."""
 
     def search_at(steps: int) -> Search:
-        shorter = replace(brief, tokens=max(steps * _CONTEXT_STEP, LEAST_TOKENS))
+        shorter = Brief(brief.turn, steps * _CONTEXT_STEP, {*brief.locked} - {"ctx-size"})
         return Search(scenario, briefed(scenario, config.without({"ctx-size"}), shorter), shorter, pause)
 
     whole = Search(scenario, briefed(scenario, config, brief), brief, pause)
     if (best := whole.exact(_worth_its_loss(_by_cache(whole)))).fits or best.estimate.verdict == "invalid":
         return best
     lightest = best.config.only(CHOSEN).flags
-    steps = last_true((brief.tokens - 1) // _CONTEXT_STEP, lambda steps: search_at(steps).placed(lightest).fits)
+    longest = min(brief.tokens - 1, most_tokens(scenario.model, config))
+    steps = last_true(longest // _CONTEXT_STEP, lambda steps: search_at(steps).placed(lightest).fits)
     return search_at(steps).placed(lightest) if steps else best
 
 

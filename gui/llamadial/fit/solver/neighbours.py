@@ -6,9 +6,12 @@ from itertools import pairwise
 
 from llamadial.config.config import Config
 from llamadial.fit.estimate import estimate
+from llamadial.fit.memory.shape import asked_context
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import OFFLOAD_FLAGS, best_placement
+from llamadial.fit.solver.plan import CACHE_FLAGS, CHOSEN, DRAFT_FLAGS, Brief, Search
+from llamadial.fit.speed.turn import Turn
 
 KNOBS = {  # what may be varied, and the flags that hold it
     "experts": tuple(sorted(OFFLOAD_FLAGS)),
@@ -28,8 +31,19 @@ class Move:
 
 def placed(scenario: Scenario, config: Config, knobs: Collection[str]) -> Config:
     """The solver's answer, with what is not among `knobs` left as it is."""
-    locked = frozenset(flag for knob, flags in KNOBS.items() if knob not in knobs for flag in flags)
-    return best_placement(scenario, config, locked).config
+    return best_placement(scenario, config, _kept(knobs), "n-cpu-ffn" in config.flags).config
+
+
+def planned(scenario: Scenario, config: Config, knobs: Collection[str], turn: Turn) -> Config:
+    """The plan's answer for `knobs`. The cache, slots and drafting stay, since trials measure only speed."""
+    locked = _kept(knobs) | {*CACHE_FLAGS, *DRAFT_FLAGS, "parallel"}
+    brief = Brief(turn, asked_context(scenario.model, config, scenario.engine), locked)
+    search = Search(scenario, config.without(CHOSEN - locked), brief)
+    return search.exact(search.fastest({})).config
+
+
+def _kept(knobs: Collection[str]) -> frozenset[str]:
+    return frozenset(flag for knob, flags in KNOBS.items() if knob not in knobs for flag in flags)
 
 
 def moves(scenario: Scenario, config: Config, knobs: Collection[str], prompt: int, threads: int) -> list[Move]:
@@ -52,12 +66,13 @@ def _offloads(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Con
     if not scenario.machine.gpus:
         return
     near_edge = min(now.gpu_spare_mib) < _EDGE_MIB
-    if scenario.model.is_moe and on_cards == len(now.layers):
+    part = "n-cpu-moe" if scenario.model.is_moe else "n-cpu-ffn"
+    if (scenario.model.is_moe or part in config.flags) and on_cards == len(now.layers):
         blocks = scenario.model.n_blocks
-        count = blocks if config.enabled("cpu-moe") else min(config.integer("n-cpu-moe", 0), blocks)
+        count = blocks if config.enabled("cpu-moe") else min(config.integer(part, 0), blocks)
         for other in count - 1, *[count + 1] * near_edge, count - 2:
             if 0 <= other <= blocks:
-                yield config.with_flags({"cpu-moe": None, "n-cpu-moe": other or None})
+                yield config.with_flags({"cpu-moe": None, part: other or None})
     else:
         for other in on_cards + 1, *[on_cards - 1] * near_edge, on_cards + 2:
             if 0 <= other <= len(now.layers):

@@ -15,12 +15,13 @@ from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import Candidate, best_placement
 from llamadial.fit.speed.turn import Turn, TurnSpeeds, turn_speeds
+from llamadial.models.layout import Layout
 
 CACHE_FLAGS = ("cache-type-k", "cache-type-v")
 BATCH_FLAGS = ("ubatch-size", "batch-size")
 DRAFT_FLAGS = ("spec-type", "spec-draft-n-max")
 CHOSEN = frozenset({*groups.PLACEMENT, *CACHE_FLAGS, *BATCH_FLAGS, *DRAFT_FLAGS, "parallel"})  # unless they are locked
-LEAST_TOKENS = 256
+_LEAST_TOKENS = 256
 
 _CACHES = ("f16", "f16"), ("q8_0", "q8_0"), ("q8_0", "q4_0"), ("q4_0", "q4_0")  # from the best
 _UBATCH, _BATCH = 512, 2048  # llama.cpp's defaults
@@ -75,14 +76,21 @@ def point_of(scenario: Scenario, candidate: Candidate, turn: Turn) -> Point:
     return Point(scenario, *candidate, speeds.seconds if speeds else float("inf"), known)
 
 
+def most_tokens(model: Layout, config: Config) -> int:
+    return max(usable_context(model, config), _MOST_STRETCH * model.n_ctx_train)
+
+
 def briefed(scenario: Scenario, config: Config, brief: Brief) -> Config:
     """The flags with the context that the brief asks for, and without those that are to be chosen."""
     model, tokens = scenario.model, brief.tokens
     config = config.effective().without(CHOSEN - {*brief.locked})
-    most = max(usable_context(model, config), _MOST_STRETCH * model.n_ctx_train)
-    if not min(LEAST_TOKENS, most) <= tokens <= most:
+    one_slot: dict[str, Value] = {} if "parallel" in brief.locked else {"parallel": 1}
+    if "ctx-size" in brief.locked:
+        return config.with_flags(one_slot)
+    most = most_tokens(model, config)
+    if not min(_LEAST_TOKENS, most) <= tokens <= most:
         raise UserError(
-            f"A conversation of {tokens:,} tokens makes no sense: ask for {min(LEAST_TOKENS, most)} to {most:,}. "
+            f"A conversation of {tokens:,} tokens makes no sense: ask for {min(_LEAST_TOKENS, most)} to {most:,}. "
             f"{model.name} is trained for {model.n_ctx_train:,}."
         )
     slots = config.integer("parallel", -1) if "parallel" in brief.locked else 1
@@ -90,9 +98,10 @@ def briefed(scenario: Scenario, config: Config, brief: Brief) -> Config:
         total = max(tokens, config.integer("ctx-size", 0))
     else:
         total = padded(tokens) * slots if slots > 1 else tokens
-    changes: dict[str, Value] = {"ctx-size": total, **({} if "parallel" in brief.locked else {"parallel": 1})}
     stretch = stretching(model, config, scenario.engine, tokens)
-    return config.with_flags(changes | (stretch if stretch.keys().isdisjoint(brief.locked) else {}))
+    return config.with_flags(
+        {"ctx-size": total} | one_slot | (stretch if stretch.keys().isdisjoint(brief.locked) else {})
+    )
 
 
 class Search:

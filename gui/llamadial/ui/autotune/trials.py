@@ -52,8 +52,10 @@ class Trials(QWidget):
 
     def _draw(self, timed: list[Numbered]) -> None:
         tuning, count = self._tuning, len(self._tuning.trials)
-        start = score(tuning.leaders[0].runs, tuning.goal).median
-        shares = {n: Spread(*(100 * one / start for one in score(trial.runs, tuning.goal))) for n, trial in timed}
+        start = score(tuning.leaders[0].runs, tuning.goal, tuning.turn).median
+        shares = {
+            n: Spread(*(100 * one / start for one in score(trial.runs, tuning.goal, tuning.turn))) for n, trial in timed
+        }
         leaders = [number for number, trial in timed if trial in tuning.leaders]
         x = [end for pair in zip(leaders, [*leaders[1:], count + 0.5], strict=True) for end in pair]
         set_points(

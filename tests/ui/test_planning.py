@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+
+from llamadial.app.settings import SETTINGS
+from llamadial.fit.speed.turn import Turn
+from llamadial.hardware.cards import gpu_named
+from llamadial.ui.models.download import DownloadDialog
+from llamadial.ui.tune.uses import TurnDialog
+from tests.support.window import settled
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def page(window):
+    return window.page("Tune")
+
+
+def test_an_option_is_chosen_on_the_plot_and_applied_as_one_step(qtbot, window, page, workspace):
+    tuner, offers = workspace.tuner, page.results.trade_offs
+    qtbot.mouseClick(page.uses.buttons["agent"], LEFT)
+    settled(qtbot, workspace)
+    before, finest = tuner.config, tuner.planner.plan.options[-1]
+    assert not offers.plot.now.fits
+    qtbot.mouseClick(offers.plot, LEFT, pos=offers.plot.position_of(finest.point).toPoint())
+    assert offers.buttons["Best quality"].isChecked()
+    assert "Needs a download of about" in offers.explanation.text()
+    qtbot.mouseClick(offers.apply, LEFT)
+    settled(qtbot, offers)
+    assert (tuner.launch.config, tuner.launch.estimate.verdict) == (finest.launch.config, "fits")
+    assert finest.point.quality.word in page.results.verdict.loss.value.text()
+    window.findChild(DownloadDialog).reject()
+    tuner.undo()
+    assert tuner.config == before
+
+
+def test_advice_on_what_does_not_fit_applies_the_plan(qtbot, page, workspace):
+    settled(qtbot, workspace)
+    (banner,) = (one for one in page.results.findings.banners if one.button.text() == "Apply the plan")
+    qtbot.mouseClick(banner.button, LEFT)
+    settled(qtbot, workspace)
+    assert page.results.trade_offs.apply.text() == "In use"
+    assert workspace.tuner.launch.estimate.verdict == "fits"
+
+
+def test_a_changed_turn_is_planned_for_and_kept(qtbot, window, page, workspace):
+    qtbot.mouseClick(page.uses.edit, LEFT)
+    dialog = window.findChild(TurnDialog)
+    dialog.read.setValue(9000)
+    qtbot.mouseClick(dialog.keep, LEFT)
+    settled(qtbot, workspace)
+    assert workspace.tuner.planner.plan.brief.turn == SETTINGS.load().turn == Turn(9000, 600, 4000)
+
+
+def test_the_split_follows_a_slider_as_far_as_its_track_says(page, workspace):
+    tuner, slider = workspace.tuner, page.dials.context.slider
+    cards = gpu_named("RTX 3090", 24576), gpu_named("RTX 3060", 12288)
+    tuner.pretend_to_be(replace(tuner.machine, gpus=cards))
+    tuner.edit({"tensor-split": "41,0", "parallel": 1})
+    slider.setValue(stop := page.dials.contexts.nearest(262144))
+    assert slider.verdicts[stop] == tuner.launch.estimate.verdict == "fits"
+    tuner.undo()
+    tuner.lock("split", True)
+    slider.setValue(stop)
+    assert slider.verdicts[stop] == tuner.launch.estimate.verdict == "over"
