@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmark import common, core, scale, window
+from tests.benchmark import beside, common, core, scale, window
 from tests.support.skeleton import MODELS
 from tests.support.vgpu import vgpu
 
@@ -26,6 +26,7 @@ PARTS = {
     "slider": window.dragging,
     "start": window.starting,
     "idle": window.idling,
+    "beside": beside.sharing_a_card,
     "presets": scale.presets,
     "models": scale.models,
     "log": scale.log_lines,
