@@ -59,12 +59,13 @@ def test_a_preset_too_large_is_refitted_and_launches(qtbot, server_binary, gpus,
     settled(qtbot, zoo)
     rating = zoo.table.current()
     assert rating.estimate.verdict == "fits" and zoo.detail.tabs.currentWidget() is zoo.detail.compare
-    assert int(rating.preset.flags["n-cpu-moe"]) > 11 and rating.preset.flags["ctx-size"] == "65536"
+    assert int(rating.preset.flags["n-cpu-moe"]) > 16 and rating.preset.flags["ctx-size"] == "65536"
 
     rating.preset.flags.update({"port": str(port), "warmup": "false"})
     zoo.detail.launch.click()
     qtbot.waitUntil(lambda: session.state in ("ready", "failed"), timeout=150_000)
     assert (session.failure, session.facts.shape) == (None, rating.estimate.shape)
+    assert zoo.table.currentIndex().siblingAtColumn(1).data().startswith("Running")
 
 
 def test_every_row_has_a_verdict_and_the_search_narrows_them(qtbot, window):
@@ -72,6 +73,18 @@ def test_every_row_has_a_verdict_and_the_search_narrows_them(qtbot, window):
     assert len(zoo.table.rows) > 20 and all(rating.estimate for rating in zoo.table.rows)
     qtbot.keyClicks(zoo.filters.search, "flashhead")
     qtbot.waitUntil(lambda: ["FlashHead" in rating.preset.name for rating in zoo.table.rows] == [True])
+
+
+def test_the_filters_narrow_by_use_and_fit_and_a_columns_title_orders(qtbot, window):
+    window.workspace.tuner.pretend_to_be(Machine((gpu_named("RTX 3060", 12288),), ram_mib=65536, hypothetical=True))
+    zoo = zoo_of(qtbot, window)
+    zoo.filters.purpose.setCurrentText("Coding")
+    assert {rating.fits for rating in zoo.table.rows} == {True, False}
+    zoo.filters.fitting.click()
+    zoo.table.horizontalHeader().sectionClicked.emit(2)
+    seconds = [rating.seconds["agent"] for rating in zoo.table.rows]
+    assert len(seconds) > 3 and seconds == sorted(seconds)
+    assert (zoo.filters.order.currentText(), zoo.table.current()) == ("Quickest", zoo.table.rows[0])
 
 
 def test_launching_without_the_model_asks_where_it_is(qtbot, window):

@@ -1,7 +1,7 @@
 """Narrowing and ordering a list of rated presets."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,9 +36,8 @@ class Filter:
         """`ratings` come best first. The very title that was typed leads, and then titles that hold the text."""
         words = self.text.casefold().split()
         found = list(ratings)
-        for word in words:
-            found = [rating for rating in found if word in rating.words]
-        found = list(filter(self._admits, found))
+        for test in self._tests(words):
+            found = list(filter(test, found))
         if self.order != "match":
             found.sort(key=self._place)
         if phrase := " ".join(words):
@@ -54,22 +53,23 @@ class Filter:
     def _closeness(self, phrase: str, title: str) -> int:
         return 0 if title == phrase else 1 if self.order == "match" and phrase in title else 2
 
-    def _admits(self, rating: Rating) -> bool:
-        used = rating.preset.hardware
-        return (
-            self.origin.casefold() in ("", rating.entry.origin.casefold())
-            and (self.purpose is None or self.purpose in rating.purposes)
-            and (rating.fits or not self.fitting)
-            and self.backend in ("", used.backend)
-            and self._names(self.model, [rating.model])
-            and self._names(self.card, rating.cards)
-            and (self.max_vram_mib is None or 0 < (used.vram_mib or 0) <= self.max_vram_mib * _VRAM_SLACK)
+    def _tests(self, words: list[str]) -> list[Callable[[Rating], bool]]:
+        """Only those that are asked for, since each is put to thousands of presets at every key."""
+        origin, most = self.origin.casefold(), (self.max_vram_mib or 0) * _VRAM_SLACK
+        tests: tuple[tuple[object, Callable[[Rating], bool]], ...] = (
+            (self.fitting, lambda one: one.fits),
+            (self.purpose, lambda one: self.purpose in one.purposes),
+            (origin, lambda one: one.entry.origin.casefold() == origin),
+            (self.backend, lambda one: one.preset.hardware.backend == self.backend),
+            (self.model, lambda one: self._names(self.model, [one.model])),
+            (self.card, lambda one: self._names(self.card, one.cards)),
+            (self.max_vram_mib is not None, lambda one: 0 < (one.preset.hardware.vram_mib or 0) <= most),
+            (words, lambda one: all(map(one.words.__contains__, words))),
         )
+        return [test for asked, test in tests if asked]
 
     def _names(self, wanted: str, names: Iterable[str]) -> bool:
-        return not wanted or any(
-            wanted == name if self.exact else wanted.casefold() in name.casefold() for name in names
-        )
+        return any(wanted == name if self.exact else wanted.casefold() in name.casefold() for name in names)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +15,8 @@ from llamadial.app.scenario import scenario_for
 from llamadial.app.workers.known import known_workers
 from llamadial.app.workers.machine import with_workers
 from llamadial.base.jobs import Job
+from llamadial.base.units import MIB, size_text
+from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
@@ -25,6 +28,7 @@ from llamadial.fit.speed.turn import USES, Use, turn_speeds
 from llamadial.hardware.cards import find_card
 from llamadial.hardware.machine import Gpu, Machine
 from llamadial.models.layout import Layout, load_layout
+from llamadial.models.names import bits_of
 from llamadial.models.quants import family_of, nearest_quant, quant_of
 from llamadial.zoo.format import wording
 from llamadial.zoo.format.identity import Role
@@ -34,6 +38,8 @@ from llamadial.zoo.store.private import screened
 
 Purpose = Literal["chat", "coding", "vision", "embedding"]
 _AGENT_CONTEXT = 32768  # the least in which a coding agent's prompt and some files fit
+_BILLIONS = re.compile(r"(?i)(?<![a-z0-9.])([0-9]{1,4}(?:\.[0-9])?)b(?![a-z0-9])")
+_SCALE_BITS = 0.6  # that a quant's scales add to each weight
 _ORDER: dict[Verdict | None, int] = {"fits": 0, "tight": 0, None: 1, "over": 2, "invalid": 3}
 
 
@@ -99,11 +105,11 @@ class Judge:
             launch = prepare(scenario, _priceable(screened(preset)[0], preset, scenario), None)
             verdict: Verdict | None = launch.estimate.verdict
             estimate, gpus = launch.estimate, scenario.machine.gpus
-            if verdict != "invalid" and not _embeds(preset):
+            if verdict != "invalid" and not launch.config.embeds:
                 speed = decode_speed(scenario, launch.config, estimate)
                 quality = quality_of(scenario.model, estimate.cache_types)
                 seconds = {} if verdict == "over" else _seconds(scenario, launch.config, estimate)
-            caveat = _caveat(files, scenario, launch.estimate)
+            caveat = _caveat(preset, files, scenario, launch.estimate)
         except UserError as error:
             verdict, caveat = self._by_hearsay(preset, str(error))
         cards = tuple(_card_name(card.name, card.vram_mib) for card in preset.hardware.gpus)
@@ -127,8 +133,7 @@ class Judge:
         if "model" not in layouts:
             if entry is None:
                 raise UserError("Its model is neither on this PC nor in the catalogue.")
-            quant = preset.model.quant or quant_of(preset.model.file or "")
-            layouts["model"] = entry.layout(quant if quant and nearest_quant(quant) else None)
+            layouts["model"] = entry.layout(_known_quant(preset))
         projector = layouts.get("projector") or (entry.projector() if entry and "projector" in files else None)
         self._base = self._base or scenario_for(Config(), self.machine, engine, layouts["model"])
         model, draft, machine = layouts["model"], layouts.get("draft"), self._machine_for(preset)
@@ -154,9 +159,9 @@ class Judge:
     def _by_hearsay(self, preset: Preset, why: str) -> tuple[Verdict | None, str]:
         """Without a layout, go by the VRAM that the author reports having used, or else having had."""
         needed = max((sum(one.vram_mib) for one in preset.measurements), default=0) or preset.hardware.vram_mib
-        if not needed:
-            return None, why
         here = sum(gpu.total_mib for gpu in self.machine.gpus)
+        if not needed:
+            return _by_name(preset, here, why)
         verdict: Verdict = "fits" if here >= needed * 0.97 else "over"
         return verdict, f"{why} This goes only by its author's {needed / 1024:.0f} GB of VRAM."
 
@@ -171,6 +176,24 @@ async def other_engines(default: str | None) -> dict[str, Engine]:
     return engines
 
 
+def _known_quant(preset: Preset) -> str | None:
+    quant = preset.model.quant or quant_of(preset.model.file or "")
+    return quant if quant and nearest_quant(quant) else None
+
+
+def _by_name(preset: Preset, vram_mib: float, why: str) -> tuple[Verdict | None, str]:
+    """By the size and the quant in the model's name. That tells nothing of the cache, so only clear cases count."""
+    billions, quant = _BILLIONS.search(preset.model.label), _known_quant(preset)
+    if not billions or not quant:
+        return None, why
+    weights_mib = float(billions[1]) * 1e9 * (bits_of(quant) + _SCALE_BITS) / 8 / MIB
+    is_whole = preset.config.integer("n-gpu-layers", 0) >= 99 and groups.TO_RAM.isdisjoint(preset.flags)
+    verdict: Verdict | None = (
+        "fits" if 2 * weights_mib < vram_mib else "over" if is_whole and weights_mib > vram_mib else None
+    )
+    return verdict, f"{why} By its name, its weights take some {size_text(weights_mib)}."
+
+
 def _priceable(config: Config, preset: Preset, scenario: Scenario) -> Config:
     """Without drafting while the draft is not here, since the flags would be refused without it."""
     return config.with_flags({"spec-type": None}) if preset.draft and not scenario.draft else config
@@ -181,13 +204,9 @@ def _seconds(scenario: Scenario, config: Config, estimate: Estimate) -> dict[Use
     return {use: speeds.seconds for use, speeds in timed.items() if speeds}
 
 
-def _embeds(preset: Preset) -> bool:
-    return "true" in (preset.flags.get("embedding"), preset.flags.get("rerank"))
-
-
 def _purposes(preset: Preset, estimate: Estimate | None) -> tuple[Purpose, ...]:
     """Told from the settings, since a collection's files state none."""
-    if _embeds(preset):
+    if preset.config.embeds:
         return ("embedding",)
     context = (estimate and estimate.shape.n_ctx_slot) or preset.config.integer("ctx-size", 0)
     codes = context >= _AGENT_CONTEXT or "code" in preset.model.label.lower()
@@ -206,9 +225,11 @@ def _card_name(name: str, total_mib: float | None) -> str:
     return card.name if card else name
 
 
-def _caveat(files: Mapping[Role, Path | None], scenario: Scenario, estimate: Estimate) -> str:
+def _caveat(preset: Preset, files: Mapping[Role, Path | None], scenario: Scenario, estimate: Estimate) -> str:
     uncounted = [role for role in files if getattr(scenario, role) is None]
     reasons = [*estimate.approximate[:1], *(f"Its {role} is not here, and is not counted." for role in uncounted)]
+    if not files["model"] and not _known_quant(preset):
+        reasons[:1] = [f"Its quant is not known, so it is priced as the catalogue's {scenario.model.quant}."]
     if not reasons and None in files.values():
         reasons = [f"Its {'projector' if files['model'] else 'model'} is taken from the catalogue."]
     return " ".join(reasons)

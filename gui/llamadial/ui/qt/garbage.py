@@ -7,26 +7,50 @@ leaves its timers running, and the next one to fire crashes the process.
 import gc
 import sys
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
+
+_STEP_BLOCKS = 60_000  # of growth, which take some 10 ms to look through
+_THAW_SECONDS = 60
 
 
 class Collector:
-    """Takes over from Python's own collector, with the same rules for what is due."""
+    """Takes over from Python's own collector, whose pauses grow with all that is in memory.
+
+    Whenever memory has grown by a step, what survives a collection is frozen, so no later one looks at it. Frozen
+    objects still end with their last reference; only their cycles wait, until the user is in another program.
+    """
 
     def __init__(self) -> None:
         gc.disable()
-        self._blocks = sys.getallocatedblocks()  # after the last full collection
+        self._blocks = sys.getallocatedblocks()  # the fewest since the last freeze
+        self._frozen_for: int | None = None  # seconds since the first freeze after the last thaw
 
     def run_in(self, owner: QObject) -> None:
-        gc.freeze()  # what is loaded by now lives as long as the app, and would lengthen every full collection
+        gc.freeze()
+        self._blocks = sys.getallocatedblocks()
         timer = QTimer(owner, interval=1000)
         timer.timeout.connect(self.collect)
         timer.start()
 
     def collect(self) -> None:
-        young, middle, old = (count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True))
-        if young and old and sys.getallocatedblocks() > 1.25 * self._blocks:
-            gc.collect()
-            self._blocks = sys.getallocatedblocks()
+        young, middle, _ = (count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True))
+        blocks = sys.getallocatedblocks() if young else self._blocks
+        self._blocks = min(self._blocks, blocks)
+        if blocks > self._blocks + _STEP_BLOCKS:
+            self._freeze()
+            self._frozen_for = self._frozen_for or 0
         elif young:
             gc.collect(int(middle))
+        if self._frozen_for is not None:
+            self._frozen_for += 1
+            is_away = QGuiApplication.applicationState() != Qt.ApplicationState.ApplicationActive
+            if self._frozen_for > _THAW_SECONDS and is_away:
+                gc.unfreeze()
+                self._freeze()
+                self._frozen_for = None
+
+    def _freeze(self) -> None:
+        gc.collect()
+        gc.freeze()
+        self._blocks = sys.getallocatedblocks()

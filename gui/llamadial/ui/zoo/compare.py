@@ -22,6 +22,7 @@ class CompareView(QWidget):
         self._workspace = workspace
         self._preset: Preset | None = None
         self._others: list[Rating] = []
+        self._offered: Sequence[Rating] | None = None  # and not yet listed
         self._names = QStringListModel([_CURRENT], self)
         self.other = combo("Compare with", "The settings on the Tune page, or another preset; type to jump to one")
         self.other.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -40,19 +41,29 @@ class CompareView(QWidget):
         self.layout().setContentsMargins(0, 10, 0, 0)  # type: ignore[union-attr]
 
     def offer(self, ratings: Sequence[Rating]) -> None:
+        """They are listed only once this is looked at, since there may be thousands."""
+        self._offered = ratings
+        if self.isVisible():
+            self._list_offered()
+
+    def _list_offered(self) -> None:
+        if self._offered is None:
+            return
         index = self.other.currentIndex()
         chosen = key_of(self._others[index - 1]) if index > 0 else None
-        self._others = sorted(ratings, key=lambda rating: rating.preset.name.casefold())
+        self._others, self._offered = sorted(self._offered, key=lambda rating: rating.preset.name.casefold()), None
         self.other.blockSignals(True)
         self._names.setStringList([_CURRENT, *(f"{one.preset.name} ({one.entry.origin})" for one in self._others)])
         self.choose(chosen)
         self.other.blockSignals(False)
 
     def choose(self, key: tuple[str, str] | None) -> None:
+        self._list_offered()
         self.other.setCurrentIndex(next((n for n, one in enumerate(self._others, 1) if key_of(one) == key), 0))
 
     def show_preset(self, preset: Preset) -> None:
         self._preset = preset
+        self._list_offered()
         self._compare()
 
     def _compare(self) -> None:

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from llamadial.app.presets import library
+from llamadial.app.presets.filters import Choices, Filter, choices_in
 from llamadial.app.presets.rating import Judge, Rating
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
@@ -32,6 +33,7 @@ class ZooPage(QWidget):
         self._workspace = workspace
         self._judge: Judge | None = None
         self._ratings: list[Rating] = []
+        self._filtered = Filter()  # as the rows were last chosen
         self._problems: dict[str, str] = {}
         self._wanted: tuple[Entry, Entry | None] | None = None  # to select once it is listed
         self.banner = Banner(closable=True)
@@ -48,6 +50,7 @@ class ZooPage(QWidget):
 
     @qt_override
     def showEvent(self, event: QShowEvent) -> None:
+        self._mark_running()
         self._rejudge()  # files may have changed behind our back
 
     def _lay_out(self) -> None:
@@ -66,7 +69,7 @@ class ZooPage(QWidget):
         splitter = QSplitter(childrenCollapsible=False, handleWidth=12)
         splitter.addWidget(holder(left))
         splitter.addWidget(self.detail)
-        splitter.setSizes([690, 490])
+        splitter.setSizes([730, 450])
         self.setLayout(column(self.banner, (splitter, 1)))
         for waiting in self._clear, self.skipped, self.detail:
             waiting.hide()
@@ -79,6 +82,8 @@ class ZooPage(QWidget):
         workspace.machine_changed.connect(self._rejudge)
         self.acts.saved.connect(self.want)
         self.filters.changed.connect(self._filter)
+        workspace.session_changed.connect(self._mark_running)
+        table.order_chosen.connect(self.filters.order_by)
         table.selected.connect(self._show_selected)
         table.activated.connect(self._with_selected(self.acts.launch))
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -95,6 +100,9 @@ class ZooPage(QWidget):
         """Select this preset once it is listed."""
         self._wanted = entry, compared
 
+    def _mark_running(self) -> None:
+        self.table.mark_running({session.title for session in self._workspace.app.pool.running})
+
     def _rejudge(self) -> None:
         self._judge = None
         self._reload()
@@ -106,16 +114,16 @@ class ZooPage(QWidget):
     async def _read(self) -> None:
         self._judge = judge = self._judge or await self.acts.judge()
 
-        def read(job: Job) -> tuple[list[Rating], dict[str, str]]:
+        def read(job: Job) -> tuple[list[Rating], Choices, dict[str, str]]:
             listing = library.all_presets(job)
-            return judge.ranked(listing.entries, job), listing.problems
+            ratings = judge.ranked(listing.entries, job)
+            return ratings, choices_in(ratings), listing.problems
 
-        self._ratings, self._problems = await paced(read)
+        self._ratings, choices, self._problems = await paced(read)
         self.skipped.setText(f"{len(self._problems):,} could not be read")
         self.skipped.setVisible(bool(self._problems))
-        self.filters.offer(self._ratings)
+        self.filters.offer(choices)
         self.detail.compare.offer(self._ratings)
-        await asyncio.sleep(0.01)  # with thousands, each half takes a few frames
         self._filter()
         if self._wanted:
             self._select(*self._wanted)
@@ -130,10 +138,13 @@ class ZooPage(QWidget):
             self.detail.tabs.setCurrentWidget(self.detail.compare)
 
     def _filter(self) -> None:
-        shown = self.filters.filter.apply(self._ratings)
-        self.table.show_rows(shown)
-        if self.table.current() is None:
-            self.table.select(lambda rating: True)
+        wanted, before = self.filters.filter, self._filtered
+        shown, self._filtered, self.table.use = wanted.apply(self._ratings), wanted, wanted.use
+        with QSignalBlocker(self.table):
+            self.table.show_rows(shown)
+            if self.table.current() is None or (wanted.text, wanted.order) != (before.text, before.order):
+                self.table.select(lambda rating: True)
+        self.tasks.run(self._show_after_typing(), "detail")
         machine = self._workspace.tuner.machine
         cards = " + ".join(gpu.name for gpu in machine.gpus) or "the CPU"
         amount = f"{len(shown):,}" + f" of {len(self._ratings):,}" * (len(shown) < len(self._ratings))
@@ -146,6 +157,11 @@ class ZooPage(QWidget):
         self._stack.setCurrentWidget(self.table if shown else self._empty)
         self.detail.setVisible(bool(self._ratings))
         self.detail.setEnabled(bool(shown))
+
+    async def _show_after_typing(self) -> None:
+        """The list is drawn first, and the detail pane is not rebuilt for every key."""
+        await asyncio.sleep(0.08)
+        self._show_selected()
 
     def _show_selected(self) -> None:
         if rating := self.table.current():

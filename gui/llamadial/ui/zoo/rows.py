@@ -1,22 +1,26 @@
 """The list of presets: two lines a row, and the filters above it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
+from typing import get_args
 
-from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QComboBox, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from llamadial.app.presets.filters import Filter
-from llamadial.app.presets.rating import Rating
+from llamadial.app.presets.filters import Choices, Filter, Order
+from llamadial.app.presets.rating import Purpose, Rating
 from llamadial.fit import features
+from llamadial.fit.quality import MEANING
+from llamadial.fit.speed.turn import USES, Use, seconds_text
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
-from llamadial.ui.widgets.basics import combo, row, search_box
+from llamadial.ui.widgets.basics import check_box, combo, row, search_box
 from llamadial.ui.widgets.table import Column, Index, Table
 from llamadial.ui.widgets.wording import verdict_text
 from llamadial.zoo.format import wording
 
-_VRAM_GB = (6, 8, 12, 16, 24, 32, 48, 64)
+_ORDERS: dict[Order, str] = {"match": "Best match", "turn": "Quickest", "quality": "Least loss", "name": "By name"}
+_BY_COLUMN: tuple[Order, ...] = "name", "match", "turn"
 _PADDING, _ICON = 10, 16
 
 
@@ -35,15 +39,55 @@ def key_of(rating: Rating) -> tuple[str, str]:
 
 
 class PresetTable(Table[Rating]):
+    """Its order is the filter's: a click on a column's title only asks for one."""
+
+    order_chosen = Signal(str)
+
     def __init__(self) -> None:
-        columns = (
-            Column("Preset", _title, sort=lambda rating: rating.preset.name.casefold()),
-            Column("On this machine", _fit, 196, tone_of, _fit_tip, sort=lambda rating: rating.rank),
-            Column("tok/s", _speeds, 128, tip=_speed_tip, right=True, sort=_speed_order),
+        self.use: Use = "chat"  # whose turn is shown
+        self._running: set[str] = set()
+        columns: tuple[Column[Rating], ...] = (
+            Column("Preset", self._title),
+            Column("On this machine", self._fit, 168, tone_of, lambda one: f"{self._fit(one)}\n{one.caveat}".strip()),
+            Column("Turn and loss", self._merits, 112, tip=self._merits_tip, right=True),
         )
         super().__init__("Presets", columns, key_of)
         self.setItemDelegate(_TwoLines(self))
         self.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 18)
+        self.horizontalHeader().sectionClicked.connect(lambda section: self.order_chosen.emit(_BY_COLUMN[section]))
+
+    def mark_running(self, titles: set[str]) -> None:
+        if titles != self._running:
+            self._running = titles
+            self.viewport().update()
+
+    def _fit(self, rating: Rating) -> str:
+        if rating.preset.name in self._running:
+            return f"Running\n{verdict_of(rating)}"
+        if rating.missing_fork:
+            state = f"Needs {features.fork_title(rating.missing_fork)}"
+        else:
+            state = f"Needs its {rating.missing[0]}" if rating.missing else "Its files are here"
+        return f"{verdict_of(rating)}\n{state}"
+
+    def _title(self, rating: Rating) -> str:
+        preset = rating.preset
+        file = preset.source.file or preset.model.label.removesuffix(".gguf")
+        facts = " · ".join(filter(None, (rating.entry.origin, preset.hardware.label, file)))
+        return f"{'▶ ' * (preset.name in self._running)}{preset.name}\n{wording.printable(facts)}"
+
+    def _merits(self, rating: Rating) -> str:
+        seconds = rating.seconds.get(self.use)
+        return f"{seconds_text(seconds) if seconds else '–'}\n{f'{rating.quality.word} loss' if rating.quality else ''}"
+
+    def _merits_tip(self, rating: Rating) -> str:
+        tip = f"Estimated for this machine: a turn that {USES[self.use].text}."
+        if rating.quality:
+            tip += f"\nLoss: {rating.quality.text}. {MEANING}"
+        if figure := wording.headline(rating.preset):
+            standing = wording.standing(rating.preset, figure)
+            tip += f"\nThe preset records {wording.rate(figure.decode_tps)} tok/s, {standing}."
+        return tip
 
 
 class _TwoLines(QStyledItemDelegate):
@@ -83,84 +127,65 @@ class FilterBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.search = search_box("Search presets", "Finds words in names, models, cards, flags and notes (Ctrl+F)")
-        self.origin = combo("Origin", "Only your own presets, the bundled ones, or those of one source")
+        self.fitting = check_box("Fits", "Only presets that fit this machine as they are")
+        self.purpose = combo("Use", "Only presets for this use. Coding takes a coding model, or 32k of context")
         self.model = combo("Model", "Only presets for this model, in any quant")
         self.card = combo("Card", "Only presets that were tuned on this card")
-        self.vram = combo("VRAM", "Only presets that were tuned on at most this much VRAM")
-        self.backend = combo("Backend", "Only presets that were tuned with this backend")
-        self._boxes = self.origin, self.model, self.card, self.vram, self.backend
-        _offer(self.vram, "Any VRAM", ((f"Up to {size} GB", size * 1024) for size in _VRAM_GB))
-        self.offer(())
+        self.origin = combo("Origin", "Only your own presets, the bundled ones, or those of one source")
+        self.order = combo("Order", "What comes first. The figures are estimates for this machine")
+        self._boxes = self.purpose, self.model, self.card, self.origin
+        _offer(self.purpose, "Any use", get_args(Purpose), str.capitalize)
+        for order, text in _ORDERS.items():
+            self.order.addItem(text, order)
+        self.offer(Choices())
         self.search.textChanged.connect(self.changed)
-        for box in self._boxes:
+        self.fitting.toggled.connect(self.changed)
+        for box in *self._boxes, self.order:
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMinimumContentsLength(6)
-            box.view().setMinimumWidth(220)
+            if isinstance(view := box.view(), QListView):
+                view.setUniformItemSizes(True)
+            view.setMinimumWidth(220)
             box.currentIndexChanged.connect(self.changed)
-        self.setLayout(row(*((box, 1) for box in self._boxes)))
+        self.setLayout(row(self.fitting, *((box, 1) for box in (*self._boxes, self.order))))
 
     @property
     def filter(self) -> Filter:
-        origin, model, card, vram, backend = (box.currentData() for box in self._boxes)
-        return Filter(self.search.text(), model or "", card or "", vram, backend or "", origin or "", exact=True)
+        purpose, model, card, origin = (box.currentData() for box in self._boxes)
+        return Filter(
+            self.search.text(),
+            model or "",
+            card or "",
+            origin=origin or "",
+            exact=True,
+            purpose=purpose,
+            fitting=self.fitting.isChecked(),
+            order=self.order.currentData(),
+        )
 
-    def offer(self, ratings: Sequence[Rating]) -> None:
-        """Offer the values that occur."""
-        backends = {rating.preset.hardware.backend for rating in ratings}
-        _offer(self.origin, "All presets", _sorted(rating.entry.origin for rating in ratings))
-        _offer(self.model, "Any model", _sorted(rating.model for rating in ratings))
-        _offer(self.card, "Any card", _sorted(card for rating in ratings for card in rating.cards))
-        _offer(self.backend, "Any backend", ((text, key) for key, text in wording.BACKENDS.items() if key in backends))
+    def offer(self, choices: Choices) -> None:
+        _offer(self.origin, "All presets", choices.origins)
+        _offer(self.model, "Any model", choices.models)
+        _offer(self.card, "Any card", choices.cards)
+
+    def order_by(self, order: Order) -> None:
+        self.order.setCurrentIndex(self.order.findData(order))
 
     def clear(self) -> None:
-        self.search.clear()
-        for box in self._boxes:
-            box.setCurrentIndex(0)
+        with QSignalBlocker(self):
+            self.search.clear()
+            self.fitting.setChecked(False)
+            for box in self._boxes:
+                box.setCurrentIndex(0)
+        self.changed.emit()
 
 
-def _offer(box: QComboBox, anything: str, choices: Iterable[tuple[str, object]]) -> None:
+def _offer(box: QComboBox, anything: str, values: Iterable[str], text: Callable[[str], str] = str) -> None:
     chosen = box.currentData()
     box.blockSignals(True)
     box.clear()
-    for text, value in (anything, None), *choices:
-        box.addItem(text, value)
+    box.addItem(anything)
+    for value in values:
+        box.addItem(text(value), value)
     box.setCurrentIndex(max(box.findData(chosen), 0) if chosen else 0)
     box.blockSignals(False)
-
-
-def _sorted(names: Iterable[str]) -> list[tuple[str, str]]:
-    return [(name, name) for name in sorted(set(names) - {""}, key=str.casefold)]
-
-
-def _title(rating: Rating) -> str:
-    preset = rating.preset
-    facts = rating.entry.origin, preset.hardware.label, preset.model.label.removesuffix(".gguf")
-    return f"{preset.name}\n{wording.printable(' · '.join(filter(None, facts)))}"
-
-
-def _fit(rating: Rating) -> str:
-    if rating.missing_fork:
-        state = f"Needs {features.fork_title(rating.missing_fork)}"
-    else:
-        state = f"Needs its {rating.missing[0]}" if rating.missing else "Its files are here"
-    return f"{verdict_of(rating)}\n{state}"
-
-
-def _fit_tip(rating: Rating) -> str:
-    return f"{_fit(rating)}\n{rating.caveat}".strip()
-
-
-def _speeds(rating: Rating) -> str:
-    here = f"≈ {rating.speed.mid:,.0f} here" if rating.speed and rating.verdict != "over" else "–"
-    figure = wording.headline(rating.preset)
-    if figure is None:
-        return here
-    return f"{here}\n{wording.rate(figure.decode_tps)} {wording.standing(rating.preset, figure)}"
-
-
-def _speed_tip(rating: Rating) -> str:
-    return "Tokens per second: above, estimated for this machine with an empty context; below, what the preset records"
-
-
-def _speed_order(rating: Rating) -> float:
-    return -rating.speed.mid if rating.speed and rating.verdict != "over" else 0

@@ -1,0 +1,33 @@
+import pytest
+
+from llamadial.app.presets.rating import Judge
+from llamadial.fit.engine import Engine
+from llamadial.hardware.cards import gpu_named
+from llamadial.hardware.machine import Machine
+from llamadial.zoo.format.listing import Entry
+from llamadial.zoo.format.preset import ModelFile, Preset
+
+
+def rated(file, **flags):
+    judge = Judge(Machine((gpu_named("RTX 3090", 24576),), ram_mib=65536), {"": Engine()})
+    flags = {name.replace("_", "-"): value for name, value in flags.items()}
+    return judge.rate(Entry(Preset(name="A", model=ModelFile(file=file), flags=flags), "Club"))
+
+
+@pytest.mark.parametrize(
+    ("file", "flags", "verdict"),
+    [
+        ("Novel-1.0-9b-Q4_K_M.gguf", {}, "fits"),
+        ("Novel-27B-Q5_K_M.gguf", {}, None),
+        ("Novel-35B-A3B-Q8_0.gguf", {}, "over"),
+        ("Novel-35B-A3B-Q8_0.gguf", {"n_cpu_moe": "20"}, None),
+        ("Novel-Flash-Q8_0.gguf", {}, None),
+    ],
+)
+def test_an_unknown_model_is_judged_by_its_name_only_where_that_is_clear(file, flags, verdict):
+    rating = rated(file, n_gpu_layers="99", **flags)
+    assert (rating.verdict, rating.estimate) == (verdict, None)
+
+
+def test_a_quant_that_is_only_assumed_is_named():
+    assert "priced as the catalogue's Q4_K_M" in rated("Qwen3.5-9B-Compact.gguf").caveat
