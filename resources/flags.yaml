@@ -5,6 +5,7 @@
 # kind     switch (the default), toggle (on, off, auto), int, layers (a count, auto or all), number, path, pair or text
 # choices  values that upstream accepts; forks add more, so they are offered and never enforced
 # within   the least and most that upstream accepts of a whole number, where that is not 32 bits; never: one it refuses
+# tokens   true for a count of tokens, which may be typed like 4k
 # env      environment variables that set it
 # repeats  what a repeated flag does when the last does not simply win: commas (one list), words (stays repeated), max
 # fork     the fork that has it, when upstream does not
@@ -28,11 +29,11 @@ cpu-range-batch: {flags: [--cpu-range-batch, -Crb], kind: text, role: tuning, gr
 cpu-strict-batch: {flags: [--cpu-strict-batch], kind: text, choices: ["0", "1"], role: tuning}
 prio-batch: {flags: [--prio-batch], kind: int, role: tuning}
 poll-batch: {flags: [--poll-batch], kind: text, choices: ["0", "1"], role: tuning}
-ctx-size: {flags: [-c, --ctx-size], kind: int, env: [LLAMA_ARG_CTX_SIZE], role: tuning}
-n-predict: {flags: [--n-predict, -n, --predict], kind: int, env: [LLAMA_ARG_N_PREDICT], role: tuning}
-batch-size: {flags: [-b, --batch-size], kind: int, env: [LLAMA_ARG_BATCH], role: tuning}
-ubatch-size: {flags: [-ub, --ubatch-size], kind: int, env: [LLAMA_ARG_UBATCH], role: tuning}
-keep: {flags: [--keep], kind: int, role: tuning}
+ctx-size: {flags: [-c, --ctx-size], kind: int, tokens: true, env: [LLAMA_ARG_CTX_SIZE], role: tuning}
+n-predict: {flags: [--n-predict, -n, --predict], kind: int, tokens: true, env: [LLAMA_ARG_N_PREDICT], role: tuning}
+batch-size: {flags: [-b, --batch-size], kind: int, tokens: true, env: [LLAMA_ARG_BATCH], role: tuning}
+ubatch-size: {flags: [-ub, --ubatch-size], kind: int, tokens: true, env: [LLAMA_ARG_UBATCH], role: tuning}
+keep: {flags: [--keep], kind: int, tokens: true, role: tuning}
 swa-full: {flags: [--swa-full], env: [LLAMA_ARG_SWA_FULL], role: tuning}
 flash-attn: {flags: [-fa, --flash-attn], kind: toggle, env: [LLAMA_ARG_FLASH_ATTN], role: tuning}
 perf: {flags: [--perf], negated: [--no-perf], env: [LLAMA_ARG_PERF], role: tuning}
@@ -41,7 +42,7 @@ rope-scaling: {flags: [--rope-scaling], kind: text, choices: [none, linear, yarn
 rope-scale: {flags: [--rope-scale], kind: number, env: [LLAMA_ARG_ROPE_SCALE], role: tuning}
 rope-freq-base: {flags: [--rope-freq-base], kind: number, env: [LLAMA_ARG_ROPE_FREQ_BASE], role: tuning}
 rope-freq-scale: {flags: [--rope-freq-scale], kind: number, env: [LLAMA_ARG_ROPE_FREQ_SCALE], role: tuning}
-yarn-orig-ctx: {flags: [--yarn-orig-ctx], kind: int, env: [LLAMA_ARG_YARN_ORIG_CTX], role: tuning}
+yarn-orig-ctx: {flags: [--yarn-orig-ctx], kind: int, tokens: true, env: [LLAMA_ARG_YARN_ORIG_CTX], role: tuning}
 yarn-ext-factor: {flags: [--yarn-ext-factor], kind: number, env: [LLAMA_ARG_YARN_EXT_FACTOR], role: tuning}
 yarn-attn-factor: {flags: [--yarn-attn-factor], kind: number, env: [LLAMA_ARG_YARN_ATTN_FACTOR], role: tuning}
 yarn-beta-slow: {flags: [--yarn-beta-slow], kind: number, env: [LLAMA_ARG_YARN_BETA_SLOW], role: tuning}
@@ -68,7 +69,7 @@ tensor-split: {flags: [-ts, --tensor-split], kind: text, env: [LLAMA_ARG_TENSOR_
 main-gpu: {flags: [-mg, --main-gpu], kind: int, env: [LLAMA_ARG_MAIN_GPU], role: tuning, group: devices}
 fit: {flags: [--fit, -fit], kind: toggle, env: [LLAMA_ARG_FIT], role: tuning, group: fitting}
 fit-target: {flags: [--fit-target, -fitt], kind: text, env: [LLAMA_ARG_FIT_TARGET], role: tuning, group: fitting}
-fit-ctx: {flags: [--fit-ctx, -fitc], kind: int, env: [LLAMA_ARG_FIT_CTX], role: tuning, group: fitting}
+fit-ctx: {flags: [--fit-ctx, -fitc], kind: int, tokens: true, env: [LLAMA_ARG_FIT_CTX], role: tuning, group: fitting}
 check-tensors: {flags: [--check-tensors], role: tuning}
 override-kv: {flags: [--override-kv], kind: text, repeats: commas, role: tuning}
 op-offload: {flags: [--op-offload], negated: [--no-op-offload], role: tuning}
@@ -106,7 +107,7 @@ top-n-sigma: {flags: [--top-n-sigma, --top-nsigma], kind: number, role: tuning}
 xtc-probability: {flags: [--xtc-probability], kind: number, role: tuning}
 xtc-threshold: {flags: [--xtc-threshold], kind: number, role: tuning}
 typical: {flags: [--typical, --typical-p], kind: number, role: tuning}
-repeat-last-n: {flags: [--repeat-last-n], kind: int, role: tuning}
+repeat-last-n: {flags: [--repeat-last-n], kind: int, tokens: true, role: tuning}
 repeat-penalty: {flags: [--repeat-penalty], kind: number, env: [LLAMA_ARG_REPEAT_PENALTY], role: tuning}
 presence-penalty: {flags: [--presence-penalty], kind: number, env: [LLAMA_ARG_PRESENCE_PENALTY], role: tuning}
 frequency-penalty: {flags: [--frequency-penalty], kind: number, env: [LLAMA_ARG_FREQUENCY_PENALTY], role: tuning}
@@ -174,9 +175,9 @@ spec-ngram-size-m: {flags: [--spec-ngram-size-m], kind: int, role: tuning}
 spec-ngram-min-hits: {flags: [--spec-ngram-min-hits], kind: int, role: tuning}
 lookup-cache-static: {flags: [--lookup-cache-static, -lcs], kind: path, role: reads}
 lookup-cache-dynamic: {flags: [--lookup-cache-dynamic, -lcd], kind: path, role: writes}
-kv-unified-per-slot: {flags: [--kv-unified-per-slot], kind: int, env: [LLAMA_ARG_KV_UNIFIED_PER_SLOT], role: tuning}
+kv-unified-per-slot: {flags: [--kv-unified-per-slot], kind: int, tokens: true, env: [LLAMA_ARG_KV_UNIFIED_PER_SLOT], role: tuning}
 ctx-checkpoints: {flags: [--ctx-checkpoints, -ctxcp, --swa-checkpoints], kind: int, env: [LLAMA_ARG_CTX_CHECKPOINTS], role: tuning}
-checkpoint-min-step: {flags: [--checkpoint-min-step, -cms], kind: int, within: [0, 2147483647], env: [LLAMA_ARG_CHECKPOINT_MIN_SPACING_NT], role: tuning}
+checkpoint-min-step: {flags: [--checkpoint-min-step, -cms], kind: int, tokens: true, within: [0, 2147483647], env: [LLAMA_ARG_CHECKPOINT_MIN_SPACING_NT], role: tuning}
 cache-ram: {flags: [--cache-ram, -cram], kind: int, env: [LLAMA_ARG_CACHE_RAM], role: tuning}
 kv-unified: {flags: [-kvu, --kv-unified], negated: [--no-kv-unified, -no-kvu], env: [LLAMA_ARG_KV_UNIFIED], role: tuning}
 cache-idle-slots: {flags: [--cache-idle-slots], negated: [--no-cache-idle-slots], env: [LLAMA_ARG_CACHE_IDLE_SLOTS], role: tuning}
@@ -193,9 +194,9 @@ mmproj-url: {flags: [--mmproj-url, -mmu], kind: text, env: [LLAMA_ARG_MMPROJ_URL
 mmproj-auto: {flags: [--mmproj-auto], negated: [--no-mmproj, --no-mmproj-auto], env: [LLAMA_ARG_MMPROJ_AUTO], role: tuning}
 mmproj-offload: {flags: [--mmproj-offload], negated: [--no-mmproj-offload], env: [LLAMA_ARG_MMPROJ_OFFLOAD], role: tuning}
 mmproj-device: {flags: [--mmproj-device, -mmdev], kind: text, env: [MTMD_BACKEND_DEVICE], role: tuning, group: devices}
-image-min-tokens: {flags: [--image-min-tokens], kind: int, env: [LLAMA_ARG_IMAGE_MIN_TOKENS], role: tuning}
-image-max-tokens: {flags: [--image-max-tokens], kind: int, env: [LLAMA_ARG_IMAGE_MAX_TOKENS], role: tuning}
-mtmd-batch-max-tokens: {flags: [--mtmd-batch-max-tokens], kind: int, env: [LLAMA_ARG_MTMD_BATCH_MAX_TOKENS], role: tuning}
+image-min-tokens: {flags: [--image-min-tokens], kind: int, tokens: true, env: [LLAMA_ARG_IMAGE_MIN_TOKENS], role: tuning}
+image-max-tokens: {flags: [--image-max-tokens], kind: int, tokens: true, env: [LLAMA_ARG_IMAGE_MAX_TOKENS], role: tuning}
+mtmd-batch-max-tokens: {flags: [--mtmd-batch-max-tokens], kind: int, tokens: true, env: [LLAMA_ARG_MTMD_BATCH_MAX_TOKENS], role: tuning}
 video-fps: {flags: [--video-fps], kind: number, env: [LLAMA_ARG_VIDEO_FPS], role: tuning}
 video-timestamp-interval: {flags: [--video-timestamp-interval], kind: int, env: [LLAMA_ARG_VIDEO_TIMESTAMP_INTERVAL], role: tuning}
 video-ffmpeg-dir: {flags: [--video-ffmpeg-dir], kind: path, env: [LLAMA_ARG_VIDEO_FFMPEG_DIR], role: runs}
@@ -203,7 +204,7 @@ alias: {flags: [--alias, -a], kind: text, env: [LLAMA_ARG_ALIAS], repeats: comma
 tags: {flags: [--tags], kind: text, env: [LLAMA_ARG_TAGS], repeats: commas, role: tuning}
 embd-normalize: {flags: [--embd-normalize], kind: int, role: tuning}
 host: {flags: [--host], kind: text, env: [LLAMA_ARG_HOST], role: exposes, group: address}
-port: {flags: [--port], kind: int, env: [LLAMA_ARG_PORT], role: tuning, group: address}
+port: {flags: [--port], kind: int, within: [0, 65535], env: [LLAMA_ARG_PORT], role: tuning, group: address}
 reuse-port: {flags: [--reuse-port], env: [LLAMA_ARG_REUSE_PORT], role: exposes, group: address}
 path: {flags: [--path], kind: path, env: [LLAMA_ARG_STATIC_PATH], role: exposes}
 cors-origins: {flags: [--cors-origins], kind: text, env: [LLAMA_ARG_CORS_ORIGINS], role: exposes, group: address}
@@ -231,7 +232,7 @@ timeout: {flags: [--timeout, -to], kind: int, env: [LLAMA_ARG_TIMEOUT], role: tu
 sse-ping-interval: {flags: [--sse-ping-interval], kind: int, env: [LLAMA_ARG_SSE_PING_INTERVAL], role: tuning}
 threads-http: {flags: [--threads-http], kind: int, env: [LLAMA_ARG_THREADS_HTTP], role: tuning}
 cache-prompt: {flags: [--cache-prompt], negated: [--no-cache-prompt], env: [LLAMA_ARG_CACHE_PROMPT], role: tuning}
-cache-reuse: {flags: [--cache-reuse], kind: int, env: [LLAMA_ARG_CACHE_REUSE], role: tuning}
+cache-reuse: {flags: [--cache-reuse], kind: int, tokens: true, env: [LLAMA_ARG_CACHE_REUSE], role: tuning}
 metrics: {flags: [--metrics], env: [LLAMA_ARG_ENDPOINT_METRICS], role: tuning}
 props: {flags: [--props], env: [LLAMA_ARG_ENDPOINT_PROPS], role: exposes}
 slots: {flags: [--slots], negated: [--no-slots], env: [LLAMA_ARG_ENDPOINT_SLOTS], role: tuning}
@@ -245,7 +246,7 @@ jinja: {flags: [--jinja], negated: [--no-jinja], env: [LLAMA_ARG_JINJA], role: t
 reasoning-format: {flags: [--reasoning-format], kind: text, env: [LLAMA_ARG_THINK], role: tuning}
 reasoning: {flags: [--reasoning, -rea], kind: toggle, env: [LLAMA_ARG_REASONING], role: tuning}
 reasoning-effort: {flags: [--reasoning-effort], kind: text, env: [LLAMA_ARG_REASONING_EFFORT], role: tuning}
-reasoning-budget: {flags: [--reasoning-budget], kind: int, within: [-1, 2147483647], env: [LLAMA_ARG_THINK_BUDGET], role: tuning}
+reasoning-budget: {flags: [--reasoning-budget], kind: int, tokens: true, within: [-1, 2147483647], env: [LLAMA_ARG_THINK_BUDGET], role: tuning}
 reasoning-budget-message: {flags: [--reasoning-budget-message], kind: text, env: [LLAMA_ARG_THINK_BUDGET_MESSAGE], role: tuning}
 reasoning-preserve: {flags: [--reasoning-preserve], negated: [--no-reasoning-preserve], env: [LLAMA_ARG_REASONING_PRESERVE], role: tuning}
 chat-template: {flags: [--chat-template], kind: text, env: [LLAMA_ARG_CHAT_TEMPLATE], role: prompt}
@@ -274,7 +275,7 @@ mmap: {flags: [--mmap], negated: [--no-mmap], env: [LLAMA_ARG_MMAP], role: tunin
 direct-io: {flags: [--direct-io, -dio], negated: [--no-direct-io, -ndio], env: [LLAMA_ARG_DIO], role: tuning, group: loading}
 hf-repo-v: {flags: [--hf-repo-v, -hfv, -hfrv], kind: text, env: [LLAMA_ARG_HF_REPO_V], role: downloads}
 hf-file-v: {flags: [--hf-file-v, -hffv], kind: text, env: [LLAMA_ARG_HF_FILE_V], role: downloads}
-checkpoint-every-n-tokens: {flags: [--checkpoint-every-n-tokens, -cpent], kind: int, env: [LLAMA_ARG_CHECKPOINT_EVERY_NT], role: tuning}
+checkpoint-every-n-tokens: {flags: [--checkpoint-every-n-tokens, -cpent], kind: int, tokens: true, env: [LLAMA_ARG_CHECKPOINT_EVERY_NT], role: tuning}
 model-vocoder: {flags: [--model-vocoder, -mv], kind: path, role: reads}
 tts-use-guide-tokens: {flags: [--tts-use-guide-tokens], role: tuning}
 moe-cache-mib: {flags: [--moe-cache-mib], kind: int, role: tuning}

@@ -5,16 +5,14 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from llamadial.base.units import parse_tokens
 from llamadial.config.config import Config
-from llamadial.config.options import BY_SPELLING, OPTIONS, checked, spellings_of, truth
+from llamadial.config.options import BY_SPELLING, OPTIONS, SHORT_COUNT, checked, spellings_of, truth
 from llamadial.config.quoting import VARIABLE_NAME, cmd_set, cmd_word, sh_word
 from llamadial.errors import UserError
 
 EXPERTS = r"\.ffn_(up|down|gate|gate_up)_(ch|)exps"  # what -cmoe and -ncmoe move: LLM_FFN_EXPS_REGEX in common/common.h
 DENSE_FFN = r"\.ffn_(up|down|gate)\."  # those that -ncffn moves
 _FLAG = re.compile(r"(?:--?|[–—−]-?)[A-Za-z][\w.-]*(=.*)?", re.DOTALL)
-_TOKEN_COUNTS = ("ctx-size", "fit-ctx", "yarn-orig-ctx", "batch-size", "ubatch-size")
 
 
 @dataclass
@@ -30,14 +28,14 @@ class Parsed:
 
         After `common_params_parse_ex` in common/arg.cpp.
         """
-        if name in _TOKEN_COUNTS and re.fullmatch(r"[0-9]{1,7}[kKmM]|[0-9]{1,3}(,[0-9]{3}){1,3}", value):
-            self.repairs.append(f"llama-server takes only digits, so --{name} {value} became {parse_tokens(value)}.")
-            value = str(parse_tokens(value))
+        typed = value
         try:
             value = checked(name, value)
         except UserError as error:
             self.problems.append(str(error))
             return
+        if name in OPTIONS and OPTIONS[name].tokens and SHORT_COUNT.fullmatch(typed):
+            self.repairs.append(f"llama-server takes only digits, so --{name} {typed} became {value}.")
         flags = dict(self.config.flags)
         repeats = OPTIONS[name].repeats if name in OPTIONS else None
         if repeats == "words":

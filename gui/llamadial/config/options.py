@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 
 from llamadial.base.stored import resource
+from llamadial.base.units import parse_tokens
 from llamadial.errors import UserError
 
 Role = Literal["tuning", "model", "prompt", "runs", "exposes", "secret", "writes", "reads", "downloads", "exits"]
@@ -15,6 +16,7 @@ FlagGroup = Literal[
     "model", "projector", "draft", "to-ram", "placement", "devices", "fitting", "cache", "cpu", "loading", "address",
     "credential", "router",
 ]  # fmt: skip
+SHORT_COUNT = re.compile(r"[0-9]{1,7}(\.[0-9]{1,3})?[kKmM]|[0-9]{1,3}(,[0-9]{3}){1,3}")
 _TRUE = {"true", "on", "enabled", "1", "yes"}
 _FALSE = {"false", "off", "disabled", "0", "no"}
 
@@ -27,6 +29,7 @@ class Option(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     choices: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
     repeats: Literal["commas", "words", "max"] | None = None
+    tokens: bool = False
     fork: str | None = None
     group: FlagGroup | None = None
     within: tuple[int, int] = (-(2**31), 2**31 - 1)  # std::stoi's
@@ -80,6 +83,8 @@ def checked(name: str, value: str) -> str:
             return word
         case "int" | "layers" if re.fullmatch(r"[-+]?[0-9]{1,10}", word):
             return str(int(word))
+        case "int" if option.tokens and SHORT_COUNT.fullmatch(word):
+            return str(parse_tokens(word))
         case "number" if re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", word):
             if math.isfinite(float(word)):
                 return word

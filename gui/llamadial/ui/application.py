@@ -49,12 +49,14 @@ class Application:
 
     async def begin(self, file: str = "") -> None:
         workspace, last = self.workspace, self._last
+        self.window.restoring = True
         await workspace.app.begin(last)
         workspace.changed.connect(self._saving.start)
         if file:
             self.window.open_file(Path(file))
         elif last.page in pages.PAGES and self.window.page_name == "Tune":
             self.window.show_page(last.page)
+        self.window.restoring = False
         self._tray = Tray(workspace, self.window)
         await offer_to_stop(workspace, self.window.banner)
         if self._at_login:

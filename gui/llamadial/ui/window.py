@@ -6,11 +6,21 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QHideEvent,
+    QKeySequence,
+    QShortcut,
+    QShowEvent,
+)
 from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
 
 from llamadial.app.presets import library
 from llamadial.app.servers.launcher import Clash, Place
+from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.models.names import is_gguf
 from llamadial.ui import pages, theme
@@ -18,8 +28,8 @@ from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.server.question import ask_place
 from llamadial.ui.status import StatusLine
-from llamadial.ui.widgets.basics import column, described, holder, row
-from llamadial.ui.widgets.notices import Banner
+from llamadial.ui.widgets.basics import ENTER_KEYS, column, described, holder, row
+from llamadial.ui.widgets.notices import Toast
 from llamadial.ui.workspace import Workspace
 
 _FRAME = QSize(8, 40)  # room for the title bar and the borders, which are not known before the window is shown
@@ -34,14 +44,16 @@ class Window(QMainWindow):
         super().__init__()
         self.workspace, self.tasks = workspace, Tasks(self)
         self.page_name = ""
+        self.restoring = False  # the app is changing pages and settings by itself, which mends nothing
+        self._noticed_at: Config | None = None
         self.may_close: Callable[[], bool] = lambda: True
         workspace.app.launcher.ask = self._ask_place
         self._pages: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
-        self.banner, self.welcome, self.status = Banner(closable=True), Banner(closable=True), StatusLine(workspace)
+        self.banner, self.welcome, self.status = Toast(self), Toast(self), StatusLine(workspace)
         self._fade = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
         self._fade.timeout.connect(self.banner.hide)
-        content = column(self.welcome, (self._stack, 1), self.banner, margin=12)
+        content = column((self._stack, 1), margin=12)
         self.setCentralWidget(holder(row(self._make_rail(), (content, 1), spacing=0)))
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
@@ -54,6 +66,8 @@ class Window(QMainWindow):
         workspace.machine_changed.connect(self._offer_first_run)
         workspace.page_requested.connect(self._offer_first_run)
         self.welcome.dismissed.connect(lambda: self.tasks.run(workspace.computer.change_settings(first_run_done=True)))
+        workspace.changed.connect(self._end_mended_notice)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self._import_pasted)
         self.show_page("Tune")
         self.tasks.run(self._follow_machine())
 
@@ -82,17 +96,35 @@ class Window(QMainWindow):
     def show_page(self, name: str) -> None:
         if name != self.page_name and self.focusWidget() not in self.buttons.values():
             self._stack.setFocus()  # or Qt hands it to the new page's first button, which a stray key then presses
+        if name != self.page_name:
+            self._end_notice()
         self._stack.setCurrentWidget(self.page(name))
         self.page_name = name
         for its_name, button in self.buttons.items():
             button.setChecked(its_name == name)
 
     def say(self, text: str, tone: theme.Tone) -> None:
-        """Good news fades; the rest stays until it is dismissed."""
+        """Good news fades. Any notice ends when the user changes the settings or the page."""
         self.banner.say(text, tone)
+        self._noticed_at = self.workspace.tuner.config
         self._fade.stop()
         if tone in ("good", "info"):
             self._fade.start()
+
+    def _end_mended_notice(self) -> None:
+        if self._noticed_at is not None and self._noticed_at != self.workspace.tuner.config:
+            self._end_notice()
+
+    def _end_notice(self) -> None:
+        if self.restoring:
+            self._noticed_at = None
+        elif self.banner.button.isHidden():  # an offer stays
+            self._noticed_at = None
+            self.banner.hide()
+
+    def _import_pasted(self) -> None:
+        if self.page_name in ("Tune", "Zoo") and (text := QGuiApplication.clipboard().text().strip()):
+            pages.open_import(self.workspace, self, text=text)
 
     def open_file(self, path: Path) -> None:
         """Tune a model or a preset. Anything else goes to the import dialog, which names what is wrong with it."""
@@ -156,7 +188,9 @@ class Window(QMainWindow):
             text = (
                 "New here? Llamadial can pick a model that suits this PC, fetch it and llama.cpp, and get it running."
             )
-            self.welcome.say(text, "info", ("Get started", lambda: pages.open_first_run(self.workspace, self)))
+            if self.welcome.isHidden():
+                self.welcome.say(text, "info", ("Get started", lambda: pages.open_first_run(self.workspace, self)))
+                self.banner.raise_()
 
     async def _follow_machine(self) -> None:
         while True:
@@ -180,4 +214,6 @@ def _rail_button(name: str, tip: str, on_click: Callable[[], object]) -> QToolBu
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
     button.setFixedWidth(button.fontMetrics().horizontalAdvance("Settings") + 18)
     button.clicked.connect(lambda: on_click())
+    for key in ENTER_KEYS:
+        QShortcut(QKeySequence(key), button, button.click).setContext(Qt.ShortcutContext.WidgetShortcut)
     return button

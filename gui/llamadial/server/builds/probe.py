@@ -22,6 +22,7 @@ from llamadial.server.process.exits import exit_cause
 UNIFIED, _SERVE = "llama", "serve"
 _LISTS_SERVE = re.compile(rf" +{_SERVE} +HTTP.*")  # app/llama.cpp
 _DEVICE = re.compile(r"\s+(\S+): (.*) \((\d+) MiB, (\d+) MiB free\)")
+_LIKE = "like b"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class Build:
     unified: bool = False  # it is upstream's one `llama` program, of which the server is a command
 
     @property
+    def title(self) -> str:
+        """With its version if it states one."""
+        return "llama.cpp" if self.version.startswith(_LIKE) else f"llama.cpp {self.version}".strip()
+
+    @property
     def command(self) -> list[str]:
         """The words that start its server, before any flag."""
         return [str(self.path), *[_SERVE] * self.unified]
@@ -60,7 +66,7 @@ async def probe(name: str, path: str | Path, env: Mapping[str, str] = {}, fork: 
     lines = await _self_description(build)
     entries, (claimed, commit) = read_help(lines), read_version(lines)
     engine = engine_of(entries, claimed, fork)
-    version = f"b{claimed}" if claimed == engine.number else commit if engine.fork else f"like b{engine.number}"
+    version = f"b{claimed}" if claimed == engine.number else commit if engine.fork else f"{_LIKE}{engine.number}"
     build = replace(build, version=version, engine=engine, help=entries, unified=_is_unified(lines))
     return replace(build, devices=await list_devices(build))
 

@@ -15,7 +15,7 @@ from llamadial.ui.autotune.trials import Trials
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, check_box, column, combo, holder, number_box, row
 from llamadial.ui.widgets.measuring import RunBar, captioned
-from llamadial.ui.widgets.notices import Banner, EmptyState
+from llamadial.ui.widgets.notices import Banner, EmptyState, Toast
 from llamadial.ui.workspace import Workspace
 
 _GOALS: dict[str, Goal] = {"A whole turn": "balanced", "Writing replies": "decode", "Reading prompts": "prefill"}
@@ -39,14 +39,14 @@ class AutotuneTab(QWidget):
         self.tuning: Autotune | None = None
         self._tuner: Autotuner | None = None
         self._seconds = 0.0
-        self.banner, self.progress, self.trials = Banner(closable=True), RunBar(), Trials()
+        self.banner, self.progress, self.trials = Toast(self), RunBar(), Trials()
         self.tasks = Tasks(self, self.banner.say)
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._refresh)
         self._body = QStackedWidget()
         self._body.addWidget(EmptyState("Let real launches decide", _ABOUT))
         self._body.addWidget(holder(column((self.trials, 1), self._footer())))
-        self.setLayout(column(self._controls(), self.banner, (self._body, 1)))
+        self.setLayout(column(self._controls(), (self._body, 1)))
         workspace.changed.connect(self._describe)
         workspace.session_changed.connect(self._describe)
         self._refresh()

@@ -13,7 +13,8 @@ from llamadial.ui.bench.history import ResultList
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, holder, line_edit, number_box, row
 from llamadial.ui.widgets.measuring import RunBar, captioned
-from llamadial.ui.widgets.notices import Banner, EmptyState
+from llamadial.ui.widgets.notices import EmptyState, Toast
+from llamadial.ui.widgets.token_box import TokenBox
 from llamadial.ui.workspace import Workspace
 
 _ABOUT = (
@@ -26,7 +27,7 @@ class BenchTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.banner, self.progress = Banner(closable=True), RunBar()
+        self.banner, self.progress = Toast(self), RunBar()
         self.tasks = Tasks(self, self.banner.say)
         self._benchmark: Benchmark | None = None
         self.history, self.comparison = ResultList(), Comparison()
@@ -34,7 +35,7 @@ class BenchTab(QWidget):
         self._body = QStackedWidget()
         self._body.addWidget(EmptyState("No results yet", _ABOUT))
         self._body.addWidget(self._results_view())
-        self.setLayout(column(self._controls(), self.banner, (self._body, 1)))
+        self.setLayout(column(self._controls(), (self._body, 1)))
         workspace.session_changed.connect(self._enable)
         self.history.currentRowChanged.connect(self._enable)
         self._enable()
@@ -46,7 +47,7 @@ class BenchTab(QWidget):
         self.depths.setText("1k, 4k, 16k")
         self.depths.setFixedWidth(170)
         tip = "Tokens generated in each run. A short reply can hide a card that is spilling into system memory."
-        self.tokens = number_box("Reply length", tip, Plan.tokens, 8, 16384, " tokens", 64)
+        self.tokens = TokenBox("Reply length", tip, Plan.tokens, 8, 16384, 64)
         self.repeats = number_box("Runs of each", "More runs show the spread better.", Plan.repeats, 1, 100)
         self.hint = ElidedLabel(role="muted")
         self.run = Button("Run benchmark", "Measure the running server", self._start, "play", "primary")

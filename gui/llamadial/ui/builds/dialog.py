@@ -172,7 +172,7 @@ class BuildsDialog(Dialog):
     def _columns(self) -> list[Column[BuildEntry]]:
         return [
             Column("Name", lambda status: status.named.name + "  (default)" * self._is_default(status), 230),
-            Column("Version", lambda status: status.version or "", 130),
+            Column("Version", lambda status: (status.version or "").replace("like b", "about build "), 130),
             Column("Kind", _kind, 170),
             Column("Sees", _sees, tone=_tone, tip=lambda status: status.problem or _sees(status)),
         ]

@@ -22,9 +22,19 @@ from llamadial.ui.models.columns import Result, basis_of, explained, outlook_col
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
-from llamadial.ui.widgets.basics import Button, ElidedLabel, add_action, card, column, label, row, search_box
+from llamadial.ui.widgets.basics import (
+    LAUNCH_KEYS,
+    Button,
+    ElidedLabel,
+    add_action,
+    card,
+    column,
+    label,
+    row,
+    search_box,
+)
 from llamadial.ui.widgets.dialogs import pick_folder
-from llamadial.ui.widgets.notices import Banner, EmptyState
+from llamadial.ui.widgets.notices import EmptyState, Toast
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.widgets.wording import cards_text
 from llamadial.ui.workspace import Workspace
@@ -47,7 +57,7 @@ class LocalTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace, self.tasks = workspace, Tasks(self)
-        self.downloads, self.banner = workspace.downloads, Banner(closable=True)
+        self.downloads, self.banner = workspace.downloads, Toast(self)
         self.rows: list[LocalRow] = []
         self.filter = search_box("Filter by name, quant or place", "Show only the models that have all these words")
         self.count = label(role="muted")
@@ -62,7 +72,7 @@ class LocalTab(QWidget):
         self.details = self._make_details()
         rescan = Button("", "Look for models again", self.rescan, "refresh")
         tools = row((self.filter, 2), self.count, None, self.folders, rescan)
-        self.setLayout(column(tools, (self.stack, 1), self.banner, self.details))
+        self.setLayout(column(tools, (self.stack, 1), self.details))
         self.filter.textChanged.connect(self._show_rows)
         self.table.selected.connect(self._show_details)
         self.table.activated.connect(lambda: self._tune() if self.tune.isVisible() else self._resume())
@@ -80,6 +90,7 @@ class LocalTab(QWidget):
         self.resume = Button("Resume download", "Fetch what is missing", self._resume, "download", "primary")
         self.tune = Button("Tune", "Open it on the Tune page, at this placement", self._tune, "tune")
         self.launch = Button("Launch", "Start it with a placement that fits this PC", self._launch, "play", "primary")
+        self.launch.press_on(LAUNCH_KEYS)
         reveal = Button("", "Show its folder", self._reveal, "folder")
         self.discard = Button("Discard", "Delete the part that has arrived", self._ask_to_discard, "trash")
         text = column(self.explanation, self.place, spacing=2)

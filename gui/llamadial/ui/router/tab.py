@@ -22,7 +22,7 @@ from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.router.form import RouterForm
 from llamadial.ui.router.models import model_table, plan_table
 from llamadial.ui.widgets.basics import Button, card, column, copy_button, holder, label, row
-from llamadial.ui.widgets.notices import Banner, EmptyState, FindingList
+from llamadial.ui.widgets.notices import EmptyState, FindingList, Toast
 from llamadial.ui.workspace import Workspace
 
 _ABOUT = (
@@ -35,7 +35,7 @@ class RouterTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.banner, self.findings, self.form = Banner(closable=True), FindingList(), RouterForm()
+        self.banner, self.findings, self.form = Toast(self), FindingList(), RouterForm()
         self.tasks = Tasks(self, self.banner.say)
         tip = "Start llama-server with --models-preset"
         self.start = Button("Start router", tip, lambda: self.tasks.run(self._start(), "start"), "play", "primary")
@@ -47,7 +47,7 @@ class RouterTab(QWidget):
         self._body.addWidget(self._models_view())
         self.planned = plan_table()
         self._body.addWidget(self.planned)
-        self.setLayout(row(side, (column(self.banner, self.findings, (self._body, 1)), 1), spacing=10))
+        self.setLayout(row(side, (column(self.findings, (self._body, 1)), 1), spacing=10))
         self._poll = QTimer(self, interval=2000)
         self._poll.timeout.connect(self._look)
         self.form.edited.connect(lambda: self.tasks.run(self._edited(), "check"))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from llamadial.app.servers.session import Session
 from llamadial.ui.launching import launch_tuned
 from llamadial.ui.theme import Tone
-from llamadial.ui.widgets.basics import Button, ElidedLabel, column, copy_button, described, row
+from llamadial.ui.widgets.basics import LAUNCH_KEYS, SAVE_KEYS, Button, ElidedLabel, column, copy_button, described, row
 from llamadial.ui.widgets.notices import ToneIcon
 from llamadial.ui.workspace import Workspace
 from llamadial.ui.zoo.save import SaveDialog
@@ -51,6 +51,8 @@ class ServerHeader(QWidget):
         self.dismiss = Button("Close", "Take it off this page", lambda: run(workspace.pool.close(workspace.session)))
         tip = "Start the server that this page shows again or, if there is none, what is in Tune"
         self.launch = Button("Launch", tip, self._launch, "play", "primary")
+        for button, keys in (self.launch, LAUNCH_KEYS), (self.restart, LAUNCH_KEYS), (self.save, SAVE_KEYS):
+            button.press_on(keys)
         text = column(self.title, self.details, spacing=0)
         tools = self.progress, self.web, self.copy, self.attach, self.save
         self.setLayout(
@@ -65,7 +67,7 @@ class ServerHeader(QWidget):
             "for embeddings or ranks" if session.embeds else None,
             session.url if session.active and session.url != session.title else None,
             "attached" if session.source == "attached" and session.active else None,
-            f"llama.cpp {version}" if (version := build.version if build else session.facts.version) else None,
+            build.title if build else session.facts.version and f"llama.cpp {session.facts.version}",
             f"process {session.telemetry.pid}" if session.active and session.telemetry.pid else None,
         ]
         for label, text in (self.title, session.title or "Server"), (self.details, " · ".join(filter(None, details))):

@@ -10,9 +10,11 @@ from llamadial.fit.findings import Finding, Fix
 from llamadial.server.diagnose.from_log import fix_text
 from llamadial.ui.autotune.tab import AutotuneTab
 from llamadial.ui.bench.tab import BenchTab
+from llamadial.ui.connect.tab import ConnectTab
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.router.tab import RouterTab
+from llamadial.ui.selftest.tab import SelfTestTab
 from llamadial.ui.server.attach import AttachDialog
 from llamadial.ui.server.header import ServerHeader
 from llamadial.ui.server.log_view import LogView
@@ -20,10 +22,12 @@ from llamadial.ui.server.overview import Overview
 from llamadial.ui.server.switcher import Switcher
 from llamadial.ui.snapshots.tab import SnapshotsTab
 from llamadial.ui.widgets.basics import Button, column, holder, tooltip
-from llamadial.ui.widgets.notices import Banner, EmptyState
+from llamadial.ui.widgets.notices import EmptyState, Toast
 from llamadial.ui.workspace import Workspace
 
 _TOOLS: dict[str, tuple[Callable[[Workspace], QWidget], str]] = {
+    "Connect": (ConnectTab, "Settings for your coding agent or chat program"),
+    "Self-test": (SelfTestTab, "Check tools, JSON, the cache and long context"),
     "Benchmark": (BenchTab, "Measure the running server at several depths"),
     "Auto-tune": (AutotuneTab, "Try real launches to find the fastest settings"),
     "Router": (RouterTab, "Serve several presets at one address"),
@@ -36,7 +40,7 @@ class ServerPage(QWidget):
         super().__init__()
         self._workspace, self.tasks = workspace, Tasks(self)
         self.switcher, self.header = Switcher(workspace.pool), ServerHeader(workspace, self.open_attach)
-        self.banner = Banner(closable=True)
+        self.banner = Toast(self)
         self.overview, self.log = Overview(workspace.pool), LogView(workspace.pool)
         self.overview.findings.fix_chosen.connect(lambda fix: self.tasks.run(self._apply(fix)))
         self._empty = EmptyState(
@@ -58,7 +62,7 @@ class ServerPage(QWidget):
         for name, (_, tip) in _TOOLS.items():
             self._add_tab(name, tip)
         self.tabs.currentChanged.connect(self._tab_chosen)
-        self.setLayout(column(self.switcher, self.header, self.banner, (self.tabs, 1), spacing=6))
+        self.setLayout(column(self.switcher, self.header, (self.tabs, 1), spacing=6))
         self._telemetry = self._workspace.session.telemetry
         workspace.session_changed.connect(self.refresh)
         self.refresh()
@@ -67,7 +71,9 @@ class ServerPage(QWidget):
         """A tool's tab is made when it is first needed."""
         if name not in self._tools:
             self._tools[name] = _TOOLS[name][0](self._workspace)
-            self._layouts[name].addWidget(self._tools[name])
+            self._layouts[name].addWidget(tool := self._tools[name])
+            if isinstance(tool, SelfTestTab):
+                tool.fix_chosen.connect(lambda fix: self.tasks.run(self._apply(fix)))
         return self._tools[name]
 
     def open_attach(self) -> AttachDialog:

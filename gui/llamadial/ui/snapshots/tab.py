@@ -20,7 +20,7 @@ from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, card, column, combo, holder, label, line_edit, number_box, row
 from llamadial.ui.widgets.measuring import captioned
-from llamadial.ui.widgets.notices import Banner, EmptyState
+from llamadial.ui.widgets.notices import Banner, EmptyState, Toast
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.workspace import Workspace
 
@@ -50,7 +50,7 @@ class SnapshotsTab(QWidget):
         self._served: ActiveModel | None = None
         self._seen: object = None
         self._follows_use = True  # the slot that was last used is chosen, until the user picks one
-        self.banner, self.obstacle = Banner(closable=True), Banner()
+        self.banner, self.obstacle = Toast(self), Banner()
         self.tasks = Tasks(self, self.banner.say)
         self.table = Table("Snapshots", _COLUMNS, lambda one: one.path)
         self.table.selected.connect(self._enable)
@@ -58,7 +58,7 @@ class SnapshotsTab(QWidget):
         self._body = QStackedWidget()
         self._body.addWidget(EmptyState("No snapshots yet", _ABOUT))
         self._body.addWidget(self.table)
-        self.setLayout(column(self._controls(), self.obstacle, self.banner, (self._body, 1), self._footer()))
+        self.setLayout(column(self._controls(), self.obstacle, (self._body, 1), self._footer()))
         workspace.session_changed.connect(self._follow)
         self._enable()
         self.tasks.run(self._read(), "read")

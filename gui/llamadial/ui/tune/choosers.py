@@ -6,11 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from llamadial.app.models.quants import catalogue_flags
 from llamadial.hardware.machine import Machine
-from llamadial.models import catalogue
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.machine_dialog import MachineDialog
+from llamadial.ui.tune.model_menu import ModelMenu
 from llamadial.ui.widgets.basics import Button, add_action, row
 from llamadial.ui.widgets.dialogs import GGUF_FILES, ask_text, pick_file
 from llamadial.ui.widgets.wording import cards_text
@@ -25,7 +24,11 @@ class Choosers(QWidget):
         self.model = Button("Model", "The model to tune (-m or -hf). Ctrl+O opens a file.", icon="models")
         self.machine = Button("", "The machine that the estimate is for: this PC, or any other.")
         self.build = Button("", "The llama.cpp build that is priced and launched.")
-        for button, fill in (self.model, self._models), (self.machine, self._machines), (self.build, self._builds):
+        others = {"Open a GGUF file…": self.browse, "From Hugging Face…": self._ask_repo}
+        self.models = ModelMenu(self.model, self._open, **others)
+        self.model.setMenu(self.models)
+        self.model.setMinimumWidth(110)
+        for button, fill in (self.machine, self._machines), (self.build, self._builds):
             menu = QMenu(button)
             menu.aboutToShow.connect(menu.clear)
             menu.aboutToShow.connect(partial(fill, menu))
@@ -39,7 +42,7 @@ class Choosers(QWidget):
         for button, text in (
             (self.model, workspace.tuner.document.title),
             (self.machine, _machine_text(workspace.tuner.machine)),
-            (self.build, f"llama.cpp {build.version}" if build else "Get llama.cpp"),
+            (self.build, build.title if build else "Get llama.cpp"),
         ):
             button.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 270))
 
@@ -53,17 +56,6 @@ class Choosers(QWidget):
 
     def _open(self, flags: dict[str, str], ask_hub: bool = False) -> None:
         self.tasks.run(self._workspace.app.open_model(flags, ask_hub), "model")
-
-    def _models(self, menu: QMenu) -> None:
-        add_action(menu, "Open a GGUF file…", self.browse)
-        add_action(menu, "Models on this PC", lambda: self._workspace.page_requested.emit("Models"))
-        add_action(menu, "From Hugging Face…", self._ask_repo)
-        listed = menu.addMenu("Try one without downloading it")
-        for entry in sorted(catalogue.entries(), key=lambda entry: entry.name.casefold()):
-            add_action(listed, entry.name, partial(self._open_entry, entry))
-
-    def _open_entry(self, entry: catalogue.KnownModel) -> None:
-        self._open(catalogue_flags(entry))
 
     def _ask_repo(self) -> None:
         prompt = "A repository, as owner/name or owner/name:quant. Only the files’ headers are read."

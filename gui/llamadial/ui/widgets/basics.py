@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -28,6 +30,8 @@ from PySide6.QtWidgets import (
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 
+ENTER_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter
+LAUNCH_KEYS, SAVE_KEYS = ("Ctrl+Return", "Ctrl+Enter"), ("Ctrl+S",)
 W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
 LabelRole = Literal["", "title", "heading", "muted", "mono"]
@@ -120,6 +124,19 @@ class Button(QPushButton):
         self.setProperty("opens", True)
         self.style().polish(self)
 
+    def press_on(self, keys: Iterable[str]) -> None:
+        """While it can be seen, these keys press it, wherever the focus is."""
+        shortcut = QShortcut(self)
+        shortcut.setKeys([QKeySequence(key) for key in keys])
+        shortcut.activated.connect(self.click)
+
+    @qt_override
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER_KEYS and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
     def set_icon(self, name: str) -> None:
         self.setProperty("glyph", name)
         if name:
@@ -181,7 +198,25 @@ def search_box(placeholder: str, tip: str) -> QLineEdit:
     made = line_edit(placeholder, tip, placeholder)
     made.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
     made.setClearButtonEnabled(True)
+    down = QKeySequence(Qt.Key.Key_Down)
+    QShortcut(down, made, lambda: _enter_results(made)).setContext(Qt.ShortcutContext.WidgetShortcut)
     return made
+
+
+def _enter_results(search: QWidget) -> None:
+    """They are the next list or text that Tab would come to."""
+    widget = search.nextInFocusChain()
+    while widget and widget is not search:
+        if (
+            isinstance(widget, QAbstractItemView | QPlainTextEdit)
+            and widget.isVisible()
+            and widget.focusPolicy() != Qt.FocusPolicy.NoFocus
+        ):
+            widget.setFocus()
+            if isinstance(widget, QAbstractItemView) and not widget.selectionModel().hasSelection():
+                widget.setCurrentIndex(widget.model().index(0, 0))
+            return
+        widget = widget.nextInFocusChain()
 
 
 def code_box(name: str, tip: str, read_only: bool = True) -> QPlainTextEdit:
@@ -215,10 +250,23 @@ def card(*items: Item, spacing: int = 8) -> QFrame:
     return made
 
 
+class _FollowingArea(QScrollArea):
+    """Scrolls to a control that the keyboard brings the focus to."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        if isinstance(app := QApplication.instance(), QApplication):
+            app.focusChanged.connect(self._follow)
+
+    def _follow(self, _: object, focused: QWidget | None) -> None:
+        if focused and self.isAncestorOf(focused) and QGuiApplication.mouseButtons() == Qt.MouseButton.NoButton:
+            self.ensureWidgetVisible(focused, 0, 24)
+
+
 def scrolled(layout: QLayout) -> QScrollArea:
     content = holder(layout)
     content.setProperty("role", "scrolled")
-    area = QScrollArea()
+    area = _FollowingArea()
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)

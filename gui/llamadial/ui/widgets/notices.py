@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -10,6 +10,8 @@ from llamadial.fit.findings import Finding
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import Button, column, label, row, set_tone
+
+_INSET, _KEPT_CLEAR = 4, 360
 
 
 class ToneIcon(QWidget):
@@ -60,6 +62,43 @@ class Banner(QFrame):
         self._icon.show_tone(tone)
         set_tone(self, tone)
         self.setVisible(bool(text))
+
+
+class Toast(Banner):
+    """A banner that floats over the foot of the window, so that nothing moves. It goes when its owner is left."""
+
+    def __init__(self, owner: QWidget) -> None:
+        super().__init__(closable=True)
+        self._owner = owner
+        self.setParent(owner)
+        self.setProperty("floats", True)
+        owner.installEventFilter(self)
+
+    def say(
+        self, text: str, tone: theme.Tone = "error", action: tuple[str, Callable[[], object]] | None = None
+    ) -> None:
+        if self.parentWidget() is not (window := self._owner.window()):
+            self.setParent(window)
+            window.installEventFilter(self)
+        super().say(text, tone, action)
+        self._place()
+        self.raise_()
+
+    @qt_override
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.Resize and watched is self.parentWidget():
+            self._place()
+        elif kind == QEvent.Type.Hide and watched is not self.parentWidget() and not event.spontaneous():
+            self.hide()
+        return False
+
+    def _place(self) -> None:
+        """Over the left of the status line, whose figures and Stop stay in view."""
+        window = self._owner.window()
+        width = max(window.width() - _KEPT_CLEAR, window.width() // 2)
+        height = self.heightForWidth(width)
+        self.setGeometry(_INSET, window.height() - height - _INSET, width, height)
 
 
 class FindingList(QWidget):

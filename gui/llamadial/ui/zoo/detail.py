@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QTabWidget
 
 from llamadial.app.presets.rating import Rating
 from llamadial.fit.result import HOST
-from llamadial.ui.widgets.basics import Button, add_action, code_box, column, holder, label, row, scrolled
+from llamadial.ui.widgets.basics import LAUNCH_KEYS, Button, add_action, code_box, column, holder, label, row, scrolled
 from llamadial.ui.widgets.notices import Banner
 from llamadial.ui.workspace import Workspace
 from llamadial.ui.zoo.actions import Actions
@@ -39,6 +39,7 @@ class DetailPane(QFrame):
         self.share = self._button(
             "Share", "See it without keys and paths, as a file or a post", actions.share, "export"
         )
+        self.launch.press_on(LAUNCH_KEYS)
         self.more = Button("", "More: export, locate, rename, delete", icon="more")
         self._menu = QMenu(self)
         self.more.clicked.connect(lambda: self.menu().popup(self.more.mapToGlobal(self.more.rect().bottomLeft())))

@@ -17,7 +17,7 @@ from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, code_box, column, holder, label, row
 from llamadial.ui.widgets.dialogs import Dialog
-from llamadial.ui.widgets.notices import Banner, EmptyState
+from llamadial.ui.widgets.notices import EmptyState, Toast
 from llamadial.ui.workspace import Workspace
 from llamadial.ui.zoo.actions import Actions
 from llamadial.ui.zoo.detail import DetailPane
@@ -36,7 +36,7 @@ class ZooPage(QWidget):
         self._filtered = Filter()  # as the rows were last chosen
         self._problems: dict[str, str] = {}
         self._wanted: tuple[Entry, Entry | None] | None = None  # to select once it is listed
-        self.banner = Banner(closable=True)
+        self.banner = Toast(self)
         self.tasks = Tasks(self, self.banner.say)
         self.acts = Actions(workspace, self, self.banner)
         self.filters, self.table, self.detail = FilterBar(), PresetTable(), DetailPane(workspace, self.acts)
@@ -70,7 +70,7 @@ class ZooPage(QWidget):
         splitter.addWidget(holder(left))
         splitter.addWidget(self.detail)
         splitter.setSizes([730, 450])
-        self.setLayout(column(self.banner, (splitter, 1)))
+        self.setLayout(column((splitter, 1)))
         for waiting in self._clear, self.skipped, self.detail:
             waiting.hide()
 
@@ -89,7 +89,7 @@ class ZooPage(QWidget):
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(lambda at: self.detail.menu().popup(table.viewport().mapToGlobal(at)))
         for key, act in ("F2", self.acts.rename), ("Del", self.acts.delete):
-            QShortcut(QKeySequence(key), table, self._with_selected(act), context=Qt.ShortcutContext.WidgetShortcut)
+            QShortcut(QKeySequence(key), table, self._with_selected(act)).setContext(Qt.ShortcutContext.WidgetShortcut)
         QShortcut(QKeySequence.StandardKey.Find, self, self.filters.search.setFocus)
         self.filters.search.returnPressed.connect(table.setFocus)
 
