@@ -9,19 +9,17 @@ from llamadial.app.models.quants import Variant
 from llamadial.app.solve import Solved, agreed
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
-from llamadial.base.units import MIB, size_text, tokens_text
+from llamadial.base.units import MIB, size_text
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix
-from llamadial.fit.memory.shape import asked_context
-from llamadial.fit.quality import family_in
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.choice import FELT, Label, choose, is_felt, nearest, recommended
-from llamadial.fit.solver.explain import listed, placement_text, spare_text
-from llamadial.fit.solver.goals import Solution, fastest_placement, refusal_text
+from llamadial.fit.solver.choice import FELT, Label, choose, is_felt
+from llamadial.fit.solver.goals import Solution
 from llamadial.fit.solver.placement import Candidate, best_placement
 from llamadial.fit.solver.plan import Brief, Point, point_of
+from llamadial.fit.solver.recommendation import delivers, sentence_of, solution_for
 from llamadial.fit.speed.turn import Turn, seconds_text
 
 _LEAST_USUAL_CONTEXT = 16384
@@ -71,25 +69,6 @@ def conversation_tokens(launch: Launch) -> int:
     return min(tokens or asked, asked)
 
 
-def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
-    """The first option of a plan, as the solver's goals give theirs. Blocks."""
-    point = nearest(scenario, config, brief)
-    return Solution(point.config, point.estimate, _delivers(point, brief), _sentence(point, brief), scenario.model)
-
-
-def completed(scenario: Scenario, config: Config, turn: Turn) -> Solution:
-    """The flags, with the plan's choice of the placement and of whatever they leave open. Blocks.
-
-    When that does not fit, the explanation says what would.
-    """
-    config = config.effective().without(groups.PLACEMENT)
-    tokens = asked_context(scenario.model, config, scenario.engine)
-    point = recommended(scenario, config, brief := Brief(turn, tokens, {*config.flags, "ctx-size"}))
-    if not point.fits:
-        return fastest_placement(scenario, config)
-    return Solution(point.config, point.estimate, True, _sentence(point, replace(brief, tokens=0)), scenario.model)
-
-
 async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), checking: bool = False) -> Plan:
     """`variants` are the model's quants. The search runs on a thread, and gives way to the window."""
     if checking:  # what the build says of the given file corrects the whole search
@@ -129,7 +108,7 @@ async def confirmed(option: Option, brief: Brief) -> Solved:
         if found.estimate.verdict != "fits":
             found = best_placement(scenario, config, brief.locked, "n-cpu-ffn" in config.flags)
         point = point_of(scenario, found, brief.turn)
-        return Solution(*found, point.fits, _sentence(point, brief), scenario.model)
+        return Solution(*found, point.fits, sentence_of(point, brief), scenario.model)
 
     return await agreed(option.launch, solver)
 
@@ -161,15 +140,11 @@ def _option(
 ) -> Option:
     point = replace(point, estimate=launch.estimate)
     sentences = [_trade(point, first[0].point)] if first and first[0].fits else []
-    sentences.append(_sentence(point, brief))
+    sentences.append(sentence_of(point, brief))
     if download:
         about = "about " * (download.where == "derived")
         sentences.append(f"Needs a download of {about}{size_text(download.layout.size_bytes / MIB)}.")
-    return Option(label, launch, point, _delivers(point, brief), " ".join(sentences), download)
-
-
-def _delivers(point: Point, brief: Brief) -> bool:
-    return point.fits and (point.estimate.shape.n_ctx_seq or 0) >= brief.tokens
+    return Option(label, launch, point, delivers(point, brief), " ".join(sentences), download)
 
 
 def _trade(point: Point, first: Point) -> str:
@@ -183,30 +158,3 @@ def _trade(point: Point, first: Point) -> str:
 
 def _times(ratio: float) -> str:
     return f"{ratio:.0%}" if ratio < 1 else f"{ratio:,.{int(ratio < 10)}f} times"
-
-
-def _sentence(point: Point, brief: Brief) -> str:
-    """The settings, the placement and the room that is left."""
-    scenario, config, estimate = point.scenario, point.config, point.estimate
-    if estimate.verdict == "invalid":
-        return refusal_text(estimate)
-    shape, (k, v) = estimate.shape, estimate.cache_types
-    settings = {
-        f"{k if k == v else f'{k}/{v}'} cache": True,
-        "one slot" if shape.n_parallel == 1 else f"{shape.n_parallel} slots": True,
-        f"micro-batches of {shape.n_ubatch:,}": "ubatch-size" in config.flags,
-        "MTP drafting": "mtp" in config.get("spec-type"),
-        "YaRN scaling, which costs some quality": "rope-scale" in config.flags and "rope-scale" not in brief.locked,
-    }
-    chosen = listed([text for text, holds in settings.items() if holds])
-    text = (
-        f"{scenario.model.quant} with {chosen}: {placement_text(scenario, estimate)}; {spare_text(scenario, estimate)}."
-    )
-    if k not in ("f16", "bf16", "f32") and (family := family_in(scenario.model)).fragile_cache > 1:
-        text += f" {family.name} suffers from a quantised cache more than most."
-    if not point.fits:
-        return f"Nothing fits, at any context. The lightest is {text}"
-    if not _delivers(point, brief):
-        most = tokens_text(shape.n_ctx_slot or 0)
-        return f"Nothing with this file holds {tokens_text(brief.tokens)} of context. {most} is the most, in {text}"
-    return text

@@ -4,7 +4,6 @@ import contextlib
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from llamadial.app.plan import completed
 from llamadial.app.scenario import scenario_for
 from llamadial.base.jobs import Job
 from llamadial.base.units import tokens_text
@@ -13,6 +12,7 @@ from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.fit.result import HOST, Estimate, Verdict
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.recommendation import completed
 from llamadial.fit.speed.decode import Speed, decode_speed
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.machine import Machine

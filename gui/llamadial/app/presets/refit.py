@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from llamadial.app.launch import Target, assemble
-from llamadial.app.plan import completed
 from llamadial.app.presets.library import ModelMissing, adopted, build_of, config_of, hardware_of
 from llamadial.app.presets.rating import Judge
 from llamadial.app.settings import SETTINGS
@@ -20,6 +19,7 @@ from llamadial.fit.result import DryRun
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.explain import listed
 from llamadial.fit.solver.goals import Solution, longest_context
+from llamadial.fit.solver.recommendation import completed
 from llamadial.zoo.diff import Change, changes, settings_of
 from llamadial.zoo.format.listing import Entry
 from llamadial.zoo.format.preset import BuildUsed, Preset

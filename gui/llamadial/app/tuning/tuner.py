@@ -14,7 +14,7 @@ from llamadial.app.computer import Computer
 from llamadial.app.launch import Launch, prepare
 from llamadial.app.models.quants import Variant, all_variants, opened, with_file
 from llamadial.app.models.sample import SAMPLE_MACHINE, sample_model, starting_config
-from llamadial.app.plan import Option, confirmed, solution_for, with_plan
+from llamadial.app.plan import Option, confirmed, with_plan
 from llamadial.app.scenario import readable_scenario
 from llamadial.app.solve import Solved, SolverGoal, agreed, solve
 from llamadial.app.tuning.document import Document
@@ -36,6 +36,7 @@ from llamadial.fit.neighbour import Neighbour
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import OFFLOAD_FLAGS, resplit, tried
 from llamadial.fit.solver.plan import CACHE_FLAGS, Brief
+from llamadial.fit.solver.recommendation import solution_for
 from llamadial.fit.speed.turn import Turn, Use
 from llamadial.hardware.machine import Machine
 from llamadial.models.layout import Layout

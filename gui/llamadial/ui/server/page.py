@@ -10,15 +10,15 @@ from llamadial.fit.findings import Finding, Fix
 from llamadial.server.diagnose.from_log import fix_text
 from llamadial.ui.autotune.tab import AutotuneTab
 from llamadial.ui.bench.tab import BenchTab
-from llamadial.ui.connect.tab import ConnectTab
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.router.tab import RouterTab
-from llamadial.ui.selftest.tab import SelfTestTab
 from llamadial.ui.server.attach import AttachDialog
+from llamadial.ui.server.connect import ConnectTab
 from llamadial.ui.server.header import ServerHeader
 from llamadial.ui.server.log_view import LogView
 from llamadial.ui.server.overview import Overview
+from llamadial.ui.server.selftest import SelfTestTab
 from llamadial.ui.server.switcher import Switcher
 from llamadial.ui.snapshots.tab import SnapshotsTab
 from llamadial.ui.widgets.basics import Button, column, holder, tooltip

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWid
 from llamadial.app.connect import live_connection, without_key
 from llamadial.app.servers.active_model import ActiveModel
 from llamadial.server.api.chat import Chat
-from llamadial.ui.connect.prompt_box import PromptBox
+from llamadial.ui.server.prompt_box import PromptBox
 from llamadial.ui.server.ready_tab import ReadyTab
 from llamadial.ui.widgets.basics import (
     ElidedLabel,

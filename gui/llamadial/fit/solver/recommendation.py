@@ -1,0 +1,65 @@
+"""The first option of a plan on its own, and the sentence that describes an option."""
+
+from dataclasses import replace
+
+from llamadial.base.units import tokens_text
+from llamadial.config import groups
+from llamadial.config.config import Config
+from llamadial.fit.memory.shape import asked_context
+from llamadial.fit.quality import family_in
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.choice import nearest, recommended
+from llamadial.fit.solver.explain import listed, placement_text, spare_text
+from llamadial.fit.solver.goals import Solution, fastest_placement, refusal_text
+from llamadial.fit.solver.plan import Brief, Point
+from llamadial.fit.speed.turn import Turn
+
+
+def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
+    """The first option of a plan, as the solver's goals give theirs. Blocks."""
+    point = nearest(scenario, config, brief)
+    return Solution(point.config, point.estimate, delivers(point, brief), sentence_of(point, brief), scenario.model)
+
+
+def completed(scenario: Scenario, config: Config, turn: Turn) -> Solution:
+    """The flags, with the plan's choice of the placement and of whatever they leave open. Blocks.
+
+    When that does not fit, the explanation says what would.
+    """
+    config = config.effective().without(groups.PLACEMENT)
+    tokens = asked_context(scenario.model, config, scenario.engine)
+    point = recommended(scenario, config, brief := Brief(turn, tokens, {*config.flags, "ctx-size"}))
+    if not point.fits:
+        return fastest_placement(scenario, config)
+    return Solution(point.config, point.estimate, True, sentence_of(point, replace(brief, tokens=0)), scenario.model)
+
+
+def delivers(point: Point, brief: Brief) -> bool:
+    return point.fits and (point.estimate.shape.n_ctx_seq or 0) >= brief.tokens
+
+
+def sentence_of(point: Point, brief: Brief) -> str:
+    """The settings, the placement and the room that is left."""
+    scenario, config, estimate = point.scenario, point.config, point.estimate
+    if estimate.verdict == "invalid":
+        return refusal_text(estimate)
+    shape, (k, v) = estimate.shape, estimate.cache_types
+    settings = {
+        f"{k if k == v else f'{k}/{v}'} cache": True,
+        "one slot" if shape.n_parallel == 1 else f"{shape.n_parallel} slots": True,
+        f"micro-batches of {shape.n_ubatch:,}": "ubatch-size" in config.flags,
+        "MTP drafting": "mtp" in config.get("spec-type"),
+        "YaRN scaling, which costs some quality": "rope-scale" in config.flags and "rope-scale" not in brief.locked,
+    }
+    chosen = listed([text for text, holds in settings.items() if holds])
+    text = (
+        f"{scenario.model.quant} with {chosen}: {placement_text(scenario, estimate)}; {spare_text(scenario, estimate)}."
+    )
+    if k not in ("f16", "bf16", "f32") and (family := family_in(scenario.model)).fragile_cache > 1:
+        text += f" {family.name} suffers from a quantised cache more than most."
+    if not point.fits:
+        return f"Nothing fits, at any context. The lightest is {text}"
+    if not delivers(point, brief):
+        most = tokens_text(shape.n_ctx_slot or 0)
+        return f"Nothing with this file holds {tokens_text(brief.tokens)} of context. {most} is the most, in {text}"
+    return text

@@ -1,1 +1,0 @@
-"""Pointing a client program at the running server."""

@@ -1,1 +1,0 @@
-"""The self-test of the running server."""
