@@ -21,11 +21,13 @@ def rated(file, **flags):
         ("Novel-27B-Q5_K_M.gguf", {}, None),
         ("Novel-35B-A3B-Q8_0.gguf", {}, "over"),
         ("Novel-35B-A3B-Q8_0.gguf", {"n_cpu_moe": "20"}, None),
+        ("Novel-35B-A3B-Q8_0.gguf", {"n_gpu_layers": "all"}, "over"),
+        ("Novel-35B-A3B-Q8_0.gguf", {"n_gpu_layers": "auto"}, None),
         ("Novel-Flash-Q8_0.gguf", {}, None),
     ],
 )
 def test_an_unknown_model_is_judged_by_its_name_only_where_that_is_clear(file, flags, verdict):
-    rating = rated(file, n_gpu_layers="99", **flags)
+    rating = rated(file, **{"n_gpu_layers": "99"} | flags)
     assert (rating.verdict, rating.estimate) == (verdict, None)
 
 

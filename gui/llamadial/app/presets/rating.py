@@ -187,7 +187,8 @@ def _by_name(preset: Preset, vram_mib: float, why: str) -> tuple[Verdict | None,
     if not billions or not quant:
         return None, why
     weights_mib = float(billions[1]) * 1e9 * (bits_of(quant) + _SCALE_BITS) / 8 / MIB
-    is_whole = preset.config.integer("n-gpu-layers", 0) >= 99 and groups.TO_RAM.isdisjoint(preset.flags)
+    layers = preset.config.get("n-gpu-layers")
+    is_whole = (layers == "all" or (layers.isdigit() and int(layers) >= 99)) and groups.TO_RAM.isdisjoint(preset.flags)
     verdict: Verdict | None = (
         "fits" if 2 * weights_mib < vram_mib else "over" if is_whole and weights_mib > vram_mib else None
     )
