@@ -31,6 +31,7 @@
   severity: fatal
   lines:
     - 'error while loading shared libraries: {library:lib(?:cudart|cublas|nccl)[^:]*}'
+    - 'Failed to load shared library {}: {library:lib(?:cudart|cublas|nccl)[^:]*}: cannot open'
     - '{library:(?:cudart|cublas)\w*\.dll} was not found'
   message: >-
     llama-server cannot start without {library}, a library of the CUDA version that it was built with. Unpack that
@@ -45,7 +46,8 @@
     - '{library:(?:llama|ggml|mtmd)[\w-]*\.dll} was not found'
   message: >-
     llama-server cannot find {library}, one of llama.cpp’s own libraries. Keep the program in the folder that it came
-    in, or put the libraries’ folder on LD_LIBRARY_PATH; after “cmake --install”, run ldconfig.
+    in, or put the libraries’ folder on the library path (LD_LIBRARY_PATH, PATH on Windows, DYLD_LIBRARY_PATH on a Mac).
+    After “cmake --install” on Linux, run ldconfig.
 - id: missing-library
   severity: fatal
   lines: ['{library:(?i:(?:vcruntime|msvcp|vcomp)140\w*\.dll)} was not found']
@@ -55,6 +57,7 @@
   lines:
     - 'error while loading shared libraries: {library:[^:]+}'
     - 'Error loading shared library {library:[^:]+}'
+    - 'Failed to load shared library {}: {library:[^:]+}: cannot open'
     - 'Library not loaded: {library:\S+}'
     - '{library:\b[\w.-]+\.(?i:dll)} was not found'
   message: >-
@@ -73,6 +76,24 @@
   message: >-
     llama-server loaded a library of another version, usually a libllama or libggml left by an older install. Remove
     that one, or put this build’s folder first on the library path.
+- id: cannot-start
+  severity: fatal
+  lines: ['llama-server: exec format error', 'cannot execute binary file', 'bad CPU type in executable']
+  message: This build is for another kind of processor or system, such as x86-64 in place of ARM. Use the one for this machine.
+  fix: *another
+- id: cannot-start
+  severity: fatal
+  lines:
+    - 'llama-server: {:(?:command )?not found|No such file or directory$}'
+    - 'command not found: llama-server'
+    - "llama-server{:(?:\\.exe)?}' is not recognized as"
+    - 'llama-server": executable file not found'
+    - 'status=203/EXEC'
+  message: llama-server was not found. Give its whole path, or put its folder on PATH; in PowerShell, begin with .\ in its folder.
+- id: cannot-start
+  severity: fatal
+  lines: ['llama-server: Permission denied']
+  message: llama-server may not be run. Allow it with “chmod +x”, and keep it off a drive that is mounted noexec.
 - id: no-gpu
   severity: fatal
   lines: ['could not select device driver "', 'nvidia-container-cli: initialization error', 'unknown or invalid runtime name: nvidia']
@@ -205,8 +226,9 @@
 - id: card-unsupported
   severity: fatal
   lines: &no-cuda-code
-    - 'CUDA error: no kernel image is available'
-    - 'CUDA error: invalid device function'
+    - 'CUDA error{}: no kernel image is available'
+    - 'CUDA error{}: invalid device function'
+    - 'CUBLAS_STATUS_ARCH_MISMATCH'
     - 'CUDA error: named symbol not found'
     - 'CUDA error: the function requires an architectural feature absent'
     - 'has no device code compatible with CUDA arch'
@@ -358,6 +380,18 @@
     The file uses a quantisation type ({type}) that this build does not have. Update llama.cpp; if a newer build refuses
     it too, use the fork that the model’s page names, or download a standard quant.
   fix: &update {label: Update llama.cpp…, opens: builds}
+- id: unknown-tensor-type
+  severity: refusal
+  lines: ["' has offset {:\\d+}, expected ", "' of type {:\\d+} {}not a multiple of block size"]
+  message: >-
+    The file’s tensors do not have the sizes that this build expects of their types. It was most likely quantised by a
+    fork or a newer build: use the one that the model’s page names, or download a standard quant.
+  fix: *another
+- id: damaged-model
+  severity: refusal
+  lines: ['GGUFv1 is no longer supported']
+  message: The file is in the first version of GGUF, which llama.cpp has dropped. Download a current conversion of the model.
+  fix: *models
 - id: damaged-model
   severity: refusal
   lines: ['failed to read key-value pairs', 'failed to read tensor info']
@@ -402,6 +436,11 @@
     The projector belongs to another model: its width is {projector:,}, and the model’s is {model:,}. Use the mmproj file
     from this model’s own repository.
   fix: &no-vision {label: Run without vision, changes: {mmproj: null, mmproj-auto: false}}
+- id: adapter-failed
+  severity: refusal
+  lines: ['failed to apply lora adapter: {why}']
+  message: "The LoRA adapter could not be applied: {why}. Use a GGUF adapter that was made for this model, or none."
+  fix: {label: Run without adapters, changes: {lora: null, lora-scaled: null}}
 - id: no-mtp
   severity: refusal
   lines: ["doesn't contain MTP layers", 'MTP requires {:the NextN block|n\w+ > 0}']
@@ -424,6 +463,11 @@
   lines: ['does not support split buffers']
   message: This build cannot split a model by row on these cards. Replace -sm row with -sm layer, or try -sm tensor.
   fix: &by-layer {label: Split by layer, changes: {split-mode: layer}}
+- id: split-unsupported
+  severity: fatal
+  lines: ['GGML_ASSERT(!(split && ', 'GGML_ASSERT({}split buffers']
+  message: This model has operations that cannot be split by row. Replace -sm row with -sm layer.
+  fix: *by-layer
 - id: split-unsupported
   severity: refusal
   lines: ["SPLIT_MODE_TENSOR not implemented for architecture '{name}'"]
@@ -488,7 +532,7 @@
 - id: crash
   severity: fatal
   lines:
-    - '{backend:CUDA|ROCm} error: {why:(?:an illegal|unspecified launch failure|misaligned address).*}'
+    - '{backend:CUDA|ROCm} error{}: {why:(?:an illegal|unspecified launch failure|misaligned address).*}'
     - '{why:Memory access fault} by GPU node'
   message: >-
     llama-server crashed on the card: {why}. That is a fault in this build’s GPU code or in the driver, not a lack of
@@ -645,6 +689,17 @@
   fix: *download
 - id: download-failed
   severity: suspect
+  lines: ['GET failed (429)', 'failed with status code: 429']
+  unless: *opened
+  message: Hugging Face refused the download for too many requests. Wait a few minutes, or set HF_TOKEN, which raises the limit.
+  fix: *download
+- id: download-failed
+  severity: suspect
+  lines: ['error writing to file: {file}', 'error opening local file for writing: {file}']
+  unless: *opened
+  message: The download could not be written to {file}. Make room on that disk, or set LLAMA_CACHE to a folder that has some.
+- id: download-failed
+  severity: suspect
   lines: ['HTTPLIB failed: {why}', 'error: {why:cannot make GET request.*}', 'GET failed ({why:\d+}', 'curl_easy_perform() failed: {why}']
   unless: *opened
   message: >-
@@ -720,7 +775,7 @@
   fix: *another
 - id: no-gpu
   severity: warning
-  lines: ['failed to initialize CUDA: system has unsupported display driver']
+  lines: ['failed to initialize CUDA: system has unsupported display driver', 'Driver/library version mismatch']
   message: >-
     The NVIDIA driver that is running does not match the CUDA driver library that was loaded, so everything runs on the
     CPU. Restart the PC if the driver was just updated; otherwise update it, or use a build or image with an older CUDA.
@@ -813,6 +868,20 @@
     memory and slows long prompts. Use the same type for K and V, f16 being the surest, or a newer build; “-fa on” would
     only move attention to the CPU.
   fix: *both-f16
+- id: flash-attention-dropped
+  severity: warning
+  lines: ['flash_attn {why:is not compatible with \S+|requires .*?} - forcing off']
+  message: >-
+    Flash attention was turned off, because in this build it {why}. That takes more memory and slows long prompts. A
+    newer build may have it for this model.
+  fix: *update
+- id: template-refused
+  severity: error
+  lines: ['got exception: {}"message":"{:Value is not callable|Unknown (?:method|argument|filter|type)|Undefined variable}{} at row ']
+  message: &template-broke >-
+    The model’s chat template failed on a request, often on its tools or a part of a message that it does not expect.
+    Update llama.cpp, or give a corrected template with --chat-template-file.
+  fix: *update
 - id: template-refused
   severity: error
   lines:
@@ -825,9 +894,7 @@
 - id: template-refused
   severity: error
   lines: ['got exception: {}While executing ', 'Unable to generate parser for this template']
-  message: >-
-    The model’s chat template failed on a request, often on its tools or a part of a message that it does not expect.
-    Update llama.cpp, or give a corrected template with --chat-template-file.
+  message: *template-broke
   fix: *update
 - id: template-refused
   severity: error
@@ -854,6 +921,26 @@
   message: >-
     A request with {medium} input was refused, because the server has no projector for it. Add the model’s mmproj file
     with --mmproj, and remove any --no-mmproj. A model that has no such file takes only text.
+- id: no-projector
+  severity: error
+  lines: ['model does not support multimodal requests']
+  message: >-
+    A request with an image or a sound was refused, because the server has no projector. Add the model’s mmproj file with
+    --mmproj, and remove any --no-mmproj.
+- id: media-unreadable
+  severity: error
+  lines: ['failed to decode image bytes', 'Failed to load image or audio file']
+  message: A request’s image or sound could not be read. Have the client send JPEG or PNG, or WAV or MP3.
+- id: image-too-large
+  severity: error
+  lines: ['failed to find a memory slot for batch']
+  with: ['failed to decode image', 'failed to decode mtmd chunk']
+  message: An image was refused, because the context had no room for its tokens. Raise the context, or lower --image-max-tokens.
+- id: embeddings-off
+  severity: error
+  lines: ["Pooling type 'none' is not OAI compatible"]
+  message: A request for embeddings was refused, because this model is not pooled. Add --pooling, of the kind that its page names.
+  fix: {label: Pool by the mean, changes: {pooling: mean}}
 - id: embeddings-off
   severity: error
   lines: ['This server does not support {what:embeddings|reranking}']
@@ -894,6 +981,13 @@
   message: >-
     The buffers exceed what macOS lets the GPU use, so a request may run out of memory. Shorten the context or use a
     smaller quant.
+- id: backend-broken
+  severity: error
+  lines: ['backend is in error state from a previous command buffer failure']
+  unless: ['kIOGPUCommandBufferCallbackError', 'command buffer {:\d+} failed with status']
+  message: >-
+    Every request fails since an earlier fault on the Mac’s GPU, which most often ran out of memory. Restart the server,
+    with a shorter context or a smaller quant.
 - id: no-pipeline
   severity: info
   lines: ['retrying without pipeline parallelism']

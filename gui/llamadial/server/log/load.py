@@ -279,7 +279,7 @@ def _purpose_short(reading: Reading, words: str) -> None:
     _short(reading, purpose=("the draft’s " + _PURPOSES[words][4:]) if reading.drafting else _PURPOSES[words])
 
 
-@RULES.on("out of memory", r"(?:CUDA|ROCm) error: out of memory")
+@RULES.on("out of memory", r"(?:CUDA|ROCm) error(?: \d+ at \S+)?: out of memory")
 @RULES.on("ErrorOutOfDeviceMemory", "^(?!.*pinned memory)")
 @RULES.on("CUDA error: the resource allocation failed")
 @RULES.on("CUBLAS_STATUS_ALLOC_FAILED")
