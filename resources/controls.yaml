@@ -64,10 +64,10 @@ Long context:
   - {flag: swa-full, label: Full sliding window, default: false,
      tip: "Give sliding-window layers a cache as long as the context. It takes much more memory, and re-reads less."}
 Vision:
-  - {flag: mmproj, label: Projector, default: none, wide: true, tip: "The mmproj file that lets this model see images."}
-  - {flag: mmproj-offload, label: Projector on the GPU, default: true,
+  - {flag: mmproj, label: Vision file, default: none, wide: true, tip: "The projector, or mmproj, that lets this model see images."}
+  - {flag: mmproj-offload, label: Vision on the GPU, default: true,
      tip: "Keep the projector on the first card. In RAM it frees VRAM, and images take longer to read."}
-  - {flag: mmproj-auto, label: Use a repo's projector, default: true,
+  - {flag: mmproj-auto, label: Vision from the repo, default: true,
      tip: "Load the projector that comes with a Hugging Face model."}
 Drafting:
   - {flag: spec-type, label: Method, default: none,

@@ -7,8 +7,11 @@ from llamadial.app.presets import library
 from llamadial.app.settings import SETTINGS
 from llamadial.app.tuning.last_state import LAST_STATE, LastState
 from llamadial.config.config import Config
+from llamadial.errors import UserError
 from llamadial.fit.drafting import drafting_of
 from llamadial.fit.solver import sweep
+from llamadial.hardware.cards import gpu_named
+from llamadial.hardware.machine import Machine
 from llamadial.server.diagnose.from_log import diagnose
 from tests.support.scenarios import flags
 from tests.support.serving import asynchronous, eventually
@@ -46,6 +49,52 @@ async def test_another_model_keeps_the_address_with_its_key_and_gets_all_the_car
         "api-key-file": "keys.txt",
     }
     await settled(app)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "model", "kept"),
+    [
+        ("-c 65536 -ctk q4_0 -ctv q4_0", "Llama-3.1-8B-Q4_K_M", ("65536", "q4_0")),
+        ("-c 65536 -np 4 --no-kv-unified", "Llama-3.1-8B-Q4_K_M", ("16384", "")),
+        ("-c 262144", "gpt-oss-20b-MXFP4", ("131072", "")),
+    ],
+)
+@asynchronous
+async def test_another_model_keeps_the_context_and_cache_that_the_user_chose(skeleton, chosen, model, kept):
+    app = await begun()
+    app.tuner.pretend_to_be(Machine((gpu_named("RTX 4090", 24564),), ram_mib=65536, hypothetical=True))
+    app.tuner.edit(flags(chosen).flags)
+    await app.open_model({"model": str(skeleton(model))})
+    assert (app.tuner.config.get("ctx-size"), app.tuner.config.get("cache-type-k")) == kept
+    assert app.tuner.launch.estimate.verdict == "fits"
+    await settled(app)
+
+
+@asynchronous
+async def test_a_context_that_the_next_model_cannot_hold_is_not_kept(skeleton):
+    app = await begun()
+    app.tuner.pretend_to_be(Machine(ram_mib=8192, hypothetical=True))
+    app.tuner.edit({"ctx-size": 131072})
+    await app.open_model({"model": str(skeleton("Llama-3.1-8B-Q4_K_M"))})
+    assert (app.tuner.config.get("ctx-size"), app.tuner.launch.estimate.verdict) == ("32768", "fits")
+    await settled(app)
+
+
+@asynchronous
+async def test_a_value_that_the_server_refuses_is_not_taken():
+    app = await begun()
+    with pytest.raises(UserError, match="--port takes 0 to 65,535, not 99999"):
+        app.tuner.edit({"port": "99999"})
+    assert "port" not in app.tuner.config.flags
+
+
+@pytest.mark.parametrize("model", [LARGE, "Qwen3.5-27B-IQ3_XXS"])
+@asynchronous
+async def test_a_model_opens_with_no_warning(skeleton, model):
+    app = await begun()
+    app.tuner.pretend_to_be(Machine((gpu_named("RTX 4060 Ti", 16380, 600),), ram_mib=16384, hypothetical=True))
+    await app.open_model({"model": str(skeleton(model))})
+    assert {finding.severity for finding in (await settled(app)).tuner.findings} <= {"info"}
 
 
 @asynchronous

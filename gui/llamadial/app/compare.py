@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from llamadial.app.assessment import assess
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.measure.results import kept_results
 from llamadial.app.models.quants import opened
 from llamadial.app.presets.library import draft_of, hardware_of
+from llamadial.app.tuning.document import Document
 from llamadial.base.events import Event
 from llamadial.config import groups
 from llamadial.config.config import Config
@@ -27,6 +28,7 @@ class Pin:
     title: str
     config: Config
     preset: Preset | None = None
+    tuned: Launch | None = None  # as it was pinned, with what its build had said of it
 
 
 class Pins:
@@ -41,6 +43,12 @@ class Pins:
             raise UserError(f"At most {MOST_PINS} can be compared. Unpin one first.")
         self.all = [*self.all, pin]
         self.changed.emit()
+
+    def add_tuned(self, document: Document, launch: Launch) -> None:
+        title = document.title if document.saved else f"{document.title} {document.variant.layout.quant}"
+        taken = {pin.title for pin in self.all}
+        free = next(one for one in (title, *(f"{title} ({n})" for n in range(2, MOST_PINS + 2))) if one not in taken)
+        self.add(Pin(free, document.config, tuned=launch))
 
     async def add_preset(self, preset: Preset) -> None:
         self.add(Pin(preset.name, await asyncio.to_thread(draft_of, preset), preset))
@@ -66,6 +74,8 @@ def figures_of(pin: Pin, target: Target, turn: Turn) -> Figures:
     """Blocks. Raises `UserError` for a model whose header is nowhere to be had."""
     config, variant = opened(pin.config)
     launch = assemble(config, target, variant.layout)
+    if pin.tuned and (pin.tuned.build, pin.tuned.devices) == (launch.build, launch.devices):
+        launch = launch.with_scenario(replace(launch.scenario, dry_runs=pin.tuned.scenario.dry_runs))
     about, quality = (launch.scenario, launch.config, launch.estimate), assess(launch, advice=False).quality
     turn = turn.within(launch.estimate.shape.n_ctx_slot)
     predicted = turn_speeds(*about, turn)

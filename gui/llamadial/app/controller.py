@@ -8,6 +8,7 @@ from itertools import starmap
 from pathlib import Path
 
 from llamadial.app.builds.discovery import NO_BUILD
+from llamadial.app.compare import Pins
 from llamadial.app.computer import Computer
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.models.downloads import Downloads
@@ -23,6 +24,7 @@ from llamadial.app.servers.session import Session
 from llamadial.app.tuning.document import Document
 from llamadial.app.tuning.last_state import LAST_STATE, LastState
 from llamadial.app.tuning.tuner import Tuner
+from llamadial.app.tuning.wishes import wishes_for
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.config.config import Config
@@ -48,6 +50,7 @@ class Controller:
         self.computer = Computer(self.pool.monitor, lambda: self.pool.pids)
         self.tuner: Tuner = Tuner(self.computer, self.tasks, self._neighbours)
         self.downloads = Downloads(self.tasks)
+        self.pins = Pins()
         self.opened: Event[[]] = Event()  # the user has opened something to tune
         self.build_needed: Event[[]] = Event()
         self.presets_changed: Event[[]] = Event()
@@ -96,11 +99,12 @@ class Controller:
         self.opened.emit()
 
     async def open_model(self, flags: Mapping[str, str], ask_hub: bool = False) -> None:
-        """Start tuning a model afresh, given `{"model": path}` or `{"hf-repo": spec}`."""
+        """Start tuning another model, given `{"model": path}` or `{"hf-repo": spec}`."""
         config, first = await asyncio.to_thread(opened, Config().with_flags(flags), ask_hub)
+        wishes = wishes_for(first, self.tuner)
         await self.tuner.load(starting_config(first, self.tuner.config).with_flags(config.flags), ask_hub=ask_hub)
         self.opened.emit()
-        await self.tuner.start_fitted()
+        await self.tuner.start_fitted(*wishes)
         if first.where == "disk":
             await asyncio.to_thread(model_index.remember, Path(config.get("model")))
             self.models_changed.emit()

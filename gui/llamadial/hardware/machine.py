@@ -1,12 +1,18 @@
 """A machine as an estimate sees it. Sizes are MiB, and None means unknown."""
 
 import os
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 Backend = Literal["cuda", "vulkan", "rocm"]
 DEVICE_PREFIX: dict[Backend, str] = {"cuda": "CUDA", "vulkan": "Vulkan", "rocm": "ROCm"}
 VISIBLE_DEVICES = {"cuda": "CUDA_VISIBLE_DEVICES", "rocm": "HIP_VISIBLE_DEVICES", "vulkan": "GGML_VK_VISIBLE_DEVICES"}
+
+
+def short_name(card: str) -> str:
+    """As people say it: `RTX 4090`."""
+    return re.sub(r"^(NVIDIA |AMD |Intel\(R\) )?(GeForce )?", "", card)
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,12 @@ class Machine:
     @property
     def n_remote(self) -> int:
         return sum(gpu.endpoint is not None for gpu in self.gpus) if self.links else 0
+
+    def card(self, index: int) -> str:
+        """The user's name for a card: `RTX 4090`, or `RTX 3090 #2` among its like."""
+        names = [short_name(gpu.name) for gpu in self.gpus]
+        name = names[index]
+        return f"{name} #{names[: index + 1].count(name)}" if names.count(name) > 1 else name
 
     def device(self, index: int) -> str:
         """llama.cpp's name for a card, such as `CUDA0` or `RPC0`."""

@@ -16,6 +16,7 @@ class Workspace(QObject):
     downloads_changed = Signal()
     presets_changed = Signal()
     models_changed = Signal()
+    pins_changed = Signal()
     build_needed = Signal()  # the window offers to install llama.cpp
     page_requested = Signal(str)  # Tune, Server, Zoo or Models
     preset_requested = Signal(object)  # the `Entry` that the Zoo should select
@@ -34,6 +35,7 @@ class Workspace(QObject):
         app.downloads.unwatched.subscribe(lambda text, well: self.noticed.emit(text, "good" if well else "error"))
         app.presets_changed.subscribe(self.presets_changed.emit)
         app.models_changed.subscribe(self.models_changed.emit)
+        app.pins.changed.subscribe(self.pins_changed.emit)
         app.build_needed.subscribe(self.build_needed.emit)
         app.opened.subscribe(lambda: self.page_requested.emit("Tune"))
         app.launcher.starting.subscribe(lambda: self.page_requested.emit("Server"))

@@ -29,6 +29,7 @@ from llamadial.base.pacing import paced
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.config.endpoints import endpoints_of, using
+from llamadial.config.options import check_ranges
 from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
 from llamadial.fit.findings import Finding
@@ -135,7 +136,9 @@ class Tuner:
 
     def edit(self, changes: Mapping[str, Value], gesture: object = None) -> None:
         """Change flags, undoably. Raises `UserError` for a value that a flag cannot take."""
-        self.set_config(self.config.with_flags(changes), gesture)
+        config = self.config.with_flags(changes)
+        check_ranges(config.only(changes).flags)
+        self.set_config(config, gesture)
         if "spec-draft-model" in changes and "spec-type" not in changes:
             self._tasks.run(self._choose_method(), "method")
 
@@ -231,15 +234,22 @@ class Tuner:
         self._derive()
         return solved
 
-    async def start_fitted(self) -> None:
-        """Give a model that has just been opened the recommended settings, as part of the same step of the history."""
+    async def start_fitted(self, *wishes: Mapping[str, Value]) -> None:
+        """Give a model that has just been opened the recommended settings, as part of the same step of the history.
+
+        Of `wishes`, as many are kept as fit, from the first.
+        """
         await self._read_files()
         asked = self.config
-        with contextlib.suppress(UserError):  # a context that makes no sense, of which the plan's tab tells
-            solved = await agreed(self.launch, partial(solution_for, self.brief), checking=False)
-            if solved.fits and self.config is asked:
-                self.history.now = replace(self.document, config=solved.launch.asked)
-                self._derive()
+        for count in range(len(wishes), -1, -1):
+            with contextlib.suppress(UserError):  # a context that makes no sense, of which the plan's tab tells
+                launch = self.launch.with_flags(kept := {name: wish[name] for wish in wishes[:count] for name in wish})
+                brief = self.planner.brief(launch, {*self.locked_flags, *kept} - {"ctx-size"})
+                solved = await agreed(launch, partial(solution_for, brief), checking=False)
+                if solved.fits and self.config is asked:
+                    self.history.now = replace(self.document, config=solved.launch.asked)
+                    self._derive()
+                    break
 
     def _follow_computer(self) -> None:
         real = self._computer.machine.gpus or (self._computer.build and self.variant.where == "disk")

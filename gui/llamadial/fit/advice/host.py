@@ -6,7 +6,7 @@ from dataclasses import replace
 from llamadial.base.units import MIB, size_text
 from llamadial.config.config import Config, Value
 from llamadial.config.groups import DEFAULT_HOST
-from llamadial.fit.findings import Finding, Fix
+from llamadial.fit.findings import Finding, Fix, Severity
 from llamadial.fit.memory.estimator import main_context
 from llamadial.fit.memory.host_growth import growth
 from llamadial.fit.result import Estimate
@@ -18,7 +18,10 @@ _FRUGAL = (16, 4096), (8, 4096), (8, 2048), (4, 1024), (4, 0), (2, 0), (1, 0)  #
 
 
 def growing(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """Some checkpoints are always kept, since without them every turn is read again."""
+    """Some checkpoints are always kept, since without them every turn is read again.
+
+    Few reach the worst case of llama.cpp's own limits, so only limits that the user has set get a warning.
+    """
     spare, worst = estimate.host_spare_mib, estimate.host.growth_mib
     unlimited = config.integer("cache-ram", 0) < 0
     if spare is None or spare < 0 or (worst <= spare and not unlimited) or cache_beyond_ram(scenario, config, estimate):
@@ -28,12 +31,13 @@ def growing(scenario: Scenario, config: Config, estimate: Estimate) -> Finding |
         f"Long chats may take {need} RAM, and {size_text(spare)} is free. Fewer checkpoints and a smaller prompt "
         "cache cost only some re-reading."
     )
+    severity: Severity = "info" if config.flags.keys().isdisjoint({"ctx-checkpoints", "cache-ram"}) else "warning"
     context, asked = main_context(scenario, config), config.integer("ctx-checkpoints", 32)
     for checkpoints, cache in _FRUGAL:
         changes: dict[str, Value] = {"ctx-checkpoints": min(checkpoints, asked), "cache-ram": cache}
         if growth(replace(context, config=config.with_flags(changes))) <= spare * MIB:
-            return Finding("ram-growth", "warning", message, Fix("Keep less", changes))
-    return Finding("ram-growth", "warning", message)
+            return Finding("ram-growth", severity, message, Fix("Keep less", changes))
+    return Finding("ram-growth", severity, message)
 
 
 def cache_beyond_ram(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:

@@ -7,11 +7,7 @@ from llamadial.hardware.machine import Machine
 
 
 def device_text(machine: Machine, device: int) -> str:
-    """`RAM`, `the RTX 4090`, or `GPU 1` where the name would not tell the cards apart."""
-    if device == HOST:
-        return "RAM"
-    name = machine.gpus[device].name
-    return f"GPU {device}" if sum(gpu.name == name for gpu in machine.gpus) > 1 else f"the {name}"
+    return "RAM" if device == HOST else f"the {machine.card(device)}"
 
 
 def listed(phrases: list[str], last: str = "and") -> str:

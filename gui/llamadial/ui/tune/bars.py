@@ -48,13 +48,13 @@ def bars_of(scenario: Scenario, estimate: Estimate) -> list[Bar]:
             ("Weights", "weights", use.weights_mib),
             ("Cache", "cache", use.cache_mib),
             ("Compute", "compute", use.compute_mib),
-            ("Projector", "projector", use.projector_mib),
+            ("Vision", "projector", use.projector_mib),
             ("Draft", "draft", use.draft_mib),
             ("Overhead", "overhead", use.overhead_mib),
             *((one.name[:40], "neighbour", one.gpu_mib(machine)[index]) for one in neighbours),
             ("Other programs", "other", scenario.held_by_programs(index)),
         ]
-        bars.append(Bar(f"{machine.device(index)} · {gpu.name}", parts, gpu.total_mib, spare))
+        bars.append(Bar(f"{machine.card(index)} · {machine.device(index)}", parts, gpu.total_mib, spare))
     host = estimate.host
     parts = [
         ("Weights", "weights", host.weights_mib),

@@ -26,7 +26,7 @@ class DeviceBoxes(QWidget):
         for index, box in enumerate(self.boxes):
             box.setVisible(index in names)
             if index in names:
-                name = f"{names[index]} · {machine.gpus[index].name}"
+                name = f"{machine.card(index)} · {names[index]}"
                 described(box, name, "Use this card (--device).").setText(name.replace("&", "&&"))
                 box.setChecked(not chosen or names[index] in chosen.split(","))
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -17,6 +18,7 @@ from llamadial.ui.tune.uses import UseChooser
 from llamadial.ui.widgets.basics import Button, add_action, card, code_box, column, copy_button, row, scrolled
 from llamadial.ui.workspace import Workspace
 
+_COMMAND_LINES = 3
 _EXACT = "Exactly what Launch runs, with stars for keys. Copy gives them too."
 _FOR_ANOTHER_PC = "The command for the hypothetical machine. Launch works out the split again for this PC."
 
@@ -35,7 +37,8 @@ class TunePage(QWidget):
         self.dials = Dials(workspace)
         self.results = Results(workspace, self.dials)
         self.command = code_box("Command", _EXACT)
-        self.command.setFixedHeight(self.fontMetrics().height() * 2 + 22)
+        self.command.document().setDocumentMargin(0)
+        self.command.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         export = Button("Export", "Write these settings as a script, a service or client settings", icon="export")
         menu = QMenu(export)
         menu.aboutToShow.connect(partial(self._list_formats, menu))
@@ -73,6 +76,8 @@ class TunePage(QWidget):
 
     @qt_override
     def showEvent(self, event: QShowEvent) -> None:
+        box = self.command  # whole lines, so that none is cut through
+        box.setFixedHeight(_COMMAND_LINES * box.fontMetrics().lineSpacing() + box.height() - box.viewport().height())
         self._workspace.tuner.watch(True)
 
     @qt_override

@@ -10,6 +10,7 @@ from llamadial.fit.solver.placement import Candidate
 from llamadial.fit.solver.plan import point_of
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.bars import MemoryBars, bars_of
+from llamadial.ui.tune.compare import PinnedView
 from llamadial.ui.tune.dials import Dials
 from llamadial.ui.tune.fit_map import FitMap
 from llamadial.ui.tune.strip import LayerStrip
@@ -34,10 +35,15 @@ class Results(QWidget):
         self.tabs.setAccessibleName("Ways to look at the choices")
         self.add_tab(self.trade_offs, "Trade-offs", "The best settings for this use, by time and by quality")
         self.add_tab(self.map, "Fit map", "Brighter writes faster, and hatched does not fit. Drag the point.")
+        self.pinned = PinnedView(workspace)
+        self.add_tab(self.pinned, "Compare", "Up to four configurations or presets, of any models, side by side")
+        workspace.pins_changed.connect(lambda: self.tabs.setCurrentIndex(self.tabs.count() - 1))
         tabs = card(self.tabs)
         if layout := tabs.layout():
             layout.setContentsMargins(12, 2, 12, 8)
-        advice = column(self.findings, self._no_advice, spacing=0)
+        advice = holder(column(self.findings, self._no_advice, spacing=0))
+        # Advice is on what is being tuned, and a comparison needs its room.
+        self.tabs.currentChanged.connect(lambda: advice.setHidden(self.pinned.isVisibleTo(self)))
         self.setLayout(column(card(self.verdict, self.bars, self.strip, spacing=6), (tabs, 1), advice))
         self.findings.fix_chosen.connect(lambda fix: workspace.tuner.edit(fix.changes))
         self.map.moved.connect(self._move)

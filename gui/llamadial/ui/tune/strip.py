@@ -43,10 +43,10 @@ class LayerStrip(QWidget):
 
     def _summary(self, places: list[int | None]) -> str:
         devices = sorted((place for place in places if place is not None), key=lambda place: (place == HOST, place))
-        return ", ".join(
-            f"{len(list(run))} {'RAM' if device == HOST else self._machine.device(device)}"
-            for device, run in groupby(devices)
-        )
+        return ", ".join(f"{len(list(run))} {self._name(device)}" for device, run in groupby(devices))
+
+    def _name(self, device: int) -> str:
+        return "in RAM" if device == HOST else f"on {self._machine.card(device)}"
 
     @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -55,7 +55,7 @@ class LayerStrip(QWidget):
             painter.setFont(small_font(self))
             metrics = painter.fontMetrics()
             left = metrics.horizontalAdvance("Experts") + 10
-            widest = "00 RAM" + "".join(f", 00 {self._machine.device(i)}" for i in range(len(self._machine.gpus)))
+            widest = ", ".join(f"00 {self._name(device)}" for device in (HOST, *range(len(self._machine.gpus))))
             right = min(metrics.horizontalAdvance(widest) + 10, self.width() // 3)
             pitch = (self.width() - left - right) / max(len(self._divided), 1)
             for index, (name, places) in enumerate(self.rows):

@@ -11,7 +11,7 @@ from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import Button, column, label, row, set_tone
 
-_INSET, _KEPT_CLEAR = 4, 360
+_INSET, _KEPT_CLEAR = 2, 360
 
 
 class ToneIcon(QWidget):
@@ -73,6 +73,8 @@ class Toast(Banner):
         self.setParent(owner)
         self.setProperty("floats", True)
         owner.installEventFilter(self)
+        if layout := self.layout():
+            layout.setContentsMargins(10, 2, 4, 2)
 
     def say(
         self, text: str, tone: theme.Tone = "error", action: tuple[str, Callable[[], object]] | None = None

@@ -1,11 +1,10 @@
 """How the window words an estimate, wherever it shows one."""
 
-import re
 from collections import Counter
 
 from llamadial.base.units import size_text
 from llamadial.fit.result import Estimate
-from llamadial.hardware.machine import Machine
+from llamadial.hardware.machine import Machine, short_name
 
 NETWORKS = {"100 Mbit/s": 100, "Wi-Fi": 300, "1 Gbit/s": 1000, "2.5 Gbit/s": 2500, "10 Gbit/s": 10_000}  # in Mbit/s
 
@@ -25,6 +24,6 @@ def verdict_text(estimate: Estimate) -> str:
 def cards_text(machine: Machine) -> str:
     """`RTX 4090 + RTX 5090`, or `2 × RTX 3090 + 1 remote`."""
     remote = machine.n_remote
-    names = Counter(re.sub(r"^(NVIDIA |AMD |Intel\(R\) )?(GeForce )?", "", gpu.name) for gpu in machine.gpus[remote:])
+    names = Counter(short_name(gpu.name) for gpu in machine.gpus[remote:])
     parts = [name if count == 1 else f"{count} × {name}" for name, count in names.items()]
     return " + ".join([*(parts or ["CPU"]), f"{remote} remote"] if remote else parts) or "CPU only"

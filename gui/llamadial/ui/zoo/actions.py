@@ -62,6 +62,14 @@ class Actions(QObject):
     def refit(self, entry: Entry, shorten: bool = False) -> None:
         self._run(self._refit(entry, shorten), "refit")
 
+    def pin(self, entry: Entry) -> None:
+        async def pin() -> None:
+            await self._workspace.app.pins.add_preset(entry.preset)
+            see = "Compare", lambda: self._workspace.page_requested.emit("Tune")
+            self._banner.say(f"“{entry.preset.name}” is pinned.", "good", see)
+
+        self._run(pin())
+
     def share(self, entry: Entry) -> None:
         ShareDialog(entry.preset, self._page).open()
 

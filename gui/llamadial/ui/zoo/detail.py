@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QTabWidget
 
 from llamadial.app.presets.rating import Rating
 from llamadial.fit.result import HOST
+from llamadial.hardware.machine import short_name
 from llamadial.ui.widgets.basics import LAUNCH_KEYS, Button, add_action, code_box, column, holder, label, row, scrolled
 from llamadial.ui.widgets.notices import Banner
 from llamadial.ui.workspace import Workspace
@@ -40,7 +41,7 @@ class DetailPane(QFrame):
             "Share", "See it without keys and paths, as a file or a post", actions.share, "export"
         )
         self.launch.press_on(LAUNCH_KEYS)
-        self.more = Button("", "More: export, locate, rename, delete", icon="more")
+        self.more = Button("", "More: pin, export, locate, rename, delete", icon="more")
         self._menu = QMenu(self)
         self.more.clicked.connect(lambda: self.menu().popup(self.more.mapToGlobal(self.more.rect().bottomLeft())))
         self._overview = scrolled(column())
@@ -68,6 +69,7 @@ class DetailPane(QFrame):
         self._menu.clear()
         if self.rating:
             actions, entry = self._actions, self.rating.entry
+            add_action(self._menu, "Pin to compare", lambda: actions.pin(entry))
             add_action(self._menu, "Export as a script or service…", lambda: actions.export(entry))
             add_action(self._menu, "Use another file for its model…", lambda: actions.choose_file(entry))
             self._menu.addSeparator()
@@ -97,7 +99,7 @@ class DetailPane(QFrame):
         if estimate is None or estimate.verdict == "invalid":
             return f"{verdict_of(rating)}. {estimate.problem if estimate else rating.caveat}"
         in_ram = estimate.limit == HOST
-        text = f"{verdict_of(rating)} {'in RAM' if in_ram else f'on the {gpus[estimate.limit].name}'}."
+        text = f"{verdict_of(rating)} {'in RAM' if in_ram else f'on the {short_name(gpus[estimate.limit].name)}'}."
         if estimate.verdict == "over":
             text = f"Too large. {text}"
         elif rating.speed:
