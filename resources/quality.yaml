@@ -12,7 +12,8 @@
 #
 # families     exceptions. `architecture`, and any of `blocks` and `least_b` parameters, say which models are meant.
 #              Their divergence is `gain` times the usual one to this `power`. `fragile_cache` multiplies what a
-#              quantised cache counts for in words and in a plan. `native` is a type that the model was trained in
+#              quantised cache counts for in words and in a plan. With keys of fewer than `least_key_bits` the model
+#              breaks. `native` is a type that the model was trained in
 
 fitted:
   noise: {
@@ -31,5 +32,8 @@ fitted:
 
 families:
   - {name: Gemma 4, architecture: gemma4, least_b: 15, gain: 5.5, power: 0.5, fragile_cache: 25}
+  - {name: Gemma 4, architecture: gemma4, fragile_cache: 10}
+  # https://github.com/ggml-org/llama.cpp/issues/21385, https://github.com/TheTom/llama-cpp-turboquant/issues/54
+  - {name: Qwen2, architecture: qwen2, least_key_bits: 8}
   - {name: GLM-4.7-Flash, architecture: deepseek2, blocks: 47, gain: 8, power: 0.9}
   - {name: gpt-oss, architecture: gpt-oss, native: mxfp4}

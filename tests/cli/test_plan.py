@@ -27,6 +27,14 @@ def test_prints_the_turn_and_a_command_for_each_option(cli):
     assert text.count("\nllama-server -hf ") == text.count(" a turn, loss ") > 1
 
 
+@pytest.mark.parametrize(
+    ("tokens", "said"), [(8192, "It spends no quality"), (102400, "as long as with f16, for about the same loss.")]
+)
+def test_the_recommended_option_says_what_it_trades(cli, tokens, said):
+    words = "-hf", "unsloth/Qwen3.5-27B-GGUF:IQ3_XXS", "--no-mmproj", "-c", tokens
+    assert said in cli("plan", *CARD, "--json", "--", *words)["options"][0]["explanation"]
+
+
 def test_what_nothing_holds_gets_the_nearest(cli):
     first = cli("plan", "--gpu", "RTX 4060 Ti:16380", "--ram", 8000, "--json", "--", *MODEL, "-c", "1M")["options"][0]
     assert (first["label"], first["fits"], first["verdict"]) == ("Nearest", False, "fits")

@@ -95,7 +95,7 @@ def report(title, errors):
     for kind, caches in ("weights", False), ("cache", True):
         some = [error for point, error in errors if bool(point.cache_types) == caches]
         median = math.exp(statistics.median(map(abs, some)))
-        shares = f"{within(some, 2.5):.0%} within a factor of 2.5, {within(some, 2):.0%} in the range"
+        shares = f"{within(some, 2.5):.0%} within a factor of 2.5, {within(some, 4):.0%} within 4"
         print(f"{title}, {kind}: {len(some)} figures, median factor {median:.2f}, {shares}")
 
 

@@ -15,10 +15,10 @@ from llamadial.config.config import Config, Value
 from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.choice import FELT, Label, choose, is_felt
+from llamadial.fit.solver.choice import Label, choose, is_felt
 from llamadial.fit.solver.goals import Solution
 from llamadial.fit.solver.placement import Candidate, best_placement
-from llamadial.fit.solver.plan import Brief, Point, point_of
+from llamadial.fit.solver.plan import FELT, Brief, Point, point_of
 from llamadial.fit.solver.recommendation import delivers, sentence_of, solution_for
 from llamadial.fit.speed.turn import Turn, seconds_text
 
@@ -54,6 +54,7 @@ class Plan:
     brief: Brief
     options: tuple[Option, ...]  # the first uses the file that was given
     frontier: tuple[Point, ...]
+    plain: Point  # the given file with its best cache, against which the first option's trade is told
 
 
 def usual_context(turn: Turn, trained: int) -> int:
@@ -81,7 +82,7 @@ async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), c
     for option in found.options:
         solved = await confirmed(option, brief)
         point = point_of(solved.launch.scenario, Candidate(solved.launch.given, solved.launch.estimate), brief.turn)
-        option = _option(option.label, solved.launch, point, brief, option.download, options[:1])
+        option = _option(option.label, solved.launch, point, brief, option.download, options, found.plain)
         options.append(replace(option, unchecked=solved.unchecked))
     return replace(found, options=tuple(options))
 
@@ -125,8 +126,8 @@ def _estimated(launch: Launch, brief: Brief, variants: Sequence[Variant], job: J
             changes |= _switching(launch.given, variant)
         answer = launch.with_scenario(point.scenario).with_flags(changes)
         absent = variant if variant and variant.where != "disk" else None
-        options.append(_option(label, answer, point, brief, absent, options[:1]))
-    return Plan(brief, tuple(options), choice.frontier)
+        options.append(_option(label, answer, point, brief, absent, options, choice.plain))
+    return Plan(brief, tuple(options), choice.frontier, choice.plain)
 
 
 def _switching(config: Config, variant: Variant) -> dict[str, Value]:
@@ -136,11 +137,19 @@ def _switching(config: Config, variant: Variant) -> dict[str, Value]:
 
 
 def _option(
-    label: Label, launch: Launch, point: Point, brief: Brief, download: Variant | None, first: Sequence[Option]
+    label: Label,
+    launch: Launch,
+    point: Point,
+    brief: Brief,
+    download: Variant | None,
+    before: Sequence[Option],
+    plain: Point,
 ) -> Option:
     point = replace(point, estimate=launch.estimate)
-    sentences = [_trade(point, first[0].point)] if first and first[0].fits else []
+    sentences = [_trade(point, before[0].point)] if before and before[0].fits else []
     sentences.append(sentence_of(point, brief))
+    if label == "Recommended" and point.fits:
+        sentences.append(_cache_trade(point, plain))
     if download:
         about = "about " * (download.where == "derived")
         sentences.append(f"Needs a download of {about}{size_text(download.layout.size_bytes / MIB)}.")
@@ -148,12 +157,29 @@ def _option(
 
 
 def _trade(point: Point, first: Point) -> str:
-    ratio, loss = point.seconds / first.seconds, point.quality.mid / (first.quality.mid or 1)
+    ratio = point.seconds / first.seconds
     if 1 / FELT < ratio < FELT:
         time = "About as fast as Recommended"
     else:
         time = f"A turn takes {_times(ratio)} as long as Recommended"
-    return f"{time}, with {f'{_times(loss)} the' if first.quality.mid else point.quality.word} loss."
+    return f"{time}, with {_loss_text(point, first)}."
+
+
+def _cache_trade(point: Point, plain: Point) -> str:
+    if point.estimate.cache_types == plain.estimate.cache_types:
+        return "It spends no quality on speed."
+    larger = plain.estimate.cache_types[1]
+    if not plain.fits:
+        return f"It would not fit with {larger}."
+    time = _times(point.seconds / plain.seconds)
+    return f"A turn takes {time} as long as with {larger}, for {_loss_text(point, plain)}."
+
+
+def _loss_text(point: Point, other: Point) -> str:
+    if not other.quality.mid:
+        return f"{point.quality.word} loss"
+    ratio = point.quality.mid / other.quality.mid
+    return "about the same loss" if 1 / FELT < ratio < FELT else f"{_times(ratio)} {'of ' * (ratio < 1)}the loss"
 
 
 def _times(ratio: float) -> str:

@@ -23,7 +23,8 @@ MEANING = (
     "Loss is the estimated mean KL divergence from the unquantised model, for weights and cache together. "
     "It compares files of one model, never two models."
 )
-_SPREAD = 2.0  # holds four in five of the reported figures
+_WEIGHTS_SPREAD, _CACHE_SPREAD = 2.5, 4.0  # each holds five in six of the reported figures
+_BROKEN = 5.0  # of a model whose perplexity has risen from under ten to over a thousand
 _REFERENCE_PARAMS = 27e9
 _LOSSLESS_BITS = 16
 _FEWEST_PARAMS, _MOST_PARAMS = 0.3e9, 30e9  # nothing smaller has been reported, and larger models gain no more
@@ -50,6 +51,7 @@ class Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     gain: float = 1
     power: float = 1
     fragile_cache: float = 1
+    least_key_bits: float = 0
     native: str | None = None
 
     def divergence(self, usual: float) -> float:
@@ -80,6 +82,7 @@ class Quality:
     high: float
     loss: float  # `mid` on the scale of most models. Some families' figures run far higher for the same damage
     family: str = ""  # the name of such a family
+    fragile: str = ""  # the name of the model's family, if that is known to suffer from these cache types
 
     @property
     def word(self) -> Word:
@@ -106,9 +109,12 @@ def quality_of(model: Layout, cache_types: tuple[str, str] = ("f16", "f16")) -> 
     of_weights = weights_divergence(weights, CONSTANTS)
     has_cache = any(block.owns_cache for block in model.blocks)
     of_cache = cache_divergence(weights, cache_types, CONSTANTS) if has_cache else 0
-    mid = family.divergence(of_weights) + family.divergence(of_cache)
-    loss = of_weights + of_cache * family.fragile_cache
-    return Quality(mid / _SPREAD, mid, mid * _SPREAD, loss, family.name * (family.gain != 1))
+    if broken := _bits(cache_types[0]) < family.least_key_bits:
+        of_cache = _BROKEN
+    parts = (family.divergence(of_weights), _WEIGHTS_SPREAD), (family.divergence(of_cache), _CACHE_SPREAD)
+    low, mid, high = (sum(part * math.pow(spread, side) for part, spread in parts) for side in (-1, 0, 1))
+    loss, suffers = of_weights + of_cache * family.fragile_cache, broken or (of_cache > 0 and family.fragile_cache > 1)
+    return Quality(low, mid, high, loss, family.name * (family.gain != 1), family.name * suffers)
 
 
 def family_in(model: Layout) -> Family:
@@ -159,11 +165,15 @@ def weights_divergence(weights: Weights, constants: Constants) -> float:
 def cache_divergence(weights: Weights, cache_types: tuple[str, str], constants: Constants) -> float:
     divergence = 0.0
     for name, share in zip(cache_types, _SHARES, strict=True):
-        kind = CACHE_TYPES.get(name, CACHE_TYPES["f16"])
-        if noise := _noise(name, 8 * kind.size / kind.block, constants):
+        if noise := _noise(name, _bits(name), constants):
             rounding = constants.cache * noise * _sensitivity(weights, constants)
             divergence += share * (_floor(weights, constants) / 2 + rounding)
     return divergence
+
+
+def _bits(cache_type: str) -> float:
+    kind = CACHE_TYPES.get(cache_type, CACHE_TYPES["f16"])
+    return 8 * kind.size / kind.block
 
 
 def _floor(weights: Weights, constants: Constants) -> float:

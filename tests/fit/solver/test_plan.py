@@ -70,6 +70,34 @@ def test_only_what_the_build_has_is_offered():
     )
 
 
+def test_a_smaller_cache_makes_room_for_drafting():
+    scenario = scenario_of("RTX 3090", model="Qwen3.6-27B-MTP", ram_mib=65536)
+    assert not planned(scenario, "agent", 131072, "--spec-type none -ctk f16").uses_ram
+    point = planned(scenario, "agent", 131072)
+    assert (point.config.get("spec-type"), point.estimate.cache_types) == ("draft-mtp", ("q8_0", "q8_0"))
+
+
+def test_the_faster_card_goes_first_when_it_must_read_prompts_for_weights_in_ram():
+    scenario = scenario_of("RTX 3060 12GB", "RTX 5090", model="Qwen3.5-122B-A10B", ram_mib=65536)
+    point, kept = (planned(scenario, "agent", 131072, given) for given in ("", "-dev CUDA0,CUDA1"))
+    assert (point.config.get("device"), kept.config.get("device")) == ("CUDA1,CUDA0", "CUDA0,CUDA1")
+    assert point.beats(kept, 1.2)
+    assert "device" not in planned(replace(scenario, model=MOE.model), "agent", 131072).config.flags
+
+
+def test_keys_that_would_break_a_family_are_never_chosen():
+    llama = scenario_of("RTX 4060", model="Llama-3.1-8B", ram_mib=65536)
+    qwen2 = replace(llama, model=replace(llama.model, architecture="qwen2"))
+    assert [planned(one, "agent", 65536).estimate.cache_types[0] for one in (llama, qwen2)] == ["q4_0", "q8_0"]
+    assert planned(qwen2, "agent", 65536, "-ctk q4_0 -ctv q4_0").quality.word == "heavy"
+
+
+def test_an_input_to_embed_fits_in_one_micro_batch():
+    scenario = scenario_of("RTX 4060", model="Qwen3-Embedding-0.6B")
+    pooled = (planned(scenario, "documents", 4096, f"--embedding --pooling {how}") for how in ("mean", "last"))
+    assert [point.estimate.shape.n_ubatch for point in pooled] == [4096, 512]
+
+
 def test_a_card_of_unknown_speed_gets_the_same_advice_but_no_time():
     unknown = replace(DENSE, machine=replace(DENSE.machine, gpus=(Gpu("Mystery", 16380),)))
     point = planned(unknown, "chat", 102400)
@@ -85,6 +113,24 @@ def test_the_options_trade_time_against_loss_and_none_beats_another():
     assert fast.seconds < middle.seconds < fine.seconds
     assert 0.2 > fast.quality.mid > middle.quality.mid > fine.quality.mid
     assert all(point.fits for point in options.values())
+
+
+def options_of(card, model, quant, use, tokens):
+    scenario = replace(scenario_of(card, ram_mib=65536), model=match(model).layout(quant))
+    quants = [match(model).layout(other) for other in ("Q2_K", "Q3_K_S", "IQ4_XS", "Q6_K")]
+    return choose(scenario, flags(""), Brief(USES[use], tokens), quants, lambda: None).options
+
+
+def test_fastest_takes_no_far_worse_quant_for_a_little_time():
+    assert "Fastest" not in options_of("RTX 4090", "Llama-3.1-8B", "Q4_K_M", "chat", 16384)
+    assert options_of("RTX 3090", "Qwen3.5-27B", "BF16", "chat", 32768)["Fastest"].scenario.model.quant == "IQ4_XS"
+
+
+def test_best_quality_needs_no_download_where_a_larger_cache_does_as_well():
+    options = options_of("RTX 3090", "Gemma-4-31B", "Q4_K_M", "chat", 131072)
+    first, finest = options["Recommended"], options["Best quality"]
+    assert (finest.scenario.model, finest.estimate.cache_types) == (first.scenario.model, ("f16", "f16"))
+    assert finest.quality.mid < first.quality.mid
 
 
 def test_when_nothing_holds_the_context_the_longest_that_fits_comes_nearest():
@@ -125,7 +171,7 @@ async def test_a_real_server_keeps_the_margin_and_reads_a_long_prompt(
     server_binary, gpus, skeleton, model, cards, use, tokens
 ):
     gpus(*cards)
-    option, read, free_mib = await served(skeleton(model), use, tokens, margin_mib=16)
+    option, read, free_mib, _ = await served(skeleton(model), use, tokens, margin_mib=16)
     assert option.fits
     assert read > option.launch.estimate.shape.n_ubatch
     assert free_mib >= 16

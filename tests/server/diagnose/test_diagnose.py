@@ -125,6 +125,12 @@ def test_failures_name_their_cause(finding, lines, words):
     assert finding not in ids(diagnose(facts_of(f"{LOADING}{lines}\n{loaded()}")))  # a later run went well
 
 
+@pytest.mark.parametrize(("used", "found"), [(9400, []), (9900, ["cards-unbalanced", "vram-full"])])
+def test_a_faster_card_may_be_filled_to_the_margin(used, found):
+    log = loaded(used, 2000).replace("CUDA0 (Card)", "CUDA0 (RTX 3090)").replace("CUDA1 (Card)", "CUDA1 (RTX 3060)")
+    assert sorted(ids(diagnose(facts_of(log)))) == found
+
+
 def test_a_healthy_log_has_no_findings():
     assert diagnose(facts_of(SHARED + request(60) + request(55))) == []
 

@@ -12,7 +12,7 @@ from llamadial.app.settings import SETTINGS
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.errors import UserError
-from llamadial.fit.solver.plan import CHOSEN, DRAFT_FLAGS, Brief
+from llamadial.fit.solver.plan import BATCH_FLAGS, CHOSEN, DRAFT_FLAGS, Brief
 from llamadial.fit.speed.turn import USES, Turn, Use
 
 _AFTER_SECONDS = 0.25  # of rest, so that a drag starts no search
@@ -51,13 +51,14 @@ class Planner:
 
     def brief(self, launch: Launch, locked: Collection[str]) -> Brief:
         """Beyond the locks, what stays is what states a need: several slots, a way to draft, a way to stretch."""
-        config, needs = launch.given, set(launch.given.flags) - CHOSEN - {"ctx-size", "model", "hf-repo", "hf-file"}
+        config = launch.given
+        needs = set(config.flags) - CHOSEN - {"ctx-size", "model", "hf-repo", "hf-file", "device"}
         if config.integer("parallel", -1) > 1:
             needs.add("parallel")
         if launch.scenario.draft or config.get("spec-type", "draft-mtp") != "draft-mtp":
             needs.update(DRAFT_FLAGS)
-        if config.enabled("embedding") or config.enabled("rerank"):
-            needs.update(("ubatch-size", "batch-size"))
+        if config.embeds and "ubatch-size" in config.flags:
+            needs.update(BATCH_FLAGS)
         return Brief(self.turn, conversation_tokens(launch), frozenset({*locked, *needs}))
 
     def follow(self, launch: Launch, locked: Collection[str], variants: Sequence[Variant]) -> None:

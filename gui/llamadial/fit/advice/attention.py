@@ -3,7 +3,7 @@
 from llamadial.config.config import Config, Value
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.memory.attention import CACHE_TYPES, attention_of
-from llamadial.fit.quality import family_in, quality_of
+from llamadial.fit.quality import quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 
@@ -52,12 +52,11 @@ def keys_widened(scenario: Scenario, config: Config, estimate: Estimate) -> Find
 
 
 def fragile(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    family = family_in(scenario.model)
     plain, now = quality_of(scenario.model), quality_of(scenario.model, estimate.cache_types)
-    if family.fragile_cache == 1 or now == plain:
+    if not now.fragile:
         return None
     message = (
-        f"{family.name} is reported to suffer from a quantised cache far more than most models: "
+        f"{now.fragile} is reported to suffer from a quantised cache far more than most models: "
         f"the loss rises from {plain.text} to {now.text}."
     )
     return Finding("cache-fragile", "warning", message, Fix("Use f16", {"cache-type-k": None, "cache-type-v": None}))

@@ -3,14 +3,13 @@
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.fit.drafting import drafting_of
+from llamadial.fit.embedding import least_ubatch
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.models.layout import Layout
 
 _VOCABULARY_SLACK = 128  # tokens
-_POOLINGS = ("none", "mean", "cls", "last", "rank")  # by a header's pooling_type
-_LONGEST_UBATCH = 8192  # beyond it the compute buffer grows too large to suggest
 _NO_DRAFT = Fix("Remove the draft", dict.fromkeys(sorted(groups.DRAFT)))
 
 
@@ -64,14 +63,9 @@ def unused_draft(scenario: Scenario, config: Config, estimate: Estimate) -> Find
 
 
 def short_ubatch(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """After `server_slot::can_split` in tools/server/server-context.cpp."""
-    model, shape = scenario.model, estimate.shape
-    if not (config.enabled("embedding") or config.enabled("rerank")):
-        return None
-    stated = dict(enumerate(_POOLINGS)).get(model.keys.number("pooling_type"))
-    pooling = config.get("pooling") or ("rank" if config.enabled("rerank") else stated)
-    wanted = min(shape.n_ctx_slot or 0, _LONGEST_UBATCH)
-    if (model.rules.cache and pooling in ("last", "rank")) or (shape.n_ubatch or wanted) >= wanted:
+    shape = estimate.shape
+    wanted = least_ubatch(scenario.model, config, shape.n_ctx_slot or 0)
+    if (shape.n_ubatch or wanted) >= wanted:
         return None
     message = (
         f"A text to embed must fit in one micro-batch, so inputs over {shape.n_ubatch:,} tokens will be refused, "

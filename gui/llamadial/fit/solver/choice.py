@@ -8,14 +8,15 @@ from llamadial.config.config import Config
 from llamadial.fit.quality import WORDS, quality_of
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import last_true
-from llamadial.fit.solver.plan import CHOSEN, Brief, Point, Search, briefed, most_tokens
+from llamadial.fit.solver.plan import CHOSEN, FELT, Brief, Point, Search, briefed, most_tokens
 from llamadial.models.layout import Layout
 
 Label = Literal["Recommended", "Nearest", "Fastest", "Best quality"]
 
-FELT, _FELT_SECONDS = 1.1, 0.5  # a smaller gain in a turn's time is not noticed
+_FELT_SECONDS = 0.5  # a smaller gain in a turn's time is not noticed
 _WORTH_A_FILE = 1.2  # the gain from which a faster option is offered beside Recommended
 _PRICE = 25  # the further gain that a loss of 1 must bring, so a cache that loses 0.01 must be a quarter faster
+_HASTY_PRICE = 3  # the same for Fastest, so that it does not take a far worse quant for the last few percent
 _BETTER = 0.7  # of the loss: a smaller change is within the estimate's error between files of one model
 _PATIENCE = 2.5  # Best quality may take this many times as long as Recommended
 _CONTEXT_STEP = 1024
@@ -25,6 +26,7 @@ _CONTEXT_STEP = 1024
 class Choice:
     options: dict[Label, Point]  # the first is of the given file
     frontier: tuple[Point, ...]  # all that no other beats on both time and loss, from the fastest
+    plain: Point  # the given file with the best cache that is open to it
 
 
 def recommended(scenario: Scenario, config: Config, brief: Brief) -> Point:
@@ -79,12 +81,12 @@ def choose(
     options: dict[Label, Point] = {"Recommended": first}
     if not first.fits:
         options = {"Nearest": nearest(scenario, config, brief, pause)}
-    if (fastest := refined(_fastest(frontier))) and (not first.fits or is_felt(fastest, first, _WORTH_A_FILE)):
+    if fastest := refined(_fastest(frontier, first)):
         options["Fastest"] = fastest
     against = first if first.fits else fastest
-    if against and (finest := refined(_finest(frontier, against))):
+    if against and (finest := refined(_finest([point for point in points if point.fits], against, first))):
         options["Best quality"] = finest
-    return Choice(options, _frontier((*(one for one in options.values() if first.fits), *frontier)))
+    return Choice(options, _frontier((*(one for one in options.values() if first.fits), *frontier)), points[0])
 
 
 def is_felt(faster: Point, slower: Point, gain: float = FELT) -> bool:
@@ -92,11 +94,11 @@ def is_felt(faster: Point, slower: Point, gain: float = FELT) -> bool:
 
 
 def _by_cache(search: Search) -> list[Point]:
-    """A smaller cache is tried only while it may bring something back from RAM."""
+    """A smaller cache is tried only while it may make room for something."""
     points: list[Point] = []
     for cache in search.caches():
         points.append(point := search.fastest(cache))
-        if point.fits and not point.uses_ram:
+        if search.had_room(point.estimate.cache_types):
             break
     return points
 
@@ -128,17 +130,30 @@ def _frontier(points: Iterable[Point]) -> tuple[Point, ...]:
     return tuple(kept)
 
 
-def _fastest(frontier: Sequence[Point]) -> Point | None:
-    """The best in quality of those that feel as fast as the fastest."""
-    return next((point for point in reversed(frontier) if not is_felt(frontier[0], point)), None)
+def _cost(point: Point, first: Point) -> float:
+    """Seconds, with a little more for loss and for a file other than the given one."""
+    another = FELT if point.scenario.model is not first.scenario.model else 1
+    return point.seconds * (1 + _HASTY_PRICE * point.quality.loss) * another
 
 
-def _finest(frontier: Sequence[Point], against: Point) -> Point | None:
-    """The fastest of those that are about as good as the best that is bearable, if that is clearly better."""
-    loss = against.quality.loss
+def _fastest(frontier: Sequence[Point], first: Point) -> Point | None:
+    """None unless it is clearly faster than the first option, and worth its loss."""
+    if first.fits:
+        most = _cost(first, first) * FELT
+        frontier = [one for one in frontier if is_felt(one, first, _WORTH_A_FILE) and _cost(one, first) < most]
+    return min(frontier, key=lambda point: _cost(point, first), default=None)
+
+
+def _finest(points: Sequence[Point], against: Point, first: Point) -> Point | None:
+    """The quickest of those that are about as good as the best that is bearable, if that is clearly better."""
     better = [
-        one for one in frontier if one.quality.loss < loss * _BETTER and one.seconds < against.seconds * _PATIENCE
+        point
+        for point in points
+        if point.quality.loss < against.quality.loss * _BETTER
+        and point.quality.mid * FELT < against.quality.mid
+        and point.seconds < against.seconds * _PATIENCE
     ]
     if not better or against.quality.word == "negligible":
         return None
-    return next(point for point in better if point.quality.loss * _BETTER <= better[-1].quality.loss)
+    least = min(point.quality.loss for point in better)
+    return min((one for one in better if one.quality.loss * _BETTER <= least), key=lambda one: _cost(one, first))

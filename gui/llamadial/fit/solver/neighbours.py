@@ -36,7 +36,7 @@ def placed(scenario: Scenario, config: Config, knobs: Collection[str]) -> Config
 
 def planned(scenario: Scenario, config: Config, knobs: Collection[str], turn: Turn) -> Config:
     """The plan's answer for `knobs`. The cache, slots and drafting stay, since trials measure only speed."""
-    locked = _kept(knobs) | {*CACHE_FLAGS, *DRAFT_FLAGS, "parallel"}
+    locked = _kept(knobs) | {*CACHE_FLAGS, *DRAFT_FLAGS, "parallel", "device"}
     brief = Brief(turn, asked_context(scenario.model, config, scenario.engine), locked)
     search = Search(scenario, config.without(CHOSEN - locked), brief)
     return search.exact(search.fastest({})).config

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, partial
 from itertools import permutations
 from typing import NamedTuple
@@ -71,8 +71,24 @@ def _this_pc_first(scenario: Scenario, found: Candidate) -> str:
     crossing = any(0 <= one.device < remote and (one.experts == HOST or one.divided) for one in found.estimate.layers)
     if not crossing or max(cards) < remote:
         return ""
-    names = {card: name for name, card in named_cards(scenario.machine, found.config).items()}
-    return ",".join(names[card] for card in sorted(cards, key=lambda card: card < remote))
+    return _devices(scenario, found.config, sorted(cards, key=lambda card: card < remote))
+
+
+def _devices(scenario: Scenario, config: Config, cards: Iterable[int]) -> str:
+    names = {card: name for name, card in named_cards(scenario.machine, config).items()}
+    return ",".join(names[card] for card in cards)
+
+
+def other_leads(scenario: Scenario, config: Config) -> Iterator[str]:
+    """Values for -dev that put a faster card, or one on a wider link, first.
+
+    The first card reads prompts for all the weights in RAM, and holds the rest of the blocks that those are from.
+    """
+    cards, gpus = splitting_cards(scenario, config), scenario.machine.gpus
+    for card in () if scenario.machine.links or "device" in config.flags else cards[1:]:
+        figures = (gpus[card].bandwidth, gpus[cards[0]].bandwidth), (gpus[card].pcie, gpus[cards[0]].pcie)
+        if any(its and first and its > FASTER * first for its, first in figures):
+            yield _devices(scenario, config, sorted(cards, key=lambda other: other != card))
 
 
 def _tps(scenario: Scenario, candidate: Candidate) -> float:
@@ -180,8 +196,7 @@ def _on_usable_cards(scenario: Scenario, config: Config) -> Config:
     usable = [card for card in cards if room[card] >= min(_LEAST_ROOM_MIB, machine.gpus[card].total_mib / 8)]
     if not usable or len(usable) == len(cards):
         return config
-    names = {card: name for name, card in named_cards(machine, config).items()}
-    return config.with_flags({"device": ",".join(names[card] for card in usable)})
+    return config.with_flags({"device": _devices(scenario, config, usable)})
 
 
 def _has_room(card: int, margin_mib: float, candidate: Candidate) -> bool:

@@ -7,13 +7,14 @@ from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.errors import UserError
 from llamadial.fit import features
+from llamadial.fit.embedding import least_ubatch
 from llamadial.fit.memory.attention import CACHE_TYPES, attention_of
 from llamadial.fit.memory.shape import padded
 from llamadial.fit.memory.yarn import stretching, usable_context
 from llamadial.fit.quality import Quality, quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.placement import Candidate, best_placement
+from llamadial.fit.solver.placement import Candidate, best_placement, other_leads
 from llamadial.fit.speed.turn import Turn, TurnSpeeds, turn_speeds
 from llamadial.models.layout import Layout
 
@@ -22,12 +23,14 @@ BATCH_FLAGS = ("ubatch-size", "batch-size")
 DRAFT_FLAGS = ("spec-type", "spec-draft-n-max")
 CHOSEN = frozenset({*groups.PLACEMENT, *CACHE_FLAGS, *BATCH_FLAGS, *DRAFT_FLAGS, "parallel"})  # unless they are locked
 _LEAST_TOKENS = 256
+_RUINED = 2.0  # a loss beyond that of any usual quant
 
 _CACHES = ("f16", "f16"), ("q8_0", "q8_0"), ("q8_0", "q4_0"), ("q4_0", "q4_0")  # from the best
 _UBATCH, _BATCH = 512, 2048  # llama.cpp's defaults
 _LARGER_UBATCHES, _SMALLER_UBATCH = (1024, 2048, 4096), 256
 _DRAFT_LENGTH = 3
 _WORTH_A_FLAG = 1.03  # a setting leaves its default only for this gain
+FELT = 1.1  # a smaller gain in a turn's time is not noticed
 _MOST_STRETCH = 4  # of the trained context; makers publish no more
 _USUAL_BANDWIDTH = 400.0  # GB/s, taken for a card whose speed is unknown, only to rank its options
 
@@ -85,6 +88,8 @@ def briefed(scenario: Scenario, config: Config, brief: Brief) -> Config:
     model, tokens = scenario.model, brief.tokens
     config = config.effective().without(CHOSEN - {*brief.locked})
     one_slot: dict[str, Value] = {} if "parallel" in brief.locked else {"parallel": 1}
+    if "ubatch-size" not in brief.locked and (ubatch := least_ubatch(model, config, tokens)) > _UBATCH:
+        config = config.with_flags({flag: ubatch for flag in BATCH_FLAGS if flag not in brief.locked})
     if "ctx-size" in brief.locked:
         return config.with_flags(one_slot)
     most = most_tokens(model, config)
@@ -124,7 +129,8 @@ class Search:
             attention = attention_of(self._scenario, config, bool(self._scenario.machine.gpus))
             k, v = attention.names
             native = self._scenario.machine.backend == "vulkan" or (k == v and attention.k.cuda == "paired")
-            if native and not attention.problem and (attention.flash or not changes):
+            harmless = quality_of(self._scenario.model, attention.names).loss < _RUINED
+            if native and not attention.problem and (not changes or (attention.flash and harmless)):
                 found.setdefault(attention.names, changes)
         # Beside one given type, the same type for the other half has a kernel in every build.
         given = next((name for flag in CACHE_FLAGS if (name := self._config.get(flag)) in CACHE_TYPES), None)
@@ -155,13 +161,23 @@ class Search:
         return layers
 
     def exact(self, point: Point) -> Point:
-        """The same settings, with the split searched in full."""
+        """The same settings, with the cards in their best order and the split searched in full."""
         if len(self._scenario.machine.gpus) < 2:
             return point
+        given, ffn = point, "n-cpu-ffn" in point.config.flags
+        if point.uses_ram and self._free("device", "tensor-split", "main-gpu"):
+            for order in other_leads(self._scenario, given.config):
+                other = self._at(given.config.with_flags({"device": order}), ffn)
+                point = other if other.beats(given, FELT) and other.beats(point) else point
         self._pause()
-        found = best_placement(self._scenario, point.config, self._brief.locked, "n-cpu-ffn" in point.config.flags)
+        found = best_placement(self._scenario, point.config, self._brief.locked, ffn)
         exact = point_of(self._scenario, found, self._brief.turn)
         return point if point.beats(exact, _WORTH_A_FLAG) else exact
+
+    def had_room(self, cache_types: tuple[str, str]) -> bool:
+        """Whether all that has been tried with this cache, such as drafting, was whole on the cards."""
+        tried = (point for point in self._placed.values() if point.estimate.cache_types == cache_types)
+        return all(point.fits and not point.uses_ram for point in tried)
 
     def _at(self, config: Config, ffn: bool) -> Point:
         if (config, ffn) not in self._placed:
@@ -175,7 +191,7 @@ class Search:
 
     def _ubatches(self) -> Iterator[int]:
         """One larger than the turn's prompt would not be filled. An image or an embedding must fit into one."""
-        if not self._free("ubatch-size") or self._embeds():
+        if not self._free("ubatch-size") or self._config.embeds:
             return
         read = self._brief.turn.within(self._brief.tokens).read
         most = self._brief.tokens if self._free("batch-size") else self._config.integer("batch-size", _BATCH)
@@ -183,13 +199,11 @@ class Search:
         if not self._scenario.projector:
             yield _SMALLER_UBATCH
 
-    def _embeds(self) -> bool:
-        return self._config.enabled("embedding") or self._config.enabled("rerank")
-
     def _can_draft(self) -> bool:
         scenario, engine = self._scenario, self._scenario.engine
         offered = "draft-mtp" in engine.spec_types if engine.spec_types else engine.has(features.MTP)
-        return scenario.model.has_mtp and offered and self._free("spec-type") and not (scenario.draft or self._embeds())
+        wanted = self._free("spec-type") and not (scenario.draft or self._config.embeds)
+        return scenario.model.has_mtp and offered and wanted
 
     def _drafting(self) -> dict[str, Value]:
         return {"spec-type": "draft-mtp", **({"spec-draft-n-max": _DRAFT_LENGTH} if self._free(*DRAFT_FLAGS) else {})}

@@ -6,7 +6,6 @@ from llamadial.base.units import tokens_text
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.fit.memory.shape import asked_context
-from llamadial.fit.quality import family_in
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.choice import nearest, recommended
 from llamadial.fit.solver.explain import listed, placement_text, spare_text
@@ -55,8 +54,8 @@ def sentence_of(point: Point, brief: Brief) -> str:
     text = (
         f"{scenario.model.quant} with {chosen}: {placement_text(scenario, estimate)}; {spare_text(scenario, estimate)}."
     )
-    if k not in ("f16", "bf16", "f32") and (family := family_in(scenario.model)).fragile_cache > 1:
-        text += f" {family.name} suffers from a quantised cache more than most."
+    if family := point.quality.fragile:
+        text += f" {family} suffers from a quantised cache more than most."
     if not point.fits:
         return f"Nothing fits, at any context. The lightest is {text}"
     if not delivers(point, brief):

@@ -15,6 +15,8 @@ from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix, gravest_first
 from llamadial.fit.memory.shape import AUTOMATIC_SLOT_COUNT
 from llamadial.fit.memory.yarn import uncapping
+from llamadial.fit.solver.split import FASTER
+from llamadial.hardware.cards import find_card
 from llamadial.server.facts import Facts, Request
 from llamadial.server.log.failure import logged_failure
 from llamadial.server.log.patterns import errors_text, finding_of, seen
@@ -161,8 +163,16 @@ def _balance(facts: Facts) -> Iterator[Finding]:
     shortage = facts.load.shortage
     full = [d for d, (free, left) in spare.items() if left < free / 10 or (shortage and shortage.device == d)]
     idle = [d for d, (free, left) in spare.items() if left > free * 0.6 and d not in full]
-    if full and idle:
+    if not full or not idle:
+        return
+    if shortage or not is_filled_for_speed(facts.cards[full[0]].name, facts.cards[idle[0]].name, spare[full[0]][1]):
         yield uneven_split(facts.card_text(full[0]), facts.card_text(idle[0]), spare[idle[0]][1])
+
+
+def is_filled_for_speed(full: str, idle: str, left_mib: float) -> bool:
+    """Of two cards by name. The solver fills a faster card up to the margin on purpose."""
+    fast, slow = (card.gpu.bandwidth or 0 if (card := find_card(name)) else 0 for name in (full, idle))
+    return fast > FASTER * slow > 0 and left_mib >= NEARLY_FULL_MIB
 
 
 def _slowdown(facts: Facts) -> Iterator[Finding]:

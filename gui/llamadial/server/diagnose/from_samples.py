@@ -6,14 +6,13 @@ from statistics import median
 from llamadial.base.units import size_text
 from llamadial.fit.advice.cards import uneven_split
 from llamadial.fit.findings import Finding
-from llamadial.fit.solver.split import FASTER
-from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.sample import GpuSample, Sample
 from llamadial.server.diagnose.from_log import (
     LESS_RAM,
     MAKE_ROOM,
     NEARLY_FULL_MIB,
     collapse,
+    is_filled_for_speed,
     nearly_full,
     telling,
 )
@@ -39,14 +38,8 @@ def vram_findings(cards: Mapping[str, GpuSample], at_ready: Sample, facts: Facts
             yield nearly_full(name, left)
     full = [name for name, left in used.items() if left < cards[name].total_mib / 10]
     idle = [name for name, (card, left) in spare.items() if left > card.total_mib * 0.6]
-    if full and idle and not _is_filled_for_speed(cards[full[0]], cards[idle[0]], used[full[0]]):
+    if full and idle and not is_filled_for_speed(cards[full[0]].name, cards[idle[0]].name, used[full[0]]):
         yield uneven_split(full[0], idle[0], spare[idle[0]][1])
-
-
-def _is_filled_for_speed(full: GpuSample, idle: GpuSample, left_mib: float) -> bool:
-    """The solver fills a faster card up to the margin on purpose."""
-    fast, slow = (gpu_named(card.name, card.total_mib).bandwidth or 0 for card in (full, idle))
-    return fast > FASTER * slow > 0 and left_mib >= min(NEARLY_FULL_MIB, full.total_mib / 20)
 
 
 def _spilt(card: GpuSample, at_ready: Sample, facts: Facts) -> float:
