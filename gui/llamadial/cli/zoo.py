@@ -97,13 +97,13 @@ def _list(args: Args) -> None:
         print_json({"presets": [_as_json(rating) for rating in ratings]})
         return
     width = max((len(rating.preset.name) for rating in ratings), default=0)
+    origins = max((len(rating.entry.origin) for rating in ratings), default=0)
     for rating in ratings:
         verdict = ("~" if rating.caveat and rating.verdict else "") + (rating.verdict or "unknown")
         needs = ", ".join([*rating.missing, *filter(None, [rating.missing_fork])])
         turn = seconds_text(rating.seconds[wanted.use]) if wanted.use in rating.seconds else ""
-        line = (
-            f"{verdict:8} {turn:>8}  {rating.preset.name:{width}}  {rating.entry.origin:8} {needs and 'needs ' + needs}"
-        )
+        line = f"{verdict:8} {turn:>8}  {rating.preset.name:{width}}  {rating.entry.origin:{origins}}"
+        line += f"  needs {needs}" if needs else ""
         print(wording.printable(line.rstrip()))
 
 

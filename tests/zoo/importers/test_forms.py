@@ -48,6 +48,18 @@ MODELS = {"a": {"path": "a.gguf", "ctx": 1}, "b": {"path": "b.gguf", "ctx": 2}}
 chosen = MODELS[sys.argv[1]]
 subprocess.run(["llama-server", "-np", "3", "-m", chosen["path"], "-c", str(chosen["ctx"])])
 """
+PYTHON_CHANGES = """import subprocess
+cmd = ["llama-server", "-m", "a.gguf"]
+cmd.insert(1, "--jinja")
+subprocess.run([*(str(word) for word in cmd), "-c", "1"])
+"""
+NIX_MAPPED = """{ lib, ... }:
+let size = "small"; sizes = { small = 2; }; files = { a = "a.gguf"; b = "b.gguf"; }; in {
+  units = lib.mapAttrs (name: file: {
+    args = [ "llama-server" ] ++ lib.flatten [ [ "-m" file ] [ "-c" (toString sizes.${size}) ] [ "-np" "1" ] ];
+  }) files;
+}
+"""
 NIX_FUNCTION = """{ pkgs, lib, ... }:
 let
   entry = { file, ctx ? 4096 }: {
@@ -103,6 +115,19 @@ long:
         ("a.py", PYTHON_TABLE, ["-np 3 -m a.gguf -c 1", "-np 3 -m b.gguf -c 2"]),
         ("a.py", "import os\nN = 2\nos.system(f'llama-server -m a.gguf -c {N}')", ["-m a.gguf -c 2"]),
         ("a.py", "from llama_cpp import Llama\nLlama(model_path='a.gguf', n_ctx=2)", ["-m a.gguf -c 2"]),
+        ("a.py", "import os\nos.system('llama-server -m %s -c %d' % ('a.gguf', 2**3))", ["-m a.gguf -c 8"]),
+        ("a.py", "import os\nos.system('llama-server -m {} -c {n}'.format('a.gguf', n=2))", ["-m a.gguf -c 2"]),
+        ("a.py", PYTHON_CHANGES, ["--jinja -m a.gguf -c 1"]),
+        ("a.nix", NIX_MAPPED, ["-m a.gguf -c 2 -np 1", "-m b.gguf -c 2 -np 1"]),
+        ("a.mk", ".PHONY: up\nup: a.gguf\n\tllama-server -m $< -c $(or $(C),2) $(if $(G),-ngl 9)", ["-m a.gguf -c 2"]),
+        ("a.json", '{"model": "a.gguf", "args": {"-c": 1, "--mlock": ""}}', ["-m a.gguf -c 1 --mlock"]),
+        (
+            "a.json",
+            '{"model": "a.gguf", "ctx": {"value": 1}, "ngl": {"value": 2, "enabled": false}}',
+            ["-m a.gguf -c 1"],
+        ),
+        ("a.json", '{"model": "a.gguf", "rows": [{"flag": "-c", "value": 1}]}', ["-m a.gguf -c 1"]),
+        ("a.ini", "[a]\nMODEL_PATH=a.gguf\nN_CTX=1\nSPEED=fast", ["-m a.gguf -c 1"]),
         ("a.nix", NIX_FUNCTION, ["-m /m/a.gguf -c 4096", "-m /m/b.gguf -c 8"]),
         ("a.nix", NIX_UNIT, ["-m /m/a.gguf -c 512"]),
         ("a.nix", NIX_ROUTER, ["-fa on -hf x/a-GGUF -c 1 --no-mmap"]),
@@ -152,6 +177,8 @@ def test_a_form_reads_the_same_as_a_file_pasted_and_in_a_post(filename, text, me
         ("a.nix", '{ model = "a.gguf"; extraFlags = cfg.flags; }', "cfg.flags"),
         ("a.mk", "include my.mk\nup:\n\tllama-server -m a.gguf -t $(shell nproc)", "$(shell nproc)"),
         ("a.mk", "include my.mk\nup:\n\tllama-server -m a.gguf", "my.mk"),
+        ("a.py", "cmd = ['llama-server', '-m', 'a.gguf']\ncmd.remove(x)\nrun(cmd)", "remove()"),
+        ("a.ini", "[a]\nMODEL=a.gguf\nSPEED=fast", "SPEED"),
         ("a.kcpps", '{"model_param": "a.gguf", "smartcontext": true, "quiet": false}', ": smartcontext."),
         ("Modelfile", 'FROM a.gguf\nSYSTEM """Be\nPARAMETER num_ctx 1"""\nPARAMETER stop "<e>"', "SYSTEM, stop"),
     ],
@@ -160,6 +187,26 @@ def test_what_could_not_be_read_is_listed(filename, text, named):
     (one,) = read_configs(text, filename)
     assert one.config.flags == {"model": "a.gguf"}
     assert named in " ".join(one.unresolved)
+
+
+@pytest.mark.parametrize(
+    ("filename", "text"),
+    [
+        ("a.py", "env = os.environ.copy()\nenv['GGML_A'] = '1'\nrun(['llama-server', '-m', 'a.gguf'], env=env)"),
+        ("a.py", "run(['llama-server', '-m', 'a.gguf'], env=dict(os.environ, GGML_A='1'))"),
+        ("a.py", "os.environ['GGML_A'] = '1'\nos.system('llama-server -m a.gguf')"),
+        ("a.nix", '{ services.a.model = "a.gguf"; systemd.services.a.environment.GGML_A = "1"; }'),
+        ("a.nix", '{ Environment = [ "GGML_A=1" ]; ExecStart = "llama-server -m a.gguf"; }'),
+    ],
+)
+def test_a_launchers_variables_come_with_it(filename, text):
+    (one,) = read_configs(text, filename)
+    assert one.config.env | {held.name: held.value for held in one.held_back} == {"GGML_A": "1"}
+
+
+def test_a_modules_own_table_of_models_is_no_router():
+    (one,) = read_configs(NIX_ROUTER, "a.nix")
+    assert (one.held_back, one.unresolved) == ((), ())
 
 
 def test_a_model_of_ollamas_own_store_is_named_and_its_settings_kept():

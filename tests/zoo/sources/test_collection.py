@@ -44,6 +44,11 @@ def test_a_folder_of_configurations_is_credited_merged_screened_and_rated(tmp_pa
         assert listed["verdict"] == verdict
 
 
+def test_what_its_author_left_to_fit_is_left_to_it(tmp_path):
+    subscriptions.subscribe(str(fill(tmp_path / "club", FILES)))
+    assert {name for name, preset in presets().items() if preset.config.enabled("fit")} == {"Small at 1k"}
+
+
 def test_a_checkout_credits_its_owner_and_links_each_file(tmp_path):
     origin = {".git/config": '[remote "origin"]\n\turl = https://me:token@github.com/club/recipes.git\n'}
     subscriptions.subscribe(str(fill(tmp_path / "club", FILES | origin)))

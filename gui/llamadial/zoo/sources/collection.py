@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from llamadial.base.files import is_file, is_folder, read_bytes
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, tokens_text
+from llamadial.config import groups
 from llamadial.errors import UserError
 from llamadial.models.quants import stem_of
 from llamadial.zoo.format.listing import MAX_FILES
@@ -110,13 +111,23 @@ def _presets_in(text: str, filename: str, credit: Credit) -> Iterator[Preset]:
             context = preset.config.integer("ctx-size", 0)
             title = _model_name(preset)[:120] + (f" at {tokens_text(context)}" if context > 0 else "")
             own = None if imported.name.casefold().startswith(_model_name(preset).casefold()) else imported.name
-            yield replace(preset, name=title, source=replace(credit, title=own))
+            yield replace(_as_its_author_runs_it(preset), name=title, source=replace(credit, title=own))
+
+
+def _as_its_author_runs_it(preset: Preset) -> Preset:
+    """llama-server places what the flags leave open, where a launch of ours would put it all on the card."""
+    config = preset.config
+    placed = config.only(groups.PLACEMENT).flags.items() - {("n-gpu-layers", "auto"), ("n-gpu-layers", "-1")}
+    if placed or "fit" in config.flags or preset.build.fork:
+        return preset
+    return replace(preset, flags=dict(config.with_flags({"fit": "on"}).flags))
 
 
 def _model_name(preset: Preset) -> str:
     model = preset.model
     repo = re.sub(r"(?i)^.*/|[-_.]gguf\b", "", model.repo or "")
-    return stem_of(model.file) if model.file else "-".join(filter(None, (repo, model.quant)))
+    quant = "" if repo.endswith(model.quant or "") else model.quant
+    return stem_of(model.file) if model.file else "-".join(filter(None, (repo, quant)))
 
 
 def _essence(preset: Preset) -> str:

@@ -7,7 +7,8 @@ import ast
 import posixpath
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import count
 
 from llamadial.zoo.format.safe_yaml import Tree
 from llamadial.zoo.importers.formats.services import Fields
@@ -16,13 +17,14 @@ from llamadial.zoo.importers.scope import Budget
 from llamadial.zoo.importers.values import calculated, compared, is_known, settled, unknown, unset
 
 _UNCHANGED = re.compile(  # functions that give their last argument back, as far as a command line can tell
-    r"str|int|float|list|tuple|dict|Path|fspath|expanduser|abspath|realpath|normpath|resolve|absolute|as_posix|strip"
-    r"|copy|dedent|which|toString|toJSON|dumps|mk(If|Force|Default|Merge)|getExe'"
+    r"str|int|float|list|tuple|Path|fspath|expanduser|abspath|realpath|normpath|resolve|absolute|as_posix|strip"
+    r"|copy|dedent|which|toString|toJSON|dumps|flatten|concatLists|mk(If|Force|Default|Merge)|getExe'"
 )
 _PRINTS = re.compile(r"print|log|debug|info|warn(ing)?|error|exit|write|ArgumentParser|.*(Error|Exception)")
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "/", ast.Div: "/", ast.Mod: "%"}
 _COMPARISONS: dict[type, str] = {ast.Eq: "eq", ast.NotEq: "ne", ast.Is: "eq", ast.IsNot: "ne", ast.Gt: "gt"}
 _COMPARISONS |= {ast.GtE: "ge", ast.Lt: "lt", ast.LtE: "le"}
+_LONGEST_TEXT = 2**20
 
 Function = Callable[[list[Tree], Fields], Tree]
 
@@ -30,7 +32,7 @@ Function = Callable[[list[Tree], Fields], Tree]
 class Evaluator:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.variables: Fields = {"__name__": "__main__"}  # `.name` is any object's attribute, or an option's default
+        self.variables: Fields = {"__name__": "__main__", ".environ": {}}  # `.name` is any attribute, or an option
         self.functions: dict[str, Function] = {}
         self.handed: list[Tree] = []  # to functions that are not known, one of which may start it
 
@@ -64,6 +66,25 @@ class Evaluator:
 
         self.functions[name] = call
 
+    def assign(self, target: ast.expr, value: Tree) -> None:
+        match target:
+            case ast.Name(name):
+                self.variables[name] = value
+            case ast.Attribute(_, name):
+                self.variables[f".{name}"] = value
+            case ast.Subscript(owner, key) if isinstance(table := self.value(owner), dict):
+                self.assign(owner, table | {text_of(self.value(key)): value})
+            case ast.Tuple(targets):
+                for index, one in enumerate(targets):
+                    known = isinstance(value, list) and len(value) == len(targets)
+                    self.assign(one, items_of(value)[index] if known else unknown(ast.unparse(one)))
+
+    def each(self, target: ast.expr, source: Tree) -> Iterator[None]:
+        """Binds a loop's variable to one item after another."""
+        for item in items_of(source):
+            self.assign(target, item)
+            yield
+
     def _value(self, node: ast.AST | None) -> Tree:
         match node:
             case None:
@@ -84,6 +105,8 @@ class Evaluator:
                 return "".join(text_of(self.value(part)) for part in parts)
             case ast.List(elements) | ast.Tuple(elements):
                 return self._items(elements)
+            case ast.ListComp(item, [loop]) | ast.GeneratorExp(item, [loop]) if not loop.ifs:
+                return [self.value(item) for _ in self.each(loop.target, self.value(loop.iter))]
             case ast.Dict(keys, values):
                 return self._table(keys, values)
             case ast.Attribute(owner, name):
@@ -146,6 +169,8 @@ class Evaluator:
 
     def _call(self, node: ast.Call) -> Tree:
         name = _label(node.func).rpartition(".")[2]
+        if name in ("map", "mapAttrs") and len(node.args) == 2:
+            return self._mapped(node.args[0], self.value(node.args[1]))
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else None
         arguments = self._items(node.args)
         keywords = self._table(
@@ -164,8 +189,24 @@ class Evaluator:
             return known
         if not _PRINTS.fullmatch(name):
             is_spread = name.startswith(("create_subprocess_exec", "execl"))
-            self.handed += [arguments] if is_spread else [*arguments, keywords]
+            env = keywords.pop("env", self.variables[".environ"])
+            self.handed += ({"env": env, "args": one} for one in ([arguments] if is_spread else [*arguments, keywords]))
         return keywords if keywords and name[:1].isupper() and not arguments else unknown(f"{_label(node.func)}()")
+
+    def _mapped(self, function: ast.expr, source: Tree) -> Tree:
+        if isinstance(function, ast.Lambda):
+            self.value(ast.NamedExpr(ast.Name(name := f"the function {id(function)}"), function))
+        elif (name := _label(function)) not in self.functions:
+            return source if _UNCHANGED.fullmatch(name.rpartition(".")[2]) else unknown(f"{name}()")
+        call = self.functions[name]
+        found: Tree = (
+            {key: call([key, value], {}) for key, value in source.items()}
+            if isinstance(source, dict)
+            else [call([item], {}) for item in items_of(source)]
+        )
+        if isinstance(function, ast.Lambda):
+            del self.functions[name]
+        return found
 
 
 def _known_call(name: str, whole: str, owner: Tree, arguments: list[Tree], keywords: Fields) -> Tree:
@@ -176,6 +217,10 @@ def _known_call(name: str, whole: str, owner: Tree, arguments: list[Tree], keywo
             return _item(owner, key, default[0] if default else "") or ""
         case "items" | "values", [] if isinstance(owner, dict):
             return [[key, value] if name == "items" else value for key, value in owner.items()]
+        case "dict", _:
+            return combined(arguments[0] if arguments else {}, ast.BitOr(), keywords)
+        case "format", _ if isinstance(owner, str) and owner:
+            return _formatted(r"\{(\w*+)(?::[^{}]*+)?\}", owner, arguments, keywords)
         case "home", []:
             return "~"
         case "join", [list(words)] if isinstance(owner, str) and is_known(owner) and len(owner) < 10:
@@ -205,7 +250,16 @@ def _known_call(name: str, whole: str, owner: Tree, arguments: list[Tree], keywo
     return None
 
 
+def _formatted(field: str, template: str, values: list[Tree], named: Fields) -> str:
+    places, table = count(), {str(number): value for number, value in enumerate(values)} | named
+    if len(re.findall(field, template)) * max(map(len, map(text_of, table.values())), default=0) > _LONGEST_TEXT:
+        return unknown("a text that is too long")
+    return re.sub(field, lambda found: text_of(table.get(found[1] or str(next(places)), found[0])), template)
+
+
 def combined(left: Tree, sign: ast.operator, right: Tree) -> Tree:
+    if isinstance(sign, ast.Mod) and isinstance(left, str) and "%" in left:
+        return _formatted(r"%(?:\((\w++)\))?[sdif]", left, items_of(right), right if isinstance(right, dict) else {})
     if isinstance(left, dict) or isinstance(right, dict):
         sides = (side if isinstance(side, dict) else {text_of(side): "true"} if side else {} for side in (left, right))
         return {key: value for side in sides for key, value in side.items()}
@@ -214,6 +268,8 @@ def combined(left: Tree, sign: ast.operator, right: Tree) -> Tree:
     one, other, symbol = text_of(left), text_of(right), _SIGNS.get(type(sign), "?")
     if symbol in "+/" and not (one.isdigit() and other.isdigit()):
         return one + other if symbol == "+" else f"{one}/{other}"
+    if isinstance(sign, ast.Pow) and other.isdigit() and len(other) < 3:
+        return calculated("*".join([one[:20]] * int(other)) or "1")
     return calculated(f"{one} {symbol} {other}")
 
 

@@ -67,8 +67,10 @@ class _Makefile:
             self._target = rule[1].strip()
             if assignment := _ASSIGNMENT.fullmatch(rule[2]):
                 self._assign(self.own.setdefault(self._target, {}), *assignment.groups())
-            elif ";" in rule[2]:
-                self.recipes.setdefault(self._target, []).append(rule[2].partition(";")[2])
+                return
+            needs, _, recipe = rule[2].partition(";")
+            self.own.setdefault(self._target, {}).setdefault("<", "".join(needs.split()[:1]))
+            self.recipes.setdefault(self._target, []).append(recipe)
 
     def filled(self, text: str, variables: Variables, within: tuple[str, ...] = ()) -> str:
         parts, position = list[str](), 0
@@ -85,6 +87,11 @@ class _Makefile:
         function, _, argument = name.partition(" ")
         if function in ("strip", "abspath", "realpath"):
             return argument.strip()
+        if (
+            function in ("or", "if")
+            and (test := settled((choices := [*argument.split(",", 2), "", ""])[0])) is not None
+        ):
+            return (choices[1] if test.strip() else choices[2]) if function == "if" else test.strip() or choices[1]
         if function == "call":
             name, *arguments = map(str.strip, argument.split(","))
             variables = variables | {str(number): text for number, text in enumerate(arguments, 1)}

@@ -8,6 +8,7 @@ from llamadial.config.argv import known_spelling, to_args
 from llamadial.config.config import Config
 from llamadial.config.options import BY_ENV, BY_SPELLING, OPTIONS, truth
 from llamadial.zoo.exporters.models_ini import has_stray_quotes
+from llamadial.zoo.importers.formats import settings
 from llamadial.zoo.importers.scope import Invocation, Scope
 from llamadial.zoo.importers.shell.batch import split_windows
 
@@ -99,6 +100,10 @@ def _add(section: _Section, key: str, typed: str | None, in_capitals: bool) -> N
         return
     if flag is None and value.partition(" ")[0] in BY_SPELLING:  # a launcher's key for further arguments
         section.flags[key] = split_windows(value)
+        return
+    flag = flag or settings.spelling_for(key, value)
+    if flag is None and not key.islower():  # a launcher's own, since no flag has capitals
+        section.unresolved.append(f"{key} is no flag of llama-server, so it was left out.")
         return
     if flag is None:
         section.flags[key] = [f"--{key.lstrip('-')}", *([] if value == "true" else [value])]

@@ -19,7 +19,7 @@ _PATTERN = re.compile(
 )  # what follows `{` in a function's head
 _OPERATORS: dict[str, ast.operator] = {"+": ast.Add(), "++": ast.Add(), "//": ast.BitOr(), "*": ast.Mult()}
 _OPERATORS |= {"-": ast.Sub(), "/": ast.Div()} | dict.fromkeys(
-    ("&&", "||", "->", "|>", "?", "<", ">", "<=", ">="), ast.Pow()
+    ("&&", "||", "->", "|>", "?", "<", ">", "<=", ">="), ast.MatMult()
 )
 _ENDS = ("", ";", ",", ")", "]", "}", "=", "then", "else", "in", "==", "!=", "or", *_OPERATORS)
 _CONSTANTS = {"true": True, "false": False, "null": None}
@@ -137,7 +137,8 @@ class _Parser:
         return found
 
     def _key(self) -> ast.expr:
-        return ast.Constant(node.id) if isinstance(node := self._atom(), ast.Name) else node
+        is_computed, node = self._peek() == "${", self._atom()
+        return ast.Constant(node.id) if isinstance(node, ast.Name) and not is_computed else node
 
     def _string(self, quote: str) -> ast.expr:
         parts: list[ast.expr] = []

@@ -12,6 +12,8 @@ from llamadial.zoo.importers.formats.expressions import Evaluator, combined, ite
 from llamadial.zoo.importers.scope import Budget, Invocation, Scope
 from llamadial.zoo.importers.values import Value, either, is_known, unknown
 
+_CHANGES = ("append", "extend", "insert", "update", "remove")
+
 
 def read_python(text: str, scope: Scope) -> None:
     scope.budget.spend(48 * len(text))  # which bounds the parser's memory
@@ -29,8 +31,16 @@ def read_python(text: str, scope: Scope) -> None:
 
 def read_nix(text: str, scope: Scope) -> None:
     program = Evaluator(scope.budget)
-    program.handed.append(program.value(nix.parse(text, scope.budget)))
+    module = program.value(nix.parse(text, scope.budget))
+    program.handed.append(module)
+    for name, unit in _part(module, "systemd", "services").items():  # where NixOS keeps a service's variables
+        _part(module, "services", name).setdefault("environment", _part(unit, "environment"))
     _search(program, scope)
+
+
+def _part(value: Tree, *path: str) -> dict[str, Tree]:
+    table = value if isinstance(value, dict) else {}
+    return _part(table.get(path[0]), *path[1:]) if path else table
 
 
 def _search(program: Evaluator, scope: Scope) -> None:
@@ -73,12 +83,11 @@ class _Program(Evaluator):
     def _statement(self, node: ast.stmt) -> None:
         match node:
             case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, ast.expr() as value):
-                self._assign(target, self.value(value))
+                self.assign(target, self.value(value))
             case ast.AugAssign(target, sign, value):
-                self._assign(target, combined(self.value(target), sign, self.value(value)))
-            case ast.Expr(ast.Call(ast.Attribute(target, "append" | "extend" as method), [argument])):
-                more = self.value(argument)
-                self._assign(target, items_of(self.value(target)) + ([more] if method == "append" else items_of(more)))
+                self.assign(target, combined(self.value(target), sign, self.value(value)))
+            case ast.Expr(ast.Call(ast.Attribute(target, method), arguments)) if method in _CHANGES:
+                self.assign(target, _changed(self.value(target), method, [*map(self.value, arguments)]))
             case ast.Expr(value):
                 self.value(value)
             case ast.Return(value):
@@ -92,8 +101,7 @@ class _Program(Evaluator):
             case ast.If(test, body, other):
                 self._choose(self.truth(test), body, other)
             case ast.For(target, source, body):
-                for item in items_of(self.value(source)):
-                    self._assign(target, item)
+                for _ in self.each(target, self.value(source)):
                     self.run(body)
             case ast.With(contexts, body):
                 for context in contexts:
@@ -108,19 +116,6 @@ class _Program(Evaluator):
         self.run(statements)
         result, self._result = self._result, outer
         return unknown(f"{name}()") if result is None else result
-
-    def _assign(self, target: ast.expr, value: Tree) -> None:
-        match target:
-            case ast.Name(name):
-                self.variables[name] = value
-            case ast.Attribute(_, name):
-                self.variables[f".{name}"] = value
-            case ast.Subscript(owner, key) if isinstance(table := self.value(owner), dict):
-                self._assign(owner, table | {text_of(self.value(key)): value})
-            case ast.Tuple(targets):
-                for index, one in enumerate(targets):
-                    known = isinstance(value, list) and len(value) == len(targets)
-                    self._assign(one, items_of(value)[index] if known else unknown(ast.unparse(one)))
 
     def _choose(self, truth: bool | None, body: list[ast.stmt], other: list[ast.stmt]) -> None:
         """Where the condition is not known, whatever the branches set differently becomes a gap."""
@@ -138,6 +133,19 @@ class _Program(Evaluator):
             if (otherwise := self.variables.setdefault(name, value)) is not value:
                 merged = either(name.lstrip("."), [_words(value), _words(otherwise)])
                 self.variables[name] = list[Tree](merged) if isinstance(merged, list) else str(merged)
+
+
+def _changed(owner: Tree, method: str, arguments: list[Tree]) -> Tree:
+    match method, arguments:
+        case "append", [item]:
+            return [*items_of(owner), item]
+        case "extend", [more]:
+            return items_of(owner) + items_of(more)
+        case "insert", [str(place), item] if place.isdecimal() and len(place) < 5:
+            return [*items_of(owner)[: int(place)], item, *items_of(owner)[int(place) :]]
+        case "update", [more]:
+            return combined(owner, ast.BitOr(), more)
+    return [*owner, unknown(f"{method}()")] if isinstance(owner, list) else owner
 
 
 def _words(value: Tree) -> Value:

@@ -40,7 +40,7 @@ def _container(name: str, fields: Fields, scope: Scope) -> Container:
         joined = (_text(row) or ":".join(_texts([_fields(row).get(part) for part in parts])) for row in listed)
         return [interpolated(row, scope) for row in joined]
 
-    env = variables(fields.get("environment") or fields.get("env"))
+    env = environment(fields)
     return Container(
         image=interpolated(_text(fields.get("image")), scope),
         entrypoint=words("command" if "args" in fields else "entrypoint"),
@@ -110,6 +110,11 @@ def is_for_windows(line: str) -> bool:
     return bool(
         re.match(r"""\s*+("[^"\n]*|\S*)\.exe\b""", line) or re.search(r"(?m)^[^'\n]*?(?<![^\s])[A-Za-z]:\\", line)
     )
+
+
+def environment(table: Fields) -> dict[str, str]:
+    fields = _lowered(table)
+    return variables(fields.get("environment") or fields.get("env"))
 
 
 def variables(tree: Tree) -> dict[str, str]:

@@ -11,7 +11,7 @@ from llamadial.config.argv import to_args
 from llamadial.config.config import Config
 from llamadial.config.options import BY_SPELLING, OPTIONS, truth
 from llamadial.zoo.format.safe_yaml import Tree
-from llamadial.zoo.importers.formats.services import Fields, split, variables
+from llamadial.zoo.importers.formats.services import Fields, environment, split
 from llamadial.zoo.importers.json_values import JSON_FLAGS
 from llamadial.zoo.importers.scope import FLAG, Invocation, Scope
 from llamadial.zoo.importers.values import is_known, shown, unknown
@@ -48,6 +48,8 @@ def command(name: str, table: Fields, inherited: Fields, scope: Scope) -> Invoca
     extra, strange = list[str](), list[str]()
     for key, value in (*inherited.items(), *_flattened(table)):
         scope.budget.spend(len(key) + 64)
+        if value in (None, "") and key in BY_SPELLING and OPTIONS[BY_SPELLING[key]].kind == "switch":
+            extra.append(key)
         if value in (None, "", [], {}) or _plain(key) in _ABOUT_THE_TABLE:
             continue
         if spellings := _flags_for(key, value):
@@ -63,7 +65,7 @@ def command(name: str, table: Fields, inherited: Fields, scope: Scope) -> Invoca
         flags["hf-file"] = ["--hf-file", flags.pop("model")[1]]
     titles = (value for key, value in table.items() if _plain(key) in _TITLES and isinstance(value, str))
     words = ["llama-server", *(word for words in flags.values() for word in words), *extra]
-    found = Invocation(words, variables(table.get("env") or table.get("environment")), shown(next(titles, name)))
+    found = Invocation(words, environment(table), shown(next(titles, name)))
     if strange:
         listed = ", ".join(strange[:_MOST_NAMED]) + " and more" * (len(strange) > _MOST_NAMED)
         found.unresolved.append(
@@ -77,13 +79,31 @@ def _flattened(table: Fields) -> list[tuple[str, Tree]]:
     rows: list[tuple[str, Tree]] = []
     for key, value in table.items():
         is_json = any(BY_SPELLING[flag] in JSON_FLAGS for flag in _flags_for(key, ""))
-        if not isinstance(value, dict) or is_json or _plain(key) in _ABOUT_THE_TABLE:
+        if is_json or _plain(key) in _ABOUT_THE_TABLE:
+            rows.append((key, value))
+        elif wrapped := _wrapped(key, value):
+            rows += [(name, row.get("value", "true")) for name, row in wrapped if row.get("enabled") != "false"]
+        elif not isinstance(value, dict):
             rows.append((key, value))
         elif re.search("draft|spec|proj|vision|lora", key.lower()) or value.get("enabled") == "false":
             rows.append((f"{key} (a table)", value))
         else:
             rows += _flattened(value)
     return rows
+
+
+def _wrapped(key: str, value: Tree) -> list[tuple[str, Fields]]:
+    """Forms keep a value beside its tick: under the setting's name, or in a list of rows that have the name in them."""
+    if isinstance(value, dict):
+        return [(key, value)] * ("value" in value)
+    rows = [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
+    named = [(name, row) for row in rows if isinstance(name := row.get("flag") or row.get("name"), str)]
+    return named if any(_flags_for(name, "") for name, _ in named) else []
+
+
+def spelling_for(key: str, value: str) -> str | None:
+    """The one flag that another program's name for a setting stands for."""
+    return flags[0] if len(flags := _flags_for(key, value)) == 1 else None
 
 
 def _flags_for(key: str, value: Tree) -> list[str]:

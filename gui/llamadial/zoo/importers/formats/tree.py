@@ -7,6 +7,7 @@ model, a list of words that holds flags, and a text that holds a command.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from llamadial.zoo.format.safe_yaml import Tree
 from llamadial.zoo.importers.formats import models_ini, services, settings
@@ -44,7 +45,7 @@ def _found(tree: Tree, name: str, inherited: Fields, macros: Fields, scope: Scop
         yield from _in_table(tree, name, inherited, macros, scope)
     elif isinstance(tree, str):
         yield from _in_text(tree, scope)
-    elif tree and _is_command(words := [item for item in tree if isinstance(item, str)], scope):
+    elif tree and _is_command(words := _words_in(tree), scope):
         given = [word for word in words if not (FLAG.match(word) or word in ("", "\\"))]
         yield Invocation(["llama-server", *words] if FLAG.match(words[0]) and given else words, name=name)
     else:
@@ -65,19 +66,15 @@ def _in_table(table: Fields, name: str, inherited: Fields, macros: Fields, scope
         yield settings.command(name, table, inherited, scope)
         return
     for key in filter(_FOR_ALL.search, tables):
-        if not settings.names_model(tables[key]):
-            inherited = inherited | tables[key]
+        if not settings.names_model(tables[key]):  # nor does it pass on the tables of models that it holds
+            inherited = inherited | {key: value for key, value in tables[key].items() if not _lists_models(value)}
     inherited = inherited | {key: value for key, value in table.items() if settings.is_setting(key, value)}
     if has_model:
         for key in variants:
             for title, variant in tables[key].items():
                 yield settings.command(title, variant if isinstance(variant, dict) else {}, inherited, scope)
         return
-    env = {
-        key: value
-        for key, value in services.variables(table.get("environment") or table.get("env")).items()
-        if key.isupper()
-    }
+    env = {key: value for key, value in services.environment(table).items() if key.isupper()}
     # llama-swap and Compose both ignore other top-level keys, where people keep templates.
     listed = [value for key, value in tables.items() if key.lower() in ("models", "services")]
     entries = [entry for value in listed for entry in value.items()]
@@ -89,6 +86,19 @@ def _in_table(table: Fields, name: str, inherited: Fields, macros: Fields, scope
         title = key if titled else name if is_part or isinstance(value, dict) else ""
         for command in _found(value, "" if title in ("services", "models") else title, inherited, macros, scope):
             yield replace(command, env=env | command.env)
+
+
+def _words_in(items: list[Tree]) -> list[str]:
+    """Lists that begin with a flag are parts of one command, unless several of them name a model."""
+    parts = [words for item in items if isinstance(item, list) and FLAG.match("".join((words := _words_in(item))[:1]))]
+    are_commands = sum(bool(re.search(MODEL_FLAG, " ".join(words))) for words in parts) > 1
+    return [item for item in items if isinstance(item, str)] + ([] if are_commands else [*chain(*parts)])
+
+
+def _lists_models(value: Tree) -> bool:
+    return isinstance(value, dict) and any(
+        isinstance(row, dict) and settings.names_model(row) for row in value.values()
+    )
 
 
 def _is_menu(table: Fields) -> bool:
