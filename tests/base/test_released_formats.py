@@ -18,7 +18,7 @@ DOCUMENTS = {
     value.name: value
     for path in OWNERS
     for value in vars(importlib.import_module(".".join(("llamadial", *path.with_suffix("").parts)))).values()
-    if isinstance(value, StoredFile)
+    if isinstance(value, StoredFile) and not value.name.startswith("cache/")  # which each release works out anew
 } | {"private.json": StoredFile("private.json", Local)}
 
 

@@ -5,6 +5,7 @@ import asyncio
 from PySide6.QtWidgets import QTabWidget
 
 from llamadial.app.presets import library, locate
+from llamadial.app.servers.launcher import Clash
 from llamadial.ui import pages
 from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
@@ -15,9 +16,11 @@ from llamadial.ui.importing.dialog import ImportDialog
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.reports import CrashDialog
 from llamadial.ui.server.attach import AttachDialog
+from llamadial.ui.server.question import PlaceDialog, QuitDialog
 from llamadial.ui.settings import SettingsDialog
 from llamadial.ui.tune.all_flags import AllFlagsDialog
 from llamadial.ui.tune.machine_dialog import MachineDialog
+from llamadial.ui.tune.uses import TurnDialog
 from llamadial.ui.workers.dialog import WorkersDialog
 from llamadial.ui.zoo.missing import MissingDialog
 from llamadial.ui.zoo.save import SaveDialog
@@ -42,6 +45,7 @@ def dialogs(window):
         SettingsDialog,
         SourcesDialog,
         TrashDialog,
+        TurnDialog,
         WorkersDialog,
     ):
         yield kind(workspace, window)
@@ -51,6 +55,10 @@ def dialogs(window):
     yield ExportDialog(workspace, workspace.tuner.document.title, workspace.tuner.config, window)
     yield ImportDialog(workspace, window, POST)
     yield MissingDialog(workspace, preset, locate.first_lack(preset), window)
+    if running := workspace.pool.running:
+        launch = workspace.tuner.launch
+        yield PlaceDialog(Clash("Another", running[0], launch, launch, ""), window)
+        yield QuitDialog(running, lambda: None, window)
     yield ShareDialog(preset, window)
 
 

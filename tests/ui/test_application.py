@@ -72,7 +72,7 @@ def test_settings_apply_at_once_and_are_kept(qtbot, window, workspace):
 def test_a_bug_shows_one_scrubbed_report_and_the_server_goes_on(qtbot, wait, server_binary, window, skeleton, port):
     class Broken(QWidget):
         def paintEvent(self, event):
-            {}[f"{os.environ['HOME']}/models with hunter2-key"]
+            {}[f"{os.environ['HOME']}/models with {workspace.tuner.config.get('api-key')}"]
 
     workspace = window.workspace
     wait(workspace.app.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
