@@ -3,7 +3,7 @@
 
     python packaging/smoke.py PROGRAM [--server LLAMA_SERVER --model GGUF]
 
-With a server and a model, it also launches them and asks for a reply.
+With a server and a model, it also plans for them, launches the plan and asks for a reply.
 """
 
 import argparse
@@ -66,6 +66,8 @@ class Smoke:
         solved = json.loads(self.says("solve", *MACHINE, "--json", "--", "-hf", MODEL, "-c", "65536"))
         priced = json.loads(self.says("fit", *MACHINE, "--json", "--", *solved["args"]))
         check(priced["verdict"] == "fits", "the solved placement fits", priced)
+        options = json.loads(self.says("plan", *MACHINE, "--json", "--", "-hf", MODEL, "-c", "65536"))["options"]
+        check(options[0]["fits"] and options[0]["turn_seconds"], "the plan fits, and has a time", options)
         presets = json.loads(self.says("zoo", "list", *MACHINE, "--json"))["presets"]
         check(len(presets) > 10, "the bundled presets are there", presets)
 
@@ -90,7 +92,8 @@ class Smoke:
 
     def launch(self, server, model):
         self.env["LLAMADIAL_SERVER"] = str(server)
-        with self.started(self.program, "run", model, "--quiet", "--", "--port", "0", "-c", "512") as (child, said):
+        plan = json.loads(self.says("plan", "--json", "--", "-m", model, "-c", "512", "--port", "0"))
+        with self.started(self.program, "run", "--quiet", "--", *plan["options"][0]["args"]) as (child, said):
             ready = until(lambda: re.search(r"Ready at (\S+)\. ", said()), child)
             check(ready, "the server starts", said())
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))

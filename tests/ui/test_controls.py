@@ -26,6 +26,7 @@ ROOM = QSize(1272, 680)  # inside the frame, on a screen of 1280×720
 
 def faults_of(widget):
     part_of_another = isinstance(widget.parent(), (*FIELDS, QTabBar)) or isinstance(widget, QHeaderView)
+    part_of_another |= widget.inherits("QTableCornerButton")
     if isinstance(widget, (*FIELDS, QAbstractItemView)) and not part_of_another:
         if not widget.accessibleName():
             yield "has no accessible name"
