@@ -76,19 +76,22 @@ def test_an_auto_tune_is_stopped_found_again_continued_and_taken_up(config, qtbo
     tab = opened(AutotuneTab)
     assert not tab.start.isEnabled()
     wait(workspace.app.open(config, "Tiny"))
+    workspace.tuner.plan_for("agent")
     tab.plan = plan = Plan((128,), 16, 3)
     tab.knobs["threads"].setChecked(False)
     tab.start.click()
     qtbot.waitUntil(lambda: bool(tab.trials.table.rows), timeout=LONG)
     press(qtbot, tab, tab.stop)
     assert workspace.session.pid is None
+    assert tab.tuning.turn == (4000, 400)
 
     tab = opened(AutotuneTab)
     assert "stopped early" in tab.verdict.message.text()
     tab.plan = plan
     press(qtbot, tab, tab.resume)
     assert tab.tuning.ending == "finished" and not tab.resume.isVisible()
-    assert "-ub 64" in " ".join(tab.tuning.label(trial) for _, trial in tab.trials.table.rows)
+    labels = [tab.tuning.label(trial) for _, trial in tab.trials.table.rows]
+    assert labels[0] == "Defaults" and "-ub 128" in labels  # the plan comes first, and then what the user had
     press(qtbot, tab, tab.launch)
     assert workspace.tuner.config == workspace.session.launch.asked == tab.tuning.config_of(tab.tuning.best)
 

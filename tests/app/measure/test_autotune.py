@@ -71,13 +71,13 @@ def test_a_trial_that_runs_out_of_memory_is_survived_and_not_outdone(gpus, serve
             await session.stop()
             hold_vram(0, os.getpid(), 16380 - held - 2)  # a game that the estimate does not know of
             scenario = replace(launch.scenario, margin_mib=launch.estimate.gpu_spare_mib[0] - 1)
-            tuner = tuner_for(session, launch, ("experts", "ubatch"), scenario=scenario)
+            tuner = tuner_for(session, launch, ("experts", "threads"), scenario=scenario)
             await tuner.run(120)
             assert session.state in ("stopped", "failed") and session.pid is None
             return tuner.tuning
 
     tuning = asyncio.run(story())
-    outcomes = {trial.flags.get("n-cpu-moe"): trial for trial in tuning.trials if trial.flags["ubatch-size"] == "64"}
+    outcomes = {trial.flags.get("n-cpu-moe"): trial for trial in tuning.trials if trial.flags["threads"] == "1"}
     assert tuning.trials[0].outcome == "start"
     assert outcomes["3"].out_of_memory and "Vulkan0" in outcomes["3"].note
     assert outcomes["2"].outcome == "skipped"

@@ -8,9 +8,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from llamadial.app.builds.discovery import NO_BUILD
-from llamadial.app.measure.autotune import TRIAL_PLAN, Autotuner, launch_of
+from llamadial.app.measure.autotune import Autotuner, launch_of
 from llamadial.app.measure.trials import ENDINGS, Autotune, Goal, last_autotune
 from llamadial.errors import UserError
+from llamadial.server.api.benchmark import Plan
 from llamadial.ui.autotune.trials import Trials
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, check_box, column, combo, holder, number_box, row
@@ -27,7 +28,7 @@ _KNOBS = {
     "draft": ("Draft", "How many tokens are drafted at a time (--spec-draft-n-max), when drafting is on"),
 }
 _ABOUT = (
-    "Auto-tune starts from the placement that “Fit it for me” would choose, launches settings around it for real, "
+    "Auto-tune starts from what “Fit it for me” would choose, launches settings around it for real, "
     "and times each. Your context, cache and sampling stay as they are, and a gain within the noise never counts."
 )
 
@@ -35,7 +36,8 @@ _ABOUT = (
 class AutotuneTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self.plan = workspace, TRIAL_PLAN
+        self._workspace = workspace
+        self.plan: Plan | None = None  # of a trial; by default, that of the use's turn
         self.tuning: Autotune | None = None
         self._tuner: Autotuner | None = None
         self._seconds = 0.0
@@ -53,7 +55,7 @@ class AutotuneTab(QWidget):
         self.tasks.run(self._read(), "run")
 
     def _controls(self) -> QWidget:
-        tip = "What should be fast. A whole turn is reading 2,000 tokens and writing 500."
+        tip = "What should be fast. A whole turn is that of the use that you chose in Tune."
         self.goal = combo("Make faster", tip, _GOALS)
         self.minutes = number_box("Time limit", "It stops earlier when nothing is left to try.", 15, 1, 1440, " min", 5)
         self.knobs = {knob: check_box(text, tip, True) for knob, (text, tip) in _KNOBS.items()}
@@ -141,7 +143,9 @@ class AutotuneTab(QWidget):
         self.banner.hide()
         launch = await launch_of(tuning, workspace.session)
         self.tuning, self._seconds = tuning, 60 * self.minutes.value()
-        self._tuner = Autotuner(workspace.session, launch, tuning, self.plan, self._refresh)
+        self._tuner = Autotuner(
+            workspace.session, launch, tuning, self.plan, self._refresh, workspace.tuner.planner.turn
+        )
         self._clock.start()
         self._refresh()
         self.stop.setFocus()
