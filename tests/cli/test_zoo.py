@@ -3,6 +3,7 @@ import pytest
 from llamadial import paths
 from llamadial.app.presets import library
 from llamadial.zoo.lint import check
+from llamadial.zoo.store import model_index
 
 CARD_16, CARD_12 = ("--gpu", "RTX 4060 Ti:16380"), ("--gpu", "RTX 3060:12288")
 TUNED = "Qwen3.5 35B at 64k on a 4060 Ti"
@@ -72,6 +73,23 @@ def test_a_preset_for_two_cards_or_a_fork_is_refitted_to_one_card_and_upstream(c
         assert (row["verdict"], row["missing_fork"]) == ("fits", None)
         assert flags["ctx-size"] == library.find_preset(name).flags["ctx-size"]
         assert "tensor-split" not in flags
+
+
+def test_a_refit_says_all_that_it_changed_and_its_title_follows(cli):
+    name = "Qwen3.6 35B at 450k with turbo3 and YaRN on a 5090"
+    result = cli("zoo", "refit", name, *CARD_12, "--ram", 24000, "--shorten", "--json")
+    tokens = library.find_preset(result["saved_as"]).flags["ctx-size"]
+    assert 16384 < int(tokens) < 450000
+    assert result["saved_as"].startswith(f"Qwen3.6 35B at {int(tokens) // 1024}k with q8_0 and YaRN")
+    assert f"--ctx-size to {tokens} (was 450000)" in result["explanation"]
+    assert "--cache-type-k to q8_0 (was turbo3)" in result["explanation"]
+
+
+def test_a_refit_names_the_quant_that_it_takes_in_place_of_an_absent_one(cli, skeleton):
+    model_index.remember(skeleton("Qwen3.5-35B-A3B-Q4_K_M"))
+    result = cli("zoo", "refit", "Qwen3.5 35B in Q6 at 64k on a 4060 Ti", *CARD_16, "--json")
+    assert result["saved_as"] == "Qwen3.5 35B in Q4_K_M at 64k on a 4060 Ti, re-fitted"
+    assert "uses your Qwen3.5-35B-A3B-Q4_K_M" in result["explanation"]
 
 
 def test_a_model_is_located_once_and_then_found(cli, skeleton):

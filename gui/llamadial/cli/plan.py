@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     found = asyncio.run(plan(launch, brief, [*all_variants(variant_in(launch.asked))][-1], args.check))
     depth = typed.get("depth", 0)
     if args.json:
-        options = [_as_json(option, assess(option.launch, depth)) for option in found.options]
+        options = [_as_json(option, _assessed(option, depth)) for option in found.options]
         print_json({"use": args.use, "turn": asdict(turn.within(tokens)), "context": tokens, "options": options})
         return
     print(f"For {args.use}, with {tokens:,} tokens a conversation. A turn {turn.within(tokens).text}.")
@@ -56,7 +56,13 @@ def run(args: argparse.Namespace) -> None:
             sep="\n",
         )
     first = found.options[0]
-    print(f"\n{first.label}, in full\n{report_text(assess(first.launch, depth), first.unchecked)}")
+    print(f"\n{first.label}, in full\n{report_text(_assessed(first, depth), first.unchecked)}")
+
+
+def _assessed(option: Option, depth: int) -> Assessment:
+    """Slots that divide the context are no fault here, where it was multiplied for them."""
+    assessment = assess(option.launch, depth)
+    return replace(assessment, findings=[one for one in assessment.findings if one.id != "context-divided"])
 
 
 def _as_json(option: Option, assessment: Assessment) -> dict[str, Any]:

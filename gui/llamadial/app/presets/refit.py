@@ -11,6 +11,7 @@ from llamadial.app.presets.library import ModelMissing, adopted, build_of, confi
 from llamadial.app.presets.rating import Judge
 from llamadial.app.settings import SETTINGS
 from llamadial.app.solve import agreed
+from llamadial.base.units import tokens_text
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.fit.compat.translate import translated
@@ -18,7 +19,7 @@ from llamadial.fit.engine import Engine
 from llamadial.fit.result import DryRun
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.explain import listed
-from llamadial.fit.solver.goals import Solution, longest_context
+from llamadial.fit.solver.goals import Solution
 from llamadial.fit.solver.recommendation import completed
 from llamadial.zoo.diff import Change, changes, settings_of
 from llamadial.zoo.format.listing import Entry
@@ -27,6 +28,7 @@ from llamadial.zoo.store import model_index, user_presets
 from llamadial.zoo.store.private import screened, with_own
 
 SUFFIX = ", re-fitted"
+_QUANT = re.compile(r"\b(UD-)?(I?Q[1-8](_\w+)?|MXFP4\w*|B?F16)\b")  # in a title, where a cache type has a small q
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
 
     If the model's file is not here but another quant of it is, that one is used.
     """
-    before, theirs = settings_of(preset), preset.model.quant
+    before = settings_of(preset)
     if judge.finder.files(preset)["model"] is None and (relatives := judge.finder.relatives(preset)):
         preset = msgspec.structs.replace(preset, model=model_index.identity_of(relatives[0]))
     engine = judge.engine_for(preset)
@@ -51,16 +53,12 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
     scenario = replace(judge.scenario(preset, files, engine), dry_runs=dry_runs)
     allowed = screened(preset)[0]
     intent = _runnable(_intent(allowed.effective(), foreign=not _tuned_here(preset)), engine)
-    solution = completed(scenario, intent, SETTINGS.load().turn)
-    if shorten and not solution.fits:
-        solution = longest_context(scenario, solution.config)
+    solution = completed(scenario, intent, SETTINGS.load().turn, shorten)
     result = _with_config(preset, allowed, solution.config)
-    changed, name = changes(before, settings_of(result)), preset.name.removesuffix(SUFFIX)[:160]
+    changed = changes(before, settings_of(result))
     if solution.fits:
         solution = replace(solution, explanation=f"{solution.explanation} {_changes_text(changed)}".strip())
-    if (ours := preset.model.quant) and ours != theirs:
-        name, named = re.subn(re.escape(theirs), lambda _: ours, name, flags=re.IGNORECASE) if theirs else (name, 0)
-        name += f" at {ours}" * (not named)
+    name = _retitled(preset.name.removesuffix(SUFFIX)[:160], scenario.model.quant, changed)
     result = msgspec.structs.replace(
         result,
         name=name[:180] + SUFFIX,
@@ -93,6 +91,18 @@ def keep(result: Refit) -> Entry:
     if same and settings_of(same.preset) == settings_of(result.preset):
         return same
     return user_presets.add([result.preset])[0]
+
+
+def _retitled(name: str, quant: str, changed: list[Change]) -> str:
+    """With the new quant, context and cache in place of the old. A title that names no quant gains the new one."""
+    for one in changed:
+        if one.name == "model":
+            name = _QUANT.sub(quant, name, count=1) if _QUANT.search(name) else f"{name} in {quant}"
+        elif one.name == "--ctx-size" and one.after and one.after.isdigit():
+            name = re.sub(r"\b[0-9]+[kK]\b|\b[0-9]M\b", tokens_text(int(one.after)), name, count=1)
+        elif one.name.startswith("--cache-type-") and one.before:
+            name = name.replace(one.before, one.after or "f16")
+    return name
 
 
 def _changes_text(changed: list[Change]) -> str:

@@ -20,14 +20,15 @@ def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
     return Solution(point.config, point.estimate, delivers(point, brief), sentence_of(point, brief), scenario.model)
 
 
-def completed(scenario: Scenario, config: Config, turn: Turn) -> Solution:
+def completed(scenario: Scenario, config: Config, turn: Turn, shorten: bool = False) -> Solution:
     """The flags, with the plan's choice of the placement and of whatever they leave open. Blocks.
 
-    When that does not fit, the explanation says what would.
+    When that does not fit, the context gives way if it may `shorten`; otherwise the explanation says what would.
     """
     config = config.effective().without(groups.PLACEMENT)
     tokens = asked_context(scenario.model, config, scenario.engine)
-    point = recommended(scenario, config, brief := Brief(turn, tokens, {*config.flags, "ctx-size"}))
+    brief = Brief(turn, tokens, {*config.flags, "ctx-size"})
+    point = (nearest if shorten else recommended)(scenario, config, brief)
     if not point.fits:
         return fastest_placement(scenario, config)
     return Solution(point.config, point.estimate, True, sentence_of(point, replace(brief, tokens=0)), scenario.model)

@@ -31,7 +31,7 @@ class DetailPane(QFrame):
         )
         self.refit = self._button(
             "Re-fit to my machine",
-            "Keep its context, cache, slots and sampling, choose the placement (-ngl, -ncmoe, -ts) for your cards, "
+            "Keep its context, cache, slots and sampling, plan the placement and the rest for your cards, "
             "and save that as a new preset",
             actions.refit,
             "wand",
