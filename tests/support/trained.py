@@ -10,9 +10,10 @@ from pathlib import Path
 
 import gguf
 import numpy as np
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FILES = "config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"
 
 
 def tensors_in(path):
@@ -67,8 +68,7 @@ def convert(folder, target):
 if __name__ == "__main__":
     target = Path(sys.argv[1])
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        snapshot_download(
-            REPO, local_dir=scratch, allow_patterns=["*.json", "model.safetensors"], ignore_patterns="*/*"
-        )
+        for file in FILES:
+            hf_hub_download(REPO, file, local_dir=scratch)
         convert(Path(scratch), Path(scratch, "model.gguf"))
         Path(scratch, "model.gguf").replace(target)
