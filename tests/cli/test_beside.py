@@ -4,9 +4,13 @@ import asyncio
 
 import pytest
 
+from llamadial.app.launch import Target
 from llamadial.app.presets import library
+from llamadial.app.servers.neighbours import side_by_side
 from tests.support.running import running, small_config
+from tests.support.scenarios import scenario_of
 from tests.support.serving import asynchronous
+from tests.support.skeleton import MODELS
 
 CARD = "NVIDIA GeForce RTX 4060 Ti:16380:600"
 DENSE, LARGE = "tiny-dense-Q8_0", "Qwen3.5-35B-A3B-Q4_K_M"
@@ -33,3 +37,13 @@ async def test_a_neighbour_that_runs_is_not_also_busy_memory(cli, server_binary,
     async with running(config, title):
         priced = await asyncio.to_thread(cli, "fit", "--beside", "Small", "--json", "--", "-m", skeleton(LARGE))
     assert priced["gpus"][0]["busy_mib"] == pytest.approx(600 + priced["beside"][0]["gpus_mib"][0], abs=1)
+
+
+def test_an_embedding_model_that_is_named_by_its_file_is_taken_as_one(cli, server_binary, tmp_path):
+    model = MODELS[DENSE]()
+    model.keys["pooling_type"] = 1
+    model.write(path := tmp_path / "embedder.gguf")
+    [file] = cli("connect", "openai", path, "--json")["files"]
+    assert "client.embeddings.create" in file["text"]
+    [(_, launch)] = side_by_side([str(path)], Target(scenario_of("RTX 5090").machine))
+    assert launch.config.embeds and launch.estimate.shape.n_ubatch == launch.estimate.shape.n_ctx

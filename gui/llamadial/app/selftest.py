@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from llamadial.app.servers.active_model import ActiveModel
 from llamadial.base.events import Event
 from llamadial.fit.estimate import estimate
+from llamadial.fit.findings import Fix
 from llamadial.fit.speed import prefill_speed
 from llamadial.fit.speed.turn import seconds_text
 from llamadial.server.api.chat import Chat
@@ -18,23 +19,30 @@ from llamadial.server.selftest.outcome import CheckResult, Examinee, faulty, ski
 class Check:
     id: str  # stable, since scripts read it
     title: str
+    question: str
     run: Callable[[Examinee], Awaitable[CheckResult]]
 
 
-_RERANKING = Check("reranking", "Reranking", retrieval.reranks)
-_EMBEDDINGS = Check("embeddings", "Embeddings", retrieval.embeds)
-DEEP_CHECK = Check("recall", "Recall from deep in the context", context.recalls)
+RETRIEVAL_CHECKS = (
+    Check("reranking", "Reranking", "Does the relevant document come first?", retrieval.reranks),
+    Check("embeddings", "Embeddings", "Are like sentences close, and is a long input taken?", retrieval.embeds),
+)
+DEEP_CHECK = Check("recall", "Deep recall", "Is a fact near the start of a long prompt still known?", context.recalls)
 CHECKS = (
-    _RERANKING,
-    _EMBEDDINGS,
-    Check("answer", "Answers", conversation.answers),
-    Check("stream", "Streams", conversation.streams),
-    Check("system", "System message", conversation.takes_system_message),
-    Check("tools", "Tool calls", conversation.calls_tools),
-    Check("json", "JSON output", conversation.keeps_to_json),
-    Check("images", "Images", conversation.sees_images),
-    Check("cache", "Prompt cache", context.reuses_prefix),
+    *RETRIEVAL_CHECKS,
+    Check("answer", "Answers", "Does a simple question get a sensible reply?", conversation.answers),
+    Check("stream", "Streams", "Does a reply arrive as it is written?", conversation.streams),
+    Check("system", "System message", "Does the chat template take one?", conversation.takes_system_message),
+    Check("tools", "Tool calls", "Does a call come back parsed, as agents need?", conversation.calls_tools),
+    Check("json", "JSON output", "Is a schema kept to?", conversation.keeps_to_json),
+    Check("images", "Images", "With Vision on, is a picture seen?", conversation.sees_images),
+    Check("cache", "Prompt cache", "Is the next turn spared reading the last again?", context.reuses_prefix),
     DEEP_CHECK,
+)
+_NO_LOGITS = "logits computation"  # `server_context_impl::update_slots`, of an encoder
+_ENCODER = faulty(
+    "This model writes no text: it is an encoder, for embeddings or ranks.",
+    Fix("Serve embeddings", {"embedding": True}),
 )
 
 
@@ -88,12 +96,13 @@ class SelfTest:
                 except NoAnswer as error:
                     outcome, why_not = faulty(f"{error} Its log may say why."), "The server has stopped answering."
                 except Rejected as error:
-                    outcome = faulty(str(error))
-                    why_not = str(error) if error.status == 401 else ""
+                    outcome, why_not = faulty(str(error)), str(error) if error.status == 401 else ""
+                    if _NO_LOGITS in str(error):
+                        outcome, why_not = _ENCODER, "The model writes no text."
                 except (AttributeError, KeyError, TypeError, ValueError):
                     outcome = faulty("The server’s answer is not in the form that clients expect.")
                 self.outcomes[check] = outcome
-                if check in (_RERANKING, _EMBEDDINGS) and outcome.status != "skip":
+                if check in RETRIEVAL_CHECKS and outcome.status != "skip":
                     why_not = why_not or f"This server is for {check.title.lower()}."
         finally:
             self.current = None

@@ -8,6 +8,7 @@ from llamadial.app.builds.discovery import NO_BUILD, open_build
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.machine import this_machine
 from llamadial.app.models.fetching import fetched
+from llamadial.app.models.sample import config_of_file
 from llamadial.app.presets import library
 from llamadial.cli.progress import shown_job
 from llamadial.config.argv import from_args, to_args
@@ -48,7 +49,7 @@ async def build_from(args: argparse.Namespace, preset: Preset | None) -> Build |
 async def launch_from(args: argparse.Namespace, monitor: Monitor, fetch: bool = True) -> tuple[Launch, str]:
     """With its title. With `fetch`, what FLAGS name with -hf is downloaded; a preset's files never are."""
     preset = named_preset(args)
-    config = library.config_of(preset) if preset else Config().with_flags({"model": args.preset})
+    config = library.config_of(preset) if preset else config_of_file(args.preset) if args.preset else Config()
     config = config.effective().with_flags(from_args(args.flags).flags)
     build = await build_from(args, preset)
     if build is None:

@@ -134,6 +134,11 @@ class Facts:
         parts: tuple[Part, ...] = "weights", "cache", "compute", "projector", "draft"
         return {device: GpuUse(*(self._sum(device, part) for part in parts)) for device in devices}
 
+    def offloaded(self) -> tuple[int, int] | None:
+        """The layers on cards, and all of them. With `-dev none`, llama.cpp still logs them as offloaded."""
+        layers, gpus = self.load.layers, self.gpus().values()
+        return (0, layers[1]) if layers and gpus and not any(use.weights_mib for use in gpus) else layers
+
     def devices(self) -> list[str]:
         found = [*self.cards, *(device for device, _, _ in self.load.buffers if device != HOST_BUFFER)]
         backends = [device.rstrip("0123456789") for device in found]
@@ -149,9 +154,9 @@ class Facts:
         return HostUse(self._sum(HOST_BUFFER, "weights"), self._sum(HOST_BUFFER, "cache"), other)
 
     def card_text(self, device: str) -> str:
-        """`CUDA0 (GeForce RTX 4090)`, as far as that is known."""
+        """`GeForce RTX 4090 (CUDA0)`, as far as that is known."""
         name = self.cards[device].name if device in self.cards else ""
-        return f"{device} ({re.sub(r'^(NVIDIA|AMD) ', '', name)})" if name else device
+        return f"{re.sub(r'^(NVIDIA|AMD) ', '', name)} ({device})" if name else device
 
     def _sum(self, device: str, part: Part) -> float:
         return round(sum(mib for key, mib in self.load.buffers.items() if key[:2] == (device, part)), 2)

@@ -69,14 +69,15 @@ class StatusLine(QWidget):
         self._icon.show_tone("good" if session.state == "ready" else "error" if session.state == "failed" else "info")
         self.stop.setVisible(bool(running))
         self.stop.setText("Stop all" if running[1:] else "Stop")
-        samples = filter(None, [self._workspace.computer.sample, session.samples[-1] if session.samples else None])
+        latest = (one.samples[-1] for one in self._workspace.pool.sessions if one.samples)
+        samples = filter(None, [self._workspace.computer.sample, *latest])
         sample = max(samples, key=lambda sample: sample.time, default=None)
         cards = [card for card in sample.gpus if card.used_mib is not None] if sample else []
         figures = []
         if sample and cards:
             used, total = sum(card.used_mib or 0 for card in cards), sum(card.total_mib for card in cards)
             figures.append(f"VRAM {used / 1024:.1f} / {total / 1024:.1f} GiB")
-            if sample.time != self._sampled:
+            if sample.time > self._sampled:
                 self._sampled = sample.time
                 self._sparkline.shares.append(min(used / max(total, 1), 1))
                 self._sparkline.update()

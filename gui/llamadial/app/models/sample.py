@@ -1,8 +1,11 @@
 """What there is to tune before the user has chosen anything."""
 
-from llamadial.app.models.quants import Variant, catalogue_flags, model_flags
+import contextlib
+
+from llamadial.app.models.quants import Variant, catalogue_flags, model_flags, opened
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
+from llamadial.errors import UserError
 from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.machine import Machine
 from llamadial.models import catalogue
@@ -24,15 +27,23 @@ def starting_config(model: Variant, previous: Config | None = None) -> Config:
     """A model with a context that most people would start from."""
     kept = (previous or Config()).only(groups.OF_THIS_PC).flags
     context = min(model.layout.n_ctx_train or 4096, 32768)
-    return Config().with_flags({**model.flags, "ctx-size": context, **_for_embedding(model.layout, context), **kept})
+    return Config().with_flags({**model.flags, "ctx-size": context, **_for_embedding(model.layout), **kept})
 
 
-def _for_embedding(model: Layout, context: int) -> dict[str, Value]:
+def config_of_file(path: str) -> Config:
+    """For a model that is named with no flags: llama.cpp's defaults, and what an embedding model needs. Blocks."""
+    config = Config().with_flags({"model": path})
+    with contextlib.suppress(UserError):  # whoever prices or launches it says what is wrong with it
+        return config.with_flags(_for_embedding(opened(config)[1].layout))
+    return config
+
+
+def _for_embedding(model: Layout) -> dict[str, Value]:
     """llama-server serves embeddings or ranks only when told to. An encoder must take a text in one micro-batch."""
     pooling = model.keys.number("pooling_type")
     ranks = pooling == _RANK or any(tensor.name.startswith("cls.") for tensor in model.tensors)
     if not (pooling or ranks):
         return {}
-    context = min(context, _LONGEST_TEXT)
+    context = min(model.n_ctx_train or 4096, _LONGEST_TEXT)
     whole = {} if model.rules.cache and pooling in (_LAST, _RANK) else {"batch-size": context, "ubatch-size": context}
     return {"rerank" if ranks else "embedding": True, "ctx-size": context, **whole}

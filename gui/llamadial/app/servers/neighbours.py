@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import starmap
 
 from llamadial.app.launch import Launch, Target, assemble
+from llamadial.app.models.sample import config_of_file
 from llamadial.app.presets import library
 from llamadial.app.servers import orphans
 from llamadial.app.servers.routing import Routing
 from llamadial.app.servers.status import Status
-from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.neighbour import Neighbour, card_needs
 from llamadial.hardware.machine import Machine
@@ -49,7 +49,7 @@ def side_by_side(named: Iterable[str], target: Target) -> list[tuple[str, Launch
     found: list[tuple[str, Launch]] = []
     for name in named:
         preset = None if is_gguf(name) else library.find_preset(name)
-        config = library.draft_of(preset) if preset else Config().with_flags({"model": name})
+        config = library.draft_of(preset) if preset else config_of_file(name)
         earlier = (*target.neighbours, *(planned(*one) for one in found))
         launch = assemble(config, replace(target, neighbours=earlier))
         title = preset.name if preset else family_of(launch.scenario.model.name)

@@ -222,7 +222,7 @@ class Telemetry:
     def _named_cards(self) -> dict[str, GpuSample]:
         if self.launch is None:
             return {
-                f"GPU {index} ({gpu.name})": gpu for index, gpu in enumerate(self.samples[-1].gpus) if gpu.server_mib
+                f"{gpu.name} (GPU {index})": gpu for index, gpu in enumerate(self.samples[-1].gpus) if gpu.server_mib
             }
         listed = self.facts.cards
         return {

@@ -115,7 +115,7 @@ async def keeps_to_json(server: Examinee) -> CheckResult:
 
 async def sees_images(server: Examinee) -> CheckResult:
     if not server.properties.vision:
-        return skipped("No vision projector is loaded.")
+        return skipped("Vision is off: the server has no --mmproj.")
     image = {"url": f"data:image/x-portable-pixmap;base64,{base64.b64encode(_RED_SQUARE).decode()}"}
     parts = [{"type": "image_url", "image_url": image}, {"type": "text", "text": "What colour is this? One word."}]
     reply = await server.ask([said(parts)], 16)

@@ -70,7 +70,8 @@ class BenchTab(QWidget):
     def _enable(self) -> None:
         session, busy, chosen = self._workspace.session, self._benchmark is not None, self.history.current()
         ready = session.state == "ready" and session.client is not None
-        hint = f"{session.title} writes no replies to time." if session.embeds else f"Measures {session.title}"
+        name = session.telemetry.model or session.title
+        hint = f"{name} writes no replies to time." if session.embeds else f"Measures {name}"
         self.hint.setText(hint if ready else "Launch a server, or attach to one, to measure it.")
         self.run.setEnabled(ready and not session.embeds)
         for widget in self.run, self.hint:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from llamadial.app.servers.pool import Pool
 from llamadial.app.servers.routing import Routing
+from llamadial.app.servers.session import Session
 from llamadial.base.units import size_text, tokens_text
 from llamadial.server.api.router import RoutedModel
 from llamadial.server.facts import Facts
@@ -13,16 +13,16 @@ from llamadial.ui.widgets.table import Column, Table
 _TONES: dict[str, theme.Tone] = {"loaded": "good", "loading": "info", "sleeping": "info", "failed": "error"}
 
 
-def model_table(pool: Pool) -> Table[RoutedModel]:
+def model_table(router: Callable[[], Session]) -> Table[RoutedModel]:
     def told(text: Callable[[Facts], str | None]) -> Callable[[RoutedModel], str]:
         def cell(model: RoutedModel) -> str:
-            facts = pool.shown.facts.children.get(model.id) if model.ready else None
+            facts = router().facts.children.get(model.id) if model.ready else None
             return (text(facts) if facts else None) or "–"
 
         return cell
 
     def fellows(model: RoutedModel) -> str:
-        routing = pool.shown.command
+        routing = router().command
         return (
             _fellows(routing, name) if isinstance(routing, Routing) and (name := routing.preset_of(model.id)) else "–"
         )
@@ -31,7 +31,7 @@ def model_table(pool: Pool) -> Table[RoutedModel]:
         Column("Model name for clients", lambda model: " = ".join((model.id, *model.aliases))),
         Column("State", lambda model: model.state.capitalize(), 110, tone=lambda model: _TONES.get(model.state)),
         Column("Slots × context", told(_slots), 130),
-        Column("GPU layers", told(lambda facts: "/".join(map(str, facts.load.layers or ()))), 90),
+        Column("GPU layers", told(lambda facts: "/".join(map(str, facts.offloaded() or ()))), 90),
         Column("VRAM", told(lambda facts: " + ".join(size_text(u.buffers_mib) for u in facts.gpus().values())), 90),
         Column("Fits beside", fellows),
     ]

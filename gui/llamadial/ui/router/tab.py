@@ -66,7 +66,7 @@ class RouterTab(QWidget):
         self._poll.stop()
 
     def _models_view(self) -> QWidget:
-        self.table, self._address = model_table(self._workspace.pool), label(role="muted", wrap=True)
+        self.table, self._address = model_table(self._router), label(role="muted", wrap=True)
         self.table.selected.connect(self._refresh)
         self.load = Button("Load", "Load it now, to spare a client the wait", lambda: self._act(self._load), "play")
         self.table.activated.connect(self.load.click)
@@ -77,13 +77,16 @@ class RouterTab(QWidget):
         buttons = row(self.load, self.unload, self.swap, None, self._copy)
         return holder(column(self._address, (self.table, 1), buttons))
 
+    def _router(self) -> Session:
+        """The server that is shown if that is a router, or else our own."""
+        shown = self._workspace.session
+        return shown if _routes(shown) else self._place() or shown
+
     def _client(self) -> Client | None:
-        session = self._workspace.session
-        routes = session.facts.router or (session.command and not session.launch)
-        return session.client if session.state == "ready" and routes else None
+        return session.client if _routes(session := self._router()) else None
 
     def _ours(self) -> Routing | None:
-        command = self._workspace.session.command
+        command = self._router().command
         return command if isinstance(command, Routing) else None
 
     def _chosen_name(self) -> str:
@@ -97,9 +100,7 @@ class RouterTab(QWidget):
         self.start.setEnabled(bool(self.form.presets.count()))
         next_step = "Tick presets, and start it." if self.start.isEnabled() else "First save a preset in Tune."
         self._empty.text.setText(_ABOUT.format(next_step))
-        self._address.setText(
-            f"Clients connect to {self._workspace.session.url}/v1. A model loads when it is first asked for."
-        )
+        self._address.setText(f"Clients connect to {self._router().url}/v1. A model loads when it is first asked for.")
         self.load.setEnabled(bool(model and not model.running))
         self.unload.setEnabled(bool(model and model.running))
         self._copy.setEnabled(model is not None)
@@ -174,7 +175,7 @@ class RouterTab(QWidget):
             self.tasks.run(act(model), "act")
 
     async def _load(self, model: RoutedModel) -> None:
-        await router.load(self._workspace.session, model.id)
+        await router.load(self._router(), model.id)
 
     async def _unload(self, model: RoutedModel) -> None:
         if client := self._client():
@@ -182,8 +183,12 @@ class RouterTab(QWidget):
 
     async def _swap(self, model: RoutedModel) -> None:
         if (routing := self._ours()) and (name := routing.preset_of(model.id)):
-            session = self._workspace.session
+            session = self._router()
             routing = await router.swap(session, routing, name)
             self.form.target = name
             await asyncio.to_thread(router.keep_plan, self.form.plan())
             await router.load(session, routing.plan.alias)
+
+
+def _routes(session: Session) -> bool:
+    return session.state == "ready" and bool(session.facts.router or (session.command and not session.launch))

@@ -16,7 +16,6 @@ from llamadial.ui.widgets.basics import (
     column,
     copy_button,
     described,
-    holder,
     label,
     row,
 )
@@ -34,6 +33,7 @@ class ConnectTab(ReadyTab):
         self._server = Connection("", "", "", context=0)
         self.address, self.model, self.key, self.context = (ElidedLabel(role="mono") for _ in range(4))
         self.show_key = check_box("Show", "Show the API key here and in the settings. Copy always includes it.")
+        self.copy_key = copy_button("", "Copy the API key", lambda: self._server.key)
         self.tools = described(QListWidget(), "Program", "The program to give settings for")
         self.tools.setFixedWidth(self.fontMetrics().averageCharWidth() * 26)
         for tool in CLIENT_TOOLS.values():
@@ -43,13 +43,12 @@ class ConnectTab(ReadyTab):
         facts = row(
             (_fact("Base URL", self.address, copy_button("", "Copy the base URL", lambda: self._server.base_url)), 4),
             (_fact("Model name", self.model, copy_button("", "Copy the model name", lambda: self._server.model)), 4),
-            (_fact("API key", self.key, self.show_key), 3),
-            (_fact("A conversation holds", self.context), 2),
-            spacing=24,
+            (_fact("API key", self.key, self.show_key, self.copy_key), 4),
+            (_fact("Context of a request", self.context), 2),
         )
         settings = column(row(*((pane, 1) for pane in self.files), spacing=12), self.warning)
         settings.setStretch(0, 1)
-        self.lay_out(card(facts), (row(self.tools, (settings, 1), spacing=12), 1), self.prompt)
+        self.lay_out(facts, (row(self.tools, (settings, 1), spacing=12), 1), self.prompt)
         self.tools.setCurrentRow(0)
         self.tools.currentRowChanged.connect(self._show)
         self.show_key.toggled.connect(self._show)
@@ -59,6 +58,11 @@ class ConnectTab(ReadyTab):
         self.prompt.talk_to(Chat(active.client, active.model))
         self.prompt.setVisible(self._server.purpose == "chat")
         self.show_key.setChecked(False)
+        suited = [self._server.purpose in tool.purposes for tool in CLIENT_TOOLS.values()]
+        for index, suits in enumerate(suited):
+            self.tools.setRowHidden(index, not suits)
+        if not suited[self.tools.currentRow()]:
+            self.tools.setCurrentRow(suited.index(True))
         self._show()
 
     def _show(self) -> None:
@@ -67,7 +71,8 @@ class ConnectTab(ReadyTab):
         self.address.setText(server.base_url)
         self.model.setText(server.model)
         self.key.setText("none needed" if not server.api_key else server.api_key if revealed else "•" * 8)
-        self.show_key.setVisible(bool(server.api_key))
+        for control in self.show_key, self.copy_key:
+            control.setVisible(bool(server.api_key))
         self.context.setText(f"{server.context:,} tokens")
         real = tool.write(server)
         for pane, shown, whole in zip(
@@ -98,4 +103,4 @@ class _FilePane(QWidget):
 
 
 def _fact(title: str, value: QWidget, *beside: QWidget) -> QWidget:
-    return holder(row((column(label(title, "muted"), value, spacing=2), 1), *beside))
+    return card(row((column(label(title, "muted"), value, spacing=2), 1), *beside))

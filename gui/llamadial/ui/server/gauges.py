@@ -40,9 +40,10 @@ def _vram(telemetry: Telemetry, card: GpuSample, index: int | None, place: int) 
     notes = [f"{'Model' if telemetry.facts.router else 'Server'} {size_text(held)}"] if held else []
     if launch and index is not None:
         need = launch.estimate.gpus[index].need_mib
-        others = card.used_mib - held if held and card.used_mib else launch.scenario.machine.gpus[index].busy_mib
+        busy = launch.scenario.machine.gpus[index].busy_mib
+        others = card.used_mib - (held or 0) if card.used_mib and (held or not need) else busy
         expected = _gib(need + others)
-        notes.append(f"{'est.' if notes else 'estimated'} {size_text(need)}")
+        notes.append(f"{'est.' if notes else 'estimated'} {size_text(need)}" if need else "not used by this model")
     used = (next((gpu.used_mib for gpu in sample.gpus if gpu.id == card.id), None) for sample in telemetry.samples)
     return Trace(
         card.name.removeprefix("NVIDIA ").removeprefix("GeForce ").removeprefix("AMD "),

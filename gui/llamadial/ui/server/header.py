@@ -6,31 +6,12 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from llamadial.app.servers.session import Session
 from llamadial.ui.launching import launch_tuned
-from llamadial.ui.theme import Tone
-from llamadial.ui.widgets.basics import LAUNCH_KEYS, SAVE_KEYS, Button, ElidedLabel, column, copy_button, described, row
+from llamadial.ui.server.switcher import Switcher, state_text, tone_of
+from llamadial.ui.widgets.basics import LAUNCH_KEYS, SAVE_KEYS, Button, ElidedLabel, column, described, row
 from llamadial.ui.widgets.notices import ToneIcon
 from llamadial.ui.workspace import Workspace
 from llamadial.ui.zoo.save import SaveDialog
-
-
-def state_text(session: Session) -> str:
-    if session.source == "pasted":
-        return "It shows a failure" if session.failure else "Read to its end"
-    if session.state == "failed":
-        return f"Failed; restarting within {session.restart_in:g} s" if session.restart_in else "Failed"
-    if session.state == "stopped":
-        return "No longer watched" if session.source == "attached" and not session.facts.ended else "Stopped"
-    if session.state == "ready" and session.facts.sleeping:
-        return "Asleep, with its memory freed; the next request wakes it"
-    if session.state == "loading" and session.source == "launched" and session.samples:
-        return f"Loading for {session.samples[-1].time - session.samples[0].time:.0f} s"
-    return "Loading" if session.facts.loading else session.state.capitalize()
-
-
-def tone_of(session: Session) -> Tone:
-    return "good" if session.state == "ready" else "error" if session.state == "failed" else "info"
 
 
 class ServerHeader(QWidget):
@@ -38,11 +19,10 @@ class ServerHeader(QWidget):
         super().__init__()
         self._workspace, run = workspace, workspace.tasks.run
         self._icon, self.title, self.details = ToneIcon(size=28), ElidedLabel(role="title"), ElidedLabel(role="muted")
+        self.switcher = Switcher(workspace.pool)
         self.progress = described(QProgressBar(), "Progress of the load", "How much of the weights has been read")
-        self.progress.setFixedWidth(160)
         self.web = Button("Open web UI", "Chat with the model in your browser", self._open_web, "link")
-        tip = "Copy the base URL for OpenAI-style clients"
-        self.copy = copy_button("Copy address", tip, lambda: f"{workspace.session.url}/v1")
+        self.progress.setFixedWidth(self.web.sizeHint().width())  # whose place it takes
         self.attach = Button("Attach…", "Watch a server that Llamadial did not start, or read a log", on_attach)
         self.save = Button("Save", "Keep this server’s settings as a preset", lambda: run(self._save()), "save")
         self.restart = Button("Restart", "Stop it, and start it again as it is", self._launch, "refresh")
@@ -53,8 +33,10 @@ class ServerHeader(QWidget):
         self.launch = Button("Launch", tip, self._launch, "play", "primary")
         for button, keys in (self.launch, LAUNCH_KEYS), (self.restart, LAUNCH_KEYS), (self.save, SAVE_KEYS):
             button.press_on(keys)
-        text = column(self.title, self.details, spacing=0)
-        tools = self.progress, self.web, self.copy, self.attach, self.save
+        for top in self.title, self.switcher:  # one takes the other's place, and nothing moves
+            top.setFixedHeight(self.fontMetrics().height() + 14)
+        text = column(self.title, self.switcher, self.details, spacing=0)
+        tools = self.progress, self.web, self.attach, self.save
         self.setLayout(
             row(self._icon, (text, 1), *tools, self.restart, self.stop, self.detach, self.dismiss, self.launch)
         )
@@ -73,16 +55,18 @@ class ServerHeader(QWidget):
         for label, text in (self.title, session.title or "Server"), (self.details, " · ".join(filter(None, details))):
             if label.text() != text:
                 label.setText(text)
+        self.switcher.refresh()
+        self.title.setVisible(self.switcher.isHidden())
         self._icon.show_tone(tone_of(session))
         loading = session.telemetry.loading
         self.progress.setVisible(loading is not None)
         self.progress.setMaximum(0 if loading and loading.fraction is None else 100)
         self.progress.setValue(round(100 * (loading.fraction or 0)) if loading else 0)
         self.web.setVisible(ready and bool(session.url) and not session.embeds)
-        self.copy.setVisible(session.active and bool(session.url))
+        self.attach.setVisible(bool(session.source))  # or the page itself offers it
         self.save.setVisible(session.launch is not None)
         self.restart.setVisible(session.active and session.stoppable)
-        self.dismiss.setVisible(not (session.active or session.stoppable) and len(self._workspace.pool.sessions) > 1)
+        self.dismiss.setVisible(not (session.active or session.stoppable) and len(self.switcher.buttons) > 1)
         self.stop.setVisible(session.stoppable)
         self.detach.setVisible(session.source == "attached" and session.active)
         self.launch.setVisible(not session.active)

@@ -19,7 +19,7 @@ from llamadial.ui.server.header import ServerHeader
 from llamadial.ui.server.log_view import LogView
 from llamadial.ui.server.overview import Overview
 from llamadial.ui.server.selftest import SelfTestTab
-from llamadial.ui.server.switcher import Switcher
+from llamadial.ui.server.sets import SetsTab
 from llamadial.ui.snapshots.tab import SnapshotsTab
 from llamadial.ui.widgets.basics import Button, column, holder, tooltip
 from llamadial.ui.widgets.notices import EmptyState, Toast
@@ -30,8 +30,9 @@ _TOOLS: dict[str, tuple[Callable[[Workspace], QWidget], str]] = {
     "Self-test": (SelfTestTab, "Check tools, JSON, the cache and long context"),
     "Benchmark": (BenchTab, "Measure the running server at several depths"),
     "Auto-tune": (AutotuneTab, "Try real launches to find the fastest settings"),
-    "Router": (RouterTab, "Serve several presets at one address"),
     "Snapshots": (SnapshotsTab, "Save and restore what the slots have read"),
+    "Sets": (SetsTab, "Run several presets at once, each on its own port"),
+    "Router": (RouterTab, "Serve several presets at one address"),
 }
 
 
@@ -39,8 +40,7 @@ class ServerPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self.tasks = workspace, Tasks(self)
-        self.switcher, self.header = Switcher(workspace.pool), ServerHeader(workspace, self.open_attach)
-        self.banner = Toast(self)
+        self.header, self.banner = ServerHeader(workspace, self.open_attach), Toast(self)
         self.overview, self.log = Overview(workspace.pool), LogView(workspace.pool)
         self.overview.findings.fix_chosen.connect(lambda fix: self.tasks.run(self._apply(fix)))
         self._empty = EmptyState(
@@ -62,7 +62,7 @@ class ServerPage(QWidget):
         for name, (_, tip) in _TOOLS.items():
             self._add_tab(name, tip)
         self.tabs.currentChanged.connect(self._tab_chosen)
-        self.setLayout(column(self.switcher, self.header, (self.tabs, 1), spacing=6))
+        self.setLayout(column(self.header, (self.tabs, 1), spacing=6))
         self._telemetry = self._workspace.session.telemetry
         workspace.session_changed.connect(self.refresh)
         self.refresh()
@@ -87,7 +87,6 @@ class ServerPage(QWidget):
         if session.telemetry is not self._telemetry:
             self._telemetry = session.telemetry
             self.banner.hide()
-        self.switcher.refresh()
         self.header.refresh()
         self._first.setCurrentWidget(self.overview if session.source else self._empty)
         if self.overview.isVisible() and not session.hidden:

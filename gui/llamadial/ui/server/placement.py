@@ -14,6 +14,13 @@ _TIP = (
     "The buffers that llama.cpp logged. Overhead is what the process holds beyond them. Weights in RAM count as the "
     "span of the file that is mapped, which can overstate them."
 )
+_PARTS = {"weights": "Weights", "cache": "Cache", "compute": "Compute", "projector": "Vision", "draft": "Draft"}
+
+
+class ItemisedBars(MemoryBars):
+    """Each bar has its own legend, since each may hold other servers."""
+
+    _is_compact = False
 
 
 def measured_bars(watch: Telemetry, live: bool, titles: Mapping[int, str]) -> list[Bar]:
@@ -21,13 +28,11 @@ def measured_bars(watch: Telemetry, live: bool, titles: Mapping[int, str]) -> li
     facts, readings = watch.facts.serving, watch.devices() if live else {}
     bars = []
     for device, use in facts.gpus().items():
-        parts = [
-            (name.capitalize(), name, getattr(use, f"{name}_mib"))
-            for name in ("weights", "cache", "compute", "projector", "draft")
-        ]
+        parts = [(title, name, getattr(use, f"{name}_mib")) for name, title in _PARTS.items()]
         card, reading = facts.cards.get(device), readings.get(device)
         total = card.total_mib if card else None
-        if reading and reading.used_mib is not None and (held := watch.share_of(reading)):
+        held = (watch.share_of(reading) or 0) if reading else 0
+        if reading and reading.used_mib is not None and (held or not use.buffers_mib):
             siblings = (one for one in reading.own if watch.model_ids.get(one.pid, watch.model) != watch.model)
             beside = [(titles[one.pid], one.mib or 0) for one in (*siblings, *reading.others) if one.pid in titles]
             total, others = reading.total_mib, reading.used_mib - held - sum(mib for _, mib in beside)
@@ -37,7 +42,7 @@ def measured_bars(watch: Telemetry, live: bool, titles: Mapping[int, str]) -> li
             others = total - card.free_mib if card and total and card.free_mib is not None else 0
         parts.append(("Other programs", "other", max(others, 0)))
         spare = total - sum(mib for _, _, mib in parts) if total else None
-        bars.append(Bar(" · ".join(filter(None, [device, card.name if card else ""])), parts, total, spare))
+        bars.append(Bar(facts.card_text(device), parts, total, spare))
     if host := facts.host():
         sizes = {"weights": host.weights_mib, "cache": host.cache_mib, "compute": host.compute_mib}
         ram = watch.samples[-1].ram_total_mib if watch.samples else None
@@ -60,20 +65,20 @@ class PlacementCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.bars = described(MemoryBars(), "Actual placement", _TIP)
+        self.bars = described(ItemisedBars(), "Actual placement", _TIP)
         self.note, self.holders = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self.layers = label(role="muted")
         heading = row((ElidedLabel("Actual placement", "heading"), 1), self.layers)
         self.setLayout(column(heading, self.bars, self.note, self.holders, margin=12))
 
     def show_placement(self, watch: Telemetry, live: bool, titles: Mapping[int, str]) -> None:
-        bars, layers = measured_bars(watch, live, titles), watch.facts.serving.load.layers
+        bars, layers = measured_bars(watch, live, titles), watch.facts.serving.offloaded()
         if bars != self.bars.bars:
             self.bars.show_bars(bars)
         self.layers.setText(f"{layers[0]} of {layers[1]} layers on the GPU" if layers and len(bars) > 1 else "")
         why = "The log gives the buffers’ sizes only with -lv 4." if watch.facts.ready else "Nothing loaded yet."
         self.note.setText("" if bars else why)
-        self.holders.setText(holders_text(watch.samples[-1].gpus, titles) if watch.samples else "")
+        self.holders.setText(holders_text(watch.samples[-1].gpus, titles) if live and watch.samples else "")
         self.bars.setVisible(bool(bars))
         for text in self.note, self.holders:
             text.setVisible(bool(text.text()))

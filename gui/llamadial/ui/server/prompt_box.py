@@ -2,6 +2,7 @@
 
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from shiboken6 import isValid
 
 from llamadial.server.api.benchmark import figure
 from llamadial.server.api.chat import Chat, Reply, said
@@ -9,6 +10,7 @@ from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, column, described, line_edit, row, set_tone
 
 _LONGEST_REPLY = 1024
+_WAITING = "Waiting for the first word…"
 
 
 class PromptBox(QWidget):
@@ -46,8 +48,10 @@ class PromptBox(QWidget):
         try:
             await chat.ask([said(question)], self._follow, max_tokens=_LONGEST_REPLY, timings_per_token=True)
         finally:
-            self.send.setText("Ask")
-            self.send.set_icon("play")
+            if isValid(self):
+                self.send.setText("Ask")
+                self.send.set_icon("play")
+                self.speed.setText(self.speed.text().removeprefix(_WAITING))
 
     def _follow(self, reply: Reply) -> None:
         text = reply.text or (f"Thinking: {reply.reasoning}" if reply.reasoning else "")
@@ -62,7 +66,7 @@ class PromptBox(QWidget):
             speed = f"Writes {figure(timings.predicted_per_second)} tok/s"
             self.speed.setText(f"{speed} · first word after {reply.arrivals[0]:.1f} s · {timings.predicted_n:,} tokens")
         else:
-            self.speed.setText("" if reply.finish else "Waiting for the first word…")
+            self.speed.setText("" if reply.finish else _WAITING)
 
     def _complain(self, message: str) -> None:
         set_tone(self.speed, "error")

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout
 
-from llamadial.app.selftest import CHECKS, DEEP_CHECK, Check, SelfTest
+from llamadial.app.selftest import CHECKS, DEEP_CHECK, RETRIEVAL_CHECKS, Check, SelfTest
 from llamadial.app.servers.active_model import ActiveModel
 from llamadial.server.diagnose.from_log import fix_text
 from llamadial.server.selftest.outcome import CheckResult
@@ -39,7 +39,8 @@ class SelfTestTab(ReadyTab):
             "Run self-test", "Ask the server each of these, or stop asking", self._toggle, "play", "primary"
         )
         grid = QGridLayout()
-        grid.setSpacing(10)
+        grid.setHorizontalSpacing(14)
+        grid.setVerticalSpacing(4)
         grid.setColumnStretch(3, 1)
         self.lines = {check: _Line(grid, check, partial(self._fix, check)) for check in CHECKS}
         top = row((column(self.summary, row(self.deep, (self.forecast, 1)), spacing=4), 1), self.run)
@@ -48,7 +49,8 @@ class SelfTestTab(ReadyTab):
     async def take(self, active: ActiveModel) -> None:
         self.tasks.cancel("run")
         self.test = await SelfTest.prepare(active)
-        self.test.changed.subscribe(self._show)
+        unsubscribe = self.test.changed.subscribe(self._show)
+        self.destroyed.connect(lambda: unsubscribe())
         self._show()
 
     def _toggle(self) -> None:
@@ -63,13 +65,17 @@ class SelfTestTab(ReadyTab):
         self.summary.setText("Asking the server…" if running else test.summary() if test.outcomes else _INVITATION)
         self.forecast.setText(test.forecast())
         self.deep.setEnabled(not running)
+        embeds, fixable = test.active.config.embeds, self.workspace.session.launch is not None
+        for part in self.deep, self.forecast:
+            part.setVisible(not embeds)
         self.run.setText("Stop" if running else "Run self-test")
         self.run.set_icon("stop" if running else "play")
         for check, line in self.lines.items():
-            waiting = test.forecast() if check == DEEP_CHECK else "Asking…"
-            line.show(
-                test.outcomes.get(check), waiting * (check == test.current), self.workspace.session.launch is not None
-            )
+            outcome, asking = test.outcomes.get(check), test.forecast() if check == DEEP_CHECK else "Asking…"
+            if (check in RETRIEVAL_CHECKS) == embeds or (outcome and outcome.status != "skip"):
+                line.show(outcome, asking if check == test.current else check.question, fixable)
+            else:
+                line.hide()
 
     def _fix(self, check: Check) -> None:
         if self.test:
@@ -81,17 +87,22 @@ class _Line:
         self._icon, self.verdict, self.message = ToneIcon(), label(), label(role="muted", wrap=True)
         self.fix = Button("Fix", "Change the settings so", on_fix)
         self.verdict.setMinimumWidth(self.verdict.fontMetrics().horizontalAdvance("Set-up fault") + 12)
+        self.verdict.setMinimumHeight(self.fix.sizeHint().height())
         grid.setColumnMinimumWidth(0, self._icon.width())
-        at = CHECKS.index(check)
-        for place, widget in enumerate(
-            (self._icon, label(check.title, "heading"), self.verdict, self.message, self.fix)
-        ):
-            grid.addWidget(widget, at, place)
+        self._parts = self._icon, label(check.title, "heading"), self.verdict, self.message, self.fix
+        for place, part in enumerate(self._parts):
+            grid.addWidget(part, CHECKS.index(check), place)
+
+    def hide(self) -> None:
+        for part in self._parts:
+            part.hide()
 
     def show(self, outcome: CheckResult | None, waiting: str, fixable: bool) -> None:
         """The fix for a server that we did not start is spelt out."""
         verdict, tone = _VERDICTS[outcome.cause or outcome.status] if outcome else ("", "info")
         fix = outcome.fix if outcome else None
+        for part in self._parts[1:-1]:
+            part.show()
         self._icon.show_tone(tone)
         self._icon.setVisible(outcome is not None)
         self.verdict.setText(verdict)

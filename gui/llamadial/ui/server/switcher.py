@@ -1,16 +1,37 @@
-"""A button for each server, and for each model that a router has loaded. It hides while there is only one."""
+"""A button for each server, and for each model that a router has loaded. With only one, it hides."""
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from llamadial.app.servers.pool import Pool
 from llamadial.app.servers.session import Session
 from llamadial.ui import theme
-from llamadial.ui.server.header import state_text, tone_of
-from llamadial.ui.widgets.basics import Button, described, row, shortened
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.widgets.basics import Button, described, row
 
 _Entry = tuple[Session, str]  # with the router's id of a model, or nothing
+_AROUND_NAME = 40  # pixels of a button's icon, padding and gap
+
+
+def state_text(session: Session) -> str:
+    if session.source == "pasted":
+        return "It shows a failure" if session.failure else "Read to its end"
+    if session.state == "failed":
+        return f"Failed; restarting within {session.restart_in:g} s" if session.restart_in else "Failed"
+    if session.state == "stopped":
+        return "No longer watched" if session.source == "attached" and not session.facts.ended else "Stopped"
+    if session.state == "ready" and session.facts.sleeping:
+        return "Asleep, with its memory freed; the next request wakes it"
+    if session.state == "loading" and session.source == "launched" and session.samples:
+        return f"Loading for {session.samples[-1].time - session.samples[0].time:.0f} s"
+    return "Loading" if session.facts.loading else session.state.capitalize()
+
+
+def tone_of(session: Session) -> theme.Tone:
+    return "good" if session.state == "ready" else "error" if session.state == "failed" else "info"
 
 
 class Switcher(QWidget):
@@ -20,12 +41,14 @@ class Switcher(QWidget):
         self.buttons: dict[_Entry, Button] = {}
         self._row = row(spacing=4)
         self.setLayout(row(self._row, None))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._drawn: object = None
 
     def refresh(self) -> None:
         pool = self._pool
-        entries = [(one, model) for one in pool.sessions for model in sorted(one.loaded_models) or [""]]
-        drawn = [(entry, entry[0].title, entry[0].state, entry[0].port) for entry in entries], theme.colors()
+        listed = (one for one in pool.sessions if one is pool.shown or one.state != "stopped")
+        entries = [(one, model) for one in listed for model in sorted(one.loaded_models) or [""]]
+        drawn = [(entry, entry[0].title, entry[0].state) for entry in entries], theme.colors(), self.width()
         if drawn != self._drawn:
             self._drawn = drawn
             self._draw(entries)
@@ -33,18 +56,22 @@ class Switcher(QWidget):
             button.setChecked(session is pool.shown and model in ("", session.telemetry.model))
         self.setVisible(len(entries) > 1)
 
+    @qt_override
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
     def _draw(self, entries: list[_Entry]) -> None:
         for gone in self.buttons.keys() - set(entries):
             self.buttons[gone].hide()
             self.buttons.pop(gone).deleteLater()
+        room = self.width() // len(entries) - _AROUND_NAME
         for place, (session, model) in enumerate(entries):
             if not (button := self.buttons.get((session, model))):
                 button = self.buttons[session, model] = Button("", "", partial(self._pool.show, session, model))
                 button.setProperty("role", "flat")
                 button.setCheckable(True)
             name = f"{session.title}: {model}" if model else session.title
-            port = f" · {session.port}" if session.active and session.port else ""
-            button.setText(shortened(name, max(10, 100 // len(entries) - 8)) + port)
+            button.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room))
             button.setIcon(theme.tone_icon(tone_of(session)))
             described(button, name, f"Show {name}. {state_text(session)}.")
             self._row.insertWidget(place, button)

@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import yaml
 
@@ -66,10 +66,11 @@ class ClientFile(NamedTuple):
 class ClientTool:
     title: str
     write: Callable[[Connection], list[ClientFile]]
+    purposes: tuple[Purpose, ...] = ("chat",)
     is_agent: bool = False
 
     def warnings(self, server: Connection) -> list[str]:
-        if self.is_agent and server.purpose != "chat":
+        if server.purpose not in self.purposes:
             return [f"{self.title} needs a chat model, and this server is not one."]
         if self.is_agent and (server.context or _AGENT_CONTEXT) < _AGENT_CONTEXT:
             return [
@@ -209,8 +210,8 @@ CLIENT_TOOLS = {
     "opencode": ClientTool("OpenCode", opencode, is_agent=True),
     "claude-code": ClientTool("Claude Code", claude_code, is_agent=True),
     "codex": ClientTool("Codex CLI", codex, is_agent=True),
-    "continue": ClientTool("Continue", continue_),
+    "continue": ClientTool("Continue", continue_, get_args(Purpose)),
     "aider": ClientTool("Aider", aider),
-    "open-webui": ClientTool("Open WebUI", open_webui),
-    "openai": ClientTool("OpenAI Python client", openai_python),
+    "open-webui": ClientTool("Open WebUI", open_webui, ("chat", "embed")),
+    "openai": ClientTool("OpenAI Python client", openai_python, get_args(Purpose)),
 }

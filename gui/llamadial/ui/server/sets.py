@@ -21,7 +21,8 @@ from llamadial.fit.neighbour import Neighbour
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
-from llamadial.ui.tune.bars import Bar, MemoryBars
+from llamadial.ui.server.placement import ItemisedBars
+from llamadial.ui.tune.bars import Bar
 from llamadial.ui.widgets import basics
 from llamadial.ui.widgets.basics import Button, card, column, described, label, row, shortened
 from llamadial.ui.widgets.dialogs import ask_text, pick_save_file
@@ -76,7 +77,7 @@ class SetsTab(QWidget):
 
     def _results(self) -> QWidget:
         self._icon, self.verdict = ToneIcon(size=24), label(role="title")
-        self.bars, self.ports = MemoryBars(), label(role="muted", wrap=True)
+        self.bars, self.ports = ItemisedBars(), label(role="muted", wrap=True)
         described(self.bars, "Memory of the set", "What each preset is estimated to take of each card and of RAM")
         tip = "Launch each preset in turn, beside whatever is running"
         self.start = Button("Start set", tip, partial(self._start, False), "play", "primary")
