@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from llamadial.cli.main import main
 from llamadial.ui.qt.garbage import Collector
+from tests.support.manual import unlisted_fields
 from tests.support.vgpu import vgpu
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -118,6 +119,9 @@ def cli(capsys):
         returned = main(words)
         out, err = capsys.readouterr()
         assert returned == status, err
-        return err if status == 2 else json.loads(out) if "--json" in words else out
+        if status == 2 or "--json" not in words:
+            return err if status == 2 else out
+        assert not unlisted_fields(json.loads(out)), "docs/cli.md must list these fields"
+        return json.loads(out)
 
     return run
