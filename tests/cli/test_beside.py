@@ -47,3 +47,5 @@ def test_an_embedding_model_that_is_named_by_its_file_is_taken_as_one(cli, serve
     assert "client.embeddings.create" in file["text"]
     [(_, launch)] = side_by_side([str(path)], Target(scenario_of("RTX 5090").machine))
     assert launch.config.embeds and launch.estimate.shape.n_ubatch == launch.estimate.shape.n_ctx
+    planned = cli("plan", "--gpu", CARD, "--json", "--", "-m", path)["options"][0]
+    assert "--embedding" in planned["args"] and planned["decode_tps"] is None

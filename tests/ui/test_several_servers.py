@@ -1,5 +1,6 @@
 """Sets, and several servers on the Server page, with the real llama-server."""
 
+import psutil
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
@@ -26,7 +27,7 @@ def held(bar):
     return {name for name, _, mib in bar.parts if mib > 1}
 
 
-def test_a_set_is_saved_and_started_and_each_server_is_shown_restarted_and_stopped(page, qtbot, workspace):
+def test_a_set_is_saved_and_started_and_each_server_is_shown_restarted_and_lost_alone(page, qtbot, workspace):
     page.tabs.setCurrentWidget(page.tool("Sets").parentWidget())
     sets, header, top = page.tool("Sets"), page.header, page.tabs.y()
     qtbot.waitUntil(lambda: sets.presets.count() == 2)
@@ -52,8 +53,10 @@ def test_a_set_is_saved_and_started_and_each_server_is_shown_restarted_and_stopp
     pids = chat.pid, other.pid
     header.restart.click()
     qtbot.waitUntil(lambda: chat.state == "ready" and chat.pid != pids[0], timeout=LONG)
-    header.stop.click()
-    qtbot.waitUntil(header.dismiss.isVisible, timeout=LONG)
+    header.switcher.buttons[other, ""].click()
+    psutil.Process(chat.pid).kill()
+    qtbot.waitUntil(lambda: "failed: Chat" in page.window().status.state.text(), timeout=LONG)
+    header.switcher.buttons[chat, ""].click()
     header.dismiss.click()
     qtbot.waitUntil(header.title.isVisible)
     assert (header.title.text(), other.state, other.pid) == ("Q&A", "ready", pids[1])

@@ -36,4 +36,5 @@ def assess(launch: Launch, depth: int = 0, advice: bool = True) -> Assessment:
     """With `depth` tokens in the context. Without `advice`, it is quick enough for each step of a drag."""
     scenario, priced = launch.scenario, launch.estimate
     decode, prefill = (speed(scenario, launch.config, priced, depth) for speed in (decode_speed, prefill_speed))
+    decode = None if launch.config.embeds else decode
     return Assessment(launch, decode, advise(scenario, launch.given, priced) if advice else (), prefill)

@@ -7,6 +7,7 @@ from typing import Any
 
 from llamadial.app.assessment import Assessment, assess
 from llamadial.app.models.quants import all_variants, variant_in
+from llamadial.app.models.sample import config_of_file
 from llamadial.app.plan import Option, plan, usual_context
 from llamadial.base.units import MIB, parse_tokens
 from llamadial.cli.output import print_json
@@ -36,6 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     typed = {part: parse_tokens(text) for part in _PARTS if (text := getattr(args, part)) is not None}
     turn, config = replace(USES[args.use], **typed), from_args(args.flags)
+    if model := config.get("model"):
+        config = config_of_file(model).with_flags(config.flags)
     launch = priced_launch(args, config)
     trained = launch.scenario.model.n_ctx_train
     tokens = launch.given.integer("ctx-size", usual_context(turn, trained)) or trained

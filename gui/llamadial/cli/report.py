@@ -100,7 +100,7 @@ def _facts(assessment: Assessment) -> list[str]:
         ),
         f"RAM      may grow by {size_text(estimate.host.growth_mib)} in long use",
         f"Reads    {_speed(assessment.prefill)}",
-        f"Writes   {_speed(assessment.decode)}",
+        *([] if assessment.launch.config.embeds else [f"Writes   {_speed(assessment.decode)}"]),
         f"Loss     {assessment.quality.text}, as KL divergence from this model unquantised",
     ]
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.server.switcher import tone_of
 from llamadial.ui.widgets.basics import Button, ElidedLabel, described, label, row
 from llamadial.ui.widgets.notices import ToneIcon
 from llamadial.ui.workspace import Workspace
@@ -54,6 +55,8 @@ class StatusLine(QWidget):
         running, session = self._workspace.pool.running, self._workspace.session
         session = running[0] if running and session.state == "stopped" else session
         others = [one.title for one in running if one is not session]
+        unseen = (one for one in self._workspace.pool.sessions if one is not session and one.source != "pasted")
+        failed = [one.title for one in unseen if one.state == "failed"]
         shared = self._workspace.computer.sharing
         self.state.setText(
             {
@@ -63,10 +66,11 @@ class StatusLine(QWidget):
                 "ready": f"{session.title} is running" + f" at {session.url}" * bool(session.url),
                 "failed": session.failure.message.partition("\n")[0] if session.failure else "The server failed",
             }[session.state]
+            + f" · failed: {', '.join(failed)}" * bool(failed)
             + f" · also running: {', '.join(others)}" * bool(others)
             + f" · this PC’s cards are shared at {shared.host}:{shared.port}" * (shared.state != "off")
         )
-        self._icon.show_tone("good" if session.state == "ready" else "error" if session.state == "failed" else "info")
+        self._icon.show_tone("error" if failed else tone_of(session))
         self.stop.setVisible(bool(running))
         self.stop.setText("Stop all" if running[1:] else "Stop")
         latest = (one.samples[-1] for one in self._workspace.pool.sessions if one.samples)

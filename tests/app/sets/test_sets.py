@@ -44,6 +44,13 @@ def test_a_set_is_judged_by_what_its_presets_need_together(cli, port, skeleton):
     assert [one["name"] for one in beside] == ["Chat", "Small"]
 
 
+def test_a_preset_that_uses_no_card_does_not_hide_what_the_set_leaves_spare(cli, skeleton):
+    library.save_preset(library.preset_from("In RAM", small_config(skeleton(DENSE), "-dev", "none")))
+    cli("set", "save", "Mixed", "In RAM", "Small")
+    priced = cli("set", "fit", "Mixed", "--gpu", CARD, "--json")
+    assert priced["spare_mib"] == priced["presets"][1]["gpus"][0]["spare_mib"]
+
+
 def test_a_set_is_exported_to_run_at_once_and_imports_again(cli, port):
     swap, compose = (cli("set", "export", "Desk", "-f", form, "--gpu", CARD) for form in ("llama-swap", "compose"))
     assert yaml.safe_load(swap)["groups"] == {"desk": {"swap": False, "members": ["Chat", "Small"]}}

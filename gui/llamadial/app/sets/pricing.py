@@ -29,5 +29,5 @@ def price_set(presets: Sequence[str], target: Target) -> PricedSet:
         estimate(launch.scenario.beside(neighbours[place + 1 :]), pinned(launch.scenario, launch.given))
         for place, (_, launch) in enumerate(members)
     ]
-    worst = min(estimates, key=lambda one: (_WORST_FIRST.index(one.verdict), one.spare_mib or 0))
+    worst = min(estimates, key=lambda one: (_WORST_FIRST.index(one.verdict), one.spare_mib is None, one.spare_mib or 0))
     return PricedSet(dict(members), worst, members[-1][1].scenario.beside(neighbours[-1:]))

@@ -39,6 +39,7 @@ class PlaceDialog(Dialog):
         usual.setDefault(True)
         usual.setFocus()
         self.setMinimumWidth(560)
+        self.resize(560, self.heightForWidth(560))
 
     def _choose(self, place: Place) -> None:
         self.place = place

@@ -68,8 +68,8 @@ class SelfTestTab(ReadyTab):
         embeds, fixable = test.active.config.embeds, self.workspace.session.launch is not None
         for part in self.deep, self.forecast:
             part.setVisible(not embeds)
-        self.run.setText("Stop" if running else "Run self-test")
-        self.run.set_icon("stop" if running else "play")
+        self.run.setText("Cancel" if running else "Run self-test")
+        self.run.set_icon("close" if running else "play")
         for check, line in self.lines.items():
             outcome, asking = test.outcomes.get(check), test.forecast() if check == DEEP_CHECK else "Asking…"
             if (check in RETRIEVAL_CHECKS) == embeds or (outcome and outcome.status != "skip"):

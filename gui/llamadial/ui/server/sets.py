@@ -196,6 +196,7 @@ class SetsTab(QWidget):
 
     def _start(self, alone: bool) -> None:
         app = self._workspace.app
+        self.setFocus()  # the button is about to be disabled
         if not app.tasks.busy("set"):
             app.tasks.run(start_set(list(self.members), app.pool, app.launcher, alone), "set")
 

@@ -13,6 +13,7 @@ from llamadial import paths
 from llamadial.app.servers.active_model import ActiveModel, active_model_of
 from llamadial.base.units import size_text
 from llamadial.errors import UserError
+from llamadial.fit.findings import Fix
 from llamadial.server.api import snapshots
 from llamadial.server.api.snapshots import Slots, Snapshot
 from llamadial.server.facts import Slot
@@ -199,10 +200,9 @@ class SnapshotsTab(QWidget):
         await self._read()
 
     async def _relaunch(self) -> None:
-        if launch := (session := self._workspace.session).launch:
-            config = launch.asked.with_flags({"slot-save-path": str(paths.home() / "slots")})
-            await self._workspace.tuner.load(config, session.title)
-            await self._workspace.app.start(config, session.title, launch.build, session)
+        fix = Fix("Keep snapshots", {"slot-save-path": str(paths.home() / "slots")})
+        await self._workspace.app.tune_with(fix)
+        await self._workspace.app.start_again(fix)
 
 
 def _slot_texts(served: ActiveModel) -> list[str]:
