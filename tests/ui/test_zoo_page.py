@@ -84,6 +84,7 @@ def test_the_filters_narrow_by_use_and_fit_and_a_columns_title_orders(qtbot, win
     zoo.table.horizontalHeader().sectionClicked.emit(2)
     seconds = [rating.seconds["agent"] for rating in zoo.table.rows]
     assert len(seconds) > 3 and seconds == sorted(seconds)
+    assert zoo.detail.title.text() == zoo.table.rows[0].preset.name  # at once, since Launch acts on it
     assert (zoo.filters.order.currentText(), zoo.table.current()) == ("Quickest", zoo.table.rows[0])
 
 

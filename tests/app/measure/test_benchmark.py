@@ -7,12 +7,15 @@ import signal
 import pytest
 
 from llamadial.app.calibration.speeds import calibrations, speed_factors
+from llamadial.app.controller import Controller
 from llamadial.app.measure.benchmark import Benchmark
 from llamadial.app.measure.results import forget_result, keep_result, kept_results, measurements_of
 from llamadial.app.presets import library
+from llamadial.app.tuning.last_state import LastState
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan, parse_depths
 from tests.support.running import SMALL, running, small_config
+from tests.support.serving import asynchronous, eventually
 
 QUICK = Plan((64, 256), tokens=16, repeats=2)
 QUICK_OPTIONS = "--depths", "64,full", "--tokens", "16", "--repeats", "2"
@@ -53,6 +56,22 @@ def test_a_benchmark_is_kept_goes_into_its_preset_and_calibrates(config, monkeyp
     assert taught and forget_result(result) == calibration and speed_factors() == {}
     keep_result(result, calibration)
     assert speed_factors() == taught
+
+
+@asynchronous
+async def test_a_benchmark_goes_into_a_preset_that_was_saved_after_the_launch(config):
+    app = Controller()
+    await app.begin(LastState())
+    await app.open_model(config.flags)
+    await app.start_tuned()
+    assert await app.session.wait_ready()
+    library.save_preset(library.preset_from("Later", app.tuner.config, app.tuner.scenario, app.computer.build))
+    app.tuner.mark_saved("Later")
+    app.presets_changed.emit()
+    await Benchmark(app.session, Plan((64,), 8, 1)).run()
+    await app.session.stop()
+    await eventually(lambda: not app.tasks.busy())
+    assert [one.depth for one in library.find_preset("Later").measurements] == [64]
 
 
 def test_a_preset_gets_no_result_of_other_flags(config):

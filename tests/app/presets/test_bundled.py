@@ -1,5 +1,7 @@
 """The bundled zoo has an answer for each common machine, and each preset fits the machine that it names."""
 
+import math
+
 import pytest
 
 from llamadial.app.presets.filters import Filter
@@ -50,6 +52,7 @@ def test_the_very_title_comes_first_and_the_orders_follow_their_figures():
     for rating in ratings:
         assert Filter(rating.preset.name.upper(), order="turn").apply(ratings)[0] is rating
     seconds = [one.seconds["agent"] for one in Filter(purpose="coding", fitting=True, order="turn").apply(ratings)]
-    losses = [one.quality.mid for one in Filter(purpose="chat", fitting=True, order="quality").apply(ratings)]
+    by_loss = Filter(purpose="chat", fitting=True, order="quality").apply(ratings)
+    losses = [one.quality.mid if one.quality else math.inf for one in by_loss]  # of a quant that is not known
     assert len(set(seconds)) > 5 and seconds == sorted(seconds)
     assert len(set(losses)) > 5 and losses == sorted(losses)

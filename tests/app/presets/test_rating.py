@@ -32,4 +32,11 @@ def test_an_unknown_model_is_judged_by_its_name_only_where_that_is_clear(file, f
 
 
 def test_a_quant_that_is_only_assumed_is_named():
-    assert "priced as the catalogue's Q4_K_M" in rated("Qwen3.5-9B-Compact.gguf").caveat
+    rating = rated("Qwen3.5-9B-Compact.gguf")
+    assert "priced as the catalogue's Q4_K_M" in rating.caveat
+    assert rating.quality is None
+
+
+def test_filling_the_card_by_fit_is_no_sign_of_suiting_it():
+    spilt, whole = (rated("Qwen3.5-27B-Q4_K_M.gguf", ctx_size=size, fit="on") for size in ("262144", "8192"))
+    assert rated("Qwen3.5-9B-Q4_K_M.gguf", ctx_size="8192").rank < whole.rank < spilt.rank

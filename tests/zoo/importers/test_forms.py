@@ -72,6 +72,16 @@ in {
   services.llama-swap.settings.models."b:9" = entry { file = "b.gguf"; ctx = 2 * 4; };
 }
 """
+NIX_TEXT = """{ pkgs, ... }: {
+  environment.etc."swap.yaml".text = ''
+    macros:
+      server: ${pkgs.llama-cpp}/bin/llama-server --port ''${PORT} -ngl 9
+    models:
+      a:
+        cmd: ''${server} -m a.gguf
+  '';
+}
+"""
 NIX_UNIT = """{ config, pkgs, lib, ... }:
 with lib; let cfg = config.services.llm; in {
   options.services.llm.context = mkOption { type = types.int; default = 512; };
@@ -129,6 +139,8 @@ long:
         ("a.json", '{"model": "a.gguf", "rows": [{"flag": "-c", "value": 1}]}', ["-m a.gguf -c 1"]),
         ("a.ini", "[a]\nMODEL_PATH=a.gguf\nN_CTX=1\nSPEED=fast", ["-m a.gguf -c 1"]),
         ("a.nix", NIX_FUNCTION, ["-m /m/a.gguf -c 4096", "-m /m/b.gguf -c 8"]),
+        ("a.json", '{"model": "a.gguf", "ctx": 2.0, "temp": 1.0}', ["-m a.gguf -c 2 --temp 1.0"]),
+        ("a.nix", NIX_TEXT, ["-ngl 9 -m a.gguf"]),
         ("a.nix", NIX_UNIT, ["-m /m/a.gguf -c 512"]),
         ("a.nix", NIX_ROUTER, ["-fa on -hf x/a-GGUF -c 1 --no-mmap"]),
         ("Makefile", MAKEFILE, ["-m /m/a.gguf -ngl 99 -c 1 --port 9", "-m /m/a.gguf -ngl 99 -c 2"]),

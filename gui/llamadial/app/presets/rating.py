@@ -107,7 +107,8 @@ class Judge:
             estimate, gpus = launch.estimate, scenario.machine.gpus
             if verdict != "invalid" and not launch.config.embeds:
                 speed = decode_speed(scenario, launch.config, estimate)
-                quality = quality_of(scenario.model, estimate.cache_types)
+                is_known = files["model"] or _known_quant(preset)
+                quality = quality_of(scenario.model, estimate.cache_types) if is_known else None
                 seconds = {} if verdict == "over" else _seconds(scenario, launch.config, estimate)
             caveat = _caveat(preset, files, scenario, launch.estimate)
         except UserError as error:
@@ -115,8 +116,10 @@ class Judge:
         cards = tuple(_card_name(card.name, card.vram_mib) for card in preset.hardware.gpus)
         # What runs comes first; then what is ready, is the user's, was tuned on this card, and makes the most of it.
         unused = sum(map(abs, estimate.gpu_spare_mib)) if estimate else math.inf
+        if fills := preset.config.enabled("fit"):  # --fit fills any card, however little of the model that is
+            unused = seconds.get("chat", math.inf)
         hurdles = bool(missing_fork), None in files.values(), entry.origin != MINE, self._cards.isdisjoint(cards)
-        facts = _model_name(preset), cards, _words(entry), (_ORDER[verdict], *hurdles, unused)
+        facts = _model_name(preset), cards, _words(entry), (_ORDER[verdict], *hurdles, fills, unused)
         merits = _purposes(preset, estimate), seconds, quality
         return Rating(entry, files, verdict, estimate, speed, caveat, missing_fork, *facts, gpus, *merits)
 

@@ -144,7 +144,10 @@ class ZooPage(QWidget):
             self.table.show_rows(shown)
             if self.table.current() is None or (wanted.text, wanted.order) != (before.text, before.order):
                 self.table.select(lambda rating: True)
-        self.tasks.run(self._show_after_typing(), "detail")
+        if wanted.text == before.text:
+            self._show_selected()
+        else:
+            self.tasks.run(self._show_after_typing(), "detail")
         machine = self._workspace.tuner.machine
         cards = " + ".join(gpu.name for gpu in machine.gpus) or "the CPU"
         amount = f"{len(shown):,}" + f" of {len(self._ratings):,}" * (len(shown) < len(self._ratings))

@@ -48,7 +48,7 @@ class PresetTable(Table[Rating]):
         self._running: set[str] = set()
         columns: tuple[Column[Rating], ...] = (
             Column("Preset", self._title),
-            Column("On this machine", self._fit, 168, tone_of, lambda one: f"{self._fit(one)}\n{one.caveat}".strip()),
+            Column("On this machine", self._fit, 180, tone_of, lambda one: f"{self._fit(one)}\n{one.caveat}".strip()),
             Column("Turn and loss", self._merits, 112, tip=self._merits_tip, right=True),
         )
         super().__init__("Presets", columns, key_of)

@@ -113,8 +113,10 @@ def _holds_launch(form: str, text: str, scope: Scope) -> bool:
     except UserError as error:
         scope.budget.spend()
         scope.failures.append(str(error))
-    found = any(any(launches(command, trial)) for command in trial.commands)
-    scope.commands += trial.commands if found else []
+    found = bool(trial.documents) or any(any(launches(command, trial)) for command in trial.commands)
+    if found:
+        scope.commands += trial.commands
+        scope.documents += trial.documents
     return found
 
 

@@ -31,16 +31,8 @@ def read_python(text: str, scope: Scope) -> None:
 
 def read_nix(text: str, scope: Scope) -> None:
     program = Evaluator(scope.budget)
-    module = program.value(nix.parse(text, scope.budget))
-    program.handed.append(module)
-    for name, unit in _part(module, "systemd", "services").items():  # where NixOS keeps a service's variables
-        _part(module, "services", name).setdefault("environment", _part(unit, "environment"))
+    program.handed.append(program.value(nix.parse(text, scope.budget)))
     _search(program, scope)
-
-
-def _part(value: Tree, *path: str) -> dict[str, Tree]:
-    table = value if isinstance(value, dict) else {}
-    return _part(table.get(path[0]), *path[1:]) if path else table
 
 
 def _search(program: Evaluator, scope: Scope) -> None:

@@ -160,6 +160,7 @@ def _text(key: str, flag: str, value: Tree) -> str:
 def _words(flag: str, text: str) -> list[str]:
     name = BY_SPELLING[flag]
     if OPTIONS[name].kind != "switch":
+        text = text.removesuffix(".0") if OPTIONS[name].kind in ("int", "layers") else text
         return [] if not text or (text == "false" and OPTIONS[name].kind != "toggle") else [flag, text]
     if (state := truth(text)) is None:
         return [f"{flag}={text}"]

@@ -15,9 +15,12 @@ from llamadial.zoo.importers.formats.services import Fields
 from llamadial.zoo.importers.launches import MODEL_FLAG, SERVER
 from llamadial.zoo.importers.scope import FLAG, Invocation, Scope
 from llamadial.zoo.importers.shell import script
+from llamadial.zoo.importers.values import GAP, shown
 
 _FOR_ALL = re.compile(r"(?i)^\*$|global|common|default|shared|^(base|server|sampling|llama.?(cpp|server))$")
-_UNTITLED = re.compile(r"(?i)(model|llama.?(cpp|server)|server|llm)?[-_]?(settings|config|args|param(eter)?s|options)?")
+_UNTITLED = re.compile(
+    r"(?i)(model|llama.?(cpp|server)|server|llm)?[-_]?(settings|config|args|param(eter)?s|options|value)?"
+)
 _COMMAND = re.compile(rf"(?im){SERVER}[\"']?\s++[-\\]|{MODEL_FLAG}|^\s*+(model|hf-repo|hf)\s*+=")
 
 
@@ -66,8 +69,8 @@ def _in_table(table: Fields, name: str, inherited: Fields, macros: Fields, scope
         yield settings.command(name, table, inherited, scope)
         return
     for key in filter(_FOR_ALL.search, tables):
-        if not settings.names_model(tables[key]):  # nor does it pass on the tables of models that it holds
-            inherited = inherited | {key: value for key, value in tables[key].items() if not _lists_models(value)}
+        if not _holds_model(tables[key]):  # one that does passes on only its own settings, to its own models
+            inherited = inherited | tables[key]
     inherited = inherited | {key: value for key, value in table.items() if settings.is_setting(key, value)}
     if has_model:
         for key in variants:
@@ -80,6 +83,8 @@ def _in_table(table: Fields, name: str, inherited: Fields, macros: Fields, scope
     entries = [entry for value in listed for entry in value.items()]
     if not any(isinstance(entry, dict) and services.is_entry(entry, False) for _, entry in entries):
         entries = [(key, value) for key, value in table.items() if key.lower() != "macros"]
+    for service, unit in _part(table, "systemd", "services").items():  # where NixOS keeps a service's variables
+        _part(table, "services", service).setdefault("environment", _part(unit, "environment"))
     for key, value in entries:
         titled = isinstance(value, dict) and not _UNTITLED.fullmatch(key)
         is_part = key.lower() in ("args", "flags", "arguments")
@@ -95,10 +100,13 @@ def _words_in(items: list[Tree]) -> list[str]:
     return [item for item in items if isinstance(item, str)] + ([] if are_commands else [*chain(*parts)])
 
 
-def _lists_models(value: Tree) -> bool:
-    return isinstance(value, dict) and any(
-        isinstance(row, dict) and settings.names_model(row) for row in value.values()
-    )
+def _holds_model(value: Tree) -> bool:
+    return isinstance(value, dict) and (settings.names_model(value) or any(map(_holds_model, value.values())))
+
+
+def _part(value: Tree, *path: str) -> Fields:
+    table = value if isinstance(value, dict) else {}
+    return _part(table.get(path[0]), *path[1:]) if path else table
 
 
 def _is_menu(table: Fields) -> bool:
@@ -120,7 +128,7 @@ def _in_text(text: str, outer: Scope) -> list[Invocation]:
     if not _COMMAND.search(text):
         return []
     if re.search(r"(?m)^\s*+(models:|services:|ExecStart=)", text):
-        outer.documents.append(text)
+        outer.documents.append(GAP.sub(lambda gap: "${" + re.sub(r"\W", "_", shown(gap[0])) + "}", text))
         return []
     scope = Scope(outer.budget)
     scope.used = outer.used
