@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from llamadial.app.launch import assemble
 from llamadial.app.machine import detect_target
@@ -44,15 +45,19 @@ def solving():
 
 
 def planning():
-    """The whole of a first plan, with every usual quant, on the benchmark's card and on that with a second."""
+    """The whole of a first plan, with every usual quant, on the benchmark's card and with one and two more.
+
+    The dense model, which is the catalogue's, overfills all three, so that every cache and both ways to RAM are tried.
+    """
     target = detect_target()
-    two = replace(target, machine=replace(target.machine, gpus=(*target.machine.gpus, gpu_named("RTX 3060", 12288))))
-    for title, where in ("A plan", target), ("A plan for two cards", two):
-        layout = replace(load_layout(model()))
-        launch = assemble(Config({"model": str(model())}), where, layout)
-        variants = [*all_variants(replace(variant_in(launch.asked), layout=layout))][-1]
-        taken = seconds(partial(asyncio.run, plan(launch, Brief(USES["agent"], 131072), variants)))
-        report(title, duration(taken), "1 s", taken < 1)
+    cards = *target.machine.gpus, gpu_named("RTX 3060", 12288), gpu_named("RTX 4060", 8188)
+    for (kind, path), count in product((("a MoE", model()), ("a dense model", "gemma-4-31B-Q4_K_M.gguf")), (1, 2, 3)):
+        config = Config({"model": str(path)})
+        given = replace(first := variant_in(config), layout=replace(first.layout))
+        machine = replace(target.machine, gpus=cards[:count], ram_mib=65536, ram_busy_mib=0)
+        launch, variants = assemble(config, replace(target, machine=machine), given.layout), [*all_variants(given)][-1]
+        taken = seconds(partial(asyncio.run, plan(launch, Brief(USES["agent"], 262144), variants)))
+        report(f"A plan for {kind} on {count} card{'s' * (count > 1)}", duration(taken), "1 s", taken < 1)
 
 
 def reading():

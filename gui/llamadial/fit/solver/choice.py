@@ -8,7 +8,7 @@ from llamadial.config.config import Config
 from llamadial.fit.quality import WORDS, quality_of
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import last_true
-from llamadial.fit.solver.plan import CHOSEN, FELT, Brief, Point, Search, briefed, most_tokens
+from llamadial.fit.solver.plan import CACHE_FLAGS, CHOSEN, FELT, Brief, Point, Search, briefed, most_tokens
 from llamadial.models.layout import Layout
 
 Label = Literal["Recommended", "Nearest", "Fastest", "Best quality"]
@@ -63,19 +63,23 @@ def choose(
     points = _by_cache(own)
     first = own.exact(_worth_its_loss(points))
     most_loss = max(WORDS["noticeable"], first.quality.loss)
+    settings, point = first.config.only(CHOSEN - {*brief.locked, *CACHE_FLAGS}).flags, first
     for model in _worth_trying(quants, first, most_loss):
-        settings = first.config.only(CHOSEN - {*brief.locked, "cache-type-k", "cache-type-v"}).flags
+        tried: list[Point] = []
         for cache in searches[model].caches()[:2]:
-            points.append(point := searches[model].placed({**settings, **cache}))
+            tried.append(point := searches[model].placed({**settings, **cache}, like=point))
             if point.fits and not point.uses_ram:
                 break
+        points += tried
+        if first.fits and not any(one.fits and one.seconds < first.seconds * _PATIENCE for one in tried):
+            break  # and a larger file is no quicker
     frontier = _frontier(point for point in (first, *points) if point.fits and point.quality.loss <= most_loss)
 
     def refined(point: Point | None) -> Point | None:
         if point is None:
             return None
         search = searches[point.scenario.model]
-        climbed = search.fastest(point.config.only({"cache-type-k", "cache-type-v"}).flags)
+        climbed = search.fastest(point.config.only(CACHE_FLAGS).flags)
         return search.exact(point if point.beats(climbed, FELT) else climbed)
 
     options: dict[Label, Point] = {"Recommended": first}

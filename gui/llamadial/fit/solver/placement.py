@@ -108,18 +108,26 @@ def _in_given_order(scenario: Scenario, config: Config, locked: Collection[str],
     @cache
     def at(step: int) -> Candidate:
         placed = config.with_flags(steps[step])
-        if splits and quick:
-            return resplit(scenario, tried(scenario, placed))
-        return _Splitter(scenario, placed, cards).packed(scenario.margin_mib) if splits else tried(scenario, placed)
+        exact = splits and not quick
+        return _Splitter(scenario, placed, cards).packed(scenario.margin_mib) if exact else tried(scenario, placed)
+
+    @cache
+    def room_at(step: int) -> float:
+        spare, priced = at(step).least_spare_mib, at(step).estimate
+        if splits and quick and priced.layers:
+            spare = max(spare, even_split(scenario, priced, cards).spare_mib)
+        return spare - scenario.margin_mib
 
     # The first step is tried apart: with nothing in RAM, cards work in a pipeline, which needs larger buffers.
-    step, candidate = 0, at(0)
-    if candidate.least_spare_mib < scenario.margin_mib and candidate.estimate.verdict != "invalid" and len(steps) > 1:
-        step = _first_with_room(len(steps) - 1, lambda step: at(step).least_spare_mib - scenario.margin_mib)
-        candidate = at(step)
-    if not splits or candidate.estimate.verdict == "invalid":
-        return candidate
+    step, last = 0, len(steps) - 1
+    if room_at(0) < 0 and at(0).estimate.verdict != "invalid" and last:
+        step = _first_with_room(last, room_at)
+    if not splits or at(step).estimate.verdict == "invalid":
+        return at(step)
     if quick:
+        stride = 1
+        while (candidate := resplit(scenario, at(step))).least_spare_mib < scenario.margin_mib and step < last:
+            step, stride = min(step + stride, last), 2 * stride  # the room was only expected
         faster = _recut(scenario, candidate, favour_fast=True)
         return faster if faster.least_spare_mib >= scenario.margin_mib else candidate
     return _Splitter(scenario, config.with_flags(steps[step]), cards).best()

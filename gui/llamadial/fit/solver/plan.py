@@ -144,17 +144,22 @@ class Search:
         best = self.placed(settings)
         if self._can_draft() and (drafting := self.placed(settings | self._drafting())).beats(best, _WORTH_A_FLAG):
             best, settings = drafting, settings | self._drafting()
+        worse = False
         for size in self._ubatches():
-            if size < _UBATCH and ("ubatch-size" in best.config.flags or (best.fits and not best.uses_ram)):
+            settled = "ubatch-size" in best.config.flags or (best.fits and not best.uses_ram)
+            if settled if size < _UBATCH else worse:
                 continue
             batch = size if size > _BATCH and self._free("batch-size") else self._config.flags.get("batch-size")
-            other = self.placed(settings | {"ubatch-size": size, "batch-size": batch})
+            other = self.placed(settings | {"ubatch-size": size, "batch-size": batch}, best if size > _UBATCH else None)
+            worse = best.beats(other, _WORTH_A_FLAG)
             best = other if other.beats(best, _WORTH_A_FLAG) else best
         return best
 
-    def placed(self, settings: Mapping[str, Value]) -> Point:
-        """With the faster of the two ways to make room, and a split that is quick to find."""
+    def placed(self, settings: Mapping[str, Value], like: Point | None = None) -> Point:
+        """With a split that is quick to find, and the faster way to make room, or the one that `like` has chosen."""
         config = self._config.with_flags(settings)
+        if like and like.fits and like.uses_ram:
+            return self._at(config, ffn="n-cpu-ffn" in like.config.flags)
         layers = self._at(config, ffn=False)
         if self._can_move_ffn() and (layers.uses_ram or not layers.fits):
             return ffn if (ffn := self._at(config, ffn=True)).beats(layers, _WORTH_A_FLAG) else layers
