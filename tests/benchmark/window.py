@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from itertools import product
 
 import psutil
 
@@ -28,19 +29,19 @@ OUR_WINDOW = """
 import os
 from PySide6.QtCore import QTimer
 from llamadial.__main__ import main
-from llamadial.ui.tune.fit_map import FitMap
-paint = FitMap.paintEvent
+from llamadial.ui.tune.bars import MemoryBars
+paint = MemoryBars.paintEvent
 def painted(self, event):
     paint(self, event)
-    if self.rows:
+    if self.bars:
         QTimer.singleShot(0, lambda: os._exit(0))
-FitMap.paintEvent = painted
+MemoryBars.paintEvent = painted
 main()
 """
 
 
 def starting():
-    """From the start of the process to its first whole painting: for ours, with tracks, bars and the fit map."""
+    """From the start of the process to its first whole painting: for ours, with its verdict, tracks and bars."""
     times = {EMPTY_WINDOW: [], OUR_WINDOW: []}
     for _ in range(7):
         for program, taken in times.items():
@@ -53,35 +54,47 @@ def starting():
 
 
 def dragging():
+    """Each slider with the trade-offs in view, and again with the fit map."""
     from PySide6.QtCore import QEvent
     from PySide6.QtWidgets import QApplication
 
     async def drag(application):
         workspace, page = application.workspace, application.window.page("Tune")
         await workspace.app.open_model({"model": str(model())})
-        await until(lambda: not workspace.tasks.busy() and not page.results.tasks.busy("map"))
-        maps = []
-        for dial in page.dials.context, page.dials.placement, page.dials.quant:
+        dials, fit_map = (page.dials.context, page.dials.placement, page.dials.quant), page.results.map
+        following = {"The other tracks follow": [], "The fit map follows": []}
+        tracks, maps, whole_maps = *following.values(), []
+        for tab, dial in product((0, 1), dials):
+            page.results.tabs.setCurrentIndex(tab)
+            await until(lambda: not workspace.tasks.busy() and not page.results.tasks.busy("map"))
             slider, steps = dial.slider, []
             rest = slider.value()
             slider.setSliderDown(True)
             for stop in [*range(slider.maximum(), -1, -1), *range(1, slider.maximum() + 1), rest]:
-                start = time.perf_counter()
+                start, rows = time.perf_counter(), fit_map.rows
                 slider.setValue(stop)
                 for kind in QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest:
                     QApplication.sendPostedEvents(None, kind)
                 steps.append(time.perf_counter() - start)
-                if page.results.tasks.busy("map"):
-                    await until(lambda: not page.results.tasks.busy("map"))
-                    page.results.map.repaint()
+                if mapping := page.results.tasks.busy("map"):
+                    await until(lambda rows=rows: fit_map.rows is not rows)
+                    fit_map.repaint()
                     maps.append(time.perf_counter() - start)
+                await until(lambda: not any(one.tasks.busy() for one in dials))
+                tracks.append(time.perf_counter() - start)
+                if mapping:
+                    await until(lambda: not page.results.tasks.busy("map"))
+                    fit_map.repaint()
+                    whole_maps.append(time.perf_counter() - start)
                 await asyncio.sleep(0.005)
             slider.setSliderDown(False)
             worst = statistics.quantiles(steps, n=20)[-1]
             figure = f"{duration(worst)} at the 95th percentile, median {duration(statistics.median(steps))}"
-            report(f"A step of {dial.name.text()}", figure, "16 ms", worst <= 0.016)
-        worst = statistics.quantiles(maps, n=20)[-1]
-        report("The fit map follows", f"{duration(worst)} at the 95th percentile", "100 ms", worst <= 0.1)
+            report(f"A step of {dial.name.text()}, {page.results.tabs.tabText(tab)}", figure, "16 ms", worst <= 0.016)
+        for what, times in following.items():
+            worst = statistics.quantiles(times, n=20)[-1]
+            whole = f"; every row after {duration(statistics.quantiles(whole_maps, n=20)[-1])}" * (times is maps)
+            report(what, f"{duration(worst)} at the 95th percentile{whole}", "100 ms", worst <= 0.1)
 
     in_window(drag)
 

@@ -196,7 +196,7 @@ def test_another_machine_gets_a_bar_for_each_card(qtbot, page, workspace):
     dialog.cards[0].setCurrentText("RTX 4090")
     dialog.cards[1].setCurrentText("RTX 5090")
     qtbot.keyClick(dialog, Qt.Key.Key_Return)
-    assert [bar.title for bar in page.results.bars.bars] == ["CUDA0 · RTX 4090", "CUDA1 · RTX 5090", "RAM"]
+    assert [bar.title for bar in page.results.bars.bars] == ["RTX 4090 · CUDA0", "RTX 5090 · CUDA1", "RAM"]
     assert " -ts " in command(page)
 
 

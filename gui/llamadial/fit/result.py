@@ -94,3 +94,4 @@ class DryRun:
 
     estimate: Estimate
     excess: tuple[Buffers, ...]  # reported less estimated, for each card and then `HOST`
+    rates: tuple[tuple[float, float], ...]  # the same of the cache for a layer, and of compute for a token of -ub

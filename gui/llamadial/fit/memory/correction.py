@@ -29,7 +29,9 @@ def with_dry_run(scenario: Scenario, uncorrected: Estimate, table: Mapping[int, 
     if same and same[0].excess == tuple(excess):
         return scenario
     others = [run for run in scenario.dry_runs if run not in same]
-    return replace(scenario, dry_runs=(*others, DryRun(uncorrected, tuple(excess)))[-_KEPT:])
+    units = zip(excess, _units(uncorrected), strict=True)
+    rates = tuple((cache / layers, compute / n_ubatch) for (_, cache, compute), (layers, n_ubatch) in units)
+    return replace(scenario, dry_runs=(*others, DryRun(uncorrected, tuple(excess), rates))[-_KEPT:])
 
 
 def lacks_slope(scenario: Scenario) -> bool:
@@ -70,24 +72,19 @@ def _scaled(runs: tuple[DryRun, ...], estimate: Estimate) -> list[Buffers]:
     far = min((run for run in runs if _are_apart(near, run)), key=unlikeness, default=None)
     near_ctx, far_ctx = _n_ctx(near.estimate), _n_ctx(far.estimate) if far else 0
     scaled = []
-    for device, (weights, *_) in zip([*range(len(estimate.gpus)), HOST], near.excess, strict=True):
-        first, second = _per_unit(near, device), _per_unit(far, device) if far else (0, 0)
-        sizes = []
-        for at_near, at_far, units in zip(first, second, _units(estimate, device), strict=True):
+    for device, ((weights, *_), amounts) in enumerate(zip(near.excess, _units(estimate), strict=True)):
+        sizes, second = [], far.rates[device] if far else (0, 0)
+        for at_near, at_far, units in zip(near.rates[device], second, amounts, strict=True):
             line = at_near + (at_far - at_near) * (n_ctx - near_ctx) / (far_ctx - near_ctx)
             sizes.append(units * max(line, min(at_near, at_far, 0)))  # never more room than a dry run has shown
         scaled.append(_triple(weights, *sizes))
     return scaled
 
 
-def _units(estimate: Estimate, device: int) -> tuple[int, int]:
-    """What a device's cache and compute buffer grow with, apart from the context."""
-    return max(sum(layer.device == device for layer in estimate.layers), 1), estimate.shape.n_ubatch or 1
-
-
-def _per_unit(run: DryRun, device: int) -> tuple[float, float]:
-    (_, cache, compute), (layers, n_ubatch) = run.excess[device], _units(run.estimate, device)
-    return cache / layers, compute / n_ubatch
+def _units(estimate: Estimate) -> list[tuple[int, int]]:
+    """What each device's cache and compute buffer grow with, apart from the context."""
+    homes, n_ubatch = [layer.device for layer in estimate.layers], estimate.shape.n_ubatch or 1
+    return [(homes.count(device) or 1, n_ubatch) for device in (*range(len(estimate.gpus)), HOST)]
 
 
 def _differences(one: Estimate, other: Estimate) -> int:

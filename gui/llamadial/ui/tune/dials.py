@@ -1,5 +1,6 @@
 """The three sliders: context, quant and placement."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,12 +16,15 @@ from llamadial.fit.quality import MEANING, quality_of
 from llamadial.fit.result import Verdict
 from llamadial.fit.solver import sweep
 from llamadial.fit.solver.placement import splitting_cards
+from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.download_offer import offer_download
 from llamadial.ui.tune.slider import VerdictSlider
 from llamadial.ui.tune.value_edit import ValueEdit
 from llamadial.ui.widgets.basics import Button, ElidedLabel, column, described, label, row
 from llamadial.ui.workspace import Workspace
 
+Track = Callable[[], list[Verdict]]
+_FOLLOW_SECONDS = 0.03
 _TRACK = "\n\nA solid track fits, a dashed one is tight, and a dotted one does not fit."
 _TEXTS = {
     sweep.CONTEXT: (
@@ -58,7 +62,9 @@ class Dial(QWidget):
             column(row(self.name, (self.note, 1), *extras, self.field, self.lock, spacing=6), self.slider, spacing=0)
         )
         self.flag = ""
+        self.tasks = Tasks(self)
         self._track_key: object = None
+        self._wanted: tuple[object, Track] = None, list
         self.control(flag)
 
     def control(self, flag: str) -> None:
@@ -70,11 +76,25 @@ class Dial(QWidget):
             described(self.slider, name, tip + _TRACK)
             self.lock.setAccessibleName(f"Lock {name}")
 
-    def show_track(self, key: object, track: Callable[[], list[Verdict]], marks: dict[int, str], stop: int) -> None:
-        """`key` is all that the track depends on. The slider's own value is no part of it, so a drag leaves it be."""
-        verdicts = self.slider.verdicts if key == self._track_key else track()
-        self._track_key = key
-        self.slider.show_stops(verdicts, marks, stop)
+    def show_track(self, key: object, track: Track, marks: dict[int, str], stop: int, dragging: bool) -> None:
+        """`key` is all that the track depends on. The slider's own value is no part of it, so a drag leaves it be.
+
+        While another is dragged, the track follows a few frames behind, and takes no time from the step's own.
+        """
+        self._wanted = key, track
+        if key != self._track_key and not (dragging and self.slider.verdicts):
+            self._draw_track()
+        elif key != self._track_key and not self.tasks.busy():
+            self.tasks.run(self._follow())
+        self.slider.show_stop(marks, stop)
+
+    async def _follow(self) -> None:
+        await asyncio.sleep(_FOLLOW_SECONDS)
+        self._draw_track()
+
+    def _draw_track(self) -> None:
+        self._track_key, track = self._wanted
+        self.slider.show_verdicts(track())
 
     def show_value(self, text: str, note: str) -> None:
         if not self.field.isModified():
@@ -168,9 +188,8 @@ class Dials(QWidget):
     def _show_axis(self, dial: Dial, axis: sweep.Axis, marks: dict[int, str], stop: int) -> None:
         scenario, rest = self._workspace.tuner.scenario, self.swept.with_flags(axis.changes(0))
         resplit = self._workspace.tuner.resplits
-        dial.show_track(
-            (scenario, rest, axis, resplit), lambda: sweep.track(scenario, rest, axis, resplit), marks, stop
-        )
+        track = partial(sweep.track, scenario, rest, axis, resplit)
+        dial.show_track((scenario, rest, axis, resplit), track, marks, stop, self._workspace.tuner.history.in_gesture)
 
     def _show_context(self, context: int) -> None:
         shape, trained = self._workspace.tuner.launch.estimate.shape, self._workspace.tuner.scenario.model.n_ctx_train
@@ -204,6 +223,7 @@ class Dials(QWidget):
             lambda: sweep.quant_track(scenario, rest, layouts, resplit),
             _quant_marks(variants),
             variants.index(current),
+            self._workspace.tuner.history.in_gesture,
         )
 
     def _show_placement(self, placement: int) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from dataclasses import replace
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -21,6 +22,7 @@ from llamadial.ui.widgets.notices import Banner, FindingList
 from llamadial.ui.workspace import Workspace
 
 _SLICE_SECONDS = 0.008  # of work on the map, between chances for the window to paint
+_SKETCH_STRIDE = 4  # rows
 
 
 class Results(QWidget):
@@ -86,15 +88,19 @@ class Results(QWidget):
         )
 
     async def _draw_map(self) -> None:
-        """In slices on this thread: on another, it would take the interpreter from the drag at every call into Qt."""
-        contexts, placements = self._dials.contexts, self._dials.placements
-        tuner, turn = self._workspace.tuner, self._workspace.tuner.planner.turn
-        rows, since = [], time.perf_counter()
-        for line in sweep.map_rows(
-            tuner.scenario, self._dials.swept, contexts, placements, turn.writing_depth, tuner.resplits
-        ):
-            rows.append(line)
-            if time.perf_counter() - since > _SLICE_SECONDS:
-                await asyncio.sleep(0)
-                since = time.perf_counter()
-        self.map.show_rows(contexts, placements, rows)
+        """In slices on this thread: on another, it would take the interpreter from the drag at every call into Qt.
+
+        During a drag, a sketch from a few rows comes first.
+        """
+        contexts, placements, tuner = self._dials.contexts, self._dials.placements, self._workspace.tuner
+        about, depth = (tuner.scenario, self._dials.swept, contexts), tuner.planner.turn.writing_depth
+        rows: dict[int, sweep.MapRow] = {}
+        since = time.perf_counter()
+        for stride in (_SKETCH_STRIDE, 1) if tuner.history.in_gesture else (1,):
+            missing = replace(placements, values=tuple(one for one in placements.values[::stride] if one not in rows))
+            for value, line in zip(missing.values, sweep.map_rows(*about, missing, depth, tuner.resplits), strict=True):
+                rows[value] = line
+                if time.perf_counter() - since > _SLICE_SECONDS:
+                    await asyncio.sleep(0)
+                    since = time.perf_counter()
+            self.map.show_rows(contexts, placements, [rows[one - one % stride] for one in placements.values])

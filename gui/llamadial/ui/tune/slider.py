@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
@@ -41,16 +41,20 @@ class VerdictSlider(QSlider):
             self.setFixedHeight(2 * _MIDDLE + 2 * small_height(self) + 2)
             self.update()
 
-    def show_stops(self, verdicts: Sequence[Verdict], marks: dict[int, str], current: int) -> None:
+    def show_verdicts(self, verdicts: Sequence[Verdict]) -> None:
+        if verdicts != self.verdicts:
+            self.verdicts = verdicts
+            with QSignalBlocker(self):
+                self.setMaximum(len(verdicts) - 1)
+            self.update()
+
+    def show_stop(self, marks: dict[int, str], current: int) -> None:
         """`marks` label some stops; where two labels would collide, the earlier in the dict is drawn."""
-        if (verdicts, marks, current) == (self.verdicts, self._marks, self.value()):
-            return
-        self.verdicts, self._marks = verdicts, marks
-        self.blockSignals(True)
-        self.setMaximum(len(verdicts) - 1)
-        self.setValue(current)
-        self.blockSignals(False)
-        self.update()
+        if (marks, current) != (self._marks, self.value()):
+            self._marks = marks
+            with QSignalBlocker(self):
+                self.setValue(current)
+            self.update()
 
     def x_of(self, stop: float) -> float:
         share = min(max(stop / max(self.maximum(), 1), 0), 1)
