@@ -28,7 +28,7 @@ def test_prints_the_turn_and_a_command_for_each_option(cli):
 
 
 @pytest.mark.parametrize(
-    ("tokens", "said"), [(8192, "It spends no quality"), (102400, "as long as with f16, for about the same loss.")]
+    ("tokens", "said"), [(8192, "It adds no loss"), (102400, "as long as with f16, for about the same loss.")]
 )
 def test_the_recommended_option_says_what_it_trades(cli, tokens, said):
     words = "-hf", "unsloth/Qwen3.5-27B-GGUF:IQ3_XXS", "--no-mmproj", "-c", tokens

@@ -48,6 +48,14 @@ class Option:
             f"{seconds_text(self.seconds) if self.seconds else 'Unknown time'} a turn, loss {self.point.quality.text}"
         )
 
+    @property
+    def speeds(self) -> str:
+        """In the turn. Empty when a card's speed is unknown."""
+        if not (speeds := self.point.speeds):
+            return ""
+        read, written = (f"{one.mid:,.{int(one.mid < 10)}f}" for one in (speeds.prefill, speeds.decode))
+        return f"Reads about {read} tokens a second, and writes {written}."
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -167,7 +175,7 @@ def _trade(point: Point, first: Point) -> str:
 
 def _cache_trade(point: Point, plain: Point) -> str:
     if point.estimate.cache_types == plain.estimate.cache_types:
-        return "It spends no quality on speed."
+        return "It adds no loss for the sake of speed."
     larger = plain.estimate.cache_types[1]
     if not plain.fits:
         return f"It would not fit with {larger}."

@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
         print(
             "",
             f"{option.label}: {option.figures}",
-            option.explanation,
+            f"{option.explanation} {option.speeds}".strip(),
             command_text(["llama-server", *bare_args(option.launch)]),
             sep="\n",
         )

@@ -172,7 +172,13 @@ def test_a_higher_speed_leaves_a_shorter_context():
     assert "unknown" in longest_context(scenario_of(Gpu("Card", 16384)), flags(""), min_tps=5).explanation
 
 
-def test_the_best_quant_is_the_largest_that_fits():
+def test_a_larger_file_that_loses_more_is_not_the_best_quant():
+    plain, better = (match("Qwen3.5-27B").layout(quant) for quant in ("Q4_0", "IQ4_XS"))
+    assert plain.size_bytes > better.size_bytes
+    assert best_quant(scenario_of("RTX 3090"), flags("-c 8192"), [plain, better]).model is better
+
+
+def test_no_better_quant_than_the_best_fits():
     layouts, config = [match("Qwen3.5-27B").layout(quant) for quant in USUAL_QUANTS], flags("-c 32768")
     solution = best_quant(DENSE, config, layouts)
     larger = [layout for layout in layouts if layout.size_bytes > solution.model.size_bytes]

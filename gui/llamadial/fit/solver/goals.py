@@ -11,6 +11,7 @@ from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.fit.memory.placement import gpu_layers
 from llamadial.fit.memory.yarn import served_context, usable_context
+from llamadial.fit.quality import quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.explain import listed, placement_text, spare_text
@@ -80,18 +81,19 @@ def best_quant(
     locked: Collection[str] = frozenset(),
     min_tps: float | None = None,
 ) -> Solution:
-    """The largest of `layouts` that fits at this placement or, with `min_tps`, at whichever keeps that speed.
+    """The least lossy of `layouts` that fits at this placement or, with `min_tps`, at whichever keeps that speed.
 
     The flags still name the old file: the caller puts `Solution.model`'s in its place.
     """
     config = config.effective()
     locked = {*locked, *(() if min_tps else OFFLOAD_FLAGS)}
-    for model in sorted(layouts, key=lambda layout: -layout.size_bytes) or [scenario.model]:
+    for model in sorted(layouts, key=lambda one: (quality_of(one).loss, one.size_bytes)) or [scenario.model]:
         scenario = replace(scenario, model=model)
         candidate = best_placement(scenario, config, locked)
         if _is_good(scenario, candidate, min_tps):
             why = f"keeps {min_tps:g} tok/s with the context full" if min_tps else "fits at this placement"
-            text = f"{model.quant} is the largest quant that {why}: {placement_text(scenario, candidate.estimate)}"
+            best = f"{model.quant}, with {quality_of(model).word} loss, is the best quant"
+            text = f"{best} that {why}: {placement_text(scenario, candidate.estimate)}"
             return Solution(*candidate, True, f"{text}; {spare_text(scenario, candidate.estimate)}.", model)
     return _shortfall(scenario, candidate, {*locked, "model"}, f"Not even {scenario.model.quant}", min_tps)
 

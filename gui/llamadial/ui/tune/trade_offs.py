@@ -68,8 +68,8 @@ class TradeOffs(QWidget):
         self.buttons[option.label].setChecked(True)
         self.figures.setText(option.figures if planner.is_current else "Planning…")
         self.figures.setToolTip(tooltip(f"A turn {planner.turn.text}.\n{option.point.quality.meaning}"))
-        self.explanation.setText(option.explanation)
-        self.explanation.setToolTip(tooltip(option.explanation))
+        self.explanation.setText(text := f"{option.explanation}\n{option.speeds}".strip())
+        self.explanation.setToolTip(tooltip(text))
         applied = planner.is_current and option.launch.config == tuner.launch.config
         self.apply.setText("In use" if applied else "Apply…" if option.download else "Apply")
         self.apply.setEnabled(planner.is_current and option.point.fits and not applied)
@@ -84,4 +84,5 @@ class TradeOffs(QWidget):
                 offer_download(self._workspace, self)
 
         if self.option:
+            self.buttons[self._options[0].label].setFocus()  # since Apply is about to be disabled
             self.tasks.run(run(self.option), "apply")
