@@ -9,13 +9,15 @@ makes the running server warn about the cards.
 import asyncio
 import os
 import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import httpx
 
 from llamadial.app.plan import plan
-from llamadial.fit.solver.plan import Brief
+from llamadial.config.argv import to_args
+from llamadial.fit.solver.plan import CHOSEN, Brief
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.monitor import Monitor
 from tests.support.serving import ids, launch_of, serving
@@ -64,13 +66,15 @@ def main(server, models, *numbers):
     vgpu.load_nvml()
     passed = []
     for model, cards, use, tokens in [CASES[int(number)] for number in numbers] or CASES:
-        os.environ |= vgpu.environment(cards) | {"LLAMADIAL_SERVER": server}
-        option, read, free, warnings = asyncio.run(served(Path(models, f"{model}.gguf"), use, tokens))
+        with tempfile.TemporaryDirectory() as home:  # so that no load teaches the next, or the user's own estimates
+            os.environ |= vgpu.environment(cards) | {"LLAMADIAL_SERVER": server, "LLAMADIAL_HOME": home}
+            option, read, free, warnings = asyncio.run(served(Path(models, f"{model}.gguf"), use, tokens))
+        chosen = " ".join(to_args(option.launch.config.only({*CHOSEN, "device"})))
         estimate = option.launch.estimate
         passed.append(option.fits and read > estimate.shape.n_ubatch and free >= MARGIN_MIB and not warnings)
         print(
             f"{'ok  ' if passed[-1] else 'FAIL'} {model} on {' + '.join(cards)} for {use} at {tokens}: "
-            f"{option.explanation} Read {read} tokens, and had {free:.0f} MiB free against "
+            f"{chosen}. Read {read} tokens, and had {free:.0f} MiB free against "
             f"{min(estimate.gpu_spare_mib):.0f} planned. {' '.join(warnings)}",
             flush=True,
         )
