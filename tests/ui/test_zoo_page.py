@@ -53,7 +53,7 @@ def test_a_preset_too_large_is_refitted_and_launches(qtbot, server_binary, gpus,
 
     window.workspace.tuner.pretend_to_be(Machine((gpu_named("RTX 5090", 32607),), hypothetical=True))
     zoo.detail.refit.click()
-    qtbot.waitUntil(lambda: zoo.table.current().preset.name == f"{TUNED}, re-fitted", timeout=60_000)
+    qtbot.waitUntil(lambda: zoo.table.current().preset.name == f"{TUNED} in Q4_K_M, re-fitted", timeout=60_000)
     assert [card.name for card in zoo.table.current().preset.hardware.gpus] == ["NVIDIA GeForce RTX 3060"]
     window.workspace.tuner.pretend_to_be(None)
     settled(qtbot, zoo)
@@ -84,8 +84,22 @@ def test_the_filters_narrow_by_use_and_fit_and_a_columns_title_orders(qtbot, win
     zoo.table.horizontalHeader().sectionClicked.emit(2)
     seconds = [rating.seconds["agent"] for rating in zoo.table.rows]
     assert len(seconds) > 3 and seconds == sorted(seconds)
-    assert zoo.detail.title.text() == zoo.table.rows[0].preset.name  # at once, since Launch acts on it
+    qtbot.waitUntil(lambda: zoo.detail.title.text() == zoo.table.rows[0].preset.name)
     assert (zoo.filters.order.currentText(), zoo.table.current()) == ("Quickest", zoo.table.rows[0])
+
+
+def test_a_machine_that_keeps_changing_does_not_keep_the_list_from_appearing(qtbot, window):
+    window.show_page("Zoo")
+    zoo, tuner = window.page("Zoo"), window.workspace.tuner
+
+    def listed():
+        tuner.machine_changed.emit()
+        return bool(zoo.table.rows)
+
+    qtbot.waitUntil(listed, timeout=30_000)
+    tuner.pretend_to_be(Machine((gpu_named("RTX 3060", 12288),), ram_mib=65536, hypothetical=True))
+    settled(qtbot, zoo)
+    assert {gpu.total_mib for gpu in zoo.table.rows[0].gpus} == {12288}
 
 
 def test_launching_without_the_model_asks_where_it_is(qtbot, window):

@@ -169,6 +169,7 @@ long:
         ("a.sh", "sudo /opt/llama serve -hf x/a -c 1", ["-hf x/a -c 1"]),
         ("a.txt", "I start it with lama-server -m a.gguf -c 1 and it works.", ["-m a.gguf -c 1"]),
         ("a.txt", "Mine is llama serve -hf x/a -c 1 these days.", ["-hf x/a -c 1"]),
+        ("a.txt", "Mine: llama-server \\ -m a.gguf \\ -c 1".replace(" ", "\xa0 "), ["-m a.gguf -c 1"]),
         ("a.txt", "llama-server.exe ^ -m a.gguf ^ -c 1", ["-m a.gguf -c 1"]),
         ("a.txt", "llama-server -m a.gguf # the model -c 1 # not much -ngl 2", ["-m a.gguf -c 1 -ngl 2"]),
     ],

@@ -32,6 +32,7 @@ class ZooPage(QWidget):
         super().__init__()
         self._workspace = workspace
         self._judge: Judge | None = None
+        self._outdated = False  # the machine has changed since the reading under way began
         self._ratings: list[Rating] = []
         self._filtered = Filter()  # as the rows were last chosen
         self._problems: dict[str, str] = {}
@@ -79,7 +80,7 @@ class ZooPage(QWidget):
         workspace.preset_requested.connect(self.want)
         workspace.presets_changed.connect(self._reload)
         workspace.models_changed.connect(self._rejudge)
-        workspace.machine_changed.connect(self._rejudge)
+        workspace.machine_changed.connect(self._follow_machine)
         self.acts.saved.connect(self.want)
         self.filters.changed.connect(self._filter)
         workspace.session_changed.connect(self._mark_running)
@@ -107,11 +108,24 @@ class ZooPage(QWidget):
         self._judge = None
         self._reload()
 
+    def _follow_machine(self) -> None:
+        """A reading under way is let finish, since other programs' memory may move more often than it takes."""
+        self._outdated = True
+        if not self.tasks.busy("read"):
+            self._reload()
+
     def _reload(self) -> None:
         if self.isVisible():
             self.tasks.run(self._read(), "read")
 
     async def _read(self) -> None:
+        await self._read_once()
+        while self._outdated and self.isVisible():
+            await self._read_once()
+
+    async def _read_once(self) -> None:
+        if self._outdated:
+            self._judge, self._outdated = None, False
         self._judge = judge = self._judge or await self.acts.judge()
 
         def read(job: Job) -> tuple[list[Rating], Choices, dict[str, str]]:
@@ -119,7 +133,12 @@ class ZooPage(QWidget):
             ratings = judge.ranked(listing.entries, job)
             return ratings, choices_in(ratings), listing.problems
 
-        self._ratings, choices, self._problems = await paced(read)
+        ratings, choices, self._problems = await paced(read)
+        if ratings and self.detail.isHidden():  # in a frame of its own, since its first drawing is slow
+            self.detail.show_rating(ratings[0])
+            self.detail.show()
+            await asyncio.sleep(0.05)
+        self._ratings = ratings
         self.skipped.setText(f"{len(self._problems):,} could not be read")
         self.skipped.setVisible(bool(self._problems))
         self.filters.offer(choices)
@@ -144,10 +163,7 @@ class ZooPage(QWidget):
             self.table.show_rows(shown)
             if self.table.current() is None or (wanted.text, wanted.order) != (before.text, before.order):
                 self.table.select(lambda rating: True)
-        if wanted.text == before.text:
-            self._show_selected()
-        else:
-            self.tasks.run(self._show_after_typing(), "detail")
+        self.tasks.run(self._show_after_typing(), "detail")
         machine = self._workspace.tuner.machine
         cards = " + ".join(gpu.name for gpu in machine.gpus) or "the CPU"
         amount = f"{len(shown):,}" + f" of {len(self._ratings):,}" * (len(shown) < len(self._ratings))
@@ -158,7 +174,6 @@ class ZooPage(QWidget):
         self._empty.text.setText("Try fewer words, or import one from a command or a post.")
         self._clear.show()
         self._stack.setCurrentWidget(self.table if shown else self._empty)
-        self.detail.setVisible(bool(self._ratings))
         self.detail.setEnabled(bool(shown))
 
     async def _show_after_typing(self) -> None:

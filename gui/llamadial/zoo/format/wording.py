@@ -49,7 +49,8 @@ def hardware(used: Hardware) -> str:
 
 
 def build(used: BuildUsed) -> str:
-    return _joined(used.fork and features.fork_title(used.fork), used.version)
+    version = used.version and used.version.replace("like b", "about build ")
+    return _joined(used.fork and features.fork_title(used.fork), version)
 
 
 def settings(config: Config) -> str:

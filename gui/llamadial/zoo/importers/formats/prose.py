@@ -92,7 +92,7 @@ def straightened(text: str, repairs: list[str]) -> str:
 
 def _unflattened(line: str) -> tuple[str, bool]:
     """A command whose lines were run together keeps their marks and comments. Each comment ends at the next flag."""
-    words = line.split(" ")
+    words = re.split("\xa0 ?| ", line)
     marks = [index for index, word in enumerate(words[:-1]) if word in ("\\", "^", "`") and words[index + 1]]
     comments = [index for index, word in enumerate(words) if word.startswith("#")]
     is_flat = len(marks) > 1 or len(comments) > 1 or any(FLAG.match(words[index + 1]) for index in marks)
