@@ -44,6 +44,16 @@ def test_a_file_that_was_opened_is_listed_without_its_neighbours(page, workspace
     assert page.local.rows[0].model.path == path
 
 
+def test_verdicts_are_known_after_a_restart(page, workspace, skeleton, wait, qtbot, monkeypatch):
+    wait(workspace.app.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
+    first = judged(qtbot, page.local, 1)
+    qtbot.waitUntil(lambda: not page.local.tasks.busy())
+    monkeypatch.delattr("llamadial.app.models.outlooks.local_outlook")
+    qtbot.addWidget(again := ModelsPage(workspace))
+    again.show()
+    assert judged(qtbot, again.local, 1) == first
+
+
 def test_a_folder_is_scanned_judged_filtered_and_tuned(page, workspace, skeleton, tmp_path, qtbot):
     local, folder = page.local, tmp_path / "my mödels"
     qtbot.waitUntil(lambda: local.empty.title.text() == "No models on this PC yet")

@@ -3,11 +3,13 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
+from llamadial.app.presets import library
 from llamadial.app.settings import SETTINGS
 from llamadial.fit.speed.turn import Turn
 from llamadial.hardware.cards import gpu_named
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.tune.uses import TurnDialog
+from tests.support.running import small_config
 from tests.support.window import settled
 
 LEFT = Qt.MouseButton.LeftButton
@@ -65,3 +67,13 @@ def test_the_split_follows_a_slider_as_far_as_its_track_says(page, workspace):
     tuner.lock("split", True)
     slider.setValue(stop)
     assert slider.verdicts[stop] == tuner.launch.estimate.verdict == "over"
+
+
+def test_room_is_left_for_a_preset_that_does_not_run(qtbot, page, workspace, skeleton):
+    library.save_preset(library.preset_from("Small", small_config(skeleton("tiny-dense-Q8_0"))))
+    page.place.choices.aboutToShow.emit()
+    settled(qtbot, page.place)
+    page.place.choices.actions()[-1].trigger()
+    settled(qtbot, workspace)
+    assert page.place.text() == "Beside Small"
+    assert "Small" in {name for bar in page.results.bars.bars for name, _, mib in bar.parts if mib}

@@ -10,6 +10,7 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
+from llamadial.app.models.outlooks import Outlooks
 from llamadial.app.models.preview import local_outlook
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
@@ -131,16 +132,28 @@ class LocalTab(QWidget):
 
     async def _judge_rows(self) -> None:
         basis, context = basis_of(self.workspace), (self.workspace.tuner.machine, self.workspace.computer.engine)
-        for one in [one for one in self.rows if one.basis != basis]:
-            try:
-                one.result = await paced(partial(local_outlook, one.model, *context))
-            except UserError as error:
-                one.result = str(error)
-                one.has_drafts = bool(await asyncio.to_thread(download.drafts, one.model.path))
+        if not (stale := [one for one in self.rows if one.basis != basis]):
+            return
+        outlooks = await asyncio.to_thread(Outlooks, [one.model for one in self.rows], *context)
+        for one in stale:
+            if known := outlooks.known(one.model):
+                one.result, one.basis = known, basis
+        self._show_rows()
+        self._show_details()
+        for one in [one for one in stale if one.basis != basis]:
+            await self._judge_row(one, outlooks)
             one.basis = basis
-            self.table.update_row(one)
-            if one is self.table.current():
-                self._show_details()
+        await asyncio.to_thread(outlooks.save)
+
+    async def _judge_row(self, one: LocalRow, outlooks: Outlooks) -> None:
+        try:
+            one.result = await paced(partial(outlooks.judge, one.model))
+        except UserError as error:
+            one.result = str(error)
+            one.has_drafts = bool(await asyncio.to_thread(download.drafts, one.model.path))
+        self.table.update_row(one)
+        if one is self.table.current():
+            self._show_details()
 
     def _show_rows(self) -> None:
         words = self.filter.text().casefold().split()

@@ -81,7 +81,6 @@ class LogView(QWidget):
         self.setLayout(column(row((self.search, 2), self.problems, (self.count, 2), copy), view))
         self.search.textChanged.connect(self._start_over)
         self.problems.toggled.connect(self._start_over)
-        QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         QShortcut(QKeySequence.StandardKey.Copy, view, self._copy).setContext(Qt.ShortcutContext.WidgetShortcut)
 
     @property

@@ -12,6 +12,7 @@ from llamadial.ui.tune.choosers import Choosers
 from llamadial.ui.tune.devices import DeviceBoxes
 from llamadial.ui.tune.dials import Dials
 from llamadial.ui.tune.fields import SECTIONS, FieldGrid, Section
+from llamadial.ui.tune.place import PlaceButton
 from llamadial.ui.tune.results import Results
 from llamadial.ui.tune.solve_button import SolveButton
 from llamadial.ui.tune.uses import UseChooser
@@ -44,7 +45,8 @@ class TunePage(QWidget):
         menu.aboutToShow.connect(partial(self._list_formats, menu))
         export.setMenu(menu)
         copy = copy_button("Copy", "Copy the command, with any keys in it", lambda: workspace.tuner.launch.text)
-        top = row(self.choosers, None, self.undo, self.redo, self.save, self.launch)
+        self.place = PlaceButton(workspace)
+        top = row(self.choosers, None, self.undo, self.redo, self.save, self.place, self.launch)
         bottom = row((self.command, 1), copy, export)
         middle = row(self._controls(), (scrolled(column(self.results)), 1))
         self.setLayout(column(top, (middle, 1), bottom))

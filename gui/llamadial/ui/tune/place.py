@@ -31,7 +31,7 @@ class PlaceButton(Button):
         text = f"Instead of {shortened(place.title, 14)}" if place != "beside" else others and f"Beside {others}"
         if text != self.text().replace("&&", "&"):
             self.setText(text)
-            self.set_icon("" if text else "server")
+            self.set_icon("server")  # which leaves a gap before any text
 
     def _fill(self) -> None:
         app, menu = self._workspace.app, self.choices

@@ -198,6 +198,7 @@ def search_box(placeholder: str, tip: str) -> QLineEdit:
     made = line_edit(placeholder, tip, placeholder)
     made.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
     made.setClearButtonEnabled(True)
+    QShortcut(QKeySequence.StandardKey.Find, made, made.setFocus)
     down = QKeySequence(Qt.Key.Key_Down)
     QShortcut(down, made, lambda: _enter_results(made)).setContext(Qt.ShortcutContext.WidgetShortcut)
     return made

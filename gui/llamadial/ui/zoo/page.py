@@ -91,7 +91,6 @@ class ZooPage(QWidget):
         table.customContextMenuRequested.connect(lambda at: self.detail.menu().popup(table.viewport().mapToGlobal(at)))
         for key, act in ("F2", self.acts.rename), ("Del", self.acts.delete):
             QShortcut(QKeySequence(key), table, self._with_selected(act)).setContext(Qt.ShortcutContext.WidgetShortcut)
-        QShortcut(QKeySequence.StandardKey.Find, self, self.filters.search.setFocus)
         self.filters.search.returnPressed.connect(table.setFocus)
 
     def _with_selected(self, act: Callable[[Entry], object]) -> Callable[[], object]:
