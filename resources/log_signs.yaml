@@ -165,6 +165,10 @@
   message: >-
     {flag} sends tensors to a device that this build does not see. After each “=”, write CPU or a name from
     “llama-server --list-devices”, such as CUDA0.
+- id: missing-file
+  severity: refusal
+  lines: ["while handling {:argument|environment variable} \"{flag}\": error: failed to open file '{file:.+}'"]
+  message: "The file {file}, given to {flag}, is missing or cannot be read. In a container, it must be the path inside it."
 - id: bad-value
   severity: refusal
   lines: ['while handling {:argument|environment variable} "{flag}": {:(?:error: )?}{why}']

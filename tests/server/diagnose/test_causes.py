@@ -112,6 +112,7 @@ OTHER_WORDINGS = [
     ("killed", WORKING + "llama-1 exited with code 137", "--cache-ram"),
     ("killed", LOADING + "kernel: Out of memory: Killed process 42 (llama-server) total-vm:9kB", "while it loaded"),
     ("crash", LOADING + "Illegal instruction (core dumped)", "AVX2"),
+    ("missing-file", "while handling argument \"--chat-template-file\": error: failed to open file 'a'", "file a,"),
     ("cannot-start", "bash: llama-server: command not found", "PATH"),
     ("cannot-start", "'llama-server.exe' is not recognized as an internal or external command,", "PATH"),
     ("cannot-start", "bash: ./llama-server: Permission denied", "chmod"),
