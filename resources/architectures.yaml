@@ -16,26 +16,28 @@
 # indexer_types   a block may have no indexer and reuse the last choice, as the header says
 # lazy            a tensor that --lazy-mode may leave on disk
 # cache           false for encoders and diffusion models, which keep none and attend in both directions
+# loads_output    it keeps no cache, yet loads its embeddings again as an output matrix if the file has none
 # flash_attn      false where llama.cpp turns it off
 # tensor_split    false where -sm tensor is refused
 # mtp_loaded      its MTP blocks were loaded even when unused, until that became optional
+# parallel_ffn    the FFN reads the block's input, not attention's result, and runs before that result is projected
 # late_outputs    the tokens that need logits are picked after the last FFN, not before it
 # rollback        drafting keeps a copy of the recurrent state for each drafted token
 # unmodelled      a part of its memory that the estimate leaves out
 
 plain: [
-  apertus, arcee, arctic, baichuan, bailingmoe, bailingmoe2, bloom, chameleon, chatglm, clip, codeshell, cogvlm,
-  command-r, dbrx, deci, deepseek, deepseek2-ocr, dots1, ernie4_5, ernie4_5-moe, exaone, falcon, gemma, glm4, glm4moe,
-  gpt2, gptj, gptneox, granite, granitemoe, grovemoe, hunyuan-dense, hunyuan-moe, hunyuan_vl, hy_v3, internlm2, jais,
-  jais2, llama, llama-embed, maincoder, minicpm, mistral3, nanbeige, nemotron, olmo, openelm, orion, paddleocr, pangu-embedded,
-  phi2, phi3, phimoe, plamo, plm, pockettts, qwen, qwen2, qwen2moe, qwen2vl, qwen3, qwen3moe, qwen3vl, qwen3vlmoe, refact,
-  seed_oss, smollm3, stablelm, starcoder, starcoder2, t5encoder, talkie, xverse,
+  apertus, arcee, arctic, baichuan, bailingmoe, bailingmoe2, bloom, chameleon, chatglm, clip, codeshell, cogvlm, dbrx,
+  deci, deepseek, deepseek2-ocr, dots1, ernie4_5, ernie4_5-moe, exaone, gemma, glm4, glm4moe, gpt2, gptj, gptneox,
+  granite, granitemoe, grovemoe, hunyuan-dense, hunyuan-moe, hunyuan_vl, hy_v3, internlm2, jais, jais2, llama,
+  llama-embed, maincoder, minicpm, mistral3, nanbeige, nemotron, olmo, openelm, orion, paddleocr, pangu-embedded, phi3,
+  phimoe, plm, pockettts, qwen, qwen2, qwen2moe, qwen2vl, qwen3, qwen3moe, qwen3vl, qwen3vlmoe, refact, seed_oss,
+  smollm3, stablelm, starcoder, starcoder2, t5encoder, talkie, xverse,
 ]
 
 special:
   afmoe: {swa_period: 4}
-  cohere2: {swa_period: 4}
-  cohere2moe: {swa_period: 4, full_first: true}
+  cohere2: {swa_period: 4, parallel_ffn: true}
+  cohere2moe: {swa_period: 4, full_first: true, parallel_ffn: true}
   exaone-moe: {swa_period: 4, window: 128}
   exaone4: {swa_period: 4, window: 4096, swa_blocks: 64}
   gemma2: {swa_period: 2, window: 4096}
@@ -81,19 +83,24 @@ special:
 
   bert: {cache: false}
   clef: {cache: false, recurrent: interval, unmodelled: decision head}
-  dream: {cache: false}
+  dream: {cache: false, loads_output: true}
   eurobert: {cache: false}
-  gemma-embedding: {cache: false}
+  gemma-embedding: {cache: false, loads_output: true}
   jina-bert-v2: {cache: false}
   jina-bert-v3: {cache: false}
-  llada: {cache: false}
+  llada: {cache: false, loads_output: true}
   llada-moe: {cache: false}
   modern-bert: {cache: false}
   neo-bert: {cache: false}
   nomic-bert: {cache: false}
   nomic-bert-moe: {cache: false}
-  rnd1: {cache: false}
+  rnd1: {cache: false, loads_output: true}
   wavtokenizer-dec: {cache: false, unmodelled: convolutional decoder}
+
+  command-r: {parallel_ffn: true}
+  falcon: {parallel_ffn: true}
+  phi2: {parallel_ffn: true}
+  plamo: {parallel_ffn: true}
 
   bitnet: {tensor_split: false}
   deepseek2: {tensor_split: false}

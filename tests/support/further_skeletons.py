@@ -7,7 +7,7 @@ from functools import partial
 
 from gguf import GGMLQuantizationType as T
 
-from tests.support.skeleton import Skeleton, gemma4, llama, main, qwen35, qwen35_35b
+from tests.support.skeleton import Skeleton, gemma4, gpt_oss, llama, main, qwen3moe, qwen35, qwen35_35b
 
 GEMMA_NORMS = ("attn_norm", "post_attention_norm", "ffn_norm", "post_ffw_norm")
 
@@ -200,6 +200,26 @@ def lfm2():
     return mixture(without_attention(s, short), range(2, 24), 1792, 32, 4, bias=True)
 
 
+def retyped(s, type):
+    """With every quantised matrix at this type."""
+    s.tensors = {name: (shape, old if old == T.F32 else type) for name, (shape, old) in s.tensors.items()}
+    return s
+
+
+def bert(layers, n_embd, vocab):
+    """An encoder: no cache and no logits."""
+    keys = {"attention.layer_norm_epsilon": 1e-5, "attention.causal": False, "pooling_type": 2}
+    norms = "attn_output_norm", "attn_output_norm.bias", "layer_output_norm", "layer_output_norm.bias"
+    s = dense(
+        "bert", layers, n_embd, n_embd // 64, n_embd // 64, 64, 4 * n_embd, vocab, ctx=8192, norms=norms, keys=keys
+    )
+    del s.tensors["output.weight"], s.tensors["output_norm.weight"]
+    s.add("position_embd", n_embd, 8192, type=T.F32)
+    s.add("token_embd_norm", n_embd)
+    s.add("token_embd_norm.bias", n_embd)
+    return without(s, "ffn_gate")
+
+
 def mtp_sidecar():
     """A model's MTP block, with its own embeddings and output, and none of the main blocks."""
     s = qwen35_35b(down=T.Q5_K, mtp=1)
@@ -250,13 +270,12 @@ def gemma3_projector():
 
 
 gemma = partial(dense, tied=True, norms=GEMMA_NORMS)
+gemma3 = partial(gemma, head_norms=True, keys={"attention.sliding_window": 1024})
 COHERE = {"attention.sliding_window": 4096, "logit_scale": 0.25, "attention.layer_norm_epsilon": 1e-5}
 
 MODELS = {
     "gemma-2-9b-Q4_K_M": partial(gemma, "gemma2", 42, 3584, 16, 8, 256, 14336, 256000, ctx=8192),
-    "gemma-3-27b-Q4_K_M": partial(
-        gemma, "gemma3", 62, 5376, 32, 16, 128, 21504, 262208, head_norms=True, keys={"attention.sliding_window": 1024}
-    ),
+    "gemma-3-27b-Q4_K_M": partial(gemma3, "gemma3", 62, 5376, 32, 16, 128, 21504, 262208),
     "gemma-3n-E4B-Q4_K_M": gemma3n,
     "gemma-4-E4B-Q4_K_M": gemma4_e4b,
     "Qwen2.5-14B-Q4_K_M": partial(dense, "qwen2", 48, 5120, 40, 8, 128, 13824, 152064, ctx=32768),
@@ -282,6 +301,25 @@ MODELS = {
     "granite-4.0-h-small-Q4_K_M": granite_hybrid,
     "Falcon-H1-7B-Q4_K_M": falcon_h1,
     "LFM2-8B-A1B-Q4_K_M": lfm2,
+    "Mixtral-8x7B-Q4_K_M": lambda: mixture(llama(32, 4096, 32, 8, 14336, 32000), range(32), 14336, 8, 2),
+    "gpt-oss-120b-MXFP4": partial(gpt_oss, 36, 128),
+    "Qwen3.6-27B-MTP-Q4_K_M": partial(qwen35, 64, 5120, 24, 4, 48, width=17408, mtp=1),
+    "Llama-3.2-3B-F16": lambda: retyped(llama(28, 3072, 24, 8, 8192, 128256), T.F16),
+    "Qwen3-30B-A3B-IQ1_M": lambda: retyped(qwen3moe(), T.IQ1_M),
+    "bge-m3-F16": lambda: retyped(bert(24, 1024, 250002), T.F16),
+    "embeddinggemma-300M-Q8_0": lambda: retyped(gemma3("gemma-embedding", 24, 768, 3, 1, 256, 1152, 262144), T.Q8_0),
+    # No rule was fitted to these nine.
+    "Qwen3-8B-Q4_K_M": partial(dense, "qwen3", 36, 4096, 32, 8, 128, 12288, 151936, ctx=40960, head_norms=True),
+    "Qwen2.5-7B-Q4_K_M": partial(dense, "qwen2", 28, 3584, 28, 4, 128, 18944, 152064, ctx=32768),
+    "gemma-3-12b-Q4_K_M": partial(gemma3, "gemma3", 48, 3840, 16, 8, 256, 15360, 262208),
+    "Qwen3.5-9B-Q4_K_M": partial(qwen35, 32, 4096, 16, 4, 32, width=12288),
+    "Llama-3.2-1B-Q8_0": partial(llama, 16, 2048, 32, 8, 8192, 128256, T.Q8_0),
+    "Ministral-3-14B-Q4_K_M": partial(dense, "mistral3", 40, 5120, 32, 8, 128, 16384, 131072),
+    "Seed-OSS-36B-Q4_K_M": partial(dense, "seed_oss", 64, 5120, 80, 8, 128, 27648, 155136, norms=GEMMA_NORMS[:2]),
+    "Mixtral-8x22B-Q4_K_M": lambda: mixture(llama(56, 6144, 48, 8, 16384, 32768), range(56), 16384, 8, 2),
+    "Qwen3-235B-A22B-Q4_K_M": lambda: mixture(
+        dense("qwen3moe", 94, 4096, 64, 4, 128, 12288, 151936, head_norms=True), range(94), 1536, 128, 8
+    ),
     "mtp-Qwen3.6-35B-A3B-Q4_K_M": mtp_sidecar,
     "mtp-gemma-4-26B-A4B-Q4_K_M": gemma4_assistant,
     "dflash-Qwen3.5-35B-A3B-Q4_K_M": dflash,

@@ -2,7 +2,8 @@
 
 python -m tests.support.random_cases SEED COUNT [current]
 
-`current` adds the models and flags that build 9222 lacks.
+`current` adds the models and flags that build 9222 lacks, and leaves out --no-op-offload, under which
+`record.py --held` would wait for the CPU to read the prompt.
 """
 
 import random
@@ -16,17 +17,20 @@ MODELS = {
     for name, build in (skeleton.MODELS | further_skeletons.MODELS | sparse_skeletons.MODELS).items()
     if not name.startswith(("mmproj", "tiny", "mtp-", "dflash-", "dspark-"))
 }
-
-
+SMALL = "-md dense-0.6B-Q4_K_M.gguf --spec-type draft-simple"
 DRAFTS = {
-    "Qwen3.5-35B-A3B-Q4_K_M": ["", "-md mtp-Qwen3.6-35B-A3B-Q4_K_M.gguf", "-md dflash-Qwen3.5-35B-A3B-Q4_K_M.gguf"],
+    "Qwen3.5-35B-A3B-Q4_K_M": ["-md mtp-Qwen3.6-35B-A3B-Q4_K_M.gguf", "-md dflash-Qwen3.5-35B-A3B-Q4_K_M.gguf"],
     "Qwen3.5-27B-Q4_K_M": ["", "-md dspark-Qwen3.5-27B-Q4_K_M.gguf"],
     "gemma-4-26B-A4B-Q4_K_M": ["", "-md mtp-gemma-4-26B-A4B-Q4_K_M.gguf --spec-type draft-mtp"],
+    "Qwen3-30B-A3B-Q4_K_M": ["", SMALL, f"{SMALL} --spec-draft-n-max 16 -ctkd q8_0 -ctvd q8_0"],
     "Qwen3-32B-Q4_K_M": ["", "-md Qwen3-0.6B-Q4_K_M.gguf --spec-type draft-simple"],
 }
+EXTRAS = ["--spec-type ngram-mod", "--spec-type ngram-simple", "--embeddings --pooling last", "-bs", *[""] * 14]
+CACHES = ["", "", "", "", *["-ctk q8_0 -ctv q8_0"] * 3, "-ctk q4_0 -ctv q4_0", "-fa off"]
+CURRENT_CACHES = ["-ctk q8_0 -ctv q4_0", "-ctk bf16 -ctv bf16", "-ctk q8_0"]
 
 
-def placement(draw, blocks, moe):
+def placement(draw, blocks, moe, current):
     some = draw.randint(1, blocks)
     experts = [
         f"-ncmoe {some}",
@@ -35,28 +39,32 @@ def placement(draw, blocks, moe):
         f"-cmoe -ngl {some}",
         r"-ot 'blk\.[12][0-9]\.ffn_(up|down)_exps=CPU'",
     ]
-    dense = [f"-ngl {some}", r"-ot 'blk\.\d*[05]\.ffn_(up|gate|down)\.=CPU'"]
+    dense = [f"-ngl {some}", r"-ot 'blk\.\d*[05]\.ffn_(up|gate|down)\.=CPU'", *[f"-ncffn {some}"] * current]
     return draw.choice(["", "", "", f"-ngl {some}", *(experts if moe else dense)])
 
 
 def case(draw, name, current):
-    model = MODELS[name]()
-    cards = draw.choice([1, 1, 1, 1, 2, 2, 3])
-    cache = draw.choice(["", "", "", "-ctk q8_0 -ctv q8_0", "-ctk q8_0 -ctv q8_0", "-ctk q4_0 -ctv q4_0", "-fa off"])
+    model = MODELS[name]().layout(name)
+    cards = draw.choice([1, 1, 1, 1, 1, 2, 2, 3])
+    cache = draw.choice(CACHES + CURRENT_CACHES * (current and bool(model.widest_values[1])))
     contexts = [4096, 8192, 16384] if "off" in cache else [8192, 20000, 32768, 50000, 65536, 100000, 131072]
     flags = [
         f"-c {draw.choice(contexts)}",
-        draw.choice(["", "-np 1", "-np 1", "-np 1", "-np 2", "-np 3", "-np 2 -kvu"]),
+        draw.choice(["", "", "-np 1", "-np 1", "-np 1", "-np 1", "-np 2", "-np 3", "-np 2 -kvu", "-np 8"]),
         draw.choice(["", "", "", "-ub 128", "-ub 256", "-ub 768", "-ub 1024", "-ub 2048", "-b 4096 -ub 4096"]),
         cache,
-        placement(draw, model.keys["block_count"], "expert_count" in model.keys),
-        f"-ts {','.join(str(draw.randint(1, 5)) for _ in range(cards))}" if cards > 1 else "",
-        draw.choice(["-nkvo", "--swa-full", "--no-op-offload", *[""] * 17]),
-        "--spec-type draft-mtp --spec-draft-n-max 2" if "MTP" in name else "",
-        draw.choice(DRAFTS.get(name, [*[""] * 12, "--spec-type ngram-mod", "--embeddings --pooling last"])) * current,
+        placement(draw, model.n_blocks, model.is_moe, current),
+        draw.choice(["-nkvo", "--swa-full", "" if current else "--no-op-offload", *[""] * 17]),
     ]
-    if current and cards > 1 and "off" not in cache and model.layout(name).rules.tensor_split and draw.random() < 0.4:
-        flags[4:] = ["-sm tensor", flags[5]]
+    if current and cards > 1 and "off" not in cache and model.rules.tensor_split and draw.random() < 0.4:
+        flags[4:] = ["-sm tensor"]
+    flags.append(f"-ts {','.join(str(draw.randint(1, 5)) for _ in range(cards))}" if cards > 1 else "")
+    if not model.rules.cache:
+        flags.append("--embeddings --pooling mean")
+    elif "MTP" in name:
+        flags.append(f"--spec-type draft-mtp --spec-draft-n-max {draw.randint(1, 4)}")
+    elif current:
+        flags.append(draw.choice(DRAFTS.get(name, EXTRAS)))
     return f"{name} | {' '.join(['200000'] * cards)} | {' '.join(filter(None, flags))}"
 
 

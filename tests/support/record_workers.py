@@ -58,11 +58,11 @@ def in_background(function, *arguments):
 
 
 def started(stack, argv, cards, **options):
-    """The process, and where each of its cards notes what it holds."""
+    """The process, and a function that gives what it holds on each of its cards."""
     env = os.environ | vgpu.environment([f"Virtual GPU:{mib}" for mib in cards])
     process = stack.enter_context(subprocess.Popen(argv, env=env, stderr=subprocess.STDOUT, **options))
     stack.callback(process.kill)
-    return process, [Path(env["VGPU_LEDGER"], f"{card}.{process.pid}") for card in range(len(cards))]
+    return process, lambda: vgpu.held_mib(env, process.pid, len(cards))
 
 
 @contextlib.contextmanager
@@ -73,7 +73,7 @@ def serving(build, models, case, route=lambda port: port):
         for number, cards in enumerate(case["workers"], 1):
             port = free_port("127.0.0.1", 0)
             argv = [build / "ggml-rpc-server", "-p", str(port), "-t", "1"]
-            ledgers += started(stack, argv, cards, stdout=subprocess.DEVNULL)[1]
+            ledgers.append(started(stack, argv, cards, stdout=subprocess.DEVNULL)[1])
             flags = flags.replace(f"box{number}:1", f"127.0.0.1:{route(port)}")
         time.sleep(3)
         argv = [build / "llama-server", "-m", f"{case['model']}.gguf", "--fit", "off", "-t", "1", "--port", "0"]
@@ -86,13 +86,13 @@ def serving(build, models, case, route=lambda port: port):
             request = {"prompt": [65] * read, "n_predict": written, "ignore_eos": True, "cache_prompt": False}
             httpx.post(f"{url.decode()}/completion", json=request, timeout=600, trust_env=False).raise_for_status()
 
-        yield complete, ledgers + own
+        yield complete, [*ledgers, own]
 
 
 def held(build, models, case):
     with serving(build, models, case) as (complete, ledgers):
         complete(1064, 2)
-        return {"held_mib": [round(int(path.read_text()) / 2**20, 2) if path.exists() else 0 for path in ledgers]}
+        return {"held_mib": [mib for ledger in ledgers for mib in ledger()]}
 
 
 def traffic(build, models, case):

@@ -20,9 +20,11 @@ class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     indexer_types: bool = False
     lazy: str = ""
     cache: bool = True
+    loads_output: bool = False
     flash_attn: bool = True
     tensor_split: bool = True
     mtp_loaded: bool = False
+    parallel_ffn: bool = False
     late_outputs: bool = False
     rollback: bool = False
     unmodelled: str = ""

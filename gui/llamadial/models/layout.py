@@ -79,6 +79,11 @@ class Layout:
         return 2 * max((self.keys.number("hyper_connection.count") or altup) - 1, 0)
 
     @cached_property
+    def shares_caches(self) -> bool:
+        """Whether some blocks attend to the cache of an earlier one."""
+        return {block.owns_cache for block in self.blocks if block.heads} == {False, True}
+
+    @cached_property
     def has_logits(self) -> bool:
         """Encoders have none."""
         return self.rules.cache or any(tensor.name == "output.weight" for tensor in self.tensors)

@@ -70,6 +70,12 @@ def environment(cards: list[str]) -> dict[str, str]:
     }
 
 
+def held_mib(env: dict[str, str], pid: int, n_cards: int) -> list[float]:
+    """What a process that was started with this `environment` holds on each card."""
+    entries = (Path(env["VGPU_LEDGER"], f"{card}.{pid}") for card in range(n_cards))
+    return [round(int(path.read_text()) / 2**20, 2) if path.exists() else 0 for path in entries]
+
+
 def main() -> None:
     if "--" not in sys.argv[2:-1]:
         sys.exit(__doc__)

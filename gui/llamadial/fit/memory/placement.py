@@ -300,4 +300,5 @@ def _layer_of(tensor: Tensor, n_blocks: int) -> int:
 def _tied_size(model: Layout) -> int:
     """The size of the embeddings if they serve as the output matrix too, or else 0."""
     sizes = {tensor.name: tensor.size for tensor in model.tensors}
-    return sizes.get("token_embd.weight", 0) if model.rules.cache and "output.weight" not in sizes else 0
+    ties = model.rules.cache or model.rules.loads_output
+    return sizes.get("token_embd.weight", 0) if ties and "output.weight" not in sizes else 0

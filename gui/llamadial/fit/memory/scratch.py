@@ -20,6 +20,7 @@ _TILE_SUMS = _MULTIPROCESSORS * 128 * 128 * 4  # `launch_mul_mat_q` in mmq.cuh
 _WITHOUT_MMQ = ("iq1_m", "tq1_0", "tq2_0")  # `ggml_cuda_should_use_mmq` in mmq.cu
 _SCAN_CHUNK = 256  # SSM_SSD_CHUNK_SIZE in ssm-scan.cu
 _SORT_CHUNK = 64 * MIB  # `argsort_f32_i32_cuda_cub_chunk_nrows` in argsort.cu
+_SORT_ARRAYS = 6  # keys and indices, in and out, and CUB's room for both: `argsort_f32_i32_cuda_cub`
 _STAGING = 32 * MIB  # between exactly two cards: GGML_CUDA_AR_COPY_MAX_BYTES in allreduce.cu
 
 
@@ -52,7 +53,8 @@ def _pool_size(context: Context, filled: int) -> float:
     """Once a slot holds so many tokens."""
     model, n_ubatch = context.scenario.model, context.sizes.n_ubatch
     size: float = _fixed_loan(model, n_ubatch, context.n_outputs)
-    if context.attention.flash and not model.rules.sparse:
+    # A DFlash draft only caches the prompt, and attends for a few tokens at a time: common/speculative.cpp.
+    if (context.attention.flash and not model.rules.sparse) or model.architecture == "dflash":
         return size
     for block in {kind.block for census in context.blocks for kind, _ in census}:
         cells = min(padded(filled), context.cells(block.window))
@@ -62,7 +64,8 @@ def _pool_size(context: Context, filled: int) -> float:
         if block.index_length:  # `ggml_cuda_op_top_k` in top-k.cu sorts the indexer's scores, a chunk at a time
             pool = block.ratio or model.keys.number("attention.indexer.kpool") or 1
             pool *= model.keys.number("attention.indexer.block_size") or 1
-            size = max(size, 5 * min(4 * n_ubatch * min(filled, context.sizes.n_ctx_seq) / pool, _SORT_CHUNK))
+            scores = 4 * n_ubatch * min(filled, context.sizes.n_ctx_seq) / pool
+            size = max(size, _SORT_ARRAYS * min(scores, _SORT_CHUNK))
     return size
 
 

@@ -25,8 +25,11 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
         if (route := routes[card]).steps:
             first = card == placement.cards[0]
             streams = 2 if context.mtp and not pipelined else 4 if first and current else 3
-            sizes[card] = simulate_peak_bytes(context, card, route, streams + model.extra_streams)
+            has_room = streams == 4 and not pipelined  # `build_inp_embd` has three inputs, and a block holds two
+            sizes[card] = simulate_peak_bytes(context, card, route, streams + model.extra_streams, has_room)
             sizes[card] += first * unit * model.per_layer_width
+            if model.shares_caches:
+                sizes[card] += context.input_copies * _borrowed(context, card)
             if pipelined:
                 masks = sum(map(context.mask_size, route.windows))
                 kept[card] = context.input_copies * _entering(context, card, masks, stream)
@@ -44,6 +47,20 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
         for card in placement.cards:
             sizes[card] = sizes[placement.cards[0]]
     return sizes
+
+
+def _borrowed(context: Context, card: int) -> float:
+    """The caches that the card's blocks read from another device. Each block is sent a copy, all at once.
+
+    Such a block reads the last cache with the same window: `llama_model::create_memory` in src/llama-model.cpp.
+    """
+    size, owners = 0.0, {}
+    for kind, home, *_ in context.placement.work:
+        if kind.block.owns_cache:
+            owners[kind.block.window] = home if context.caches_on_cards else HOST
+        elif home == card != owners.get(kind.block.window, card):
+            size += context.kv_size(kind)
+    return size
 
 
 def _stranded(context: Context, route: Route) -> float:

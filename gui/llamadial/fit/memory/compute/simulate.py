@@ -17,9 +17,12 @@ from llamadial.fit.memory.context import Context
 from llamadial.fit.result import HOST
 
 
-def simulate_peak_bytes(context: Context, device: int, route: Route, streams: int) -> float:
-    """In bytes. `streams` counts the tensors as wide as the embedding that lie below a block's own."""
-    return _Replay(context, device, route).run(streams)
+def simulate_peak_bytes(context: Context, device: int, route: Route, streams: int, has_room: bool = False) -> float:
+    """In bytes. `streams` counts the tensors as wide as the embedding that lie below a block's own.
+
+    With `has_room`, one of them is given back once the masks have arrived, and smaller tensors can use its place.
+    """
+    return _Replay(context, device, route).run(streams, has_room)
 
 
 class _Replay:
@@ -40,10 +43,14 @@ class _Replay:
             fuses and 2 <= scenario.model.n_experts_used <= 15 and scenario.engine.has(features.FUSED_EXPERT_SUM)
         )
 
-    def run(self, streams: int) -> float:
+    def run(self, streams: int, has_room: bool) -> float:
         context, heap, apart = self._context, self._heap, 0.0
+        heap.take(self._stream + 1 if has_room else 0)  # the last byte stays, and keeps the room apart
         for window in self._route.at_start:
             self._bring(window)
+        if has_room:
+            heap.give((0, self._stream))
+            streams -= 1
         for step in self._route.steps:
             if isinstance(step, MixerStep):
                 self._mix(step)
@@ -94,6 +101,10 @@ class _Replay:
         if context.attention.flash:
             unpacks = self._on_card and self._attends and context.scenario.engine.has(features.RESERVED_SCRATCH)
             held.append(heap.take(self._unit * kind.attended + (context.f16_copy(kind, copied) if unpacks else 0)))
+            if kind.ffn and context.scenario.model.rules.parallel_ffn:  # attention's result waits for the FFN
+                heap.give(*held[:-1])
+                del held[:-1]
+                self._feed(FfnStep(kind.ffn, step.in_ram, (0, 0, 0), foreign=False, last=False))
         heap.give(*held)
 
     def _scores(self, kind: Kind) -> list[Span | None]:
@@ -115,7 +126,8 @@ class _Replay:
             self._bring(window)  # with a later, small copy, or into a hole between the streams
         else:
             _feed(heap, step, self._unit, self._fused, with_down=lambda: self._bring(window))
-            heap.take(self._stream)  # the next block's residual settles in the hole under the mask
+            if not self._route.at_start:  # the next block's residual settles in the hole under a first mask
+                heap.take(self._stream + 1)  # too large for the room between the streams
 
 
 @lru_cache(maxsize=1024)

@@ -40,6 +40,8 @@ class Selection:
                 inputs, constants = half * self._cells, blocks * self._unit * self._chosen
             case "kpool":  # each indexer is sent its own copy of two masks
                 indexers = sum(count for kind, count in census if kind.block.index_length)
+                if context.placement.experts[HOST]:  # each block is then a split, whose inputs go when it ends
+                    indexers = min(indexers, 1)
                 inputs = half * self._scored + indexers * self._unit * self._chosen + max(indexers - 1, 0) * mask
             case "qsa":
                 inputs = half * self._scored
