@@ -47,7 +47,7 @@ def test_a_set_is_saved_and_started_and_each_server_is_shown_restarted_and_lost_
     assert page.tabs.y() == top
     bars = page.overview.placement.bars
     qtbot.waitUntil(lambda: bool(bars.bars) and held(bars.bars[0]) == {"Chat", "Other programs"}, timeout=LONG)
-    assert [bar.title for bar in bars.bars] == ["GeForce RTX 4090 (Vulkan0)", "GeForce RTX 3060 (Vulkan1)", "RAM"]
+    assert [bar.title for bar in bars.bars] == ["RTX 4090 (Vulkan0)", "RTX 3060 (Vulkan1)", "RAM"]
 
     header.switcher.buttons[chat, ""].click()
     pids = chat.pid, other.pid

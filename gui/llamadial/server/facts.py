@@ -1,12 +1,12 @@
 """What is known about a running server, from its log and its replies. Sizes are MiB, and None means unknown."""
 
-import re
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal
 
 from llamadial.fit.findings import Finding
 from llamadial.fit.result import Buffers, GpuUse, HostUse, Shape
+from llamadial.hardware.machine import short_name
 
 HOST_BUFFER, METAL = "Host", "Metal"
 Part = Literal["weights", "cache", "compute", "projector", "draft"]
@@ -154,9 +154,9 @@ class Facts:
         return HostUse(self._sum(HOST_BUFFER, "weights"), self._sum(HOST_BUFFER, "cache"), other)
 
     def card_text(self, device: str) -> str:
-        """`GeForce RTX 4090 (CUDA0)`, as far as that is known."""
+        """`RTX 4090 (CUDA0)`, as far as that is known."""
         name = self.cards[device].name if device in self.cards else ""
-        return f"{re.sub(r'^(NVIDIA|AMD) ', '', name)} ({device})" if name else device
+        return f"{short_name(name)} ({device})" if name else device
 
     def _sum(self, device: str, part: Part) -> float:
         return round(sum(mib for key, mib in self.load.buffers.items() if key[:2] == (device, part)), 2)

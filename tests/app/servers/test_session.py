@@ -59,7 +59,7 @@ async def test_out_of_memory_names_the_card_and_offers_what_fits(skeleton, gpus,
         launch = prepare(replace(launch.scenario, machine=machine), launch.asked, launch.build)
     async with serving(launch, ready=False) as session:
         failure = session.failure
-        assert failure.message.startswith("GeForce RTX 4060 Ti (Vulkan0) ran out of memory")
+        assert failure.message.startswith("RTX 4060 Ti (Vulkan0) ran out of memory")
         await session.start(
             prepare(launch.scenario, launch.asked.with_flags(failure.fix.changes), launch.build), "fixed"
         )

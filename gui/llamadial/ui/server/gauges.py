@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 from llamadial.app.servers.telemetry import Telemetry
 from llamadial.base.units import size_text
 from llamadial.fit.result import HOST
+from llamadial.hardware.machine import short_name
 from llamadial.hardware.sample import GpuSample
 from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row
 from llamadial.ui.widgets.plot import Ink, Plot, set_points
@@ -46,7 +47,7 @@ def _vram(telemetry: Telemetry, card: GpuSample, index: int | None, place: int) 
         notes.append(f"{'est.' if notes else 'estimated'} {size_text(need)}" if need else "not used by this model")
     used = (next((gpu.used_mib for gpu in sample.gpus if gpu.id == card.id), None) for sample in telemetry.samples)
     return Trace(
-        card.name.removeprefix("NVIDIA ").removeprefix("GeForce ").removeprefix("AMD "),
+        short_name(card.name),
         _share(card.used_mib, card.total_mib),
         " · ".join(notes) or "VRAM in use",
         f"Memory in use on the {card.name}, by all programs. The dashed line is where the estimate puts it.",
