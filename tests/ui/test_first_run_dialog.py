@@ -64,12 +64,13 @@ def test_from_an_empty_home_to_a_server_that_answers(empty_pc, github, fake_hub,
     assert len([path for path, _ in github.requests if path.startswith("/download")]) == 1
 
     session, question = empty_pc.session, {"prompt": "Hi", "max_tokens": 2}
-    reply = httpx.post(f"{dialog.address.text()}/completions", json=question, timeout=60, trust_env=False)
+    reply = httpx.post(f"{session.url}/v1/completions", json=question, timeout=60, trust_env=False)
     assert reply.json()["usage"]["completion_tokens"] == 2
     assert session.facts.gpus()["Vulkan0"].weights_mib > 30
     assert SETTINGS.load().first_run_done
     assert find_preset(NAME).model.repo == REPO
-    dialog.reject()
+    with qtbot.waitSignal(empty_pc.tool_requested, check_params_cb=lambda tab: tab == "Connect"):
+        click(qtbot, dialog.agent)
 
 
 def test_a_failed_step_says_why_and_can_be_left(empty_pc, github, qtbot):

@@ -1,6 +1,7 @@
 """The Zoo, and the ways into and out of it."""
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from llamadial.hardware.cards import gpu_named
@@ -36,8 +37,9 @@ def imported(qtbot, window, text, allow=()):
     qtbot.waitUntil(dialog.add.isEnabled)
     for held, box in dialog.found.consent.boxes.items() if allow else ():
         box.setChecked(held.name in allow)
+    qtbot.waitUntil(dialog.isActiveWindow)
     with qtbot.waitSignal(dialog.accepted):
-        dialog.add.click()
+        qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
     settled(qtbot, zoo := window.page("Zoo"))
     return zoo.table.current().preset
 

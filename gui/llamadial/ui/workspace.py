@@ -19,6 +19,7 @@ class Workspace(QObject):
     pins_changed = Signal()
     build_needed = Signal()  # the window offers to install llama.cpp
     page_requested = Signal(str)  # Tune, Server, Zoo or Models
+    tool_requested = Signal(str)  # a tab of the Server page
     preset_requested = Signal(object)  # the `Entry` that the Zoo should select
     noticed = Signal(str, str)  # text and tone, for the window's banner
 

@@ -16,6 +16,7 @@ _LONGEST_TEXT = 8192  # tokens
 SAMPLE_MACHINE = Machine(
     (gpu_named("RTX 4060 Ti 16GB", 16380),), ram_mib=32768, ram_bandwidth=60, cores=8, hypothetical=True
 )
+SAMPLE_PLACEMENT = {"n-cpu-moe": 18}  # fits that machine, and is shown until this PC has been planned for
 
 
 def sample_model() -> Variant:

@@ -13,7 +13,7 @@ from llamadial.app.check import Unchecked, check
 from llamadial.app.computer import Computer
 from llamadial.app.launch import Launch, prepare
 from llamadial.app.models.quants import Variant, all_variants, opened, with_file
-from llamadial.app.models.sample import SAMPLE_MACHINE, sample_model, starting_config
+from llamadial.app.models.sample import SAMPLE_MACHINE, SAMPLE_PLACEMENT, sample_model, starting_config
 from llamadial.app.plan import Option, confirmed, with_plan
 from llamadial.app.scenario import readable_scenario
 from llamadial.app.solve import Solved, SolverGoal, agreed, solve
@@ -69,7 +69,8 @@ class Tuner:
         self.planner.changed.subscribe(self.advised.emit)
         self._findings: list[Finding] = []
         first = sample_model()
-        self.history = History(Document(starting_config(first), family_of(first.layout.name), [first]))
+        config = starting_config(first).with_flags(SAMPLE_PLACEMENT)
+        self.history = History(Document(config, family_of(first.layout.name), [first]))
         self._computer, self._tasks, self._watched = computer, tasks, False
         self._files, self._file_problem = Scenario(first.layout, self.machine), ""
         self._files_key: object = None

@@ -8,7 +8,7 @@ from llamadial.app.first_run.setup import STEPS, Setup
 from llamadial.app.first_run.suggestions import Suggestion
 from llamadial.ui.first_run.choice import Choice
 from llamadial.ui.first_run.steps import Step
-from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, copy_button, holder, label, row
+from llamadial.ui.widgets.basics import Button, column, holder, label
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.workspace import Workspace
 
@@ -25,18 +25,15 @@ class FirstRunDialog(Dialog):
         self.choice, self.stack = Choice(workspace), QStackedWidget()
         self.steps = [Step(number, title) for number, title in enumerate(STEPS, 1)]
         self.stack.addWidget(self.choice)
-        self.address = ElidedLabel(role="mono")
-        copy = copy_button("Copy", "Copy the address", self.address.text)
-        about = label("Any program that speaks OpenAI’s API can use the model at", "muted")
-        self.outcome = card(row((column(about, self.address, spacing=4), 1), copy))
-        self.stack.addWidget(holder(column(*self.steps, None, self.outcome)))
+        self.stack.addWidget(holder(column(*self.steps, None)))
         self.own = Button("I have a model already", "Go to the Models page", self._use_own, role="flat")
         self.back = Button("Back", "Choose another model", lambda: self._show("choosing"))
         self.pause = Button("Pause", "Stop for now. What has arrived is kept.", self._pause, "stop")
         self.start = Button("", "Fetch what is missing, then start the server", self._begin, "download", "primary")
         self.chat = Button("Open the chat", "Talk to the model in your browser", self._open_chat, "link", "primary")
+        self.agent = Button("Connect a program", "Settings for your coding agent or chat program", self._connect)
         heading = column(self.title, self.subtitle, spacing=2)
-        buttons = self.back, self.pause, self.chat, self.start
+        buttons = self.back, self.pause, self.agent, self.chat, self.start
         self.lay_out(heading, (self.stack, 1), buttons=buttons, aside=(self.own,))
         self.resize(940, 600)
         self.choice.table.selected.connect(lambda: self.start.setEnabled(self.choice.table.current() is not None))
@@ -55,13 +52,12 @@ class FirstRunDialog(Dialog):
         else:
             self.title.setText(f"{chosen.name} is running" if state == "ready" else f"Setting up {chosen.name}")
             self.subtitle.setText("You can change every setting later, on the Tune page.")
-        self.outcome.setVisible(state == "ready")
         self.start.setText("Continue" if state == "halted" else "Download and run")
         self.start.setEnabled(chosen is not None)
         self.close_button.setText({"choosing": "Skip", "ready": "Done"}.get(state, "Close"))
         shown = {"choosing": [self.own, self.start], "working": [self.pause], "halted": [self.back, self.start]}
-        buttons = shown.get(state, [self.chat])
-        for button in self.own, self.back, self.pause, self.start, self.chat:
+        buttons = shown.get(state, [self.agent, self.chat])
+        for button in self.own, self.back, self.pause, self.start, self.agent, self.chat:
             button.setVisible(button in buttons)
         buttons[-1].setDefault(True)
         buttons[-1].setFocus()
@@ -86,11 +82,14 @@ class FirstRunDialog(Dialog):
         except Exception:
             self._show("halted")
             raise
-        self.address.setText(f"{self.workspace.session.url}/v1")
         self._show("ready" if ready else "halted")
 
     def _open_chat(self) -> None:
         QDesktopServices.openUrl(QUrl(self.workspace.session.url or ""))
+        self.accept()
+
+    def _connect(self) -> None:
+        self.workspace.tool_requested.emit("Connect")
         self.accept()
 
     def _use_own(self) -> None:

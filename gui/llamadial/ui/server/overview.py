@@ -22,7 +22,7 @@ class Overview(QWidget):
         self.findings, self.gauges, self.note = FindingList(), Gauges(), label(role="muted", wrap=True)
         self.shape, self.placement, self.slots, self.speeds = ShapeCard(), PlacementCard(), SlotsCard(), DepthCard()
         self.command = CommandCard()
-        left, right = column(self.shape, self.command, None), column(self.placement, self.slots, self.speeds, None)
+        left, right = column(self.shape, None), column(self.placement, self.slots, self.speeds, self.command, None)
         sheet = column(self.findings, self.gauges, self.note, (row((left, 1), (right, 1)), 1))
         self.setLayout(column(scrolled(sheet)))
 

@@ -65,6 +65,7 @@ class ServerPage(QWidget):
         self.setLayout(column(self.header, (self.tabs, 1), spacing=6))
         self._telemetry = self._workspace.session.telemetry
         workspace.session_changed.connect(self.refresh)
+        workspace.tool_requested.connect(self._show_tab)
         self.refresh()
 
     def tool(self, name: str) -> QWidget:
@@ -103,6 +104,9 @@ class ServerPage(QWidget):
         layout = self._layouts[name] = column(*[content] if content else [])
         layout.setContentsMargins(0, 10, 0, 0)
         self.tabs.setTabToolTip(self.tabs.addTab(holder(layout), name), tooltip(tip))
+
+    def _show_tab(self, name: str) -> None:
+        self.tabs.setCurrentIndex(list(self._layouts).index(name))
 
     def _tab_chosen(self, index: int) -> None:
         if (name := self.tabs.tabText(index)) in _TOOLS:

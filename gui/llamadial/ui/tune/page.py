@@ -16,7 +16,18 @@ from llamadial.ui.tune.place import PlaceButton
 from llamadial.ui.tune.results import Results
 from llamadial.ui.tune.solve_button import SolveButton
 from llamadial.ui.tune.uses import UseChooser
-from llamadial.ui.widgets.basics import Button, add_action, card, code_box, column, copy_button, row, scrolled
+from llamadial.ui.widgets.basics import (
+    LAUNCH_KEYS,
+    SAVE_KEYS,
+    Button,
+    add_action,
+    card,
+    code_box,
+    column,
+    copy_button,
+    row,
+    scrolled,
+)
 from llamadial.ui.workspace import Workspace
 
 _COMMAND_LINES = 3
@@ -54,8 +65,8 @@ class TunePage(QWidget):
             (["Ctrl+Z"], workspace.tuner.undo),
             (["Ctrl+Shift+Z", "Ctrl+Y"], workspace.tuner.redo),
             (["Ctrl+O"], self.choosers.browse),
-            (["Ctrl+S"], self._save),
-            (["Ctrl+Return", "Ctrl+Enter"], self._launch),
+            (SAVE_KEYS, self._save),
+            (LAUNCH_KEYS, self._launch),
             (["Ctrl+F"], self._all_flags),
         ):
             shortcut = QShortcut(self)

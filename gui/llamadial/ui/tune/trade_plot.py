@@ -68,12 +68,15 @@ class TradePlot(QWidget):
         share, area = _share(loss, _LEAST_LOSS, _MOST_LOSS), self._area()
         return area.bottom() - 8 - share * (area.height() - 16)
 
+    def _option_near(self, at: QPointF) -> int | None:
+        options = self._plan.options if self._plan else ()
+        away = [(self.position_of(one.point) - at).manhattanLength() for one in options]
+        return away.index(min(away)) if min(away, default=_REACH) < _REACH else None
+
     @qt_override
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        options = self._plan.options if self._plan else ()
-        away = [(self.position_of(one.point) - event.position()).manhattanLength() for one in options]
-        if min(away, default=_REACH) < _REACH:
-            self.chosen.emit(away.index(min(away)))
+        if (index := self._option_near(event.position())) is not None:
+            self.chosen.emit(index)
 
     @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -88,6 +91,8 @@ class TradePlot(QWidget):
         painter.setPen(QPen(QColor(colors.text if now.fits else colors.tone("error")), 2))
         for arm in QPointF(5, 0), QPointF(0, 5):
             painter.drawLine(at - arm, at + arm)
+        if now.fits and self._option_near(at) is not None:  # which has its own label
+            return
         painter.setFont(small_font(self))
         text = "now" if now.fits else "now, tight" if now.estimate.verdict == "tight" else "now, too large"
         width, area = painter.fontMetrics().horizontalAdvance(text) + 2, self._area()
@@ -108,30 +113,36 @@ class TradePlot(QWidget):
         painter.setPen(Qt.PenStyle.NoPen)
         for dot in dots:
             painter.drawEllipse(dot, 2.5, 2.5)
-        taken: list[QRectF] = []
-        for index, option in enumerate(self._plan.options):
-            at, selected = self.position_of(option.point), index == self._selected
+        rings = [self.position_of(one.point) for one in self._plan.options]
+        taken = [QRectF(-7, -7, 14, 14).translated(at) for at in rings]
+        for index, (option, at) in enumerate(zip(self._plan.options, rings, strict=True)):
+            selected = index == self._selected
             painter.setPen(QPen(QColor(colors.accent), 2))
             painter.setBrush(QColor(colors.selection if selected else colors.surface))
             painter.drawEllipse(at, 8 if selected else 5, 8 if selected else 5)
             painter.setPen(QColor(colors.text if selected else colors.muted))
-            taken.append(self._place_for(painter, option.label, at, taken))
+            taken.append(self._place_for(painter, option.label, at, taken, dots))
             painter.drawText(taken[-1], LEFT, option.label)
 
-    def _place_for(self, painter: QPainter, text: str, at: QPointF, taken: Sequence[QRectF]) -> QRectF:
-        """Above and to the right, where a frontier leaves room, or else wherever the label is whole and alone."""
+    def _place_for(
+        self, painter: QPainter, text: str, at: QPointF, taken: Sequence[QRectF], dots: Sequence[QPointF]
+    ) -> QRectF:
+        """Above and to the right, where a frontier leaves room, or else wherever the label is whole and hides least."""
         width, line = painter.fontMetrics().horizontalAdvance(text) + 2, small_height(self)
         offsets = (
             (8, -line - 2),
-            (-width / 2, -line - 8),
-            (-width + 8, -line - 8),
-            (10, 0),
-            (-width - 10, -line / 2),
+            (10, -line / 2),
             (-width - 8, 2),
+            (-width / 2, -line - 8),
+            (-width / 2, 8),
+            (-width + 8, -line - 8),
+            (-width - 10, -line / 2),
         )
-        boxes = [QRectF(at.x() + x, at.y() + y, width, line) for x, y in offsets]
-        free = (box for box in boxes if self._area().contains(box) and not any(map(box.intersects, taken)))
-        return next(free, boxes[-1])
+
+        def clash(box: QRectF) -> tuple[int, ...]:
+            return not self._area().contains(box), sum(map(box.intersects, taken)), sum(map(box.contains, dots))
+
+        return min((QRectF(at.x() + x, at.y() + y, width, line) for x, y in offsets), key=clash)
 
     def _paint_axes(self, painter: QPainter) -> None:
         area, line, colors = self._area(), small_height(self), theme.colors()

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from llamadial.ui.qt.tasks import Tasks
-from llamadial.ui.widgets.basics import Button, Item, column, label, line_edit, row
+from llamadial.ui.widgets.basics import LAUNCH_KEYS, Button, Item, column, label, line_edit, row
 from llamadial.ui.widgets.notices import Banner
 
 GGUF_FILES = "GGUF models (*.gguf);;All files (*)"
@@ -30,6 +30,8 @@ class Dialog(QDialog):
         self.setLayout(column(*content, self.banner, footer, spacing=12, margin=16))
         for button in buttons:
             button.setDefault(button.property("role") == "primary")
+            if button.property("role") == "primary":
+                button.press_on(LAUNCH_KEYS)  # since a box of text keeps a plain Enter
         if not buttons:
             self.close_button.setText("Close")
 

@@ -18,6 +18,7 @@ from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, code_box, column, holder, label, row
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.notices import EmptyState, Toast
+from llamadial.ui.widgets.wording import cards_text
 from llamadial.ui.workspace import Workspace
 from llamadial.ui.zoo.actions import Actions
 from llamadial.ui.zoo.detail import DetailPane
@@ -164,7 +165,7 @@ class ZooPage(QWidget):
                 self.table.select(lambda rating: True)
         self.tasks.run(self._show_after_typing(), "detail")
         machine = self._workspace.tuner.machine
-        cards = " + ".join(gpu.name for gpu in machine.gpus) or "the CPU"
+        cards = cards_text(machine) if machine.gpus else "the CPU"
         amount = f"{len(shown):,}" + f" of {len(self._ratings):,}" * (len(shown) < len(self._ratings))
         self.count.setText(
             f"{amount} presets, ranked for {'a hypothetical ' * machine.hypothetical}{cards}. ≈ is approximate."

@@ -12,6 +12,7 @@ from llamadial.app.presets.rating import Purpose, Rating
 from llamadial.fit import features
 from llamadial.fit.quality import MEANING
 from llamadial.fit.speed.turn import USES, Use, seconds_text
+from llamadial.hardware.machine import short_name
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import check_box, combo, row, search_box
@@ -73,7 +74,7 @@ class PresetTable(Table[Rating]):
     def _title(self, rating: Rating) -> str:
         preset = rating.preset
         file = preset.source.file or preset.model.label.removesuffix(".gguf")
-        facts = " · ".join(filter(None, (rating.entry.origin, preset.hardware.label, file)))
+        facts = " · ".join(filter(None, (rating.entry.origin, short_name(preset.hardware.label), file)))
         return f"{'▶ ' * (preset.name in self._running)}{preset.name}\n{wording.printable(facts)}"
 
     def _merits(self, rating: Rating) -> str:
@@ -142,7 +143,7 @@ class FilterBar(QWidget):
         self.fitting.toggled.connect(self.changed)
         for box in *self._boxes, self.order:
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.setMinimumContentsLength(6)
+            box.setMinimumWidth(90)
             if isinstance(view := box.view(), QListView):
                 view.setUniformItemSizes(True)
             view.setMinimumWidth(220)
