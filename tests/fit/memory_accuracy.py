@@ -76,15 +76,17 @@ def layout(file, folder=None):
     return load_layout(folder / f"{name}.gguf") if file else None
 
 
+def priced(case, backend, build, folder=None):
+    config = from_args(shlex.split(case["flags"]))
+    machine = Machine(tuple(Gpu("Virtual GPU", mib) for mib in case["cards"]), backend)
+    others = (layout(config.get(flag), folder) for flag in ("mmproj", "spec-draft-model"))
+    return estimate(Scenario(layout(case["model"], folder), machine, Engine(build), *others), config)
+
+
 def recorded(path, build, folder=None):
     score, text = Score(), path.read_text()
     for case in map(json.loads, text.splitlines()):
-        config = from_args(shlex.split(case["flags"]))
-        machine = Machine(
-            tuple(Gpu("Virtual GPU", mib) for mib in case["cards"]), "cuda" if "CUDA0" in text else "vulkan"
-        )
-        others = (layout(config.get(flag), folder) for flag in ("mmproj", "spec-draft-model"))
-        found = estimate(Scenario(layout(case["model"], folder), machine, Engine(build), *others), config)
+        found = priced(case, "cuda" if "CUDA0" in text else "vulkan", build, folder)
         score.cases.append((f"{case['model']} {case['flags']}", *_compared(case, found)))
     return score
 

@@ -3,13 +3,15 @@
 python -m tests.support.random_cases SEED COUNT [current]
 
 `current` adds the models and flags that build 9222 lacks, and leaves out --no-op-offload, under which
-`record.py --held` would wait for the CPU to read the prompt.
+`record.py --held` would wait for the CPU to read the prompt. A case whose cache and buffers in RAM are estimated at over
+4 GiB is drawn again, since those are really allocated.
 """
 
 import random
 import sys
 from itertools import cycle, islice
 
+from tests.fit.memory_accuracy import priced
 from tests.support import further_skeletons, skeleton, sparse_skeletons
 
 MODELS = {
@@ -65,7 +67,11 @@ def case(draw, name, current):
         flags.append(f"--spec-type draft-mtp --spec-draft-n-max {draw.randint(1, 4)}")
     elif current:
         flags.append(draw.choice(DRAFTS.get(name, EXTRAS)))
-    return f"{name} | {' '.join(['200000'] * cards)} | {' '.join(filter(None, flags))}"
+    text = " ".join(filter(None, flags))
+    host = priced({"model": name, "cards": [200000] * cards, "flags": text}, "cuda", 11434 if current else 9222).host
+    if host.cache_mib + host.compute_mib > 4096:
+        return case(draw, name, current)
+    return f"{name} | {' '.join(['200000'] * cards)} | {text}"
 
 
 def main(seed, count, current=""):

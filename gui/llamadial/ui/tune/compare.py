@@ -20,7 +20,7 @@ from llamadial.ui.widgets.basics import Button, ElidedLabel, column, described, 
 from llamadial.ui.widgets.wording import verdict_text
 from llamadial.ui.workspace import Workspace
 
-_HINTS = "Pin these settings, change them or open another model, and pin again.", "Pin another to compare it with."
+_HINTS = "Pin, change the model or a setting, pin again.", "Pin another to compare it with."
 _LOSS_NOTE = "Loss compares quants of one model, never two models."
 
 

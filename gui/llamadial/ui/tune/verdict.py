@@ -52,7 +52,7 @@ class VerdictLine(QWidget):
         self._icon.show_tone(tone)
         set_tone(self.headline, tone)
         place = " in RAM" if estimate.limit == HOST else f" on {machine.card(estimate.limit)}" * (len(machine.gpus) > 1)
-        located = estimate.verdict != "invalid" and estimate.spare_mib is not None
+        located = estimate.verdict in ("tight", "over") and estimate.spare_mib is not None
         self.headline.setText(verdict_text(estimate) + place * located)
         grade, meaning = _GRADES[estimate.grade]
         cards = card_notes(machine, estimate)
