@@ -25,7 +25,9 @@ from llamadial.models.layout import load_layout
 from tests.support import further_skeletons, skeleton, sparse_skeletons
 
 DATA = Path(__file__).parents[1] / "data"
-RECORDINGS = {"b9222": 9222, "b11434": 11434, "b9222-further": 9222, "b11434-cuda": 11434}
+FITTED = {"b9222": 9222, "b11434": 11434, "b9222-further": 9222, "b11434-cuda": 11434}
+UNFITTED = {"b11434-cuda-unfitted": 11434}  # whoever fits a rule to one of these records another
+RECORDINGS = FITTED | UNFITTED
 PARTS = {
     "weights_mib": ["model"],
     "cache_mib": ["kv", "rs"],

@@ -3,8 +3,8 @@
 python -m tests.support.random_cases SEED COUNT [current]
 
 `current` adds the models and flags that build 9222 lacks, and leaves out --no-op-offload, under which
-`record.py --held` would wait for the CPU to read the prompt. A case whose cache and buffers in RAM are estimated at over
-4 GiB is drawn again, since those are really allocated.
+`record.py --held` would wait for the CPU to read the prompt. A case whose cache and buffers in RAM are estimated at
+over 4 GiB is drawn again, since those are really allocated.
 """
 
 import random

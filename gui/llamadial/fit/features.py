@@ -62,6 +62,7 @@ QUANTIZED_V_FORCES_FLASH = Feature(10212, _GUESS, forks_without=(IK,))  # instea
 VULKAN_PIPELINE = Feature(9460, _GUESS)
 ANY_CACHE_PAIR = Feature(10900, f"#28079; its build is {_GUESS}")  # CUDA converts a pair that has no kernel
 ONE_LATENT_CACHE_TYPE = Feature(10212, _GUESS)  # latent attention refuses different types for K and V
+POOLING_NEEDS_EVEN_SLOTS = Feature(10900, _GUESS, forks_without=(IK,))  # a fault, seen as a crash during the load
 TURBO_CACHE = Feature(None, "the TurboQuant fork's help", forks_with=(TURBOQUANT,))
 
 # Drafting

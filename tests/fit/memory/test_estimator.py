@@ -133,11 +133,19 @@ def test_ram_grows_by_the_checkpoints_and_the_prompt_cache():
     assert priced("-c 8192 -np 2 --ctx-checkpoints 0 --cache-ram 0").host.growth_mib == 0
 
 
+@pytest.mark.parametrize(
+    ("scenario", "text"), [(ONE, "--pooling cls"), (ONE, "--pooling mean -ub 768"), (OLDER, "--pooling mean")]
+)
+def test_three_slots_of_embeddings_that_do_start(scenario, text):
+    assert priced(f"-c 8192 -np 3 --embeddings {text}", scenario).problem == ""
+
+
 def test_what_is_not_known_is_marked():
     metadata = {key.replace("qwen35moe", "novel"): value for key, value in ONE.model.metadata.items()}
     novel = layout_of([Header(metadata | {"general.architecture": "novel"}, ONE.model.tensors)], "novel")
     assert any("“novel” is not known" in why for why in priced("-c 4096", replace(ONE, model=novel)).approximate)
     assert any("“q3_x” is not known" in why for why in priced("-c 4096 -ctk q3_x").approximate)
+    assert any("runs on the CPU" in why for why in priced("-c 4096 -ctk iq4_nl -ctv iq4_nl").approximate)
 
 
 @pytest.mark.parametrize(
@@ -145,6 +153,7 @@ def test_what_is_not_known_is_marked():
     [
         ("-ctv q8_0 -fa off", "needs flash attention"),
         ("-np 1000", "at most 256 slots"),
+        ("-np 3 --embeddings --pooling mean", "3 slots divide the micro-batch of 512"),
         ("-dev CUDA7", "CUDA7"),
         ("-ot (=CPU", "("),
         ("--spec-type draft-mtp", "no MTP blocks"),

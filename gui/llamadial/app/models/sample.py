@@ -6,12 +6,12 @@ from llamadial.app.models.quants import Variant, catalogue_flags, model_flags, o
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.errors import UserError
+from llamadial.fit.embedding import least_ubatch, pooling_of
 from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.machine import Machine
 from llamadial.models import catalogue
 from llamadial.models.layout import Layout
 
-_LAST, _RANK = 3, 4  # of `llama_pooling_type` in include/llama.h
 _LONGEST_TEXT = 8192  # tokens
 SAMPLE_MACHINE = Machine(
     (gpu_named("RTX 4060 Ti 16GB", 16380),), ram_mib=32768, ram_bandwidth=60, cores=8, hypothetical=True
@@ -41,10 +41,11 @@ def config_of_file(path: str) -> Config:
 
 def _for_embedding(model: Layout) -> dict[str, Value]:
     """llama-server serves embeddings or ranks only when told to. An encoder must take a text in one micro-batch."""
-    pooling = model.keys.number("pooling_type")
-    ranks = pooling == _RANK or any(tensor.name.startswith("cls.") for tensor in model.tensors)
-    if not (pooling or ranks):
+    pooling = pooling_of(model, Config())
+    ranks = pooling == "rank" or any(tensor.name.startswith("cls.") for tensor in model.tensors)
+    if pooling in (None, "none") and not ranks:
         return {}
     context = min(model.n_ctx_train or 4096, _LONGEST_TEXT)
-    whole = {} if model.rules.cache and pooling in (_LAST, _RANK) else {"batch-size": context, "ubatch-size": context}
-    return {"rerank" if ranks else "embedding": True, "ctx-size": context, **whole}
+    flags: dict[str, Value] = {"rerank" if ranks else "embedding": True, "ctx-size": context}
+    whole = least_ubatch(model, Config().with_flags(flags), context)
+    return flags | ({"batch-size": whole, "ubatch-size": whole} if whole else {})

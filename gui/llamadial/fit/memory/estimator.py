@@ -15,6 +15,7 @@ from llamadial.fit.memory.draft import awaits_sidecar, draft_context, state_copi
 from llamadial.fit.memory.host_growth import growth
 from llamadial.fit.memory.placement import place
 from llamadial.fit.memory.projector import projector_compute, projector_device
+from llamadial.fit.memory.refusals import refusal
 from llamadial.fit.memory.scratch import scratch_growth, scratch_size
 from llamadial.fit.memory.shape import outputs_of, sizes_of, with_overridden_keys
 from llamadial.fit.memory.verdict import judge
@@ -72,7 +73,7 @@ def price(scenario: Scenario, config: Config) -> Estimate:
     on_host = zip((weights[HOST], caches[HOST], computes[HOST]), drafts[HOST], projectors[HOST], strict=True)
     host = HostUse(*[size / MIB for size in (*map(sum, on_host), growth(main))])
     verdict, gpu_spare, host_spare, limit = judge(scenario, tuple(gpus), host)
-    problem = main.attention.problem or _split_problem(main) or (draft.attention.problem if draft else "")
+    problem = refusal(main, draft)
     return Estimate(
         verdict="invalid" if problem else verdict,
         shape=Shape(*main.sizes),
@@ -122,24 +123,6 @@ def _driver_size(scenario: Scenario, card: int) -> float:
     return scenario.overheads.get(machine.gpus[card].name, default) * MIB
 
 
-def _split_problem(main: Context) -> str:
-    """After `llama_init_from_model` in src/llama-context.cpp and `llm_arch_supports_sm_tensor`."""
-    mode, engine, model = main.config.get("split-mode"), main.scenario.engine, main.scenario.model
-    if engine.has(features.OWN_MEMORY_RULES) or not main.placement.cards:
-        return ""
-    if mode == "row" and engine.has(features.NO_ROW_SPLIT):
-        return "Current builds cannot split by row. Use -sm layer or -sm tensor."
-    if mode != "tensor":
-        return ""
-    if not model.rules.tensor_split:
-        return f"-sm tensor does not support the architecture {model.architecture}."
-    if not main.attention.flash:
-        return "-sm tensor needs flash attention."
-    if max(main.attention.k.block, main.attention.v.block) > 1 and not engine.has(features.QUANTIZED_TENSOR_SPLIT):
-        return "In this build -sm tensor cannot use a quantised cache."
-    return ""
-
-
 def _doubts(main: Context, draft: Context | None) -> tuple[str, ...]:
     scenario, config = main.scenario, main.config
     doubts = [*scenario.model.approximate, *main.attention.doubts]
@@ -147,6 +130,8 @@ def _doubts(main: Context, draft: Context | None) -> tuple[str, ...]:
         doubts += *draft.scenario.model.approximate, *draft.attention.doubts
     elif awaits_sidecar(scenario, config):
         doubts.append("The repository’s draft head is not counted until it has been downloaded.")
+    if main.attention.on_host:
+        doubts.append("Attention runs on the CPU, for which the compute buffers can be far larger than estimated.")
     if scenario.projector:
         doubts += scenario.projector.approximate
     doubts += [doubt for name, doubt in _UNCOUNTED.items() if name in config.flags]
