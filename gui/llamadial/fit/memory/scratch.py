@@ -64,8 +64,8 @@ def _pool_size(context: Context, filled: int) -> float:
         if block.index_length:  # `ggml_cuda_op_top_k` in top-k.cu sorts the indexer's scores, a chunk at a time
             pool = block.ratio or model.keys.number("attention.indexer.kpool") or 1
             pool *= model.keys.number("attention.indexer.block_size") or 1
-            scores = 4 * n_ubatch * min(filled, context.sizes.n_ctx_seq) / pool
-            size = max(size, _SORT_ARRAYS * min(scores, _SORT_CHUNK))
+            ranked = 4 * n_ubatch * min(filled, context.sizes.n_ctx_seq) / pool
+            size = max(size, _SORT_ARRAYS * min(ranked, _SORT_CHUNK))
     return size
 
 
