@@ -22,6 +22,7 @@ def page(window):
 
 def test_an_option_is_chosen_on_the_plot_and_applied_as_one_step(qtbot, window, page, workspace):
     tuner, offers = workspace.tuner, page.results.trade_offs
+    tuner.edit({"n-cpu-moe": None})
     qtbot.mouseClick(page.uses.buttons["agent"], LEFT)
     settled(qtbot, workspace)
     before, finest = tuner.config, tuner.planner.plan.options[-1]
@@ -39,6 +40,7 @@ def test_an_option_is_chosen_on_the_plot_and_applied_as_one_step(qtbot, window, 
 
 
 def test_advice_on_what_does_not_fit_applies_the_plan(qtbot, page, workspace):
+    workspace.tuner.edit({"n-cpu-moe": None})
     settled(qtbot, workspace)
     (banner,) = (one for one in page.results.findings.banners if one.button.text() == "Apply the plan")
     qtbot.mouseClick(banner.button, LEFT)
@@ -60,7 +62,7 @@ def test_the_split_follows_a_slider_as_far_as_its_track_says(page, workspace):
     tuner, slider = workspace.tuner, page.dials.context.slider
     cards = gpu_named("RTX 3090", 24576), gpu_named("RTX 3060", 12288)
     tuner.pretend_to_be(replace(tuner.machine, gpus=cards))
-    tuner.edit({"tensor-split": "41,0", "parallel": 1})
+    tuner.edit({"tensor-split": "41,0", "parallel": 1, "n-cpu-moe": None})
     slider.setValue(stop := page.dials.contexts.nearest(262144))
     assert slider.verdicts[stop] == tuner.launch.estimate.verdict == "fits"
     tuner.undo()

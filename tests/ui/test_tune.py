@@ -32,13 +32,14 @@ def test_the_first_window_works_with_no_gpu_model_or_build(qtbot, page, workspac
     assert workspace.computer.build is None
     assert "Hypothetical" in page.choosers.machine.text()
     assert "approximate" in page.results.verdict.source.text()
-    assert page.results.verdict.headline.text().startswith("Over by")
-    drag(qtbot, page.dials.placement.slider, 30)
     assert page.results.verdict.headline.text().startswith("Fits")
     assert "/s" in page.results.verdict.writes.value.text()
+    drag(qtbot, page.dials.placement.slider, 0)
+    assert page.results.verdict.headline.text().startswith("Over by")
 
 
 def test_everything_follows_a_drag_and_one_undo_takes_it_back(qtbot, page, workspace):
+    drag(qtbot, page.dials.placement.slider, 0)
     before = workspace.tuner.config, page.results.bars.bars
     drag(qtbot, page.dials.placement.slider, 14)
     assert "-ncmoe 14" in command(page)
@@ -46,7 +47,9 @@ def test_everything_follows_a_drag_and_one_undo_takes_it_back(qtbot, page, works
     assert dict(page.results.strip.rows)["Experts"].count(HOST) == 14
     qtbot.mouseClick(page.undo, LEFT)
     assert (workspace.tuner.config, page.results.bars.bars) == before
+    qtbot.mouseClick(page.undo, LEFT)
     assert not page.undo.isEnabled()
+    qtbot.mouseClick(page.redo, LEFT)
     qtbot.mouseClick(page.redo, LEFT)
     assert page.dials.placement.slider.value() == 14
 
@@ -134,10 +137,11 @@ def test_fit_it_for_me_finds_the_edge(qtbot, window, page, workspace):
 
 
 def test_a_locked_slider_stays(qtbot, window, page, workspace):
+    drag(qtbot, page.dials.placement.slider, 1)
     qtbot.mouseClick(page.dials.placement.lock, LEFT)
     qtbot.mouseClick(page.solve.button, LEFT)
     settled(qtbot, workspace, page.solve)
-    assert "-ncmoe" not in command(page)
+    assert "-ncmoe 1 " in command(page)
     assert window.banner.property("tone") == "warning"
 
 

@@ -208,4 +208,4 @@ def test_a_workers_buffers_go_to_its_devices():
     )
     assert [use.weights_mib for use in facts.gpus().values()] == [0, 0, 5, 0]
     short = found_in(f"{cards}failed to allocate RPC1[a:1] buffer of size 1073741824\n")
-    assert short[0].message.startswith("RPC1 (a:1) ran out of memory")
+    assert short[0].message.startswith("a:1 (RPC1) ran out of memory")
