@@ -9,7 +9,7 @@ from llamadial.app.models.quants import Variant
 from llamadial.app.solve import Solved, agreed
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
-from llamadial.base.units import MIB, size_text
+from llamadial.base.units import MIB, rate_text, size_text
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.fit.advice.slots import Intent
@@ -53,8 +53,9 @@ class Option:
         """In the turn. Empty when a card's speed is unknown."""
         if not (speeds := self.point.speeds):
             return ""
-        read, written = (f"{one.mid:,.{int(one.mid < 10)}f}" for one in (speeds.prefill, speeds.decode))
-        return f"Reads about {read} tokens a second, and writes {written}."
+        return (
+            f"Reads about {rate_text(speeds.prefill.mid)} tokens a second, and writes {rate_text(speeds.decode.mid)}."
+        )
 
 
 @dataclass(frozen=True)

@@ -25,3 +25,8 @@ def parse_tokens(text: str) -> int:
     if match := re.fullmatch(r"([0-9]{1,7}(?:[.,][0-9]{1,2})?) ?([km])", typed):
         return round(float(match[1].replace(",", ".")) * (1024 if match[2] == "k" else MIB))
     raise UserError(f"“{text}” is not a number of tokens. Write it like 65536 or 64k.")
+
+
+def rate_text(tps: float) -> str:
+    """Predicted tokens a second, to the precision that a prediction has: `4.2`, `32` or `1,260`."""
+    return f"{tps:.1f}" if tps < 10 else f"{round(tps, -1 if tps >= 200 else 0):,.0f}"

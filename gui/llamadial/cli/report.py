@@ -5,7 +5,7 @@ from typing import Any
 
 from llamadial.app.assessment import Assessment
 from llamadial.app.launch import Launch
-from llamadial.base.units import size_text
+from llamadial.base.units import rate_text, size_text
 from llamadial.config.argv import to_args
 from llamadial.fit.result import HOST, GpuUse, HostUse
 from llamadial.fit.speed import Speed
@@ -106,7 +106,9 @@ def _facts(assessment: Assessment) -> list[str]:
 
 
 def _speed(speed: Speed | None) -> str:
-    return f"about {speed.mid:,.0f} tok/s ({speed.low:,.0f} to {speed.high:,.0f})" if speed else "unknown"
+    if not speed:
+        return "unknown"
+    return f"about {rate_text(speed.mid)} tok/s ({rate_text(speed.low)} to {rate_text(speed.high)})"
 
 
 def bare_args(launch: Launch) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from llamadial.app.scenario import scenario_for
 from llamadial.base.jobs import Job
-from llamadial.base.units import tokens_text
+from llamadial.base.units import rate_text, tokens_text
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
@@ -57,7 +57,7 @@ class Outlook:
     def speed_text(self) -> str:
         if not self.runs:
             return ""
-        return f"≈ {self.speed.mid:,.{0 if self.speed.mid >= 3 else 1}f} tok/s" if self.speed else "unknown"
+        return f"≈ {rate_text(self.speed.mid)} tok/s" if self.speed else "unknown"
 
 
 def outlook(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from llamadial.base.units import size_text
+from llamadial.base.units import rate_text, size_text
 from llamadial.config.config import Config
 from llamadial.config.endpoints import using
 from llamadial.fit.findings import Finding, Fix
@@ -58,7 +58,7 @@ def slower_than_alone(scenario: Scenario, config: Config, estimate: Estimate) ->
         rival = "experts in this PC’s RAM" if any(layer.experts == HOST for layer in layers) else "this PC alone"
     message = (
         f"The worker{' is' if len(machine.links) == 1 else 's are'} slower than {rival}: about "
-        f"{with_workers.mid:,.0f} tokens a second against {without.mid:,.0f}."
+        f"{rate_text(with_workers.mid)} tokens a second against {rate_text(without.mid)}."
     )
     imagined = any(link.hypothetical for link in machine.links)  # those stay without --rpc, so -dev leaves them out
     left = alone.config if imagined else alone.config.without({"rpc"})

@@ -6,7 +6,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from llamadial.base.units import size_text, tokens_text
+from llamadial.base.units import rate_text, size_text, tokens_text
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.fit.memory.placement import gpu_layers
@@ -142,7 +142,7 @@ def _shortfall(
         return Solution(
             *candidate, False, "The speed of these cards is unknown, so none can be aimed at.", scenario.model
         )
-    text = f"{subject} keeps {min_tps:g} tok/s; about {speed:.0f} is the most."
+    text = f"{subject} keeps {min_tps:g} tok/s; about {rate_text(speed)} is the most."
     return Solution(*candidate, False, text, scenario.model)
 
 

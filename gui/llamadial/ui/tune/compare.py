@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTabl
 
 from llamadial.app.compare import Figures, Pin, differences, figures_of
 from llamadial.app.launch import Target
-from llamadial.base.units import size_text, tokens_text
+from llamadial.base.units import rate_text, size_text, tokens_text
 from llamadial.errors import UserError
 from llamadial.fit.speed.turn import Turn, seconds_text
 from llamadial.server.api.benchmark import figure
@@ -29,7 +29,7 @@ def _speed(tps: float | None, one: Figures) -> str:
         return "unknown"
     if one.measured:
         return f"{figure(tps)}/s, measured" + (f" at {tokens_text(one.measured.depth)}" if one.measured.depth else "")
-    return f"≈ {figure(tps)}/s"
+    return f"≈ {rate_text(tps)}/s"
 
 
 def _vram(one: Figures) -> str:

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from llamadial.base.units import rate_text
 from llamadial.fit.quality import quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
@@ -73,14 +74,9 @@ class VerdictLine(QWidget):
         ):
             if speed:
                 source = "calibrated" if speed.calibrated else "predicted"
-                note = f"{_rate(speed.low)} to {_rate(speed.high)}"
-                figure.show_figure(f"{_rate(speed.mid)}/s", note, f"{caveat}{tip}, {source}. A turn {turn.text}.")
+                note = f"{rate_text(speed.low)} to {rate_text(speed.high)}"
+                figure.show_figure(f"{rate_text(speed.mid)}/s", note, f"{caveat}{tip}, {source}. A turn {turn.text}.")
             else:
                 figure.show_figure("–", "" if estimate.problem else "unknown", "\n".join(cards) or tip)
         quality = quality_of(scenario.model, estimate.cache_types)
         self.loss.show_figure(quality.word, f"KLD {quality.mid:.2g}", quality.meaning)
-
-
-def _rate(tps: float) -> str:
-    """To the precision that a prediction has."""
-    return f"{tps:.1f}" if tps < 10 else f"{round(tps, -1 if tps >= 200 else 0):,.0f}"

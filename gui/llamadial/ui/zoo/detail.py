@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QMenu, QTabWidget
 
 from llamadial.app.presets.rating import Rating
+from llamadial.base.units import rate_text
 from llamadial.fit.result import HOST
 from llamadial.hardware.machine import short_name
 from llamadial.ui.widgets.basics import LAUNCH_KEYS, Button, add_action, code_box, column, holder, label, row, scrolled
@@ -103,5 +104,5 @@ class DetailPane(QFrame):
         if estimate.verdict == "over":
             text = f"Too large. {text}"
         elif rating.speed:
-            text += f" About {rating.speed.low:,.0f} to {rating.speed.high:,.0f} tok/s."
+            text += f" About {rate_text(rating.speed.low)} to {rate_text(rating.speed.high)} tok/s."
         return f"{text} {rating.caveat}".strip()
