@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
 from llamadial.base import web
@@ -19,7 +19,9 @@ from llamadial.base.units import MIB
 from llamadial.errors import UserError
 from llamadial.paths import expanded
 from llamadial.zoo.format.listing import MAX_FILES
-from llamadial.zoo.sources.collection import Collected, collect
+
+if TYPE_CHECKING:
+    from llamadial.zoo.sources.collection import Collected
 
 Kind = Literal["folder", "git", "archive"]
 MAX_DOWNLOAD = 64 * MIB
@@ -58,7 +60,9 @@ def name_of(location: str) -> str:
     return re.sub(rf"{_ARCHIVE}|\.git$", "", re.split(r"[/\\:]", path.rstrip("/\\"))[-1])[:60] or "Zoo"
 
 
-def fetch(location: str, kind: Kind, job: Job) -> Collected:
+def fetch(location: str, kind: Kind, job: Job) -> "Collected":
+    from llamadial.zoo.sources.collection import collect  # it loads every importer, which would slow each start
+
     if kind == "folder":
         return collect(Path(location), location, job)
     try:
