@@ -1,6 +1,7 @@
 """The window: dragging, starting and sitting idle."""
 
 import asyncio
+import compileall
 import statistics
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from itertools import product
 
 import psutil
 
+import llamadial
 from tests.benchmark.common import TINY, duration, in_window, model, report, until
 
 EMPTY_WINDOW = """
@@ -42,6 +44,7 @@ main()
 
 def starting():
     """From the start of the process to its first whole painting: for ours, with its verdict, tracks and bars."""
+    compileall.compile_dir(llamadial.__path__[0], quiet=1)  # as pip does for an install, and did for the baseline
     times = {EMPTY_WINDOW: [], OUR_WINDOW: []}
     for _ in range(7):
         for program, taken in times.items():
