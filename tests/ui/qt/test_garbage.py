@@ -1,5 +1,6 @@
 import gc
 import weakref
+from types import SimpleNamespace
 
 from llamadial.ui.qt import garbage
 
@@ -22,5 +23,9 @@ def test_what_survives_growth_is_not_looked_at_again_until_the_user_is_away(coll
     gc.collect()
     assert alive() is not None
     monkeypatch.setattr(garbage, "_THAW_SECONDS", 0)
+    clock = iter([1e6, 1e6 + 0.01])  # a busy second, then an idle one
+    monkeypatch.setattr(garbage, "time", SimpleNamespace(process_time=clock.__next__))
+    fresh.collect()
+    assert alive() is not None
     fresh.collect()
     assert alive() is None

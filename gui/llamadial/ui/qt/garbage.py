@@ -6,25 +6,29 @@ leaves its timers running, and the next one to fire crashes the process.
 
 import gc
 import sys
+import time
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
 _STEP_BLOCKS = 60_000  # of growth, which take some 10 ms to look through
 _THAW_SECONDS = 60
+_IDLE_SECONDS = 0.1  # of processor time between two looks
 
 
 class Collector:
     """Takes over from Python's own collector, whose pauses grow with all that is in memory.
 
     Whenever memory has grown by a step, what survives a collection is frozen, so no later one looks at it. Frozen
-    objects still end with their last reference; only their cycles wait, until the user is in another program.
+    objects still end with their last reference; only their cycles wait, until the user is in another program and
+    this one is idle, because looking through everything takes over 100 ms.
     """
 
     def __init__(self) -> None:
         gc.disable()
         self._blocks = sys.getallocatedblocks()  # the fewest since the last freeze
         self._frozen_for: int | None = None  # seconds since the first freeze after the last thaw
+        self._worked = time.process_time()
 
     def run_in(self, owner: QObject) -> None:
         gc.freeze()
@@ -42,10 +46,11 @@ class Collector:
             self._frozen_for = self._frozen_for or 0
         elif young:
             gc.collect(int(middle))
+        before, self._worked = self._worked, time.process_time()
         if self._frozen_for is not None:
             self._frozen_for += 1
             is_away = QGuiApplication.applicationState() != Qt.ApplicationState.ApplicationActive
-            if self._frozen_for > _THAW_SECONDS and is_away:
+            if self._frozen_for > _THAW_SECONDS and is_away and self._worked - before < _IDLE_SECONDS:
                 gc.unfreeze()
                 self._freeze()
                 self._frozen_for = None
