@@ -102,9 +102,9 @@ def models():
             missed.append("models after a restart")
         return
 
+    start = time.perf_counter()  # before the window opens, because it begins to judge them by itself
+
     async def again(application):
-        await until(lambda: not application.workspace.tasks.busy())
-        start = time.perf_counter()
         await use(application, 500)
         taken = time.perf_counter() - start
         report("500 models after a restart", duration(taken), "5 s", taken <= 5)
