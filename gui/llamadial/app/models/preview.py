@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from llamadial.app.scenario import scenario_for
@@ -61,23 +62,28 @@ class Outlook:
 
 
 def outlook(
-    model: Layout, machine: Machine, engine: Engine, projector: Layout | None, own: Config | None = None
+    model: Layout,
+    machine: Machine,
+    engine: Engine,
+    projector: Layout | None,
+    own: Config | None = None,
+    job: Job | None = None,
 ) -> Outlook:
     """With a context that suits most uses, or a short one if that is all that fits. Blocks."""
     scenario = replace(scenario_for(Config(), machine, engine, model), projector=projector)
     for context in CONTEXTS:
-        if (found := outlook_at(scenario, context, own)).verdict == "fits":
+        if (found := outlook_at(scenario, context, own, job)).verdict == "fits":
             break
     return found
 
 
-def outlook_at(scenario: Scenario, context: int, config: Config | None = None) -> Outlook:
+def outlook_at(scenario: Scenario, context: int, config: Config | None = None, job: Job | None = None) -> Outlook:
     context = min(context, scenario.model.n_ctx_train or context)
-    return outlook_of(scenario, (config or Config()).with_flags({"ctx-size": context}))
+    return outlook_of(scenario, (config or Config()).with_flags({"ctx-size": context}), job)
 
 
-def outlook_of(scenario: Scenario, config: Config) -> Outlook:
-    solution = completed(scenario, config, USES["chat"])
+def outlook_of(scenario: Scenario, config: Config, job: Job | None = None) -> Outlook:
+    solution = completed(scenario, config, USES["chat"], pause=partial((job or Job()).report, "Planning"))
     estimate = solution.estimate
     speed = decode_speed(scenario, solution.config, estimate)
     place = _place(estimate)
@@ -91,7 +97,7 @@ def local_outlook(
     layout, projector = library.inspect(model, job), None
     with contextlib.suppress(UserError):
         projector = load_layout(model.projector) if model.projector else None
-    found = outlook(layout, machine, engine, projector, own)
+    found = outlook(layout, machine, engine, projector, own, job)
     files = {"model": str(model.path), **({"mmproj": str(model.projector)} if projector else {})}
     return replace(found, config=Config(files).with_flags(found.config.flags))
 

@@ -29,9 +29,9 @@ class Choice:
     plain: Point  # the given file with the best cache that is open to it
 
 
-def recommended(scenario: Scenario, config: Config, brief: Brief) -> Point:
+def recommended(scenario: Scenario, config: Config, brief: Brief, pause: Callable[[], object] = lambda: None) -> Point:
     """The best settings for this file. When none holds the context, the lightest."""
-    search = Search(scenario, briefed(scenario, config, brief), brief)
+    search = Search(scenario, briefed(scenario, config, brief), brief, pause)
     return search.exact(_worth_its_loss(_by_cache(search)))
 
 

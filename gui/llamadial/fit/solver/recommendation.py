@@ -1,5 +1,6 @@
 """The first option of a plan on its own, and the sentence that describes an option."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from llamadial.base.units import tokens_text
@@ -20,7 +21,9 @@ def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
     return Solution(point.config, point.estimate, delivers(point, brief), sentence_of(point, brief), scenario.model)
 
 
-def completed(scenario: Scenario, config: Config, turn: Turn, shorten: bool = False) -> Solution:
+def completed(
+    scenario: Scenario, config: Config, turn: Turn, shorten: bool = False, pause: Callable[[], object] = lambda: None
+) -> Solution:
     """The flags, with the plan's choice of the placement and of whatever they leave open. Blocks.
 
     When that does not fit, the context gives way if it may `shorten`; otherwise the explanation says what would.
@@ -28,7 +31,7 @@ def completed(scenario: Scenario, config: Config, turn: Turn, shorten: bool = Fa
     config = config.effective().without(groups.PLACEMENT)
     tokens = asked_context(scenario.model, config, scenario.engine)
     brief = Brief(turn, tokens, {*config.flags, "ctx-size"})
-    point = (nearest if shorten else recommended)(scenario, config, brief)
+    point = (nearest if shorten else recommended)(scenario, config, brief, pause)
     if not point.fits:
         return fastest_placement(scenario, config)
     return Solution(point.config, point.estimate, True, sentence_of(point, replace(brief, tokens=0)), scenario.model)
