@@ -32,6 +32,12 @@ def test_a_verdict_is_kept_until_the_file_the_machine_or_the_build_changes(skele
     assert Outlooks(models, MACHINE, Engine()).known(model) is None
 
 
+def test_judging_reports_while_it_plans_so_that_the_window_gets_its_turns(skeleton):
+    (model,) = models = library.scan([skeleton("tiny-dense-Q8_0").parent])
+    Outlooks(models, MACHINE, Engine()).judge(model, job := Job())
+    assert job.progress.stage == "Planning"
+
+
 def test_a_kept_header_is_the_files_own(skeleton, monkeypatch):
     monkeypatch.setattr("llamadial.models.gguf._KEPT_ITEMS", 16)  # so that the tiny vocabulary counts as a long one
     path = skeleton("tiny-hybrid-moe-Q4_K_M")
