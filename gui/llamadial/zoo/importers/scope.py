@@ -33,6 +33,10 @@ class Budget:
         if self._left < 0:
             raise UserError("The text is too long or expands too far to be a configuration. Paste only the command.")
 
+    def enter(self, characters: int = 0) -> None:
+        """The body of a function, a loop or a macro, which takes far longer to enter than a word does to read."""
+        self.spend(characters + 512)
+
 
 @dataclass
 class Invocation:
@@ -152,7 +156,7 @@ class Scope:
 
     def until(self, target: str, body: Action) -> None:
         """Read a function's or a loop's body, which `leave(target)` ends."""
-        self.budget.spend()
+        self.budget.enter()
         outer = self._arrivals.pop(target, [])
         body()
         self.arrive(target)

@@ -76,7 +76,7 @@ class _Makefile:
         parts, position = list[str](), 0
         while found := _REFERENCE.search(text, position):
             end = _closing(text, found.end()) if found[1] else found.end()
-            self._scope.budget.spend(end - position)
+            self._scope.budget.enter(end - position)
             name = self.filled(text[found.end() : end - 1], variables, within) if found[1] else found[2]
             parts += text[position : found.start()], "$" if name == "$" else self._value(name, variables, within)
             position = end

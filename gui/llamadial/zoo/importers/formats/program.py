@@ -103,6 +103,7 @@ class _Program(Evaluator):
                 self.run(body)
 
     def _body(self, name: str, statements: list[ast.stmt]) -> Tree:
+        self.budget.enter()
         self.called.add(name)
         outer, self._result = self._result, None
         self.run(statements)

@@ -80,7 +80,7 @@ def _swap_model(name: str, fields: Fields, macros: Fields, scope: Scope) -> Invo
                 return port if found[1] == "PORT" and port.isdigit() else unset(found[0])
             return filled(_text(macros[found[1]]), (*within, found[1]))
 
-        scope.budget.spend(len(text))
+        scope.budget.enter(len(text))
         return _MACRO.sub(macro, text)
 
     env = {key: filled(value) for key, value in variables(fields.get("env")).items()}
