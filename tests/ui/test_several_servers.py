@@ -52,7 +52,7 @@ def test_a_set_is_saved_and_started_and_each_server_is_shown_restarted_and_lost_
     header.switcher.buttons[chat, ""].click()
     pids = chat.pid, other.pid
     header.restart.click()
-    qtbot.waitUntil(lambda: chat.state == "ready" and chat.pid != pids[0], timeout=LONG)
+    qtbot.waitUntil(lambda: chat.state == "ready" and chat.pid not in (None, pids[0]), timeout=LONG)
     header.switcher.buttons[other, ""].click()
     psutil.Process(chat.pid).kill()
     qtbot.waitUntil(lambda: "failed: Chat" in page.window().status.state.text(), timeout=LONG)

@@ -33,7 +33,8 @@ def test_a_verdict_is_kept_until_the_file_the_machine_or_the_build_changes(skele
 
 
 def test_judging_reports_while_it_plans_so_that_the_window_gets_its_turns(skeleton):
-    (model,) = models = library.scan([skeleton("tiny-dense-Q8_0").parent])
+    models = library.scan([skeleton("tiny-dense-Q8_0").parent])
+    (model,) = (model for model in models if model.path == skeleton("tiny-dense-Q8_0"))
     Outlooks(models, MACHINE, Engine()).judge(model, job := Job())
     assert job.progress.stage == "Planning"
 
