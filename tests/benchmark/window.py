@@ -65,8 +65,8 @@ def dragging():
         workspace, page = application.workspace, application.window.page("Tune")
         await workspace.app.open_model({"model": str(model())})
         dials, fit_map = (page.dials.context, page.dials.placement, page.dials.quant), page.results.map
-        following = {"The other tracks follow": [], "The fit map follows": []}
-        tracks, maps, whole_maps = *following.values(), []
+        following = {"The other tracks follow": [], "The fit map's sketch follows": [], "The whole fit map follows": []}
+        tracks, maps, whole_maps = following.values()
         for tab, dial in product((0, 1), dials):
             page.results.tabs.setCurrentIndex(tab)
             await until(lambda: not workspace.tasks.busy() and not page.results.tasks.busy("map"))
@@ -96,8 +96,7 @@ def dragging():
             report(f"A step of {dial.name.text()}, {page.results.tabs.tabText(tab)}", figure, "16 ms", worst <= 0.016)
         for what, times in following.items():
             worst = statistics.quantiles(times, n=20)[-1]
-            whole = f"; every row after {duration(statistics.quantiles(whole_maps, n=20)[-1])}" * (times is maps)
-            report(what, f"{duration(worst)} at the 95th percentile{whole}", "100 ms", worst <= 0.1)
+            report(what, f"{duration(worst)} at the 95th percentile", "100 ms", worst <= 0.1)
 
     in_window(drag)
 
