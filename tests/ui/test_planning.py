@@ -39,7 +39,9 @@ def test_an_option_is_chosen_on_the_plot_and_applied_as_one_step(qtbot, window, 
     assert tuner.config == before
 
 
-def test_advice_on_what_does_not_fit_applies_the_plan(qtbot, page, workspace):
+@pytest.mark.parametrize("windows", [False, True])
+def test_advice_on_what_does_not_fit_applies_the_plan(qtbot, page, workspace, windows):
+    workspace.tuner.pretend_to_be(replace(workspace.tuner.machine, windows=windows))
     workspace.tuner.edit({"n-cpu-moe": None})
     settled(qtbot, workspace)
     (banner,) = (one for one in page.results.findings.banners if one.button.text() == "Apply the plan")

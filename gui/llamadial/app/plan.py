@@ -23,7 +23,7 @@ from llamadial.fit.solver.recommendation import delivers, sentence_of, solution_
 from llamadial.fit.speed.turn import Turn, seconds_text
 
 _LEAST_USUAL_CONTEXT = 16384
-_PLANNED_FOR = frozenset({"does-not-fit", "vram-idle"})
+_PLANNED_FOR = frozenset({"does-not-fit", "vram-idle", "vram-spill"})
 _WORTH_ADVICE = 1.25
 _HEADROOM = 1.25  # of a usual context, over its typical turn
 
