@@ -26,6 +26,7 @@ class FakeWorker:
         self.clients = []  # the commands that each has sent
         self.idle = threading.Event()  # cleared, it is busy with a client on another PC
         self.idle.set()
+        self.waiting = False  # a client has come while it is busy
 
     def __enter__(self):
         threading.Thread(target=self.serve, daemon=True).start()
@@ -41,6 +42,7 @@ class FakeWorker:
         with contextlib.suppress(OSError):
             while True:
                 client, _ = self.listener.accept()
+                self.waiting = not self.idle.is_set()
                 self.idle.wait()
                 self.clients.append([])
                 say("Accepted client connection")

@@ -1,9 +1,12 @@
+import asyncio
+
 import pytest
 from PySide6.QtCore import Qt
 
 from llamadial.app.workers import sharing
 from llamadial.ui.tune.machine_dialog import MachineDialog
 from llamadial.ui.workers.dialog import WorkersDialog
+from tests.support.serving import eventually
 from tests.support.window import settled, type_into
 from tests.support.workers import FakeWorker, build_with_worker
 
@@ -96,3 +99,21 @@ def test_another_address_is_listened_on_only_after_the_warning(qtbot, workspace,
     assert not card.switch.isChecked()
     card.banner.button.click()
     assert started == ["192.0.2.7"]
+
+
+def test_a_worker_that_is_removed_while_it_is_asked_stays_removed(workspace, wait):
+    computer = workspace.computer
+
+    async def remove_meanwhile(worker):
+        await computer.refresh_workers([worker.endpoint])
+        assert list(computer.workers) == [worker.endpoint]
+        worker.idle.clear()
+        asking = asyncio.ensure_future(computer.refresh_workers([worker.endpoint]))
+        await eventually(lambda: worker.waiting)
+        await computer.forget_worker(worker.endpoint)
+        worker.idle.set()
+        await asking
+
+    with FakeWorker() as worker:
+        wait(remove_meanwhile(worker))
+    assert not computer.workers

@@ -75,10 +75,13 @@ class Computer:
             self.changed.emit()
 
     async def refresh_workers(self, endpoints: Iterable[str] = (), retime: bool = False) -> None:
-        """Read the list of workers again, and ask these for their cards."""
+        """Read the list of workers again, and ask these for their cards. One that is removed meanwhile stays so."""
+        before = set(self.workers)
         asked = await asyncio.to_thread(look_up, endpoints, self.build, retime)
         listed = await asyncio.to_thread(known_workers)
-        if (workers := self.workers | asked | listed) != self.workers:
+        removed = before - self.workers.keys()
+        workers = {name: worker for name, worker in (self.workers | asked | listed).items() if name not in removed}
+        if workers != self.workers:
             self.workers = workers
             self.changed.emit()
 
