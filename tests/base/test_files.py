@@ -60,3 +60,14 @@ def test_other_text_is_not_a_token_count(typed):
 def test_sizes_and_counts_are_worded_briefly():
     assert [size_text(640), size_text(1023.6), size_text(15462)] == ["640 MiB", "1.0 GiB", "15.1 GiB"]
     assert [tokens_text(65536), tokens_text(450000)] == ["64k", "450,000"]
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to replace an open file")
+def test_a_save_waits_for_a_reader_but_not_for_ever(tmp_path, monkeypatch):
+    write_atomic(path := tmp_path / "a.json", "old")
+    with path.open() as reader:
+        with pytest.raises(UserError, match="Cannot save"):
+            write_atomic(path, "new")
+        monkeypatch.setattr("time.sleep", lambda _: reader.close())
+        write_atomic(path, "new")
+    assert [one.read_text() for one in tmp_path.iterdir()] == ["new"]

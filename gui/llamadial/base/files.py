@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -66,12 +67,22 @@ def write_atomic(path: Path, content: str | bytes) -> None:
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _replace(draft, target)
     except OSError as error:
         if draft:
             with contextlib.suppress(OSError):
                 draft.unlink()
         raise UserError(f"Cannot save {path}: {reason(error)}.") from error
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while anything reads the target, as another thread or a virus scanner may for a moment."""
+    for pause in 0.01, 0.05, 0.2, 0.5:
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
 
 
 @contextlib.contextmanager
