@@ -84,10 +84,10 @@ def _first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[i
     found: list[int | None] = [None] * len(names)
     deadline = time.thread_time() + LIST_SECONDS
     for index, pattern in enumerate(patterns):
-        if (now := time.thread_time()) > deadline:
+        if time.thread_time() > deadline:
             return f"The {len(patterns):,} patterns of -ot take too long to match. Write fewer or simpler ones."
         try:
-            for position in _matching(pattern, names, now + MATCH_SECONDS):
+            for position in _matching(pattern, names):
                 if found[position] is None:
                     found[position] = index
         except TimeoutError:
@@ -97,11 +97,12 @@ def _first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[i
     return tuple(found)
 
 
-def _matching(pattern: str, names: tuple[str, ...], deadline: float) -> list[int]:
+def _matching(pattern: str, names: tuple[str, ...]) -> list[int]:
     if pattern in _BUILT_IN.values():
         return [position for position, name in enumerate(names) if re.search(pattern, name)]
     import regex  # unlike `re` it can time out, but it is slow to import
 
+    deadline = time.thread_time() + MATCH_SECONDS
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise ValueError(f"it is longer than the limit of {MAX_PATTERN_LENGTH:,} characters")
     if math.prod(max(int(count[:9]), 1) for count in re.findall(r"\{0*([0-9]+)", pattern)) > MAX_REPEATS:
