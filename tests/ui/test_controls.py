@@ -1,6 +1,6 @@
 """What holds for every control of every page and dialog."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -48,6 +48,7 @@ def test_every_view_fits_and_every_control_is_named_explained_and_reachable(serv
     faults, seen = set(), set()
 
     def visit(name, view):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # as Qt does before it paints a new text
         seen.add(type(view))
         if view.size().boundedTo(ROOM) != view.size():
             faults.add(f"{name} takes {view.width()}×{view.height()}")
