@@ -80,7 +80,7 @@ def test_a_trial_that_runs_out_of_memory_is_survived_and_not_outdone(gpus, serve
     outcomes = {trial.flags.get("n-cpu-moe"): trial for trial in tuning.trials if trial.flags["threads"] == "1"}
     assert tuning.trials[0].outcome == "start"
     assert outcomes["3"].out_of_memory and "Vulkan0" in outcomes["3"].note
-    assert outcomes["2"].outcome == "skipped"
+    assert {trial.outcome for trial in tuning.trials if trial.flags.get("n-cpu-moe") == "2"} == {"skipped"}
     assert any(trial.runs for trial in tuning.trials[tuning.trials.index(outcomes["3"]) :])
     assert tuning.ending == "finished" and tuning.best.runs
 
