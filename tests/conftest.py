@@ -57,7 +57,7 @@ def home(tmp_path, monkeypatch):
     }.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.setattr(
-        "llamadial.app.calibration.speeds.measure_ram_bandwidth", lambda: 50.0
+        "llamadial.app.host.calibration.speeds.measure_ram_bandwidth", lambda: 50.0
     )  # slow, and never the same twice
     return tmp_path / "home"
 

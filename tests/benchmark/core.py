@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
+from llamadial.app.advise.plan import plan
+from llamadial.app.host.models.quants import all_variants, variant_in
 from llamadial.app.launch import assemble
-from llamadial.app.machine import detect_target
-from llamadial.app.models.quants import all_variants, variant_in
-from llamadial.app.plan import plan
+from llamadial.app.launch.target import detect_target
 from llamadial.config.config import Config
 from llamadial.fit.estimate import estimate
 from llamadial.fit.scenario import Scenario

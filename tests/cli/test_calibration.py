@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from llamadial.app.calibration.speeds import Calibration, keep_calibration
+from llamadial.app.host.calibration.speeds import Calibration, keep_calibration
 from llamadial.app.launch import Target
 from llamadial.fit.speed.calibration import Lesson
 from llamadial.hardware.machine import Gpu, Machine
@@ -40,5 +40,5 @@ def test_a_link_that_makes_no_sense_is_refused(cli, capsys, link):
 def test_a_card_outside_the_table_is_named(cli, skeleton, monkeypatch):
     card = Gpu("Novel", 8192)
     for gpu, said in (card, "speed is unknown"), (replace(card, bandwidth=500, derived=True), "500 GB/s, is derived"):
-        monkeypatch.setattr("llamadial.app.machine.detect_target", lambda gpu=gpu: Target(Machine((gpu,))))
+        monkeypatch.setattr("llamadial.app.launch.target.detect_target", lambda gpu=gpu: Target(Machine((gpu,))))
         assert said in cli("fit", "--", "-m", skeleton(TINY))

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import httpx
 
-from llamadial.app.plan import plan
+from llamadial.app.advise.plan import plan
 from llamadial.config.argv import to_args
 from llamadial.fit.solver.plan import CHOSEN, Brief
 from llamadial.fit.speed.turn import USES

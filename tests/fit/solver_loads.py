@@ -11,7 +11,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from llamadial.app.scenario import scenario_for
+from llamadial.app.launch.scenario import scenario_for
 from llamadial.base.units import MIB
 from llamadial.config import groups
 from llamadial.config.argv import from_args, to_args

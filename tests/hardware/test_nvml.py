@@ -1,6 +1,6 @@
 import pynvml
 
-from llamadial.app.machine import this_machine
+from llamadial.app.host.machine import this_machine
 from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import Specs
 
@@ -16,7 +16,7 @@ RTX_3090 = {
 
 def test_the_driver_gives_every_card_its_link_and_an_unknown_one_its_figures(gpus, monkeypatch, tmp_path):
     gpus("NVIDIA Graphics Device:24576", "NVIDIA GeForce RTX 3060:12288")
-    monkeypatch.setattr("llamadial.app.machine.ram_bandwidth", lambda: 50)
+    monkeypatch.setattr("llamadial.app.host.machine.ram_bandwidth", lambda: 50)
     for name, answer in RTX_3090.items():
         monkeypatch.setattr(pynvml, name, answer)
     cards = this_machine(None, Monitor(tmp_path).sample()).gpus

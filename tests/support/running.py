@@ -4,12 +4,12 @@ import contextlib
 import os
 from pathlib import Path
 
-from llamadial.app.builds.discovery import open_build
+from llamadial.app.host.builds.discovery import open_build
+from llamadial.app.host.machine import this_machine
 from llamadial.app.launch import Target, assemble
-from llamadial.app.machine import this_machine
-from llamadial.app.servers.session import Session
 from llamadial.config.argv import from_args
 from llamadial.hardware.monitor import Monitor
+from llamadial.service.servers.session import Session
 
 SMALL = "-c", "1024", "-t", "1", "--port", "0"  # one thread, since more of them spin on a busy machine
 

@@ -10,16 +10,16 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from llamadial.app.builds.discovery import open_build
+from llamadial.app.host.builds.discovery import open_build
+from llamadial.app.host.machine import this_machine
 from llamadial.app.launch import Command, prepare
-from llamadial.app.machine import this_machine
-from llamadial.app.scenario import scenario_for
-from llamadial.app.servers.session import Session
+from llamadial.app.launch.scenario import scenario_for
 from llamadial.config.argv import from_args
 from llamadial.config.config import Config
 from llamadial.hardware.monitor import Monitor
 from llamadial.server.builds.probe import Build
 from llamadial.server.log.parser import read_log
+from llamadial.service.servers.session import Session
 
 LOGS = Path(__file__).parents[1] / "data" / "logs"
 _STAND_IN = """

@@ -5,7 +5,7 @@ import asyncio
 from PySide6.QtWidgets import QTabWidget
 
 from llamadial.app.presets import library, locate
-from llamadial.app.servers.launcher import Clash
+from llamadial.service.servers.launcher import Clash
 from llamadial.ui import pages
 from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog

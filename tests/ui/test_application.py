@@ -9,8 +9,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.settings import SETTINGS
-from llamadial.app.tuning.last_state import LAST_STATE
+from llamadial.app.host.settings import SETTINGS
+from llamadial.editor.last_state import LAST_STATE
 from llamadial.ui import theme
 from llamadial.ui.qt import system_libraries
 from llamadial.ui.qt.instance import Instance

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from llamadial.app.settings import SETTINGS
+from llamadial.app.host.settings import SETTINGS
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.builds.editor import BuildEditor
 from tests.support.releases import launcher

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from llamadial.app.calibration.speeds import Calibration, keep_calibration
+from llamadial.app.host.calibration.speeds import Calibration, keep_calibration
 from llamadial.fit.speed.calibration import Lesson
 from llamadial.ui.bench.calibration import CalibrationDialog
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from llamadial.app.selftest import CHECKS
+from llamadial.service.servers.selftest import CHECKS
 from llamadial.ui.server.page import ServerPage
 from tests.support.running import small_config
 from tests.support.window import settled, type_into

@@ -2,8 +2,8 @@ import httpx
 import pytest
 from PySide6.QtCore import Qt
 
+from llamadial.app.host.settings import SETTINGS
 from llamadial.app.presets.library import find_preset
-from llamadial.app.settings import SETTINGS
 from llamadial.models import library
 from llamadial.ui.first_run.dialog import FirstRunDialog
 from tests.support.releases import launcher

@@ -3,8 +3,8 @@ import shutil
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app.models.preview import Outlook
-from llamadial.app.settings import SETTINGS
+from llamadial.app.advise.preview import Outlook
+from llamadial.app.host.settings import SETTINGS
 from llamadial.models import caches, hub
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.models.page import ModelsPage
@@ -48,7 +48,7 @@ def test_verdicts_are_known_after_a_restart(page, workspace, skeleton, wait, qtb
     wait(workspace.app.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
     first = judged(qtbot, page.local, 1)
     qtbot.waitUntil(lambda: not page.local.tasks.busy())
-    monkeypatch.delattr("llamadial.app.models.outlooks.local_outlook")
+    monkeypatch.delattr("llamadial.app.advise.outlooks.local_outlook")
     qtbot.addWidget(again := ModelsPage(workspace))
     again.show()
     assert judged(qtbot, again.local, 1) == first

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
+from llamadial.app.host.settings import SETTINGS
 from llamadial.app.presets import library
-from llamadial.app.settings import SETTINGS
 from llamadial.fit.speed.turn import Turn
 from llamadial.hardware.cards import gpu_named
 from llamadial.ui.models.download import DownloadDialog

@@ -3,10 +3,10 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app.measure.results import Result, keep_result, kept_results
+from llamadial.app.host.benchmarks import Result, keep_result, kept_results
 from llamadial.app.presets import library
-from llamadial.app.servers.router import kept_plan
 from llamadial.server.api.benchmark import Plan, Run
+from llamadial.service.servers.router import kept_plan
 from llamadial.ui.autotune.tab import AutotuneTab
 from llamadial.ui.bench.tab import BenchTab
 from llamadial.ui.router.tab import RouterTab

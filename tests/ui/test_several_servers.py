@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from llamadial.app.presets import library
-from llamadial.app.sets.store import SETS
+from llamadial.app.presets.sets import SETS
 from tests.support.running import small_config
 from tests.support.window import settled
 

@@ -5,7 +5,7 @@ import psutil
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app.tuning.last_state import LAST_STATE
+from llamadial.editor.last_state import LAST_STATE
 from llamadial.hardware.monitor import Monitor
 from llamadial.ui.server.question import QuitDialog
 from llamadial.ui.zoo.save import SaveDialog

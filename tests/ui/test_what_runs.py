@@ -3,9 +3,9 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app.check import check
+from llamadial.app.host.settings import SETTINGS, NamedBuild
+from llamadial.app.launch.dry_run import check
 from llamadial.app.presets import library
-from llamadial.app.settings import SETTINGS, NamedBuild
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.zoo.save import SaveDialog
 from llamadial.zoo.format.preset import load_preset

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from llamadial.app.settings import SETTINGS
+from llamadial.app.host.settings import SETTINGS
 from llamadial.ui.importing.dialog import ImportDialog
 from llamadial.ui.widgets.token_box import TokenBox
 from tests.support.window import settled, type_into

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app.workers import sharing
+from llamadial.app.host.workers import sharing
 from llamadial.ui.tune.machine_dialog import MachineDialog
 from llamadial.ui.workers.dialog import WorkersDialog
 from tests.support.serving import eventually
@@ -50,7 +50,7 @@ def test_a_worker_that_is_down_is_named_and_not_added(qtbot, workspace, port):
 
 
 def test_a_worker_that_is_started_late_is_taken_up(qtbot, workspace, port, monkeypatch):
-    monkeypatch.setattr("llamadial.app.tuning.tuner._ASK_WORKERS_AFTER_SECONDS", 0.05)
+    monkeypatch.setattr("llamadial.editor.tuner._ASK_WORKERS_AFTER_SECONDS", 0.05)
     tuner = workspace.tuner
     tuner.watch(True)
     tuner.edit({"rpc": f"127.0.0.1:{port}"})

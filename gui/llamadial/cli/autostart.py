@@ -2,8 +2,8 @@
 
 import argparse
 
-from llamadial.app.sets.login import start_at_login
-from llamadial.app.sets.store import SETS
+from llamadial.app.presets.sets import SETS
+from llamadial.service.install import start_at_login
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

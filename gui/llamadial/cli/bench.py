@@ -6,8 +6,7 @@ from typing import Any
 
 import msgspec
 
-from llamadial.app.measure.benchmark import Benchmark
-from llamadial.app.measure.results import Result, kept_results
+from llamadial.app.host.benchmarks import Result, kept_results
 from llamadial.base.units import size_text
 from llamadial.cli.launching import shown_args
 from llamadial.cli.output import print_json
@@ -16,6 +15,7 @@ from llamadial.cli.runtime import print_findings
 from llamadial.cli.serving import ONE_OR_THE_OTHER, add_server_options, ready_session, running_server
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan, parse_depths
+from llamadial.service.measure.benchmark import Benchmark
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from llamadial.app.calibration.speeds import calibrations, forget_calibration, forget_speeds
+from llamadial.app.host.calibration.speeds import calibrations, forget_calibration, forget_speeds
 from llamadial.cli.output import print_json
 from llamadial.errors import UserError
 from llamadial.zoo.format.wording import printable

@@ -4,12 +4,12 @@ import argparse
 import asyncio
 import sys
 
-from llamadial.app.connect import HIDDEN_KEY, live_connection, planned_connection, without_key
-from llamadial.app.servers.active_model import active_model_of
 from llamadial.cli.launching import launch_from
 from llamadial.cli.output import print_json
 from llamadial.cli.serving import add_server_options, ready_session, running_server
 from llamadial.hardware.monitor import Monitor
+from llamadial.service.servers.active_model import active_model_of
+from llamadial.service.servers.connect import HIDDEN_KEY, live_connection, planned_connection, without_key
 from llamadial.zoo.exporters.clients import CLIENT_TOOLS, Connection
 
 

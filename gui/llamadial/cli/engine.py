@@ -5,9 +5,9 @@ import asyncio
 import sys
 from typing import Any
 
-from llamadial.app.builds import install, registry
-from llamadial.app.builds.discovery import NO_BUILD, known_builds
-from llamadial.app.settings import NamedBuild
+from llamadial.app.host.builds import install, registry
+from llamadial.app.host.builds.discovery import NO_BUILD, known_builds
+from llamadial.app.host.settings import NamedBuild
 from llamadial.base.units import size_text
 from llamadial.cli.output import print_json
 from llamadial.cli.progress import shown_job

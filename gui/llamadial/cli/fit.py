@@ -3,8 +3,8 @@
 import argparse
 import asyncio
 
-from llamadial.app.assessment import assess
-from llamadial.app.check import Unchecked, check
+from llamadial.app.launch.assessment import assess
+from llamadial.app.launch.dry_run import Unchecked, check
 from llamadial.base.units import parse_tokens
 from llamadial.cli.output import print_json
 from llamadial.cli.pricing import add_pricing_options, priced_launch

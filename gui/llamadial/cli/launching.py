@@ -4,11 +4,11 @@ import argparse
 import os
 import sys
 
-from llamadial.app.builds.discovery import NO_BUILD, open_build
+from llamadial.app.host.builds.discovery import NO_BUILD, open_build
+from llamadial.app.host.machine import this_machine
+from llamadial.app.host.models.fetching import fetched
+from llamadial.app.host.models.sample import config_of_file
 from llamadial.app.launch import Launch, Target, assemble
-from llamadial.app.machine import this_machine
-from llamadial.app.models.fetching import fetched
-from llamadial.app.models.sample import config_of_file
 from llamadial.app.presets import library
 from llamadial.cli.progress import shown_job
 from llamadial.config.argv import from_args, to_args

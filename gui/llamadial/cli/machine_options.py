@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import replace
 
-from llamadial.app.calibration.speeds import ram_bandwidth
+from llamadial.app.host.calibration.speeds import ram_bandwidth
 from llamadial.app.launch import Target
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
@@ -68,7 +68,7 @@ def _described(gpus: list[Gpu]) -> Target:
 
 
 def _detected() -> Target:
-    from llamadial.app.machine import detect_target  # slow to import, and a described machine does not need it
+    from llamadial.app.launch.target import detect_target  # slow to import, and a described machine does not need it
 
     return detect_target()
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from llamadial.app.first_run import suggestions
-from llamadial.app.models.preview import Outlook, local_outlook, remote_outlook
-from llamadial.app.settings import SETTINGS
+from llamadial.app.advise import suggestions
+from llamadial.app.advise.preview import Outlook, local_outlook, remote_outlook
+from llamadial.app.host.settings import SETTINGS
 from llamadial.base.units import MIB, size_text
 from llamadial.cli.machine_options import add_machine_options, target_from
 from llamadial.cli.output import print_json

@@ -5,10 +5,10 @@ import asyncio
 from dataclasses import asdict, replace
 from typing import Any
 
-from llamadial.app.assessment import Assessment, assess
-from llamadial.app.models.quants import all_variants, variant_in
-from llamadial.app.models.sample import config_of_file
-from llamadial.app.plan import Option, plan, usual_context
+from llamadial.app.advise.plan import Option, plan, usual_context
+from llamadial.app.host.models.quants import all_variants, variant_in
+from llamadial.app.host.models.sample import config_of_file
+from llamadial.app.launch.assessment import Assessment, assess
 from llamadial.base.units import MIB, parse_tokens
 from llamadial.cli.output import print_json
 from llamadial.cli.pricing import add_pricing_options, priced_launch

@@ -26,8 +26,8 @@ def priced_launch(args: argparse.Namespace, config: Config) -> Launch:
         raise UserError("Give llama-server's flags after --, with the model among them: -- -m MODEL.gguf -c 32768")
     target = target_from(args)
     if args.beside:
-        from llamadial.app.servers.neighbours import leaving_room  # slow to import
-        from llamadial.app.sets.store import presets_in
+        from llamadial.app.presets.sets import presets_in
+        from llamadial.service.servers.neighbours import leaving_room  # slow to import
 
         target = leaving_room([preset for name in args.beside for preset in presets_in(name)], target)
     launch = assemble(config, target)

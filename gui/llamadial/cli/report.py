@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from llamadial.app.assessment import Assessment
 from llamadial.app.launch import Launch
+from llamadial.app.launch.assessment import Assessment
 from llamadial.base.units import rate_text, size_text
 from llamadial.config.argv import to_args
 from llamadial.fit.result import HOST, GpuUse, HostUse

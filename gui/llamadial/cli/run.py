@@ -6,13 +6,13 @@ import json
 import sys
 from functools import partial
 
-from llamadial.app.servers import orphans
-from llamadial.app.servers.observer import first_of
-from llamadial.app.servers.session import Session
 from llamadial.cli.launching import add_launch_options, launch_from
 from llamadial.cli.output import stop_signals
 from llamadial.cli.runtime import facts_json, print_facts, print_findings
 from llamadial.hardware.monitor import Monitor
+from llamadial.service.servers import orphans
+from llamadial.service.servers.observer import first_of
+from llamadial.service.servers.session import Session
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

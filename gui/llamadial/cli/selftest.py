@@ -4,14 +4,14 @@ import argparse
 import asyncio
 import sys
 
-from llamadial.app.selftest import CHECKS, DEEP_CHECK, Check, SelfTest
-from llamadial.app.servers.active_model import active_model_of
 from llamadial.base.units import parse_tokens
 from llamadial.cli.output import print_json
 from llamadial.cli.serving import add_server_options, ready_session, running_server
 from llamadial.server.diagnose.from_log import fix_text
 from llamadial.server.selftest.context import USUAL_DEPTH
 from llamadial.server.selftest.outcome import CheckResult
+from llamadial.service.servers.active_model import active_model_of
+from llamadial.service.servers.selftest import CHECKS, DEEP_CHECK, Check, SelfTest
 from llamadial.zoo.format.wording import printable
 
 

@@ -6,11 +6,11 @@ import os
 import sys
 from collections.abc import AsyncIterator
 
-from llamadial.app.servers.reaching import running_servers
-from llamadial.app.servers.session import Session
 from llamadial.cli.launching import add_launch_options, launch_from
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
+from llamadial.service.servers.reaching import running_servers
+from llamadial.service.servers.session import Session
 from llamadial.zoo.format.wording import printable
 
 ONE_OR_THE_OTHER = "Give either a running server, as in --url 8080, or a preset, model or flags to launch."

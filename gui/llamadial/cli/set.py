@@ -8,23 +8,23 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from llamadial.app.assessment import assess
-from llamadial.app.servers.launcher import Launcher
-from llamadial.app.servers.neighbours import without_running
-from llamadial.app.servers.observer import first_of
-from llamadial.app.servers.pool import Pool
-from llamadial.app.servers.session import Session
-from llamadial.app.sets import store
-from llamadial.app.sets.exporting import export_set
-from llamadial.app.sets.login import start_at_login
-from llamadial.app.sets.pricing import price_set
-from llamadial.app.sets.starting import start_set
+from llamadial.app.launch.assessment import assess
+from llamadial.app.presets import sets as store
 from llamadial.base.units import size_text
 from llamadial.cli.machine_options import add_machine_options, target_from
 from llamadial.cli.output import check_output, print_json, stop_signals
 from llamadial.cli.report import report_json
 from llamadial.fit.result import HOST
 from llamadial.hardware.monitor import Monitor
+from llamadial.service.install import start_at_login
+from llamadial.service.servers.launcher import Launcher
+from llamadial.service.servers.neighbours import without_running
+from llamadial.service.servers.observer import first_of
+from llamadial.service.servers.pool import Pool
+from llamadial.service.servers.session import Session
+from llamadial.service.servers.set_exporting import export_set
+from llamadial.service.servers.set_pricing import price_set
+from llamadial.service.servers.sets import start_set
 from llamadial.zoo.exporters.together import FORMS
 
 log = logging.getLogger(__name__)

@@ -4,9 +4,9 @@ import argparse
 import asyncio
 from typing import Any, get_args
 
-from llamadial.app.assessment import Assessment, assess
-from llamadial.app.models.quants import all_variants, variant_in
-from llamadial.app.solve import SolverGoal, solve
+from llamadial.app.advise.solve import SolverGoal, solve
+from llamadial.app.host.models.quants import all_variants, variant_in
+from llamadial.app.launch.assessment import Assessment, assess
 from llamadial.base.units import parse_tokens
 from llamadial.cli.output import print_json
 from llamadial.cli.pricing import add_pricing_options, priced_launch

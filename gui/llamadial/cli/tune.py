@@ -7,11 +7,8 @@ import re
 import sys
 from typing import Any, get_args
 
-from llamadial.app.measure.autotune import TRIAL_PLAN, Autotuner, launch_of, trial_plan
-from llamadial.app.measure.trials import ENDINGS, Autotune, Goal, Trial, last_autotune
+from llamadial.app.host.settings import SETTINGS
 from llamadial.app.presets import library
-from llamadial.app.servers.session import Session
-from llamadial.app.settings import SETTINGS
 from llamadial.base.units import parse_tokens
 from llamadial.cli.launching import add_launch_options, launch_from, shown_args
 from llamadial.cli.output import print_json
@@ -21,6 +18,9 @@ from llamadial.fit.solver.neighbours import KNOBS
 from llamadial.fit.speed.turn import USES, Turn
 from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan
+from llamadial.service.measure.autotune import TRIAL_PLAN, Autotuner, launch_of, trial_plan
+from llamadial.service.measure.trials import ENDINGS, Autotune, Goal, Trial, last_autotune
+from llamadial.service.servers.session import Session
 from llamadial.zoo.store import user_presets
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600}

@@ -6,9 +6,9 @@ import contextlib
 import signal
 import sys
 
-from llamadial.app.builds.discovery import open_build
-from llamadial.app.workers import known
-from llamadial.app.workers.sharing import Sharing, exposure_warning
+from llamadial.app.host.builds.discovery import open_build
+from llamadial.app.host.workers import known
+from llamadial.app.host.workers.sharing import Sharing, exposure_warning
 from llamadial.cli.machine_options import positive
 from llamadial.cli.output import print_json
 from llamadial.config.endpoints import DEFAULT_WORKER_PORT, typed_endpoint

@@ -10,9 +10,9 @@ from typing import Any, get_args
 
 import msgspec
 
-from llamadial.app import renaming
-from llamadial.app.builds.discovery import known_builds
-from llamadial.app.presets import library, locate, refit
+from llamadial.app.advise import refit
+from llamadial.app.host.builds.discovery import known_builds
+from llamadial.app.presets import library, locate
 from llamadial.app.presets.filters import Filter, Order
 from llamadial.app.presets.rating import Judge, Purpose, Rating, other_engines
 from llamadial.base.files import write_atomic
@@ -21,6 +21,7 @@ from llamadial.cli.machine_options import add_machine_options, target_from
 from llamadial.cli.output import check_output, print_json
 from llamadial.errors import UserError
 from llamadial.fit.speed.turn import seconds_text
+from llamadial.service import renaming
 from llamadial.zoo.diff import Change, changes, settings_of
 from llamadial.zoo.format import wording
 from llamadial.zoo.format.identity import FLAGS

@@ -10,11 +10,11 @@ import qasync
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from llamadial.app.sets.starting import start_set
-from llamadial.app.sets.store import SETS, presets_in
-from llamadial.app.tuning.last_state import LAST_STATE
+from llamadial.app.presets.sets import SETS, presets_in
 from llamadial.base.background import finish_all
+from llamadial.editor.last_state import LAST_STATE
 from llamadial.errors import UserError
+from llamadial.service.servers.sets import start_set
 from llamadial.ui import pages, theme
 from llamadial.ui.qt.garbage import Collector
 from llamadial.ui.qt.instance import Instance

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.scenario import hub_source
+from llamadial.app.host.models.hub_source import hub_source
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.workspace import Workspace
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from llamadial import __version__, paths
 from llamadial.app.presets import library
-from llamadial.app.sets.login import start_at_login
-from llamadial.app.sets.store import SETS
+from llamadial.app.presets.sets import SETS
+from llamadial.service.install import start_at_login
 from llamadial.ui import theme
 from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from llamadial.app.presets import library
-from llamadial.app.servers.session import Session
-from llamadial.app.sets.starting import start_set
-from llamadial.app.sets.store import SETS
+from llamadial.app.presets.sets import SETS
 from llamadial.base.units import size_text
+from llamadial.service.servers.session import Session
+from llamadial.service.servers.sets import start_set
 from llamadial.ui import theme
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.server.question import QuitDialog

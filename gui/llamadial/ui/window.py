@@ -19,10 +19,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
 
 from llamadial.app.presets import library
-from llamadial.app.servers.launcher import Clash, Place
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.models.names import is_gguf
+from llamadial.service.servers.launcher import Clash, Place
 from llamadial.ui import pages, theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from llamadial.app.controller import Controller
-from llamadial.app.servers.session import Session
+from llamadial.editor.controller import Controller
+from llamadial.service.servers.session import Session
 
 
 class Workspace(QObject):

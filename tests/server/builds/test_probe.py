@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from llamadial.app.builds.discovery import build_for, known_builds, open_build
-from llamadial.app.settings import SETTINGS, NamedBuild
+from llamadial.app.host.builds.discovery import build_for, known_builds, open_build
+from llamadial.app.host.settings import SETTINGS, NamedBuild
 from llamadial.errors import UserError
 from llamadial.server.builds import probe as builds
 from llamadial.server.builds.help import HelpEntry, engine_of, read_help, read_version

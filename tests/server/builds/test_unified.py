@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from llamadial.app.builds.discovery import open_build, server_in
+from llamadial.app.host.builds.discovery import open_build, server_in
 from tests.support.releases import launcher
 
 COMMANDS = """

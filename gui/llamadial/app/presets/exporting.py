@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from llamadial import paths
+from llamadial.app.host.models.fetching import pinned
+from llamadial.app.host.models.hub_source import hub_source
+from llamadial.app.host.models.quants import localized, variant_in
 from llamadial.app.launch import Launch, Target, assemble, unpriced
-from llamadial.app.models.fetching import pinned
-from llamadial.app.models.quants import localized, variant_in
-from llamadial.app.scenario import hub_source
 from llamadial.base.files import is_file, locked, read_bytes, write_atomic
 from llamadial.config import groups
 from llamadial.config.config import Config

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from llamadial.app.builds.discovery import build_for, known_builds, open_build
+from llamadial.app.host.builds.discovery import build_for, known_builds, open_build
 from llamadial.app.presets.locate import Finder, assign, hub_flags, path_in
 from llamadial.base.files import is_file, legible
 from llamadial.base.jobs import Job

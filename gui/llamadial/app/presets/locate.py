@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from llamadial.app.models.local import LocalFiles, plain_name
+from llamadial.app.host.models.local import LocalFiles, plain_name
 from llamadial.base.files import is_file
 from llamadial.errors import UserError
 from llamadial.models import caches, catalogue, library

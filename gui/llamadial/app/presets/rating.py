@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from llamadial.app.builds.discovery import known_builds, open_build
+from llamadial.app.host.builds.discovery import known_builds, open_build
+from llamadial.app.host.workers.known import known_workers
+from llamadial.app.host.workers.machine import with_workers
 from llamadial.app.launch import prepare
+from llamadial.app.launch.scenario import scenario_for
 from llamadial.app.presets.locate import Finder, catalogue_entry
-from llamadial.app.scenario import scenario_for
-from llamadial.app.workers.known import known_workers
-from llamadial.app.workers.machine import with_workers
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.config import groups

@@ -7,11 +7,11 @@ import time
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from llamadial.app.builds.discovery import NO_BUILD
-from llamadial.app.measure.autotune import Autotuner, launch_of
-from llamadial.app.measure.trials import ENDINGS, Autotune, Goal, last_autotune
+from llamadial.app.host.builds.discovery import NO_BUILD
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan
+from llamadial.service.measure.autotune import Autotuner, launch_of
+from llamadial.service.measure.trials import ENDINGS, Autotune, Goal, last_autotune
 from llamadial.ui.autotune.trials import Trials
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, check_box, column, combo, holder, number_box, row

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.measure.trials import Autotune, Outcome, Trial, score
 from llamadial.server.api.benchmark import Spread
+from llamadial.service.measure.trials import Autotune, Outcome, Trial, score
 from llamadial.ui import theme
 from llamadial.ui.widgets.basics import card, label, row
 from llamadial.ui.widgets.measuring import draw_spreads

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from llamadial.app.calibration.speeds import Calibration, calibrations, forget_calibration, forget_speeds
+from llamadial.app.host.calibration.speeds import Calibration, calibrations, forget_calibration, forget_speeds
 from llamadial.fit.speed.calibration import Phase
 from llamadial.ui.widgets.basics import Button, label
 from llamadial.ui.widgets.dialogs import Dialog

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.measure.results import Point, Result
+from llamadial.app.host.benchmarks import Point, Result
 from llamadial.base.units import size_text, tokens_text
 from llamadial.config.options import OPTIONS
 from llamadial.server.api.benchmark import Spread

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from llamadial.app.measure.results import Result
+from llamadial.app.host.benchmarks import Result
 from llamadial.server.api.benchmark import figure
 from llamadial.ui import theme
 from llamadial.ui.bench.comparison import LETTERS

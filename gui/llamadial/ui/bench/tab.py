@@ -5,9 +5,9 @@ import asyncio
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from llamadial.app.measure.benchmark import Benchmark
-from llamadial.app.measure.results import Result, forget_result, keep_result, kept_results
+from llamadial.app.host.benchmarks import Result, forget_result, keep_result, kept_results
 from llamadial.server.api.benchmark import Plan, parse_depths
+from llamadial.service.measure.benchmark import Benchmark
 from llamadial.ui.bench.comparison import Comparison
 from llamadial.ui.bench.history import ResultList
 from llamadial.ui.qt.tasks import Tasks

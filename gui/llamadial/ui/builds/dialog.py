@@ -7,9 +7,9 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget, QWidget
 from shiboken6 import isValid
 
-from llamadial.app.builds import install, registry
-from llamadial.app.builds.registry import BuildEntry
-from llamadial.app.settings import NamedBuild
+from llamadial.app.host.builds import install, registry
+from llamadial.app.host.builds.registry import BuildEntry
+from llamadial.app.host.settings import NamedBuild
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.server.builds.install.target import BACKENDS

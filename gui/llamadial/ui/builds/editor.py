@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from llamadial.app.builds import registry
-from llamadial.app.settings import NamedBuild
+from llamadial.app.host.builds import registry
+from llamadial.app.host.settings import NamedBuild
 from llamadial.fit import features
 from llamadial.ui.widgets.basics import Button, code_box, combo, line_edit, row
 from llamadial.ui.widgets.dialogs import Dialog, pick_file

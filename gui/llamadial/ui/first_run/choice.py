@@ -4,8 +4,8 @@ import asyncio
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.first_run import suggestions
-from llamadial.app.first_run.suggestions import Suggestion
+from llamadial.app.advise import suggestions
+from llamadial.app.advise.suggestions import Suggestion
 from llamadial.base import web
 from llamadial.base.units import MIB, size_text
 from llamadial.hardware.machine import Machine

@@ -4,8 +4,8 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from llamadial.app.first_run.setup import STEPS, Setup
-from llamadial.app.first_run.suggestions import Suggestion
+from llamadial.app.advise.suggestions import Suggestion
+from llamadial.editor.setup import STEPS, Setup
 from llamadial.ui.first_run.choice import Choice
 from llamadial.ui.first_run.steps import Step
 from llamadial.ui.widgets.basics import Button, column, holder, label

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.first_run.setup import StepState
+from llamadial.editor.setup import StepState
 from llamadial.ui.widgets.basics import card, column, label, row
 from llamadial.ui.widgets.notices import ToneIcon
 from llamadial.ui.widgets.progress import JobBar

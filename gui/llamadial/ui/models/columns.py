@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from llamadial.app.models.preview import Outlook
+from llamadial.app.advise.preview import Outlook
 from llamadial.base.units import MIB, size_text
 from llamadial.ui import theme
 from llamadial.ui.widgets.table import Column

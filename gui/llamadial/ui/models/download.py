@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from llamadial.app.models.downloads import Download
-from llamadial.app.models.sidecars import offered_draft
+from llamadial.app.host.models.downloads import Download
+from llamadial.app.host.models.sidecars import offered_draft
 from llamadial.base import web
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text

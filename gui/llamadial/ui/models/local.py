@@ -10,8 +10,8 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from llamadial.app.models.outlooks import Outlooks
-from llamadial.app.models.preview import local_outlook
+from llamadial.app.advise.outlooks import Outlooks
+from llamadial.app.advise.preview import local_outlook
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
 from llamadial.config import groups

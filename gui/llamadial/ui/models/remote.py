@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from llamadial.app.models.preview import remote_outlook
-from llamadial.app.models.sidecars import drafting_flags
+from llamadial.app.advise.preview import remote_outlook
+from llamadial.app.host.models.sidecars import drafting_flags
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError

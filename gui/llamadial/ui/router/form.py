@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from llamadial.app.servers.routing import LOCAL_ORIGINS, RouterPlan
 from llamadial.config.groups import DEFAULT_PORT
+from llamadial.service.servers.routing import LOCAL_ORIGINS, RouterPlan
 from llamadial.ui.widgets.basics import check_box, column, described, label, line_edit, number_box, row
 from llamadial.ui.widgets.measuring import captioned
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from llamadial.app.servers.routing import Routing
-from llamadial.app.servers.session import Session
 from llamadial.base.units import size_text, tokens_text
 from llamadial.server.api.router import RoutedModel
 from llamadial.server.facts import Facts
+from llamadial.service.servers.routing import Routing
+from llamadial.service.servers.session import Session
 from llamadial.ui import theme
 from llamadial.ui.widgets.table import Column, Table
 

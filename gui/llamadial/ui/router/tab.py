@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from llamadial.app.launch import Target
 from llamadial.app.presets import library
-from llamadial.app.servers import router
-from llamadial.app.servers.routing import Routing
-from llamadial.app.servers.session import Session
 from llamadial.errors import UserError
 from llamadial.server.api.client import Client
 from llamadial.server.api.router import RoutedModel, list_models, unload
+from llamadial.service.servers import router
+from llamadial.service.servers.routing import Routing
+from llamadial.service.servers.session import Session
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.router.form import RouterForm

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from llamadial.app.connect import live_connection, without_key
-from llamadial.app.servers.active_model import ActiveModel
 from llamadial.server.api.chat import Chat
+from llamadial.service.servers.active_model import ActiveModel
+from llamadial.service.servers.connect import live_connection, without_key
 from llamadial.ui.server.prompt_box import PromptBox
 from llamadial.ui.server.ready_tab import ReadyTab
 from llamadial.ui.widgets.basics import (

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
-from llamadial.app.servers.telemetry import Telemetry
 from llamadial.base.units import size_text
 from llamadial.fit.result import HOST
 from llamadial.hardware.machine import short_name
 from llamadial.hardware.sample import GpuSample
+from llamadial.service.servers.telemetry import Telemetry
 from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row
 from llamadial.ui.widgets.plot import Ink, Plot, set_points
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from llamadial.app.servers import orphans
+from llamadial.service.servers import orphans
 from llamadial.ui.widgets.notices import Banner
 from llamadial.ui.workspace import Workspace
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QWidget
 
-from llamadial.app.servers.pool import Pool
 from llamadial.server.log.lines import MAX_LINES, LogBuffer
+from llamadial.service.servers.pool import Pool
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import ElidedLabel, column, copy_button, described, row, search_box

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.servers.pool import Pool
 from llamadial.fit.findings import Finding
+from llamadial.service.servers.pool import Pool
 from llamadial.ui.server.activity import DepthCard, SlotsCard
 from llamadial.ui.server.command import CommandCard
 from llamadial.ui.server.gauges import Gauges

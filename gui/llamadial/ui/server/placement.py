@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QFrame
 
-from llamadial.app.servers.telemetry import Telemetry
 from llamadial.base.units import size_text
 from llamadial.hardware.sample import GpuSample
+from llamadial.service.servers.telemetry import Telemetry
 from llamadial.ui.tune.bars import Bar, MemoryBars
 from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row, shortened
 

@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from llamadial.app.launch import Command, Launch
-from llamadial.app.servers.launcher import Clash, Place
-from llamadial.app.servers.session import Session
+from llamadial.service.servers.launcher import Clash, Place
+from llamadial.service.servers.session import Session
 from llamadial.ui import theme
 from llamadial.ui.widgets.basics import Button, card, column, label, row
 from llamadial.ui.widgets.dialogs import Dialog

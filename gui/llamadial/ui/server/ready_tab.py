@@ -3,8 +3,8 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from llamadial.app.servers.active_model import ActiveModel, active_model_of
 from llamadial.errors import UserError
+from llamadial.service.servers.active_model import ActiveModel, active_model_of
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Item, column, holder

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout
 
-from llamadial.app.selftest import CHECKS, DEEP_CHECK, RETRIEVAL_CHECKS, Check, SelfTest
-from llamadial.app.servers.active_model import ActiveModel
 from llamadial.server.diagnose.from_log import fix_text
 from llamadial.server.selftest.outcome import CheckResult
+from llamadial.service.servers.active_model import ActiveModel
+from llamadial.service.servers.selftest import CHECKS, DEEP_CHECK, RETRIEVAL_CHECKS, Check, SelfTest
 from llamadial.ui.server.ready_tab import ReadyTab
 from llamadial.ui.theme import Tone
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, check_box, column, label, row, scrolled

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QStackedWidge
 
 from llamadial.app.launch import Target
 from llamadial.app.presets import library
-from llamadial.app.sets import store
-from llamadial.app.sets.exporting import export_set
-from llamadial.app.sets.login import start_at_login
-from llamadial.app.sets.pricing import PricedSet, price_set
-from llamadial.app.sets.starting import start_set
+from llamadial.app.presets import sets as store
 from llamadial.errors import UserError
 from llamadial.fit.neighbour import Neighbour
+from llamadial.service.install import start_at_login
+from llamadial.service.servers.set_exporting import export_set
+from llamadial.service.servers.set_pricing import PricedSet, price_set
+from llamadial.service.servers.sets import start_set
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks

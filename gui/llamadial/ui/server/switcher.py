@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from llamadial.app.servers.pool import Pool
-from llamadial.app.servers.session import Session
+from llamadial.service.servers.pool import Pool
+from llamadial.service.servers.session import Session
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import Button, described, row

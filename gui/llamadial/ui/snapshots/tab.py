@@ -10,13 +10,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from llamadial import paths
-from llamadial.app.servers.active_model import ActiveModel, active_model_of
 from llamadial.base.units import size_text
 from llamadial.errors import UserError
 from llamadial.fit.findings import Fix
 from llamadial.server.api import snapshots
 from llamadial.server.api.snapshots import Slots, Snapshot
 from llamadial.server.facts import Slot
+from llamadial.service.servers.active_model import ActiveModel, active_model_of
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, card, column, combo, holder, label, line_edit, number_box, row

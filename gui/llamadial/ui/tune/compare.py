@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
 
-from llamadial.app.compare import Figures, Pin, differences, figures_of
 from llamadial.app.launch import Target
 from llamadial.base.units import rate_text, size_text, tokens_text
+from llamadial.editor.compare import Figures, Pin, differences, figures_of
 from llamadial.errors import UserError
 from llamadial.fit.speed.turn import Turn, seconds_text
 from llamadial.server.api.benchmark import figure

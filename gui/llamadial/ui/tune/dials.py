@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.models.quants import Variant
+from llamadial.app.host.models.quants import Variant
 from llamadial.base.units import MIB, parse_tokens, size_text, tokens_text
 from llamadial.config.config import Config
 from llamadial.errors import UserError

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget, QWidgetAction
 
-from llamadial.app.models.choices import ModelChoice, matching, model_choices
+from llamadial.app.host.models.choices import ModelChoice, matching, model_choices
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import add_action, column, holder, line_edit
 

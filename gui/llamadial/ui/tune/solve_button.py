@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from llamadial.app.solve import SolverGoal
+from llamadial.app.advise.solve import SolverGoal
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.download_offer import offer_download
 from llamadial.ui.widgets.basics import Button, add_action, row

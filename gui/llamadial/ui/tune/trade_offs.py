@@ -6,7 +6,7 @@ from typing import get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
 
-from llamadial.app.plan import Option
+from llamadial.app.advise.plan import Option
 from llamadial.fit.solver.choice import Label
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.download_offer import offer_download

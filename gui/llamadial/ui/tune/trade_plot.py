@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from llamadial.app.plan import Plan
+from llamadial.app.advise.plan import Plan
 from llamadial.fit.quality import WORDS
 from llamadial.fit.solver.plan import Point
 from llamadial.fit.speed.turn import seconds_text

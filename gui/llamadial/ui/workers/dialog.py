@@ -5,8 +5,8 @@ import asyncio
 from PySide6.QtWidgets import QStackedWidget, QWidget
 from shiboken6 import isValid
 
-from llamadial.app.workers import known
-from llamadial.app.workers.known import Worker
+from llamadial.app.host.workers import known
+from llamadial.app.host.workers.known import Worker
 from llamadial.config.endpoints import DEFAULT_WORKER_PORT
 from llamadial.hardware.cards import CARDS
 from llamadial.ui import theme

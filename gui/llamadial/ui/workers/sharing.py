@@ -4,8 +4,8 @@ import asyncio
 
 from PySide6.QtWidgets import QFrame
 
-from llamadial.app.computer import Computer
-from llamadial.app.workers import sharing
+from llamadial.app.host.computer import Computer
+from llamadial.app.host.workers import sharing
 from llamadial.base.units import size_text
 from llamadial.config.endpoints import DEFAULT_WORKER_PORT
 from llamadial.ui.qt.tasks import Tasks

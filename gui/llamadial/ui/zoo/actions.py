@@ -8,12 +8,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app import renaming
-from llamadial.app.presets import library, locate, refit
+from llamadial.app.advise import refit
+from llamadial.app.presets import library, locate
 from llamadial.app.presets.rating import Judge, other_engines
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.machine import Machine
+from llamadial.service import renaming
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.exporting.dialog import ExportDialog
 from llamadial.ui.importing.consent import ConsentList

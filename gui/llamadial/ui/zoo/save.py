@@ -5,7 +5,7 @@ import asyncio
 import msgspec
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from llamadial.app.measure.results import measurements_of
+from llamadial.app.host.benchmarks import measurements_of
 from llamadial.app.presets import library
 from llamadial.base.units import tokens_text
 from llamadial.models.quants import family_of

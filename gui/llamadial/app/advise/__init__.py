@@ -1,0 +1,1 @@
+"""Advice: the settings for a model, and the model for a job."""

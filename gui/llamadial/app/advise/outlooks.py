@@ -1,0 +1,86 @@
+"""The library's verdicts, kept from one start to the next. Everything blocks."""
+
+import contextlib
+import hashlib
+from dataclasses import replace
+
+import msgspec
+
+from llamadial import __version__, paths
+from llamadial.app.advise.preview import Outlook, local_outlook
+from llamadial.app.host.calibration.overheads import learnt_overheads
+from llamadial.app.host.calibration.speeds import speed_factors
+from llamadial.app.host.settings import SETTINGS
+from llamadial.base.jobs import Job
+from llamadial.base.stored import StoredFile
+from llamadial.errors import UserError
+from llamadial.fit.engine import Engine
+from llamadial.hardware.machine import Machine
+from llamadial.models.gguf import shard_paths
+from llamadial.models.header_cache import stamp_of
+from llamadial.models.library import LocalModel
+
+_CARD_DRIFT_MIB, _RAM_DRIFT_MIB = 256, 4096  # in what other programs hold; a verdict stands until it is more
+_SAVE_EVERY = 50  # new verdicts
+
+
+class _Kept(msgspec.Struct):
+    basis: str = ""  # a digest of all that the verdicts depend on, but the files and what other programs hold
+    card_busy_mib: list[float] = []
+    ram_busy_mib: float = 0
+    outlooks: dict[str, Outlook] = {}  # by a digest of the model's files
+
+
+_FILE = StoredFile("cache/outlooks.json", _Kept)
+
+
+class Outlooks:
+    """Of these models on one machine. Solving a placement takes ten times as long as reading a kept header."""
+
+    def __init__(self, models: list[LocalModel], machine: Machine, engine: Engine) -> None:
+        self._machine, self._engine, self._unsaved = machine, engine, 0
+        self._keys = {model: _key(model) for model in models}
+        now = _Kept(_basis(machine, engine), [gpu.busy_mib for gpu in machine.gpus], machine.ram_busy_mib)
+        kept = _FILE.load()
+        self._kept = kept if _still_holds(kept, now) else now
+        self._kept.outlooks = {key: found for key in self._keys.values() if (found := self._kept.outlooks.get(key))}
+
+    def known(self, model: LocalModel) -> Outlook | None:
+        """Does not block."""
+        return self._kept.outlooks.get(self._keys[model])
+
+    def judge(self, model: LocalModel, job: Job) -> Outlook:
+        """Raises `UserError` for a broken model."""
+        found = self._kept.outlooks[self._keys[model]] = local_outlook(model, self._machine, self._engine, job)
+        self._unsaved += 1
+        if self._unsaved >= _SAVE_EVERY:
+            self.save()
+        return found
+
+    def save(self) -> None:
+        if self._unsaved:
+            self._unsaved = 0
+            with contextlib.suppress(UserError):  # they can be worked out again
+                _FILE.write(self._kept)
+
+
+def _still_holds(kept: _Kept, now: _Kept) -> bool:
+    drifts = (abs(then - mib) for then, mib in zip(kept.card_busy_mib, now.card_busy_mib, strict=False))
+    calm = max(drifts, default=0) <= _CARD_DRIFT_MIB and abs(kept.ram_busy_mib - now.ram_busy_mib) <= _RAM_DRIFT_MIB
+    return kept.basis == now.basis and calm
+
+
+def _basis(machine: Machine, engine: Engine) -> str:
+    idle = replace(machine, gpus=tuple(replace(gpu, busy_mib=0) for gpu in machine.gpus), ram_busy_mib=0)
+    learnt = learnt_overheads(machine.backend), speed_factors(), SETTINGS.load().margin_mib
+    release = __version__, stamp_of(paths.RESOURCES)
+    return _digest(msgspec.to_builtins((release, idle, engine, learnt), order="sorted"))
+
+
+def _key(model: LocalModel) -> str:
+    files = [*shard_paths(model.path), *filter(None, [model.projector])]
+    return _digest((model.problem, [(str(file), stamp_of(file)) for file in files]))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]

@@ -1,0 +1,195 @@
+"""A plan for a launch: the few options worth having, each checked by the user's build and with what it trades."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from llamadial.app.advise.solve import Solved, agreed
+from llamadial.app.host.models.quants import Variant
+from llamadial.app.launch import Launch
+from llamadial.base.jobs import Job
+from llamadial.base.pacing import paced
+from llamadial.base.units import MIB, rate_text, size_text
+from llamadial.config import groups
+from llamadial.config.config import Config, Value
+from llamadial.fit.advice.slots import Intent
+from llamadial.fit.findings import Finding, Fix
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.choice import Label, choose, is_felt
+from llamadial.fit.solver.goals import Solution
+from llamadial.fit.solver.placement import Candidate, best_placement
+from llamadial.fit.solver.plan import FELT, Brief, Point, point_of
+from llamadial.fit.solver.recommendation import delivers, sentence_of, solution_for
+from llamadial.fit.speed.turn import Turn, seconds_text
+
+_LEAST_USUAL_CONTEXT = 16384
+_PLANNED_FOR = frozenset({"does-not-fit", "vram-idle", "vram-spill"})
+_WORTH_ADVICE = 1.25
+_HEADROOM = 1.25  # of a usual context, over its typical turn
+
+
+@dataclass(frozen=True)
+class Option:
+    label: Label
+    launch: Launch
+    point: Point
+    fits: bool  # with the margin, and with all the context that was asked for
+    explanation: str
+    download: Variant | None = None  # its file, when that is not on this PC
+    unchecked: str = ""  # why the build was not asked
+
+    @property
+    def seconds(self) -> float | None:
+        return self.point.seconds if self.point.speeds else None
+
+    @property
+    def figures(self) -> str:
+        return (
+            f"{seconds_text(self.seconds) if self.seconds else 'Unknown time'} a turn, loss {self.point.quality.text}"
+        )
+
+    @property
+    def speeds(self) -> str:
+        """In the turn. Empty when a card's speed is unknown."""
+        if not (speeds := self.point.speeds):
+            return ""
+        return (
+            f"Reads about {rate_text(speeds.prefill.mid)} tokens a second, and writes {rate_text(speeds.decode.mid)}."
+        )
+
+
+@dataclass(frozen=True)
+class Plan:
+    brief: Brief
+    options: tuple[Option, ...]  # the first uses the file that was given
+    frontier: tuple[Point, ...]
+    plain: Point  # the given file with its best cache, against which the first option's trade is told
+
+
+def usual_context(turn: Turn, trained: int) -> int:
+    """For someone who names none: the power of two that holds the turn with room to spare."""
+    needed = int((turn.depth + turn.read + turn.written) * _HEADROOM)
+    return min(max(1 << (needed - 1).bit_length(), _LEAST_USUAL_CONTEXT), trained)
+
+
+def conversation_tokens(launch: Launch) -> int:
+    """What the flags mean one conversation to have."""
+    tokens = Intent.of(launch.scenario, launch.given).tokens(launch.estimate.shape)
+    asked = launch.config.integer("ctx-size", 0) or launch.scenario.model.n_ctx_train
+    return min(tokens or asked, asked)
+
+
+async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), checking: bool = False) -> Plan:
+    """`variants` are the model's quants. The search runs on a thread, and gives way to the window."""
+    if checking:  # what the build says of the given file corrects the whole search
+        solved = await agreed(launch, partial(solution_for, brief))
+        launch = launch.with_scenario(replace(launch.scenario, dry_runs=solved.launch.scenario.dry_runs))
+    found = await paced(partial(_estimated, launch, brief, variants))
+    if not checking:
+        return found
+    options: list[Option] = []
+    for option in found.options:
+        solved = await confirmed(option, brief)
+        point = point_of(solved.launch.scenario, Candidate(solved.launch.given, solved.launch.estimate), brief.turn)
+        option = _option(option.label, solved.launch, point, brief, option.download, options, found.plain)
+        options.append(replace(option, unchecked=solved.unchecked))
+    return replace(found, options=tuple(options))
+
+
+def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[Finding]:
+    """Advice that would only move layers offers the plan instead, and settings that it beats by far get a word."""
+    first = plan.options[0]
+    if not first.fits or first.launch.config == launch.config:
+        return list(findings)
+    fix = Fix("Apply the plan", launch.asked.changes_to(first.launch.asked))
+    advice = [replace(one, fix=fix) if one.id in _PLANNED_FOR else one for one in findings]
+    now = point_of(launch.scenario, Candidate(launch.config, launch.estimate), plan.brief.turn)
+    if now.fits and _PLANNED_FOR.isdisjoint(one.id for one in findings) and is_felt(first.point, now, _WORTH_ADVICE):
+        message = f"With the recommended settings, a turn would take {first.point.seconds / now.seconds:.0%} as long."
+        advice.append(Finding("faster-plan", "info", message, fix))
+    return advice
+
+
+async def confirmed(option: Option, brief: Brief) -> Solved:
+    """The option once the build has dry-run it. Where that shows that it does not fit, it is placed again."""
+
+    def solver(scenario: Scenario, config: Config) -> Solution:
+        found = Candidate(config, option.launch.with_scenario(scenario).estimate)
+        if found.estimate.verdict != "fits":
+            found = best_placement(scenario, config, brief.locked, "n-cpu-ffn" in config.flags)
+        point = point_of(scenario, found, brief.turn)
+        return Solution(*found, point.fits, sentence_of(point, brief), scenario.model)
+
+    return await agreed(option.launch, solver)
+
+
+def _estimated(launch: Launch, brief: Brief, variants: Sequence[Variant], job: Job) -> Plan:
+    model = launch.scenario.model
+    files = {one.layout: one for one in variants}
+    quants = [one for one in files if one.quant != model.quant] if groups.MODEL.isdisjoint(brief.locked) else []
+    choice = choose(launch.scenario, launch.given, brief, quants, partial(job.report, "Planning"))
+    options: list[Option] = []
+    for label, point in choice.options.items():
+        variant, changes = files.get(point.scenario.model), launch.given.changes_to(point.config)
+        if variant and point.scenario.model is not model:
+            changes |= _switching(launch.given, variant)
+        answer = launch.with_scenario(point.scenario).with_flags(changes)
+        absent = variant if variant and variant.where != "disk" else None
+        options.append(_option(label, answer, point, brief, absent, options, choice.plain))
+    return Plan(brief, tuple(options), choice.frontier, choice.plain)
+
+
+def _switching(config: Config, variant: Variant) -> dict[str, Value]:
+    """-hf would also load the repository's projector, which the plan has not counted."""
+    brings_vision = variant.flags["hf-repo"] and config.flags.keys().isdisjoint({"hf-repo", *groups.PROJECTOR})
+    return {**variant.flags, **({"mmproj-auto": False} if brings_vision else {})}
+
+
+def _option(
+    label: Label,
+    launch: Launch,
+    point: Point,
+    brief: Brief,
+    download: Variant | None,
+    before: Sequence[Option],
+    plain: Point,
+) -> Option:
+    point = replace(point, estimate=launch.estimate)
+    sentences = [_trade(point, before[0].point)] if before and before[0].fits else []
+    sentences.append(sentence_of(point, brief))
+    if label == "Recommended" and point.fits:
+        sentences.append(_cache_trade(point, plain))
+    if download:
+        about = "about " * (download.where == "derived")
+        sentences.append(f"Needs a download of {about}{size_text(download.layout.size_bytes / MIB)}.")
+    return Option(label, launch, point, delivers(point, brief), " ".join(sentences), download)
+
+
+def _trade(point: Point, first: Point) -> str:
+    ratio = point.seconds / first.seconds
+    if 1 / FELT < ratio < FELT:
+        time = "About as fast as Recommended"
+    else:
+        time = f"A turn takes {_times(ratio)} as long as Recommended"
+    return f"{time}, with {_loss_text(point, first)}."
+
+
+def _cache_trade(point: Point, plain: Point) -> str:
+    if point.estimate.cache_types == plain.estimate.cache_types:
+        return "It adds no loss for the sake of speed."
+    larger = plain.estimate.cache_types[1]
+    if not plain.fits:
+        return f"It would not fit with {larger}."
+    time = _times(point.seconds / plain.seconds)
+    return f"A turn takes {time} as long as with {larger}, for {_loss_text(point, plain)}."
+
+
+def _loss_text(point: Point, other: Point) -> str:
+    if not other.quality.mid:
+        return f"{point.quality.word} loss"
+    ratio = point.quality.mid / other.quality.mid
+    return "about the same loss" if 1 / FELT < ratio < FELT else f"{_times(ratio)} {'of ' * (ratio < 1)}the loss"
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.0%}" if ratio < 1 else f"{ratio:,.{int(ratio < 10)}f} times"

@@ -1,0 +1,113 @@
+"""How a model would run on a machine, with the plan for a chat: one line for a table of models."""
+
+import contextlib
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+from llamadial.app.launch.scenario import scenario_for
+from llamadial.base.jobs import Job
+from llamadial.base.units import rate_text, tokens_text
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+from llamadial.fit.engine import Engine
+from llamadial.fit.result import HOST, Estimate, Verdict
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.recommendation import completed
+from llamadial.fit.speed.decode import Speed, decode_speed
+from llamadial.fit.speed.turn import USES
+from llamadial.hardware.machine import Machine
+from llamadial.models import hub, library
+from llamadial.models.layout import Layout, load_layout
+
+Place = Literal["gpu", "experts", "partly", "cpu"]
+CONTEXTS = (32768, 8192)  # the first that fits is taken
+_PLACES: dict[Place, str] = {
+    "gpu": "Fits on the GPU",
+    "experts": "Fits, experts in RAM",
+    "partly": "Partly on the CPU",
+    "cpu": "Runs on the CPU",
+}
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """It keeps no layout, so that hundreds cost little memory."""
+
+    config: Config
+    verdict: Verdict
+    place: Place
+    context: int | None  # of one conversation
+    speed: Speed | None
+    explanation: str
+
+    @property
+    def runs(self) -> bool:
+        return self.verdict in ("fits", "tight")
+
+    @property
+    def text(self) -> str:
+        words = {"fits": _PLACES[self.place], "tight": "Barely fits", "over": "Too large", "invalid": "Will not start"}
+        return words[self.verdict]
+
+    @property
+    def context_text(self) -> str:
+        return tokens_text(self.context) if self.runs and self.context else ""
+
+    @property
+    def speed_text(self) -> str:
+        if not self.runs:
+            return ""
+        return f"≈ {rate_text(self.speed.mid)} tok/s" if self.speed else "unknown"
+
+
+def outlook(
+    model: Layout,
+    machine: Machine,
+    engine: Engine,
+    projector: Layout | None,
+    own: Config | None = None,
+    job: Job | None = None,
+) -> Outlook:
+    """With a context that suits most uses, or a short one if that is all that fits. Blocks."""
+    scenario = replace(scenario_for(Config(), machine, engine, model), projector=projector)
+    for context in CONTEXTS:
+        if (found := outlook_at(scenario, context, own, job)).verdict == "fits":
+            break
+    return found
+
+
+def outlook_at(scenario: Scenario, context: int, config: Config | None = None, job: Job | None = None) -> Outlook:
+    context = min(context, scenario.model.n_ctx_train or context)
+    return outlook_of(scenario, (config or Config()).with_flags({"ctx-size": context}), job)
+
+
+def outlook_of(scenario: Scenario, config: Config, job: Job | None = None) -> Outlook:
+    solution = completed(scenario, config, USES["chat"], pause=partial((job or Job()).report, "Planning"))
+    estimate = solution.estimate
+    speed = decode_speed(scenario, solution.config, estimate)
+    place = _place(estimate)
+    return Outlook(solution.config, estimate.verdict, place, estimate.shape.n_ctx_slot, speed, solution.explanation)
+
+
+def local_outlook(
+    model: library.LocalModel, machine: Machine, engine: Engine, job: Job | None = None, own: Config | None = None
+) -> Outlook:
+    """Its `config` is ready to launch. Raises `UserError` for a broken model; a broken projector is left out."""
+    layout, projector = library.inspect(model, job), None
+    with contextlib.suppress(UserError):
+        projector = load_layout(model.projector) if model.projector else None
+    found = outlook(layout, machine, engine, projector, own, job)
+    files = {"model": str(model.path), **({"mmproj": str(model.projector)} if projector else {})}
+    return replace(found, config=Config(files).with_flags(found.config.flags))
+
+
+def remote_outlook(remote: hub.RemoteQuant, machine: Machine, engine: Engine, projector: bool = True) -> Outlook:
+    return outlook(hub.layout(remote), machine, engine, hub.projector_layout(remote) if projector else None)
+
+
+def _place(estimate: Estimate) -> Place:
+    devices = {layer.device for layer in estimate.layers}
+    if HOST in devices or any(layer.divided and layer.experts is None for layer in estimate.layers):
+        return "cpu" if devices == {HOST} else "partly"
+    return "experts" if any(layer.experts == HOST for layer in estimate.layers) else "gpu"

@@ -1,0 +1,146 @@
+"""Someone else's preset for this machine: their context, cache, slots and sampling, with our plan for the rest."""
+
+import asyncio
+import re
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from llamadial.app.advise.solve import agreed
+from llamadial.app.host.settings import SETTINGS
+from llamadial.app.launch import Target, assemble
+from llamadial.app.presets.library import ModelMissing, adopted, build_of, config_of, hardware_of
+from llamadial.app.presets.rating import Judge
+from llamadial.base.units import tokens_text
+from llamadial.config import groups
+from llamadial.config.config import Config
+from llamadial.fit.compat.translate import translated
+from llamadial.fit.engine import Engine
+from llamadial.fit.result import DryRun
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.explain import listed
+from llamadial.fit.solver.goals import Solution
+from llamadial.fit.solver.recommendation import completed
+from llamadial.zoo.diff import Change, changes, settings_of
+from llamadial.zoo.format.listing import Entry
+from llamadial.zoo.format.preset import BuildUsed, Preset
+from llamadial.zoo.store import model_index, user_presets
+from llamadial.zoo.store.private import screened, with_own
+
+SUFFIX = ", re-fitted"
+_QUANT = re.compile(r"\b(UD-)?(I?Q[1-8](_\w+)?|MXFP4\w*|B?F16)\b")  # in a title, where a cache type has a small q
+
+
+@dataclass(frozen=True)
+class Refit:
+    preset: Preset  # not saved yet
+    solution: Solution
+    changes: list[Change]
+
+
+def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[DryRun, ...] = ()) -> Refit:
+    """With `shorten`, the context gives way if no placement holds it. Raises `UserError` for an unknown model.
+
+    If the model's file is not here but another quant of it is, that one is used.
+    """
+    before = settings_of(preset)
+    if judge.finder.files(preset)["model"] is None and (relatives := judge.finder.relatives(preset)):
+        preset = msgspec.structs.replace(preset, model=model_index.identity_of(relatives[0]))
+    engine = judge.engine_for(preset)
+    files = judge.finder.files(preset)
+    if preset.draft and files["draft"] is None:  # the catalogue can stand in for the others
+        raise ModelMissing(preset, "draft")
+    scenario = replace(judge.scenario(preset, files, engine), dry_runs=dry_runs)
+    allowed = screened(preset)[0]
+    intent = _runnable(_intent(allowed.effective(), foreign=not _tuned_here(preset)), engine)
+    solution = completed(scenario, intent, SETTINGS.load().turn, shorten)
+    result = _with_config(preset, allowed, solution.config)
+    changed = changes(before, settings_of(result))
+    if solution.fits:
+        solution = replace(solution, explanation=f"{solution.explanation} {_changes_text(changed)}".strip())
+    name = _retitled(preset.name.removesuffix(SUFFIX)[:160], scenario.model.quant, changed)
+    result = msgspec.structs.replace(
+        result,
+        name=name[:180] + SUFFIX,
+        build=BuildUsed(fork=engine.fork if engine.is_of(preset.build.fork) else None),
+        hardware=hardware_of(scenario.machine),
+        measurements=(),
+        notes=f"Re-fitted from “{preset.name}”. {solution.explanation}",
+    )
+    return Refit(result, solution, changed)
+
+
+async def checked_refit(preset: Preset, judge: Judge, shorten: bool = False) -> Refit:
+    """Like `refit`, and where the files and a build are here, again until the build agrees."""
+    result = await asyncio.to_thread(refit, preset, judge, shorten)
+
+    def solver(scenario: Scenario, config: Config) -> Solution:
+        nonlocal result
+        result = refit(preset, judge, shorten, scenario.dry_runs)
+        return replace(result.solution, config=config_of(result.preset, judge.finder), model=scenario.model)
+
+    if result.solution.fits and None not in judge.finder.files(result.preset).values():
+        target = Target(judge.machine, await build_of(preset))
+        await agreed(await asyncio.to_thread(lambda: assemble(config_of(result.preset, judge.finder), target)), solver)
+    return result
+
+
+def keep(result: Refit) -> Entry:
+    """Save it beside the original. Nothing is replaced, and re-fitting twice makes no second copy."""
+    same = user_presets.find(result.preset.name)
+    if same and settings_of(same.preset) == settings_of(result.preset):
+        return same
+    return user_presets.add([result.preset])[0]
+
+
+def _retitled(name: str, quant: str, changed: list[Change]) -> str:
+    """With the new quant, context and cache in place of the old. A title that names no quant gains the new one."""
+    for one in changed:
+        if one.name == "model":
+            name = _QUANT.sub(quant, name, count=1) if _QUANT.search(name) else f"{name} in {quant}"
+        elif one.name == "--ctx-size" and one.after and one.after.isdigit():
+            name = re.sub(r"\b[0-9]+[kK]\b|\b[0-9]M\b", tokens_text(int(one.after)), name, count=1)
+        elif one.name.startswith("--cache-type-") and one.before:
+            name = name.replace(one.before, one.after or "f16")
+    return name
+
+
+def _changes_text(changed: list[Change]) -> str:
+    """Every change but the placement, which the solution's own sentence tells."""
+    phrases = []
+    for one in changed:
+        if one.name == "model":
+            phrases.append(f"uses your {one.after}, since {one.before} is not on this PC")
+        elif one.name.lstrip("-") not in groups.PLACEMENT | groups.FITTING:
+            was = f" (was {one.before[:40]})" if one.before else ""
+            phrases.append(f"sets {one.name} to {one.after[:40]}{was}" if one.after else f"drops {one.name}")
+    return f"It also {listed(phrases)}." if phrases else ""
+
+
+def _tuned_here(preset: Preset) -> bool:
+    return bool(preset.local and preset.local.build)
+
+
+def _intent(config: Config, foreign: bool) -> Config:
+    """Without what describes the author's cards and CPU."""
+    dropped = groups.PLACEMENT | groups.DEVICES | groups.FITTING | (groups.CPU if foreign else frozenset())
+    env = {name: value for name, value in config.env.items() if not (foreign and name.endswith("_VISIBLE_DEVICES"))}
+    return config.without(dropped).with_env(env)
+
+
+def _runnable(config: Config, engine: Engine) -> Config:
+    """In the build's own words, and with the nearest thing in place of what it lacks, such as a fork's cache type."""
+    config, findings = translated(config, engine)
+    for finding in findings:
+        if finding.severity == "error" and finding.fix:
+            config = config.with_flags(finding.fix.changes)
+    return config
+
+
+def _with_config(preset: Preset, old: Config, new: Config) -> Preset:
+    """Put `new` in the place of `old`. What was held back or withheld stays so."""
+    spent = old.flags.keys() | old.effective().flags.keys()
+    flags = {name: value for name, value in preset.flags.items() if name not in spent}
+    env = Config({}, {name: value for name, value in preset.env.items() if name not in old.env}).effective()
+    flags = {name: value for name, value in env.flags.items() if name not in spent} | flags
+    return with_own(msgspec.structs.replace(adopted(preset, Config()), flags=flags, env=dict(env.env)), new)

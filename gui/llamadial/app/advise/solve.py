@@ -1,0 +1,87 @@
+"""Runs the solver for a launch, and again until the user's build agrees with the answer."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from llamadial.app.host.models.quants import Variant
+from llamadial.app.launch import Launch
+from llamadial.app.launch.dry_run import Unchecked, check
+from llamadial.config.config import Config
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver import goals
+from llamadial.fit.solver.explain import placement_text, spare_text
+
+SolverGoal = Literal["speed", "context", "quant"]
+Solver = Callable[[Scenario, Config], goals.Solution]
+
+_ROUNDS = 6
+
+
+@dataclass(frozen=True)
+class Solved:
+    launch: Launch  # when it does not fit, the nearest that was found
+    fits: bool
+    explanation: str
+    unchecked: str = ""  # why the build was not asked
+
+
+async def solve(
+    launch: Launch,
+    goal: SolverGoal = "speed",
+    locked: Collection[str] = (),
+    min_tps: float | None = None,
+    variants: Sequence[Variant] = (),
+    checking: bool = True,
+) -> Solved:
+    """`variants` are the quants to choose from."""
+
+    def solver(scenario: Scenario, config: Config) -> goals.Solution:
+        if goal == "speed":
+            return goals.fastest_placement(scenario, config, locked)
+        if goal == "context":
+            return goals.longest_context(scenario, config, locked, min_tps)
+        solution = goals.best_quant(scenario, config, [one.layout for one in variants], locked, min_tps)
+        chosen = next((one for one in variants if one.layout is solution.model), None)
+        if chosen is None or chosen.layout.quant == scenario.model.quant:
+            return solution
+        note = "" if chosen.where == "disk" else " That file is not on disk."
+        return replace(
+            solution, config=solution.config.with_flags(chosen.flags), explanation=solution.explanation + note
+        )
+
+    if checking and goal == "quant":  # the answer may be a file that is not here, so learn from the one that is
+        with contextlib.suppress(Unchecked):
+            launch = await check(launch)
+    return await agreed(launch, solver, checking)
+
+
+async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> Solved:
+    """Each answer is dry-run, which corrects the scenario, until the solver gives one that has been."""
+    scenario, given, checked = launch.scenario, launch.given, []
+    for _ in range(_ROUNDS):
+        solution = await asyncio.to_thread(solver, scenario, given)
+        answer = launch.with_scenario(replace(scenario, model=solution.model))
+        answer = answer.with_flags(given.changes_to(solution.config))
+        if answer.estimate.problem:
+            return _refused(answer)
+        solved = Solved(answer, solution.fits and answer.estimate.verdict == "fits", solution.explanation)
+        if not checking or answer.estimate.grade != "estimated":
+            return solved
+        try:
+            checked.append(answer := await check(answer))
+        except Unchecked as why:
+            return replace(solved, unchecked=str(why))
+        if answer.estimate.problem:
+            return _refused(answer)
+        scenario = replace(scenario, dry_runs=answer.scenario.dry_runs)
+    answer = next((one for one in reversed(checked) if one.estimate.verdict == "fits"), checked[-1])
+    about = answer.scenario, answer.estimate
+    fits = solution.fits and answer.estimate.verdict == "fits"
+    return Solved(answer, fits, f"Puts {placement_text(*about)}; {spare_text(*about)}.")
+
+
+def _refused(launch: Launch) -> Solved:
+    return Solved(launch, False, goals.refusal_text(launch.estimate))

@@ -1,0 +1,141 @@
+"""Benchmark results, each kept with the configuration, build and hardware that gave it."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from llamadial.app.host.calibration.speeds import Calibration, forget_calibration, keep_calibration
+from llamadial.base.stored import StoredFile
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+from llamadial.server.api.benchmark import Run, Spread
+from llamadial.zoo.format.preset import Hardware, Measurement
+
+log = logging.getLogger(__name__)
+KEPT = 500
+
+
+@dataclass(frozen=True)
+class Point:
+    """The repeated runs at one depth."""
+
+    depth: int
+    runs: int
+    prefill_tps: Spread
+    decode_tps: Spread
+    first_token_seconds: Spread
+    draft_acceptance: float | None
+
+
+class Result(msgspec.Struct, frozen=True):
+    id: str
+    time: float  # `time.time()`
+    title: str
+    flags: dict[str, str] = {}  # empty for a server that we did not start
+    env: dict[str, str] = {}
+    build: str | None = None
+    hardware: Hardware = Hardware()
+    tokens: int = 0  # generated in each run
+    runs: tuple[Run, ...] = ()
+    peak_vram_mib: tuple[float | None, ...] = ()  # the server's, on each card of `hardware`
+    complete: bool = False
+
+    @property
+    def config(self) -> Config:
+        return Config(self.flags, self.env)
+
+    @property
+    def when(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time))
+
+    @property
+    def setting(self) -> str:
+        """`RTX 4060 Ti, b11434, 2026-12-25 14:03`."""
+        hardware = self.hardware.label or ("CPU" if self.hardware.backend == "cpu" else None)
+        return ", ".join(filter(None, (hardware, self.build, self.when)))
+
+    @property
+    def points(self) -> list[Point]:
+        points = []
+        for depth in sorted({run.depth for run in self.runs}):
+            runs = [run for run in self.runs if run.depth == depth]
+            shares = [run.draft_acceptance for run in runs if run.draft_acceptance is not None]
+            point = Point(
+                depth,
+                len(runs),
+                Spread.of(run.prefill_tps for run in runs),
+                Spread.of(run.decode_tps for run in runs),
+                Spread.of(run.first_token_seconds for run in runs),
+                Spread.of(shares).median if shares else None,
+            )
+            points.append(point)
+        return points
+
+    def measurements(self) -> list[Measurement]:
+        """As a preset holds them."""
+        peaks = tuple(round(mib) for mib in self.peak_vram_mib if mib is not None)
+        return [
+            Measurement(
+                kind="measured",
+                decode_tps=round(point.decode_tps.median, 1),
+                prefill_tps=round(point.prefill_tps.median, 1),
+                depth=point.depth,
+                first_token_seconds=round(point.first_token_seconds.median, 2),
+                vram_mib=peaks if len(peaks) == len(self.peak_vram_mib) else (),
+                date=self.when[:10],
+                note=f"Median of {point.runs} × {self.tokens} generated tokens.",
+            )
+            for point in self.points
+        ]
+
+
+class _Results(msgspec.Struct):
+    results: list[Result] = []
+
+
+_RESULTS = StoredFile("benchmarks.json", _Results)
+
+
+def kept_results() -> list[Result]:
+    """The latest first."""
+    return _RESULTS.load().results
+
+
+def keep_result(result: Result, calibration: Calibration | None = None) -> None:
+    if calibration:
+        keep_calibration(calibration)
+    with _RESULTS.edit() as kept:
+        others = (other for other in kept.results if other.id != result.id)
+        kept.results = sorted([result, *others], key=lambda one: -one.time)[:KEPT]
+
+
+def forget_result(result: Result) -> Calibration | None:
+    """With what it taught the speed prediction, which is returned so that `keep_result` can undo this."""
+    with _RESULTS.edit() as kept:
+        kept.results = [other for other in kept.results if other.id != result.id]
+    return forget_calibration(result.id)
+
+
+def measurements_of(launched: Config, running_vram_mib: Sequence[float | None] = ()) -> list[Measurement]:
+    """For a preset: from the latest benchmark of exactly this launch, or else what it holds on each card as it runs."""
+    if benchmark := next((result for result in kept_results() if result.config == launched), None):
+        return benchmark.measurements()
+    held = tuple(round(mib) for mib in running_vram_mib if mib is not None)
+    known = any(held) and len(held) == len(running_vram_mib)
+    return [Measurement(kind="measured", vram_mib=held, date=time.strftime("%Y-%m-%d"))] if known else []
+
+
+async def saving(save: Callable[..., object], *arguments: object) -> None:
+    """Save what has been measured. A cancel waits for that, and a full disk is a warning, not the end of the work."""
+    work = asyncio.ensure_future(asyncio.to_thread(save, *arguments))
+    try:
+        await asyncio.wait([work])
+    finally:
+        try:
+            await work
+        except UserError as error:
+            log.warning("%s", error)

@@ -1,0 +1,69 @@
+"""The llama.cpp builds on this machine, and which one to use."""
+
+import contextlib
+import os
+import shutil
+from pathlib import Path
+
+from llamadial.app.host.settings import SETTINGS, NamedBuild
+from llamadial.errors import UserError
+from llamadial.server.builds.probe import UNIFIED, Build, probe
+
+NO_BUILD = "No llama-server was found. Install one with “llamadial engine install”, or set LLAMADIAL_SERVER."
+
+
+def known_builds() -> list[NamedBuild]:
+    """The default first: the one chosen in the settings, else LLAMADIAL_SERVER, else the first added, else PATH's."""
+    settings = SETTINGS.load()
+    builds = list(settings.builds)
+    if named := os.environ.get("LLAMADIAL_SERVER", "").strip('"'):
+        path = server_in(named) or shutil.which(named) or named
+        same = next((build for build in builds if _same_file(build.path, path)), None)
+        builds = [same or NamedBuild("LLAMADIAL_SERVER", path), *(build for build in builds if build is not same)]
+    if (found := server_in(None)) and not any(_same_file(build.path, found) for build in builds):
+        builds.append(NamedBuild("PATH", found))
+    return sorted(builds, key=lambda build: build.name != settings.default_build)
+
+
+def server_in(folder: str | None) -> str | None:
+    """Its llama-server, or else its `llama`, unless that is Meta's Python tool of the same name. None means PATH."""
+    if found := shutil.which("llama-server", path=folder):
+        return found
+    with contextlib.suppress(OSError):
+        if (found := shutil.which(UNIFIED, path=folder)) and Path(found).parent.name != "Scripts":  # pip's, on Windows
+            with Path(found).open("rb") as file:
+                return None if b"python" in file.readline(256) else found
+    return None
+
+
+async def open_build(name: str | None = None) -> Build | None:
+    """The build of this name, or the default; None when there is none at all."""
+    builds = known_builds()
+    if name is not None:
+        names = ", ".join(build.name for build in builds)
+        builds = [build for build in builds if build.name == name]
+        if not builds:
+            raise UserError(f"No build is named “{name}”. " + (f"There is: {names}." if names else NO_BUILD))
+    return await _probe(builds[0]) if builds else None
+
+
+async def build_for(fork: str | None) -> Build | None:
+    """The first working build of this fork, if there is one. With no fork, the default."""
+    if fork is None:
+        return await open_build()
+    for named in known_builds():
+        try:
+            build = await _probe(named)
+        except UserError:
+            continue
+        if build.engine.is_of(fork):
+            return build
+    return None
+
+
+async def _probe(named: NamedBuild) -> Build:
+    return await probe(named.name, named.path, named.env, named.fork)
+
+
+def _same_file(one: str, other: str) -> bool:
+    return Path(one).resolve() == Path(other).resolve()

@@ -1,0 +1,135 @@
+"""Installing and updating llama.cpp."""
+
+import asyncio
+import contextlib
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from llamadial.app.host.builds import registry
+from llamadial.app.host.builds.discovery import known_builds
+from llamadial.app.host.builds.registry import Copy, Installed
+from llamadial.base.jobs import Job
+from llamadial.errors import UserError
+from llamadial.hardware.monitor import Monitor
+from llamadial.server.builds.install import conda, releases
+from llamadial.server.builds.install.offer import Offer, build_number
+from llamadial.server.builds.install.target import BACKENDS, Platform, detect
+from llamadial.server.builds.probe import Build, probe
+
+SOURCES = {"official": releases.offer, "conda-forge": conda.offer}
+_BLIND = {
+    "cuda": "It may need a newer NVIDIA driver.",
+    "rocm": "It needs the ROCm runtime that it was built for.",
+    "vulkan": "Install or update the card’s Vulkan driver.",
+}
+
+
+class _Unfit(UserError):
+    """A build that does not run here, or does not see the GPU."""
+
+    def __init__(self, backend: str, message: str) -> None:
+        super().__init__(message)
+        self.backend = backend
+
+
+@dataclass(frozen=True)
+class Outcome:
+    build: Build
+    installed: Installed
+    changed: bool = True
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        what = f"llama.cpp {self.installed.current.version} ({BACKENDS[self.installed.backend]})"
+        cards = ", ".join(device.name for device in self.build.devices)
+        state = f"is installed as “{self.build.name}”" if self.changed else "is up to date"
+        return f"{what} {state}. " + (f"It sees {cards}." if cards else "It runs on the CPU.")
+
+
+def this_platform() -> Platform:
+    return detect(card.name for card in Monitor().sample().gpus)
+
+
+async def install(
+    job: Job, source: str | None = None, backend: str | None = None, version: str | None = None, name: str | None = None
+) -> Outcome:
+    """With no source, the official release, or conda-forge's if that fails. With no backend, what suits the machine."""
+    target = await asyncio.to_thread(this_platform)
+    target = replace(target, backends=(backend,)) if backend else target
+    name = name and registry.checked_name(name)
+    failures: list[str] = []
+    with registry.alone():
+        for tried in [source] if source else SOURCES:
+            try:
+                outcome = await _install_best(job, tried, target, version, name)
+            except UserError as error:
+                failures.append(str(error))
+            else:
+                notes = [f"conda-forge’s build was taken, as the official one failed. {why}" for why in failures]
+                return replace(outcome, warnings=(*outcome.warnings, *notes))
+    raise UserError(" ".join(dict.fromkeys(failures)))
+
+
+async def update(name: str, job: Job) -> Outcome:
+    before = registry.own(name)
+    return await install(job, before.source, before.backend, name=name)
+
+
+async def _install_best(job: Job, source: str, target: Platform, version: str | None, name: str | None) -> Outcome:
+    """CUDA and ROCm depend on more than a graphics driver, so where they fail, Vulkan is tried."""
+    try:
+        return await _install(job, source, target, version, name)
+    except _Unfit as error:
+        if not _gives_way(error.backend, target):
+            raise
+        outcome = await _install(job, source, replace(target, backends=("vulkan",)), version, name)
+        return replace(outcome, warnings=(*outcome.warnings, f"The Vulkan build was taken instead. {error}"))
+
+
+def _gives_way(backend: str, target: Platform) -> bool:
+    return backend in ("cuda", "rocm") and "vulkan" in target.backends
+
+
+async def _install(job: Job, source: str, target: Platform, version: str | None, name: str | None) -> Outcome:
+    job.report("Asking conda-forge for llama.cpp" if source == "conda-forge" else "Asking GitHub for llama.cpp")
+    offer = await SOURCES[source](target, version)
+    name = name or f"{source}-{offer.backend}"
+    before, named = registry.installed().get(name), next((one for one in known_builds() if one.name == name), None)
+    if named and not before:
+        raise UserError(f"There is already a build named “{name}”. Choose another name.")
+    env, working = named.env if named else {}, None
+    if before:
+        with contextlib.suppress(UserError):
+            working = await probe(name, before.current.path, env)
+        older = not version and 0 < build_number(offer.version) < build_number(before.current.version)
+        same_kind = (before.source, before.backend) == (source, offer.backend)
+        if working and same_kind and (older or offer.version == before.current.version):
+            return Outcome(working, before, changed=False)
+    must_see = bool(working and working.devices) or _gives_way(offer.backend, target)
+    build = await _place(job, offer, name, env, must_see)
+    now = Installed(source, offer.backend, Copy(offer.version, str(build.path)), before.current if before else None)
+    await asyncio.to_thread(registry.record, name, now)
+    await asyncio.to_thread(registry.sweep)
+    blind = offer.backend != "cpu" and not build.devices
+    return Outcome(build, now, warnings=(f"This build cannot see your GPU. {_BLIND[offer.backend]}",) if blind else ())
+
+
+async def _place(job: Job, offer: Offer, name: str, env: Mapping[str, str], must_see: bool) -> Build:
+    """Install into a new folder, which nothing points at until the build in it has run."""
+    folder = await asyncio.to_thread(registry.new_folder, offer.backend)
+    try:
+        path = await offer.install(folder, job)
+        job.report("Checking that it runs and sees the GPU")
+        try:
+            build = await probe(name, path, env)
+        except UserError as error:
+            raise _Unfit(offer.backend, str(error)) from error
+        if must_see and offer.backend != "cpu" and not build.devices:
+            what = f"The {BACKENDS[offer.backend]} build of {offer.version}"
+            raise _Unfit(offer.backend, f"{what} cannot see your GPU, so it was not kept. {_BLIND[offer.backend]}")
+    except BaseException:
+        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+        raise
+    return build

@@ -1,0 +1,230 @@
+"""Several named builds side by side: adding, changing and removing them, and the record of those that we installed."""
+
+import asyncio
+import contextlib
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from llamadial import paths
+from llamadial.app.host.builds.discovery import known_builds, server_in
+from llamadial.app.host.settings import SETTINGS, NamedBuild
+from llamadial.base.files import reason
+from llamadial.base.stored import StoredFile
+from llamadial.errors import UserError
+from llamadial.server.builds.probe import Build, Device, probe
+
+_FOUND = ("PATH", "LLAMADIAL_SERVER")  # the names of builds that are not in the settings
+
+
+class Copy(msgspec.Struct, frozen=True):
+    version: str
+    path: str  # its llama-server
+
+
+class Installed(msgspec.Struct, frozen=True):
+    source: str
+    backend: str
+    current: Copy
+    previous: Copy | None = None
+
+
+class Installs(msgspec.Struct):
+    builds: dict[str, Installed] = {}  # by name
+    folders: set[str] = set()  # those in `root` that we made, and so the only ones that we may delete
+
+    def __post_init__(self) -> None:
+        ours = (path.relative_to(root()) for path in self.binaries() if path.parent.is_relative_to(root()))
+        self.folders |= {path.parts[0] for path in ours}
+
+    def binaries(self) -> list[Path]:
+        return [Path(copy.path) for one in self.builds.values() for copy in (one.current, one.previous) if copy]
+
+
+INSTALLS = StoredFile("engines.json", Installs)
+
+
+@dataclass(frozen=True)
+class BuildEntry:
+    named: NamedBuild
+    installed: Installed | None = None
+    build: Build | None = None
+    problem: str | None = None  # why it does not run
+
+    @property
+    def saved(self) -> bool:
+        return self.named.name not in _FOUND
+
+    @property
+    def version(self) -> str | None:
+        """As it was installed, since conda-forge's builds do not know their own number."""
+        return self.installed.current.version if self.installed else self.build.version if self.build else None
+
+    @property
+    def previous_version(self) -> str | None:
+        return self.installed.previous.version if self.installed and self.installed.previous else None
+
+    @property
+    def fork(self) -> str | None:
+        return self.build.engine.fork if self.build else self.named.fork
+
+    @property
+    def devices(self) -> tuple[Device, ...]:
+        return self.build.devices if self.build else ()
+
+
+async def entries() -> list[BuildEntry]:
+    """Of every known build, the default first."""
+    ours, found = await asyncio.to_thread(installed), []
+    for named in await asyncio.to_thread(known_builds):
+        try:
+            found.append(
+                BuildEntry(named, ours.get(named.name), await probe(named.name, named.path, named.env, named.fork))
+            )
+        except UserError as error:
+            found.append(BuildEntry(named, ours.get(named.name), problem=str(error)))
+    return found
+
+
+def installed() -> dict[str, Installed]:
+    """The builds that we installed and that the settings still point at."""
+    named = {(build.name, build.path) for build in SETTINGS.load().builds}
+    return {name: one for name, one in INSTALLS.load().builds.items() if (name, one.current.path) in named}
+
+
+def own(name: str) -> Installed:
+    if found := installed().get(name):
+        return found
+    if name in [build.name for build in known_builds()]:
+        raise UserError(f"“{name}” was not installed by Llamadial, so its versions are yours to manage.")
+    raise _unknown(name)
+
+
+async def save(named: NamedBuild, replacing: str | None = None) -> Build:
+    """Add a build, or change the one named `replacing`, once it has been seen to run."""
+    typed = named.path.strip().strip('"')
+    path = server_in(typed) or typed  # its folder will do
+    build = await probe(checked_name(named.name), path, named.env, named.fork)
+    await asyncio.to_thread(_save, NamedBuild(build.name, str(build.path), named.env, named.fork), replacing)
+    return build
+
+
+def make_default(name: str) -> None:
+    if name not in [build.name for build in known_builds()]:
+        raise _unknown(name)
+    with SETTINGS.edit() as settings:
+        settings.default_build = name
+
+
+def go_back(name: str) -> Installed:
+    """Swap with the version before the last update, so that doing it again undoes it."""
+    now = own(name)
+    if now.previous is None or not Path(now.previous.path).is_file():
+        raise UserError(f"“{name}” has no earlier version to go back to.")
+    with alone():
+        record(name, swapped := msgspec.structs.replace(now, current=now.previous, previous=now.current))
+    return swapped
+
+
+def remove(name: str) -> None:
+    """Forget a build. Its files are deleted only if we installed them."""
+    with alone():
+        with SETTINGS.edit() as settings:
+            if name not in [build.name for build in settings.builds]:
+                raise _unknown(name)
+            settings.builds = [build for build in settings.builds if build.name != name]
+            settings.default_build = None if settings.default_build == name else settings.default_build
+        with INSTALLS.edit() as installs:
+            installs.builds.pop(name, None)
+        sweep()
+
+
+def record(name: str, now: Installed) -> None:
+    with INSTALLS.edit() as installs, SETTINGS.edit() as settings:
+        installs.builds[name] = now
+        named = {build.name: build for build in settings.builds}
+        named[name] = msgspec.structs.replace(named.get(name, NamedBuild(name, "")), path=now.current.path)
+        settings.builds = list(named.values())
+
+
+def new_folder(backend: str) -> Path:
+    """An empty folder to install into, recorded as ours."""
+    with INSTALLS.edit() as installs:
+        try:
+            root().mkdir(parents=True, exist_ok=True)
+            folder = Path(tempfile.mkdtemp(prefix=f"{backend}-", dir=root()))
+        except OSError as error:
+            raise UserError(f"Cannot install into {root()}: {reason(error)}.") from error
+        installs.folders.add(folder.name)
+    return folder
+
+
+def sweep() -> None:
+    """Delete the folders of ours that nothing points at: old versions, and what a killed install left."""
+    with INSTALLS.edit() as installs:
+        used = [*installs.binaries(), *(Path(build.path) for build in known_builds())]
+        for folder in root().glob("*"):
+            if folder.name in installs.folders and not any(folder.name in path.parts for path in used):
+                shutil.rmtree(folder, ignore_errors=True)
+        installs.folders &= {folder.name for folder in root().glob("*")}
+
+
+@contextlib.contextmanager
+def alone() -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(paths.home() / "install.lock", blocking=False)
+    try:
+        paths.home().mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout as error:
+        raise UserError("llama.cpp is being installed already. Wait for that to finish.") from error
+    except OSError as error:
+        raise UserError(f"Cannot write to {paths.home()}: {reason(error)}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def root() -> Path:
+    return paths.home() / "engines"
+
+
+def checked_name(name: str) -> str:
+    name = name.strip()
+    if not 0 < len(name) <= 60 or not name.isprintable() or name in _FOUND:
+        raise UserError("A build’s name has 1 to 60 characters, and is neither PATH nor LLAMADIAL_SERVER.")
+    return name
+
+
+def parse_env(text: str) -> dict[str, str]:
+    """One `NAME=value` a line."""
+    env = {}
+    for line in filter(None, map(str.strip, text.splitlines())):
+        if not (match := re.fullmatch(r"(?:export |set )?([A-Za-z_][A-Za-z0-9_]*) ?= ?([\"']?)([^\0]*)\2", line)):
+            raise UserError(f"“{line[:60]}” is not an environment variable. Write it like NAME=value.")
+        env[match[1]] = match[3]
+    return env
+
+
+def _save(named: NamedBuild, replacing: str | None) -> None:
+    with INSTALLS.edit() as installs, SETTINGS.edit() as settings:
+        names = [build.name for build in settings.builds]
+        if named.name in names and named.name != replacing:
+            raise UserError(f"There is already a build named “{named.name}”. Choose another name.")
+        place = names.index(replacing) if replacing in names else len(names)
+        settings.builds[place : place + 1] = [named]
+        if replacing and settings.default_build == replacing:
+            settings.default_build = named.name
+        if replacing in installs.builds:
+            installs.builds[named.name] = installs.builds.pop(replacing)
+
+
+def _unknown(name: str) -> UserError:
+    return UserError(f"No saved build is named “{name}”.")

@@ -1,0 +1,103 @@
+"""This PC as the app knows it now: the settings, the builds, the cards, and what other programs hold of them."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+
+from llamadial.app.host.builds.discovery import known_builds, open_build
+from llamadial.app.host.machine import this_machine
+from llamadial.app.host.settings import SETTINGS, NamedBuild
+from llamadial.app.host.workers.known import Worker, forget, known_workers, look_up
+from llamadial.app.host.workers.sharing import Sharing
+from llamadial.base.events import Event
+from llamadial.errors import UserError
+from llamadial.fit.engine import Engine
+from llamadial.hardware.machine import Machine
+from llamadial.hardware.monitor import Monitor
+from llamadial.hardware.sample import Sample
+from llamadial.server.builds.probe import Build
+
+log = logging.getLogger(__name__)
+
+
+class Computer:
+    def __init__(self, monitor: Monitor, server_pids: Callable[[], list[int]]) -> None:
+        self.settings = SETTINGS.load()
+        self.builds: list[NamedBuild] = []
+        self.build: Build | None = None
+        self.chosen_build: str | None = None  # a preset's, in use instead of the default
+        self.sample: Sample | None = None
+        self.machine = Machine()
+        self.workers: dict[str, Worker] = {}  # the listed ones, and those that have been asked and never answered
+        self.sharing = Sharing()
+        self.changed: Event[[]] = Event()
+        self._monitor, self._server_pids = monitor, server_pids
+
+    @property
+    def engine(self) -> Engine:
+        return self.build.engine if self.build else Engine()
+
+    async def refresh_builds(self) -> None:
+        """Read the settings and the builds again, and use the chosen or the default one."""
+        self.settings = await asyncio.to_thread(SETTINGS.load)
+        before, self.builds = self.builds, await asyncio.to_thread(known_builds)
+        if before and before[:1] != self.builds[:1]:  # a new default
+            self.chosen_build = None
+        try:
+            known = any(build.name == self.chosen_build for build in self.builds)
+            self.build = await open_build(self.chosen_build if known else None)
+        except UserError as error:
+            self.build = None
+            log.error("%s", error)
+        self.workers |= await asyncio.to_thread(known_workers)
+        self.machine = await self.read_machine(self.build)
+        self.changed.emit()
+
+    async def choose_build(self, name: str, as_default: bool = False) -> None:
+        self.chosen_build = None if as_default else name
+        await (self.change_settings(default_build=name) if as_default else self.refresh_builds())
+
+    async def change_settings(self, **changes: object) -> None:
+        def save() -> None:
+            with SETTINGS.edit() as settings:
+                for name, value in changes.items():
+                    setattr(settings, name, value)
+
+        await asyncio.to_thread(save)
+        await self.refresh_builds()
+
+    async def refresh_machine(self) -> None:
+        """Take up what other programs hold now, unless it has hardly changed."""
+        build = self.build
+        machine = await self.read_machine(build)
+        if build is self.build and _differs(machine, self.machine):
+            self.machine = machine
+            self.changed.emit()
+
+    async def refresh_workers(self, endpoints: Iterable[str] = (), retime: bool = False) -> None:
+        """Read the list of workers again, and ask these for their cards. One that is removed meanwhile stays so."""
+        before = set(self.workers)
+        asked = await asyncio.to_thread(look_up, endpoints, self.build, retime)
+        listed = await asyncio.to_thread(known_workers)
+        removed = before - self.workers.keys()
+        workers = {name: worker for name, worker in (self.workers | asked | listed).items() if name not in removed}
+        if workers != self.workers:
+            self.workers = workers
+            self.changed.emit()
+
+    async def forget_worker(self, endpoint: str) -> None:
+        await asyncio.to_thread(forget, endpoint)
+        self.workers.pop(endpoint, None)
+        self.changed.emit()
+
+    async def read_machine(self, build: Build | None) -> Machine:
+        """As this build sees it, less our own servers: those that a launch leaves running are its neighbours."""
+        self.sample = await asyncio.to_thread(self._monitor.sample, *self._server_pids())
+        return await asyncio.to_thread(this_machine, build, self.sample)
+
+
+def _differs(new: Machine, old: Machine) -> bool:
+    if [gpu.name for gpu in new.gpus] != [gpu.name for gpu in old.gpus]:
+        return True
+    moved = (abs(one.busy_mib - other.busy_mib) > 16 for one, other in zip(new.gpus, old.gpus, strict=True))
+    return any(moved) or abs(new.ram_busy_mib - old.ram_busy_mib) > 512

@@ -1,0 +1,86 @@
+"""This machine as an estimate sees it: the build's devices, in its order, with the monitor's figures."""
+
+import asyncio
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import psutil
+
+from llamadial.app.host.calibration.speeds import ram_bandwidth
+from llamadial.errors import UserError
+from llamadial.hardware.cards import gpu_named
+from llamadial.hardware.identity import backend_of, in_backend_order, matched, vendor_of
+from llamadial.hardware.machine import DEVICE_PREFIX, VISIBLE_DEVICES, Backend, Gpu, Machine
+from llamadial.hardware.monitor import Monitor
+from llamadial.hardware.sample import GpuSample, Sample, Specs
+from llamadial.server.builds.probe import Build, Device, list_devices
+
+_BACKENDS = {prefix: backend for backend, prefix in DEVICE_PREFIX.items()}
+
+
+def this_machine(build: Build | None, sample: Sample, addresses: Mapping[str, str] | None = None) -> Machine:
+    """What our own server holds is not busy, since a launch replaces it.
+
+    `addresses` are the PCI addresses of devices, by id, where a log has told them.
+    """
+    if build is None:
+        backend, cards = _likely_cards(sample.gpus)
+        pairs: list[tuple[GpuSample, GpuSample | None]] = [(card, card) for card in cards]
+    else:
+        listed = [replace(device, pci=(addresses or {}).get(device.id)) for device in _listed(build.devices)]
+        backend = _BACKENDS.get(backend_of(listed[0].id), "vulkan") if listed else "cuda"
+        stand_ins = {card.id: card for card in sample.gpus}  # what `Monitor.fall_back_on` reports keeps its id
+        found = matched([device for device in listed if device.id not in stand_ins], sample.gpus, _env(build))
+        pairs = [(device, (stand_ins | found).get(device.id)) for device in listed]
+    gpus = tuple(_gpu(device, card) for device, card in pairs)
+    ram, busy = sample.ram_total_mib, sample.ram_used_mib - (sample.server_private_mib or 0)
+    if all(gpu.integrated for gpu in gpus):  # beside a discrete card, llama.cpp leaves an integrated one alone
+        for card in (card for _, card in pairs if card and card.integrated):
+            # The firmware's share of RAM, which the system does not count, can hold a model too.
+            ram += card.total_mib - card.in_ram_mib
+            busy += (card.used_mib or 0) - card.in_ram_used_mib - (card.server_mib or 0)
+    visible = build.env.get(VISIBLE_DEVICES[backend]) if build else None
+    return Machine(gpus, backend, ram, max(0, busy), ram_bandwidth(), psutil.cpu_count(logical=False), visible=visible)
+
+
+async def relist_unwatched(monitor: Monitor, build: Build) -> None:
+    """Have the build list its devices again, if one of them has no live source. Worth doing after a load or a stop."""
+    if await asyncio.to_thread(monitor.unwatched, _listed(build.devices), _env(build)):
+        try:
+            monitor.fall_back_on(_listed(await list_devices(build)), _env(build))
+        except UserError:
+            monitor.fall_back_on((), {})
+
+
+def _env(build: Build) -> dict[str, str]:
+    return {**os.environ, **build.env}
+
+
+def _listed(devices: Sequence[Device]) -> list[GpuSample]:
+    """The cards of the first backend: a build with two lists a card under each, and uses it under the first."""
+    cards = [device for device in devices if device.total_mib and backend_of(device.id) != "RPC"]
+    return [
+        GpuSample(device.id, device.name, device.total_mib, max(0, device.total_mib - device.free_mib))
+        for device in cards
+        if backend_of(device.id) == backend_of(cards[0].id)
+    ]
+
+
+def _likely_cards(cards: Sequence[GpuSample]) -> tuple[Backend, list[GpuSample]]:
+    """What the build that suits this machine would use."""
+    if not cards or any(vendor_of(card.name) == "nvidia" for card in cards):
+        return "cuda", in_backend_order(cards, "CUDA", os.environ)
+    return "vulkan", [card for card in cards if not card.integrated] or list(cards)
+
+
+def _gpu(device: GpuSample, card: GpuSample | None) -> Gpu:
+    live = card if card and card.used_mib is not None else device
+    busy = max(0, (live.used_mib or 0) - (live.server_mib or 0))
+    gpu = gpu_named(device.name, live.total_mib, busy)
+    if gpu.integrated or live.integrated:  # how much of the RAM it may use is the backend's to say
+        gpu = replace(gpu, total_mib=device.total_mib, integrated=True)
+    specs = card.specs if card else Specs()
+    if not gpu.bandwidth and (bandwidth := ram_bandwidth() if gpu.integrated else specs.bandwidth):
+        gpu = replace(gpu, bandwidth=bandwidth, tflops=specs.tflops, generation=specs.generation, derived=True)
+    return replace(gpu, monitor_id=card.id if card else device.id, pcie=specs.pcie or gpu.pcie)

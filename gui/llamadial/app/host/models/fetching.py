@@ -1,0 +1,102 @@
+"""The hub's files that a configuration names and this PC lacks. All of it blocks.
+
+llama-server is not left to resolve `-hf`: where a repository holds a preset.ini, it loads no model and obeys that file
+instead, whatever it sets (`common_download_get_hf_plan`).
+"""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import replace
+
+from llamadial.app.host.models.quants import localized, with_draft, with_file
+from llamadial.base import web
+from llamadial.base.jobs import Job
+from llamadial.base.units import MIB, size_text
+from llamadial.config import groups
+from llamadial.config.config import Config
+from llamadial.errors import UserError
+from llamadial.fit.drafting import draft_repo_methods, wanted_sidecars
+from llamadial.models import hub
+from llamadial.models.download import download, local_path
+
+Say = Callable[[str], object]
+_FILE_FLAGS = {"hf-repo": "hf-file", "spec-draft-hf": "spec-draft-model"}
+
+
+def fetched(config: Config, job: Job, say: Say) -> Config:
+    """Download what the user has asked for with -hf and -hfd, and name the files instead."""
+    asked, config = config, localized(config)
+    if config.enabled("offline"):
+        return config
+    if "hf-repo" in asked.flags.keys() - config.flags.keys() and wanted_sidecars(config):  # only its head may be absent
+        with contextlib.suppress(hub.Unavailable):
+            if (remote := _meant(asked, "hf-repo", say)).draft:
+                say(f"Downloading {remote.draft.name} from {remote.repo}.")
+                download(replace(remote, files=(remote.draft,), draft=None), job, projector=False)
+    for flag in config.only(groups.REPOS).flags:
+        remote = _meant(config, flag, say)
+        projector = _projector(config, remote) if flag == "hf-repo" else None
+        say(f"Downloading {_described(remote, projector)}.")
+        path = download(remote, job, projector is not None)
+        config = with_file(config, path) if flag == "hf-repo" else with_draft(config, path)
+        if projector:
+            config = config.with_flags({"mmproj": str(local_path(projector))})
+    return localized(config)
+
+
+def pinned(config: Config, say: Say) -> Config:
+    """For an export: name the model by the address of its file as it is today, and say what would be downloaded."""
+    for flag, spec in config.only(groups.REPOS).flags.items():
+        try:
+            remote = _meant(config, flag, say)
+        except UserError as error:
+            if flag == "hf-repo" and not isinstance(error, hub.Unavailable):
+                raise
+            risk = ", and obey any preset.ini in that repository" if flag == "hf-repo" else ""
+            say(f"llama-server will download {spec}, of unknown size{risk}. {error}")
+            continue
+        projector = _projector(config, remote) if flag == "hf-repo" else None
+        say(f"llama-server will download {_described(remote, projector)}.")
+        if flag == "hf-repo":  # a draft has no flag for an address, and its repository's preset.ini is not obeyed
+            addresses = {"model-url": remote.files[0].url} | ({"mmproj-url": projector.url} if projector else {})
+            addresses |= {"spec-draft-hf": remote.spec} if remote.draft else {}
+            config = Config({**addresses, **config.without(groups.MODEL).flags}, config.env)
+    return config
+
+
+def _meant(config: Config, flag: str, say: Say) -> hub.RemoteQuant:
+    spec = config.get(flag)
+    try:
+        file = config.get(_FILE_FLAGS[flag]) or None
+        if flag == "hf-repo":
+            remote = hub.pick(spec, file).with_draft(wanted_sidecars(config))
+        else:
+            remote = hub.pick_draft(spec, file, draft_repo_methods(config))
+    except hub.Unavailable:
+        raise
+    except UserError as error:
+        raise UserError(f"{error} {_about_ini(spec.partition(':')[0])}".strip()) from error
+    if note := _about_ini(remote.repo):
+        say(note)
+    return remote
+
+
+def _about_ini(repo: str) -> str:
+    address = f"{hub.endpoint()}/{repo}/resolve/main/preset.ini"
+    try:
+        with hub.access(repo) as headers:
+            web.fetch_range(address, 0, 1, headers)
+    except UserError:
+        return ""
+    return f"The preset.ini of {repo} is not applied. To review and use its settings, import {address}"
+
+
+def _projector(config: Config, remote: hub.RemoteQuant) -> hub.HubFile | None:
+    """-hf brings the repository's projector, unless the flags choose another or none."""
+    wanted = config.enabled("mmproj-auto", True) and groups.PROJECTOR.isdisjoint(config.flags)
+    return remote.projector if wanted else None
+
+
+def _described(remote: hub.RemoteQuant, projector: hub.HubFile | None) -> str:
+    also = "".join(f" and {one.name} ({size_text(one.size / MIB)})" for one in (projector, remote.draft) if one)
+    return f"{remote.name} ({size_text(remote.size / MIB)}){also} from {remote.repo}"

@@ -1,0 +1,5 @@
+"""From a configuration to the one command that is both priced and run."""
+
+from llamadial.app.launch.command import Command, Launch, Target, assemble, prepare, prepare_router, unpriced
+
+__all__ = ["Command", "Launch", "Target", "assemble", "prepare", "prepare_router", "unpriced"]

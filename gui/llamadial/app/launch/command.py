@@ -1,0 +1,154 @@
+"""A llama-server command with its estimate, and how it is put together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from llamadial.app.host.models.quants import localized
+from llamadial.app.host.settings import SETTINGS
+from llamadial.app.host.workers.known import look_up
+from llamadial.app.host.workers.machine import real_endpoints, with_workers
+from llamadial.app.launch.scenario import absent_head, scenario_for
+from llamadial.config.argv import command_text, to_args
+from llamadial.config.config import Config, Value
+from llamadial.fit import features
+from llamadial.fit.compat.pin import addressed, pinned
+from llamadial.fit.compat.translate import refused, translated
+from llamadial.fit.engine import Engine
+from llamadial.fit.estimate import estimate
+from llamadial.fit.memory.devices import named_cards
+from llamadial.fit.neighbour import Neighbour, free_port
+from llamadial.fit.result import Estimate
+from llamadial.fit.scenario import Scenario
+from llamadial.hardware.machine import Machine
+from llamadial.models.layout import Layout
+from llamadial.server.builds.probe import Build
+from llamadial.zoo.store.private import masked
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where something would run."""
+
+    machine: Machine
+    build: Build | None = None
+    assumed: Engine = field(default_factory=Engine)  # counts only without a build
+    neighbours: tuple[Neighbour, ...] = ()  # the machine's busy memory does not have theirs
+
+    @property
+    def engine(self) -> Engine:
+        return self.build.engine if self.build else self.assumed
+
+
+@dataclass(frozen=True)
+class Command:
+    """A llama-server's arguments and variables."""
+
+    config: Config
+    build: Build | None  # without one it can be shown, but not run
+
+    @property
+    def argv(self) -> list[str]:
+        if self.build is None:
+            return ["llama-server", *to_args(self.config)]
+        return [*self.build.command, *to_args(self.config, self.build.engine.flags)]
+
+    @property
+    def env(self) -> Mapping[str, str]:
+        """The variables that are set for it, the build's own among them."""
+        return self.config.env
+
+    @property
+    def text(self) -> str:
+        """To paste into a shell."""
+        return command_text(self.argv, self.env)
+
+    @property
+    def shown(self) -> str:
+        """The same with stars for keys, since screens get photographed and output gets pasted."""
+        return Command(masked(self.config), self.build).text
+
+    @property
+    def port(self) -> int | None:
+        """None where the system chooses it, or a socket file is used."""
+        return _port_of(self.config)
+
+
+@dataclass(frozen=True)
+class Launch(Command):
+    """A command with its estimate. `config` is what runs: every choice stated, in the build's own words."""
+
+    scenario: Scenario
+    estimate: Estimate
+    asked: Config  # as the user left it; fixes apply to this
+    sleep_after: int | None = None
+
+    @property
+    def given(self) -> Config:
+        """What was asked, with what the build's variables add. The solver and the advice start from this."""
+        return _with_variables(self.asked, self.build)
+
+    @property
+    def devices(self) -> dict[int, str]:
+        """The server's name for each card that it sees, by the card's index in the machine."""
+        return {card: name for name, card in named_cards(self.scenario.machine, self.config).items()}
+
+    def with_flags(self, changes: Mapping[str, Value]) -> "Launch":
+        """For flags that name no other file."""
+        return prepare(self.scenario, self.asked.effective().with_flags(changes), self.build, self.sleep_after)
+
+    def with_scenario(self, scenario: Scenario) -> "Launch":
+        return prepare(scenario, self.asked, self.build, self.sleep_after)
+
+
+def assemble(config: Config, target: Target, model: Layout | None = None) -> Launch:
+    """With the files and workers that the flags name, and the user's settings. Blocks. `model` replaces the flags'."""
+    asked, config = config.effective(), localized(config.effective())
+    given = _with_variables(config, target.build)
+    scenario = scenario_for(given, target.machine, target.engine, model)
+    if not scenario.draft and (head := absent_head(asked, scenario.model)):
+        scenario = replace(scenario, draft=head)
+    if workers := look_up(real_endpoints(target.machine, given), target.build):
+        scenario = replace(scenario, machine=with_workers(target.machine, given, workers))
+    return prepare(scenario.beside(target.neighbours), config, target.build, SETTINGS.load().sleep_after_seconds)
+
+
+def prepare(scenario: Scenario, config: Config, build: Build | None, sleep_after: int | None = None) -> Launch:
+    """The part of `assemble` that reads nothing. `sleep_after` is the setting of that name, in seconds."""
+    stated = _on_its_own_port(pinned(scenario, _with_variables(config, build)), scenario.neighbours)
+    spoken = _spoken_to(scenario.engine, stated, sleep_after)
+    priced = refused(estimate(scenario, stated), spoken, scenario.engine)
+    return Launch(spoken, build, scenario, priced, config, sleep_after)
+
+
+def unpriced(config: Config, target: Target) -> Command:
+    """For a model whose header cannot be read: only the address and the end of fitting can be stated. Blocks."""
+    stated = pinned(None, _with_variables(config, target.build))
+    return Command(_spoken_to(target.engine, stated, SETTINGS.load().sleep_after_seconds), target.build)
+
+
+def prepare_router(config: Config, build: Build) -> Command:
+    """A router has no model, and so no estimate. Its flags override those of every model that it serves."""
+    return Command(_spoken_to(build.engine, addressed(_with_variables(config, build)), None), build)
+
+
+def _with_variables(config: Config, build: Build | None) -> Config:
+    """Add the build's variables. Those that stand for flags become flags, where they can be seen."""
+    return (config.with_env({**build.env, **config.env}) if build and build.env else config).effective()
+
+
+def _port_of(config: Config) -> int | None:
+    port = config.get("port")
+    return int(port) or None if port.isdecimal() and not config.get("host").endswith(".sock") else None
+
+
+def _on_its_own_port(config: Config, neighbours: Sequence[Neighbour]) -> Config:
+    port = _port_of(config)
+    return config.with_flags({"port": free_port(port, neighbours)}) if port and neighbours else config
+
+
+def _spoken_to(engine: Engine, config: Config, sleep_after: int | None) -> Config:
+    if engine.has(features.QUIET_LOG) and not config.flags.keys() & {"verbosity", "verbose", "log-disable"}:
+        config = config.with_flags({"verbosity": 4})
+    if sleep_after and "sleep-idle-seconds" not in config.flags and engine.accepts("sleep-idle-seconds"):
+        config = config.with_flags({"sleep-idle-seconds": sleep_after})
+    return translated(config, engine)[0]

@@ -1,1 +1,0 @@
-"""Sets of presets that run side by side, and starting a set or a preset at login."""

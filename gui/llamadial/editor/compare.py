@@ -1,0 +1,127 @@
+"""Pinned configurations, of any models, side by side on one machine and for one turn."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from llamadial.app.host.benchmarks import kept_results
+from llamadial.app.host.models.quants import opened
+from llamadial.app.launch import Launch, Target, assemble
+from llamadial.app.launch.assessment import assess
+from llamadial.app.presets.library import draft_of, hardware_of
+from llamadial.base.events import Event
+from llamadial.config import groups
+from llamadial.config.config import Config
+from llamadial.editor.document import Document
+from llamadial.errors import UserError
+from llamadial.fit.quality import Quality
+from llamadial.fit.speed.turn import Turn, turn_speeds
+from llamadial.zoo.diff import settings_of
+from llamadial.zoo.format.preset import Measurement, Preset
+
+MOST_PINS = 4
+_NO_BEARING_ON_SPEED = groups.ADDRESS | groups.CREDENTIALS | {"alias", "verbosity", "sleep-idle-seconds"}
+
+
+@dataclass(frozen=True)
+class Pin:
+    title: str
+    config: Config
+    preset: Preset | None = None
+    tuned: Launch | None = None  # as it was pinned, with what its build had said of it
+
+
+class Pins:
+    def __init__(self) -> None:
+        self.all: list[Pin] = []
+        self.changed: Event[[]] = Event()
+
+    def add(self, pin: Pin) -> None:
+        if same := next((other for other in self.all if other.config == pin.config), None):
+            raise UserError(f"These settings are pinned already, as “{same.title}”.")
+        if len(self.all) >= MOST_PINS:
+            raise UserError(f"At most {MOST_PINS} can be compared. Unpin one first.")
+        self.all = [*self.all, pin]
+        self.changed.emit()
+
+    def add_tuned(self, document: Document, launch: Launch) -> None:
+        title = document.title if document.saved else f"{document.title} {document.variant.layout.quant}"
+        taken = {pin.title for pin in self.all}
+        free = next(one for one in (title, *(f"{title} ({n})" for n in range(2, MOST_PINS + 2))) if one not in taken)
+        self.add(Pin(free, document.config, tuned=launch))
+
+    async def add_preset(self, preset: Preset) -> None:
+        self.add(Pin(preset.name, await asyncio.to_thread(draft_of, preset), preset))
+
+    def remove(self, pin: Pin) -> None:
+        self.all = [other for other in self.all if other is not pin]
+        self.changed.emit()
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What is known of one pin. Speeds are tokens a second, and None when a card's speed is unknown."""
+
+    launch: Launch
+    quality: Quality
+    reads: float | None = None
+    writes: float | None = None
+    seconds: float | None = None
+    measured: Measurement | None = None  # on this machine; the speeds are then its own, and `seconds` follows them
+
+
+def figures_of(pin: Pin, target: Target, turn: Turn) -> Figures:
+    """Blocks. Raises `UserError` for a model whose header is nowhere to be had."""
+    config, variant = opened(pin.config)
+    launch = assemble(config, target, variant.layout)
+    if pin.tuned and (pin.tuned.build, pin.tuned.devices) == (launch.build, launch.devices):
+        launch = launch.with_scenario(replace(launch.scenario, dry_runs=pin.tuned.scenario.dry_runs))
+    about, quality = (launch.scenario, launch.config, launch.estimate), assess(launch, advice=False).quality
+    turn = turn.within(launch.estimate.shape.n_ctx_slot)
+    predicted = turn_speeds(*about, turn)
+    if measured := _nearest(_measurements(pin, launch), turn.depth + turn.read):
+        one, reads, writes = measured
+        there = turn_speeds(*about, Turn(one.depth or 1, 1, 0))
+        # A turn is seldom as deep as the benchmark was, and the prediction knows how speed changes with depth.
+        slower = (
+            (there.prefill.mid / predicted.prefill.mid, there.decode.mid / predicted.decode.mid)
+            if there and predicted
+            else (1, 1)
+        )
+        return Figures(launch, quality, reads, writes, turn.seconds(reads / slower[0], writes / slower[1]), one)
+    if predicted is None:
+        return Figures(launch, quality)
+    return Figures(launch, quality, predicted.prefill.mid, predicted.decode.mid, predicted.seconds)
+
+
+def differences(pins: Sequence[Pin]) -> dict[str, list[str | None]]:
+    """Each setting on which they do not all agree, with its value in each. Keys are never shown."""
+    settings = [settings_of(pin.config) for pin in pins]
+    rows = {name: [one.get(name) for one in settings] for each in settings for name in each}
+    return {name: values for name, values in rows.items() if len(set(values)) > 1}
+
+
+def _measurements(pin: Pin, launch: Launch) -> list[Measurement]:
+    """From the latest benchmark of these flags on these cards, or else from the preset, if it was measured on them."""
+    machine, flags = launch.scenario.machine, launch.config.without(_NO_BEARING_ON_SPEED)
+    if machine.hypothetical:
+        return []
+    cards = hardware_of(machine).gpus
+    for result in kept_results():
+        if result.hardware.gpus == cards and result.config.without(_NO_BEARING_ON_SPEED) == flags:
+            return result.measurements()
+    preset = pin.preset
+    if preset is None or preset.local is None:  # what a stranger measured was not measured here
+        return []
+    return [
+        one for one in preset.measurements if one.kind == "measured" and (one.hardware or preset.hardware).gpus == cards
+    ]
+
+
+def _nearest(measurements: list[Measurement], depth: int) -> tuple[Measurement, float, float] | None:
+    timed = [
+        (one, one.prefill_tps, one.decode_tps)
+        for one in measurements
+        if isinstance(one.prefill_tps, float) and isinstance(one.decode_tps, float) and one.prefill_tps * one.decode_tps
+    ]
+    return min(timed, key=lambda found: abs((found[0].depth or 0) - depth), default=None)

@@ -1,0 +1,85 @@
+"""The use that the user plans for, and the plan for what is being tuned, kept current in the background."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import astuple
+
+from llamadial.app.advise.plan import Plan, conversation_tokens, plan
+from llamadial.app.host.computer import Computer
+from llamadial.app.host.models.quants import Variant
+from llamadial.app.host.settings import SETTINGS
+from llamadial.app.launch import Launch
+from llamadial.base.background import Background
+from llamadial.base.events import Event
+from llamadial.errors import UserError
+from llamadial.fit.solver.plan import BATCH_FLAGS, CHOSEN, DRAFT_FLAGS, Brief
+from llamadial.fit.speed.turn import USES, Turn, Use
+
+_AFTER_SECONDS = 0.25  # of rest, so that a drag starts no search
+
+
+class Planner:
+    def __init__(self, computer: Computer, tasks: Background) -> None:
+        self.changed: Event[[]] = Event()  # `plan`, `problem` or `is_current`
+        self.plan: Plan | None = None  # the last one stays while the next is being made
+        self.problem = ""  # why there is none
+        self.is_current = False
+        self._computer, self._tasks = computer, tasks
+        self._key: object = None
+
+    @property
+    def use(self) -> Use:
+        return self._computer.settings.use
+
+    @property
+    def turn(self) -> Turn:
+        return self._computer.settings.turn
+
+    def choose(self, use: Use, turn: Turn | None = None) -> None:
+        """With `turn`, that is the use's typical turn from now on."""
+        settings = self._computer.settings
+        settings.use = use
+        if turn:
+            others = {one: counts for one, counts in settings.turns.items() if one != use}
+            settings.turns = others if turn == USES[use] else others | {use: astuple(turn)}
+
+        def save() -> None:
+            with SETTINGS.edit() as stored:
+                stored.use, stored.turns = settings.use, settings.turns
+
+        self._tasks.run(asyncio.to_thread(save))
+
+    def brief(self, launch: Launch, locked: Collection[str]) -> Brief:
+        """Beyond the locks, what stays is what states a need: several slots, a way to draft, a way to stretch."""
+        config = launch.given
+        needs = set(config.flags) - CHOSEN - {"ctx-size", "model", "hf-repo", "hf-file", "device"}
+        if config.integer("parallel", -1) > 1:
+            needs.add("parallel")
+        if launch.scenario.draft or config.get("spec-type", "draft-mtp") != "draft-mtp":
+            needs.update(DRAFT_FLAGS)
+        if config.embeds and "ubatch-size" in config.flags:
+            needs.update(BATCH_FLAGS)
+        return Brief(self.turn, conversation_tokens(launch), frozenset({*locked, *needs}))
+
+    def follow(self, launch: Launch, locked: Collection[str], variants: Sequence[Variant]) -> None:
+        """Plan anew, unless only what a plan chooses has changed."""
+        brief = self.brief(launch, locked)
+        stays = launch.given.without(CHOSEN - {*brief.locked})
+        if (key := (launch.scenario, launch.build, stays, brief, tuple(variants))) != self._key:
+            self._key, was_current, self.is_current = key, self.is_current, False
+            self._tasks.run(self._make(launch, brief, tuple(variants)), "plan")
+            if was_current:
+                self.changed.emit()
+
+    def rest(self) -> None:
+        self._tasks.cancel("plan")
+        self._key, self.is_current = None, False
+
+    async def _make(self, launch: Launch, brief: Brief, variants: Sequence[Variant]) -> None:
+        await asyncio.sleep(_AFTER_SECONDS)
+        try:
+            self.plan, self.problem = await plan(launch, brief, variants), ""
+        except UserError as error:
+            self.plan, self.problem = None, str(error)
+        self.is_current = True
+        self.changed.emit()

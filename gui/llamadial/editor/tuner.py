@@ -1,0 +1,334 @@
+"""The document that is being tuned: its edits and their undo, and the launch and the advice that follow from it."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from llamadial.app.advise.plan import Option, confirmed, with_plan
+from llamadial.app.advise.solve import Solved, SolverGoal, agreed, solve
+from llamadial.app.host.computer import Computer
+from llamadial.app.host.models.quants import Variant, all_variants, opened, with_file
+from llamadial.app.host.models.sample import SAMPLE_MACHINE, SAMPLE_PLACEMENT, sample_model, starting_config
+from llamadial.app.host.workers.machine import real_endpoints, with_workers
+from llamadial.app.launch import Launch, prepare
+from llamadial.app.launch.assessment import assess
+from llamadial.app.launch.dry_run import Unchecked, check
+from llamadial.app.launch.scenario import readable_scenario
+from llamadial.base.background import Background
+from llamadial.base.events import Event
+from llamadial.base.jobs import Job
+from llamadial.base.pacing import paced
+from llamadial.config import groups
+from llamadial.config.config import Config, Value
+from llamadial.config.endpoints import endpoints_of, using
+from llamadial.config.options import check_ranges
+from llamadial.editor.document import Document
+from llamadial.editor.drafts import with_method
+from llamadial.editor.history import History
+from llamadial.editor.planner import Planner
+from llamadial.errors import UserError
+from llamadial.fit.estimate import estimate
+from llamadial.fit.findings import Finding
+from llamadial.fit.neighbour import Neighbour
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.placement import OFFLOAD_FLAGS, resplit, tried
+from llamadial.fit.solver.plan import CACHE_FLAGS, Brief
+from llamadial.fit.solver.recommendation import solution_for
+from llamadial.fit.speed.turn import Turn, Use
+from llamadial.hardware.machine import Machine
+from llamadial.models.layout import Layout
+from llamadial.models.quants import family_of
+
+Lock = Literal["context", "quant", "placement", "split", "cache"]
+
+_LOCKED_FLAGS: dict[Lock, Collection[str]] = {
+    "context": ["ctx-size"],
+    "quant": groups.MODEL,
+    "placement": OFFLOAD_FLAGS,
+    "split": ["tensor-split"],
+    "cache": CACHE_FLAGS,
+}
+_SIDE_FILES = groups.PROJECTOR | groups.DRAFT | {"mmproj-auto", "spec-type"}
+_ASK_WORKERS_AFTER_SECONDS = 5.0
+_CHECK_AFTER_SECONDS = 1.0  # of rest, before the build is asked
+_ADVISE_AFTER_SECONDS = 0.15  # within a drag, since sentences that changed at every step could not be read
+
+
+class Tuner:
+    def __init__(self, computer: Computer, tasks: Background, neighbours: Callable[[], tuple[Neighbour, ...]]) -> None:
+        self.changed: Event[[]] = Event()  # `launch`, or anything that it derives from; at every step of a drag
+        self.advised: Event[[]] = Event()  # `findings`, or the plan
+        self.machine_changed: Event[[]] = Event()
+        self.pretend: Machine | None = SAMPLE_MACHINE  # a hypothetical machine to tune for instead
+        self.locks: set[Lock] = set()
+        self.planner = Planner(computer, tasks)
+        self.planner.changed.subscribe(self.advised.emit)
+        self._findings: list[Finding] = []
+        first = sample_model()
+        config = starting_config(first).with_flags(SAMPLE_PLACEMENT)
+        self.history = History(Document(config, family_of(first.layout.name), [first]))
+        self._computer, self._tasks, self._watched = computer, tasks, False
+        self._files, self._file_problem = Scenario(first.layout, self.machine), ""
+        self._files_key: object = None
+        self._checked_key: object = None
+        self._endpoints: tuple[str, ...] = ()
+        self._neighbours = neighbours
+        self.launch: Launch = prepare(self._files, self.config, None)
+        computer.changed.subscribe(self._follow_computer)
+
+    @property
+    def document(self) -> Document:
+        return self.history.now
+
+    @property
+    def config(self) -> Config:
+        """As the user set it; `launch.config` is what would run."""
+        return self.document.config
+
+    @property
+    def variant(self) -> Variant:
+        return self.document.variant
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.launch.scenario
+
+    @property
+    def machine(self) -> Machine:
+        """With the cards of the workers that the flags name."""
+        return with_workers(self.pretend or self._computer.machine, self.config.effective(), self._computer.workers)
+
+    @property
+    def endpoints(self) -> tuple[str, ...]:
+        return endpoints_of(self.config.effective())
+
+    def use_worker(self, endpoint: str, used: bool) -> None:
+        self.edit(using(self.config, endpoint, used))
+
+    @property
+    def locked_flags(self) -> frozenset[str]:
+        return frozenset(flag for lock in self.locks for flag in _LOCKED_FLAGS[lock])
+
+    @property
+    def brief(self) -> Brief:
+        return self.planner.brief(self.launch, self.locked_flags)
+
+    @property
+    def findings(self) -> list[Finding]:
+        plan = self.planner.plan
+        return with_plan(self._findings, self.launch, plan) if plan and self.planner.is_current else self._findings
+
+    @property
+    def resplits(self) -> bool:
+        """Whether the split between cards follows the sliders."""
+        return "split" not in self.locks and len(self.machine.gpus) > 1
+
+    def plan_for(self, use: Use, turn: Turn | None = None) -> None:
+        self.planner.choose(use, turn)
+        self._show(self.launch)
+
+    def lock(self, what: Lock, locked: bool) -> None:
+        self.locks = self.locks | {what} if locked else self.locks - {what}
+        self._show(self.launch)
+
+    def edit(self, changes: Mapping[str, Value], gesture: object = None) -> None:
+        """Change flags, undoably. Raises `UserError` for a value that a flag cannot take."""
+        config = self.config.with_flags(changes)
+        check_ranges(config.only(changes).flags)
+        self.set_config(config, gesture)
+        if "spec-draft-model" in changes and "spec-type" not in changes:
+            self._tasks.run(self._choose_method(), "method")
+
+    def slide(self, changes: Mapping[str, Value], gesture: object = None) -> None:
+        """Like `edit`, but when that overfills one card and another has room, the split changes too."""
+        config = self.config.with_flags(changes)
+        if self.resplits and config != self.config:
+            scenario = replace(self.scenario, model=replace(self.document, config=config).variant.layout)
+            before = tried(scenario, self.launch.given.with_flags(changes))
+            if (after := resplit(scenario, before)).estimate.verdict != before.estimate.verdict:
+                config = config.with_flags({"tensor-split": after.config.get("tensor-split")})
+        self.set_config(config, gesture)
+
+    def edit_unlocked(self, changes: Mapping[str, Value], gesture: object = None) -> None:
+        self.slide({name: value for name, value in changes.items() if name not in self.locked_flags}, gesture)
+
+    def set_config(self, config: Config, gesture: object = None) -> None:
+        """Replace the configuration with another of the same model; for a different one, use `load`."""
+        if config != self.config:
+            self.history.push(replace(self.document, config=config), gesture)
+            self._derive()
+
+    def mark_saved(self, name: str) -> None:
+        self.history.now = replace(self.document, name=name, saved=self.config)
+        self.changed.emit()
+
+    def undo(self) -> None:
+        self.history.undo()
+        self._derive()
+
+    def redo(self) -> None:
+        self.history.redo()
+        self._derive()
+
+    def pretend_to_be(self, machine: Machine | None) -> None:
+        self.pretend = machine
+        self.reprice()
+        self.machine_changed.emit()
+
+    def reprice(self) -> None:
+        """Take up what has been learnt from a launch or a benchmark."""
+        self._files_key = None
+        self._derive()
+
+    def follow_neighbours(self) -> None:
+        if self._neighbours() != self.scenario.neighbours:
+            self._derive()
+
+    def watch(self, watched: bool) -> None:
+        """The build is asked to check the estimate only while somebody looks at it."""
+        self._watched = watched
+        if watched:
+            self._derive()
+        else:
+            self._tasks.cancel("check")
+            self.planner.rest()
+
+    async def take_file(self, path: Path) -> None:
+        """The model has been downloaded, and is this file."""
+        await self.load(with_file(self.config, path), self.document.name, saved=self.document.saved)
+
+    async def load(self, config: Config, name: str = "", ask_hub: bool = False, saved: Config | None = None) -> None:
+        """With `ask_hub`, a hub model's quants are read from their real headers. `saved` is as in `Document`."""
+        as_saved = saved == config
+        config, first = await asyncio.to_thread(opened, config, ask_hub)
+        if first.where == "disk" and self.pretend is SAMPLE_MACHINE and self._computer.build:
+            self.pretend_to_be(None)
+        document = Document(config, name or family_of(first.layout.name), [first], config if as_saved else saved)
+        self.history.push(document)
+        self._derive()
+        self._tasks.run(self._find_variants(document), "variants")
+
+    async def solve(self, goal: SolverGoal, min_tps: float | None = None) -> Solved:
+        return await self._adopt(solve(self.launch, goal, self.locked_flags, min_tps, self.document.variants))
+
+    async def apply(self, option: Option | None = None) -> Solved:
+        """An option of the plan or else the recommended one, once the build agrees with it."""
+        brief = self.brief
+        return await self._adopt(
+            confirmed(option, brief) if option else agreed(self.launch, partial(solution_for, brief))
+        )
+
+    async def _adopt(self, solving: Awaitable[Solved]) -> Solved:
+        """An answer that fits is applied, as one step of the history."""
+        document = self.document
+        self._tasks.cancel("check")
+        solved = await solving
+        if self.config is not document.config:
+            raise UserError("The settings changed meanwhile, so nothing was fitted.")
+        self.launch = self.launch.with_scenario(replace(self.scenario, dry_runs=solved.launch.scenario.dry_runs))
+        if solved.fits and solved.launch.asked != self.config:
+            self.history.push(replace(document, config=solved.launch.asked))
+        self._derive()
+        return solved
+
+    async def start_fitted(self, *wishes: Mapping[str, Value]) -> None:
+        """Give a model that has just been opened the recommended settings, as part of the same step of the history.
+
+        Of `wishes`, as many are kept as fit, from the first.
+        """
+        await self._read_files()
+        asked = self.config
+        for count in range(len(wishes), -1, -1):
+            with contextlib.suppress(UserError):  # a context that makes no sense, of which the plan's tab tells
+                launch = self.launch.with_flags(kept := {name: wish[name] for wish in wishes[:count] for name in wish})
+                brief = self.planner.brief(launch, {*self.locked_flags, *kept} - {"ctx-size"})
+                solved = await agreed(launch, partial(solution_for, brief), checking=False)
+                if solved.fits and self.config is asked:
+                    self.history.now = replace(self.document, config=solved.launch.asked)
+                    self._derive()
+                    break
+
+    def _follow_computer(self) -> None:
+        real = self._computer.machine.gpus or (self._computer.build and self.variant.where == "disk")
+        self.pretend_to_be(None if real and self.pretend is SAMPLE_MACHINE else self.pretend)
+
+    def _derive(self) -> None:
+        computer, variants, build = self._computer, self.document.variants, self._computer.build
+        cards = [gpu.name for gpu in self.machine.gpus]
+        checked_key = id(variants), build and (build.path, build.engine), cards, self.pretend
+        dry_runs = self.scenario.dry_runs if checked_key == self._checked_key else ()
+        self._checked_key = checked_key
+        scenario = replace(
+            self._files, model=self.variant.layout, machine=self.machine, engine=computer.engine, dry_runs=dry_runs
+        ).beside(self._neighbours())
+        self._show(prepare(scenario, self.config, build, computer.settings.sleep_after_seconds))
+        if (key := (id(variants), self.launch.config.only(_SIDE_FILES))) != self._files_key:
+            self._files_key = key
+            self._tasks.run(self._read_files(), "files")
+        if (endpoints := real_endpoints(scenario.machine, self.config.effective())) != self._endpoints:
+            self._endpoints = endpoints
+            self._tasks.run(self._ask_workers(endpoints), "workers")
+        self._tasks.cancel("check")
+        if self._watched and build and not self.pretend and self.variant.where == "disk":
+            self._tasks.run(self._check(), "check")
+
+    def _show(self, launch: Launch) -> None:
+        self.launch = launch
+        self._tasks.run(self._advise(), "advice")
+        if self._watched:
+            self.planner.follow(launch, self.locked_flags, self.document.variants)
+        self.changed.emit()
+
+    async def _advise(self) -> None:
+        if self.history.in_gesture:
+            await asyncio.sleep(_ADVISE_AFTER_SECONDS)
+        self._findings = list((await asyncio.to_thread(assess, self.launch)).findings)
+        if self._file_problem:
+            self._findings.insert(0, Finding("unreadable-file", "error", self._file_problem))
+        self.advised.emit()
+
+    async def _check(self) -> None:
+        await asyncio.sleep(_CHECK_AFTER_SECONDS)
+        with contextlib.suppress(Unchecked):  # the estimate stands, and says that it is one
+            if not self.launch.estimate.problem:
+                self._show(await check(self.launch))
+
+    async def _ask_workers(self, endpoints: tuple[str, ...]) -> None:
+        """One that has a problem is asked again while somebody looks, so that starting it is enough."""
+        await self._computer.refresh_workers(endpoints)
+        while failing := [link.endpoint for link in self.machine.links if link.problem]:
+            await asyncio.sleep(_ASK_WORKERS_AFTER_SECONDS)
+            if self._watched:
+                await self._computer.refresh_workers(failing)
+
+    async def _choose_method(self) -> None:
+        """As part of the same step of the history."""
+        asked = self.config
+        config = await asyncio.to_thread(with_method, self.scenario, asked)
+        if self.config is asked and config != asked:
+            self.history.now = replace(self.document, config=config)
+            self._derive()
+
+    async def _read_files(self) -> None:
+        about = self.launch.given, self.machine, self._computer.engine, self.variant.layout
+        self._files, self._file_problem = await asyncio.to_thread(readable_scenario, *about)
+        self._derive()
+
+    async def _find_variants(self, document: Document) -> None:
+        steps = all_variants(document.variant)
+        while found := await asyncio.to_thread(lambda: next(steps, ())):
+            document.variants[:] = found
+            self._derive()
+        await paced(partial(_warm_up, self.scenario, [variant.layout for variant in document.variants]))
+
+
+def _warm_up(scenario: Scenario, layouts: list[Layout], job: Job) -> None:
+    """A layout's first estimates sort its tensors, which would take a frame in the middle of a drag."""
+    for layout in layouts:
+        for flags in {}, {"n-cpu-moe": "1"}:
+            job.report("Sorting tensors")
+            estimate(replace(scenario, model=layout), Config(flags))

@@ -1,0 +1,1 @@
+"""The one process that starts, watches, measures and stops the servers of a PC."""

@@ -1,0 +1,229 @@
+"""Auto-tune: real launches around the plan, climbing towards the fastest within a time budget."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace as changed
+
+from msgspec.structs import replace
+
+from llamadial.app.host.benchmarks import saving
+from llamadial.app.host.builds.discovery import NO_BUILD, known_builds, open_build
+from llamadial.app.host.machine import this_machine
+from llamadial.app.launch import Launch, Target, assemble, prepare
+from llamadial.config.config import Config, Value
+from llamadial.config.groups import DEFAULT_HOST
+from llamadial.errors import UserError
+from llamadial.fit.solver.neighbours import Move, moves, planned
+from llamadial.fit.speed.turn import USES, Turn
+from llamadial.server.api.benchmark import MIN_DEPTH, Plan, Stopwatch
+from llamadial.service.measure.trials import Autotune, Trial, judge, keep_autotune
+from llamadial.service.servers.session import Session
+
+TRIAL_PLAN = Plan(depths=(2048,), tokens=200, repeats=3)
+_PRIVATE: dict[str, Value] = {"host": DEFAULT_HOST, "port": 0}  # so that no client disturbs a trial
+_LONGEST_PROMPT = 8192  # two of the largest micro-batches
+_RETREATS_MIB = 0, 512, 1024, 2048, 4096, 8192  # added to the margin, until a starting point loads
+
+
+class _Over(Exception):
+    """There is no time for another trial, or the user has taken the server."""
+
+    def __init__(self, out_of_time: bool) -> None:
+        self.out_of_time = out_of_time
+
+
+def trial_plan(turn: Turn) -> Plan:
+    """The turn's prompt, as far as its length still changes the speed, and enough of a reply to time it."""
+    return changed(TRIAL_PLAN, depths=(min(max(turn.read, MIN_DEPTH), _LONGEST_PROMPT),))
+
+
+async def launch_of(tuning: Autotune, session: Session) -> Launch:
+    """On this PC as it is now, with the tuning's build if that is still there."""
+    known = await asyncio.to_thread(known_builds)
+    build = await open_build(tuning.build if any(one.name == tuning.build for one in known) else None)
+    if build is None:
+        raise UserError(NO_BUILD)
+    machine = await asyncio.to_thread(lambda: this_machine(build, session.monitor.sample(session.pid)))
+    return await asyncio.to_thread(assemble, tuning.config, Target(machine, build))
+
+
+class Autotuner:
+    """Fills in `tuning`, or goes on with one that has trials. Cancel the task of `run` to stop; the best is kept.
+
+    Trials run one at a time in `session`, in place of its server. `listener` is called at every change.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        launch: Launch,
+        tuning: Autotune,
+        plan: Plan | None = None,
+        listener: Callable[[], object] = lambda: None,
+        turn: Turn = USES["chat"],
+    ) -> None:
+        self.tuning = tuning
+        self.stage = ""
+        self.deadline = 0.0  # `time.monotonic()`
+        self._session, self._first, self._scenario = session, launch, launch.scenario
+        self._turn = turn
+        if not tuning.trials:
+            tuning.turn = self._turn.read, self._turn.written
+        self._plan, self._listener = plan or trial_plan(Turn(*tuning.turn, 0)), listener
+        self._launch: Launch | None = None
+        self._quickest = 0.0  # seconds that a whole trial has taken
+
+    async def run(self, seconds: float) -> None:
+        """Raises `UserError` when no starting point runs."""
+        tuning, self.deadline = self.tuning, time.monotonic() + seconds
+        tuning.ending = "interrupted"
+        try:
+            async with asyncio.timeout(seconds):
+                await self._climb(tuning.best or await self._start())
+            tuning.ending = "finished"
+        except TimeoutError:
+            tuning.ending = "out-of-time"
+        except _Over as over:
+            tuning.ending = "out-of-time" if over.out_of_time else "cancelled"
+        except asyncio.CancelledError:
+            tuning.ending = "cancelled"
+            raise
+        except UserError:
+            tuning.ending = "failed"
+            raise
+        finally:
+            if self._launch and self._session.command is self._launch:
+                await self._session.stop()
+            await self._save()
+
+    async def _start(self) -> Trial:
+        """The plan's answer; while that runs out of memory, its answer for a wider margin."""
+        tuning, problem = self.tuning, "it does not fit this PC."
+        for retreat in _RETREATS_MIB:
+            wider = changed(self._scenario, margin_mib=self._scenario.margin_mib + retreat)
+            config = await asyncio.to_thread(planned, wider, self._own(), tuning.knobs, self._turn)
+            if any(trial.out_of_memory and trial.flags == config.flags for trial in tuning.trials):
+                continue
+            trial = await self._measure(config)
+            await self._add(replace(trial, outcome="start") if trial.runs else trial)
+            if tuning.best:
+                return tuning.best
+            problem = trial.note
+            if not trial.out_of_memory:
+                break
+        raise UserError(f"Auto-tune found no starting point. {problem[:1].upper()}{problem[1:]}")
+
+    async def _climb(self, best: Trial) -> None:
+        tuning = self.tuning
+        recent = best if self._quickest else await self._recheck(best)  # an earlier day's figures say little
+        queue = [Move("", self._own()), *await self._moves(best)]
+        while queue:
+            move = queue.pop(0)
+            if self._is_tried(move.config):
+                continue
+            trial = self._skipped(move.config) or await self._measure(move.config)
+            if trial.runs:
+                found = judge(trial.runs, recent.runs, tuning.goal, tuning.turn)
+                outcome = "unconfirmed" if found.outcome == "faster" else found.outcome
+                trial = replace(trial, outcome=outcome, gain=found.gain)
+            place = await self._add(trial)
+            if trial.outcome == "unconfirmed":
+                # The PC itself may have become faster, so it must beat the best both before and after.
+                before, recent = recent, await self._recheck(best)
+                found = judge(trial.runs, before.runs + recent.runs, tuning.goal, tuning.turn)
+                tuning.trials[place] = trial = replace(trial, outcome=found.outcome, gain=found.gain)
+                await self._save()
+            if trial.outcome == "faster":
+                best = recent = trial
+                queue = sorted(await self._moves(best), key=lambda other: other.knob != move.knob)
+
+    async def _recheck(self, best: Trial) -> Trial:
+        again = await self._measure(self.tuning.config_of(best))
+        await self._add(replace(again, outcome="recheck") if again.runs else again)
+        return again if again.runs else best
+
+    async def _moves(self, best: Trial) -> list[Move]:
+        about = self.tuning.config_of(best), self.tuning.knobs, self._plan.depths[-1], os.cpu_count() or 1
+        return await asyncio.to_thread(moves, self._scenario, *about)
+
+    def _own(self) -> Config:
+        return self._first.given.with_flags({"fit": "off"})
+
+    def _prepare(self, config: Config) -> Launch:
+        return prepare(self._scenario, config.with_flags(_PRIVATE), self._first.build)
+
+    def _is_tried(self, config: Config) -> bool:
+        """A trial whose win was never confirmed is worth another."""
+        settled = (trial for trial in self.tuning.trials if trial.outcome != "unconfirmed")
+        wanted = self._effect(config)
+        return any(self._effect(self.tuning.config_of(trial)) == wanted for trial in settled)
+
+    def _effect(self, config: Config) -> tuple[object, ...]:
+        """Different flags may place the same layers."""
+        priced, threads = self._prepare(config).estimate, config.integer("threads", -1)
+        threads = threads if threads > 0 else self._scenario.machine.cores or 0
+        return priced.layers, priced.shape, threads, config.get("spec-draft-n-max")
+
+    def _skipped(self, config: Config) -> Trial | None:
+        priced = self._prepare(config).estimate
+        spare = priced.gpu_spare_mib
+        failures = [trial.spare_mib for trial in self.tuning.trials if trial.out_of_memory and trial.spare_mib]
+        if priced.verdict in ("over", "invalid"):
+            note = priced.problem or "By the estimate it does not fit."
+        elif any(all(ours <= theirs for ours, theirs in zip(spare, failed, strict=False)) for failed in failures):
+            note = "It needs at least as much memory as a trial that ran out."
+        else:
+            return None
+        return Trial(dict(config.flags), "skipped", note=note, spare_mib=spare)
+
+    async def _measure(self, config: Config) -> Trial:
+        """Gives a trial with its runs, for the caller to judge, or one that failed."""
+        session, began, launch = self._session, time.monotonic(), self._prepare(config)
+        if began + self._quickest > self.deadline:
+            raise _Over(out_of_time=True)
+        trial = Trial(dict(config.flags), "failed", spare_mib=launch.estimate.gpu_spare_mib)
+        self._say(trial, "loading")
+        self._launch, problem = launch, ""
+        await session.start(launch, f"Auto-tune of {self.tuning.title}")  # which waits for the last trial's memory
+        if await session.wait_ready() and session.command is launch and session.client:
+            try:
+                stopwatch, runs = Stopwatch(session.client), []
+                plan = await stopwatch.prepare(self._plan)
+                for repeat in range(plan.repeats):
+                    self._say(trial, f"run {repeat + 1} of {plan.repeats}")
+                    runs.append(await stopwatch.run(plan.depths[-1], plan.tokens, repeat))
+                took = time.monotonic() - began
+                self._quickest = min(took, self._quickest or took)
+                return replace(trial, runs=tuple(runs))
+            except UserError as error:
+                problem = str(error)
+                await self._await_exit(launch)
+        if session.command is not launch or session.state == "stopped":
+            raise _Over(out_of_time=False)
+        failure = session.failure
+        short = failure is not None and failure.id in ("out-of-memory", "killed")
+        return replace(trial, note=failure.message if failure else problem, out_of_memory=short)
+
+    async def _await_exit(self, launch: Launch) -> None:
+        """A broken connection shows before the end of the process, which tells the cause."""
+        session = self._session
+        ended = asyncio.ensure_future(session.until(lambda: session.state != "ready" or session.command is not launch))
+        try:
+            await asyncio.wait([ended], timeout=10)
+        finally:
+            ended.cancel()
+
+    def _say(self, trial: Trial, doing: str) -> None:
+        self.stage = f"Trial {len(self.tuning.trials) + 1}, {self.tuning.label(trial)}: {doing}"
+        self._listener()
+
+    async def _add(self, trial: Trial) -> int:
+        self.tuning.trials.append(trial)
+        await self._save()
+        return len(self.tuning.trials) - 1
+
+    async def _save(self) -> None:
+        self._listener()
+        await saving(keep_autotune, replace(self.tuning, trials=list(self.tuning.trials)))

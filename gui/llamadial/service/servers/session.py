@@ -1,0 +1,208 @@
+"""One server that the app runs or looks at, from its launch to its end."""
+
+import asyncio
+import re
+import sys
+import time
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any
+
+from llamadial.app.host.builds.discovery import NO_BUILD
+from llamadial.app.host.machine import relist_unwatched
+from llamadial.app.host.settings import SETTINGS
+from llamadial.app.launch import Command, Launch
+from llamadial.errors import UserError
+from llamadial.fit import features
+from llamadial.fit.findings import Finding
+from llamadial.hardware.monitor import Monitor
+from llamadial.server import preflight
+from llamadial.server.api.client import Client, address_of
+from llamadial.server.builds.probe import Build
+from llamadial.server.dry_run import DRY_RUN_MIB, dry_runs_only_if
+from llamadial.server.process.child import GRACE_SECONDS, Child
+from llamadial.server.rpc.client import stop_client
+from llamadial.service.servers import attach, orphans
+from llamadial.service.servers.loading import Loading
+from llamadial.service.servers.observer import Observer, first_of
+from llamadial.service.servers.routing import Routing
+from llamadial.service.servers.status import Source, Status
+from llamadial.service.servers.telemetry import Telemetry
+from llamadial.service.servers.workers import watch_workers, with_lost_worker, worker_obstacle
+
+RESTART_PAUSES = (1.0, 5.0, 15.0, 60.0, 300.0)  # seconds; it gives up after the last
+_STEADY_SECONDS = 600  # a server that ran this long starts again from the first pause
+
+
+class Session(Status):
+    """Each of `start`, `attach` and `paste` first ends what went before. A failure is a state, not an exception."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        super().__init__(monitor)
+        self.observer: Observer | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._turn = asyncio.Lock()
+
+    async def start(self, command: Command, title: str) -> None:
+        """Returns once the process exists, or could not be made."""
+        if command.build is None:
+            raise UserError(NO_BUILD)
+        async with self._turn:
+            await self._end()
+            self._begin("launched", title, self._supervise(command, command.build), command)
+        await self.until(lambda: self.state != "starting")
+
+    async def attach(self, address: str = "", api_key: str | None = None, log: Path | None = None) -> None:
+        """Watch a server that we did not start, by its address, its log file or both.
+
+        Raises `UserError`, with nothing changed, when it is not there.
+        """
+        client = await attach.reach(address, api_key, log)
+        async with self._turn:
+            await self._end()
+            self._begin("attached", client.url if client else log.name if log else "", self._attached(client, log))
+        await self.until(lambda: self.state != "starting")
+
+    async def paste(self, text: str) -> None:
+        """Show a log that was pasted. Raises `UserError`, with nothing changed, if it is not llama.cpp's."""
+        telemetry = await attach.read_pasted(self.monitor, text)
+        async with self._turn:
+            await self._end()
+            self.source, self.title, self.telemetry = "pasted", "Pasted log", telemetry
+            self.command = self.url = self.failure = None
+            await attach.conclude(self)
+
+    async def stop(self) -> None:
+        """End our server and wait until its memory is free; only let go of one that is attached."""
+        async with self._turn:
+            await self._end()
+
+    def look_closely(self) -> None:
+        """Somebody has come to look, so an idle server that has no log is asked more often for a while."""
+        if self.observer and self.observer.poller:
+            self.observer.poller.look_closely()
+
+    def _leaves_room(self) -> bool:
+        return self.state == "ready" and self.telemetry.leaves_room(DRY_RUN_MIB)
+
+    def _begin(
+        self, source: Source, title: str, life: Coroutine[Any, Any, None], command: Command | None = None
+    ) -> None:
+        self.source, self.title, self.command, self.url, self.failure = source, title, command, None, None
+        self.telemetry = Telemetry(self.monitor, command if isinstance(command, Launch) else None)
+        self.telemetry.routed = command.models if isinstance(command, Routing) else {}
+        self._task = asyncio.create_task(life)
+        self._task.add_done_callback(self._ended)
+        self.become("starting")
+
+    async def _end(self) -> None:
+        if self._task:
+            if not self._task.cancelling():
+                self._task.cancel()
+            await asyncio.wait([self._task])  # even if it is done, so that `_ended` has run
+
+    def _ended(self, task: "asyncio.Task[None]") -> None:
+        self.observer = self.client = self.restart_in = None
+        if not task.cancelled() and (error := task.exception()):
+            self.failure = Finding("internal-error", "error", f"Llamadial could not go on watching: {error!r}.")
+            self.become("failed")
+            sys.excepthook(type(error), error, error.__traceback__)
+        else:
+            self.become("stopped" if self.active else self.state)
+
+    async def _attached(self, client: Client | None, log: Path | None) -> None:
+        self.client, self.url = client, client.url if client else None
+        self.observer = Observer(self, client, logged=log is not None)
+        async with dry_runs_only_if(self._leaves_room):
+            await attach.follow(self, self.observer, log)
+
+    async def _supervise(self, command: Command, build: Build) -> None:
+        """Only a server that has once been ready is restarted: one that cannot load would fail the same way."""
+        restarts = 0
+        while True:
+            async with dry_runs_only_if(self._leaves_room):
+                failure = await self._serve(command, build)
+            ready_since = self.telemetry.ready_since
+            if ready_since and time.monotonic() - ready_since > _STEADY_SECONDS:
+                restarts = 0
+            again = (ready_since or restarts) and failure.id != "ended" and restarts < len(RESTART_PAUSES)
+            if again and (await asyncio.to_thread(SETTINGS.load)).restart_after_crash:
+                self.restart_in = RESTART_PAUSES[restarts]
+            await self.fail(failure)
+            if self.restart_in is None:
+                return
+            await asyncio.sleep(self.restart_in)
+            restarts += 1
+            self._renew(failure)
+
+    def _renew(self, failure: Finding) -> None:
+        before, self.telemetry = self.telemetry, Telemetry(self.monitor, self.launch)
+        self.telemetry.log, self.telemetry.routed = before.log, before.routed
+        self.telemetry.notes.append(Finding("restarted", "warning", f"The server was restarted. {failure.message}"))
+        self.failure = self.restart_in = None
+        self.become("starting")
+
+    async def _serve(self, command: Command, build: Build) -> Finding:
+        """Run the server until it ends by itself, and say why it did."""
+        telemetry = self.telemetry
+        if obstacle := await asyncio.to_thread(preflight.obstacle, command.config) or await worker_obstacle(command):
+            return obstacle
+        telemetry.notes += preflight.influences(build.engine.has(features.READS_CONFIG_INI))
+        await relist_unwatched(self.monitor, build)
+        await telemetry.read_machine()
+        try:
+            child = await Child.start(command.argv, command.env, self._heard)
+        except UserError as error:
+            return Finding("cannot-start", "error", str(error))
+        try:
+            telemetry.pid, telemetry.loading = child.pid, Loading(child.pid, self.launch)
+            self.become("loading")
+            await first_of(child.wait(), self._observe(command, build, child.pid), watch_workers(self, command, child))
+        finally:
+            telemetry.loading = None
+            ready = telemetry.ready_since is not None
+            status = await (child.stop(GRACE_SECONDS) if ready else stop_client(child, command.config, grace=1))
+            if client := self.client:
+                self.client = None
+                await client.close()
+            await relist_unwatched(self.monitor, build)
+            await telemetry.wait_for_release()
+        return await with_lost_worker(telemetry.cause_of(status), command)
+
+    async def _observe(self, command: Command, build: Build, pid: int) -> None:
+        """Never returns: a fault of ours in watching is reported, and leaves the server running."""
+        try:
+            await asyncio.to_thread(orphans.record, pid, self.title)
+
+            async def follow() -> None:
+                self.client = await self._connect(command)
+                self.observer = observer = Observer(self, self.client, logged=True)
+                await observer.become_ready()
+                self.become("ready")
+                await asyncio.to_thread(orphans.record, pid, self.title)
+                await relist_unwatched(self.monitor, build)
+                await observer.poll()
+
+            await first_of(Observer(self, None, logged=True).read_machine(), follow())
+        except Exception as error:
+            if self.state != "ready":
+                raise
+            sys.excepthook(type(error), error, error.__traceback__)
+        await asyncio.Event().wait()
+
+    async def _connect(self, command: Command) -> Client:
+        config, port = command.config, None
+        socket = config.get("host") if config.get("host").endswith(".sock") else None
+        if config.get("port") == "0" and not socket:  # the system chooses, and the log tells
+            await self.until(lambda: self.facts.address)
+            port = int(match[1]) if (match := re.search(r":([0-9]+)/?$", self.facts.address or "")) else None
+        self.url = address_of(config, port)
+        return await Client.open(self.url, await asyncio.to_thread(preflight.api_key_of, config), socket, ours=True)
+
+    def _heard(self, lines: list[str]) -> None:
+        before = self.facts.address
+        self.telemetry.feed(lines)
+        if self.facts.address == before:
+            self.notify_soon()
+        else:
+            self.notify()

@@ -1,0 +1,264 @@
+"""One server under observation: its log, the machine's readings beside it, and what they show."""
+
+import asyncio
+import contextlib
+import time
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from llamadial.app.host.calibration.overheads import MAX_OVERHEAD_MIB, learn_overheads
+from llamadial.app.host.calibration.speeds import Calibration, keep_calibration
+from llamadial.app.launch import Launch
+from llamadial.errors import UserError
+from llamadial.fit.advice.cards import no_gpu
+from llamadial.fit.advice.slots import Intent
+from llamadial.fit.findings import Finding, Fix
+from llamadial.fit.result import HOST
+from llamadial.fit.speed.decode import decode_speed
+from llamadial.hardware.monitor import Monitor
+from llamadial.hardware.sample import GpuSample, Sample
+from llamadial.server.command_line import flags_of
+from llamadial.server.diagnose.failure import failure_of
+from llamadial.server.diagnose.from_log import MAKE_ROOM, diagnose, ranked
+from llamadial.server.diagnose.from_samples import ram_findings, speed_findings, vram_findings
+from llamadial.server.log.lines import LogBuffer
+from llamadial.server.log.parser import LogReader
+from llamadial.service.servers.loading import Loading
+from llamadial.service.servers.recovery import can_rescue, rescue
+from llamadial.service.servers.served_speeds import ServedSpeeds
+
+HISTORY = 900  # readings
+_UNTELLING = ("vram-spill", "speed-collapse")  # findings under which speeds say nothing of the hardware
+
+
+class Telemetry:
+    def __init__(self, monitor: Monitor, launch: Launch | None = None) -> None:
+        self.launch = launch
+        self.routed: Mapping[str, Launch] = {}  # what our router's models are launched as, by their ids
+        self.model_ids: dict[int, str] = {}  # of a router's processes that hold VRAM, by process id
+        self.pid: int | None = None
+        self.loading: Loading | None = None  # until our own server is ready
+        self.log = LogBuffer()
+        self.samples: deque[Sample] = deque(maxlen=HISTORY)
+        self.speeds: deque[float | None] = deque(maxlen=HISTORY)  # decode tokens a second, one for each sample
+        self.overheads: dict[int, float] = {}  # measured in this run, by card
+        self.notes: list[Finding] = []  # found by the session
+        self.findings: list[Finding] = []
+        self.ready_since: float | None = None
+        self._monitor = monitor
+        self._reader = LogReader()
+        self.facts = self._reader.facts
+        self._at_ready: Sample | None = None
+        self._requests = self._benchmarks = 0
+        self._served: defaultdict[str, ServedSpeeds] = defaultdict(ServedSpeeds)  # by `model`
+        self._fixes: dict[str, tuple[Fix, str] | None] = {}
+
+    @property
+    def model(self) -> str:
+        """The id of the router's model that `facts.serving` tells of."""
+        return next((name for name, child in self.facts.children.items() if child is self.facts.serving), "")
+
+    @property
+    def serving(self) -> Launch | None:
+        """The launch that `facts.serving` tells of."""
+        return self.launch or self.routed.get(self.model)
+
+    @property
+    def learnt(self) -> tuple[object, ...]:
+        """Changes when this server has taught the estimate something new; empty until then."""
+        return *self.overheads.items(), *(lesson.phase for one in self._served.values() for lesson in one.told)
+
+    @contextlib.contextmanager
+    def benchmarking(self) -> Iterator[None]:
+        """A benchmark's requests teach nothing here, so that deleting its result takes back all that it taught."""
+        self._benchmarks += 1
+        try:
+            yield
+        finally:
+            self._note_requests()
+            self._benchmarks -= 1
+
+    def feed(self, lines: list[str]) -> None:
+        self.log.extend(lines)
+        self._reader.feed(lines)
+
+    def forget_log(self) -> None:
+        self.log = LogBuffer()
+        self.facts.clear()
+
+    async def read_machine(self) -> Sample:
+        loaded, load = self._loaded(), self.facts.load
+        sample = await asyncio.to_thread(self._monitor.sample, self.pid)
+        self.samples.append(sample)
+        self.speeds.append(self._speed())
+        if self.loading:
+            await asyncio.to_thread(self.loading.read, self.log.total)
+        pids = {holder.pid for gpu in sample.gpus for holder in gpu.own if self.facts.router}
+        if pids != self.model_ids.keys():  # a router passes each child its id as the alias
+            self.model_ids = await asyncio.to_thread(lambda: {pid: flags_of(pid).get("alias") for pid in pids})
+        if not (loaded and self._loaded() and load is self.facts.load):
+            self._at_ready = None
+        else:
+            self._at_ready = self._at_ready or sample
+            await self._learn_overheads(sample)
+        if calibration := self._note_requests():
+            with contextlib.suppress(UserError):
+                await asyncio.to_thread(keep_calibration, calibration)
+        return sample
+
+    async def wait_for_release(self, seconds: float = 5) -> None:
+        """A driver may take a moment to free what an ended process held."""
+        before = self.samples[-1].gpus if self.samples else ()
+        limits = {gpu.id: gpu.used_mib - gpu.server_mib / 2 for gpu in before if gpu.used_mib and gpu.server_mib}
+        deadline, self.pid = time.monotonic() + seconds, None
+        while True:
+            gpus = (await self.read_machine()).gpus
+            if time.monotonic() > deadline or all((g.used_mib or 0) <= limits[g.id] for g in gpus if g.id in limits):
+                return
+            await asyncio.sleep(0.1)
+
+    async def examine(self, failure: Finding | None = None) -> None:
+        """Bring `findings` up to date."""
+        found = ranked([*filter(None, [failure]), *self.notes, *self._live_findings()])
+        intent = Intent.of(self.launch.scenario, self.launch.config) if self.launch else None
+        known = {finding.id for finding in found}
+        found += [finding for finding in diagnose(self.facts, intent) if finding.id not in known]
+        if self.launch and self.launch.build and not self._sees_gpus():  # a CPU build is right for such a machine
+            found = [finding for finding in found if finding.id != "no-gpu"]
+        if "vram-spill" in (finding.id for finding in found):
+            found = [finding for finding in found if finding.id != "vram-full"]
+        self.findings = [await self._with_fix(finding) for finding in found]
+
+    def cause_of(self, status: int) -> Finding:
+        """Why it exited. A build that crashes on its way out can lose its last lines; the estimate then fills in."""
+        load, launch = self.facts.load, self.launch
+        over = launch and launch.estimate.verdict == "over" and launch.estimate.limit != HOST
+        if launch and over and load.shortage and not load.shortage.device:
+            load.shortage = replace(load.shortage, device=launch.devices[launch.estimate.limit])
+        failure = failure_of(self.facts, status, self.log.since(self.log.total - 20))
+        if launch and launch.estimate.problem and failure.id == "crash" and not self.facts.ready:
+            return replace(failure, message=f"{failure.message} The likely cause: {launch.estimate.problem}")
+        return failure
+
+    def cards(self) -> dict[int, GpuSample]:
+        """The latest reading of each card of the launch, by its index there."""
+        readings = {gpu.id: gpu for gpu in self.samples[-1].gpus} if self.samples else {}
+        gpus = self.serving.scenario.machine.gpus if self.serving else ()
+        return {index: readings[gpu.monitor_id] for index, gpu in enumerate(gpus) if gpu.monitor_id in readings}
+
+    def devices(self) -> dict[str, GpuSample]:
+        """Those of `cards` that the server sees, by its names for them."""
+        names = self.serving.devices if self.serving else {}
+        return {names[index]: card for index, card in self.cards().items() if index in names}
+
+    def share_of(self, card: GpuSample) -> float | None:
+        """What the server holds of a card; under a router, what the model that is shown does."""
+        if not self.facts.router:
+            return card.server_mib
+        return sum(one.mib or 0 for one in card.own if self.model_ids.get(one.pid) == self.model) if card.own else None
+
+    def held_mib(self) -> list[float | None]:
+        """What a loaded server holds on each card of its launch."""
+        cards, count = self.cards(), len(self.launch.scenario.machine.gpus) if self.launch and self._at_ready else 0
+        return [cards[index].server_mib if index in cards else None for index in range(count)]
+
+    def leaves_room(self, mib: float) -> bool:
+        """Whether its cards have this much free, even once it has grown to its estimate or woken from sleep."""
+        gpus = [gpu for gpu in self.samples[-1].gpus if not gpu.integrated] if self.samples else []
+        if self.launch is None and (self.facts.router or self.facts.sleeping):  # it can load who knows what
+            return not gpus
+        needs = {card.id: self.launch.estimate.gpus[i].need_mib for i, card in self.cards().items() if self.launch}
+        return all(
+            gpu.used_mib is not None
+            and gpu.total_mib - gpu.used_mib - max(0, needs.get(gpu.id, 0) - (gpu.server_mib or 0)) >= mib
+            for gpu in gpus
+            if needs.get(gpu.id, 1)
+        )
+
+    def predicted_speed(self, depth: int) -> float | None:
+        launch = self.serving
+        speed = decode_speed(launch.scenario, launch.config, launch.estimate, depth) if launch else None
+        return speed.mid if speed else None
+
+    def _note_requests(self) -> Calibration | None:
+        if (launch := self.serving) is None:
+            return None
+        facts, troubled = self.facts.serving, any(finding.id in _UNTELLING for finding in self.findings)
+        return self._served[self.model].note(
+            launch, facts.requests, facts.request_count, not (troubled or self._benchmarks)
+        )
+
+    def _loaded(self) -> bool:
+        return self.ready_since is not None and bool(self.pid) and not (self.facts.sleeping or self.facts.loading)
+
+    def _sees_gpus(self) -> bool:
+        return any(not gpu.integrated for gpu in self.samples[-1].gpus) if self.samples else False
+
+    def _speed(self) -> float | None:
+        """Of all slots together. A request that came and went between two readings counts with its own speed."""
+        facts = self.facts.serving
+        finished, self._requests = facts.request_count > self._requests, facts.request_count
+        busy = [slot for slot in facts.slots.values() if slot.busy]
+        if speed := sum(slot.decode_tps or 0 for slot in busy):
+            return speed
+        if finished and facts.requests:
+            return facts.requests[-1].decode_tps
+        return None if busy or self.ready_since is None else 0
+
+    def _live_findings(self) -> Iterator[Finding]:
+        launch = self.launch
+        if launch and launch.build and not launch.build.devices and self._sees_gpus():
+            told = (one for one in diagnose(self.facts) if one.id == "no-gpu" and one.severity != "info")
+            yield next(told, no_gpu(self.samples[-1].gpus[0].name))  # the log may know why
+        if self.loading and self.loading.stall:
+            yield self.loading.stall
+        yield from speed_findings(self.facts, self.predicted_speed)
+        if self._at_ready:
+            yield from vram_findings(self._named_cards(), self._at_ready, self.facts.serving)
+            if not self.facts.router:  # its RAM grows with each model that it loads
+                yield from ram_findings(self.samples[-1], self._at_ready)
+
+    def _named_cards(self) -> dict[str, GpuSample]:
+        if self.launch is None:
+            return {
+                f"{gpu.name} (GPU {index})": gpu for index, gpu in enumerate(self.samples[-1].gpus) if gpu.server_mib
+            }
+        listed = self.facts.cards
+        return {
+            self.facts.card_text(d): card for d, card in self.devices().items() if d not in listed or listed[d].chosen
+        }
+
+    async def _with_fix(self, finding: Finding) -> Finding:
+        if not can_rescue(finding) or self.launch is None or not self.samples:
+            return finding
+        if finding.id not in self._fixes:
+            arguments = self.launch, finding.id, self.facts.load.shortage, self.cards()
+            self._fixes[finding.id] = await rescue(*arguments)
+        found = self._fixes[finding.id]
+        if found is None:
+            return finding
+        problem = finding.message.partition("\n")[0].removesuffix(f" {MAKE_ROOM}")
+        return replace(finding, message=f"{problem}\nThe fix: {found[1]}", fix=found[0])
+
+    async def _learn_overheads(self, sample: Sample) -> None:
+        """What the process holds beyond its logged buffers. It grows with the first long prompt, so the peak counts.
+
+        Where the process's share is only inferred from the card's total, other programs would soon be counted too.
+        """
+        if self.launch is None or self.facts.load.shortage:
+            return
+        machine, logged, grown = self.launch.scenario.machine, self.facts.gpus(), {}
+        for index, card in self.cards().items():
+            use = logged.get(self.launch.devices.get(index, ""))
+            if use and use.buffers_mib and card.server_mib and not card.integrated:
+                # The estimate adds the scratch pool by itself, and prompts may have filled that by now.
+                scratch = 0 if sample is self._at_ready else self.launch.estimate.gpus[index].scratch_mib
+                overhead = card.server_mib - use.buffers_mib - scratch
+                trusted = sample is self._at_ready or not card.inferred
+                if trusted and self.overheads.get(index, -32) + 16 < overhead <= MAX_OVERHEAD_MIB:
+                    grown[index] = max(overhead, 0)
+        if grown:
+            with contextlib.suppress(UserError):  # a folder that cannot be written is reported by the settings
+                await asyncio.to_thread(learn_overheads, machine, grown)
+            self.overheads |= grown

@@ -1,0 +1,77 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from llamadial.app.host.calibration import speeds
+from llamadial.app.host.settings import SETTINGS
+from llamadial.fit.estimate import estimate
+from llamadial.fit.speed.decode import decode_speed
+from llamadial.fit.speed.measured import taught_by
+from llamadial.hardware.bandwidth import measure_ram_bandwidth
+from tests.support.scenarios import flags, scenario_of
+
+PC, CONFIG = scenario_of("RTX 4060 Ti", ram_bandwidth=50), flags("-c 65536 -ncmoe 20")
+
+
+def predicted(scenario=PC):
+    taught = replace(scenario, speed_factors=speeds.speed_factors())
+    return decode_speed(taught, CONFIG, estimate(taught, CONFIG)).mid
+
+
+def measure(name, tps, when=1):
+    lesson = taught_by(PC, CONFIG, estimate(PC, CONFIG), "decode", tps)
+    speeds.keep_calibration(speeds.Calibration(name, "benchmark", "Title", (lesson,), when))
+
+
+def test_the_measured_bandwidth_is_one_that_ram_can_have():
+    assert 0.1 < measure_ram_bandwidth() < 3000
+
+
+def test_ram_is_measured_once_and_the_setting_beats_it(monkeypatch):
+    monkeypatch.setattr(speeds, "measure_ram_bandwidth", [60.0, 40.0].pop)
+    assert speeds.ram_bandwidth(measure=False) is None
+    assert speeds.ram_bandwidth() == speeds.ram_bandwidth() == 40
+    speeds.forget_speeds()
+    assert speeds.ram_bandwidth() == 60
+    with SETTINGS.edit() as settings:
+        settings.ram_bandwidth = 96
+    assert speeds.ram_bandwidth() == 96
+
+
+def test_ram_is_measured_again_later_until_that_is_no_clear_gain(monkeypatch):
+    monkeypatch.setattr(speeds, "measure_ram_bandwidth", [52.0, 50.0, 9.0].pop)
+    monkeypatch.setattr(speeds, "_MEASURE_AGAIN_SECONDS", -1)
+    assert [speeds.ram_bandwidth() for _ in range(4)] == [9, 50, 50, 50]
+
+
+def test_a_measured_speed_is_remembered_until_it_is_forgotten():
+    untaught = predicted()
+    measure("first", 30)
+    measure("second", 40, when=2)
+    assert predicted() == pytest.approx((30 * 40) ** 0.5)
+    assert speeds.forget_calibration("second").ratio("decode") == pytest.approx(40 / untaught)
+    assert predicted() == pytest.approx(30)
+    speeds.forget_calibration("first")
+    assert (predicted(), speeds.forget_calibration("first")) == (untaught, None)
+
+
+def test_only_the_latest_are_kept(monkeypatch):
+    monkeypatch.setattr(speeds, "KEPT", 2)
+    for when in 3, 1, 2:
+        measure(str(when), 30, when)
+    assert [one.id for one in speeds.calibrations()] == ["3", "2"]
+
+
+def test_the_first_formats_factors_hold_for_their_own_model_until_it_is_measured_again(home):
+    other = scenario_of("RTX 4060 Ti", model="Qwen3-30B-A3B", ram_bandwidth=50)
+    untaught = predicted(), predicted(other)
+    factors = {key + own: 2 for key in ("RAM", "CUDA0 RTX 4060 Ti") for own in ("", ": qwen35moe 40x2048 Q4_K_M")}
+    home.mkdir(exist_ok=True)
+    (home / "speeds.json").write_text(json.dumps({"version": 1, "ram_bandwidth": 50, "factors": factors}))
+    assert (predicted(), predicted(other)) == pytest.approx((untaught[0] / 2, untaught[1]))
+    measure("new", 40)
+    assert predicted() == pytest.approx(40)
+    speeds.forget_calibration("new")
+    speeds.forget_calibration("earlier")
+    assert predicted() == untaught[0]
