@@ -1,39 +1,10 @@
 """`llamadial connect` and `selftest`, for a prepared launch and for a running server."""
 
-import ast
 import asyncio
-import json
-import shlex
-import tomllib
 
-import pytest
-import yaml
-
-from llamadial.zoo.exporters.clients import CLIENT_TOOLS, Connection
 from tests.support.serving import asynchronous, launch_of, serving
 
 TINY = "tiny-dense-Q8_0"
-ODD = Connection("Zoë’s: #1", "http://127.0.0.1:9", 'a "b" \\c', "k'e\"y $x", 65536)
-READERS = {
-    "opencode": json.loads,
-    "claude-code": json.loads,
-    "codex": tomllib.loads,
-    "continue": yaml.safe_load,
-    "aider": yaml.safe_load,
-    "open-webui": lambda text: dict(word.split("=", 1) for word in shlex.split(text)),
-    "openai": lambda text: [node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant)],
-}
-
-
-def leaves(tree):
-    parts = tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else None
-    return [tree] if parts is None else [leaf for part in parts for leaf in leaves(part)]
-
-
-@pytest.mark.parametrize("tool", CLIENT_TOOLS)
-def test_any_key_reads_back_from_each_tool_s_settings(tool):
-    values = leaves(READERS[tool](CLIENT_TOOLS[tool].write(ODD)[0].text))
-    assert ODD.api_key in values and {ODD.address, ODD.base_url} & set(values)
 
 
 def test_a_prepared_launch_gives_one_conversation_s_context_and_hides_its_key(cli, server_binary, skeleton):

@@ -1,60 +1,25 @@
-"""Settings for programs that talk to the server, each in the form that its own documentation gives."""
+"""Settings for programs that talk to the server, each in the form that its own schema or source gives."""
 
 import json
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from itertools import count
+from typing import NamedTuple, get_args
+from urllib.parse import urlsplit
 
 import yaml
 
-from llamadial.errors import UserError
+from llamadial.zoo.exporters.connection import Connection, Purpose
 from llamadial.zoo.exporters.subject import Subject
 
-Purpose = Literal["chat", "embed", "rerank"]
+__all__ = ["CLIENT_TOOLS", "ClientFile", "ClientTool", "Connection", "openai_variables", "opencode"]
 
-_LONGEST_REPLY = 32768
+_PROVIDER = "llama-server"
 _AGENT_CONTEXT = 32768  # an agent's own instructions and tools can take over a third of this
-
-
-@dataclass(frozen=True)
-class Connection:
-    """All that a client needs to know of a server."""
-
-    name: str
-    address: str
-    model: str
-    api_key: str | None = None
-    context: int | None = None  # the tokens that one conversation really gets
-    vision: bool = False
-    n_predict: int = -1
-    purpose: Purpose = "chat"
-
-    @classmethod
-    def of(cls, subject: Subject) -> "Connection":
-        """A server with one model answers to any name; a router knows its models by their titles."""
-        config = subject.config
-        if config.get("host").split(",")[0].strip().endswith(".sock"):
-            raise UserError("There are no client settings: the server listens on a Unix socket, which has no URL.")
-        model = config.get("alias").split(",")[0].strip() or subject.title
-        purpose: Purpose = "rerank" if config.enabled("rerank") else "embed" if config.enabled("embedding") else "chat"
-        about = subject.slot_context, subject.vision, config.integer("n-predict", -1), purpose
-        return cls(subject.name, subject.address, model, subject.api_key, *about)
-
-    @property
-    def base_url(self) -> str:
-        return f"{self.address}/v1"
-
-    @property
-    def key(self) -> str:
-        """Most clients insist on one."""
-        return self.api_key or "none"
-
-    def limits(self, tool: str) -> tuple[int, int]:
-        """The context, and the part of it kept for a reply. A generous one would make an agent compact early."""
-        if self.context is None:
-            raise UserError(f"{tool} needs the context that one conversation gets, and that takes the model file.")
-        return self.context, min(self.n_predict if self.n_predict > 0 else _LONGEST_REPLY, self.context // 4)
+# Claude Code compacts once a conversation reaches the context less the reply's share and 13,000 tokens more.
+# In 32,768 that is fewer tokens than its own instructions take.
+_LARGE_AGENT_CONTEXT = 49152
 
 
 class ClientFile(NamedTuple):
@@ -67,35 +32,44 @@ class ClientTool:
     title: str
     write: Callable[[Connection], list[ClientFile]]
     purposes: tuple[Purpose, ...] = ("chat",)
-    is_agent: bool = False
+    least_context: int = 0
+
+    def suits(self, server: Connection) -> bool:
+        return any(member.purpose in self.purposes for member in server.members)
 
     def warnings(self, server: Connection) -> list[str]:
-        if server.purpose not in self.purposes:
+        if not self.suits(server):
             return [f"{self.title} needs a chat model, and this server is not one."]
-        if self.is_agent and (server.context or _AGENT_CONTEXT) < _AGENT_CONTEXT:
-            return [
-                f"A conversation gets {server.context:,} tokens, and {self.title} needs {_AGENT_CONTEXT:,} or more."
-            ]
-        return []
+        return [
+            f"A conversation{f' with {chat.name}' if server.others else ''} gets {chat.context:,} tokens, "
+            f"and {self.title} needs {self.least_context:,} or more."
+            for chat in server.serving("chat")
+            if chat.context and chat.context < self.least_context
+        ]
 
 
 def opencode(server: Connection) -> list[ClientFile]:
-    context, output = server.limits("OpenCode")
-    model = {
-        "name": server.name,
-        "limit": {"context": context, "output": output},
-        "modalities": {"input": ["text", "image"] if server.vision else ["text"], "output": ["text"]},
-        "attachment": server.vision,
+    def model(chat: Connection) -> object:
+        context, output = chat.limits("OpenCode")
+        return {
+            "name": chat.name,
+            "limit": {"context": context, "output": output},
+            "modalities": {"input": ["text", "image"] if chat.vision else ["text"], "output": ["text"]},
+            "attachment": chat.vision,
+        }
+
+    providers = {
+        name: {
+            "npm": "@ai-sdk/openai-compatible",
+            "name": name,
+            "options": {"baseURL": chats[0].base_url} | ({"apiKey": chats[0].key} if chats[0].api_key else {}),
+            "models": {chat.model: model(chat) for chat in chats},
+        }
+        for name, chats in _providers(server).items()
     }
-    provider = {
-        "npm": "@ai-sdk/openai-compatible",
-        "name": "llama-server",
-        "options": {"baseURL": server.base_url} | ({"apiKey": server.api_key} if server.api_key else {}),
-        "models": {server.model: model},
-    }
-    settings = {"$schema": "https://opencode.ai/config.json", "provider": {"llama-server": provider}}
+    settings = {"$schema": "https://opencode.ai/config.json", "provider": providers}
     where = "Add to ~/.config/opencode/opencode.json, or to opencode.json in your project."
-    return [ClientFile(where, _json(settings | {"model": f"llama-server/{server.model}"}))]
+    return [ClientFile(where, _json(settings | {"model": f"{_PROVIDER}/{server.model}"}))]
 
 
 def claude_code(server: Connection) -> list[ClientFile]:
@@ -110,60 +84,145 @@ def claude_code(server: Connection) -> list[ClientFile]:
         "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",  # it changes the prompt's start, which defeats the prompt cache
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
-    return [
-        ClientFile(
-            "Add to .claude/settings.local.json in your project, or to ~/.claude/settings.json.", _json({"env": env})
-        )
-    ]
+    where = "Add to .claude/settings.local.json in your project, or to ~/.claude/settings.json."
+    if context < _LARGE_AGENT_CONTEXT:
+        env["DISABLE_AUTO_COMPACT"] = "1"
+        where += " In so short a context it would compact after every step, so that is turned off: use /compact."
+    return [ClientFile(where, _json({"env": env}))]
 
 
 def codex(server: Connection) -> list[ClientFile]:
-    top = {"model": server.model, "model_provider": "llama-server", "model_context_window": server.limits("Codex")[0]}
-    provider = {"name": "llama-server", "base_url": server.base_url, "wire_api": "responses"}
+    top = {"model": server.model, "model_provider": _PROVIDER, "model_context_window": server.limits("Codex")[0]}
+    provider = {"name": _PROVIDER, "base_url": server.base_url, "wire_api": "responses"}
     provider |= {"experimental_bearer_token": server.api_key} if server.api_key else {}
-    text = f"{_assigned(top)}\n[model_providers.llama-server]\n{_assigned(provider)}"
+    text = f"{_toml(top)}\n[model_providers.{_PROVIDER}]\n{_toml(provider)}"
     return [ClientFile("Put at the top of ~/.codex/config.toml.", text)]
 
 
+def qwen_code(server: Connection) -> list[ClientFile]:
+    keys, models = {}, []
+    for provider, chats in _providers(server).items():
+        keys[variable := _key_variable(provider)] = chats[0].key
+        for chat in chats:
+            context, output = chat.limits("Qwen Code")
+            limits = {"contextWindowSize": context, "samplingParams": {"max_tokens": output}}
+            model = {"id": chat.model, "name": chat.name, "envKey": variable, "baseUrl": chat.base_url}
+            models.append(model | {"generationConfig": limits | {"modalities": {"image": chat.vision}}})
+    settings = {
+        "env": keys,
+        "modelProviders": {"openai": models},
+        "security": {"auth": {"selectedType": "openai"}},
+        "model": {"name": server.model},
+    }
+    return [ClientFile("Add to ~/.qwen/settings.json.", _json(settings))]
+
+
+def cline(server: Connection) -> list[ClientFile]:
+    context, output = server.limits("Cline")
+    kind = "openai-compatible"
+    provider = {
+        "provider": kind,
+        "baseUrl": server.base_url,
+        "apiKey": server.key,
+        "model": server.model,
+        "contextWindow": context,
+        "maxTokens": output,
+        "capabilities": ["streaming", "tools", *(["vision"] if server.vision else [])],
+    }
+    entry = {"settings": provider, "updatedAt": "1970-01-01T00:00:00Z"}  # its schema requires a time
+    where = (
+        "Add to ~/.cline/data/settings/providers.json, or enter the same values in the extension's settings "
+        "under the provider OpenAI Compatible."
+    )
+    return [ClientFile(where, _json({"version": 1, "lastUsedProvider": kind, "providers": {kind: entry}}))]
+
+
+def zed(server: Connection) -> list[ClientFile]:
+    def model(chat: Connection) -> object:
+        context, output = chat.limits("Zed")
+        # Zed drops `capabilities` unless it has all four of these.
+        can = {"tools": True, "images": chat.vision, "parallel_tool_calls": False, "prompt_cache_key": False}
+        limits = {"max_tokens": context, "max_output_tokens": output}
+        return {"name": chat.model, "display_name": chat.name, **limits, "capabilities": can}
+
+    providers = _providers(server)
+    listed = {
+        name: {"api_url": chats[0].base_url, "available_models": list(map(model, chats))}
+        for name, chats in providers.items()
+    }
+    default = {"provider": _PROVIDER, "model": server.model}
+    settings = {"language_models": {"openai_compatible": listed}, "agent": {"default_model": default}}
+    return [
+        ClientFile("Add to Zed's settings.json (the command “zed: open settings file”).", _json(settings)),
+        ClientFile(
+            "Zed always wants a key. Enter it in the agent's settings, or set this before Zed starts.",
+            _variables({_key_variable(name): chats[0].key for name, chats in providers.items()}),
+        ),
+    ]
+
+
 def continue_(server: Connection) -> list[ClientFile]:
-    model: dict[str, object] = {"name": server.name, "provider": "openai", "model": server.model}
-    model |= {"apiBase": server.base_url, "apiKey": server.key, "roles": [server.purpose]}
-    if server.purpose == "chat":
-        context, output = server.limits("Continue")
-        model["roles"], model["capabilities"] = (
-            ["chat", "edit", "apply"],
-            ["tool_use", *["image_input"] * server.vision],
-        )
-        model["defaultCompletionOptions"] = {"contextLength": context, "maxTokens": output}
-    settings = {"name": "llama-server", "version": "1.0.0", "schema": "v1", "models": [model]}
-    return [ClientFile("Save as ~/.continue/config.yaml, or add the model to the one that is there.", _yaml(settings))]
+    def model(member: Connection) -> object:
+        # Continue's `openai` looks for scores under `data`. Its `cohere` reads `results`, where llama-server has them.
+        provider = "cohere" if member.purpose == "rerank" else "openai"
+        entry: dict[str, object] = {"name": member.name, "provider": provider, "model": member.model}
+        entry |= {"apiBase": f"{member.base_url}/", "apiKey": member.key, "roles": [member.purpose]}
+        if member.purpose == "chat":
+            context, output = member.limits("Continue")
+            entry["roles"] = ["chat", "edit", "apply"]
+            entry["capabilities"] = ["tool_use", *(["image_input"] if member.vision else [])]
+            entry["defaultCompletionOptions"] = {"contextLength": context, "maxTokens": output}
+        return entry
+
+    settings = {"name": _PROVIDER, "version": "1.0.0", "schema": "v1", "models": list(map(model, server.members))}
+    return [ClientFile("Save as ~/.continue/config.yaml, or add the models to the one that is there.", _yaml(settings))]
 
 
 def aider(server: Connection) -> list[ClientFile]:
-    (context, output), model = server.limits("Aider"), f"openai/{server.model}"
-    settings = {"model": model, "openai-api-base": server.base_url, "openai-api-key": server.key}
-    limits = {"max_tokens": output, "max_input_tokens": context - output, "max_output_tokens": output}
-    about = {"input_cost_per_token": 0, "output_cost_per_token": 0, "litellm_provider": "openai", "mode": "chat"}
+    def model(chat: Connection) -> object:
+        context, output = chat.limits("Aider")
+        limits = {"max_tokens": output, "max_input_tokens": context - output, "max_output_tokens": output}
+        free = {"input_cost_per_token": 0, "output_cost_per_token": 0}
+        return {**limits, **free, "litellm_provider": "openai", "mode": "chat"}
+
+    settings = {"model": f"openai/{server.model}", "openai-api-base": server.base_url, "openai-api-key": server.key}
+    models = {f"openai/{chat.model}": model(chat) for chat in _providers(server)[_PROVIDER]}
     return [
         ClientFile("Add to .aider.conf.yml, in your home folder or your project.", _yaml(settings)),
-        ClientFile("Add to .aider.model.metadata.json beside it.", _json({model: limits | about})),
+        ClientFile("Add to .aider.model.metadata.json beside it.", _json(models)),
     ]
 
 
 def open_webui(server: Connection) -> list[ClientFile]:
-    names = {"OPENAI_API_BASE_URL": server.base_url, "OPENAI_API_KEY": server.key}
-    if server.purpose == "embed":
-        names = {f"RAG_{name}": value for name, value in names.items()}
-        names |= {"RAG_EMBEDDING_ENGINE": "openai", "RAG_EMBEDDING_MODEL": server.model}
-    where = (
-        "Set these before its first start, or enter them in its admin settings. From Docker, this PC is "
-        "host.docker.internal, and on Linux the server must then listen on 0.0.0.0."
-    )
-    return [ClientFile(where, _variables(names))]
+    names: dict[str, str] = {}
+    if server.serving("chat"):
+        chats = [chats[0] for chats in _providers(server).values()]
+        plural = "S" if len(chats) > 1 else ""
+        names[f"OPENAI_API_BASE_URL{plural}"] = ";".join(chat.base_url for chat in chats)
+        names[f"OPENAI_API_KEY{plural}"] = ";".join(chat.key for chat in chats)
+    for embedder in server.serving("embed")[:1]:
+        names |= {"RAG_OPENAI_API_BASE_URL": embedder.base_url, "RAG_OPENAI_API_KEY": embedder.key}
+        names |= {"RAG_EMBEDDING_ENGINE": "openai", "RAG_EMBEDDING_MODEL": embedder.model}
+    for ranker in server.serving("rerank")[:1]:  # it reranks only in a hybrid search
+        names |= {"RAG_EXTERNAL_RERANKER_URL": f"{ranker.base_url}/rerank", "RAG_EXTERNAL_RERANKER_API_KEY": ranker.key}
+        names |= {"RAG_RERANKING_ENGINE": "external", "RAG_RERANKING_MODEL": ranker.model}
+        names["ENABLE_RAG_HYBRID_SEARCH"] = "true"
+    taken = {urlsplit(member.address).port for member in server.members}
+    port = next(port for port in count(3000) if port not in taken)
+    return [
+        ClientFile(
+            "Set these before its first start, or enter them in its admin settings. In Docker on Linux, give it "
+            "--network host; in Docker Desktop, this PC is host.docker.internal.",
+            _variables(names | {"PORT": str(port)}),  # its image reads PORT; its command does not
+        ),
+        ClientFile(
+            "Outside Docker, start it like this. By default it takes port 8080, as llama-server does.",
+            f"open-webui serve --host 127.0.0.1 --port {port}\n",
+        ),
+    ]
 
 
 def openai_python(server: Connection) -> list[ClientFile]:
-    limit = f"  # a conversation holds {server.context:,} tokens" if server.context else ""
     calls = {
         "chat": 'reply = client.chat.completions.create(model=model, messages=[{"role": "user", "content": "Hello"}])\n'
         "print(reply.choices[0].message.content)",
@@ -171,12 +230,12 @@ def openai_python(server: Connection) -> list[ClientFile]:
         "rerank": 'body = {"model": model, "query": "Hello", "documents": ["Hi", "Tax"]}\n'
         'print(client.post("/rerank", body=body, cast_to=object))',
     }
-    opening = f"client = OpenAI(base_url={server.base_url!r}, api_key={server.key!r})\nmodel = {server.model!r}{limit}"
-    return [
-        ClientFile(
-            "Run after “pip install openai”.", f"from openai import OpenAI\n\n{opening}\n{calls[server.purpose]}\n"
-        )
-    ]
+    parts = ["from openai import OpenAI\n"]
+    for member in server.members:
+        limit = f"  # a conversation holds {member.context:,} tokens" if member.context else ""
+        client = f"client = OpenAI(base_url={member.base_url!r}, api_key={member.key!r})"
+        parts.append(f"{client}\nmodel = {member.model!r}{limit}\n{calls[member.purpose]}\n")
+    return [ClientFile("Run after “pip install openai”.", "\n".join(parts))]
 
 
 def openai_variables(subject: Subject) -> str:
@@ -189,6 +248,19 @@ def openai_variables(subject: Subject) -> str:
     return "".join(lines) + _variables(names)
 
 
+def _providers(server: Connection) -> dict[str, list[Connection]]:
+    """Group the chat models by address, under a name for each address. The main model's is `_PROVIDER`."""
+    by_address: dict[str, list[Connection]] = {}
+    for chat in server.serving("chat") or [server]:
+        by_address.setdefault(chat.address, []).append(chat)
+    return {f"{_PROVIDER}-{n}" if n > 1 else _PROVIDER: chats for n, chats in enumerate(by_address.values(), 1)}
+
+
+def _key_variable(provider: str) -> str:
+    """Return the variable in which Zed looks for a provider's key."""
+    return f"{provider.upper().replace('-', '_')}_API_KEY"
+
+
 def _json(value: object) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
 
@@ -197,8 +269,8 @@ def _yaml(value: object) -> str:
     return yaml.safe_dump(value, sort_keys=False, allow_unicode=True)
 
 
-def _assigned(values: Mapping[str, object]) -> str:
-    """As TOML, whose strings and integers are JSON's."""
+def _toml(values: Mapping[str, object]) -> str:
+    """Write strings and integers, which TOML spells as JSON does."""
     return "".join(f"{name} = {_json(value)}" for name, value in values.items())
 
 
@@ -207,11 +279,14 @@ def _variables(values: Mapping[str, str]) -> str:
 
 
 CLIENT_TOOLS = {
-    "opencode": ClientTool("OpenCode", opencode, is_agent=True),
-    "claude-code": ClientTool("Claude Code", claude_code, is_agent=True),
-    "codex": ClientTool("Codex CLI", codex, is_agent=True),
+    "opencode": ClientTool("OpenCode", opencode, least_context=_AGENT_CONTEXT),
+    "claude-code": ClientTool("Claude Code", claude_code, least_context=_LARGE_AGENT_CONTEXT),
+    "codex": ClientTool("Codex CLI", codex, least_context=_AGENT_CONTEXT),
+    "qwen-code": ClientTool("Qwen Code", qwen_code, least_context=_LARGE_AGENT_CONTEXT),
+    "cline": ClientTool("Cline", cline, least_context=_AGENT_CONTEXT),
+    "zed": ClientTool("Zed", zed, least_context=_AGENT_CONTEXT),
     "continue": ClientTool("Continue", continue_, get_args(Purpose)),
     "aider": ClientTool("Aider", aider),
-    "open-webui": ClientTool("Open WebUI", open_webui, ("chat", "embed")),
+    "open-webui": ClientTool("Open WebUI", open_webui, get_args(Purpose)),
     "openai": ClientTool("OpenAI Python client", openai_python, get_args(Purpose)),
 }
