@@ -127,14 +127,18 @@ class Context:
         indices = math.prod(self.scenario.model.widest_values) if self.attention.padded_v else 0
         return self.sizes.n_ubatch * (4 * self.cells(window) + 8 * indices)
 
+    def block_cache_size(self, kind: Kind) -> float:
+        """Return the KV cache and recurrent state of one block, without an indexer's."""
+        block, states = kind.block, self.sizes.n_parallel * self.state_copies
+        return block.state_size * states + (self.kv_size(kind) * block.passes if block.owns_cache else 0)
+
     def cache_sizes(self) -> list[float]:
         """KV and recurrent state, by device."""
-        states, placement = self.sizes.n_parallel * self.state_copies, self.placement
+        placement = self.placement
         sizes = [0.0] * len(self.blocks)
         for device, held in enumerate(placement.mtp_caches if self.mtp else placement.caches):
             for kind, count, share in held:
-                block = kind.block
-                size = block.state_size * states + (self.kv_size(kind) * block.passes if block.owns_cache else 0)
+                block, size = kind.block, self.block_cache_size(kind)
                 sizes[device] += share * size + (count * self.sparse_size(block) if block.sparse else 0)
         return sizes if self.caches_on_cards else self.where_cached(sizes)
 
