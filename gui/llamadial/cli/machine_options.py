@@ -3,12 +3,11 @@
 import argparse
 from dataclasses import replace
 
-from llamadial.app.host.calibration.speeds import ram_bandwidth
 from llamadial.app.launch import Target
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.cards import find_card, gpu_named
-from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine
+from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine, with_ram
 from llamadial.hardware.pcie import FASTEST, SLOWEST, with_pcie
 from llamadial.hardware.remote import imagined, with_remotes
 
@@ -34,7 +33,12 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--network", type=positive, metavar="MBIT_PER_S", help="to those PCs (default: 1000)")
     group.add_argument("--backend", choices=list(DEVICE_PREFIX), help="default: the usual one for the first card")
     group.add_argument("--build", type=_build, metavar="N", help="llama.cpp's build number; default: a current one")
-    group.add_argument("--ram", type=positive, metavar="MIB", help="RAM; without it, --gpu leaves RAM unjudged")
+    group.add_argument(
+        "--ram",
+        type=positive,
+        metavar="MIB",
+        help="installed RAM, the system’s share included; --gpu alone ignores RAM",
+    )
     group.add_argument("--ram-bandwidth", type=positive, metavar="GB_PER_S", help="for the speed of what is in RAM")
     group.add_argument(
         "--pcie", type=_pcie, metavar="GB_PER_S", help="each card's link, for reading prompts with weights in RAM"
@@ -47,7 +51,7 @@ def target_from(args: argparse.Namespace) -> Target:
     if args.backend:
         machine = replace(machine, backend=args.backend)
     if args.ram:
-        machine = replace(machine, ram_mib=args.ram, ram_busy_mib=0)
+        machine = with_ram(machine, args.ram)
     if args.ram_bandwidth:
         machine = replace(machine, ram_bandwidth=args.ram_bandwidth)
     if args.pcie:
@@ -64,7 +68,7 @@ def _described(gpus: list[Gpu]) -> Target:
         raise UserError(f"llama.cpp uses at most {MAX_GPUS} cards.")
     card = find_card(gpus[0].name, gpus[0].total_mib)
     backend = card.backend if card else "cuda"
-    return Target(Machine(tuple(gpus), backend, ram_bandwidth=ram_bandwidth(measure=False), hypothetical=True))
+    return Target(Machine(tuple(gpus), backend, hypothetical=True))
 
 
 def _detected() -> Target:

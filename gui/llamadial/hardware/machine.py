@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Backend = Literal["cuda", "vulkan", "rocm"]
@@ -68,3 +68,8 @@ class Machine:
         """llama.cpp's name for a card, such as `CUDA0` or `RPC0`."""
         local = index - self.n_remote
         return f"RPC{index}" if local < 0 else f"{DEVICE_PREFIX[self.backend]}{local}"
+
+
+def with_ram(machine: Machine, ram_mib: float) -> Machine:
+    """Return the machine with this much RAM, of which an idle desktop holds 4 GiB on Windows and 2 GiB on Linux."""
+    return replace(machine, ram_mib=ram_mib, ram_busy_mib=min(4096 if machine.windows else 2048, ram_mib / 2))

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QCompleter, QFormLayout, QWidget
 
 from llamadial.hardware.cards import CARDS, find_card
-from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine
+from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine, with_ram
 from llamadial.hardware.pcie import link_bandwidth, with_pcie
 from llamadial.hardware.remote import USUAL_MEGABITS, card_name, imagined, with_remotes
 from llamadial.ui.widgets.basics import Button, check_box, combo, described, label, number_box, row
@@ -44,9 +44,12 @@ class MachineDialog(Dialog):
         self.backend = combo("Backend", "The kind of llama.cpp build that it runs.", DEVICE_PREFIX.values())
         self.backend.setCurrentText(DEVICE_PREFIX[machine.backend])
         self.cards[0].activated.connect(self._follow_first_card)
-        self.ram = number_box("RAM", "Its system memory.", round((machine.ram_mib or 32768) / 1024), 1, 8192, " GiB")
+        tip = "Its installed memory. The system is taken to hold 4 GiB of it on Windows, and 2 GiB on Linux."
+        self.ram = number_box("RAM", tip, round((machine.ram_mib or 32768) / 1024), 1, 8192, " GiB")
         tip = "About 45 for two channels of DDR4, and 75 for DDR5."
-        self.bandwidth = number_box("RAM bandwidth", tip, round(machine.ram_bandwidth or 60), 1, 4096, " GB/s")
+        stated = machine.ram_bandwidth if machine.hypothetical else None  # never this PC’s own
+        self.bandwidth = number_box("RAM bandwidth", tip, round(stated or 0), 0, 4096, " GB/s")
+        self.bandwidth.setSpecialValueText("That of a usual PC")
         tip = "Each card’s link. It decides how fast prompts are read when weights are in RAM."
         self.pcie = combo("PCIe", tip, _LINKS)
         if gpus and (card := find_card(card_name(gpus[0]), gpus[0].total_mib)) and gpus[0].pcie != card.gpu.pcie:
@@ -72,11 +75,11 @@ class MachineDialog(Dialog):
         machine = Machine(
             self._gpus(remote=False),
             list(DEVICE_PREFIX)[self.backend.currentIndex()],
-            ram_mib=self.ram.value() * 1024,
-            ram_bandwidth=self.bandwidth.value(),
+            ram_bandwidth=self.bandwidth.value() or None,
             windows=self.windows.isChecked(),
             hypothetical=True,
         )
+        machine = with_ram(machine, self.ram.value() * 1024)
         if pcie := _LINKS[self.pcie.currentText()]:
             machine = with_pcie(machine, pcie)
         workers = imagined(self._gpus(remote=True), NETWORKS[self.network.currentText()])

@@ -8,13 +8,13 @@ from llamadial.config.config import Config, Value
 from llamadial.errors import UserError
 from llamadial.fit.embedding import least_ubatch, pooling_of
 from llamadial.hardware.cards import gpu_named
-from llamadial.hardware.machine import Machine
+from llamadial.hardware.machine import Machine, with_ram
 from llamadial.models import catalogue
 from llamadial.models.layout import Layout
 
 _LONGEST_TEXT = 8192  # tokens
-SAMPLE_MACHINE = Machine(
-    (gpu_named("RTX 4060 Ti 16GB", 16380),), ram_mib=32768, ram_bandwidth=60, cores=8, hypothetical=True
+SAMPLE_MACHINE = with_ram(
+    Machine((gpu_named("RTX 4060 Ti 16GB", 16380),), ram_bandwidth=60, cores=8, hypothetical=True), 32768
 )
 SAMPLE_PLACEMENT = {"n-cpu-moe": 18}  # fits that machine, and is shown until this PC has been planned for
 
