@@ -1,5 +1,6 @@
 """The `llamadial` command: a subcommand, or the window."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -13,6 +14,11 @@ def main() -> int:
         from llamadial.server.process.windows import press_ctrl_c
 
         return int(not press_ctrl_c(int(words[1])))
+    if words == ["--list-vulkan-gpus"]:  # see hardware/vulkan.py
+        from llamadial.hardware.vulkan_loader import list_gpus
+
+        os.write(1, f"{json.dumps(list_gpus())}\n".encode())
+        return 0
     for name in "stdout", "stderr":
         if getattr(sys, name) is None:  # as in Windows' windowed programs
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115

@@ -25,6 +25,12 @@ from llamadial.hardware.cards import CARDS, find_card, gpu_named
         ("7900xt", None, "Radeon RX 7900 XT"),
         ("AMD Radeon Graphics (RADV GFX1151)", None, "Radeon 8060S"),
         ("Intel(R) Arc(TM) B580 Graphics", None, "Arc B580"),
+        ("NVIDIA H800 PCIe", None, "H100 PCIe"),
+        ("NVIDIA A800 40GB Active", None, "A100 40GB"),
+        ("NVIDIA RTX 5000 Ada Generation Embedded GPU", None, "RTX 5000 Ada Laptop"),
+        ("NVIDIA RTX A2000 Embedded GPU", None, "RTX A2000 Laptop"),
+        ("GeForce GTX 1660 Ti with Max-Q Design", None, "GTX 1660 Ti Laptop"),
+        ("AMD Ryzen 7 7840U w/ Radeon 780M Graphics", None, "Radeon 780M"),
     ],
 )
 def test_finds_a_card_by_the_names_in_use(name, total_mib, expected):
@@ -32,7 +38,14 @@ def test_finds_a_card_by_the_names_in_use(name, total_mib, expected):
 
 
 @pytest.mark.parametrize(
-    "name", ["", "Virtual GPU", "GeForce GTX 580", "RTX 2080 Ti Laptop", "Radeon RX 7800S", "Iris 550", "RTX"]
+    "name",
+    [
+        *("", "Virtual GPU", "GeForce GTX 580", "RTX 2080 Ti Laptop", "Radeon RX 7800S", "Iris 550", "RTX"),
+        "NVIDIA GeForce 840M",
+        "Intel(R) Arc(TM) Pro A40/A50 Graphics",
+        "AMD Ryzen 7 7700 8-Core Processor (RADV RAPHAEL_MENDOCINO)",
+        "Quadro RTX 5000 with Max-Q Design",
+    ],
 )
 def test_a_relative_of_a_known_card_is_unknown(name):
     assert find_card(name) is None

@@ -28,3 +28,17 @@ def test_the_driver_gives_every_card_its_link_and_an_unknown_one_its_figures(gpu
 def test_a_driver_that_tells_none_of_it_still_gives_the_card(gpus, tmp_path):
     gpus("NVIDIA Graphics Device:24576")
     assert Monitor(tmp_path).sample().gpus[0].specs == Specs()
+
+
+def test_a_gpu_whose_memory_the_driver_does_not_tell_shares_the_ram(gpus, monkeypatch, tmp_path):
+    def unsupported(_):
+        raise pynvml.NVMLError(pynvml.NVML_ERROR_NOT_SUPPORTED)
+
+    gpus("NVIDIA GB10:1")
+    monkeypatch.setattr("llamadial.app.host.machine.ram_bandwidth", lambda: 50)
+    monkeypatch.setattr(pynvml, "nvmlDeviceGetMemoryInfo", unsupported)
+    sample = Monitor(tmp_path).sample()
+    machine = this_machine(None, sample)
+    assert [(gpu.integrated, gpu.total_mib, gpu.bandwidth) for gpu in machine.gpus] == [(True, machine.ram_mib, 273)]
+    assert (machine.backend, machine.ram_mib, sample.note) == ("cuda", sample.ram_total_mib, "")
+    assert machine.ram_busy_mib == sample.ram_used_mib

@@ -65,23 +65,33 @@ class Amd:
             card = GpuSample(pci or folder.parent.name, self._name(folder), vram, None, pci)
             if _is_apu(folder):
                 gtt = _mib(folder / "mem_info_gtt_total") or 0
-                card = replace(card, total_mib=vram + gtt, integrated=True, in_ram_mib=gtt)
+                card = replace(card, total_mib=vram + gtt, integrated=True, in_ram_mib=gtt, chip=self._chip(pci))
             else:
                 card = replace(card, specs=replace(self._specs(pci), pcie=slowest_link(folder)))
             found.append((folder, card))
         return sorted(found, key=lambda pair: pair[1].id)
 
-    def _specs(self, pci: str | None) -> Specs:
-        """From the compute driver's topology, which has a node for each card."""
+    def _node(self, pci: str | None) -> Path | None:
+        """Return the card's node in the compute driver's topology."""
         for node in (self._root / "sys/class/kfd/kfd/topology/nodes").glob("*"):
-            chip, memory = _properties(node / "properties"), _properties(node / "mem_banks/0/properties")
+            chip = _properties(node / "properties")
             place = chip["location_id"]
             if pci == f"{chip['domain']:04x}:{place >> 8:02x}:{place >> 3 & 31:02x}.{place & 7}":
-                _, generation, flops, transfers = next(g for g in _GENERATIONS if chip["gfx_target_version"] >= g[0])
-                bits = memory["width"] * (2 if memory["width"] >= _HBM_FROM else transfers)
-                tflops = chip["simd_count"] * flops * chip["max_engine_clk_fcompute"] / 1e6
-                return Specs(None, round(bits * memory["mem_clk_max"] / 8e3) or None, tflops or None, generation)
-        return Specs()
+                return node
+        return None
+
+    def _chip(self, pci: str | None) -> str:
+        version = _properties(node / "properties")["gfx_target_version"] if (node := self._node(pci)) else 0
+        return f"gfx{version // 10000}{version // 100 % 100:x}{version % 100:x}" if version else ""
+
+    def _specs(self, pci: str | None) -> Specs:
+        if not (node := self._node(pci)):
+            return Specs()
+        chip, memory = _properties(node / "properties"), _properties(node / "mem_banks/0/properties")
+        _, generation, flops, transfers = next(g for g in _GENERATIONS if chip["gfx_target_version"] >= g[0])
+        bits = memory["width"] * (2 if memory["width"] >= _HBM_FROM else transfers)
+        tflops = chip["simd_count"] * flops * chip["max_engine_clk_fcompute"] / 1e6
+        return Specs(None, round(bits * memory["mem_clk_max"] / 8e3) or None, tflops or None, generation)
 
     def _name(self, folder: Path) -> str:
         """From libdrm's table, as the Vulkan and ROCm drivers have it. Few cards carry their own name."""

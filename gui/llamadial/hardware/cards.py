@@ -15,6 +15,11 @@ _WORD = re.compile(r"rtx|gtx|rx|[a-z]*\d+(?:[a-z](?![a-z]))?|[a-z]+")
 _OPTIONAL = frozenset({"rtx", "gtx", "rx", "radeon", "tesla", "instinct", "arc", "ai", "blackwell"})
 # A name with one of these words is never a card without it: a 4070 Ti Laptop is no 4070 Ti.
 _TELLING = frozenset({"rtx", "gtx", "rx", "ti", "super", "laptop", "xt", "xtx", "gre", "ada", "hd", "uhd", "iris"})
+_LAPTOP = re.compile(r"\b(mobile|embedded|notebook)\b")  # NVIDIA's embedded parts are its laptop chips
+# For a GPU that has no row and no driver to ask, as on a described machine.
+_INTEGRATED = re.compile(r"\b(u?hd graphics|iris|ryzen|adreno|mali)\b", re.IGNORECASE)
+_MAX_Q = frozenset({"max", "q"})
+_VENDORS = {"nvidia": "nvidia|geforce|tesla|quadro", "amd": "amd|radeon|instinct|radv", "intel": "intel|arc"}
 _USUAL_SLOT = 4  # the PCIe generation of a PC whose own link is not known
 
 
@@ -43,6 +48,10 @@ class Card:
     aliases: tuple[str, ...] = ()
 
     @property
+    def vendor(self) -> str:
+        return GENERATIONS[self.gpu.generation or ""].vendor
+
+    @property
     def name(self) -> str:
         return self.gpu.name
 
@@ -61,24 +70,35 @@ GENERATIONS = resource("cards.yaml", dict[str, Generation])
 CARDS = tuple(_card(row, name, generation) for name, generation in GENERATIONS.items() for row in generation.cards)
 
 
+def vendor_of(name: str) -> str | None:
+    return next((vendor for vendor, words in _VENDORS.items() if re.search(rf"\b({words})\b", name.lower())), None)
+
+
 @lru_cache(maxsize=256)
 def find_card(name: str, total_mib: float | None = None) -> Card | None:
-    """The card that the name describes most fully. Memory, given or in the name, decides between its versions."""
-    words = _words(name)
+    """Return the card that the name describes most fully. Memory, given or in the name, decides between versions."""
+    words, vendor = _words(name), vendor_of(name)
     if size := _SIZE.search(name.lower()):
         total_mib = total_mib or int(size[1]) * 1024
     matches = [
         (len(needed), -abs(card.memory_mib - total_mib) if total_mib else 0, -order, card)
         for order, (needed, named, card) in enumerate(_names())
-        if needed <= words and words & _TELLING <= named
+        if needed <= words
+        and words & _TELLING <= named
+        and vendor in (None, card.vendor)
+        and (card.gpu.integrated or "ryzen" not in words)  # Mesa names an APU after its processor: a Ryzen 7700
     ]
-    return max(matches)[-1] if matches else None
+    card = max(matches)[-1] if matches else None
+    if card and words >= _MAX_Q and not _words(card.name) >= _MAX_Q and "laptop" not in words:
+        return find_card(f"{name} Laptop", total_mib)
+    return card
 
 
 def gpu_named(name: str, total_mib: float, busy_mib: float = 0) -> Gpu:
-    """A GPU of this name and size, with what the table knows about it."""
+    """Return a GPU of this name and size, with what the table knows about it."""
     card = find_card(name, total_mib)
-    return replace(card.gpu if card else Gpu(name, total_mib), name=name, total_mib=total_mib, busy_mib=busy_mib)
+    gpu = card.gpu if card else Gpu(name, total_mib, integrated=bool(_INTEGRATED.search(name)))
+    return replace(gpu, name=name, total_mib=total_mib, busy_mib=busy_mib)
 
 
 @cache
@@ -89,4 +109,4 @@ def _names() -> list[tuple[frozenset[str], frozenset[str], Card]]:
 
 
 def _words(name: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(_SIZE.sub(" ", name.lower()).replace("mobile", "laptop")))
+    return frozenset(_WORD.findall(_LAPTOP.sub("laptop", _SIZE.sub(" ", name.lower()))))

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from llamadial.hardware.cards import gpu_named
+from llamadial.hardware.cards import gpu_named, vendor_of
 from llamadial.hardware.sample import GpuSample
+from llamadial.hardware.vulkan import vulkan_cards
 
 _VISIBLE = {
     "CUDA": ("CUDA_VISIBLE_DEVICES",),
     "ROCm": ("HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"),
     "Vulkan": ("GGML_VK_VISIBLE_DEVICES",),
 }
-_VENDORS = {"nvidia": "nvidia|geforce|tesla|quadro", "amd": "amd|radeon|instinct|radv", "intel": "intel"}
 
 
 def plain_name(name: str) -> str:
@@ -19,8 +19,14 @@ def plain_name(name: str) -> str:
     return re.sub(r"\(.*?\)|\b(nvidia|geforce|amd|radeon|intel|graphics)\b|\W", "", name.lower())
 
 
-def vendor_of(name: str) -> str | None:
-    return next((vendor for vendor, words in _VENDORS.items() if re.search(rf"\b({words})\b", name.lower())), None)
+def integrated_by_vulkan(name: str) -> bool | None:
+    """Return whether the Vulkan driver calls the GPU of this name integrated, or None if it does not know the name."""
+    cards = vulkan_cards()
+    namesakes = [card for card in cards if card.name == name] or [
+        card for card in cards if plain_name(card.name) == plain_name(name) and vendor_of(card.name) == vendor_of(name)
+    ]
+    answers = {card.integrated for card in namesakes}
+    return answers.pop() if len(answers) == 1 else None
 
 
 def backend_of(device: str) -> str:

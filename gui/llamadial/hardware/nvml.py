@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import psutil
 import pynvml
 
 from llamadial.base.units import MIB
@@ -67,24 +68,30 @@ class Nvml:
             try:
                 self._add(pynvml.nvmlDeviceGetHandleByIndex(index))
             except pynvml.NVMLError as error:
-                if error.value != pynvml.NVML_ERROR_NOT_SUPPORTED:  # as a card with no memory of its own says
+                if error.value != pynvml.NVML_ERROR_NOT_SUPPORTED:
                     self._failed(error)
 
     def _add(self, handle: Any) -> None:
-        uuid, total = pynvml.nvmlDeviceGetUUID(handle), pynvml.nvmlDeviceGetMemoryInfo(handle).total
-        pci = None
+        uuid, pci = pynvml.nvmlDeviceGetUUID(handle), None
         with contextlib.suppress(pynvml.NVMLError):
             place = pynvml.nvmlDeviceGetPciInfo(handle)
             pci = f"{place.domain:04x}:{place.bus:02x}:{place.device:02x}.0"
         name = pynvml.nvmlDeviceGetName(handle)
-        self._cards[uuid] = GpuSample(uuid, name, total / MIB, None, pci, specs=_specs(handle, pci))
-        self._handles[uuid] = handle
+        try:
+            total = pynvml.nvmlDeviceGetMemoryInfo(handle).total / MIB
+            card = GpuSample(uuid, name, total, None, pci, specs=_specs(handle, pci))
+        except pynvml.NVMLError as error:
+            if error.value != pynvml.NVML_ERROR_NOT_SUPPORTED:
+                raise
+            total = psutil.virtual_memory().total / MIB  # it has no memory of its own, as in the DGX Spark
+            card = GpuSample(uuid, name, total, None, pci, integrated=True, in_ram_mib=total)
+        self._cards[uuid], self._handles[uuid] = card, handle
 
     def _read(self, card: GpuSample) -> GpuSample:
         if (handle := self._handles.get(card.id)) is None:
             return card
         try:
-            memory = pynvml.nvmlDeviceGetMemoryInfo(handle)
+            free = psutil.virtual_memory().available if card.integrated else pynvml.nvmlDeviceGetMemoryInfo(handle).free
         except pynvml.NVMLError as error:
             self._failed(error)
             return card
@@ -95,7 +102,8 @@ class Nvml:
                     size = process.usedGpuMemory
                     held[process.pid] = Holder(process.pid, "", None if size is None else size / MIB)
         # What the driver reserves is neither used nor free, and a server cannot have it.
-        return replace(card, used_mib=(memory.total - memory.free) / MIB, others=tuple(held.values()))
+        used = card.total_mib - free / MIB
+        return replace(card, used_mib=used, in_ram_used_mib=used if card.integrated else 0, others=tuple(held.values()))
 
     def _failed(self, error: Any) -> None:
         why = _REASONS.get(error.value, f"NVML error {error.value}")

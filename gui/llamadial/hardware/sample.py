@@ -39,6 +39,7 @@ class GpuSample:
     in_ram_used_mib: float = 0  # likewise, of `used_mib`
     own: tuple[Holder, ...] = ()  # the processes that `server_mib` adds up, such as a router's models
     specs: Specs = Specs()
+    chip: str = ""  # such as `gfx1151`, which finds an APU in the table of cards when its name does not
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from typing import Any
 from uuid import UUID
 
 from llamadial.base.units import MIB
-from llamadial.hardware.cards import gpu_named
+from llamadial.hardware.cards import gpu_named, vendor_of
 from llamadial.hardware.counters import PATHS, Adapter, cards_from
+from llamadial.hardware.identity import integrated_by_vulkan
 from llamadial.hardware.sample import GpuSample
 
 assert sys.platform == "win32"
@@ -83,7 +84,9 @@ def _adapters() -> list[Adapter]:
         _method(adapter, _RELEASE)(adapter)
         if not (failed or about.flags & _SOFTWARE_ADAPTER or about.vendor == _MICROSOFT):
             dedicated, luid = about.dedicated_video / MIB, about.luid_high << 32 | about.luid_low
-            integrated = dedicated < 900 or gpu_named(about.name, dedicated).integrated
+            integrated = None if vendor_of(about.name) == "nvidia" else integrated_by_vulkan(about.name)
+            if integrated is None:
+                integrated = dedicated < 900 or gpu_named(about.name, dedicated).integrated
             found.append(Adapter(luid, about.name, dedicated, about.shared_system / MIB, integrated, _pci(about)))
     _method(factory, _RELEASE)(factory)
     # A virtual display repeats the card that draws for it.

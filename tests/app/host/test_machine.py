@@ -11,7 +11,7 @@ from llamadial.app.launch.target import detect_target
 from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import GpuSample, Sample
 from llamadial.server.builds.probe import Build, Device
-from tests.support.amd import GIB, add_client, add_strix_halo
+from tests.support.amd import GIB, add_client, add_strix_halo, write
 from tests.support.running import running, small_config
 
 RTX_4090 = GpuSample("GPU-a", "NVIDIA GeForce RTX 4090", 24564, 20900, "0000:01:00.0", server_mib=20000)
@@ -65,6 +65,48 @@ def test_unified_memory_is_counted_once_however_the_firmware_divides_it(tmp_path
     machine = this_machine(build_with(("Vulkan0", "Radeon 8060S Graphics (RADV GFX1151)", 110000, 100000)), sample)
     assert (machine.ram_mib, machine.ram_busy_mib) == (128 * 1024, 7 * 1024)
     assert [(gpu.total_mib, gpu.busy_mib, gpu.integrated) for gpu in machine.gpus] == [(110000, 3072, True)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sysfs is Linux's")
+@pytest.mark.parametrize("in_libdrm", [True, False])
+def test_strix_halo_keeps_its_row_under_the_name_that_rocm_gives_it(tmp_path, in_libdrm):
+    add_strix_halo(tmp_path, (GIB, 0), (110 * GIB, 0))
+    if not in_libdrm:
+        write(tmp_path / "usr/share/libdrm/amdgpu.ids", "")
+        node = tmp_path / "sys/class/kfd/kfd/topology/nodes/1/properties"
+        write(node, f"location_id {0xC500}\ngfx_target_version 110501")
+    cards = tuple(card for card in Monitor(tmp_path).sample().gpus if card.integrated)
+    build = build_with(("ROCm0", "AMD Radeon Graphics", 65536, 65000))
+    (gpu,) = this_machine(build, replace(SAMPLE, gpus=cards)).gpus
+    assert (gpu.bandwidth, gpu.integrated, gpu.derived) == (256, True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "integrated"),
+    [("Intel(R) UHD Graphics 770 (ADL-S GT1)", True), ("Future Graphics", True), ("Intel(R) Iris(R) Xe MAX", False)],
+)
+def test_the_driver_says_what_is_integrated_and_the_server_uses_the_planned_cards(
+    gpus, server_binary, skeleton, monkeypatch, name, integrated
+):
+    gpus("NVIDIA GeForce RTX 4060:8188", f"{name}:16000")
+    monkeypatch.setattr("llamadial.hardware.nvml.Nvml.read", lambda self: [])
+    if integrated:
+        monkeypatch.setenv("VGPU_INTEGRATED_1", "1")
+
+    async def planned_and_used():
+        async with running(small_config(skeleton("tiny-dense-Q8_0"))) as session:
+            launch = session.launch
+            assert [gpu.integrated for gpu in launch.scenario.machine.gpus] == [False, integrated]
+            planned = [f"Vulkan{card}" for card, use in enumerate(launch.estimate.gpus) if use.weights_mib]
+            return planned, [device for device, use in session.facts.gpus().items() if use.weights_mib]
+
+    assert asyncio.run(planned_and_used()) == (["Vulkan0", "Vulkan1"][: 2 - integrated],) * 2
+
+
+def test_a_card_that_only_vulkan_knows_is_found_before_any_build_is_installed(gpus):
+    gpus("Intel(R) Arc(tm) B580 Graphics (BMG G21):12216")
+    machine = this_machine(None, replace(SAMPLE, gpus=()))
+    assert (machine.backend, [(gpu.total_mib, gpu.bandwidth) for gpu in machine.gpus]) == ("vulkan", [(12216, 456)])
 
 
 def test_virtual_cards_are_detected_and_a_running_server_is_not_busy(gpus, server_binary, skeleton):

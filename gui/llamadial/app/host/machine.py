@@ -9,18 +9,19 @@ import psutil
 
 from llamadial.app.host.calibration.speeds import ram_bandwidth
 from llamadial.errors import UserError
-from llamadial.hardware.cards import gpu_named
-from llamadial.hardware.identity import backend_of, in_backend_order, matched, vendor_of
+from llamadial.hardware.cards import find_card, gpu_named, vendor_of
+from llamadial.hardware.identity import backend_of, in_backend_order, integrated_by_vulkan, matched
 from llamadial.hardware.machine import DEVICE_PREFIX, VISIBLE_DEVICES, Backend, Gpu, Machine
 from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import GpuSample, Sample, Specs
+from llamadial.hardware.vulkan import vulkan_cards
 from llamadial.server.builds.probe import Build, Device, list_devices
 
 _BACKENDS = {prefix: backend for backend, prefix in DEVICE_PREFIX.items()}
 
 
 def this_machine(build: Build | None, sample: Sample, addresses: Mapping[str, str] | None = None) -> Machine:
-    """What our own server holds is not busy, since a launch replaces it.
+    """Return this PC as the build sees it. What our own server holds is not busy, since a launch replaces it. Blocks.
 
     `addresses` are the PCI addresses of devices, by id, where a log has told them.
     """
@@ -68,19 +69,41 @@ def _listed(devices: Sequence[Device]) -> list[GpuSample]:
 
 
 def _likely_cards(cards: Sequence[GpuSample]) -> tuple[Backend, list[GpuSample]]:
-    """What the build that suits this machine would use."""
-    if not cards or any(vendor_of(card.name) == "nvidia" for card in cards):
+    """Return the backend that suits this machine and the cards that it would use, for when there is no build to ask."""
+    if any(vendor_of(card.name) == "nvidia" for card in cards):
         return "cuda", in_backend_order(cards, "CUDA", os.environ)
-    return "vulkan", [card for card in cards if not card.integrated] or list(cards)
+    watched = matched(vulkan_cards(), cards, {})
+    cards = [*cards, *(card for card in vulkan_cards() if card.id not in watched)]  # such as Intel's on Linux
+    return "vulkan" if cards else "cuda", [card for card in cards if not card.integrated] or cards
 
 
 def _gpu(device: GpuSample, card: GpuSample | None) -> Gpu:
+    """Combine a build's device with the monitor's reading of it, the driver's answers and the table of cards."""
     live = card if card and card.used_mib is not None else device
     busy = max(0, (live.used_mib or 0) - (live.server_mib or 0))
-    gpu = gpu_named(device.name, live.total_mib, busy)
-    if gpu.integrated or live.integrated:  # how much of the RAM it may use is the backend's to say
-        gpu = replace(gpu, total_mib=device.total_mib, integrated=True)
+    gpu = gpu_named(_telling_name(device, card), live.total_mib, busy)
+    if (integrated := _is_integrated(device, card, gpu)) != gpu.integrated:  # then the row is another card's
+        gpu = Gpu(gpu.name, gpu.total_mib, busy, integrated=integrated)
+    if integrated:  # how much of the RAM it may use is the backend's to say
+        gpu = replace(gpu, total_mib=device.total_mib)
     specs = card.specs if card else Specs()
-    if not gpu.bandwidth and (bandwidth := ram_bandwidth() if gpu.integrated else specs.bandwidth):
+    if not gpu.bandwidth and (bandwidth := ram_bandwidth() if integrated else specs.bandwidth):
         gpu = replace(gpu, bandwidth=bandwidth, tflops=specs.tflops, generation=specs.generation, derived=True)
     return replace(gpu, monitor_id=card.id if card else device.id, pcie=specs.pcie or gpu.pcie)
+
+
+def _telling_name(device: GpuSample, card: GpuSample | None) -> str:
+    """Return a name that the table of cards knows, if there is one: ROCm calls many GPUs “AMD Radeon Graphics”."""
+    names = [device.name, card.name, f"{device.name} ({card.chip})"] if card else []
+    return next(filter(find_card, names), device.name)
+
+
+def _is_integrated(device: GpuSample, card: GpuSample | None, from_table: Gpu) -> bool:
+    """Ask the driver that the backend itself asks, then any other. The table decides only when none of them knows."""
+    backend = backend_of(device.id)
+    if backend == "Vulkan" and (answer := integrated_by_vulkan(device.name)) is not None:
+        return answer
+    if card and card.id != device.id:  # a live source knows it; NVML tells a Jetson's memory like any card's
+        return card.integrated or from_table.integrated
+    answer = None if vendor_of(device.name) == "nvidia" else integrated_by_vulkan(device.name)
+    return device.integrated or (from_table.integrated if answer is None else answer)

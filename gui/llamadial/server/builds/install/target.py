@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from llamadial.hardware.identity import vendor_of
+from llamadial.hardware.cards import vendor_of
 
 BACKENDS = {"cuda": "CUDA", "vulkan": "Vulkan", "rocm": "ROCm", "cpu": "CPU"}
 Version = tuple[int, ...]
