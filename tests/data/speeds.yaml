@@ -21,6 +21,7 @@ models:
   Qwen3-4B: {family: qwen3, tied: true, sizes: {blocks: 36, embd: 2560, ff: 9728, heads: 32, kv_heads: 8}}
   Qwen3-8B: {family: qwen3, sizes: {blocks: 36, embd: 4096, ff: 12288, heads: 32, kv_heads: 8}}
   Qwen3.5-4B: {family: qwen35, tied: true, sizes: {blocks: 32, embd: 2560, ff: 9216, heads: 16, kv_heads: 4, v_heads: 32, inner: 4096}}
+  Qwen3.5-0.8B: {family: qwen35, tied: true, sizes: {blocks: 24, embd: 1024, ff: 3584, heads: 8, kv_heads: 2, v_heads: 16, inner: 2048}}
   MiniMax-M2: {family: qwen3moe, sizes: {vocab: 200064, context: 196608, blocks: 62, embd: 3072, heads: 48, kv_heads: 8, experts: 256, used: 8, expert_ff: 1536}}
   Gemma-3-4B: {family: gemma4, tied: true, sizes: {blocks: 34, embd: 2560, ff: 10240, heads: 8, kv_heads: 4, head: 256, key: 256, value: 256}}
   Gemma-3-12B: {family: gemma4, tied: true, sizes: {blocks: 48, embd: 3840, ff: 15360, heads: 16, kv_heads: 8, head: 256, key: 256, value: 256}}

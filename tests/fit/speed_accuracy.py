@@ -1,4 +1,4 @@
-"""Scores the speed model on published speeds: `python -m tests.fit.speed_accuracy [--fit [--write]] [--points]`.
+"""Scores the speed model: `python -m tests.fit.speed_accuracy [--fit [--write]] [--points] [--pairs]`.
 
 With --fit it fits the constants anew, and scores each machine with constants fitted to the others. --write keeps them.
 """
@@ -7,10 +7,7 @@ import math
 import statistics
 import sys
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cache
 from itertools import permutations, product
-from pathlib import Path
 from unittest.mock import patch
 
 import msgspec
@@ -18,99 +15,27 @@ import numpy as np
 import yaml
 
 from llamadial import paths
-from llamadial.config.argv import from_args
-from llamadial.config.config import Config
-from llamadial.fit.estimate import estimate
-from llamadial.fit.result import HOST, Estimate
-from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed import costs, decode_speed, prefill_speed
+from llamadial.fit.speed import costs
 from llamadial.fit.speed.calibration import factors_from
-from llamadial.fit.speed.measured import taught_by
-from llamadial.hardware.cards import find_card
-from llamadial.hardware.machine import Machine
-from llamadial.models.catalogue import KnownModel, match
+from tests.fit.speed_reports import Pair, Point, pairs, points
 
 NAMES = costs.Costs.__struct_fields__
-BY_GENERATION = "gpu_efficiency", "unpack_flops", "tensor_us", "matmul", "attention", "unquantised"
+BY_GENERATION = "gpu_efficiency", "unpack_flops", "tensor_us", "matmul", "attention", "unquantised", "further_token"
 BY_BACKEND = (
     *("gpu_efficiency", "tensor_us", "routing_us", "cache_efficiency", "quantised_cache", "attention_flops"),
     *("matmul", "attention", "expert_padding", "recurrent_flops", "activation_bytes", "unquantised"),
+    *("quantised_attention", "nibble_attention", "wide_attention", "crossing_us", "staging_passes", "further_token"),
 )
 # Standard deviations, of logarithms: of a constant about its default, and of a group's about the usual one; of how far
-# one machine's speeds, RAM and PCIe link are from the prediction; and of a point about its machine's level.
+# one machine's speeds, RAM, CPU and PCIe link are from the prediction; and of a point about its machine's level.
 USUAL, SCALED = 0.8, 0.3
-MACHINE = {"decode": 0.07, "prefill": 0.1, "ram": 0.2, "link": 0.3}
+MACHINE = {"decode": 0.07, "prefill": 0.1, "ram": 0.2, "cpu": 0.3, "link": 0.3}
 POINT = {"decode": 0.05, "prefill": 0.09}
-SHARES = {
-    "gpu_efficiency",
-    "ram_efficiency",
-    "link_efficiency",
-    "cache_efficiency",
-    "acceptance",
-}  # which must stay below 1
-
-
-@dataclass(frozen=True, eq=False)
-class Point:
-    machine: str
-    old: bool
-    phase: str
-    scenario: Scenario
-    config: Config
-    estimate: Estimate
-    depth: int
-    tokens: int | None
-    tps: float
-
-    def predicted(self, factors=None):
-        scenario = replace(self.scenario, speed_factors=factors) if factors else self.scenario
-        if self.phase == "decode":
-            return decode_speed(scenario, self.config, self.estimate, self.depth)
-        return prefill_speed(scenario, self.config, self.estimate, self.depth, self.tokens)
-
-    def lesson(self):
-        return taught_by(self.scenario, self.config, self.estimate, self.phase, self.tps, self.depth, self.tokens)
-
-    @property
-    def groups(self):
-        machine = self.scenario.machine
-        return costs.groups_of(machine.gpus[0], machine.backend) if machine.gpus else ()
-
-    @property
-    def placed(self):
-        in_ram = any(HOST in (layer.device, layer.experts) for layer in self.estimate.layers)
-        return "in RAM" if in_ram else "on cards"
-
-    def __str__(self):
-        flags = " ".join(f"{name}={value}" for name, value in list(self.config.flags.items())[2:])
-        return f"{self.phase} {self.machine} {self.scenario.model.name} {flags} at {self.depth}: {self.tps}"
-
-
-@cache
-def points():
-    data = yaml.load((Path(__file__).parents[1] / "data/speeds.yaml").read_bytes(), yaml.CSafeLoader)
-    models = {
-        name: msgspec.convert({"name": name, "default_quant": "", "summary": "", **model}, KnownModel)
-        for name, model in data["models"].items()
-    }
-    found = []
-    for name, series in data["machines"].items():
-        stated = series["machine"]
-        gpus = [find_card(card).gpu for card in stated["cards"]]
-        gpus = tuple(replace(gpu, pcie=stated.get("pcie", gpu.pcie)) for gpu in gpus)
-        machine = Machine(gpus, stated.get("backend", "cuda"), None, 0, stated.get("ram"), stated.get("cores"), False)
-        for model, quant, flags, depth, *reported in series["points"]:
-            decode, prefill, tokens = (*reported, None, None)[:3]
-            scenario = Scenario((models.get(model) or match(model)).layout(quant), machine)
-            config = from_args(["-c", str(depth + (tokens or 2048) + 1024), "-np", "1", *flags.split()])
-            # They all ran, whatever an estimate from a stand-in file and the default flags makes of them.
-            priced = replace(estimate(scenario, config), verdict="fits")
-            found += [
-                Point(name.partition("/")[0], "old" in stated, phase, scenario, config, priced, depth, tokens, tps)
-                for phase, tps in (("decode", decode), ("prefill", prefill))
-                if tps
-            ]
-    return found
+# The constants that must stay below 1, and so are held closer to their defaults.
+SHARES = {"gpu_efficiency", "ram_efficiency", "link_efficiency", "cache_efficiency", "acceptance", "overlap"}
+SHARES |= {"thread_scaling"}
+# The constants through which a machine's own RAM, CPU and link show.
+PARTS = {"ram": "ram_efficiency", "cpu": "thread_gflops", "link": "link_efficiency"}
 
 
 def calibrated(found):
@@ -133,8 +58,17 @@ def score(predictions):
     return statistics.median(errors), float(np.quantile(errors, 0.9)), within
 
 
+def score_pairs(errors):
+    """The share of pairs whose direction is right, and the median error of the ratio, given each one's log error."""
+    right = statistics.mean(pair.is_right(error) for pair, error in errors)
+    return right, statistics.median(abs(math.exp(error) - 1) for _, error in errors)
+
+
 class Fit:
-    """A robust mixed model, by Gauss-Newton. Its unknowns are logarithms, and all zero at the defaults of `Costs`."""
+    """A robust mixed model of points and pairs, by Gauss-Newton from the shipped constants.
+
+    Its unknowns are logarithms, and all zero at the defaults of `Costs`.
+    """
 
     def __init__(self, found):
         self.points = found
@@ -145,17 +79,22 @@ class Fit:
             for name in names
         }
         self.constants = [(None, name) for name in NAMES] + sorted(scaled)
-        self.levels = sorted({(point.machine, point.phase) for point in found})
-        self.levels += sorted(set(product({p.machine for p in found if p.placed == "in RAM"}, ("ram", "link"))))
+        self.levels = sorted({(point.machine, point.phase) for point in found if isinstance(point, Point)})
+        ends = [end for one in found for end in ((one.before, one.after) if isinstance(one, Pair) else (one,))]
+        self.levels += sorted(set(product({end.machine for end in ends if end.placed == "in RAM"}, PARTS)))
         spreads = [SCALED if group else USUAL for group, _ in self.constants]
         spreads = [
             spread / (6 if name in SHARES else 1) for spread, (_, name) in zip(spreads, self.constants, strict=True)
         ]
         self.priors = np.array(spreads + [MACHINE[part] for _, part in self.levels]) ** -2.0
-        self.noise = np.array([POINT[point.phase] for point in found])
+        self.noise = np.array([POINT[getattr(point, "after", point).phase] for point in found])
         self.applies = np.array([[group in (None, *p.groups) for group, _ in self.constants] for p in found])
         self.logs = np.zeros(len(self.priors))
-        for _ in range(6):
+        for index, (group, name) in enumerate(self.constants):
+            usual = getattr(costs.FITTED.usual, name) / getattr(costs.Costs(), name)
+            self.logs[index] = math.log(costs.FITTED.scaled.get(group, {}).get(name, 1) if group else usual)
+        self.affected = dict.fromkeys(NAMES, np.ones(len(found), bool))  # learnt from the first slopes, to save time
+        for _ in range(3):
             self.slopes, self.errors = self._linearised()
             self.logs += 0.8 * (self.solved(np.ones(len(found))) - self.logs)
         self.slopes, self.errors = self._linearised()
@@ -188,24 +127,29 @@ class Fit:
         return logs
 
     def held_out(self):
-        predictions = []
+        """Each point with its speed, and each pair with its log error, as predicted without their machine."""
+        speeds, errors = [], []
         for machine in dict.fromkeys(point.machine for point in self.points):
             with self.using(self.solved(np.array([point.machine != machine for point in self.points]))):
-                predictions += [(point, point.predicted()) for point in self.points if point.machine == machine]
-        return predictions
+                own = [point for point in self.points if point.machine == machine]
+                speeds += [(point, point.predicted()) for point in own if isinstance(point, Point)]
+                errors += [(pair, pair.log_error()) for pair in own if isinstance(pair, Pair)]
+        return speeds, errors
 
-    def _errors(self, logs):
+    def _errors(self, logs, wanted):
         with self.using(logs):
-            return np.array([math.log(point.predicted().mid / point.tps) for point in self.points])
+            return np.array([one.log_error() if asked else 0 for one, asked in zip(self.points, wanted, strict=True)])
 
     def _linearised(self):
-        errors, steps = self._errors(self.logs), np.eye(len(self.logs)) * 0.01
-        slopes = {
-            name: (self._errors(self.logs + step) - errors) / 0.01 for name, step in zip(NAMES, steps, strict=False)
-        }
+        errors, slopes = self._errors(self.logs, np.ones(len(self.points))), {}
+        for name, step in zip(NAMES, np.eye(len(self.logs)) * 0.01, strict=False):
+            slopes[name] = (self._errors(self.logs + step, self.affected[name]) - errors) / 0.01 * self.affected[name]
+            self.affected[name] = slopes[name] != 0
         constants = np.array([slopes[name] for _, name in self.constants]).T * self.applies
-        parts = {phase: np.array([point.phase == phase for point in self.points]) for phase in POINT}
-        parts |= {"ram": slopes["ram_efficiency"], "link": slopes["link_efficiency"] + slopes["staging_bandwidth"]}
+        parts = {phase: np.array([getattr(one, "phase", "") == phase for one in self.points]) for phase in POINT}
+        parts |= {part: slopes[name] for part, name in PARTS.items()}
+        parts["ram"] = parts["ram"] - slopes["staging_passes"]
+        parts["link"] = parts["link"] - slopes["staging_passes"]
         machines = np.array([point.machine for point in self.points])
         levels = np.array([parts[part] * (machines == machine) for machine, part in self.levels], float).T
         return np.hstack([constants, levels]), errors + levels @ self.logs[len(self.constants) :]
@@ -235,21 +179,33 @@ def show(title, predictions):
             print(f"median {median:.1%} (by machine {each:.1%}), 90th percentile {ninth:.0%}, {within:.0%} in range")
 
 
+def show_pairs(title, errors):
+    for setting in *sorted({pair.setting for pair, _ in errors}), "":
+        some = [(pair, error) for pair, error in errors if setting in ("", pair.setting)]
+        right, median = score_pairs(some)
+        print(f"{title}, {setting or 'all'}: {len(some)} pairs, {right:.0%} right, median {median:.1%}")
+
+
 def main():
     current = [point for point in points() if not point.old]
     predictions = [(point, point.predicted()) for point in current]
+    errors = [(pair, pair.log_error()) for pair in pairs()]
     if "--fit" in sys.argv:
-        fit = Fit(current)
+        fit = Fit(current + pairs())
         if "--write" in sys.argv:
             write(fit.fitted(fit.logs))
-        predictions = fit.held_out()
+        predictions, errors = fit.held_out()
         show("Machine left out", predictions)
+        show_pairs("Machine left out", errors)
     else:
         show("As shipped", predictions)
+        show_pairs("As shipped", errors)
         show("Calibrated on another point", calibrated(current))
         show("Builds of May 2024", [(point, point.predicted()) for point in points() if point.old])
     for point, speed in predictions if "--points" in sys.argv else ():
         print(f"{speed.mid / point.tps - 1:+5.0%} {point}")
+    for pair, error in errors if "--pairs" in sys.argv else ():
+        print(f"{math.exp(error) - 1:+5.0%} {' ' if pair.is_right(error) else 'X'} {pair}")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ PLAIN, MTP, DFLASH = "tiny-dense-Q8_0", "mtp-Qwen3.6-35B-A3B-Q4_K_M", "dflash-Qw
 )
 def test_the_method_is_the_one_that_the_build_uses(build, draft, flags, expected):
     scenario = Scenario(layout("Qwen3.6-35B-A3B-MTP-Q4_K_M"), MACHINE, Engine(build), draft=layout(draft))
-    assert drafting_of(scenario, from_args(flags.split())) == expected
+    assert drafting_of(scenario, from_args(flags.split()))[:3] == expected
 
 
 @pytest.mark.parametrize("sidecar", [MTP, DFLASH])

@@ -22,6 +22,7 @@ class Drafting(NamedTuple):
     method: str | None = None  # of `WITH_MODEL`: how a draft file or the model's own MTP blocks draft, if they do
     length: int = 0  # the most tokens that `method` drafts at once
     ngram_length: int = 0  # the same for methods that look in the text; 0 when there is none
+    p_min: float = 0  # the confidence below which `method` stops a draft early
 
     @property
     def longest(self) -> int:
@@ -45,9 +46,11 @@ def drafting_of(scenario: Scenario, config: Config) -> Drafting:
             # The hub's file names tell every method, and a header all but these two.
             named = "spec-draft-hf" in config.flags or scenario.draft.architecture not in ("eagle3", "gemma4-assistant")
             method = scenario.draft.draft_method if named else None
-    default = config.integer("draft", 3 if scenario.engine.has(features.SHORT_DRAFTS) else 16)
+    short = scenario.engine.has(features.SHORT_DRAFTS)
+    default = config.integer("draft", 3 if short else 16)
     length = max(config.integer("spec-draft-n-max", default), 0) if method else 0
-    return Drafting(method, length, max([0, *ngrams]))
+    p_min = float(config.get("spec-draft-p-min", "0" if short else "0.75"))
+    return Drafting(method, length, max([0, *ngrams]), min(max(p_min, 0), 1))
 
 
 def sidecar_methods(config: Config) -> list[str]:

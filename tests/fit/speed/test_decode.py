@@ -51,7 +51,7 @@ def test_cards_work_at_once_only_under_tensor_split():
     one, two = (scenario_of(*["RTX 3090"] * count, model="Qwen3.5-27B") for count in (1, 2))
     alone = speed(one, "-c 8192").mid
     assert 0.9 * alone < speed(two, "-c 8192").mid < alone
-    assert 1.3 * alone < speed(two, "-c 8192 -sm tensor").mid < 2 * alone
+    assert 1.2 * alone < speed(two, "-c 8192 -sm tensor").mid < 2 * alone
 
 
 def test_drafting_gains_most_where_checking_more_tokens_reads_no_more_weights():

@@ -1,5 +1,6 @@
 """The fitted constants of the speed model, and the rates that they give each device."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ OFFLOAD_FROM = 32  # tokens: op_offload_min_batch_size in ggml-cuda.cu and ggml-
 _USUAL_CORES = 8
 _USUAL_TFLOPS = 0.05  # for each GB/s of a card whose arithmetic is not known
 _USUAL_INT8 = 8
+_KNEE = 3  # how sharply the threads' bandwidth gives way to the RAM's as the limit
 
 
 class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,30 +29,48 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     gpu_efficiency: float = 0.85  # the share of its bandwidth that reading weights reaches
     unpack_flops: float = 6  # to unpack and multiply one weight
     nested_unpack: float = 1.5  # how much more that takes with the nested scales of K- and I-quants
+    narrow_unpack: float = 1.2  # and again for types of fewer than four bits
     tensor_us: float = 4  # to start the kernels that use one tensor
     tensor_mb: float = 0.4  # what it could have read while those kernels fill and drain
     routing_us: float = 10  # to choose one block's experts
     crossing_us: float = 100  # to pass a token on to another card
     token_us: float = 300  # to sample a token and start the next
     cache_efficiency: float = 0.8  # how fast attention reads an f16 cache, relative to weights
-    quantised_cache: float = 1.2  # the time that a quantised cache takes, relative to an f16 one
+    quantised_cache: float = 1  # the time to read a quantised cache, relative to an f16 one
     attention_flops: float = 2  # FP32 operations for each of attention's own
-    sync_us: float = 60  # for the cards to add up one block's results under -sm tensor
+    quantised_attention: float = 1.5  # how many more that takes with a quantised cache
+    nibble_attention: float = 1.3  # and again for one of fewer than eight bits
+    # Several cards
+    sync_us: float = 30  # for two cards to start adding up their results under -sm tensor
+    sum_bandwidth: float = 12  # GB/s at which they do it, were their links endlessly fast
+    expert_sums: float = 0.5  # the further sums in a block for each expert that a token is routed to
+    row_us: float = 30  # for the cards to meet after one tensor under -sm row
+    row_bytes: float = 250  # that cross a link under -sm row, for each value of a token's embedding in one block
+    overlap: float = 0.8  # the share of the other cards' time on a prompt that can hide behind the slowest card's
     # Generating, on the CPU
-    ram_efficiency: float = 0.75
+    ram_efficiency: float = 0.75  # the share of the RAM's rated bandwidth that reading weights reaches
     usual_ram: float = 64  # GB/s, where it is not known
-    thread_bandwidth: float = 12  # GB/s that one thread can use
-    cpu_unpack_flops: float = 1
+    thread_bandwidth: float = 15  # GB/s that one thread can use
+    crowding: float = 0.4  # the time grows with this power of the threads on each core
+    cpu_unpack_flops: float = 2
+    cpu_nested: float = 1.3  # how much more arithmetic K- and I-quants take
+    cpu_lookup: float = 1.5  # and again for I-quants and types of fewer than four bits
+    cpu_attention_flops: float = 4
     handover_us: float = 75  # to pass a block's activations to the CPU and back
     # Drafting
-    acceptance: float = 0.75  # of a token that MTP drafts, given that those before it were accepted
-    further_token: float = 0.5  # the arithmetic of each further token that is checked, relative to the first
-    draft_us: float = 1000  # for each drafted token, beside its weights
+    acceptance: float = 0.8  # of a token that MTP drafts, given that those before it were accepted
+    further_token: float = 0.5  # a card's arithmetic for each further token that is checked, relative to the first
+    further_us: float = 0.5  # what such a token adds to `tensor_us`
+    draft_us: float = 500  # for each drafted token, beside its weights
+    doubtful_share: float = 0.45  # of drafted tokens that --spec-draft-p-min drops, relative to its value
+    regraph_us: float = 4000  # to build the graph again when a draft is not as long as the last
+    draft_reading: float = 0.1  # what MTP adds to the arithmetic of a prompt
     # Reading a prompt
     matmul: float = 0.8  # the share of TFLOPS × √int8 that multiplying by quantised weights reaches
     unquantised: float = 1  # how much faster 16-bit weights are multiplied
     nested: float = 0.85  # likewise for K- and I-quants
     attention: float = 0.4  # as `matmul`, for attention
+    wide_attention: float = 1.3  # how much more time heads of over 256 values take, for each value
     score_flops: float = 100  # the softmax of one score, in operations at that rate
     unfused_bytes: float = 8  # moved for each attention score without flash attention
     dense_padding: float = 30  # tokens' worth of arithmetic that a matrix costs beside its real ones
@@ -61,8 +81,9 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     batch_tensor_us: float = 15  # as `tensor_us`
     expert_evenness: float = 0.8  # the shape of the gamma distribution of the experts' popularity
     link_efficiency: float = 0.8  # the share of a PCIe link's bandwidth that a copy reaches
-    staging_bandwidth: float = 50  # GB/s at which the driver gathers weights for that copy
+    staging_passes: float = 3  # how often a mapped byte passes through RAM on its way, since the driver copies it first
     thread_gflops: float = 80
+    thread_scaling: float = 0.85  # the CPU's arithmetic grows with this power of its threads
 
 
 class Fitted(msgspec.Struct, forbid_unknown_fields=True):
@@ -78,7 +99,9 @@ class Rates(NamedTuple):
     flops: float  # FP32 operations at its peak
     matmul: float
     attention: float
-    link: float  # bytes of weights received from RAM
+    link: float  # bytes that cross its PCIe link
+    on_cpu: bool = False
+    crowding: float = 1  # how much longer it all takes because threads wait for a core
 
 
 FITTED = resource("speed-costs.yaml", Fitted)
@@ -104,19 +127,32 @@ def card_rates(gpu: Gpu, backend: Backend) -> Rates | None:
     flops = (known.tflops or gpu.bandwidth * _USUAL_TFLOPS) * 1e12
     matrix = flops * (generation.int8 if generation else _USUAL_INT8) ** 0.5
     link = gpu.bandwidth / 2 if gpu.integrated else gpu.pcie or known.pcie or link_bandwidth(4, 16)
-    copy = 1e9 / (1 / (link * costs.link_efficiency) + 1 / costs.staging_bandwidth)
     memory = gpu.bandwidth * 1e9 * costs.gpu_efficiency
+    copy = link * 1e9 * costs.link_efficiency
     return Rates(costs, memory, flops, matrix * costs.matmul, matrix * costs.attention, copy)
 
 
 def cpu_rates(machine: Machine, config: Config, batch: bool = False) -> Rates:
-    """With the threads that generate, or those that read a `batch`. More threads than cores add nothing."""
-    costs, cores = FITTED.usual, machine.cores or _USUAL_CORES
+    """Return the rates of the threads that generate, or of those that read a `batch`.
+
+    More threads than cores add nothing, and slow generating down, since all of them meet after every operation.
+    """
+    costs = FITTED.usual
     asked = (batch and config.integer("threads-batch", 0)) or config.integer("threads", 0)
+    # On an unknown CPU, a large -t is as likely to mean many cores as too many threads.
+    cores = machine.cores or math.sqrt(_USUAL_CORES * max(asked, _USUAL_CORES))
     threads = min(asked, cores) if asked > 0 else cores
     ram = (machine.ram_bandwidth or costs.usual_ram) * costs.ram_efficiency
-    memory, flops = min(ram, threads * costs.thread_bandwidth) * 1e9, threads * costs.thread_gflops * 1e9
-    return Rates(costs, memory, flops, flops, flops / 2, memory)
+    memory = 1e9 * (ram**-_KNEE + (threads * costs.thread_bandwidth) ** -_KNEE) ** (-1 / _KNEE)
+    flops = _USUAL_CORES * (threads / _USUAL_CORES) ** costs.thread_scaling * costs.thread_gflops * 1e9
+    crowding = 1 if batch else max(asked / cores, 1) ** costs.crowding
+    return Rates(costs, memory, flops, flops, flops / 2, memory, True, crowding)
+
+
+def copy_rate(machine: Machine, card: Rates, pinned: bool) -> float:
+    """Return the bytes a second that reach a card from RAM, which the slower of the link and the RAM limits."""
+    passes = 1 if pinned else max(card.costs.staging_passes, 1)
+    return 1 / math.hypot(1 / card.link, passes / ((machine.ram_bandwidth or card.costs.usual_ram) * 1e9))
 
 
 def card_notes(machine: Machine, estimate: Estimate) -> list[str]:

@@ -5,7 +5,7 @@ from llamadial.fit.drafting import drafting_of
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.calibration import Lesson, Phase, lesson_of
-from llamadial.fit.speed.decode import pass_seconds
+from llamadial.fit.speed.passes import pass_seconds
 from llamadial.fit.speed.prefill import prompt_seconds
 from llamadial.fit.speed.traffic import running_context
 

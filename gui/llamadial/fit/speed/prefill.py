@@ -2,16 +2,26 @@
 
 from llamadial.config.config import Config
 from llamadial.fit.memory.context import Context
+from llamadial.fit.memory.pinning import pins_weights
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.calibration import corrected
-from llamadial.fit.speed.costs import LINK, OFFLOAD_FROM, Rates, card_rates, cpu_rates
+from llamadial.fit.speed.costs import LINK, OFFLOAD_FROM, Rates, card_rates, copy_rate, cpu_rates
 from llamadial.fit.speed.decode import Speed, Spreads
 from llamadial.fit.speed.network import network_seconds
-from llamadial.fit.speed.traffic import Cache, Weights, caches_of, experts_touched, running_context, weights_of
+from llamadial.fit.speed.speculation import draft_reading_share
+from llamadial.fit.speed.splitting import card_seconds, pipelined_seconds
+from llamadial.fit.speed.traffic import (
+    Cache,
+    Weights,
+    cached_bytes,
+    caches_of,
+    experts_touched,
+    running_context,
+    weights_of,
+)
 
 _SPREADS = Spreads(card=1.65, mixed=2.15, unknown_ram=2.15, calibrated=1.25)
-_OVERLAP = 0.7  # of the other cards' time that could be hidden behind the slowest; from reports on sets of RTX 4090s
 _PADDED_FROM = 64  # tokens, below which narrower kernels waste less
 
 
@@ -51,7 +61,7 @@ def prompt_seconds(context: Context, depth: int, tokens: int | None) -> dict[int
                 return {}
             for device, time in (each | network_seconds(context, length, middle)).items():
                 seconds[device] = seconds.get(device, 0) + time * times / tokens
-    return _overlapped(context, seconds, min(tokens, sizes.n_batch) / sizes.n_ubatch)
+    return pipelined_seconds(context, seconds, min(tokens, sizes.n_batch) / sizes.n_ubatch)
 
 
 def _ubatch_seconds(context: Context, caches: list[Cache], tokens: int) -> dict[int, float]:
@@ -68,46 +78,38 @@ def _ubatch_seconds(context: Context, caches: list[Cache], tokens: int) -> dict[
         if not (rates := cpu if worker == HOST else card_rates(machine.gpus[worker], machine.backend)):
             return {}
         touched = experts_touched(context.scenario.model, tokens, rates.costs.expert_evenness)
-        time = _weights_seconds(context, weights, rates, tokens, touched, worker == HOST)
-        seconds[worker] = seconds.get(worker, 0) + time
+        more = 1 + draft_reading_share(context, rates.costs)
+        seconds[worker] = seconds.get(worker, 0) + more * _weights_seconds(context, weights, rates, tokens, touched)
         attender, attending = (HOST, cpu) if context.attention.on_host else (worker, rates)
-        seconds[attender] = seconds.get(attender, 0) + _attention_seconds(context, cache, attending, tokens)
+        seconds[attender] = seconds.get(attender, 0) + more * _attention_seconds(context, cache, attending, tokens)
         if worker != device:
-            seconds[LINK] = (weights.dense + weights.experts * touched + cache.size + cache.state) / rates.link
-    return seconds
+            crossing = weights.dense + weights.experts * touched
+            seconds[LINK] = seconds.get(LINK, 0) + crossing / copy_rate(machine, rates, pins_weights(config))
+        if worker != HOST and (device == HOST or not context.caches_on_cards):
+            crossing = cached_bytes(context, cache) + cache.state
+            seconds[LINK] = seconds.get(LINK, 0) + crossing / copy_rate(machine, rates, pinned=False)
+    return card_seconds(context, seconds, tokens)
 
 
-def _weights_seconds(
-    context: Context, weights: Weights, rates: Rates, tokens: int, touched: float, on_cpu: bool
-) -> float:
+def _weights_seconds(context: Context, weights: Weights, rates: Rates, tokens: int, touched: float) -> float:
     model, costs = context.scenario.model, rates.costs
     routed = experts_touched(model, 1, costs.expert_evenness)
-    padded = 0 if on_cpu else min(tokens / _PADDED_FROM, 1)
+    padded = 0 if rates.on_cpu else min(tokens / _PADDED_FROM, 1)
     products = weights.dense_values * (tokens + padded * costs.dense_padding)
     products += weights.expert_values * (tokens * routed + padded * touched * costs.expert_padding)
-    products *= 1 + weights.nested * (1 / costs.nested - 1) + weights.unquantised * (1 / costs.unquantised - 1)
-    moved = weights.dense + weights.experts * touched + weights.output
-    seconds = 2 * products / rates.matmul
-    if on_cpu:
+    moved, types = weights.dense + weights.experts * touched + weights.output, weights.types
+    if rates.on_cpu:
+        seconds = 2 * products * types.cpu_cost(costs) / rates.matmul
         return max(seconds, moved / rates.memory) + weights.handovers * costs.handover_us / 1e6
+    products *= 1 + types.nested * (1 / costs.nested - 1) + types.unquantised * (1 / costs.unquantised - 1)
     per_value = costs.activation_bytes + model.n_experts_used * costs.routing_bytes
     moved += tokens * weights.blocks * model.n_embd * per_value
-    return seconds + moved / rates.memory + weights.tensors * costs.batch_tensor_us / 1e6
+    return 2 * products / rates.matmul + moved / rates.memory + weights.tensors * costs.batch_tensor_us / 1e6
 
 
 def _attention_seconds(context: Context, cache: Cache, rates: Rates, tokens: int) -> float:
     unfused = 0 if context.attention.flash else cache.scores * rates.costs.unfused_bytes
-    each = (cache.flops + cache.scores * rates.costs.score_flops) / rates.attention
+    flops = cache.flops + cache.wide_flops * (rates.costs.wide_attention - 1)
+    each = (flops + cache.scores * rates.costs.score_flops) / rates.attention
     each += cache.state * rates.costs.recurrent_flops / rates.flops
     return tokens * each + (tokens * unfused + cache.size) / rates.memory
-
-
-def _overlapped(context: Context, seconds: dict[int, float], ubatches: float) -> dict[int, float]:
-    """Cards work at once under -sm tensor, and on successive micro-batches of a batch when they are pipelined."""
-    cards = {device: time for device, time in seconds.items() if device >= 0}
-    if len(cards) < 2 or not (context.placement.shares or context.pipelined):
-        return seconds
-    total, slowest = sum(cards.values()), max(cards.values())
-    hidden = 1 if context.placement.shares else max(1 - 1 / ubatches, 0)
-    share = 1 - (1 - slowest / total) * hidden * _OVERLAP
-    return seconds | {device: time * share for device, time in cards.items()}

@@ -1,5 +1,6 @@
 """What each device has to read and compute when tokens pass through the model. Sizes are bytes."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from llamadial.config.config import Config
@@ -9,11 +10,26 @@ from llamadial.fit.memory.estimator import main_context
 from llamadial.fit.memory.placement import Placement
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.speed.costs import Costs
 from llamadial.models.blocks import block_index, is_expert
 from llamadial.models.layout import Layout, kept_with_layout
 from llamadial.models.tensors import TYPES
 
 _NESTED_FROM = 256  # values in a block
+_WIDE_FROM = 257  # values in a head
+
+
+class Types(NamedTuple):
+    """The shares of a model's values that are of the types that take more or less arithmetic."""
+
+    nested: float  # K- and I-quants
+    narrow: float  # under four bits
+    lookup: float  # I-quants, and the narrow types
+    unquantised: float
+
+    def cpu_cost(self, costs: Costs) -> float:
+        """Return a CPU's arithmetic for one value, relative to a plain quant's."""
+        return (1 + (costs.cpu_nested - 1) * self.nested) * (1 + (costs.cpu_lookup - 1) * self.lookup)
 
 
 class Weights(NamedTuple):
@@ -28,8 +44,7 @@ class Weights(NamedTuple):
     blocks: float  # whose home it is
     tensors: float  # of those blocks
     handovers: int  # blocks on cards that leave part of their work to it
-    nested: float  # the share of the values that are K- or I-quants
-    unquantised: float
+    types: Types
 
 
 class Cache(NamedTuple):
@@ -39,6 +54,7 @@ class Cache(NamedTuple):
     flops: float = 0
     scores: float = 0
     state: float = 0  # recurrent
+    wide_flops: float = 0  # the part of `flops` that is in wide heads
 
 
 class _Totals(NamedTuple):
@@ -47,8 +63,7 @@ class _Totals(NamedTuple):
     output: int
     output_values: int
     tensors: tuple[int, ...]  # of each block
-    nested: float
-    unquantised: float
+    types: Types
 
 
 def running_context(scenario: Scenario, config: Config, estimate: Estimate) -> Context:
@@ -62,22 +77,38 @@ def weights_of(context: Context) -> tuple[Weights, ...]:
     return _weights(context.scenario.model, context.placement)
 
 
+def drafting_weights(draft: Context, main: Context) -> tuple[tuple[Weights, ...], float]:
+    """Return the blocks that a draft runs, by device, and the size of the output matrix, which it may borrow."""
+    model = draft.scenario.model
+    output = _totals(model).output or _totals(main.scenario.model).output
+    return _drafting_weights(model, draft.placement, draft.mtp or draft is main), output
+
+
 def caches_of(context: Context, depth: float) -> list[Cache]:
-    """For each card and, last, the host, with `depth` tokens in the context."""
+    """For each card and, last, the host, with `depth` tokens in the context. A cache counts where its block is."""
     sums = []
     for census in context.blocks:
-        size = flops = scores = state = 0.0
+        size = flops = scores = state = wide = 0.0
         for kind, count in census:
             block = kind.block
             cells = count * min(depth, block.window or depth)
             size += cells * 2 * block.kv_heads * (block.key_length + block.value_length)
-            flops += cells * 2 * block.heads * (block.key_length + (block.value_length or block.key_length))
+            own = cells * 2 * block.heads * (block.key_length + (block.value_length or block.key_length))
+            flops += own
+            wide += own if block.key_length >= _WIDE_FROM else 0
             scores += cells * block.heads
             state += count * block.state_size
-        sums.append(Cache(size, flops, scores, state))
-    if context.caches_on_cards and not context.placement.shares:
+        sums.append(Cache(size, flops, scores, state, wide))
+    if not (shares := context.placement.shares):
         return sums
-    return list(map(Cache, *(context.where_cached(list(column)) for column in zip(*sums, strict=True))))
+    on_cards = [sum(column) for column in zip(*sums[:HOST], strict=True)]
+    return [*(Cache(*(share * amount for amount in on_cards)) for share in shares[:HOST]), sums[HOST]]
+
+
+def cached_bytes(context: Context, cache: Cache) -> float:
+    """Return the size of these keys and values at the types that they really have."""
+    k, v = context.attention.k, context.attention.v
+    return cache.size * (k.size / k.block + v.size / v.block) / 4
 
 
 def experts_touched(model: Layout, tokens: float, evenness: float) -> float:
@@ -121,21 +152,39 @@ def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
         values = dense * totals.dense_density, experts * totals.expert_density, totals.output_values * outputs[device]
         handed = handovers * (device == count - 1)
         counts = blocks[device], tensors[device], handed
-        found.append(Weights(dense, experts, output, *values, *counts, totals.nested, totals.unquantised))
+        found.append(Weights(dense, experts, output, *values, *counts, totals.types))
+    return tuple(found)
+
+
+@kept_with_layout
+def _drafting_weights(model: Layout, placement: Placement, mtp: bool) -> tuple[Weights, ...]:
+    """Without `mtp` they are all of the model's blocks. A model that has no MTP blocks gives its last one instead."""
+    totals, count = _totals(model), len(placement.weights)
+    dense, experts, blocks, tensors = ([0.0] * count for _ in range(4))
+    handovers, first = 0, model.n_blocks - (model.n_mtp or 1) if mtp else 0
+    for block, layer in zip(model.blocks[first:], placement.layers[first:], strict=False):
+        dense[layer.device] += block.size - block.expert_size
+        experts[layer.device if layer.experts is None else layer.experts] += block.expert_size
+        blocks[layer.device] += 1
+        tensors[layer.device] += len(block.tensors)
+        handovers += layer.device != HOST and layer.experts == HOST
+    found = []
+    for device in range(count):
+        values = dense[device] * totals.dense_density, experts[device] * totals.expert_density, 0
+        counts = blocks[device], tensors[device], handovers * (device == count - 1)
+        found.append(Weights(dense[device], experts[device], 0, *values, *counts, totals.types))
     return tuple(found)
 
 
 @kept_with_layout
 def _totals(model: Layout) -> _Totals:
     """Biases are not counted as tensors, since they are added within another tensor's kernel."""
-    sizes, values, nested, unquantised = [0, 0], [0, 0], 0, 0
+    sizes, values, by_type = [0, 0], [0, 0], Counter[str]()
     for tensor in model.tensors:
         if block_index(tensor) is not None:
             sizes[is_expert(tensor)] += tensor.size
             values[is_expert(tensor)] += tensor.values
-            block = TYPES[tensor.type].block if tensor.type in TYPES else _NESTED_FROM
-            nested += tensor.values * (block >= _NESTED_FROM)
-            unquantised += tensor.values * (block == 1)
+            by_type[tensor.type] += tensor.values
     named = {tensor.name: tensor for tensor in model.tensors}
     output = named.get("output.weight") or (named.get("token_embd.weight") if model.rules.cache else None)
     blocks = model.blocks[: model.n_blocks - model.n_mtp]
@@ -145,6 +194,18 @@ def _totals(model: Layout) -> _Totals:
         output.size if output else 0,
         output.values if output else 0,
         tuple(sum(not name.endswith(".bias") for name in block.tensors) for block in blocks),
-        nested / max(sum(values), 1),
-        unquantised / max(sum(values), 1),
+        _types(by_type),
     )
+
+
+def _types(values_by_type: Counter[str]) -> Types:
+    """A type that is not known counts as a K-quant."""
+    nested = narrow = lookup = unquantised = 0.0
+    for name, values in values_by_type.items():
+        kind, share = TYPES.get(name, TYPES["q4_k"]), values / max(values_by_type.total(), 1)
+        is_narrow = 2 * kind.size < kind.block
+        nested += share * (kind.block >= _NESTED_FROM)
+        narrow += share * is_narrow
+        lookup += share * (is_narrow or name.startswith("iq"))
+        unquantised += share * (kind.block == 1)
+    return Types(nested, narrow, lookup, unquantised)

@@ -1,0 +1,79 @@
+"""The time of one pass through the model for a token or a few, from the bytes that each device reads."""
+
+import math
+
+from llamadial.fit.memory.context import Context
+from llamadial.fit.result import HOST
+from llamadial.fit.speed.costs import LINK, Rates, card_rates, copy_rate, cpu_rates
+from llamadial.fit.speed.network import network_seconds
+from llamadial.fit.speed.splitting import card_seconds
+from llamadial.fit.speed.traffic import Cache, Weights, cached_bytes, caches_of, experts_touched, weights_of
+from llamadial.models.layout import Layout
+
+
+def pass_seconds(context: Context, depth: int, tokens: float = 1) -> dict[int, float]:
+    """Return the time that a token, or a few together, wait for each device in use, before any calibration.
+
+    The result is empty when the bandwidth of a card in use is unknown.
+    """
+    machine, model, placement = context.scenario.machine, context.scenario.model, context.placement
+    caches = caches_of(context, min(max(depth, 0), context.sizes.n_ctx_slot))
+    all_weights, cpu, seconds = weights_of(context), cpu_rates(machine, context.config), dict[int, float]()
+    for device in *placement.cards, HOST:
+        weights, cache = all_weights[device], caches[device]
+        if not (weights.dense or weights.experts or weights.output or cache.size or cache.state):
+            continue
+        if not (rates := cpu if device == HOST else card_rates(machine.gpus[device], machine.backend)):
+            return {}
+        costs = rates.costs
+        time = weights_seconds(model, weights, rates, tokens) + 2 * cache.state * tokens / rates.memory
+        if device != HOST:
+            time += (costs.token_us if device == placement.output_device else costs.crossing_us) / 1e6
+        seconds[device] = seconds.get(device, 0) + time
+        attender, attending = (HOST, cpu) if context.attention.on_host else (device, rates)
+        seconds[attender] = seconds.get(attender, 0) + attention_seconds(context, cache, attending, tokens)
+        if attender != HOST and not context.caches_on_cards:  # the card fetches the whole cache for every token
+            fetching = (cached_bytes(context, cache) + 2 * cache.state) / copy_rate(machine, rates, pinned=False)
+            seconds[LINK] = seconds.get(LINK, 0) + fetching + weights.blocks * costs.handover_us / 1e6
+    return card_seconds(context, seconds, tokens) | network_seconds(context, round(tokens), depth)
+
+
+def weights_seconds(model: Layout, weights: Weights, rates: Rates, tokens: float) -> float:
+    """Return the time to read and unpack these weights. The two overlap, but not perfectly."""
+    costs, types = rates.costs, weights.types
+    size = weights.dense + weights.experts * experts_touched(model, tokens, costs.expert_evenness) + weights.output
+    values = (weights.dense_values + weights.output_values) * _arithmetic(rates, tokens)
+    values += weights.expert_values * experts_touched(model, 1, 1) * tokens
+    if rates.on_cpu:
+        values *= costs.cpu_unpack_flops * types.cpu_cost(costs)
+        fixed_us = weights.handovers * costs.handover_us
+    else:
+        values *= costs.unpack_flops * (1 + (costs.nested_unpack - 1) * types.nested)
+        values *= 1 + (costs.narrow_unpack - 1) * types.narrow
+        fixed_us = weights.tensors * (costs.tensor_us + costs.tensor_mb * 1e12 / rates.memory)
+        fixed_us += weights.blocks * bool(model.n_experts) * costs.routing_us
+        fixed_us += weights.tensors * (tokens - 1) * costs.further_us
+    return (math.hypot(size / rates.memory, values / rates.flops) + fixed_us / 1e6) * rates.crowding
+
+
+def attention_seconds(context: Context, cache: Cache, rates: Rates, tokens: float) -> float:
+    """A quantised cache is no faster: unpacking its values takes more time than the smaller reads save."""
+    if not cache.size:
+        return 0
+    costs, kinds = rates.costs, (context.attention.k, context.attention.v)
+    reading = cache.size / (rates.memory * costs.cache_efficiency)
+    computing = _arithmetic(rates, tokens) * cache.flops / rates.flops
+    computing *= costs.cpu_attention_flops if rates.on_cpu else costs.attention_flops
+    seconds = 0.0
+    for kind in kinds:
+        if kind.block == 1:
+            seconds += math.hypot(reading * kind.size / 2, computing)
+        else:
+            unpacking = costs.quantised_attention * (costs.nibble_attention if kind.size < kind.block else 1)
+            seconds += math.hypot(reading * costs.quantised_cache, computing * unpacking)
+    return seconds / 2
+
+
+def _arithmetic(rates: Rates, tokens: float) -> float:
+    """Return the work for these tokens, relative to one. A card unpacks a weight once for all of them; a CPU cannot."""
+    return tokens if rates.on_cpu else 1 + (tokens - 1) * rates.costs.further_token
