@@ -1,3 +1,5 @@
+import pytest
+
 from llamadial.app.host.settings import SETTINGS
 
 
@@ -15,7 +17,8 @@ def test_described_ram_leaves_room_for_the_system(cli, skeleton):
     assert verdicts == ["over", "fits"]
 
 
-def test_a_described_integrated_gpu_is_left_idle_beside_a_card(cli, skeleton):
+@pytest.mark.parametrize(("split", "used"), [("layer", False), ("tensor", True)])
+def test_only_a_tensor_split_uses_an_integrated_gpu_beside_a_card(cli, skeleton, split, used):
     cards = "--gpu", "RTX 4060", "--gpu", "Intel(R) UHD Graphics 770 (ADL-S GT1):16000", "--backend", "vulkan"
-    report = cli("fit", *cards, "--json", "--", "-m", skeleton("Llama-3.1-8B-Q4_K_M"), "-c", 512)
-    assert [bool(gpu["weights_mib"]) for gpu in report["gpus"]] == [True, False]
+    report = cli("fit", *cards, "--json", "--", "-m", skeleton("Llama-3.1-8B-Q4_K_M"), "-c", 512, "-sm", split)
+    assert [bool(gpu["weights_mib"]) for gpu in report["gpus"]] == [True, used]

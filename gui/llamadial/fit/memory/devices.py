@@ -57,8 +57,8 @@ def cards_in_use(machine: Machine, config: Config) -> tuple[int, ...]:
         cards = list(dict.fromkeys(card_named(name, named, "-dev") for name in chosen.split(",")))
     else:
         remote, local = list(range(machine.n_remote)), list(named.values())[machine.n_remote :]
-        local = [card for card in local if not machine.gpus[card].integrated] or local
-        cards = local + remote if config.get("split-mode") == "tensor" else remote + local
+        preferred = [card for card in local if not machine.gpus[card].integrated] or local
+        cards = local + remote if config.get("split-mode") == "tensor" else remote + preferred
     if config.get("split-mode") != "none" or not cards:
         return tuple(cards)
     main = config.integer("main-gpu", 0)
