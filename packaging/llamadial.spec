@@ -14,7 +14,7 @@ analysis = Analysis(
     [str(ROOT / "packaging" / "entry.py")],
     pathex=[str(ROOT / "gui")],
     datas=[(str(ROOT / name), f"llamadial/{name}") for name in ("resources", "presets")],
-    hiddenimports=[*COMMANDS, "anyio._backends._asyncio"],  # imported by name
+    hiddenimports=[*COMMANDS, "anyio._backends._asyncio", "_cffi_backend"],  # imported by name
     excludes=["tkinter", "pytest", "hypothesis", "setuptools", "hf_xet", "pyqtgraph.opengl", "pyqtgraph.examples"],
 )
 if sys.platform == "linux":

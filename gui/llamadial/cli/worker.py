@@ -15,6 +15,7 @@ from llamadial.config.endpoints import DEFAULT_WORKER_PORT, typed_endpoint
 from llamadial.config.groups import DEFAULT_HOST
 from llamadial.errors import UserError
 from llamadial.hardware.cards import find_card
+from llamadial.server.rpc.tensor_cache import DEFAULT_LIMIT_MIB
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--host", default=DEFAULT_HOST, metavar="ADDRESS", help="where to listen (default: only for this PC)")
     add("--port", type=int, default=DEFAULT_WORKER_PORT, help="default: %(default)s; 0 takes any that is free")
-    add("--device", action="append", default=[], metavar="NAME", help="such as CUDA0; repeats (default: every card)")
+    cards = "such as CUDA0; repeats (default: every card, but an integrated GPU only if there is no other)"
+    add("--device", action="append", default=[], metavar="NAME", help=cards)
+    limit = "the most disk that received tensors may take (default: %(default)s; 0 keeps none)"
+    add("--cache-limit", type=_mib, default=DEFAULT_LIMIT_MIB, metavar="MIB", help=limit)
     add("--with-build", metavar="NAME", help="one of your named builds, instead of the default")
     add("--yes", action="store_true", help="listen on a network without being asked; RPC has no authentication")
     parser.set_defaults(action=_share)
@@ -42,6 +46,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     args.action(args)
+
+
+def _mib(text: str) -> float:
+    return 0 if text == "0" else positive(text)
 
 
 def _share(args: argparse.Namespace) -> None:
@@ -65,7 +73,7 @@ async def _shared(args: argparse.Namespace) -> None:
             print(said := sharing.offer, "Press Ctrl+C to stop.", flush=True)
 
     sharing.changed.subscribe(report)
-    task = asyncio.create_task(sharing.run(build, args.host, args.port, args.device))
+    task = asyncio.create_task(sharing.run(build, args.host, args.port, args.device, args.cache_limit))
     for number in signal.SIGINT, signal.SIGTERM:
         with contextlib.suppress(NotImplementedError):  # on Windows, Ctrl+C cancels this task instead
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)

@@ -17,16 +17,12 @@ from llamadial.server.builds.probe import Build
 from llamadial.server.log.lines import LogBuffer
 from llamadial.server.process.child import Child, Listener
 from llamadial.server.process.exits import exit_cause
+from llamadial.server.rpc import tensor_cache
 from llamadial.server.rpc.protocol import ask
 
 EVERY_ADDRESS = "0.0.0.0"
 _NAMES = ("ggml-rpc-server", "rpc-server")
 _START_SECONDS = 60
-
-
-def tensor_cache() -> Path:
-    """Where a worker keeps the large tensors that it has been sent."""
-    return paths.cache() / "rpc"
 
 
 def worker_binary(build: Build) -> Path:
@@ -59,7 +55,7 @@ async def start_worker(build: Build, host: str, port: int, options: Sequence[str
         listener(lines)
 
     argv = [str(worker_binary(build)), "-H", host, "-p", str(port), *options]
-    child = await Child.start(argv, {**build.env, "LLAMA_CACHE": str(tensor_cache().parent)}, hear)
+    child = await Child.start(argv, {**build.env, "LLAMA_CACHE": str(tensor_cache.folder().parent)}, hear)
     ended = asyncio.ensure_future(child.wait())
     try:
         async with asyncio.timeout(_START_SECONDS):

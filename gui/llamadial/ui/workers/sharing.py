@@ -8,6 +8,7 @@ from llamadial.app.host.computer import Computer
 from llamadial.app.host.workers import sharing
 from llamadial.base.units import size_text
 from llamadial.config.endpoints import DEFAULT_WORKER_PORT
+from llamadial.server.rpc import tensor_cache
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, check_box, column, combo, label, number_box, row
 from llamadial.ui.widgets.notices import Banner
@@ -70,10 +71,10 @@ class SharingCard(QFrame):
         self.tasks.run(self._size_cache(), "cache")
 
     async def _size_cache(self) -> None:
-        mib = await asyncio.to_thread(sharing.cache_mib)
+        mib = await asyncio.to_thread(tensor_cache.size_mib)
         self.clear.setText(f"Clear {size_text(mib)} of cache")
         self.clear.setVisible(mib > 0 and self._computer.sharing.state != "serving")
 
     async def _clear_cache(self) -> None:
-        await sharing.clear_cache()
+        await asyncio.to_thread(tensor_cache.clear)
         await self._size_cache()

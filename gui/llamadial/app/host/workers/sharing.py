@@ -1,9 +1,10 @@
 """Lends this PC's cards to other machines, by running the build's worker."""
 
 import asyncio
+import contextlib
 import ipaddress
+import logging
 import re
-import shutil
 import socket
 import time
 from collections.abc import Sequence
@@ -12,18 +13,28 @@ from typing import Literal
 import psutil
 
 from llamadial.app.host.builds.discovery import NO_BUILD
+from llamadial.app.host.machine import this_machine
 from llamadial.base.background import Background
 from llamadial.base.events import Event
-from llamadial.base.units import MIB
 from llamadial.config.groups import DEFAULT_HOST
 from llamadial.errors import UserError
+from llamadial.hardware.monitor import Monitor
 from llamadial.server.builds.probe import Build
 from llamadial.server.log.lines import LogBuffer
 from llamadial.server.process.exits import exit_cause
-from llamadial.server.rpc.worker import EVERY_ADDRESS, free_port, start_worker, tensor_cache
+from llamadial.server.rpc import tensor_cache
+from llamadial.server.rpc.tensor_cache import DEFAULT_LIMIT_MIB, TensorCache
+from llamadial.server.rpc.worker import EVERY_ADDRESS, free_port, start_worker
 
+log = logging.getLogger(__name__)
+_SAVED = re.compile(r"saved to '.*([0-9a-f]{16})'")
 _DEVICE = re.compile(r"\s+(\S+): (.*?) *\(\d+ MiB, \d+ MiB free\)")
 _MOST_ENDS, _WITHIN_SECONDS = 3, 60
+_CHECK_SECONDS = 1  # between checks of the cache when the worker prints nothing
+_DAMAGED = (
+    "A tensor in the worker’s cache was damaged, as happens on a full disk. The load that may have used it was cut "
+    "off, and the worker now runs without the cache. Load the model again."
+)
 
 
 class Sharing:
@@ -35,6 +46,8 @@ class Sharing:
         self.log = LogBuffer()
         self.changed: Event[[]] = Event()
         self.tasks = Background(self._failed)
+        self._saved: set[str] = set()  # the cached tensors that the worker has reported, until they are checked
+        self._printed = asyncio.Event()
 
     @property
     def offer(self) -> str:
@@ -50,7 +63,14 @@ class Sharing:
     def stop(self) -> None:
         self.tasks.cancel()
 
-    async def run(self, build: Build | None, host: str, port: int, devices: Sequence[str] = ()) -> None:
+    async def run(
+        self,
+        build: Build | None,
+        host: str,
+        port: int,
+        devices: Sequence[str] = (),
+        cache_limit_mib: float = DEFAULT_LIMIT_MIB,
+    ) -> None:
         """Share until cancelled, or raise `UserError`. Whoever calls this has shown `exposure_warning`.
 
         A client that leaves mid-request, or whose graph fails, can end a worker, so it is started again.
@@ -59,29 +79,59 @@ class Sharing:
             raise UserError(NO_BUILD)
         if not 0 <= port < 65536:
             raise UserError(f"{port} is not a port. Choose one from 1 to 65535.")
-        host, options = str(_address(host)), ["-c", *(["-d", ",".join(devices)] if devices else [])]
+        host, devices = str(_address(host)), devices or await asyncio.to_thread(_usual_devices, build)
+        options = ["-d", ",".join(devices)] if devices else []
         ends: list[float] = []
         try:
-            while True:
-                port = free_port(host, port)
-                self.state, self.host, self.port, self.devices = "starting", host, port, []
-                self.changed.emit()
-                status = await self._serve(build, host, port, options)
-                ends = [end for end in ends if time.monotonic() - end < _WITHIN_SECONDS] + [time.monotonic()]
-                if len(ends) >= _MOST_ENDS:
-                    raise UserError(f"The worker keeps ending: {exit_cause(status, list(self.log.lines)[-20:])}")
+            with tensor_cache.claimed(cache_limit_mib) as cache:
+                while True:
+                    port = free_port(host, port)
+                    self.state, self.host, self.port, self.devices = "starting", host, port, []
+                    self.changed.emit()
+                    if cache:
+                        await cache.check()
+                    has_room = cache is not None and await asyncio.to_thread(cache.has_room)
+                    status = await self._serve(build, options, cache if has_room else None)
+                    if status is None:
+                        log.warning(_DAMAGED)
+                        cache = None  # the cause may last, and would then cut off every load
+                        continue
+                    ends = [end for end in ends if time.monotonic() - end < _WITHIN_SECONDS] + [time.monotonic()]
+                    if len(ends) >= _MOST_ENDS:
+                        raise UserError(f"The worker keeps ending: {exit_cause(status, list(self.log.lines)[-20:])}")
         finally:
             self.state = "off"
             self.changed.emit()
 
-    async def _serve(self, build: Build, host: str, port: int, options: Sequence[str]) -> int:
-        child = await start_worker(build, host, port, options, self._heard)
+    async def _serve(self, build: Build, options: Sequence[str], cache: TensorCache | None) -> int | None:
+        """Run the worker and return its exit status, or None if it was ended because of a damaged tensor."""
+        child = await start_worker(build, self.host, self.port, ["-c", *options] if cache else options, self._heard)
+        ended = asyncio.ensure_future(child.wait())
+        ended.add_done_callback(lambda _: self._printed.set())
         try:
             self.state = "idle"
             self.changed.emit()
-            return await child.wait()
+            return None if cache and await self._served_damage(cache, ended) else await ended
         finally:
+            ended.cancel()
             await child.stop(grace=0)
+
+    async def _served_damage(self, cache: TensorCache, ended: asyncio.Future[int]) -> bool:
+        """Check the cache until the worker ends. Return True as soon as its client may hold a damaged tensor."""
+        while not ended.done():
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_CHECK_SECONDS):
+                    await self._printed.wait()
+            self._printed.clear()
+            if not await cache.check(self._is_written) and self.state == "serving" and not ended.done():
+                return True
+        return False
+
+    def _is_written(self, name: str) -> bool:
+        """Return whether the worker has finished writing this cached tensor. Each report counts once."""
+        reported = name in self._saved
+        self._saved.discard(name)
+        return reported or self.state == "idle"
 
     def _failed(self, problem: str) -> None:
         self.problem = problem
@@ -89,8 +139,11 @@ class Sharing:
 
     def _heard(self, lines: list[str]) -> None:
         self.log.extend(lines)
+        self._printed.set()
         for line in lines:
-            if device := _DEVICE.fullmatch(line):
+            if saved := _SAVED.search(line):
+                self._saved.add(saved[1])
+            elif device := _DEVICE.fullmatch(line):
                 self.devices.append(f"{device[2]} ({device[1]})")
             elif self.state != "starting" and "lient connection" in line:
                 self.state = "serving" if line.startswith("Accepted") else "idle"
@@ -115,19 +168,18 @@ def own_addresses() -> list[str]:
     return [DEFAULT_HOST, *sorted({address for address in found if not _address(address).is_loopback})]
 
 
-def cache_mib() -> float:
-    """The size of the tensor cache, which the worker never trims. Blocks."""
-    try:
-        return sum(file.stat().st_size for file in tensor_cache().iterdir()) / MIB
-    except OSError:
-        return 0
+def _usual_devices(build: Build) -> list[str]:
+    """Return the devices that llama-server itself would use, or nothing if that is all of them. Blocks.
 
-
-async def clear_cache() -> None:
-    """The folder is made again, since a running worker goes on writing to it."""
-    if tensor_cache().is_dir():
-        await asyncio.to_thread(shutil.rmtree, tensor_cache(), ignore_errors=True)
-        tensor_cache().mkdir(exist_ok=True)
+    Left to itself, a worker also offers an integrated GPU beside a card, and one card under each of two backends.
+    Its client cannot tell those from further cards.
+    """
+    if len(build.devices) < 2:
+        return []
+    gpus = this_machine(build, Monitor().sample()).gpus  # those of the first backend
+    used = [device.id for device, gpu in zip(build.devices, gpus, strict=False) if not gpu.integrated]
+    used = used or [device.id for device in build.devices[: len(gpus)]]
+    return used if len(used) < len(build.devices) else []
 
 
 def _address(host: str) -> ipaddress.IPv4Address:
