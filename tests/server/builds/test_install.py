@@ -9,6 +9,7 @@ from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.server.builds.install import conda, releases
 from llamadial.server.builds.install.target import Platform, detect
+from tests.support.amd import write
 from tests.support.releases import tar
 
 pytest_plugins = "tests.support.online"
@@ -20,6 +21,7 @@ PUBLISHED = [
     *(f"llama-b1-bin-ubuntu-{kind}.tar.gz" for kind in ("x64", "vulkan-x64", "vulkan-arm64", "openvino-2026.0-x64")),
     *(f"llama-b1-bin-ubuntu-rocm-{v}-x64.tar.gz" for v in ("7.2", "7.14", "10.0")),
     *(f"{start}llama-b1-bin-ubuntu-cuda-{v}-x64.tar.gz" for start in ("", "cudart-") for v in ("12.8", "13.4")),
+    *(f"{start}llama-b1-bin-ubuntu-cuda-13.4-arm64.tar.gz" for start in ("", "cudart-")),
 ]
 
 
@@ -50,6 +52,15 @@ def install(source, target, folder, job=None):
         ("win32", "rocm", {}, "win-hip-radeon-x64"),
         ("win32", "cpu", {"arm": True}, "win-cpu-arm64"),
         ("linux", "cuda", {"cuda": (13, 0), "capabilities": ((12, 0),)}, "ubuntu-cuda-12.8-x64"),
+        *(("linux", "cuda", {"cuda": (12, 4), "capabilities": (card,)}, None) for card in ((6, 1), (7, 5), (8, 0))),
+        ("linux", "cuda", {"cuda": (12, 2), "capabilities": ((8, 6), (7, 0))}, None),
+        ("linux", "cuda", {"cuda": (12, 2), "capabilities": ((8, 6),), "glibc": (2, 39)}, "ubuntu-cuda-12.8-x64"),
+        ("linux", "cuda", {"cuda": (12, 8), "capabilities": ((6, 1),)}, "ubuntu-cuda-12.8-x64"),
+        ("linux", "cuda", {"cuda": (12, 8), "capabilities": ((8, 9),), "glibc": (2, 35)}, None),
+        ("linux", "cuda", {"cuda": (13, 0), "capabilities": ((12, 1),), "arm": True}, "ubuntu-cuda-13.4-arm64"),
+        ("win32", "cuda", {"cuda": (12, 2), "capabilities": ((7, 5),)}, None),
+        ("linux", "vulkan", {"glibc": (2, 35)}, "ubuntu-vulkan-x64"),
+        ("linux", "vulkan", {"glibc": (2, 31)}, None),
         ("linux", "rocm", {"rocm": (7, 3, 1)}, "ubuntu-rocm-7.2-x64"),
         ("linux", "rocm", {}, "ubuntu-rocm-10.0-x64"),
         ("linux", "vulkan", {}, "ubuntu-vulkan-x64"),
@@ -74,10 +85,11 @@ def test_backends_follow_the_cards_and_what_is_installed(tmp_path, monkeypatch):
     monkeypatch.setattr(pynvml, "nvmlDeviceGetCudaComputeCapability", lambda card: (8, 9))
     monkeypatch.setenv("ROCM_PATH", str(tmp_path))
     monkeypatch.delenv("HIP_PATH", raising=False)
-    assert detect(["NVIDIA GeForce RTX 4090"]) == Platform(
-        ("cuda", "vulkan", "cpu"), cuda=(12, 8), capabilities=((8, 9),)
-    )
-    assert detect([]).backends == ("cpu",)
+    found = detect(["NVIDIA GeForce RTX 4090"])
+    assert (found.backends, found.cuda, found.capabilities) == (("cuda", "vulkan", "cpu"), (12, 8), ((8, 9),))
+    assert detect([], tmp_path).backends == ("cpu",)
+    write(tmp_path / "sys/class/drm/card0/device/vendor", "0x8086")
+    assert detect([], tmp_path).backends == ("vulkan", "cpu")
     assert detect(["AMD Radeon RX 7900 XTX"]).backends == ("vulkan", "cpu")
     (tmp_path / ".info").mkdir()
     (tmp_path / ".info/version").write_text("7.2.0-43\n")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from llamadial.app.host.builds import registry
+from llamadial.app.host.builds.installed import installed
 from llamadial.server.builds.install.target import Platform
 from tests.support.releases import launcher, tar
 
@@ -22,17 +23,48 @@ def test_install_update_go_back_and_remove(cli, github, server_binary, gpus, hom
     gpus(f"{CARD}:16380")
     github.publish_build("b1", launcher(server_binary))
     assert f"b1 (Vulkan) is installed as “official-vulkan”. It sees {CARD}." in cli("engine", "install")
+    lasting = home / "builds/official-vulkan/llama-server"
+    cli("engine", "use", "official-vulkan")
+    assert str(lasting) in cli("export", "--format", "systemd", "--", "-m", "model.gguf")
     assert "is up to date" in cli("engine", "update")
     assert "no earlier version" in cli("engine", "rollback", "official-vulkan", status=2)
     for tag in "b2", "b3":
         github.publish_build(tag, launcher(server_binary))
         cli("engine", "update")
+        assert lasting.resolve().parent.name == f"llama-{tag}"
     assert len(list((home / "engines").iterdir())) == 2
     build = builds(cli, "rollback", "official-vulkan")["official-vulkan"]
-    assert (build["version"], build["previous_version"], Path(build["path"]).parent.name) == ("b2", "b3", "llama-b2")
+    assert (build["version"], build["previous_version"]) == ("b2", "b3")
+    assert (Path(build["path"]), Path(build["path"]).resolve().parent.name) == (lasting, "llama-b2")
     assert build["devices"] == [{"id": "Vulkan0", "name": CARD, "total_mib": 16380}]
     cli("engine", "remove", "official-vulkan")
-    assert not list((home / "engines").iterdir())
+    assert not [*(home / "engines").iterdir(), *(home / "builds").iterdir()]
+
+
+def test_an_install_of_an_earlier_release_gets_a_lasting_path_which_is_restored_if_lost(cli, server_binary, home):
+    server = home / "engines/cpu-old/llama-server"
+    server.parent.mkdir(parents=True)
+    server.write_bytes(launcher(server_binary))
+    server.chmod(0o755)
+    released = {"source": "official", "backend": "cpu", "current": {"version": "b1", "path": str(server)}}
+    (home / "engines.json").write_text(json.dumps({"version": 1, "builds": {"My/Build": released}}))
+    named = {"name": "My/Build", "path": str(server), "env": {"A": "1"}}
+    (home / "settings.json").write_text(json.dumps({"version": 1, "builds": [named]}))
+    for _ in range(2):
+        build = builds(cli)["My/Build"]
+        assert (build["version"], build["env"], build["problem"]) == ("b1", {"A": "1"}, None)
+        assert Path(build["path"]) == home / "builds/my-build/llama-server"
+        (home / "builds/my-build").unlink()
+
+
+def test_without_links_a_build_is_named_by_its_versions_own_folder(cli, github, server_binary, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    for tag, action in ("b1", ("install", "--backend", "cpu")), ("b2", ("update",)):
+        github.publish_build(tag, launcher(server_binary))
+        assert Path(builds(cli, *action)["official-cpu"]["path"]).parent.name == f"llama-{tag}"
 
 
 def test_an_update_never_goes_back(cli, github, server_binary):
@@ -50,7 +82,7 @@ def test_a_bad_update_leaves_the_working_build(cli, github, server_binary, gpus,
     cli("engine", "install")
     github.publish_build("b2", launcher(server_binary, first))
     assert message in cli("engine", "update", status=2)
-    assert registry.installed()["official-vulkan"].current.version == "b1"
+    assert installed()["official-vulkan"].current.version == "b1"
     assert len(list((home / "engines").iterdir())) == 1
 
 
@@ -75,8 +107,23 @@ def test_vulkan_steps_in_for_a_cuda_build_that_fails(cli, github, server_binary,
     github.publish("b1", assets)
     said = cli("engine", "install", "--json")
     assert [(one["name"], len(one["devices"])) for one in said["builds"] if one["source"]] == [("official-vulkan", 1)]
-    assert said["warnings"][0].startswith("The Vulkan build was taken instead.")
+    assert said["warnings"][0].startswith("The official Vulkan build was taken instead")
     assert len(list((home / "engines").iterdir())) == 1
+
+
+def test_conda_forges_cuda_comes_before_vulkan_and_a_build_that_cannot_run_is_not_downloaded(
+    cli, github, channel, server_binary, gpus, monkeypatch
+):
+    gpus("Tesla P40:24576")
+    pascal = Platform(("cuda", "vulkan", "cpu"), arm=False, cuda=(12, 2), capabilities=((6, 1),))
+    monkeypatch.setattr("llamadial.app.host.builds.install.this_platform", lambda: pascal)
+    kinds = ("llama-b1-bin-ubuntu-cuda-12.8", "cudart-llama-b1-bin-ubuntu-cuda-12.8", "llama-b1-bin-ubuntu-vulkan")
+    github.publish("b1", {f"{kind}-x64.tar.gz": tar({"llama-server": launcher(server_binary)}) for kind in kinds})
+    channel.publish("9222", "cuda129_0", launcher(server_binary))
+    said = cli("engine", "install", "--json")
+    assert [one["name"] for one in said["builds"] if one["source"]] == ["conda-forge-cuda"]
+    assert "a driver for CUDA 12.2" in said["warnings"][0]
+    assert not [path for path, _ in github.requests if "/download/" in path]
 
 
 def test_conda_forge_steps_in_and_what_a_killed_install_left_is_swept(cli, github, channel, server_binary, home):

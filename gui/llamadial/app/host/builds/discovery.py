@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+from llamadial.app.host.builds.installed import link_installed
 from llamadial.app.host.settings import SETTINGS, NamedBuild
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import UNIFIED, Build, probe
@@ -14,6 +15,7 @@ NO_BUILD = "No llama-server was found. Install one with “llamadial engine inst
 
 def known_builds() -> list[NamedBuild]:
     """The default first: the one chosen in the settings, else LLAMADIAL_SERVER, else the first added, else PATH's."""
+    link_installed()
     settings = SETTINGS.load()
     builds = list(settings.builds)
     if named := os.environ.get("LLAMADIAL_SERVER", "").strip('"'):

@@ -5,13 +5,15 @@ import contextlib
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from llamadial.app.host.builds import registry
 from llamadial.app.host.builds.discovery import known_builds
-from llamadial.app.host.builds.registry import Copy, Installed
+from llamadial.app.host.builds.installed import Copy, Installed, installed
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
+from llamadial.hardware.vulkan import vulkan_cards
 from llamadial.server.builds.install import conda, releases
 from llamadial.server.builds.install.offer import Offer, build_number
 from llamadial.server.builds.install.target import BACKENDS, Platform, detect
@@ -27,10 +29,6 @@ _BLIND = {
 
 class _Unfit(UserError):
     """A build that does not run here, or does not see the GPU."""
-
-    def __init__(self, backend: str, message: str) -> None:
-        super().__init__(message)
-        self.backend = backend
 
 
 @dataclass(frozen=True)
@@ -49,27 +47,18 @@ class Outcome:
 
 
 def this_platform() -> Platform:
-    return detect(card.name for card in Monitor().sample().gpus)
+    return detect(card.name for card in (*Monitor().sample().gpus, *vulkan_cards()))
 
 
 async def install(
     job: Job, source: str | None = None, backend: str | None = None, version: str | None = None, name: str | None = None
 ) -> Outcome:
-    """With no source, the official release, or conda-forge's if that fails. With no backend, what suits the machine."""
+    """Install the best backend that works, from the first source that has it. `source` and `backend` fix the choice."""
     target = await asyncio.to_thread(this_platform)
     target = replace(target, backends=(backend,)) if backend else target
     name = name and registry.checked_name(name)
-    failures: list[str] = []
     with registry.alone():
-        for tried in [source] if source else SOURCES:
-            try:
-                outcome = await _install_best(job, tried, target, version, name)
-            except UserError as error:
-                failures.append(str(error))
-            else:
-                notes = [f"conda-forge’s build was taken, as the official one failed. {why}" for why in failures]
-                return replace(outcome, warnings=(*outcome.warnings, *notes))
-    raise UserError(" ".join(dict.fromkeys(failures)))
+        return await _install_best(job, [source] if source else list(SOURCES), target, version, name)
 
 
 async def update(name: str, job: Job) -> Outcome:
@@ -77,40 +66,51 @@ async def update(name: str, job: Job) -> Outcome:
     return await install(job, before.source, before.backend, name=name)
 
 
-async def _install_best(job: Job, source: str, target: Platform, version: str | None, name: str | None) -> Outcome:
-    """CUDA and ROCm depend on more than a graphics driver, so where they fail, Vulkan is tried."""
-    try:
-        return await _install(job, source, target, version, name)
-    except _Unfit as error:
-        if not _gives_way(error.backend, target):
-            raise
-        outcome = await _install(job, source, replace(target, backends=("vulkan",)), version, name)
-        return replace(outcome, warnings=(*outcome.warnings, f"The Vulkan build was taken instead. {error}"))
+async def _install_best(
+    job: Job, sources: list[str], target: Platform, version: str | None, name: str | None
+) -> Outcome:
+    """Try each source's build of one backend before any build of a lesser backend."""
+    failures: list[str] = []
+    for rank, backend in enumerate(target.backends):
+        for source in tuple(sources):
+            job.report(f"Asking {'GitHub' if source == 'official' else source} for llama.cpp")
+            try:
+                # A source that knows the lesser backends too passes over a build that is months out of date.
+                offer = await SOURCES[source](replace(target, backends=target.backends[rank:]), version)
+                if offer.backend != backend:
+                    raise _Unfit(f"No current {source} {BACKENDS[backend]} build runs on this machine{target.limits}.")
+                outcome = await _install(job, source, offer, target, version, name)
+            except UserError as error:
+                failures.append(str(error))
+                if not isinstance(error, _Unfit):  # the source itself has failed
+                    sources.remove(source)
+            else:
+                taken = f"The {source} {BACKENDS[backend]} build was taken instead of the first choice."
+                notes = [" ".join([taken, *dict.fromkeys(failures)])] if failures else []
+                return replace(outcome, warnings=(*outcome.warnings, *notes))
+    raise UserError(" ".join(dict.fromkeys(failures)))
 
 
-def _gives_way(backend: str, target: Platform) -> bool:
-    return backend in ("cuda", "rocm") and "vulkan" in target.backends
-
-
-async def _install(job: Job, source: str, target: Platform, version: str | None, name: str | None) -> Outcome:
-    job.report("Asking conda-forge for llama.cpp" if source == "conda-forge" else "Asking GitHub for llama.cpp")
-    offer = await SOURCES[source](target, version)
+async def _install(
+    job: Job, source: str, offer: Offer, target: Platform, version: str | None, name: str | None
+) -> Outcome:
     name = name or f"{source}-{offer.backend}"
-    before, named = registry.installed().get(name), next((one for one in known_builds() if one.name == name), None)
+    before, named = installed().get(name), next((one for one in known_builds() if one.name == name), None)
     if named and not before:
         raise UserError(f"There is already a build named “{name}”. Choose another name.")
     env, working = named.env if named else {}, None
-    if before:
+    if before and named:
         with contextlib.suppress(UserError):
-            working = await probe(name, before.current.path, env)
+            working = await probe(name, named.path, env)
         older = not version and 0 < build_number(offer.version) < build_number(before.current.version)
         same_kind = (before.source, before.backend) == (source, offer.backend)
         if working and same_kind and (older or offer.version == before.current.version):
             return Outcome(working, before, changed=False)
-    must_see = bool(working and working.devices) or _gives_way(offer.backend, target)
+    has_fallback = offer.backend in ("cuda", "rocm") and "vulkan" in target.backends
+    must_see = has_fallback or bool(working and working.devices)
     build = await _place(job, offer, name, env, must_see)
     now = Installed(source, offer.backend, Copy(offer.version, str(build.path)), before.current if before else None)
-    await asyncio.to_thread(registry.record, name, now)
+    build = replace(build, path=Path(await asyncio.to_thread(registry.record, name, now)))
     await asyncio.to_thread(registry.sweep)
     blind = offer.backend != "cpu" and not build.devices
     return Outcome(build, now, warnings=(f"This build cannot see your GPU. {_BLIND[offer.backend]}",) if blind else ())
@@ -125,10 +125,10 @@ async def _place(job: Job, offer: Offer, name: str, env: Mapping[str, str], must
         try:
             build = await probe(name, path, env)
         except UserError as error:
-            raise _Unfit(offer.backend, str(error)) from error
+            raise _Unfit(str(error)) from error
         if must_see and offer.backend != "cpu" and not build.devices:
             what = f"The {BACKENDS[offer.backend]} build of {offer.version}"
-            raise _Unfit(offer.backend, f"{what} cannot see your GPU, so it was not kept. {_BLIND[offer.backend]}")
+            raise _Unfit(f"{what} cannot see your GPU, so it was not kept. {_BLIND[offer.backend]}")
     except BaseException:
         await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         raise

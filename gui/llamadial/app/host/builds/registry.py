@@ -1,7 +1,8 @@
-"""Several named builds side by side: adding, changing and removing them, and the record of those that we installed."""
+"""Several named builds side by side: adding, changing and removing them."""
 
 import asyncio
 import contextlib
+import os
 import re
 import shutil
 import tempfile
@@ -10,43 +11,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+import psutil
 
 from llamadial import paths
 from llamadial.app.host.builds.discovery import known_builds, server_in
+from llamadial.app.host.builds.installed import INSTALLS, Installed, link_installed, root, unlink_unused
+from llamadial.app.host.builds.installed import installed as installed
 from llamadial.app.host.settings import SETTINGS, NamedBuild
 from llamadial.base.files import reason
-from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import Build, Device, probe
 
 _FOUND = ("PATH", "LLAMADIAL_SERVER")  # the names of builds that are not in the settings
-
-
-class Copy(msgspec.Struct, frozen=True):
-    version: str
-    path: str  # its llama-server
-
-
-class Installed(msgspec.Struct, frozen=True):
-    source: str
-    backend: str
-    current: Copy
-    previous: Copy | None = None
-
-
-class Installs(msgspec.Struct):
-    builds: dict[str, Installed] = {}  # by name
-    folders: set[str] = set()  # those in `root` that we made, and so the only ones that we may delete
-
-    def __post_init__(self) -> None:
-        ours = (path.relative_to(root()) for path in self.binaries() if path.parent.is_relative_to(root()))
-        self.folders |= {path.parts[0] for path in ours}
-
-    def binaries(self) -> list[Path]:
-        return [Path(copy.path) for one in self.builds.values() for copy in (one.current, one.previous) if copy]
-
-
-INSTALLS = StoredFile("engines.json", Installs)
 
 
 @dataclass(frozen=True)
@@ -89,12 +65,6 @@ async def entries() -> list[BuildEntry]:
         except UserError as error:
             found.append(BuildEntry(named, ours.get(named.name), problem=str(error)))
     return found
-
-
-def installed() -> dict[str, Installed]:
-    """The builds that we installed and that the settings still point at."""
-    named = {(build.name, build.path) for build in SETTINGS.load().builds}
-    return {name: one for name, one in INSTALLS.load().builds.items() if (name, one.current.path) in named}
 
 
 def own(name: str) -> Installed:
@@ -144,12 +114,14 @@ def remove(name: str) -> None:
         sweep()
 
 
-def record(name: str, now: Installed) -> None:
+def record(name: str, now: Installed) -> str:
+    """Make `now.current` the version that the build of this name runs, and return the build's lasting path."""
     with INSTALLS.edit() as installs, SETTINGS.edit() as settings:
         installs.builds[name] = now
-        named = {build.name: build for build in settings.builds}
-        named[name] = msgspec.structs.replace(named.get(name, NamedBuild(name, "")), path=now.current.path)
-        settings.builds = list(named.values())
+        if all(build.name != name for build in settings.builds):
+            settings.builds.append(NamedBuild(name, now.current.path))
+    link_installed()
+    return next(build.path for build in SETTINGS.load().builds if build.name == name)
 
 
 def new_folder(backend: str) -> Path:
@@ -165,9 +137,12 @@ def new_folder(backend: str) -> Path:
 
 
 def sweep() -> None:
-    """Delete the folders of ours that nothing points at: old versions, and what a killed install left."""
+    """Delete the folders of ours that nothing points at or runs from: old versions, and what a killed install left."""
+    named = [Path(build.path) for build in known_builds()]
+    unlink_unused(named)
+    running = [Path(program) for process in psutil.process_iter(["exe"]) if (program := process.info["exe"])]
     with INSTALLS.edit() as installs:
-        used = [*installs.binaries(), *(Path(build.path) for build in known_builds())]
+        used = [*installs.binaries(), *named, *(Path(os.path.realpath(path)) for path in named), *running]
         for folder in root().glob("*"):
             if folder.name in installs.folders and not any(folder.name in path.parts for path in used):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -190,10 +165,6 @@ def alone() -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def root() -> Path:
-    return paths.home() / "engines"
 
 
 def checked_name(name: str) -> str:

@@ -64,7 +64,7 @@ def variants(records: Sequence["RepoDataRecord"], target: Platform) -> Iterator[
 
 
 def _serves(record: "RepoDataRecord", backend: str, target: Platform) -> bool:
-    """The variant called `cpu` has come to include Vulkan."""
+    """The variant called `cpu` has come to include Vulkan. The CUDA ones have machine code for every generation."""
     if cuda := re.match(r"cuda([0-9]{2})([0-9])", str(record.build)):
         return backend == "cuda" and target.runs_cuda((int(cuda[1]), int(cuda[2])))
     if str(record.build).startswith(("rocm", "hip")):

@@ -63,11 +63,14 @@ def _offer(target: Platform, version: str | None) -> Offer:
                 install = functools.partial(_install, assets, target.server)
                 return Offer(release.tag_name, backend, sum(asset.size for asset in assets), install)
     kinds = " or ".join(BACKENDS[backend] for backend in target.backends)
-    raise UserError(f"llama.cpp publishes no {kinds} build for this machine{f' in {version}' if version else ''}.")
+    within = f" in {version}" if version else ""
+    raise UserError(f"llama.cpp publishes no {kinds} build{within} that runs on this machine{target.limits}.")
 
 
 def assets_for(release: Release, target: Platform, backend: str) -> list[Asset]:
-    """The build, then the CUDA runtime, without which it would quietly run on the CPU."""
+    """Return a build that runs here, then the CUDA runtime, without which it would quietly run on the CPU."""
+    if target.glibc and target.glibc < _glibc_of(backend, target.arm):
+        return []
     builds: dict[Version, Asset] = {}
     runtimes: dict[Version, Asset] = {}
     wanted = _SYSTEMS.get(target.system), backend, "arm64" if target.arm else "x64"
@@ -82,6 +85,11 @@ def assets_for(release: Release, target: Platform, backend: str) -> list[Asset]:
     installed = target.rocm or (0,)
     best = max(builds, key=lambda one: (one[0] == installed[0], one[:2] <= installed[:2], one), default=None)
     return [builds[best]] if best else []
+
+
+def _glibc_of(backend: str, arm: bool) -> Version:
+    """Return the C library of the Ubuntu, 24.04 or 22.04, on which .github/workflows/release.yml makes this build."""
+    return (2, 39) if arm or backend in ("cuda", "rocm") else (2, 35)
 
 
 def _releases(version: str | None) -> Iterator[Release]:
