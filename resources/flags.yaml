@@ -155,7 +155,7 @@ spec-draft-sampling: {flags: [--spec-draft-sampling], kind: text, choices: [gree
 spec-draft-device: {flags: [--spec-draft-device, -devd, --device-draft], kind: text, role: tuning, group: devices}
 spec-draft-ngl: {flags: [--spec-draft-ngl, -ngld, --gpu-layers-draft, --n-gpu-layers-draft], kind: layers, env: [LLAMA_ARG_N_GPU_LAYERS_DRAFT], role: tuning}
 spec-draft-model: {flags: [--spec-draft-model, -md, --model-draft], kind: path, env: [LLAMA_ARG_SPEC_DRAFT_MODEL], role: model, group: draft}
-spec-type: {flags: [--spec-type], kind: text, choices: [none, draft-simple, draft-eagle3, draft-mtp, draft-dflash, draft-dspark, ngram-simple, ngram-map-k, ngram-map-k4v, ngram-mod, ngram-cache], env: [LLAMA_ARG_SPEC_TYPE], repeats: commas, role: tuning}
+spec-type: {flags: [--spec-type], kind: text, choices: [none, draft-simple, draft-eagle3, draft-mtp, draft-dflash, draft-dflash2, draft-dspark, draft-lilicorr, ngram-simple, ngram-map-k, ngram-map-k4v, ngram-mod, ngram-cache], env: [LLAMA_ARG_SPEC_TYPE], repeats: commas, role: tuning}
 spec-ngram-mod-n-min: {flags: [--spec-ngram-mod-n-min], kind: int, within: [0, 1024], role: tuning}
 spec-ngram-mod-n-max: {flags: [--spec-ngram-mod-n-max], kind: int, within: [0, 1024], role: tuning}
 spec-ngram-mod-n-match: {flags: [--spec-ngram-mod-n-match], kind: int, within: [1, 1024], role: tuning}

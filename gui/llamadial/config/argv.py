@@ -91,10 +91,17 @@ def to_args(config: Config, known: Collection[str] = ()) -> list[str]:
             words.append(flag)
         elif option.kind == "pair":
             words += [flag, *value.split()]
+        elif name == "spec-type" and ":" in value:
+            words += [word for stage in spec_stages(value) for word in (flag, stage)]
         else:
             for one in value.split("\n") if option.repeats == "words" else [value]:
                 words += [flag, one]
     return words
+
+
+def spec_stages(value: str) -> list[str]:
+    """Split --spec-type into its methods. Those of ik_llama.cpp carry options, as in `mtp:n_max=2,p_min=0.5`."""
+    return [stage for stage in re.split(r",(?=[\w-]*(?:[:,]|$))", value) if stage]
 
 
 def command_text(words: Sequence[str], env: Mapping[str, str] = {}, windows: bool = os.name == "nt") -> str:

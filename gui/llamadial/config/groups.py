@@ -3,6 +3,7 @@
 from llamadial.config.options import OPTIONS, FlagGroup
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8080
+SERVER_PORTS = (8080, 9931)  # what llama-server takes without --port: older builds the first, newer the second
 
 
 def _in(*groups: FlagGroup) -> frozenset[str]:

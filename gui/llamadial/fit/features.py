@@ -67,14 +67,20 @@ TURBO_CACHE = Feature(None, "the TurboQuant fork's help", forks_with=(TURBOQUANT
 
 # Drafting
 MTP = Feature(9222, "in the help of build 9222; earlier ones may have it", forks_without=tuple(FORKS))
-SHORT_DRAFTS = Feature(9300, _GUESS)  # --spec-draft-n-max defaults to 3, not 16
+SHORT_DRAFTS = Feature(9300, _GUESS, forks_without=(IK,))  # --spec-draft-n-max defaults to 3, not 16
 EXPLICIT_DRAFTS = Feature(9460, _GUESS, forks_without=(IK,))  # a draft model alone no longer turns on draft-simple
 INFERRED_DRAFTS = Feature(10500, _GUESS)  # without --spec-type, a sidecar's header gives the method
 DRAFT_CACHE_TYPES = Feature(9318, _GUESS)  # MTP follows -ctkd and -ctvd, not -ctk and -ctv
 LAZY_MTP = Feature(10212, f"#26296; its build is {_GUESS}")  # MTP blocks load only for draft-mtp
 BARE_MTP = Feature(None, "the forks' help: --spec-type mtp, not draft-mtp", forks_with=(IK, FLASHHEAD))
+DRAFT_STAGES = Feature(None, f"{_IK_SOURCE}: options go inside --spec-type", forks_with=(IK,))
+DFLASH_HEADS = Feature(12377, "#32016, as reported: draft-dflash2 and draft-lilicorr get their own names")
+STATE_REPLAY = Feature(12723, "#31669, reported to be in this build", forks_without=tuple(FORKS))
 
 # Flags and logs
+INCOMPLETE_HELP = Feature(None, f"{_IK_SOURCE}: its help is written by hand", forks_with=(IK,))
+DEVICES_ONLY_IN_LOG = Feature(None, f"{_IK_SOURCE}: it has no --list-devices", forks_with=(IK,))
+JINJA_BY_DEFAULT = Feature(7170, "#17524; its build is a guess", forks_without=(IK,))
 LOAD_MODE_ONLY = Feature(10884, "#28334 removed --mmap, --mlock and --direct-io", forks_without=(IK,))
 VALUELESS_FIT = Feature(None, _IK_SOURCE, forks_with=(IK,))
 OWN_BUILD_NUMBERS = Feature(None, _IK_SOURCE, forks_with=(IK,))
@@ -98,6 +104,7 @@ AGES = (
     (10200, "--load-mode", ""),
     (10884, "--load-mode", "--mlock"),
     (11434, "--kv-unified-per-slot", "--mlock"),
+    (12359, "--allow-unauthenticated-tools", ""),
 )
 
 

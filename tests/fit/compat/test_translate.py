@@ -1,6 +1,6 @@
 import pytest
 
-from llamadial.config.argv import from_args
+from llamadial.config.argv import from_args, to_args
 from llamadial.config.options import BY_SPELLING, OPTIONS
 from llamadial.fit.compat.translate import translated
 from llamadial.fit.engine import Engine
@@ -43,6 +43,13 @@ def helped(*without, **fields):
         ),
         (CURRENT, "--fit-margin 512", "--fit-target 512"),
         (IK, "-ngl all", "-ngl 999"),
+        (IK, "--spec-type draft-mtp --spec-draft-n-max 2", "--spec-type mtp:n_max=2"),
+        (IK, "--spec-type draft-simple,ngram-mod", "--spec-type ngram-mod,draft:n_max=16"),
+        (IK, "-md a.gguf --draft-max 8", "-md a.gguf --spec-type draft:n_max=8"),
+        (CURRENT, "--spec-type ngram-mod,dflash:n_max=4", "--spec-type ngram-mod,draft-dflash --spec-draft-n-max 4"),
+        (Engine(11434), "--spec-type draft-dflash2", "--spec-type draft-dflash"),
+        (helped(spec_types=frozenset({"draft-dflash"})), "--spec-type draft-lilicorr", "--spec-type draft-dflash"),
+        (Engine(flags=frozenset({"--jinja"})), "--no-jinja", ""),
     ],
 )
 def test_translates_and_says_so(engine, given, expected):
@@ -51,6 +58,11 @@ def test_translates_and_says_so(engine, given, expected):
     assert result == from_args(expected.split())
     assert finding.id == "flag-translated"
     assert translated(config.with_flags(finding.fix.changes), engine) == (result, [])
+
+
+def test_each_stage_of_a_chain_gets_a_flag_of_its_own():
+    words = ["--spec-type", "ngram-mod:n_max=64,n_min=2", "--spec-type", "mtp:n_max=1,p_min=0.0"]
+    assert to_args(translated(from_args(words), IK)[0]) == words
 
 
 def test_the_message_names_both_forms():
@@ -65,7 +77,8 @@ def test_the_message_names_both_forms():
         (helped(), "--no-mmap --load-mode none"),
         (IK, "-rtr --no-mmap --spec-type mtp:n_max=2"),
         (Engine(fork="turboquant"), "-ctk turbo3"),
-        (CURRENT, "--newer-than-us 3"),
+        (CURRENT, "--newer-than-us 3 --spec-type draft-dflash2"),
+        (Engine(fork="ik_llama.cpp", flags=frozenset({"-c"})), "--not-in-its-help"),
     ],
 )
 def test_leaves_alone_what_the_build_takes(engine, given):

@@ -100,6 +100,17 @@ async def test_named_builds_keep_their_own_variables_and_fork(server_binary, tmp
         await open_build("other")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script")
+@asynchronous
+async def test_a_build_that_changes_behind_a_wrapper_is_asked_again(tmp_path):
+    wrapper, text = tmp_path / "llama-server", tmp_path / "help.txt"
+    wrapper.write_text(f"#!/bin/sh\n# ggml\ncat '{text}'\n")
+    wrapper.chmod(0o755)
+    for flag in "--no-mmap", "--load-mode":
+        text.write_text(f"--ctx-size N  a size\n--port N  a port\n{flag}  how to load\n")
+        assert (await probe("wrapped", wrapper)).engine.flags == {"--ctx-size", "--port", flag}
+
+
 @asynchronous
 async def test_no_build_at_all(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))

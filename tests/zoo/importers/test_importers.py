@@ -304,3 +304,7 @@ def test_hostile_files_are_refused_under_a_cap_on_memory_and_time(tmp_path, home
 def test_an_ini_key_in_capitals_is_its_own_flag_unless_all_keys_are(model_key, flag):
     [found] = read_configs(f"[a]\n{model_key} = a.gguf\nC = 4096\n", "models.ini")
     assert found.config.flags == {"model": "a.gguf", flag: "4096"}
+
+
+def test_a_container_without_a_port_flag_may_listen_on_the_newer_default():
+    assert only("docker run -p 127.0.0.1:9931:9931 llama.cpp:server -m a.gguf").config.get("port") == "9931"

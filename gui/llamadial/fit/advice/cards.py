@@ -6,8 +6,8 @@ from llamadial.base.units import MIB, size_text
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.fit import features
+from llamadial.fit.drafting import asked_methods
 from llamadial.fit.findings import Finding, Fix
-from llamadial.fit.memory.placement import spec_types
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.explain import device_text, spare_text
@@ -116,7 +116,7 @@ def vision(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | 
 
 
 def fitted_drafts(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    if not estimate.forecast or not (scenario.draft or "mtp" in spec_types(config)):
+    if not estimate.forecast or not (scenario.draft or "mtp" in asked_methods(config)):
         return None
     message = "--fit misjudges drafting, which adds memory mostly on the last card. State the context and placement."
     fix = Fix("State them", _fitting(scenario, config, estimate.shape.n_ctx))

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from llamadial.config import groups
+from llamadial.config.argv import spec_stages
 from llamadial.config.config import Config, Value
 from llamadial.config.options import OPTIONS
 from llamadial.errors import UserError
 from llamadial.fit import features
+from llamadial.fit.compat.spec_type import respelled
 from llamadial.fit.compat.spelling import nearest_flag
 from llamadial.fit.engine import Engine
 from llamadial.fit.findings import Finding, Fix
@@ -24,14 +26,13 @@ _LOAD_MODES: dict[str, Changes] = {
 }
 # Older name, newer name. Builds that have the newer one still list the older in their help, only to reject it.
 _RENAMED = (("draft", "spec-draft-n-max"), ("draft-min", "spec-draft-n-min"))
-_DRAFT_OPTIONS = ("n_max", "n_min", "p_min")  # no others: a stranger's text must not turn into a path or a download
 _NGRAM_KINDS = ("ngram-simple", "ngram-map-k", "ngram-map-k4v")
 
 
 def translated(config: Config, engine: Engine) -> tuple[Config, list[Finding]]:
     """The configuration in this build's own words, with a finding for each change and for what it still lacks."""
     findings = []
-    for rule in _load_mode, _drafting, _renamed, _fitting:
+    for rule in _load_mode, respelled, _renamed, _fitting, _one_way_switches:
         try:
             changes = rule(config, engine)
             before, config = config, config.with_flags(changes)
@@ -67,22 +68,14 @@ def _load_mode(config: Config, engine: Engine) -> Changes:
     return {**dict.fromkeys(name for name in config.flags if name in groups.LOAD_SWITCHES), "load-mode": mode or meant}
 
 
-def _drafting(config: Config, engine: Engine) -> Changes:
-    """Upstream says `draft-mtp`; forks say `mtp`, and ik_llama.cpp adds options, as in `mtp:n_max=2,p_min=0.5`."""
-    kinds, _, options = config.get("spec-type").partition(":")
-    if engine.spec_types & {"mtp", "draft-mtp"}:
-        ours = "draft-mtp" if "draft-mtp" in engine.spec_types else "mtp"
-    else:
-        ours = "mtp" if engine.has(features.BARE_MTP) else "draft-mtp"
-    other = "mtp" if ours == "draft-mtp" else "draft-mtp"
-    if other not in kinds.split(",") or other in engine.spec_types:
-        return {}
-    changes: Changes = {"spec-type": ",".join(ours if kind == other else kind for kind in kinds.split(","))}
-    for option in filter(None, options.split(",")):
-        key, _, value = option.partition("=")
-        if key not in _DRAFT_OPTIONS:
-            return {}
-        changes[f"spec-draft-{key.replace('_', '-')}"] = value
+def _one_way_switches(config: Config, engine: Engine) -> Changes:
+    """Leave out a switch of which the build has only the opposite, since it then asks for the default."""
+    changes: Changes = {}
+    for name, value in config.flags.items():
+        if engine.flags and (option := OPTIONS.get(name)) and option.kind == "switch" and option.negated:
+            written = option.negated if value == "false" else option.flags
+            if engine.flags.isdisjoint(written) and engine.accepts(name):
+                changes[name] = None
     return changes
 
 
@@ -127,7 +120,7 @@ def _missing_flags(config: Config, engine: Engine) -> Iterator[Finding]:
     for name, value in config.flags.items():
         option = OPTIONS.get(name)
         unwritten = option and option.kind == "switch" and value == "false" and not option.negated
-        if not unwritten and not engine.accepts(name):
+        if not unwritten and not engine.accepts(name) and not _is_unasked(name, engine):
             where = f"It belongs to the {option.fork} fork." if option and option.fork else "It will refuse to start."
             flag = _written(name, value).split()[0]
             message = f"This build has no {flag}. {where}"
@@ -144,9 +137,9 @@ def _missing_values(config: Config, engine: Engine) -> Iterator[Finding]:
         where = " It belongs to the TurboQuant fork." if turbo and not engine.has(features.TURBO_CACHE) else ""
         message = f"This build has no cache type {' or '.join(sorted(set(lacking.values())))}.{where}"
         yield Finding("cache-type-missing", "error", message, Fix("Use q8_0", dict.fromkeys(lacking, "q8_0")))
-    kinds = config.get("spec-type").partition(":")[0].split(",")
-    kept = [kind for kind in kinds if kind in engine.spec_types]
-    if engine.spec_types and "spec-type" in config.flags and kept != kinds:
+    kinds = spec_stages(config.get("spec-type"))
+    kept = [kind for kind in kinds if kind.partition(":")[0] in engine.spec_types]
+    if engine.spec_types and kept != kinds:
         message = f"This build cannot draft with {', '.join(kind for kind in kinds if kind not in kept)}."
         yield Finding("spec-type-missing", "error", message, Fix("Leave it out", {"spec-type": ",".join(kept) or None}))
 
@@ -156,7 +149,10 @@ def doubts(config: Config, engine: Engine) -> Iterator[Finding]:
     for name, value in config.flags.items():
         option, flag = OPTIONS.get(name), _written(name, value).split()[0]
         remove = Fix(f"Remove {flag}", {name: None})
-        if option is None and not engine.flags:
+        if _is_unasked(name, engine):
+            message = f"{flag} is not in this build's incomplete help. If the build lacks it, it will not start."
+            yield Finding("flag-unknown", "warning", message + _slip(flag), remove)
+        elif option is None and not engine.flags:
             message = f"{flag} is not a flag of any llama-server known here, and a build that lacks it will not start."
             yield Finding("flag-unknown", "warning", message + _slip(flag), remove)
         elif option and name not in groups.CACHE_TYPES and name != "spec-type" and not value.isdecimal():
@@ -165,6 +161,11 @@ def doubts(config: Config, engine: Engine) -> Iterator[Finding]:
                 listed = ", ".join(choice for choice in option.choices if choice in known)
                 message = f"{flag} does not take “{value[:80]}”, so the server will not start. It takes {listed}."
                 yield Finding("value-missing", "error" if engine.flags else "warning", message, remove)
+
+
+def _is_unasked(name: str, engine: Engine) -> bool:
+    """Whether the build may take this flag after all: it was asked only about those in the flag table."""
+    return name not in OPTIONS and engine.has(features.INCOMPLETE_HELP) and not engine.accepts(name)
 
 
 def _slip(flag: str) -> str:

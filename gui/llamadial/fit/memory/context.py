@@ -22,7 +22,7 @@ class Context:
     attention: Attention
     placement: Placement
     mtp: bool = False  # it runs the MTP blocks, instead of the main ones
-    state_copies: int = 1  # of each slot's recurrent state
+    state_copies: float = 1  # of each slot's recurrent state
     n_outputs: int = 1  # the tokens of a ubatch for which logits are reserved
 
     @property
@@ -90,7 +90,7 @@ class Context:
     def sparse_size(self, block: Block) -> float:
         """An indexer's cache, and the compressors' state: see the constructors in src/llama-kv-cache-{msa,dsv4}.cpp."""
         attention, cells = self.attention, self.sizes.n_ctx_seq
-        row, state = attention.k.row_size(1, block.index_length), 0
+        row, state = attention.k.row_size(1, block.index_length), 0.0
         if self.scenario.model.rules.sparse == "msa":
             row += attention.v.row_size(1, block.value_length)  # allocated, and never used
         elif block.ratio:

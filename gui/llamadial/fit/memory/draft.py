@@ -15,6 +15,7 @@ from llamadial.fit.memory.attention import attention_of
 from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.placement import Placement, place
 from llamadial.fit.scenario import Scenario
+from llamadial.models.layout import Layout
 
 _CACHE_FLAGS = {"spec-draft-type-k": "cache-type-k", "spec-draft-type-v": "cache-type-v"}
 _MODEL_FLAGS = _CACHE_FLAGS | {
@@ -27,12 +28,31 @@ _MODEL_FLAGS = _CACHE_FLAGS | {
 }
 
 
-def state_copies(scenario: Scenario, drafting: Drafting) -> int:
-    """To undo a rejected draft, the main context keeps each slot's recurrent state once for each drafted token.
+def state_copies(scenario: Scenario, drafting: Drafting) -> float:
+    """Return how many times over the main context keeps each slot's recurrent state, to undo a rejected draft.
 
-    After `need_n_rs_seq` in common/common.h.
+    That is one more copy for each drafted token (`need_n_rs_seq` in common/common.h), unless the build replays.
     """
-    return 1 + drafting.length if scenario.model.rules.rollback and drafting.method != "simple" else 1
+    if not scenario.model.rules.rollback or drafting.method == "simple" or not drafting.length:
+        return 1
+    return 1 + (drafting.length + 1) * _replayed_share(scenario.model) if replays(scenario) else 1 + drafting.length
+
+
+def replays(scenario: Scenario) -> bool:
+    """Whether a gated delta net keeps one state and its last inputs. An unknown build is priced the dearer way."""
+    engine = scenario.engine
+    return scenario.model.rules.recurrent == "interval" and bool(engine.number) and engine.has(features.STATE_REPLAY)
+
+
+def _replayed_share(model: Layout) -> float:
+    """Return what one token adds, as a share of the state: a row of the convolution, and its K, V, gate and beta.
+
+    This gives the sizes that #31669 reports for Qwen3.8-27B at 3 and 7 drafted tokens.
+    """
+    keys = model.keys
+    inner, k = keys.number("ssm.inner_size"), keys.number("ssm.group_count") * keys.number("ssm.state_size")
+    size = 4 * ((inner + 2 * k) + k + inner + 2 * keys.number("ssm.time_step_rank"))
+    return size / min((block.state_size for block in model.blocks if block.state_size), default=size or 1)
 
 
 def awaits_sidecar(scenario: Scenario, config: Config) -> bool:

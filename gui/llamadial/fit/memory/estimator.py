@@ -11,13 +11,14 @@ from llamadial.fit.memory.attention import attention_of
 from llamadial.fit.memory.compute.buffers import compute_sizes
 from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.devices import uncounted_workers
-from llamadial.fit.memory.draft import awaits_sidecar, draft_context, state_copies, tapped_sizes
+from llamadial.fit.memory.draft import awaits_sidecar, draft_context, replays, state_copies, tapped_sizes
 from llamadial.fit.memory.host_growth import growth
 from llamadial.fit.memory.placement import place
 from llamadial.fit.memory.projector import projector_compute, projector_device
 from llamadial.fit.memory.refusals import refusal
 from llamadial.fit.memory.scratch import scratch_growth, scratch_size
 from llamadial.fit.memory.shape import outputs_of, sizes_of, with_overridden_keys
+from llamadial.fit.memory.unknowns import unknown_settings
 from llamadial.fit.memory.verdict import judge
 from llamadial.fit.result import HOST, Estimate, GpuUse, HostUse, Shape
 from llamadial.fit.scenario import Scenario
@@ -125,7 +126,9 @@ def _driver_size(scenario: Scenario, card: int) -> float:
 
 def _doubts(main: Context, draft: Context | None) -> tuple[str, ...]:
     scenario, config = main.scenario, main.config
-    doubts = [*scenario.model.approximate, *main.attention.doubts]
+    doubts = [*scenario.model.approximate, *main.attention.doubts, *unknown_settings(config)]
+    if main.state_copies > 1 and replays(scenario):
+        doubts.append("The recurrent state that this build keeps for drafting is priced from reported figures.")
     if draft:
         doubts += *draft.scenario.model.approximate, *draft.attention.doubts
     elif awaits_sidecar(scenario, config):

@@ -76,7 +76,7 @@ def place(scenario: Scenario, config: Config, taken_mib: Sequence[float] = ()) -
     """`taken_mib` is what an earlier model holds on each card. Raises `UserError` for flags that llama.cpp refuses."""
     model, machine, engine = scenario.model, scenario.machine, scenario.engine
     cards, mode = cards_in_use(machine, config), config.get("split-mode", "layer")
-    if mode not in SPLIT_MODES and not engine.fork:
+    if mode not in SPLIT_MODES and not engine.fork and mode not in engine.choices.get("split-mode", ()):
         raise UserError(f"-sm takes {', '.join(SPLIT_MODES)}, not “{mode[:40]}”.")
     free = [machine.gpus[c].total_mib - machine.gpus[c].busy_mib - (taken_mib[c] if taken_mib else 0) for c in cards]
     shares = shares_of(config, [1] * len(cards) if mode == "tensor" else free)
@@ -101,10 +101,6 @@ def gpu_layers(model: Layout, config: Config) -> int:
     """How many layers -ngl offloads, the output layer included."""
     asked = config.get("n-gpu-layers")
     return min(int(asked), model.n_blocks + 1) if asked.isdigit() else model.n_blocks + 1
-
-
-def spec_types(config: Config) -> list[str]:
-    return [name.partition(":")[0].removeprefix("draft-") for name in config.get("spec-type").split(",")]
 
 
 def _loads_mtp(scenario: Scenario, config: Config) -> bool:

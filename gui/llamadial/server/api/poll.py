@@ -12,6 +12,7 @@ from llamadial.server.api.client import Client, NoAnswer, Rejected
 from llamadial.server.facts import Facts, Request, Slot
 
 T = TypeVar("T")
+_LONGEST_BATCH_SECONDS = 900
 
 
 class _Defaults(msgspec.Struct):
@@ -25,6 +26,7 @@ class _Props(msgspec.Struct):
     build_info: str | None = None
     is_sleeping: bool = False
     role: str = ""
+    system_prompt: str | None = None  # only the older server, which ik_llama.cpp continues, has this
 
 
 class _Next(msgspec.Struct):
@@ -34,6 +36,7 @@ class _Next(msgspec.Struct):
 class _Slot(msgspec.Struct):
     id: int
     is_processing: bool = False
+    state: int | None = None  # the older server's: 1 once a slot has read its prompt, until it has replied
     n_prompt_tokens: int | None = None  # all that the slot holds, the reply too
     next_token: list[_Next] | _Next | None = None
 
@@ -63,13 +66,21 @@ class Poller:
         self._counts: dict[tuple[int, int], tuple[float, int]] = {}  # by facts and slot: when, and tokens decoded
         self._active = time.monotonic()
         self._asked = 0.0
+        # The older server answers /health and /slots only between batches, and a request that is given up holds one
+        # of its few threads until then. So it is never asked for its health, and its slots are waited for.
+        self._waits_for_batch = False
 
     def look_closely(self) -> None:
         self._active = time.monotonic()
 
+    async def check_alive(self) -> None:
+        """Raises `NoAnswer` if the server is frozen or gone, but not if it is merely busy."""
+        await (self._client.get("/health") if self._logged and not self._waits_for_batch else self.describe())
+
     async def describe(self) -> None:
         """Raises `Rejected` while the server loads, or if it is not llama-server or wants a key."""
         props = await self._get(_Props, "/props")
+        self._waits_for_batch = props.system_prompt is not None
         self._facts.router = props.role == "router"
         if not self._facts.router:
             _take_props(self._facts, props)
@@ -79,12 +90,13 @@ class Poller:
     async def poll_slots(self) -> None:
         now = time.monotonic()
         due = not self._logged and now - self._asked >= (now - self._active) / 2
+        patience = _LONGEST_BATCH_SECONDS if self._waits_for_batch else None
         targets = [(child, _routed(name)) for name, child in self._facts.children.items()]
         for facts, params in targets if self._facts.router else [(self._facts, {})]:
             if not (facts.sleeping or facts.ended) and (due or any(slot.busy for slot in facts.slots.values())):
                 self._asked = now
                 with contextlib.suppress(Rejected, NoAnswer):  # --no-slots, or in the midst of a long batch
-                    for state in (await self._get(list[_Slot], "/slots", **params))[:MAX_SLOTS]:
+                    for state in (await self._get(list[_Slot], "/slots", patience, **params))[:MAX_SLOTS]:
                         self._take_slot(facts, state)
 
     async def _describe_children(self) -> None:
@@ -104,7 +116,9 @@ class Poller:
     def _take_slot(self, facts: Facts, state: _Slot) -> None:
         slot, key, now = facts.slots.setdefault(state.id, Slot()), (id(facts), state.id), time.monotonic()
         then, before = self._counts.pop(key, (now, 0))
-        if not state.is_processing:
+        if state.state == 0 and self._logged:  # it may be reading a prompt, which only the log tells
+            return
+        if not (state.is_processing or state.state):
             if slot.decode_tps and not self._logged:
                 facts.requests.append(
                     Request(slot.tokens, 0, None, slot.decoded or 0, slot.decode_tps, alone=slot.alone)
@@ -125,9 +139,9 @@ class Poller:
             slot.decode_tps = (decoded - before) / (now - then)
         slot.tokens = state.n_prompt_tokens or slot.tokens
 
-    async def _get(self, kind: type[T], path: str, **params: str) -> T:
+    async def _get(self, kind: type[T], path: str, timeout: float | None = None, /, **params: str) -> T:
         try:
-            return msgspec.convert(await self._client.get(path, **params), kind)
+            return msgspec.convert(await self._client.get(path, timeout, **params), kind)
         except msgspec.ValidationError:
             raise Rejected(f"What answers at {self._client.url} is not llama-server.", 200) from None
 

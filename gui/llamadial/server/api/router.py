@@ -11,6 +11,8 @@ from llamadial.errors import UserError
 from llamadial.server.api.client import Client
 
 _POLL_SECONDS = 0.15
+# Only these states end by themselves. Waiting out any other, such as one that a newer build adds, could take for ever.
+_UNDER_WAY = ("downloading", "downloaded", "loading")
 
 
 class _Status(msgspec.Struct):
@@ -29,12 +31,12 @@ class _Entry(msgspec.Struct):
 class RoutedModel:
     id: str
     aliases: tuple[str, ...]
-    state: str  # unloaded, downloading, loading, loaded, sleeping or failed
+    state: str  # unloaded, incomplete, downloading, downloaded, loading, loaded, sleeping or failed
     config: Config  # as the router starts it
 
     @property
     def running(self) -> bool:
-        return self.state not in ("unloaded", "failed")
+        return self.ready or self.state in _UNDER_WAY
 
     @property
     def ready(self) -> bool:
@@ -66,6 +68,8 @@ async def find_model(client: Client, name: str) -> RoutedModel:
 async def load(client: Client, name: str) -> RoutedModel:
     """Returns once it is ready or has failed. Past `--models-max`, the router unloads the least recently used."""
     model = await find_model(client, name)
+    if model.state == "incomplete":
+        raise UserError(f"The router's download of “{model.id}” never finished. Download the model again.")
     if not model.running:
         await client.post("/models/load", {"model": model.id}, 60)
     while (model := await find_model(client, name)).running and not model.ready:

@@ -56,9 +56,17 @@ def engine_of(entries: Sequence[HelpEntry], claimed: int | None, fork: str | Non
     cache_types = spec_types = frozenset[str]()
     if (entry := by_flag.get("--cache-type-k")) and (match := re.search(r"allowed values: ([\w, ]+)", entry.text)):
         cache_types = frozenset(re.findall(r"\w+", match[1]))
-    if (entry := by_flag.get("--spec-type")) and re.search(r"[,|]", entry.value):
-        spec_types = frozenset(re.findall(r"[\w-]+", entry.value))
+    if entry := by_flag.get("--spec-type"):
+        spec_types = _spec_types(entry)
     return Engine(number, fork, frozenset(by_flag), cache_types, spec_types, choices=_choices(by_flag))
+
+
+def _spec_types(entry: HelpEntry) -> frozenset[str]:
+    """Upstream lists them in the placeholder, and ik_llama.cpp in the text."""
+    if listed := re.search(r"\btypes: ((?:[\w-]+, )+[\w-]+)", entry.text):
+        return frozenset(listed[1].split(", "))
+    is_list = re.search(r"[,|]", entry.value) and "=" not in entry.value
+    return frozenset(re.findall(r"[\w-]+", entry.value) if is_list else ())
 
 
 def _choices(by_flag: Mapping[str, HelpEntry]) -> dict[str, frozenset[str]]:

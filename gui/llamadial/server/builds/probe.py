@@ -3,9 +3,10 @@
 import asyncio
 import contextlib
 import hashlib
+import mmap
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
@@ -14,7 +15,9 @@ import msgspec
 from llamadial import paths
 from llamadial.base.files import reason, write_atomic
 from llamadial.errors import UserError
+from llamadial.fit import features
 from llamadial.fit.engine import Engine
+from llamadial.server.builds.asking import logged_devices, unlisted_flags
 from llamadial.server.builds.help import HelpEntry, engine_of, read_help, read_version
 from llamadial.server.process.child import capture
 from llamadial.server.process.exits import exit_cause
@@ -22,6 +25,7 @@ from llamadial.server.process.exits import exit_cause
 UNIFIED, _SERVE = "llama", "serve"
 _LISTS_SERVE = re.compile(rf" +{_SERVE} +HTTP.*")  # app/llama.cpp
 _DEVICE = re.compile(r"\s+(\S+): (.*) \((\d+) MiB, (\d+) MiB free\)")
+_LIBRARIES = re.compile(rb"ggml|libllama|llama-server-impl")
 _LIKE = "like b"
 
 
@@ -65,25 +69,37 @@ async def probe(name: str, path: str | Path, env: Mapping[str, str] = {}, fork: 
     build = Build(name, paths.expanded(path).absolute(), dict(env))
     lines = await _self_description(build)
     entries, (claimed, commit) = read_help(lines), read_version(lines)
-    engine = engine_of(entries, claimed, fork)
+    build, engine = replace(build, unified=_is_unified(lines)), engine_of(entries, claimed, fork)
+    if engine.has(features.INCOMPLETE_HELP):
+        unlisted = await _cached(_cache_file(lines), lambda: unlisted_flags(build.command, build.env, engine.flags))
+        engine = replace(engine, flags=engine.flags.union(unlisted))
     version = f"b{claimed}" if claimed == engine.number else commit if engine.fork else f"{_LIKE}{engine.number}"
-    build = replace(build, version=version, engine=engine, help=entries, unified=_is_unified(lines))
+    build = replace(build, version=version, engine=engine, help=entries)
     return replace(build, devices=await list_devices(build))
 
 
 async def list_devices(build: Build) -> tuple[Device, ...]:
-    """Its cards, with their free memory now. This briefly takes a little VRAM."""
-    listing = not build.engine.flags or "--list-devices" in build.engine.flags
-    _, lines = await capture([*build.command, "--list-devices"], build.env) if listing else (0, [])
-    found = (match for line in lines if (match := _DEVICE.fullmatch(line)))
-    return tuple(Device(m[1], m[2].strip(), int(m[3]), int(m[4])) for m in found if int(m[3]))  # BLAS has no memory
+    """Return its cards, with their free memory now. This briefly takes a little VRAM."""
+    if not build.engine.flags or "--list-devices" in build.engine.flags:
+        _, lines = await capture([*build.command, "--list-devices"], build.env)
+        found = filter(None, map(_DEVICE.fullmatch, lines))
+        return tuple(Device(m[1], m[2].strip(), int(m[3]), int(m[4])) for m in found if int(m[3]))  # BLAS has no memory
+    if build.engine.has(features.DEVICES_ONLY_IN_LOG):
+        return tuple(Device(*device) for device in await logged_devices(build.command, build.env))
+    return ()
 
 
 async def _self_description(build: Build) -> list[str]:
-    """The output of `--version` and `--help`, which is kept until the binary or a library beside it changes."""
-    kept = await asyncio.to_thread(_cache_file, build)
-    with contextlib.suppress(OSError, msgspec.DecodeError, UnicodeError):
-        return msgspec.json.decode(kept.read_bytes(), type=list[str])
+    """Return the output of `--version` and `--help`, which is kept until the program or one of its libraries changes.
+
+    A wrapper is asked every time, since its own file does not change when the program behind it does.
+    """
+    if stamps := await asyncio.to_thread(_stamps, build.path):
+        return await _cached(_cache_file((stamps, sorted(build.env.items()))), lambda: _described(build))
+    return await _described(build)
+
+
+async def _described(build: Build) -> list[str]:
     status, lines = await capture([*build.command, "--help"], build.env)
     if _is_unified(lines):
         build = replace(build, unified=True)
@@ -93,22 +109,41 @@ async def _self_description(build: Build) -> list[str]:
         if status:
             raise UserError(f"{build.path} cannot run: {exit_cause(status, lines)}")
         raise UserError(f"{build.path} is not llama-server: its --help lacks that program's flags.")
-    lines = (await capture([*build.command, "--version"], build.env))[1] + lines
-    with contextlib.suppress(UserError):
-        await asyncio.to_thread(write_atomic, kept, msgspec.json.encode(lines))
-    return lines
+    return (await capture([*build.command, "--version"], build.env))[1] + lines
 
 
 def _is_unified(lines: list[str]) -> bool:
     return any(map(_LISTS_SERVE.fullmatch, lines))
 
 
-def _cache_file(build: Build) -> Path:
+async def _cached(file: Path, ask: Callable[[], Awaitable[list[str]]]) -> list[str]:
+    with contextlib.suppress(OSError, msgspec.DecodeError, UnicodeError):
+        return msgspec.json.decode(await asyncio.to_thread(file.read_bytes), type=list[str])
+    lines = await ask()
+    with contextlib.suppress(UserError):
+        await asyncio.to_thread(write_atomic, file, msgspec.json.encode(lines))
+    return lines
+
+
+def _cache_file(key: object) -> Path:
+    return paths.cache() / "help-1" / f"{hashlib.sha256(ascii(key).encode()).hexdigest()[:24]}.json"
+
+
+def _stamps(program: Path) -> list[tuple[str, int, int]]:
+    """Return the size and time of the program and of llama.cpp's libraries near it, or nothing for a wrapper."""
     try:
-        real = build.path.resolve(strict=True)
-        files = [real, *sorted(real.parent.glob("*llama*"))]
+        real = program.resolve(strict=True)
+        files = [real, *sorted(real.parent.glob("*llama*")), *sorted(real.parent.parent.glob("lib*/*llama*"))]
         stamps = [(str(file), (stat := os.lstat(file)).st_size, stat.st_mtime_ns) for file in files]
     except OSError as error:
-        raise UserError(f"Cannot start {build.path}: {reason(error)}.") from error
-    key = hashlib.sha256(ascii((stamps, sorted(build.env.items()))).encode()).hexdigest()[:24]
-    return paths.cache() / "help-1" / f"{key}.json"
+        raise UserError(f"Cannot start {program}: {reason(error)}.") from error
+    return [] if _is_wrapper(real) else stamps
+
+
+def _is_wrapper(program: Path) -> bool:
+    """Whether it is a script or a shim. The real program names llama.cpp's libraries, or holds them."""
+    try:
+        with program.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return data[:2] == b"#!" or not _LIBRARIES.search(data)
+    except (OSError, ValueError):
+        return True

@@ -159,7 +159,7 @@ def _listed_card(reading: Reading, device: str, name: str, total: str, free: str
     "using device ", rf"using device (\S+)(?: \((.*?)\))??(?: \((?:([0-9a-f:.]+)|unknown id)\))? - {INT} MiB free"
 )
 def _chosen_card(reading: Reading, device: str, name: str | None, pci: str | None, free: str) -> None:
-    if not reading.drafting:
+    if not reading.drafting and _device(device) != HOST_BUFFER:  # ik_llama.cpp lists the CPU when it has no card
         card = _card(reading, device)
         card.name, card.pci, card.free_mib, card.chosen = name or card.name, pci, int(free), True
 

@@ -9,6 +9,7 @@ from llamadial.server.log.trouble import outlived
 
 RULES = LineRules()
 _SLOT = rf"id +{INT} \| task +-?\d+ \| "
+_KEYED_SLOT = rf"\bid_slot={INT}"  # as ik_llama.cpp and builds of 2024 name it
 
 
 def _slot(reading: Reading, number: str) -> Slot:
@@ -20,6 +21,11 @@ def _slot(reading: Reading, number: str) -> Slot:
 def _listens(reading: Reading, address: str) -> None:
     reading.facts.address = address
     _ready(reading)
+
+
+@RULES.on("HTTP server listening", r'^(?=.* hostname="([^"]*)")(?=.* port="(\d+)")')
+def _listens_keyed(reading: Reading, host: str, port: str) -> None:
+    _listens(reading, f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
 
 
 @RULES.on("all slots are idle")
@@ -54,6 +60,7 @@ def _prompt_cache(reading: Reading, mib: str) -> None:
 
 
 @RULES.on("| processing task", _SLOT)
+@RULES.on("slot is processing task", _KEYED_SLOT)
 def _task_starts(reading: Reading, number: str) -> None:
     slot = _slot(reading, number)
     _ready(reading)
@@ -118,6 +125,7 @@ def _acceptance(reading: Reading, accepted: str, drafted: str) -> None:
 
 
 @RULES.on("| stop processing", rf"{_SLOT}stop processing: n_(?:tokens|past) = {INT}")
+@RULES.on("slot released", rf"{_KEYED_SLOT}.* n_past={INT}")
 def _task_ends(reading: Reading, number: str, tokens: str) -> None:
     alone = _slot(reading, number).alone
     reading.facts.slots[reading.slot] = Slot(tokens=int(tokens), alone=alone)

@@ -44,7 +44,7 @@ class Observer:
         facts = self._status.facts
         while True:
             try:
-                await self._client.get("/health")
+                await self._answer(self._client, self.poller)
                 break
             except (NoAnswer, Rejected) as error:
                 if self._is_gone(error):
@@ -69,7 +69,7 @@ class Observer:
         while True:
             if time.monotonic() - checked >= TICK * (CHECK_TICKS if self._logged else 1):
                 try:
-                    await (self._client.get("/health") if self._logged else self.poller.describe())
+                    await self.poller.check_alive()
                     silences = 0
                 except Rejected:  # it is loading again
                     silences = 0
@@ -84,6 +84,15 @@ class Observer:
             if not silences:
                 await self.poller.poll_slots()
             await asyncio.sleep(TICK * (HIDDEN_TICKS if self._status.hidden else POLL_TICKS))
+
+    @staticmethod
+    async def _answer(client: Client, poller: Poller) -> None:
+        try:
+            await client.get("/health")
+        except NoAnswer as error:
+            if error.refused:
+                raise
+            await poller.describe()  # ik_llama.cpp's /health waits for a batch that another client has started
 
     def _is_gone(self, error: Exception) -> bool:
         return isinstance(error, NoAnswer) and error.refused and self._status.source != "launched"

@@ -7,7 +7,7 @@ from itertools import islice
 from llamadial.config import groups
 from llamadial.config.argv import Parsed, known_spelling, parse
 from llamadial.config.config import Config
-from llamadial.config.groups import DEFAULT_PORT
+from llamadial.config.groups import DEFAULT_PORT, SERVER_PORTS
 from llamadial.config.options import BY_ENV, BY_SPELLING, OPTIONS, truth
 from llamadial.config.paths import paths_in, with_paths
 from llamadial.errors import UserError
@@ -170,9 +170,9 @@ def _outside_container(config: Config, command: Invocation, notes: Parsed) -> Co
     flags = dict(with_paths(config, lambda _, path: _unmounted(path, command.mounts)).flags)
     for published in command.ports:
         parts = re.fullmatch(r"(?:\[?([0-9a-f.:]{2,45}?)\]?:)?([0-9]{1,5}):([0-9]{1,5})(?:/tcp)?", published)
-        if parts and parts[3] == config.get("port", str(DEFAULT_PORT)):
+        if parts and parts[3] in ([config.get("port")] if config.get("port") else map(str, SERVER_PORTS)):
             flags |= {"host": parts[1]} if parts[1] else {}
-            flags |= {"port": str(int(parts[2]))} if parts[2] != parts[3] else {}
+            flags |= {"port": str(int(parts[2]))} if parts[2] != config.get("port", str(DEFAULT_PORT)) else {}
             break
     for name, value in flags.items():
         if value != config.get(name, value):
