@@ -23,6 +23,8 @@
 # parallel_ffn    the FFN reads the block's input, not attention's result, and runs before that result is projected
 # late_outputs    the tokens that need logits are picked after the last FFN, not before it
 # rollback        drafting keeps a copy of the recurrent state for each drafted token
+# bias_bytes      attention builds a bias for every head, token of the micro-batch and cell of the cache, at so many
+#                 bytes for each
 # unmodelled      a part of its memory that the estimate leaves out
 
 plain: [
@@ -47,6 +49,8 @@ special:
   gemma4-assistant: {swa_period: 6, kv_blocks: 0}
   gpt-oss: {swa_period: 2}
   granite_swa: {swa_period: 0}
+  # From published notes on build 12611 and later; none of them has been recorded.
+  inkling2_loop: {swa_period: 6, bias_bytes: 9, tensor_split: false, unmodelled: convolution state}
   laguna: {swa_period: 4, full_first: true}
   llama4: {swa_period: 4, fixed_window: 8192}
   maple: {swa_period: 0}
@@ -126,3 +130,11 @@ special:
   graniteswitch: {unmodelled: adapter router}
   hrm_text: {unmodelled: reuse of blocks across cards}
   t5: {tensor_split: false, unmodelled: encoder}
+
+# The earliest upstream build that is known to load an architecture, for those of the catalogue. Builds up to 9222 are
+# from upstream's history, and later ones from owners' reports. deepseek4 and glm5-next may load in earlier builds.
+least_builds: {
+  llama: 3472, qwen3: 5092, qwen3moe: 5092, gpt-oss: 6096, minimax-m2: 6900, qwen3next: 7186, nemotron_h_moe: 7418,
+  qwen35: 7990, qwen35moe: 7990, gemma4: 8637, deepseek4: 10353, muse-glimmer: 10353, qwen4exp: 10666,
+  glm5-next: 11434, inkling2_loop: 12611,
+}

@@ -37,3 +37,4 @@ families:
   - {name: Qwen2, architecture: qwen2, least_key_bits: 8}
   - {name: GLM-4.7-Flash, architecture: deepseek2, blocks: 47, gain: 8, power: 0.9}
   - {name: gpt-oss, architecture: gpt-oss, native: mxfp4}
+  - {name: DeepSeek V4, architecture: deepseek4, native: mxfp4}

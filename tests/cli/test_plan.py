@@ -36,7 +36,7 @@ def test_the_recommended_option_says_what_it_trades(cli, tokens, said):
 
 
 def test_what_nothing_holds_gets_the_nearest(cli):
-    first = cli("plan", "--gpu", "RTX 4060 Ti:16380", "--ram", 8000, "--json", "--", *MODEL, "-c", "1M")["options"][0]
+    first = cli("plan", "--gpu", "RTX 4060 Ti:16380", "--ram", 9000, "--json", "--", *MODEL, "-c", "1M")["options"][0]
     assert (first["label"], first["fits"], first["verdict"]) == ("Nearest", False, "fits")
     assert "holds 1024k of context" in first["explanation"]
 

@@ -27,13 +27,16 @@ class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     parallel_ffn: bool = False
     late_outputs: bool = False
     rollback: bool = False
+    bias_bytes: int = 0
     unmodelled: str = ""
 
 
 class _Table(msgspec.Struct):
     plain: list[str]
     special: dict[str, Architecture]
+    least_builds: dict[str, int]
 
 
 _TABLE = resource("architectures.yaml", _Table)
 ARCHITECTURES = dict.fromkeys(_TABLE.plain, Architecture()) | _TABLE.special
+LEAST_BUILDS = _TABLE.least_builds

@@ -122,11 +122,17 @@ def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tenso
         owns_cache=attends and rules.cache and index < cached,
         state_size=state_size + _ngram_state_size(keys, index) if recurrent and rules.cache else 0,
         latent_length=value_length if latent and attends else 0,
-        passes=keys.number("num_loops") or 1,
+        passes=_passes(keys, index),
         sparse=sparse,
         index_length=_index_length(keys, rules, index) if sparse else 0,
         ratio=ratio,
     )
+
+
+def _passes(keys: Keys, index: int) -> int:
+    """Some models run all their blocks several times, and Inkling runs a range of them."""
+    in_loop = keys.number("loop.start") <= index < keys.number("loop.end")
+    return keys.number("loop.count" if in_loop else "num_loops") or 1
 
 
 def _is_sparse(keys: Keys, rules: Architecture, index: int, window: int) -> bool:

@@ -1,34 +1,48 @@
-"""The bundled models, whose layouts are built from their dimensions, so that they can be priced before a download."""
+"""The models that can be priced before a download: the bundled ones, and those that subscribed sources add."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
+from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
-from llamadial.base.stored import resource
-from llamadial.models.gguf import Header
+from llamadial.base.stored import StoredFile, resource
+from llamadial.models.architectures import LEAST_BUILDS
+from llamadial.models.blocks import MAX_BLOCKS
+from llamadial.models.families import Family, Name, Size, family_named, header_of, mix_of
+from llamadial.models.header_cache import Stamp, stamp_of
 from llamadial.models.layout import Layout, layout_of
-from llamadial.models.requantize import requantize
-from llamadial.models.tensors import TYPES, Tensor
+from llamadial.models.names import name_words
+from llamadial.models.requantize import mixed_tensors, resized_tensors
+from llamadial.models.scores import Report, bundled_reports
 
-Size = int | tuple[bool | int, ...]
-_SUFFIXES = (".bias", ".scale", ".weight.1", "ssm_a")
 _APPROXIMATE = ("This model is from the catalogue, not from a file; a download may differ by a few percent.",)
+_GB = 10**9
+_KEPT_MATCHES = 4096
+
+Gigabytes = Annotated[float, msgspec.Meta(ge=0.01, le=10_000)]
 
 
-class KnownModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    name: str
-    default_quant: str
-    summary: str
-    family: str
-    sizes: dict[str, Size]
+class KnownModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A row of the catalogue. `resources/catalogue.yaml` explains the fields."""
+
+    name: Name
+    default_quant: Annotated[str, msgspec.Meta(pattern=r"^[\w-]{0,32}\Z")]
+    summary: Annotated[str, msgspec.Meta(max_length=300)]
+    family: Name | Family
+    sizes: Annotated[dict[Name, Size], msgspec.Meta(max_length=100)]
     repo: str | None = None
-    stem: str | None = None
-    vision: str | None = None
+    stem: Name | None = None
+    vision: Name | None = None
     tied: bool = False
+    pattern: Annotated[str, msgspec.Meta(max_length=MAX_BLOCKS)] = ""
+    files: Annotated[dict[Name, Gigabytes], msgspec.Meta(max_length=16)] = {}
+    build: Annotated[int, msgspec.Meta(ge=1, lt=10**6)] | None = None
+    thinking: Name | None = None
+    base: Name | None = None
+    source: str = ""  # the name of the subscribed source that it came from; empty for a bundled row
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -37,131 +51,139 @@ class KnownModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def chats(self) -> bool:
         return "pooling" not in self.sizes
 
+    @property
+    def quants(self) -> dict[str, int]:
+        """The bytes of each published file that is worth running, by quant, from small to large."""
+        return {quant: round(size * _GB) for quant, size in sorted(self.files.items(), key=lambda file: file[1])}
+
+    @property
+    def n_params(self) -> int:
+        return _unquantized(self).n_params
+
+    @property
+    def least_build(self) -> int | None:
+        """The earliest upstream build of llama.cpp that is known to load it."""
+        return self.build or LEAST_BUILDS.get(_family(self).architecture)
+
+    @property
+    def provenance(self) -> str:
+        """For a source's row, the sentence to show before a download; otherwise empty."""
+        named = f"The source “{self.source}” names the repository {self.repo} for {self.name}."
+        return named if self.source and self.repo else ""
+
     def file_name(self, quant: str | None = None) -> str:
-        """What its file is likely to be called; a large one is published in shards."""
+        """Return what its file is likely to be called; a large one is published in shards."""
         return f"{self.stem or self.name}-{quant or self.default_quant}.gguf"
 
     def layout(self, quant: str | None = None) -> Layout:
-        """Raises `UserError` for a quant whose size cannot be worked out."""
+        """Return a layout as large as the published file. Raises `UserError` for a quant whose size is unknown."""
         return _quantized(self, (quant or self.default_quant).upper())
 
     def projector(self) -> Layout | None:
         return _projector(self)
 
 
-class _Family(msgspec.Struct, forbid_unknown_fields=True):
-    architecture: str
-    sizes: dict[str, Size]
-    every: list[str]
-    ends: list[str] = msgspec.field(default_factory=lambda: ["embeddings"])
-    cycle: list[list[str]] = msgspec.field(default_factory=lambda: [[]])
-    lead: list[str] = []
-    nextn: list[str] = []
-    mix: str = "usual"
-    prefix: str = "blk"
-    metadata: dict[str, bool | str] = {}
+class Additions(msgspec.Struct):
+    """The checked rows and scores of one subscribed source."""
+
+    models: list[KnownModel] = []
+    reports: list[Report] = []
 
 
-class _Catalogue(msgspec.Struct, forbid_unknown_fields=True):
-    keys: dict[str, str]
-    parts: dict[str, dict[str, str]]
-    mixes: dict[str, dict[str, dict[str, str]]]
-    families: dict[str, _Family]
-    models: tuple[KnownModel, ...]
+class _Added(msgspec.Struct):
+    sources: dict[str, Additions] = {}
+
+
+ADDED = StoredFile("catalogue.json", _Added)
+
+
+@dataclass(frozen=True, eq=False)
+class Catalogue:
+    """The rows and scores at one moment. Its methods read no files."""
+
+    entries: tuple[KnownModel, ...]
+    added_reports: tuple[Report, ...] = ()
+    _matches: dict[str, KnownModel | None] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def reports(self) -> tuple[Report, ...]:
+        return *bundled_reports(), *self.added_reports
+
+    def match(self, text: str) -> KnownModel | None:
+        """Return the row that a file, repository or model name stands for. A fine-tune gives the one it came from."""
+        if len(self._matches) > _KEPT_MATCHES:
+            self._matches.clear()
+        if (found := self._matches.get(text)) is None and text not in self._matches:
+            words = f" {' '.join(name_words(text))} "
+            named = [entry for entry in self.entries if _is_named(entry.name, words)]
+            found = self._matches[text] = max(named, key=lambda entry: len(entry.name), default=None)
+        return found
+
+
+def current() -> Catalogue:
+    """Return the catalogue. It is the same object until a source is added, refreshed or removed."""
+    return _catalogue(ADDED.path, stamp_of(ADDED.path))
 
 
 def entries() -> tuple[KnownModel, ...]:
-    return _catalogue().models
+    return current().entries
 
 
 def match(text: str) -> KnownModel | None:
-    """The entry that a file, repository or model name stands for. A fine-tune gives the model that it came from."""
-    words = _words(text)
-    found = [entry for entry in entries() if _is_named(entry, words)]
-    return max(found, key=lambda entry: len(entry.name), default=None)
-
-
-def _is_named(entry: KnownModel, words: str) -> bool:
-    """Its name is there whole. `MTP` may stand anywhere, and a further size, as in `27B-A3B`, makes another model."""
-    name = _words(entry.name.removesuffix("-MTP")).strip()
-    whole = re.search(rf" {name} (?!a \d+ b |reap )", words)
-    return bool(whole) and (" mtp " in words or not entry.name.endswith("-MTP"))
-
-
-def _words(text: str) -> str:
-    return f" {' '.join(re.findall(r'[a-z]+|[0-9]+', text.lower()))} "
+    return current().match(text)
 
 
 @cache
-def _catalogue() -> _Catalogue:
-    return resource("catalogue.yaml", _Catalogue)
+def bundled() -> tuple[KnownModel, ...]:
+    return resource("catalogue.yaml", tuple[KnownModel, ...])
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1)
+def _catalogue(path: Path, stamp: Stamp | None) -> Catalogue:
+    """Of two rows with one name, the bundled one or the earlier source's is kept."""
+    sources = list(ADDED.load().sources.values()) if stamp else []
+    rows: dict[str, KnownModel] = {}
+    for entry in (*bundled(), *(entry for added in sources for entry in added.models)):
+        rows.setdefault(entry.name.casefold(), entry)
+    return Catalogue(tuple(rows.values()), tuple(report for added in sources for report in added.reports))
+
+
+def _is_named(name: str, words: str) -> bool:
+    """The name is there whole. `MTP` may stand anywhere, and a further size, as in `27B-A3B`, makes another model."""
+    wanted = _spaced(name)
+    whole = wanted in words and re.search(rf"{wanted}(?!a \d+ b |reap )", words)
+    return bool(whole) and (" mtp " in words or not name.endswith("-MTP"))
+
+
+@cache
+def _spaced(name: str) -> str:
+    return f" {' '.join(name_words(name.removesuffix('-MTP')))} "
+
+
+def _family(entry: KnownModel) -> Family:
+    return family_named(entry.family) if isinstance(entry.family, str) else entry.family
+
+
+@lru_cache(maxsize=512)
 def _quantized(entry: KnownModel, quant: str) -> Layout:
     whole = _unquantized(entry)
-    mix = _catalogue().mixes[_catalogue().families[entry.family].mix].get(quant, {".": quant})
-    sources = [(re.compile(pattern), requantize(whole, plain).tensors) for pattern, plain in mix.items()]
-    tensors = tuple(
-        next(source[index] for pattern, source in sources if pattern.search(tensor.name))
-        for index, tensor in enumerate(whole.tensors)
-    )
+    tensors = mixed_tensors(whole, mix_of(_family(entry), quant))
+    if published := entry.quants.get(quant):
+        tensors = resized_tensors(tensors, published)
     return replace(whole, name=f"{entry.name}-{quant}", quant=quant, tensors=tensors)
 
 
-@cache
+@lru_cache(maxsize=128)
 def _unquantized(entry: KnownModel) -> Layout:
-    family = _catalogue().families[entry.family]
-    header = _header(family, entry.sizes, [*family.ends, *([] if entry.tied else ["output"])])
+    family = _family(entry)
+    header = header_of(family, entry.sizes, [*family.ends, *([] if entry.tied else ["output"])], entry.pattern)
     return layout_of([header], f"{entry.name}-F16", _APPROXIMATE)
 
 
-@cache
+@lru_cache(maxsize=128)
 def _projector(entry: KnownModel) -> Layout | None:
     if entry.vision is None:
         return None
-    family = _catalogue().families[entry.vision]
-    header = _header(family, {"projection": entry.sizes["embd"]}, family.ends)
+    family = family_named(entry.vision)
+    header = header_of(family, {"projection": _unquantized(entry).n_embd}, family.ends)
     return layout_of([header], f"mmproj-{entry.name}-F16", _APPROXIMATE)
-
-
-def _header(family: _Family, own_sizes: Mapping[str, Size], ends: list[str]) -> Header:
-    sizes = {**family.sizes, **own_sizes}
-    first = _sizes_in_block(sizes, 0)
-    trunk = first.get("blocks") or first["vision_blocks"]
-    count = trunk + first.get("mtp", 0)
-    tensors = list(_tensors(ends, first))
-    alike: dict[object, list[Tensor]] = {}
-    for index in range(count):
-        cycled = family.lead if index < first.get("leading", 0) else family.cycle[index % len(family.cycle)]
-        parts, here = (*family.every, *(cycled if index < trunk else family.nextn)), _sizes_in_block(sizes, index)
-        if (key := (parts, *here.values())) not in alike:
-            alike[key] = list(_tensors(parts, here))
-        tensors += [Tensor(f"{family.prefix}.{index}.{one.name}", one.shape, one.type) for one in alike[key]]
-    if "blocks" in sizes:
-        sizes["blocks"] = count
-    stated = {
-        f"{family.architecture}.{key}": size if isinstance(size, int) else (size * count)[:count]
-        for name, key in _catalogue().keys.items()
-        if (size := sizes.get(name)) is not None
-    }
-    return Header({"general.architecture": family.architecture, **family.metadata, **stated}, tuple(tensors))
-
-
-def _sizes_in_block(sizes: Mapping[str, Size], index: int) -> dict[str, int]:
-    return {name: size if isinstance(size, int) else size[index % len(size)] for name, size in sizes.items()}
-
-
-def _tensors(parts: Iterable[str], sizes: Mapping[str, int]) -> Iterator[Tensor]:
-    for part in parts:
-        for name, text in _catalogue().parts[part].items():
-            words = text.split()
-            kind = words.pop() if words[-1] in TYPES else "f16" if words[1:] else "f32"
-            shape = tuple(_value(word, sizes) for word in words)
-            yield Tensor(name if name.endswith(_SUFFIXES) else f"{name}.weight", shape, kind)
-
-
-def _value(formula: str, sizes: Mapping[str, int]) -> int:
-    """Of a sum of products, such as `2*groups*state+inner`."""
-    terms = [term.split("*") for term in formula.split("+")]
-    return sum(math.prod(int(factor) if factor.isdigit() else sizes[factor] for factor in term) for term in terms)

@@ -5,10 +5,12 @@ import re
 from collections.abc import Collection, Iterable
 
 from llamadial.models.gguf import SHARD
-from llamadial.models.quants import quant_of, stem_of
+from llamadial.models.quants import family_of, quant_of, stem_of
 
 SIDECARS = {"mtp": "MTP", "dspark": "DSpark", "dflash": "DFlash", "eagle3": "EAGLE-3"}  # as llama.cpp prefers them
 _SIDECAR = re.compile(f"({'|'.join(SIDECARS)})-")
+# Words that tell how a model was packed, or by whom, and not which model it is.
+_PACKAGING = frozenset({"gguf", "it", "instruct", "mtp", "qat", "ud", "imatrix", "meta", "nvidia"})
 
 
 def is_gguf(name: str) -> bool:
@@ -76,3 +78,13 @@ def bits_of(name: str) -> int:
     """The number in its quant's name, or 0."""
     match = re.search(r"[0-9]+", quant_of(name) or "")
     return int(match[0]) if match else 0
+
+
+def name_words(text: str) -> list[str]:
+    """Split a name into its runs of letters and of digits, in lower case."""
+    return re.findall(r"[a-z]+|[0-9]+", text.lower())
+
+
+def model_key(name: str) -> str:
+    """Return what the names of one model's files, repositories and scores have in common, such as `gemma 4 31 b`."""
+    return " ".join(word for word in name_words(family_of(name.rpartition("/")[2])) if word not in _PACKAGING)

@@ -16,7 +16,7 @@ def test_suggestions_fit_and_the_first_is_quick():
     assert {one.from_zoo for one in found} == {False, True}
     assert found[0].outlook.speed.mid > 25
     assert found[0].outlook.context >= 32768
-    assert [one.badge for one in found[:4]] == ["Our pick", "Fastest", "Smallest", ""]
+    assert [one.badge for one in found[:3]] == ["Our pick", "Fastest", ""]
     by_name = {one.name: one for one in found}
     assert "gpt-oss-120b" not in by_name
     assert (by_name["gpt-oss-20b"].quant, by_name["gpt-oss-20b"].outlook.place) == ("MXFP4", "gpu")

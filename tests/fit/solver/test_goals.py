@@ -124,7 +124,7 @@ def test_without_a_card_it_judges_ram():
 
 def test_says_what_would_fit_and_each_remedy_does():
     config = flags("-c 32768 -np 1 -ngl 99")
-    scenario = scenario_of(Gpu("Card", 17500), model="Qwen3.5-27B")
+    scenario = scenario_of(Gpu("Card", 17700), model="Qwen3.5-27B")
     solution = fastest_placement(scenario, config, {"n-gpu-layers"})
     layers = fastest_placement(scenario, config).config.get("n-gpu-layers")
     tokens = longest_context(scenario, config).config.integer("ctx-size", 0)

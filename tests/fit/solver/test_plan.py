@@ -72,8 +72,8 @@ def test_only_what_the_build_has_is_offered():
 
 def test_a_smaller_cache_makes_room_for_drafting():
     scenario = scenario_of("RTX 3090", model="Qwen3.6-27B-MTP", ram_mib=65536)
-    assert not planned(scenario, "agent", 131072, "--spec-type none -ctk f16").uses_ram
-    point = planned(scenario, "agent", 131072)
+    assert not planned(scenario, "agent", 122880, "--spec-type none -ctk f16").uses_ram
+    point = planned(scenario, "agent", 122880)
     assert (point.config.get("spec-type"), point.estimate.cache_types) == ("draft-mtp", ("q8_0", "q8_0"))
 
 
@@ -127,7 +127,7 @@ def test_fastest_takes_no_far_worse_quant_for_a_little_time():
 
 
 def test_best_quality_needs_no_download_where_a_larger_cache_does_as_well():
-    options = options_of("RTX 3090", "Gemma-4-31B", "Q4_K_M", "chat", 131072)
+    options = options_of("RTX 3090", "Gemma-4-31B", "Q4_K_M", "chat", 147456)
     first, finest = options["Recommended"], options["Best quality"]
     assert (finest.scenario.model, finest.estimate.cache_types) == (first.scenario.model, ("f16", "f16"))
     assert finest.quality.mid < first.quality.mid

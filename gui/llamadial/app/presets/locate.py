@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from llamadial.app.host.models.local import LocalFiles, plain_name
@@ -14,8 +13,6 @@ from llamadial.models.quants import family_of, quant_of
 from llamadial.zoo.format.identity import FLAGS, Role, pointers
 from llamadial.zoo.format.preset import ModelFile, Preset
 from llamadial.zoo.store import model_index
-
-_match = lru_cache(maxsize=4096)(catalogue.match)
 
 
 @dataclass(frozen=True)
@@ -106,7 +103,8 @@ def hub_flags(preset: Preset, role: Role) -> dict[str, str]:
     file = preset.files["model" if role == "projector" else role]
     repo, quant = file.repo, file.quant or quant_of(file.file or "")
     entry = None if repo or role == "draft" else catalogue_entry(preset)
-    if entry and _family(file) in _families(entry):  # a fine-tune is not in its base model's repository
+    # A fine-tune is not in its base model's repository, and a source's row does not speak for another's preset.
+    if entry and not entry.source and _family(file) in _families(entry):
         repo = entry.repo
     if not repo:
         return {}
@@ -127,7 +125,8 @@ def assign(preset: Preset, role: Role, path: Path) -> None:
 
 def catalogue_entry(preset: Preset) -> catalogue.KnownModel | None:
     file = preset.model
-    return _match(" ".join(filter(None, (file.name, file.repo, file.file, "MTP" if _needs_mtp(preset) else ""))))
+    names = file.name, file.repo, file.file, "MTP" if _needs_mtp(preset) else ""
+    return catalogue.match(" ".join(filter(None, names)))
 
 
 def path_in(role: Role, flags: dict[str, str]) -> Path | None:

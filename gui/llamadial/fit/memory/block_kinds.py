@@ -41,7 +41,7 @@ def kinds_of(model: Layout) -> tuple[Kind, ...]:
     for index, block in enumerate(model.blocks):
         facts = *_attention(model, block), _recurrent(model, block), _ffn(model, block)
         cache: tuple[int, ...] = block.kv_heads, block.key_length, block.value_length, block.window, block.owns_cache
-        cache += block.state_size, block.latent_length, block.sparse, block.index_length, block.ratio
+        cache += block.state_size, block.latent_length, block.sparse, block.index_length, block.ratio, block.passes
         kind = seen.setdefault((block.heads, *cache, *facts), Kind(block, None, *facts))
         if model.n_blocks >= 8 and not 2 <= index < model.n_blocks - 2:
             kind = seen.setdefault((kind,), Kind(block, kind, *facts))

@@ -91,7 +91,7 @@ def caches_of(context: Context, depth: float) -> list[Cache]:
         size = flops = scores = state = wide = 0.0
         for kind, count in census:
             block = kind.block
-            cells = count * min(depth, block.window or depth)
+            cells = count * block.passes * min(depth, block.window or depth)
             size += cells * 2 * block.kv_heads * (block.key_length + block.value_length)
             own = cells * 2 * block.heads * (block.key_length + (block.value_length or block.key_length))
             flops += own
@@ -124,8 +124,8 @@ def active_size(model: Layout) -> tuple[float, float]:
     """The bytes and the values of the weights that one token passes through."""
     totals, routed = _totals(model), experts_touched(model, 1, 1)
     blocks = model.blocks[: model.n_blocks - model.n_mtp] or model.blocks
-    experts = sum(block.expert_size for block in blocks)
-    dense = sum(block.size for block in blocks) - experts
+    experts = sum(block.passes * block.expert_size for block in blocks)
+    dense = sum(block.passes * block.size for block in blocks) - experts
     values = dense * totals.dense_density + experts * routed * totals.expert_density + totals.output_values
     return dense + experts * routed + totals.output, values
 
@@ -134,10 +134,15 @@ def active_size(model: Layout) -> tuple[float, float]:
 def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
     totals, count = _totals(model), len(placement.weights)
     blocks, tensors, outputs, handovers = [0.0] * count, [0.0] * count, [0.0] * count, 0
-    for layer, own in zip(placement.layers, totals.tensors, strict=False):
-        blocks[layer.device] += 1
-        tensors[layer.device] += own
-        handovers += layer.device != HOST and (layer.experts == HOST or layer.divided)
+    dense_again, experts_again = [0.0] * count, [0.0] * count  # what blocks in a loop read after their first pass
+    for block, layer, own in zip(model.blocks, placement.layers, totals.tensors, strict=False):
+        blocks[layer.device] += block.passes
+        tensors[layer.device] += block.passes * own
+        handovers += block.passes * (layer.device != HOST and (layer.experts == HOST or layer.divided))
+        dense_again[layer.device] += (block.passes - 1) * (block.size - block.expert_size)
+        experts_again[layer.device if layer.experts is None else layer.experts] += (
+            block.passes - 1
+        ) * block.expert_size
     outputs[placement.output_device] = 1
     if shares := placement.shares:  # every card runs its part of every offloaded layer
         for column in blocks, tensors:
@@ -148,7 +153,8 @@ def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
         zip(placement.weights, placement.experts, placement.unread, strict=True)
     ):
         output = totals.output * outputs[device]
-        dense = max(size - experts - unread - output, 0)
+        dense = max(size - experts - unread - output, 0) + dense_again[device]
+        experts += experts_again[device]
         values = dense * totals.dense_density, experts * totals.expert_density, totals.output_values * outputs[device]
         handed = handovers * (device == count - 1)
         counts = blocks[device], tensors[device], handed

@@ -143,7 +143,9 @@ def _derived(first: Variant, quant: str) -> Variant:
         flags = _selecting("model", str(path.with_name(f"{family_of(path.name)}-{quant}.gguf")))
     entry, family = catalogue.match(first.layout.name), family_of(first.layout.name).lower()
     known = entry.repo if entry and family == (entry.stem or entry.name).lower() else None  # and not a fine-tune of it
-    return Variant(requantize(first.layout, quant), flags, "derived", first.repo or known)
+    from_catalogue = entry and first.where == "derived" and first.layout is entry.layout(first.layout.quant)
+    layout = entry.layout(quant) if entry and from_catalogue else requantize(first.layout, quant)
+    return Variant(layout, flags, "derived", first.repo or known)
 
 
 def _by_size(variants: Mapping[str, Variant]) -> tuple[Variant, ...]:

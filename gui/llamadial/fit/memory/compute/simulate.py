@@ -94,6 +94,8 @@ class _Replay:
             wide = self._masks[block.window]
             self._bring(block.window)
             heap.give(None if context.pipelined else wide)
+        if bias_bytes := context.scenario.model.rules.bias_bytes:
+            held.append(heap.take(bias_bytes * block.heads * context.sizes.n_ubatch * context.attended_cells(block)))
         if selection:
             held += selection.choose(heap, kind, lambda: [heap.take(late), *self._scores(kind)])
         elif not context.attention.flash:
