@@ -15,8 +15,8 @@ from llamadial.app.launch.target import detect_target
 from llamadial.config.config import Config
 from llamadial.fit.estimate import estimate
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.brief import Brief
 from llamadial.fit.solver.goals import fastest_placement
-from llamadial.fit.solver.plan import Brief
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.cards import gpu_named
 from llamadial.models.layout import load_layout

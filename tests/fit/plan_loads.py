@@ -17,7 +17,7 @@ import httpx
 
 from llamadial.app.advise.plan import plan
 from llamadial.config.argv import to_args
-from llamadial.fit.solver.plan import CHOSEN, Brief
+from llamadial.fit.solver.brief import CHOSEN, Brief
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.monitor import Monitor
 from tests.support.serving import ids, launch_of, serving

@@ -5,7 +5,7 @@ import asyncio
 from dataclasses import asdict, replace
 from typing import Any
 
-from llamadial.app.advise.plan import Option, plan, usual_context
+from llamadial.app.advise.plan import PlanOption, plan, usual_context
 from llamadial.app.host.models.quants import all_variants, variant_in
 from llamadial.app.host.models.sample import config_of_file
 from llamadial.app.launch.assessment import Assessment, assess
@@ -16,7 +16,7 @@ from llamadial.cli.report import bare_args, report_text
 from llamadial.cli.solve import given_flags, solved_json
 from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args
-from llamadial.fit.solver.plan import Brief
+from llamadial.fit.solver.brief import Brief
 from llamadial.fit.speed.turn import USES
 
 _PARTS = ("read", "written", "depth")
@@ -62,13 +62,13 @@ def run(args: argparse.Namespace) -> None:
     print(f"\n{first.label}, in full\n{report_text(_assessed(first, depth), first.unchecked)}")
 
 
-def _assessed(option: Option, depth: int) -> Assessment:
+def _assessed(option: PlanOption, depth: int) -> Assessment:
     """Slots that divide the context are no fault here, where it was multiplied for them."""
     assessment = assess(option.launch, depth)
     return replace(assessment, findings=[one for one in assessment.findings if one.id != "context-divided"])
 
 
-def _as_json(option: Option, assessment: Assessment) -> dict[str, Any]:
+def _as_json(option: PlanOption, assessment: Assessment) -> dict[str, Any]:
     absent = option.download
     return solved_json(assessment, option.fits, option.explanation, option.unchecked) | {
         "label": option.label,

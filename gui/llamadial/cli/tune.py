@@ -14,7 +14,7 @@ from llamadial.cli.launching import add_launch_options, launch_from, shown_args
 from llamadial.cli.output import print_json
 from llamadial.config.argv import command_text
 from llamadial.errors import UserError
-from llamadial.fit.solver.neighbours import KNOBS
+from llamadial.fit.solver.moves import KNOBS
 from llamadial.fit.speed.turn import USES, Turn
 from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan

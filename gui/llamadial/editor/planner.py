@@ -12,7 +12,7 @@ from llamadial.app.launch import Launch
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.errors import UserError
-from llamadial.fit.solver.plan import BATCH_FLAGS, CHOSEN, DRAFT_FLAGS, Brief
+from llamadial.fit.solver.brief import BATCH_FLAGS, CHOSEN, DRAFT_FLAGS, LOADING_FLAGS, Brief
 from llamadial.fit.speed.turn import USES, Turn, Use
 
 _AFTER_SECONDS = 0.25  # of rest, so that a drag starts no search
@@ -52,7 +52,9 @@ class Planner:
     def brief(self, launch: Launch, locked: Collection[str]) -> Brief:
         """Beyond the locks, what stays is what states a need: several slots, a way to draft, a way to stretch."""
         config = launch.given
-        needs = set(config.flags) - CHOSEN - {"ctx-size", "model", "hf-repo", "hf-file", "device"}
+        needs = set(config.flags) - CHOSEN - {"ctx-size", "model", "hf-repo", "hf-file"}
+        if config.get("load-mode", "none") != "none" or config.enabled("mmap"):
+            needs.update(LOADING_FLAGS)
         if config.integer("parallel", -1) > 1:
             needs.add("parallel")
         if launch.scenario.draft or config.get("spec-type", "draft-mtp") != "draft-mtp":

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from llamadial.app.advise.plan import Option, confirmed, with_plan
-from llamadial.app.advise.solve import Solved, SolverGoal, agreed, solve
+from llamadial.app.advise.plan import PlanOption, confirmed, with_plan
+from llamadial.app.advise.solve import FittedLaunch, SolverGoal, agreed, solve
 from llamadial.app.host.computer import Computer
 from llamadial.app.host.models.quants import Variant, all_variants, opened, with_file
 from llamadial.app.host.models.sample import SAMPLE_MACHINE, SAMPLE_PLACEMENT, sample_model, starting_config
@@ -32,26 +32,28 @@ from llamadial.editor.history import History
 from llamadial.editor.planner import Planner
 from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
-from llamadial.fit.findings import Finding
+from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.neighbour import Neighbour
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.placement import OFFLOAD_FLAGS, resplit, tried
-from llamadial.fit.solver.plan import CACHE_FLAGS, Brief
+from llamadial.fit.solver.brief import CACHE_FLAGS, CARD_FLAGS, Brief
+from llamadial.fit.solver.placement import OFFLOAD_FLAGS, is_layer_counts, resplit, tried
 from llamadial.fit.solver.recommendation import solution_for
 from llamadial.fit.speed.turn import Turn, Use
 from llamadial.hardware.machine import Machine
 from llamadial.models.layout import Layout
 from llamadial.models.quants import family_of
 
-Lock = Literal["context", "quant", "placement", "split", "cache"]
+Lock = Literal["context", "quant", "placement", "split", "cards", "cache"]
 
 _LOCKED_FLAGS: dict[Lock, Collection[str]] = {
     "context": ["ctx-size"],
     "quant": groups.MODEL,
     "placement": OFFLOAD_FLAGS,
     "split": ["tensor-split"],
+    "cards": CARD_FLAGS,
     "cache": CACHE_FLAGS,
 }
+_TYPED_LOCKS: tuple[Lock, ...] = "split", "cards"  # a value of the user's own locks these
 _SIDE_FILES = groups.PROJECTOR | groups.DRAFT | {"mmproj-auto", "spec-type"}
 _ASK_WORKERS_AFTER_SECONDS = 5.0
 _CHECK_AFTER_SECONDS = 1.0  # of rest, before the build is asked
@@ -64,7 +66,8 @@ class Tuner:
         self.advised: Event[[]] = Event()  # `findings`, or the plan
         self.machine_changed: Event[[]] = Event()
         self.pretend: Machine | None = SAMPLE_MACHINE  # a hypothetical machine to tune for instead
-        self.locks: set[Lock] = set()
+        self._locks: set[Lock] = set()
+        self._fitted: set[tuple[str, str]] = set()  # the flags, with their values, that the solver has set
         self.planner = Planner(computer, tasks)
         self.planner.changed.subscribe(self.advised.emit)
         self._findings: list[Finding] = []
@@ -110,6 +113,12 @@ class Tuner:
         self.edit(using(self.config, endpoint, used))
 
     @property
+    def locks(self) -> set[Lock]:
+        """Those that the user has set, and those of a split or a choice of cards that is not the solver's."""
+        own = {flag for flag, value in self.config.flags.items() if (flag, value) not in self._fitted}
+        return self._locks | {lock for lock in _TYPED_LOCKS if not own.isdisjoint(_LOCKED_FLAGS[lock])}
+
+    @property
     def locked_flags(self) -> frozenset[str]:
         return frozenset(flag for lock in self.locks for flag in _LOCKED_FLAGS[lock])
 
@@ -132,16 +141,28 @@ class Tuner:
         self._show(self.launch)
 
     def lock(self, what: Lock, locked: bool) -> None:
-        self.locks = self.locks | {what} if locked else self.locks - {what}
+        self._locks = self._locks | {what} if locked else self._locks - {what}
+        if not locked:
+            self._fitted |= self.config.only(_LOCKED_FLAGS[what]).flags.items()
         self._show(self.launch)
 
     def edit(self, changes: Mapping[str, Value], gesture: object = None) -> None:
         """Change flags, undoably. Raises `UserError` for a value that a flag cannot take."""
         config = self.config.with_flags(changes)
         check_ranges(config.only(changes).flags)
+        self._fitted -= config.only(self.config.changes_to(config)).flags.items()
         self.set_config(config, gesture)
         if "spec-draft-model" in changes and "spec-type" not in changes:
             self._tasks.run(self._choose_method(), "method")
+
+    def apply_fix(self, fix: Fix) -> None:
+        """Like `edit`, but a split that the fix sets goes on following the sliders."""
+        config = self.config.with_flags(fix.changes)
+        self._note_fitted(config)
+        self.set_config(config)
+
+    def _note_fitted(self, config: Config) -> None:
+        self._fitted |= config.only(self.config.changes_to(config)).flags.items()
 
     def slide(self, changes: Mapping[str, Value], gesture: object = None) -> None:
         """Like `edit`, but when that overfills one card and another has room, the split changes too."""
@@ -151,6 +172,7 @@ class Tuner:
             before = tried(scenario, self.launch.given.with_flags(changes))
             if (after := resplit(scenario, before)).estimate.verdict != before.estimate.verdict:
                 config = config.with_flags({"tensor-split": after.config.get("tensor-split")})
+                self._note_fitted(config)
         self.set_config(config, gesture)
 
     def edit_unlocked(self, changes: Mapping[str, Value], gesture: object = None) -> None:
@@ -208,21 +230,26 @@ class Tuner:
         if first.where == "disk" and self.pretend is SAMPLE_MACHINE and self._computer.build:
             self.pretend_to_be(None)
         document = Document(config, name or family_of(first.layout.name), [first], config if as_saved else saved)
+        self._fitted = (
+            {*config.only({"tensor-split"}).flags.items()} if is_layer_counts(first.layout, config) else set()
+        )
         self.history.push(document)
         self._derive()
         self._tasks.run(self._find_variants(document), "variants")
 
-    async def solve(self, goal: SolverGoal, min_tps: float | None = None) -> Solved:
-        return await self._adopt(solve(self.launch, goal, self.locked_flags, min_tps, self.document.variants))
+    async def solve(self, goal: SolverGoal, min_tps: float | None = None) -> FittedLaunch:
+        locked, variants = self.locked_flags, self.document.variants
+        launch = self.launch.with_flags(dict.fromkeys(self.brief.open_flags & {"device"}))
+        return await self._adopt(solve(launch, goal, locked, min_tps, variants, turn=self.planner.turn))
 
-    async def apply(self, option: Option | None = None) -> Solved:
+    async def apply(self, option: PlanOption | None = None) -> FittedLaunch:
         """An option of the plan or else the recommended one, once the build agrees with it."""
         brief = self.brief
         return await self._adopt(
             confirmed(option, brief) if option else agreed(self.launch, partial(solution_for, brief))
         )
 
-    async def _adopt(self, solving: Awaitable[Solved]) -> Solved:
+    async def _adopt(self, solving: Awaitable[FittedLaunch]) -> FittedLaunch:
         """An answer that fits is applied, as one step of the history."""
         document = self.document
         self._tasks.cancel("check")
@@ -231,6 +258,7 @@ class Tuner:
             raise UserError("The settings changed meanwhile, so nothing was fitted.")
         self.launch = self.launch.with_scenario(replace(self.scenario, dry_runs=solved.launch.scenario.dry_runs))
         if solved.fits and solved.launch.asked != self.config:
+            self._note_fitted(solved.launch.asked)
             self.history.push(replace(document, config=solved.launch.asked))
         self._derive()
         return solved
@@ -248,6 +276,7 @@ class Tuner:
                 brief = self.planner.brief(launch, {*self.locked_flags, *kept} - {"ctx-size"})
                 solved = await agreed(launch, partial(solution_for, brief), checking=False)
                 if solved.fits and self.config is asked:
+                    self._note_fitted(solved.launch.asked)
                     self.history.now = replace(self.document, config=solved.launch.asked)
                     self._derive()
                     break

@@ -7,7 +7,7 @@ from llamadial.app.host.models.quants import Variant
 from llamadial.app.host.models.sample import starting_config
 from llamadial.config.config import Value
 from llamadial.editor.tuner import Tuner
-from llamadial.fit.solver.plan import CACHE_FLAGS
+from llamadial.fit.solver.brief import CACHE_FLAGS
 
 
 def wishes_for(model: Variant, tuner: Tuner) -> list[Mapping[str, Value]]:

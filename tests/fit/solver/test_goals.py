@@ -38,7 +38,7 @@ def counts(solution):
 )
 def test_keeps_the_margin_and_no_split_has_room_for_one_more_block(model, cards, context, margin, build):
     scenario = scenario_of(*cards, model=model, margin_mib=margin, engine=Engine(build))
-    solution = fastest_placement(scenario, flags(f"-c {context}"))
+    solution = fastest_placement(scenario, flags(f"-c {context}"), {"device"})
     assert solution.fits
     assert solution.estimate == estimate(scenario, solution.config)
     layers, experts = solution.config.integer("n-gpu-layers", 0), solution.config.integer("n-cpu-moe", 0)
@@ -98,15 +98,15 @@ def test_a_locked_split_stays_and_costs_experts():
 @pytest.mark.parametrize("order", [1, -1])
 def test_fills_the_faster_card_first(order):
     scenario = scenario_of(*["RTX 3060", "RTX 3090"][::order], model="Qwen3.6-40B")
-    solution = fastest_placement(scenario, flags("-c 32768"))
+    solution = fastest_placement(scenario, flags("-c 32768"), {"device"})
     slow, fast = counts(solution)[::order]
     assert verdict(scenario, solution.config, tensor_split="{},{}".format(*[slow - 1, fast + 1][::order])) != "fits"
     small = fastest_placement(replace(scenario, model=match("Llama-3.1-8B").layout()), flags("-c 8192"))
-    assert counts(small)[::order] == [0, 33]
+    assert small.config.get("device") == ("CUDA1" if order == 1 else "CUDA0")
 
 
 def test_leaves_equal_cards_equal_room():
-    solution = fastest_placement(scenario_of(*["RTX 3090"] * 4, model="gpt-oss-120b"), flags("-c 32768"))
+    solution = fastest_placement(scenario_of(*["RTX 3090"] * 4, model="gpt-oss-120b"), flags("-c 32768"), {"device"})
     spare = solution.estimate.gpu_spare_mib
     assert max(spare) - min(spare) < 2 * solution.model.blocks[0].size / 2**20
 

@@ -5,10 +5,11 @@ import pytest
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
+from llamadial.fit.solver.brief import Brief
 from llamadial.fit.solver.choice import choose, nearest, recommended
 from llamadial.fit.solver.goals import fastest_placement
 from llamadial.fit.solver.placement import Candidate, best_placement
-from llamadial.fit.solver.plan import Brief, point_of
+from llamadial.fit.solver.point import point_of
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.machine import Gpu
 from llamadial.models.catalogue import match
@@ -82,7 +83,7 @@ def test_the_faster_card_goes_first_when_it_must_read_prompts_for_weights_in_ram
     point, kept = (planned(scenario, "agent", 131072, given) for given in ("", "-dev CUDA0,CUDA1"))
     assert (point.config.get("device"), kept.config.get("device")) == ("CUDA1,CUDA0", "CUDA0,CUDA1")
     assert point.beats(kept, 1.2)
-    assert "device" not in planned(replace(scenario, model=MOE.model), "agent", 131072).config.flags
+    assert planned(replace(scenario, model=MOE.model), "agent", 131072).config.get("device") == "CUDA1"
 
 
 def test_keys_that_would_break_a_family_are_never_chosen():
@@ -153,7 +154,7 @@ def test_a_context_beyond_training_is_stretched_within_reason():
 @pytest.mark.parametrize("cards", [("RTX 3060 12GB", "RTX 3090"), ("RTX 4060", "RTX 4060", "RTX 3060 12GB")])
 def test_the_quick_split_is_within_two_steps_of_the_exact_one(model, cards):
     scenario, config = scenario_of(*cards, model=model), flags("-c 200000")
-    exact, quick = (best_placement(scenario, config, (), quick=quick).config for quick in (False, True))
+    exact, quick = (best_placement(scenario, config, (), None, None, quick).config for quick in (False, True))
     assert estimate(scenario, quick).verdict == "fits"
     assert all(abs(quick.integer(flag, 0) - exact.integer(flag, 0)) <= 2 for flag in ("n-cpu-moe", "n-gpu-layers"))
 

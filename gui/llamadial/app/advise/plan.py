@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from llamadial.app.advise.solve import Solved, agreed
+from llamadial.app.advise.solve import FittedLaunch, agreed
 from llamadial.app.host.models.quants import Variant
 from llamadial.app.launch import Launch
 from llamadial.base.jobs import Job
@@ -15,11 +15,12 @@ from llamadial.config.config import Config, Value
 from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.brief import Brief
 from llamadial.fit.solver.choice import Label, choose, is_felt
 from llamadial.fit.solver.goals import Solution
 from llamadial.fit.solver.placement import Candidate, best_placement
-from llamadial.fit.solver.plan import FELT, Brief, Point, point_of
-from llamadial.fit.solver.recommendation import delivers, sentence_of, solution_for
+from llamadial.fit.solver.point import FELT, Point, point_of
+from llamadial.fit.solver.recommendation import delivers, sentence_of, solution_for, solution_of
 from llamadial.fit.speed.turn import Turn, seconds_text
 
 _LEAST_USUAL_CONTEXT = 16384
@@ -29,7 +30,7 @@ _HEADROOM = 1.25  # of a usual context, over its typical turn
 
 
 @dataclass(frozen=True)
-class Option:
+class PlanOption:
     label: Label
     launch: Launch
     point: Point
@@ -61,7 +62,7 @@ class Option:
 @dataclass(frozen=True)
 class Plan:
     brief: Brief
-    options: tuple[Option, ...]  # the first uses the file that was given
+    options: tuple[PlanOption, ...]  # the first uses the file that was given
     frontier: tuple[Point, ...]
     plain: Point  # the given file with its best cache, against which the first option's trade is told
 
@@ -87,7 +88,7 @@ async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), c
     found = await paced(partial(_estimated, launch, brief, variants))
     if not checking:
         return found
-    options: list[Option] = []
+    options: list[PlanOption] = []
     for option in found.options:
         solved = await confirmed(option, brief)
         point = point_of(solved.launch.scenario, Candidate(solved.launch.given, solved.launch.estimate), brief.turn)
@@ -110,15 +111,15 @@ def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[F
     return advice
 
 
-async def confirmed(option: Option, brief: Brief) -> Solved:
+async def confirmed(option: PlanOption, brief: Brief) -> FittedLaunch:
     """The option once the build has dry-run it. Where that shows that it does not fit, it is placed again."""
 
     def solver(scenario: Scenario, config: Config) -> Solution:
         found = Candidate(config, option.launch.with_scenario(scenario).estimate)
         if found.estimate.verdict != "fits":
-            found = best_placement(scenario, config, brief.locked, "n-cpu-ffn" in config.flags)
+            found = best_placement(scenario, config, brief.locked, option.point.strategy)
         point = point_of(scenario, found, brief.turn)
-        return Solution(*found, point.fits, sentence_of(point, brief), scenario.model)
+        return solution_of(point, brief, point.fits)
 
     return await agreed(option.launch, solver)
 
@@ -128,7 +129,7 @@ def _estimated(launch: Launch, brief: Brief, variants: Sequence[Variant], job: J
     files = {one.layout: one for one in variants}
     quants = [one for one in files if one.quant != model.quant] if groups.MODEL.isdisjoint(brief.locked) else []
     choice = choose(launch.scenario, launch.given, brief, quants, partial(job.report, "Planning"))
-    options: list[Option] = []
+    options: list[PlanOption] = []
     for label, point in choice.options.items():
         variant, changes = files.get(point.scenario.model), launch.given.changes_to(point.config)
         if variant and point.scenario.model is not model:
@@ -151,9 +152,9 @@ def _option(
     point: Point,
     brief: Brief,
     download: Variant | None,
-    before: Sequence[Option],
+    before: Sequence[PlanOption],
     plain: Point,
-) -> Option:
+) -> PlanOption:
     point = replace(point, estimate=launch.estimate)
     sentences = [_trade(point, before[0].point)] if before and before[0].fits else []
     sentences.append(sentence_of(point, brief))
@@ -162,7 +163,7 @@ def _option(
     if download:
         about = "about " * (download.where == "derived")
         sentences.append(f"Needs a download of {about}{size_text(download.layout.size_bytes / MIB)}.")
-    return Option(label, launch, point, delivers(point, brief), " ".join(sentences), download)
+    return PlanOption(label, launch, point, delivers(point, brief), " ".join(sentences), download)
 
 
 def _trade(point: Point, first: Point) -> str:

@@ -13,6 +13,7 @@ from llamadial.config.config import Config
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import goals
 from llamadial.fit.solver.explain import placement_text, spare_text
+from llamadial.fit.speed.turn import Turn
 
 SolverGoal = Literal["speed", "context", "quant"]
 Solver = Callable[[Scenario, Config], goals.Solution]
@@ -21,7 +22,9 @@ _ROUNDS = 6
 
 
 @dataclass(frozen=True)
-class Solved:
+class FittedLaunch:
+    """A solution as the launch that would run it, once the build has had its say."""
+
     launch: Launch  # when it does not fit, the nearest that was found
     fits: bool
     explanation: str
@@ -35,15 +38,16 @@ async def solve(
     min_tps: float | None = None,
     variants: Sequence[Variant] = (),
     checking: bool = True,
-) -> Solved:
-    """`variants` are the quants to choose from."""
+    turn: Turn = goals.MIXED_TURN,
+) -> FittedLaunch:
+    """Return the launch that reaches a goal. `variants` are the quants to choose from, and `turn` ranks the cards."""
 
     def solver(scenario: Scenario, config: Config) -> goals.Solution:
         if goal == "speed":
-            return goals.fastest_placement(scenario, config, locked)
+            return goals.fastest_placement(scenario, config, locked, turn)
         if goal == "context":
-            return goals.longest_context(scenario, config, locked, min_tps)
-        solution = goals.best_quant(scenario, config, [one.layout for one in variants], locked, min_tps)
+            return goals.longest_context(scenario, config, locked, min_tps, turn)
+        solution = goals.best_quant(scenario, config, [one.layout for one in variants], locked, min_tps, turn)
         chosen = next((one for one in variants if one.layout is solution.model), None)
         if chosen is None or chosen.layout.quant == scenario.model.quant:
             return solution
@@ -58,16 +62,16 @@ async def solve(
     return await agreed(launch, solver, checking)
 
 
-async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> Solved:
+async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> FittedLaunch:
     """Each answer is dry-run, which corrects the scenario, until the solver gives one that has been."""
     scenario, given, checked = launch.scenario, launch.given, []
     for _ in range(_ROUNDS):
         solution = await asyncio.to_thread(solver, scenario, given)
-        answer = launch.with_scenario(replace(scenario, model=solution.model))
+        answer = launch.with_scenario(replace(scenario, model=solution.model, draft=solution.draft or scenario.draft))
         answer = answer.with_flags(given.changes_to(solution.config))
         if answer.estimate.problem:
             return _refused(answer)
-        solved = Solved(answer, solution.fits and answer.estimate.verdict == "fits", solution.explanation)
+        solved = FittedLaunch(answer, solution.fits and answer.estimate.verdict == "fits", solution.explanation)
         if not checking or answer.estimate.grade != "estimated":
             return solved
         try:
@@ -80,8 +84,8 @@ async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> Solve
     answer = next((one for one in reversed(checked) if one.estimate.verdict == "fits"), checked[-1])
     about = answer.scenario, answer.estimate
     fits = solution.fits and answer.estimate.verdict == "fits"
-    return Solved(answer, fits, f"Puts {placement_text(*about)}; {spare_text(*about)}.")
+    return FittedLaunch(answer, fits, f"Puts {placement_text(*about)}; {spare_text(*about)}.")
 
 
-def _refused(launch: Launch) -> Solved:
-    return Solved(launch, False, goals.refusal_text(launch.estimate))
+def _refused(launch: Launch) -> FittedLaunch:
+    return FittedLaunch(launch, False, goals.refusal_text(launch.estimate))

@@ -1,17 +1,20 @@
-"""Which of the configurations that fit are worth offering: Recommended, Fastest and Best quality."""
+"""Which of the configurations that fit are worth offering, among the caches and the files of one model."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from llamadial.config.config import Config
 from llamadial.fit.quality import WORDS, quality_of
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.placement import last_true
-from llamadial.fit.solver.plan import CACHE_FLAGS, CHOSEN, FELT, Brief, Point, Search, briefed, most_tokens
+from llamadial.fit.solver.brief import CACHE_FLAGS, Brief, briefed, most_tokens
+from llamadial.fit.solver.placement import OFFLOAD_FLAGS, last_true
+from llamadial.fit.solver.point import FELT, Point
+from llamadial.fit.solver.search import Search
 from llamadial.models.layout import Layout
 
-Label = Literal["Recommended", "Nearest", "Fastest", "Best quality"]
+Label = Literal["Recommended", "Nearest", "All on GPU", "Fastest", "Best quality"]
+Pause = Callable[[], object]
 
 _FELT_SECONDS = 0.5  # a smaller gain in a turn's time is not noticed
 _WORTH_A_FILE = 1.2  # the gain from which a faster option is offered beside Recommended
@@ -29,76 +32,111 @@ class Choice:
     plain: Point  # the given file with the best cache that is open to it
 
 
-def recommended(scenario: Scenario, config: Config, brief: Brief, pause: Callable[[], object] = lambda: None) -> Point:
-    """The best settings for this file. When none holds the context, the lightest."""
+def recommended(scenario: Scenario, config: Config, brief: Brief, pause: Pause = lambda: None) -> Point:
+    """Return the best settings for this file or, when none holds the context, the lightest."""
     search = Search(scenario, briefed(scenario, config, brief), brief, pause)
-    return search.exact(_worth_its_loss(_by_cache(search)))
+    return search.finished(_worth_its_loss(_by_cache(search)))
 
 
-def nearest(scenario: Scenario, config: Config, brief: Brief, pause: Callable[[], object] = lambda: None) -> Point:
+def sketched(like: Point, model: Layout, config: Config, brief: Brief) -> Point:
+    """Return another file of a model at the settings that were found for `like`, for a tenth of a search's work.
+
+    It really fits if it says so, and `recommended` would be at least about as fast.
+    """
+    scenario = replace(like.scenario, model=model, draft=None if brief.head else like.scenario.draft)
+    return Search(scenario, briefed(scenario, config, brief), brief).alike(like, like.config.only(CACHE_FLAGS).flags)
+
+
+def nearest(scenario: Scenario, config: Config, brief: Brief, pause: Pause = lambda: None) -> Point:
     """Like `recommended`, but a context that nothing holds gives way to the longest that something does."""
-
-    def search_at(steps: int) -> Search:
-        shorter = Brief(brief.turn, steps * _CONTEXT_STEP, {*brief.locked} - {"ctx-size"})
-        return Search(scenario, briefed(scenario, config.without({"ctx-size"}), shorter), shorter, pause)
-
-    whole = Search(scenario, briefed(scenario, config, brief), brief, pause)
-    if (best := whole.exact(_worth_its_loss(_by_cache(whole)))).fits or best.estimate.verdict == "invalid":
-        return best
-    lightest = best.config.only(CHOSEN).flags
-    longest = min(brief.tokens - 1, most_tokens(scenario.model, config))
-    steps = last_true(longest // _CONTEXT_STEP, lambda steps: search_at(steps).placed(lightest).fits)
-    return search_at(steps).placed(lightest) if steps else best
+    return _shortened(recommended(scenario, config, brief, pause), scenario, config, brief, pause)
 
 
-def choose(
-    scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Callable[[], object]
-) -> Choice:
-    """`quants` are the model's other files. A point's flags still name the given file."""
+def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Pause) -> Choice:
+    """Return the options among the given file and `quants`, its other files. Their flags still name the given one."""
     start = briefed(scenario, config, brief)
     searches = {
         model: Search(replace(scenario, model=model), start, brief, pause) for model in (scenario.model, *quants)
     }
     own = searches[scenario.model]
     points = _by_cache(own)
-    first = own.exact(_worth_its_loss(points))
+    first = own.finished(_worth_its_loss(points))
     most_loss = max(WORDS["noticeable"], first.quality.loss)
-    settings, point = first.config.only(CHOSEN - {*brief.locked, *CACHE_FLAGS}).flags, first
-    for model in _worth_trying(quants, first, most_loss):
-        tried: list[Point] = []
-        for cache in searches[model].caches()[:2]:
-            tried.append(point := searches[model].placed({**settings, **cache}, like=point))
-            if point.fits and not point.uses_ram:
-                break
-        points += tried
-        if first.fits and not any(one.fits and one.seconds < first.seconds * _PATIENCE for one in tried):
-            break  # and a larger file is no quicker
-    frontier = _frontier(point for point in (first, *points) if point.fits and point.quality.loss <= most_loss)
+    others = list(_other_files(searches, first, most_loss))
+    usable = [one for one in (*points, *others) if one.fits and one.quality.loss <= most_loss]
 
     def refined(point: Point | None) -> Point | None:
         if point is None:
             return None
         search = searches[point.scenario.model]
         climbed = search.fastest(point.config.only(CACHE_FLAGS).flags)
-        return search.exact(point if point.beats(climbed, FELT) else climbed)
+        best = search.finished(point if point.beats(climbed) else climbed)
+        return None if first.fits and best.is_too_slow(brief.turn) else best
 
-    options: dict[Label, Point] = {"Recommended": first}
-    if not first.fits:
-        options = {"Nearest": nearest(scenario, config, brief, pause)}
-    if fastest := refined(_fastest(frontier, first)):
-        options["Fastest"] = fastest
-    against = first if first.fits else fastest
-    if against and (finest := refined(_finest([point for point in points if point.fits], against, first))):
-        options["Best quality"] = finest
-    return Choice(options, _frontier((*(one for one in options.values() if first.fits), *frontier)), points[0])
+    whole = None if first.is_whole else best_whole(scenario, config, brief, quants, pause)
+    if whole and first.fits and (whole.is_too_slow(brief.turn) or not whole.beats(first)):
+        whole = None
+    fastest = refined(_fastest(_frontier([*usable, *filter(None, [whole])]), first))
+    if whole and fastest and not is_felt(fastest, whole):
+        whole, fastest = None, whole
+    against = first if first.fits else whole or fastest
+    bearable = [one for one in usable if not one.is_too_slow(brief.turn)]
+    found: dict[Label, Point | None] = {
+        "Recommended" if first.fits else "Nearest": _shortened(first, scenario, config, brief, pause),
+        "All on GPU": whole,
+        "Fastest": fastest,
+        "Best quality": against and refined(_finest(bearable, against, first)),
+    }
+    options = {label: point for label, point in found.items() if point}
+    offered = [point for label, point in options.items() if label != "Nearest"]
+    return Choice(options, _frontier((*offered, *usable)), points[0])
+
+
+def best_whole(
+    scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Pause = lambda: None
+) -> Point | None:
+    """Return the file and cache with the least loss that the cards hold whole, unless its loss is heavy."""
+    if not brief.is_free(*OFFLOAD_FLAGS):
+        return None
+    start = briefed(scenario, config, brief).with_flags({"n-gpu-layers": scenario.model.n_blocks + 1})
+    on_cards = replace(brief, locked={*brief.locked, *OFFLOAD_FLAGS})
+    searches = [
+        Search(replace(scenario, model=model), start, on_cards, pause)
+        for model in sorted(quants, key=lambda model: model.size_bytes)
+        if model.size_bytes < scenario.model.size_bytes
+    ]
+    found, largest = [], len(searches)
+    for cache in Search(scenario, start, on_cards).caches()[::-1]:  # with a larger cache, no larger file fits
+        largest = last_true(largest, lambda count, cache=cache: searches[count - 1].holds_whole(cache))  # type: ignore[misc]
+        types = start.with_flags(cache).get(CACHE_FLAGS[0], "f16"), start.with_flags(cache).get(CACHE_FLAGS[1], "f16")
+        found += [(quality_of(one.model, types).loss, one, cache) for one in searches[max(largest - 2, 0) : largest]]
+    if not found:
+        return None
+    loss, search, cache = min(found, key=lambda row: row[0])
+    point = search.finished(search.fastest(cache)) if loss < WORDS["noticeable"] else None
+    return point if point and point.is_whole else None
 
 
 def is_felt(faster: Point, slower: Point, gain: float = FELT) -> bool:
     return faster.seconds * gain < slower.seconds and slower.seconds - faster.seconds > _FELT_SECONDS
 
 
+def _shortened(best: Point, scenario: Scenario, config: Config, brief: Brief, pause: Pause) -> Point:
+    """Return `best` if it fits, or else its settings at the longest context that they hold."""
+    if best.fits or best.estimate.verdict == "invalid":
+        return best
+
+    def at(steps: int) -> Point:
+        shorter = replace(brief, tokens=steps * _CONTEXT_STEP, locked={*brief.locked} - {"ctx-size"})
+        return Search(scenario, briefed(scenario, config.without({"ctx-size"}), shorter), shorter, pause).lightest(best)
+
+    longest = min(brief.tokens - 1, most_tokens(scenario.model, config))
+    steps = last_true(longest // _CONTEXT_STEP, lambda steps: at(steps).fits)
+    return at(steps) if steps else best
+
+
 def _by_cache(search: Search) -> list[Point]:
-    """A smaller cache is tried only while it may make room for something."""
+    """Return the fastest point with each cache. A smaller one is tried only while it may make room for something."""
     points: list[Point] = []
     for cache in search.caches():
         points.append(point := search.fastest(cache))
@@ -116,14 +154,24 @@ def _worth_its_loss(points: list[Point]) -> Point:
     return best
 
 
-def _worth_trying(quants: Sequence[Layout], first: Point, most_loss: float) -> Iterable[Layout]:
-    """From small to large, up to the first whose loss could hardly be less."""
-    for model in sorted(quants, key=lambda model: model.size_bytes):
-        loss = quality_of(model).loss
-        if loss <= most_loss:
-            yield model
-        if loss < WORDS["negligible"] / 2 and model.size_bytes > first.scenario.model.size_bytes:
-            return
+def _other_files(searches: dict[Layout, Search], first: Point, most_loss: float) -> Iterator[Point]:
+    """Yield rough points for the files on both sides of the given one, each from the settings of the one before."""
+    given = first.scenario.model
+    models = sorted(searches, key=lambda model: model.size_bytes)
+    place = models.index(given)
+    for side in models[:place][::-1], models[place + 1 :]:
+        point = first
+        for model in side:
+            search, loss = searches[model], quality_of(model).loss
+            if loss > most_loss:
+                break
+            for cache in search.caches()[:2]:
+                yield (point := search.alike(point, cache))
+                if point.is_whole:
+                    break
+            hopeless = not point.fits or (first.fits and point.seconds > first.seconds * _PATIENCE)
+            if model.size_bytes > given.size_bytes and (hopeless or loss < WORDS["negligible"] / 2):
+                break  # a larger file is no quicker, and its loss could hardly be less
 
 
 def _frontier(points: Iterable[Point]) -> tuple[Point, ...]:
@@ -135,13 +183,13 @@ def _frontier(points: Iterable[Point]) -> tuple[Point, ...]:
 
 
 def _cost(point: Point, first: Point) -> float:
-    """Seconds, with a little more for loss and for a file other than the given one."""
+    """Return the seconds, with a little more for loss and for a file other than the given one."""
     another = FELT if point.scenario.model is not first.scenario.model else 1
     return point.seconds * (1 + _HASTY_PRICE * point.quality.loss) * another
 
 
 def _fastest(frontier: Sequence[Point], first: Point) -> Point | None:
-    """None unless it is clearly faster than the first option, and worth its loss."""
+    """Return the quickest for its loss, or None unless that is clearly faster than the first option."""
     if first.fits:
         most = _cost(first, first) * FELT
         frontier = [one for one in frontier if is_felt(one, first, _WORTH_A_FILE) and _cost(one, first) < most]
@@ -149,7 +197,7 @@ def _fastest(frontier: Sequence[Point], first: Point) -> Point | None:
 
 
 def _finest(points: Sequence[Point], against: Point, first: Point) -> Point | None:
-    """The quickest of those that are about as good as the best that is bearable, if that is clearly better."""
+    """Return the quickest of those that are about as good as the best that is bearable, if that is clearly better."""
     better = [
         point
         for point in points

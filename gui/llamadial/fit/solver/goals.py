@@ -14,14 +14,19 @@ from llamadial.fit.memory.yarn import served_context, usable_context
 from llamadial.fit.quality import quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.brief import CHOSEN, Brief
 from llamadial.fit.solver.explain import listed, placement_text, spare_text
+from llamadial.fit.solver.offers import wasteful_flags
 from llamadial.fit.solver.placement import EXPERT_FLAGS, OFFLOAD_FLAGS, Candidate, best_placement, last_true, tried
+from llamadial.fit.solver.search import Search
 from llamadial.fit.speed.decode import decode_speed
+from llamadial.fit.speed.turn import Turn
 from llamadial.models.layout import Layout
 from llamadial.models.quants import USUAL_QUANTS
 from llamadial.models.requantize import requantize
 
 _CONTEXT_STEP = 1024
+MIXED_TURN = Turn(read=2000, written=500, depth=4000)  # for someone who names no use: between a chat's and an agent's
 
 
 @dataclass(frozen=True)
@@ -33,12 +38,15 @@ class Solution:
     fits: bool
     explanation: str
     model: Layout
+    draft: Layout | None = None  # a draft head that the plan has added
 
 
-def fastest_placement(scenario: Scenario, config: Config, locked: Collection[str] = frozenset()) -> Solution:
-    """At this context."""
+def fastest_placement(
+    scenario: Scenario, config: Config, locked: Collection[str] = frozenset(), turn: Turn = MIXED_TURN
+) -> Solution:
+    """Return the cards, their order and the placement that make a turn shortest, at this context."""
     config = config.effective()
-    candidate = best_placement(scenario, config, locked)
+    candidate = arranged(scenario, config, locked, turn)
     if not _fits(candidate):
         return _failure(scenario, candidate, "No placement fits", _remedies(scenario, config, locked))
     text = f"Puts {placement_text(scenario, candidate.estimate)}; {spare_text(scenario, candidate.estimate)}"
@@ -47,8 +55,20 @@ def fastest_placement(scenario: Scenario, config: Config, locked: Collection[str
     return Solution(*candidate, True, f"{text}.", scenario.model)
 
 
+def arranged(scenario: Scenario, config: Config, locked: Collection[str], turn: Turn = MIXED_TURN) -> Candidate:
+    """Return the plan's choice of the cards and the placement, with every other flag as it is."""
+    brief = Brief(turn, 0, {*locked, *CHOSEN - groups.PLACEMENT - {"device"}})
+    search = Search(scenario, config, brief, ffn=False)
+    point = search.finished(search.fastest({}))
+    return Candidate(point.config, point.estimate)
+
+
 def longest_context(
-    scenario: Scenario, config: Config, locked: Collection[str] = frozenset(), min_tps: float | None = None
+    scenario: Scenario,
+    config: Config,
+    locked: Collection[str] = frozenset(),
+    min_tps: float | None = None,
+    turn: Turn = MIXED_TURN,
 ) -> Solution:
     """At this placement or, with `min_tps`, at whichever keeps that speed with the context full.
 
@@ -66,6 +86,7 @@ def longest_context(
         _longest(scenario, config, locked, most, lambda candidate: _is_good(scenario, candidate, min_tps)) or shortest
     )
     tokens = candidate.config.integer("ctx-size", 0)
+    candidate = _rearranged(scenario, config.with_flags({"ctx-size": tokens}), locked, turn, min_tps) or candidate
     if tokens >= most:
         why = "all that the model can use"
     else:
@@ -80,6 +101,7 @@ def best_quant(
     layouts: Iterable[Layout],
     locked: Collection[str] = frozenset(),
     min_tps: float | None = None,
+    turn: Turn = MIXED_TURN,
 ) -> Solution:
     """The least lossy of `layouts` that fits at this placement or, with `min_tps`, at whichever keeps that speed.
 
@@ -91,6 +113,7 @@ def best_quant(
         scenario = replace(scenario, model=model)
         candidate = best_placement(scenario, config, locked)
         if _is_good(scenario, candidate, min_tps):
+            candidate = _rearranged(scenario, config, locked, turn, min_tps) or candidate
             why = f"keeps {min_tps:g} tok/s with the context full" if min_tps else "fits at this placement"
             best = f"{model.quant}, with {quality_of(model).word} loss, is the best quant"
             text = f"{best} that {why}: {placement_text(scenario, candidate.estimate)}"
@@ -108,6 +131,14 @@ def _fits(candidate: Candidate) -> bool:
 
 def _is_good(scenario: Scenario, candidate: Candidate, min_tps: float | None) -> bool:
     return _fits(candidate) and (not min_tps or (_speed_when_full(scenario, candidate) or 0) >= min_tps)
+
+
+def _rearranged(
+    scenario: Scenario, config: Config, locked: Collection[str], turn: Turn, min_tps: float | None
+) -> Candidate | None:
+    """Return the fastest cards for a context or a quant that was chosen with all of them, if those still do."""
+    candidate = arranged(scenario, config, locked, turn)
+    return candidate if _is_good(scenario, candidate, min_tps) else None
 
 
 def _speed_when_full(scenario: Scenario, candidate: Candidate) -> float | None:
@@ -163,6 +194,9 @@ def _remedies(scenario: Scenario, config: Config, locked: Collection[str]) -> It
         yield " ".join(f"--{name} {free.config.get(name)}" for name in changed if name in free.config.flags) or (
             "the placement unlocked"
         )
+    for typed, _, changes in wasteful_flags(config):
+        if _fits(best_placement(scenario, config.with_flags(changes), locked)):
+            yield f"no {typed}"
     smaller = config.with_flags({"cache-type-k": "q8_0", "cache-type-v": "q8_0"})
     if _fits(best_placement(scenario, smaller, locked)):
         yield "a q8_0 cache"

@@ -8,17 +8,18 @@ from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.fit.memory.shape import asked_context
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.brief import Brief
 from llamadial.fit.solver.choice import nearest, recommended
 from llamadial.fit.solver.explain import listed, placement_text, spare_text
 from llamadial.fit.solver.goals import Solution, fastest_placement, refusal_text
-from llamadial.fit.solver.plan import Brief, Point
+from llamadial.fit.solver.point import Point
 from llamadial.fit.speed.turn import Turn
 
 
 def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
     """The first option of a plan, as the solver's goals give theirs. Blocks."""
     point = nearest(scenario, config, brief)
-    return Solution(point.config, point.estimate, delivers(point, brief), sentence_of(point, brief), scenario.model)
+    return solution_of(point, brief, delivers(point, brief))
 
 
 def completed(
@@ -33,8 +34,13 @@ def completed(
     brief = Brief(turn, tokens, {*config.flags, "ctx-size"})
     point = (nearest if shorten else recommended)(scenario, config, brief, pause)
     if not point.fits:
-        return fastest_placement(scenario, config)
-    return Solution(point.config, point.estimate, True, sentence_of(point, replace(brief, tokens=0)), scenario.model)
+        return fastest_placement(scenario, config, turn=turn)
+    return solution_of(point, replace(brief, tokens=0), True)
+
+
+def solution_of(point: Point, brief: Brief, fits: bool) -> Solution:
+    scenario = point.scenario
+    return Solution(point.config, point.estimate, fits, sentence_of(point, brief), scenario.model, scenario.draft)
 
 
 def delivers(point: Point, brief: Brief) -> bool:

@@ -1,89 +1,176 @@
-"""Divides the layers between cards by arithmetic on one estimate, where the exact search would take dozens."""
+"""Predicts each card's spare memory at other placements from one estimate, so that a search needs few estimates.
 
+A card holds a run of layers, whose sizes are known, and a fixed part (its driver, buffers, a draft or a projector),
+which is whatever else the estimate has on it.
+"""
+
+import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
 from llamadial.base.units import MIB
+from llamadial.config.argv import DENSE_FFN
+from llamadial.config.config import Config
+from llamadial.fit.drafting import drafting_of
+from llamadial.fit.memory.block_kinds import kinds_of
+from llamadial.fit.memory.estimator import main_context
+from llamadial.fit.memory.placement import gpu_layers
 from llamadial.fit.result import HOST, Estimate, Verdict
 from llamadial.fit.scenario import Scenario
 from llamadial.models.layout import Layout, kept_with_layout
 
-FASTER = 1.1  # the ratio of bandwidths from which layers are worth moving to another card
-_SHORT_CACHE = 0.05  # a sliding window or a recurrent state, against a block that caches the whole context
-_WITHOUT_FFN = 0.3  # what stays on the card of a dense block that overrides have divided
+FASTER = 1.1  # the ratio of speeds from which one card is called faster than another
+_SAME_PACE = 1.04  # cards whose times are within this ratio are left equal room
 _PRECISION_MIB = 16
 
 
+class Offload(NamedTuple):
+    """How much of a model is on the cards."""
+
+    layers: int  # as -ngl counts them
+    moved: int  # the first blocks, whose experts or feed-forward weights are in RAM
+
+    @classmethod
+    def of(cls, model: Layout, config: Config) -> "Offload":
+        return cls(gpu_layers(model, config), max(config.integer(moving_flag(model), 0), 0))
+
+
 class Split(NamedTuple):
-    counts: tuple[int, ...]  # layers on each of the cards
+    counts: tuple[int, ...]  # the layers on each card
     spare_mib: float  # expected on the fullest
 
 
-def even_split(scenario: Scenario, priced: Estimate, cards: Sequence[int], favour_fast: bool = False) -> Split:
-    """The split that leaves the most room. With `favour_fast`, the fastest cards are then filled to the margin."""
-    costs = _layer_costs(scenario.model, priced)
-    rooms = [priced.gpu_spare_mib[card] + sum(mib for home, mib in costs if home == card) for card in cards]
-    gpus = [scenario.machine.gpus[card] for card in cards]
-    fixed = max(gpu.total_mib - gpu.busy_mib - room for gpu, room in zip(gpus, rooms, strict=True))
-    rooms = [room - fixed * (not priced.gpus[card].need_mib) for card, room in zip(cards, rooms, strict=True)]
-    ends = [0.0, *accumulate(mib for _, mib in costs)]
-    even = _levelled(ends, rooms, {})
-    speeds = [gpu.bandwidth or 0 for gpu in gpus]
-    fast = {at: scenario.margin_mib for at, speed in enumerate(speeds) if speed * FASTER > max(speeds)}
-    if not favour_fast or even.spare_mib < scenario.margin_mib or len(fast) == len(cards) or not min(speeds):
-        return even
-    return Split(_levelled(ends, rooms, fast).counts, scenario.margin_mib)
+def moving_flag(model: Layout) -> str:
+    """Return the flag that moves the bulk of a block's weights to RAM, and leaves its attention on the card."""
+    return "n-cpu-moe" if model.is_moe else "n-cpu-ffn"
 
 
-def as_if_even(scenario: Scenario, priced: Estimate, cards: Sequence[int]) -> Estimate:
-    """An estimate with the verdict that the best split is expected to get. Its buffers stay as they are."""
+class Budget:
+    """The room that each of `cards` has for layers, as one estimate shows it, and what each layer takes."""
+
+    def __init__(self, scenario: Scenario, config: Config, priced: Estimate, cards: Sequence[int]) -> None:
+        model, gpus = scenario.model, scenario.machine.gpus
+        self.offload = Offload.of(model, config)
+        self._cards, self._margin_mib = cards, scenario.margin_mib
+        self._whole, self._movable = _layer_sizes(scenario, config)
+        held = dict.fromkeys((*range(len(gpus)), HOST), 0.0)
+        for index, layer in enumerate(priced.layers):
+            moved = layer.experts == HOST if model.is_moe else layer.divided
+            held[layer.device] += self._whole[index] - (self._movable[index] if moved else 0)
+            if moved and layer.device != HOST and index >= self.offload.moved:  # by the user's own rules, which stay
+                self._whole[index] -= self._movable[index]
+                self._movable[index] = 0
+        fixed = max(priced.gpus[card].need_mib - held[card] for card in cards)
+        self._rooms = [
+            priced.gpu_spare_mib[card] + (held[card] if priced.gpus[card].need_mib else -fixed) for card in cards
+        ]
+
+    def holds(self, offload: Offload) -> bool:
+        """Return whether some split is expected to keep the margin on every card."""
+        ends, margins = self._ends(offload), [self._margin_mib] * len(self._cards)
+        helps = offload.moved or offload.layers < len(self._whole)  # the first card computes for the weights in RAM
+        return sum(self._counts(ends, margins)) == offload.layers and (not helps or self._rooms[0] >= self._margin_mib)
+
+    def missing_mib(self) -> float:
+        """Return how much more room the cards would need together, to hold the whole model."""
+        return sum(self._whole) - sum(room - self._margin_mib for room in self._rooms)
+
+    def roomiest(self, offload: Offload) -> Split:
+        """Return the split that leaves the most room on the fullest card."""
+        ends, n_cards = self._ends(offload), len(self._cards)
+        lowest = min(self._rooms) - ends[-1] - 1
+        level = self._highest(lowest, lambda level: sum(self._counts(ends, [level] * n_cards)) == offload.layers)
+        return Split(self._counts(ends, [level] * n_cards), level)
+
+    def fastest(self, offload: Offload, seconds: Mapping[int, float]) -> tuple[int, ...]:
+        """Return the split that keeps the margin and gives the slowest cards the least. `seconds` ranks the cards."""
+        if not seconds or not self.holds(offload):
+            return self.roomiest(offload).counts
+        ends, levels = self._ends(offload), [self._margin_mib] * len(self._cards)
+        waiting = {position: seconds[card] for position, card in enumerate(self._cards)}
+        while waiting:
+            slowest = {position for position, time in waiting.items() if time * _SAME_PACE > max(waiting.values())}
+
+            def raised(level: float, among: set[int] = slowest, others: list[float] = levels) -> list[float]:
+                return [level if position in among else other for position, other in enumerate(others)]
+
+            level = self._highest(
+                self._margin_mib, lambda level: sum(self._counts(ends, raised(level))) == len(ends) - 1
+            )
+            levels = raised(level)
+            waiting = {position: time for position, time in waiting.items() if position not in slowest}
+        return self._counts(ends, levels)
+
+    def balanced(self, offload: Offload, seconds: Mapping[int, float]) -> tuple[int, ...]:
+        """Return the split that keeps the margin and gives the cards the most equal times, as suits a pipeline."""
+        ends, margins = self._ends(offload), [self._margin_mib] * len(self._cards)
+        paces = [seconds[card] for card in self._cards]
+        times = sorted(pace * count for pace in paces for count in range(1, offload.layers + 1))
+
+        def within(time: float) -> tuple[int, ...]:
+            return self._counts(ends, margins, [int(time / pace + 1e-6) for pace in paces])
+
+        first = bisect_right(times, False, key=lambda time: sum(within(time)) == offload.layers)
+        return within(times[first]) if first < len(times) else self.roomiest(offload).counts
+
+    def _ends(self, offload: Offload) -> list[float]:
+        """Return the running total of the layers that are on the cards."""
+        first, moved = len(self._whole) - offload.layers, offload.moved
+        light = [whole - part for whole, part in zip(self._whole[first:moved], self._movable[first:], strict=False)]
+        return [0.0, *accumulate(light + self._whole[max(first, moved) :])]
+
+    def _counts(self, ends: list[float], levels: Sequence[float], most: Sequence[int] = ()) -> tuple[int, ...]:
+        """Let each card in turn take the layers that leave it its level of room. Some layers may be left over."""
+        counts, first = [], 0
+        for position, (room, level) in enumerate(zip(self._rooms, levels, strict=True)):
+            count = max(bisect_right(ends, ends[first] + room - level) - 1 - first, 0)
+            counts.append(min(count, most[position]) if most else count)
+            first += counts[-1]
+        return tuple(counts)
+
+    def _highest(self, low: float, allowed: Callable[[float], bool]) -> float:
+        high = max(self._rooms) + 2 * _PRECISION_MIB
+        while high - low > _PRECISION_MIB:
+            middle = (low + high) / 2
+            low, high = (middle, high) if allowed(middle) else (low, middle)
+        return low
+
+
+def as_if_even(scenario: Scenario, config: Config, priced: Estimate, cards: Sequence[int]) -> Estimate:
+    """Return the estimate with the verdict that the roomiest split is expected to get. Its buffers stay as they are."""
     if not cards or priced.verdict in ("fits", "invalid") or priced.limit == HOST:
         return priced
-    spare = max(even_split(scenario, priced, cards).spare_mib, priced.spare_mib or 0)
+    budget = Budget(scenario, config, priced, cards)
+    spare = max(budget.roomiest(budget.offload).spare_mib, priced.spare_mib or 0)
     least = spare if priced.host_spare_mib is None else min(spare, priced.host_spare_mib)
     verdict: Verdict = "fits" if least >= scenario.margin_mib else "over" if least < 0 else "tight"
     return replace(priced, verdict=verdict, gpu_spare_mib=(spare,) * len(priced.gpus), limit=cards[0])
 
 
-def _levelled(ends: list[float], rooms: list[float], kept: dict[int, float]) -> Split:
-    """Each card in turn takes the run of layers that leaves it one level of room, or what `kept` says for it."""
-
-    def counts(level: float) -> tuple[int, ...]:
-        taken, first = [], 0
-        for at, room in enumerate(rooms):
-            taken.append(max(bisect_right(ends, ends[first] + room - kept.get(at, level)) - 1 - first, 0))
-            first += taken[-1]
-        return tuple(taken)
-
-    low, high = min(rooms) - ends[-1] - 1, max(rooms) + 2 * _PRECISION_MIB
-    while high - low > _PRECISION_MIB:
-        middle = (low + high) / 2
-        low, high = (middle, high) if sum(counts(middle)) == len(ends) - 1 else (low, middle)
-    return Split(counts(low), low)
-
-
-def _layer_costs(model: Layout, priced: Estimate) -> list[tuple[int, float]]:
-    """The card and the MiB of each layer that is on one."""
-    layers = [
-        (place, *sizes) for place, sizes in zip(priced.layers, _sizes(model), strict=True) if place.device != HOST
-    ]
-    cache = sum(use.cache_mib for use in priced.gpus) / (sum(cached for *_, cached in layers) or 1)
-    costs = []
-    for place, whole, experts, cached in layers:
-        weights = whole - experts if place.experts == HOST else whole * _WITHOUT_FFN if place.divided else whole
-        costs.append((place.device, weights + cached * cache))
-    return costs
+def _layer_sizes(scenario: Scenario, config: Config) -> tuple[list[float], list[float]]:
+    """Return the MiB of each layer with its cache, and the part of that which `moving_flag` moves."""
+    model, context = scenario.model, main_context(scenario, config)
+    whole, movable = map(list, _weight_sizes(model))
+    kinds = kinds_of(model)[: model.n_blocks - model.n_mtp]
+    if context.caches_on_cards:
+        caches = {kind: context.block_cache_size(kind) / MIB for kind in set(kinds)}
+        whole[: len(kinds)] = [mib + caches[kind] for mib, kind in zip(whole, kinds, strict=False)]
+    if model.n_mtp and drafting_of(scenario, config).method != "mtp":
+        whole[len(kinds) : -1] = movable[len(kinds) : -1] = [0.0] * model.n_mtp
+    return whole, movable
 
 
 @kept_with_layout
-def _sizes(model: Layout) -> tuple[tuple[float, float, float], ...]:
-    """Of each layer: its MiB, those of its experts, and its share of the cache."""
-    sizes = {tensor.name: tensor.size for tensor in model.tensors}
-    blocks = (
-        (block.size / MIB, block.expert_size / MIB, 1 if block.owns_cache and not block.window else _SHORT_CACHE)
+def _weight_sizes(model: Layout) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    ends = {tensor.name: tensor.size for tensor in model.tensors if not tensor.name.startswith("blk.")}
+    output = ends.get("output.weight", ends.get("token_embd.weight", 0))
+    names = {name for block in model.blocks for name in block.tensors}
+    ffn = [name for name in names if re.search(DENSE_FFN, f"blk.0.{name}")]
+    movable = [
+        block.expert_size if model.is_moe else sum(block.tensors[name].size for name in ffn if name in block.tensors)
         for block in model.blocks
-    )
-    return *blocks, (sizes.get("output.weight", sizes.get("token_embd.weight", 0)) / MIB, 0, 0)
+    ]
+    return (*(block.size / MIB for block in model.blocks), output / MIB), (*(size / MIB for size in movable), 0)

@@ -108,7 +108,7 @@ def _along(scenario: Scenario, config: Config, axis: Axis, resplit: bool) -> Cal
 
 
 def _judged(scenario: Scenario, config: Config, cards: Sequence[int]) -> Estimate:
-    return as_if_even(scenario, estimate(scenario, config), cards)
+    return as_if_even(scenario, config, estimate(scenario, config), cards)
 
 
 def _track(scenario: Scenario, axis: Axis, at: Callable[[int], Estimate]) -> list[Verdict]:

@@ -15,7 +15,7 @@ from llamadial.app.launch import Launch, Target, assemble, prepare
 from llamadial.config.config import Config, Value
 from llamadial.config.groups import DEFAULT_HOST
 from llamadial.errors import UserError
-from llamadial.fit.solver.neighbours import Move, moves, planned
+from llamadial.fit.solver.moves import Move, moves, planned
 from llamadial.fit.speed.turn import USES, Turn
 from llamadial.server.api.benchmark import MIN_DEPTH, Plan, Stopwatch
 from llamadial.service.measure.trials import Autotune, Trial, judge, keep_autotune

@@ -9,7 +9,7 @@ import msgspec
 from llamadial.base.stored import StoredFile
 from llamadial.config.argv import to_args
 from llamadial.config.config import Config
-from llamadial.fit.solver.neighbours import KNOBS
+from llamadial.fit.solver.moves import KNOBS
 from llamadial.server.api.benchmark import Run, Spread
 
 Goal = Literal["balanced", "decode", "prefill"]

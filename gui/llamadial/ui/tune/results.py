@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from llamadial.fit.solver import sweep
 from llamadial.fit.solver.placement import Candidate
-from llamadial.fit.solver.plan import point_of
+from llamadial.fit.solver.point import point_of
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.bars import MemoryBars, bars_of
 from llamadial.ui.tune.compare import PinnedView
@@ -47,7 +47,7 @@ class Results(QWidget):
         # Advice is on what is being tuned, and a comparison needs its room.
         self.tabs.currentChanged.connect(lambda: advice.setHidden(self.pinned.isVisibleTo(self)))
         self.setLayout(column(card(self.verdict, self.bars, self.strip, spacing=6), (tabs, 1), advice))
-        self.findings.fix_chosen.connect(lambda fix: workspace.tuner.edit(fix.changes))
+        self.findings.fix_chosen.connect(workspace.tuner.apply_fix)
         self.map.moved.connect(self._move)
         self.map.released.connect(workspace.tuner.history.end_gesture)
         self.map.released.connect(self._advise)

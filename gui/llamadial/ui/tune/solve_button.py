@@ -64,6 +64,8 @@ class SolveButton(QWidget):
         if len(tuner.machine.gpus) > 1:
             kept = "split" in locks
             add_action(menu, "Keep my split between the cards", partial(tuner.lock, "split", not kept), kept)
+            kept = "cards" in locks
+            add_action(menu, "Keep my choice of cards", partial(tuner.lock, "cards", not kept), kept)
         margins = menu.addMenu(f"Keep {margin:,} MiB spare")
         for mib in sorted({*_MARGINS, margin}):
             add_action(margins, f"{mib:,} MiB", partial(self._set_margin, mib), mib == margin)

@@ -6,7 +6,7 @@ from typing import get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
 
-from llamadial.app.advise.plan import Option
+from llamadial.app.advise.plan import PlanOption
 from llamadial.fit.solver.choice import Label
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.download_offer import offer_download
@@ -41,12 +41,12 @@ class TradeOffs(QWidget):
         self._refresh()
 
     @property
-    def _options(self) -> tuple[Option, ...]:
+    def _options(self) -> tuple[PlanOption, ...]:
         plan = self._workspace.tuner.planner.plan
         return plan.options if plan else ()
 
     @property
-    def option(self) -> Option | None:
+    def option(self) -> PlanOption | None:
         return next((one for one in self._options if one.label == self._wanted), next(iter(self._options), None))
 
     def _choose(self, name: str) -> None:
@@ -75,7 +75,7 @@ class TradeOffs(QWidget):
         self.apply.setEnabled(planner.is_current and option.point.fits and not applied)
 
     def _apply(self) -> None:
-        async def run(option: Option) -> None:
+        async def run(option: PlanOption) -> None:
             solved = await self._workspace.tuner.apply(option)
             self._choose("")  # its file is now the given one, of which the first option speaks
             if not solved.fits:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from llamadial.app.advise.plan import Plan
 from llamadial.fit.quality import WORDS
-from llamadial.fit.solver.plan import Point
+from llamadial.fit.solver.point import Point
 from llamadial.fit.speed.turn import seconds_text
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override

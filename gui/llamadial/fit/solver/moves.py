@@ -9,8 +9,9 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.memory.shape import asked_context
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.placement import OFFLOAD_FLAGS, best_placement
-from llamadial.fit.solver.plan import CACHE_FLAGS, CHOSEN, DRAFT_FLAGS, Brief, Search
+from llamadial.fit.solver.brief import CACHE_FLAGS, CHOSEN, DRAFT_FLAGS, Brief
+from llamadial.fit.solver.placement import OFFLOAD_FLAGS, Strategy, best_placement
+from llamadial.fit.solver.search import Search
 from llamadial.fit.speed.turn import Turn
 
 KNOBS = {  # what may be varied, and the flags that hold it
@@ -31,15 +32,15 @@ class Move:
 
 def placed(scenario: Scenario, config: Config, knobs: Collection[str]) -> Config:
     """The solver's answer, with what is not among `knobs` left as it is."""
-    return best_placement(scenario, config, _kept(knobs), "n-cpu-ffn" in config.flags).config
+    return best_placement(scenario, config, _kept(knobs), Strategy(ffn="n-cpu-ffn" in config.flags)).config
 
 
 def planned(scenario: Scenario, config: Config, knobs: Collection[str], turn: Turn) -> Config:
     """The plan's answer for `knobs`. The cache, slots and drafting stay, since trials measure only speed."""
-    locked = _kept(knobs) | {*CACHE_FLAGS, *DRAFT_FLAGS, "parallel", "device"}
+    locked = _kept(knobs) | {*CACHE_FLAGS, *DRAFT_FLAGS, "parallel", "device", "split-mode", "load-mode", "mmap"}
     brief = Brief(turn, asked_context(scenario.model, config, scenario.engine), locked)
     search = Search(scenario, config.without(CHOSEN - locked), brief)
-    return search.exact(search.fastest({})).config
+    return search.finished(search.fastest({})).config
 
 
 def _kept(knobs: Collection[str]) -> frozenset[str]:

@@ -1,7 +1,7 @@
 from llamadial.config.argv import from_args
 from llamadial.fit.estimate import estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.neighbours import KNOBS, moves, placed
+from llamadial.fit.solver.moves import KNOBS, moves, placed
 from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.machine import Machine
 from llamadial.models import catalogue

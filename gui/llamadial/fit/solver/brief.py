@@ -1,0 +1,84 @@
+"""What a plan is asked for, and which flags it chooses."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from llamadial.config import groups
+from llamadial.config.config import Config, Value
+from llamadial.errors import UserError
+from llamadial.fit.embedding import least_ubatch
+from llamadial.fit.memory.shape import padded
+from llamadial.fit.memory.yarn import stretching, usable_context
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.placement import EXPERT_FLAGS
+from llamadial.fit.speed.turn import Turn
+from llamadial.models.layout import Layout
+
+CACHE_FLAGS = ("cache-type-k", "cache-type-v")
+BATCH_FLAGS = ("ubatch-size", "batch-size")
+DRAFT_CACHE_FLAGS = ("spec-draft-type-k", "spec-draft-type-v")
+DRAFT_FLAGS = ("spec-type", "spec-draft-n-max", *DRAFT_CACHE_FLAGS)
+CARD_FLAGS = ("device", "split-mode")
+LOADING_FLAGS = ("load-mode", "mmap")
+CHOSEN = frozenset(  # unless they are locked
+    {*groups.PLACEMENT, *CARD_FLAGS, *CACHE_FLAGS, *BATCH_FLAGS, *DRAFT_FLAGS, *LOADING_FLAGS, "parallel"}
+)
+UBATCH, BATCH = 512, 2048  # llama.cpp's defaults
+_LEAST_TOKENS = 256
+_MOST_STRETCH = 4  # of the trained context; makers publish no more
+
+
+@dataclass(frozen=True)
+class Head:
+    """A draft head that the model's repository keeps in a file of its own."""
+
+    layout: Layout
+    flags: Mapping[str, Value] = field(hash=False)  # that make llama.cpp load it
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a plan must deliver. `locked` names the flags that stay as they are, set or not."""
+
+    turn: Turn
+    tokens: int  # of context, for one conversation
+    locked: Collection[str] = frozenset()
+    head: Head | None = None  # that the plan may draft with
+
+    def is_free(self, *flags: str) -> bool:
+        return not any(flag in self.locked for flag in flags)
+
+    @property
+    def open_flags(self) -> frozenset[str]:
+        """Those that the plan chooses. A split means nothing without its cards, so locking it locks them."""
+        cards = () if self.is_free("tensor-split", "main-gpu") else CARD_FLAGS
+        return CHOSEN - {*self.locked, *cards, *(() if self.is_free(*EXPERT_FLAGS) else EXPERT_FLAGS)}
+
+
+def most_tokens(model: Layout, config: Config) -> int:
+    """Return the longest conversation that a plan may be asked for."""
+    return max(usable_context(model, config), _MOST_STRETCH * model.n_ctx_train)
+
+
+def briefed(scenario: Scenario, config: Config, brief: Brief) -> Config:
+    """Return the flags with the context that the brief asks for, and without those that are to be chosen."""
+    model, tokens = scenario.model, brief.tokens
+    config = config.effective().without(brief.open_flags)
+    one_slot: dict[str, Value] = {"parallel": 1} if brief.is_free("parallel") else {}
+    if brief.is_free("ubatch-size") and (ubatch := least_ubatch(model, config, tokens)) > UBATCH:
+        config = config.with_flags({flag: ubatch for flag in BATCH_FLAGS if brief.is_free(flag)})
+    if not brief.is_free("ctx-size"):
+        return config.with_flags(one_slot)
+    most = most_tokens(model, config)
+    if not min(_LEAST_TOKENS, most) <= tokens <= most:
+        raise UserError(
+            f"A conversation of {tokens:,} tokens makes no sense: ask for {min(_LEAST_TOKENS, most)} to {most:,}. "
+            f"{model.name} is trained for {model.n_ctx_train:,}."
+        )
+    slots = 1 if one_slot else config.integer("parallel", -1)
+    if slots > 1 and config.enabled("kv-unified"):
+        total = max(tokens, config.integer("ctx-size", 0))
+    else:
+        total = padded(tokens) * slots if slots > 1 else tokens
+    stretch = stretching(model, config, scenario.engine, tokens)
+    return config.with_flags({"ctx-size": total} | one_slot | (stretch if brief.is_free(*stretch) else {}))

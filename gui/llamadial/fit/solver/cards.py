@@ -1,0 +1,76 @@
+"""Which cards are worth using, and in what order.
+
+The first card computes for the weights in RAM when a prompt is read, and holds the rest of the blocks that those are
+from. The last has the output layer and does the drafting.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from llamadial.config import groups
+from llamadial.config.config import Config
+from llamadial.fit import features
+from llamadial.fit.memory.devices import named_cards
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.placement import cards_of, device_list, is_usable, room_of, tried
+from llamadial.fit.solver.point import point_of
+from llamadial.fit.solver.split import FASTER
+from llamadial.fit.speed.turn import Turn
+
+Cards = tuple[int, ...]
+_LIKE = 1.15  # cards within this ratio of speeds may work on one layer together
+_STRONG_INTEGRATED = 150  # GB/s from which an integrated GPU is worth using beside a card, as on Strix Halo
+_ROOMIER_MIB = 1024
+
+
+def open_cards(scenario: Scenario, config: Config) -> Cards:
+    """Return the cards that llama.cpp would take and that have room, and a strong integrated GPU that it would not."""
+    gpus, usual = scenario.machine.gpus, cards_of(scenario, config)
+    named = named_cards(scenario.machine, config).values()
+    cards = [card for card in named if card in usual or (gpus[card].bandwidth or 0) >= _STRONG_INTEGRATED]
+    return tuple(card for card in cards if is_usable(scenario, card)) or usual
+
+
+def seconds_alone(scenario: Scenario, config: Config, cards: Cards, turn: Turn) -> dict[int, float]:
+    """Return the seconds of a turn with the whole model on each card, as if it had the memory."""
+    plain = config.without({*groups.PLACEMENT, *groups.DEVICES}).with_flags({"fit": "off"})
+    alone = {card: plain.with_flags({"device": device_list(scenario, config, [card])}) for card in cards}
+    seconds = {card: point_of(scenario, tried(scenario, flags), turn).seconds for card, flags in alone.items()}
+    return seconds if max(seconds.values()) < float("inf") else dict.fromkeys(cards, 1.0)
+
+
+def ranked(scenario: Scenario, seconds: Mapping[int, float]) -> Cards:
+    """Return the cards from the fastest, and among equals from the one with the widest link and the most room."""
+    gpus = scenario.machine.gpus
+    return tuple(sorted(seconds, key=lambda card: (seconds[card], -(gpus[card].pcie or 0), -room_of(scenario, card))))
+
+
+def line_ups(scenario: Scenario, seconds: Mapping[int, float]) -> Iterator[list[Cards]]:
+    """For each card that may be the best to come first, yield it alone, with the fastest other card, and so on."""
+    ranking = ranked(scenario, seconds)
+    for rank, lead in enumerate(ranking):
+        if all(_leads_better(scenario, lead, faster) for faster in ranking[:rank]):
+            others = [card for card in ranking if card != lead]
+            yield [(lead, *reversed(others[:count])) for count in range(len(ranking))]
+
+
+def tensor_groups(scenario: Scenario, seconds: Mapping[int, float]) -> Iterator[Cards]:
+    """Yield the sets of like cards on which -sm tensor may run. Its fast sums between cards exist only for CUDA."""
+    machine, engine = scenario.machine, scenario.engine
+    modes = engine.choices.get("split-mode")
+    offered = "tensor" in modes if modes else engine.has(features.QUANTIZED_TENSOR_SPLIT)
+    if not offered or machine.backend != "cuda" or engine.has(features.OWN_MEMORY_RULES):
+        return
+    waiting = [card for card in ranked(scenario, seconds) if not machine.gpus[card].endpoint]
+    while waiting and scenario.model.rules.tensor_split:
+        like = [card for card in waiting if seconds[card] < _LIKE * seconds[waiting[0]]]
+        roomiest = sorted(like, key=lambda card: -room_of(scenario, card))
+        yield from (tuple(roomiest[:count]) for count in range(2, len(like) + 1))
+        waiting = waiting[len(like) :]
+
+
+def _leads_better(scenario: Scenario, card: int, faster: int) -> bool:
+    """Return whether a card has anything over a faster one: a wider link, more room for buffers, or being here."""
+    its, other = scenario.machine.gpus[card], scenario.machine.gpus[faster]
+    wider = (its.pcie or 0) > FASTER * (other.pcie or 0)
+    roomier = room_of(scenario, card) > room_of(scenario, faster) + _ROOMIER_MIB
+    return wider or roomier or bool(other.endpoint and not its.endpoint)

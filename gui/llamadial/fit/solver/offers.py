@@ -1,0 +1,98 @@
+"""The values of each setting that a build and a model can run. The plan, its advice and auto-tune all ask here."""
+
+from llamadial.config.config import Config, Value
+from llamadial.fit import features
+from llamadial.fit.drafting import drafting_of
+from llamadial.fit.memory.attention import CACHE_TYPES, attention_of
+from llamadial.fit.quality import quality_of
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.brief import BATCH, CACHE_FLAGS, DRAFT_CACHE_FLAGS, UBATCH, Brief
+
+Changes = dict[str, Value]
+UBATCHES = (256, 512, 1024, 2048, 4096, 8192)
+DRAFT_LENGTHS = (2, 3, 4)
+_CACHES = ("f16", "f16"), ("q8_0", "q8_0"), ("q8_0", "q4_0"), ("q4_0", "q4_0")  # from the best
+_RUINED = 2.0  # a loss beyond that of any usual quant
+_WASTEFUL: tuple[tuple[str, str, Changes], ...] = (  # as it is typed, why it costs memory, and the way back
+    ("--swa-full", "keeps the whole context in blocks that attend only to a window", {"swa-full": None}),
+    ("-fa off", "holds every attention score of a micro-batch at once", {"flash-attn": None}),
+)
+
+
+def caches(scenario: Scenario, config: Config, brief: Brief) -> list[Changes]:
+    """Return the changes for each cache that the build runs at full speed, from the best."""
+    found: dict[tuple[str, ...], Changes] = {}
+    for pair in _CACHES:
+        changes: Changes = {
+            flag: name for flag, name in zip(CACHE_FLAGS, pair, strict=True) if brief.is_free(flag) and name != "f16"
+        }
+        attention = attention_of(scenario, config.with_flags(changes), bool(scenario.machine.gpus))
+        k, v = attention.names
+        native = scenario.machine.backend == "vulkan" or (k == v and attention.k.cuda == "paired")
+        harmless = quality_of(scenario.model, attention.names).loss < _RUINED
+        if native and not attention.problem and (not changes or (attention.flash and harmless)):
+            found.setdefault(attention.names, changes)
+    # Beside one given type, the same type for the other half has a kernel in every build.
+    given = next((name for flag in CACHE_FLAGS if (name := config.get(flag)) in CACHE_TYPES), None)
+    twin: Changes = {flag: given for flag in CACHE_FLAGS if brief.is_free(flag)}
+    usable = not attention_of(scenario, config.with_flags(twin), True).problem
+    return list(found.values()) or [twin if usable else {}]
+
+
+def ubatches(scenario: Scenario, config: Config, brief: Brief) -> dict[int, Changes]:
+    """Return the changes for each micro-batch that the turn's prompt fills and that holds an image or an embedding."""
+    if not brief.is_free("ubatch-size") or config.embeds:
+        return {}
+    read, batches = brief.turn.within(brief.tokens).read, brief.is_free("batch-size")
+    most = brief.tokens if batches else config.integer("batch-size", BATCH)
+    least = UBATCH if scenario.projector else 0
+    sizes = [size for size in UBATCHES if size >= least and (size <= UBATCH or (size / 2 < read and size <= most))]
+    return {size: ubatch_flags(size, batches) for size in sizes}
+
+
+def ubatch_flags(size: int, with_batch: bool = True) -> Changes:
+    """Return the changes for a micro-batch, and for a batch that holds it. A default is left unstated."""
+    batch: Changes = {"batch-size": size if size > BATCH else None} if with_batch else {}
+    return {"ubatch-size": None if size == UBATCH else size, **batch}
+
+
+def drafting(scenario: Scenario, config: Config, brief: Brief) -> Changes:
+    """Return the changes that turn on drafting by the model's MTP blocks or by the brief's head, or none."""
+    if scenario.draft or config.embeds or not brief.is_free("spec-type"):
+        return {}
+    head = None if scenario.model.has_mtp else brief.head
+    method = head.layout.draft_method if head else "mtp" if scenario.model.has_mtp else None
+    engine = scenario.engine
+    known = engine.has(features.INFERRED_DRAFTS if head else features.MTP)  # by then builds took every kind of head
+    if not method or not (f"draft-{method}" in engine.spec_types if engine.spec_types else known):
+        return {}
+    length: Changes = {"spec-draft-n-max": 3} if brief.is_free("spec-draft-n-max") else {}
+    return {"spec-type": f"draft-{method}", **length, **(head.flags if head else {})}
+
+
+def draft_lengths(scenario: Scenario, config: Config) -> list[Changes]:
+    """Return the lengths to weigh for a head that drafts token by token. Other methods keep their own."""
+    by_token = drafting_of(scenario, config).method in ("mtp", "eagle3")
+    return [{"spec-draft-n-max": length} for length in DRAFT_LENGTHS if by_token]
+
+
+def draft_caches(scenario: Scenario, config: Config) -> list[Changes]:
+    """Return the types of a draft's cache, from the best. They cost no quality, since the model checks every draft."""
+    method, engine = drafting_of(scenario, config).method, scenario.engine
+    own_types = scenario.draft.rules.kv_blocks != 0 if scenario.draft else engine.has(features.DRAFT_CACHE_TYPES)
+    if not method or not own_types or not all(map(engine.accepts, DRAFT_CACHE_FLAGS)):
+        return []
+    return [dict.fromkeys(DRAFT_CACHE_FLAGS, name) for name in (None, "q8_0", "q4_0")]
+
+
+def can_move_ffn(scenario: Scenario) -> bool:
+    """Return whether -ncffn can leave a dense model's attention on the cards."""
+    engine = scenario.engine
+    offered = engine.accepts("n-cpu-ffn") if engine.flags else engine.has(features.N_CPU_FFN)
+    return offered and bool(scenario.machine.gpus) and not scenario.model.is_moe
+
+
+def wasteful_flags(config: Config) -> list[tuple[str, str, Changes]]:
+    """Return the given flags that take memory and bring no speed: each as it is typed, why, and how to drop it."""
+    given = {"--swa-full": config.enabled("swa-full"), "-fa off": config.get("flash-attn") == "off"}
+    return [row for row in _WASTEFUL if given[row[0]]]

@@ -1,0 +1,332 @@
+"""The search behind a plan: for one file and one cache, the cards and settings that make a turn shortest.
+
+Every setting takes memory from the weights, so each trial is placed anew. The search seeds each line-up of cards with
+and without drafting, and climbs one setting at a time from the seeds that are near the best. It keeps every gain,
+however small, and only at the end gives up the flags that gain little, so that its errors do not add up.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from llamadial.config import groups
+from llamadial.config.config import Config, Value
+from llamadial.fit.memory.pinning import pinning_flags, room_to_pin
+from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver import offers
+from llamadial.fit.solver.brief import CACHE_FLAGS, DRAFT_CACHE_FLAGS, LOADING_FLAGS, UBATCH, Brief
+from llamadial.fit.solver.cards import Cards, line_ups, open_cards, seconds_alone, tensor_groups
+from llamadial.fit.solver.offers import Changes
+from llamadial.fit.solver.placement import (
+    Candidate,
+    Strategy,
+    best_placement,
+    cards_of,
+    device_list,
+    layer_counts_of,
+    room_of,
+    split_flag,
+    tried,
+)
+from llamadial.fit.solver.point import Point, point_of
+
+WORTH_A_FLAG = 1.02  # a setting leaves llama.cpp's default only for this gain
+_SAME = 1.005  # llama.cpp's own order of the cards is kept when another gains less
+_PROMISING = 1.25  # a seed that takes longer than this, against the best so far, is not climbed from
+_LEVEL = 1.03  # a walk goes on over a loss of less than this, since placements move by whole blocks
+_SEED_UBATCH = 4096  # with weights in RAM, which cross to the card once for each micro-batch
+_FIXED_MIB = 1024  # roughly what a card holds beside its layers
+_WEAK_CARD = 200  # GB/s, below which the CPU alone may be faster
+
+
+def _no_pause() -> None:
+    pass
+
+
+class Search:
+    """Of one file. `config` is from `briefed`. `pause` is called between placements, and may raise to stop.
+
+    Without `ffn`, a dense model leaves the cards only by whole layers.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        config: Config,
+        brief: Brief,
+        pause: Callable[[], object] = _no_pause,
+        ffn: bool = True,
+    ) -> None:
+        self._scenario, self._brief, self._pause = scenario, brief, pause
+        self._config = config.without(groups.PLACEMENT & brief.open_flags).with_flags({"fit": "off"})
+        self.model, self._open = scenario.model, brief.open_flags
+        self._ffn = ffn and offers.can_move_ffn(scenario) and brief.is_free("n-cpu-ffn")
+        self._ubatches = offers.ubatches(scenario, config, brief)
+        self._drafting = offers.drafting(scenario, config, brief)
+        self._pins = brief.is_free(*LOADING_FLAGS, *groups.LOAD_SWITCHES)
+        self._points: dict[tuple[Config, Strategy], Point] = {}
+        self._latest: dict[str, Config] = {}  # for each value of -dev, the placement from which the next one starts
+
+    def caches(self) -> list[Changes]:
+        return offers.caches(self._scenario, self._config, self._brief)
+
+    def fastest(self, cache: Mapping[str, Value]) -> Point:
+        """Return the fastest point with this cache or, when nothing fits, the lightest. `finished` tidies it."""
+        config = self._config.with_flags(cache)
+        if not self._chooses_cards:
+            return self._climbed(config)
+        best: Point | None = None
+        for line_up in line_ups(self._scenario, self._seconds) if self._seconds else [[self._cards]]:
+            best = self._walk_cards(config, line_up, best)
+        assert best
+        for cards in tensor_groups(self._scenario, self._seconds) if "split-mode" in self._open else ():
+            if self._room(cards) > self._scenario.model.size_bytes / 2**20 / 2:
+                best = _better(best, self._climbed(self._on(config, cards, "tensor"), best))
+        if all((self._scenario.machine.gpus[card].bandwidth or _WEAK_CARD) < _WEAK_CARD for card in self._cards):
+            best = _better(best, self._climbed(self._on(config, ()), best))
+        return best
+
+    def alike(self, point: Point, cache: Mapping[str, Value]) -> Point:
+        """Return this file at the settings that suit another, or at lighter ones if those keep it on the cards."""
+        settings = self._settings(point.config).without(self._open.intersection(CACHE_FLAGS)).with_flags(cache)
+        found = self._placed(settings, replace(point.strategy, ffn=self._ffn), point.config)
+        if found.is_whole or not (found.is_nearly_whole or "split-mode" in settings.flags):
+            return found
+        return _better(found, self._placed(self._config.with_flags(cache), found.strategy))
+
+    def holds_whole(self, cache: Mapping[str, Value]) -> bool:
+        """Return whether the cards hold every layer with this cache, at the lightest settings."""
+        config = self._config.with_flags({**cache, **next(iter(self._ubatches.values()), {})})
+        if self._scenario.model.size_bytes / 2**20 / 2 > self._room(self._cards):
+            return False
+        whole = config.without(groups.PLACEMENT - {"tensor-split"})
+        found = best_placement(
+            self._scenario, whole, {*self._brief.locked, *groups.PLACEMENT - {"tensor-split"}}, quick=True
+        )
+        return bool(self._cards) and found.estimate.verdict == "fits"
+
+    def finished(self, point: Point) -> Point:
+        """Return the point with its placement searched exactly, and without the flags that gain next to nothing."""
+        best = point
+        for changes in self._simplifications(point) if point.fits else ():
+            simpler = self._varied(point, changes)
+            point = point if best.beats(simpler, WORTH_A_FLAG) or simpler.uses_ram > point.uses_ram else simpler
+        settings = self._settings(point.config)
+        point = _better(self._placed(settings, point.strategy, point.config, quick=False), point)
+        point = self._in_usual_order(point)
+        if self._pins and not point.config.flags.keys().isdisjoint(LOADING_FLAGS):
+            mapped, pinned = (
+                self._priced(point, flags) for flags in (point.config.without(LOADING_FLAGS), point.config)
+            )
+            point = pinned if pinned.beats(mapped) and best.beats(mapped, WORTH_A_FLAG) else mapped
+        return point
+
+    def had_room(self, cache_types: tuple[str, str]) -> bool:
+        """Return whether all that was tried with this cache was whole on the cards, so that a smaller gains nothing."""
+        return all(point.is_whole for point in self._points.values() if point.estimate.cache_types == cache_types)
+
+    def lightest(self, like: Point) -> Point:
+        """Return the settings of a point that did not fit, placed at this search's context."""
+        chosen = like.config.only(self._open - groups.PLACEMENT - {*LOADING_FLAGS}).flags
+        return self._placed(self._config.with_flags(chosen), like.strategy)
+
+    @cached_property
+    def _cards(self) -> Cards:
+        named = cards_of(self._scenario, self._config) if "device" in self._config.flags else ()
+        return named or open_cards(self._scenario, self._config.without({"device"}))
+
+    @cached_property
+    def _seconds(self) -> dict[int, float]:
+        several = len(self._cards) > 1
+        return seconds_alone(self._scenario, self._config, self._cards, self._brief.turn) if several else {}
+
+    @property
+    def _chooses_cards(self) -> bool:
+        config = self._config
+        rules = config.get("override-tensor") if not self._brief.is_free("override-tensor") else ""
+        names_cards = "device" in config.flags or any(not rule.endswith("=CPU") for rule in rules.split(",") if rule)
+        by_layers = config.get("split-mode", "layer") == "layer"
+        return bool(self._cards) and "device" in self._open and by_layers and not names_cards
+
+    def _room(self, cards: Iterable[int]) -> float:
+        return sum(room_of(self._scenario, card) for card in cards)
+
+    def _on(self, config: Config, cards: Cards, mode: str = "") -> Config:
+        config = config.with_flags({"split-mode": mode} if mode else {})
+        usual = cards == cards_of(self._scenario, config)
+        return config.with_flags({"device": None if usual else device_list(self._scenario, config, cards)})
+
+    def _walk_cards(self, config: Config, line_up: list[Cards], best: Point | None) -> Point:
+        """Start from the fewest cards that may hold the model, and take more or fewer for as long as that pays."""
+        first = len(line_up) - 1
+        if first:
+            alone = tried(self._scenario, self._on(config.without(groups.PLACEMENT), line_up[0])).estimate
+            need = sum(use.weights_mib + use.cache_mib for use in alone.gpus)
+            first = next((n for n, cards in enumerate(line_up) if self._room(cards) - _FIXED_MIB * n > need), first)
+        start = self._climbed(self._on(config, line_up[first]), best)
+        best = _better(best or start, start)
+        for further in line_up[first + 1 :], line_up[:first][::-1]:
+            previous = start
+            for cards in further:
+                point = self._climbed(self._on(config, cards), best)
+                best = _better(best, point)
+                if previous.beats(point, _LEVEL):
+                    break
+                previous = point
+        return best
+
+    def _climbed(self, config: Config, rival: Point | None = None) -> Point:
+        """Return the fastest point on the cards of `config`, or only a rough one if it is far behind `rival`."""
+        seeds = [self._seed(config)]
+        if self._drafting and seeds[0].fits:
+            seeds.append(self._seed(config.with_flags(self._drafting)))
+        best = _best(seeds)
+        for seed in sorted(seeds, key=lambda seed: seed.seconds):
+            behind = _better(rival or best, best).beats(seed, _PROMISING)
+            if not behind or (not seed.is_whole and seed.is_nearly_whole):
+                best = _better(best, self._climb(seed))
+        return best
+
+    def _seed(self, config: Config) -> Point:
+        times = [self._seconds[card] for card in cards_of(self._scenario, config) if card in self._seconds]
+        alike = len(times) > 1 and max(times) < _PROMISING * min(times)
+        point = self._placed(config, Strategy(self._ffn, alike, self._seconds))
+        large = max((size for size in self._ubatches if size <= _SEED_UBATCH), default=UBATCH)
+        if point.fits and point.uses_ram and large > UBATCH:
+            return _better(point, self._varied(point, self._ubatches[large]))
+        return point
+
+    def _climb(self, point: Point) -> Point:
+        point = self._walk_ubatches(point)
+        for _ in range(2):
+            start = point
+            for moves in self._draft_lengths, self._draft_caches, self._orders:
+                point = _best([point, *(self._varied(point, changes) for changes in moves(point))])
+            for strategy in self._strategies(point):
+                point = _better(point, self._placed(self._settings(point.config), strategy, point.config))
+            if point is start:
+                break
+            settled, point = point, self._walk_ubatches(point)
+            if point is settled:
+                break
+        return point
+
+    def _walk_ubatches(self, start: Point) -> Point:
+        best, now = start, start.config.integer("ubatch-size", UBATCH)
+        larger, smaller = [n for n in self._ubatches if n > now], [n for n in self._ubatches if n < now][::-1]
+        for sizes in larger if start.fits else [], smaller:
+            point = start
+            for size in sizes:
+                if size < now and best is not start and best.config.integer("ubatch-size", UBATCH) > now:
+                    break
+                if size < UBATCH and point.is_whole:
+                    break
+                point = self._varied(point, self._ubatches[size])
+                best = _better(best, point)
+                may_return = size < now and not point.is_whole and point.is_nearly_whole
+                if best.beats(point, _LEVEL) and not may_return:
+                    break
+        return best
+
+    def _draft_lengths(self, point: Point) -> list[Changes]:
+        return offers.draft_lengths(point.scenario, point.config) if "spec-draft-n-max" in self._open else []
+
+    def _draft_caches(self, point: Point) -> list[Changes]:
+        """A smaller cache is worth trying only while something is in RAM, or a larger micro-batch has no room."""
+        cramped = not point.is_whole or not self.had_room(point.estimate.cache_types)
+        free = self._brief.is_free(*DRAFT_CACHE_FLAGS)
+        return offers.draft_caches(point.scenario, point.config) if free and cramped else []
+
+    def _orders(self, point: Point) -> Iterator[Changes]:
+        """Yield the order with the first card last, where it drafts and has the output layer."""
+        cards = cards_of(self._scenario, point.config)
+        if self._chooses_cards and len(cards) > 1 and "split-mode" not in point.config.only(self._open).flags:
+            yield {"device": self._on(point.config.without({"device"}), (*cards[1:], cards[0])).flags.get("device")}
+
+    def _strategies(self, point: Point) -> Iterator[Strategy]:
+        strategy = point.strategy
+        if self._ffn and not point.is_whole:
+            yield replace(strategy, ffn=not strategy.ffn)
+        if point.is_whole and "tensor-split" in point.config.flags and self._brief.is_free("tensor-split"):
+            yield replace(strategy, balanced=not strategy.balanced)
+
+    def _simplifications(self, point: Point) -> Iterator[Changes]:
+        """Yield the changes that take each setting back towards llama.cpp's default."""
+        flags = point.config.flags
+        if "spec-type" in flags and self._drafting:
+            yield dict.fromkeys({*self._drafting, *self._open.intersection(DRAFT_CACHE_FLAGS)})
+        if self._brief.is_free(*DRAFT_CACHE_FLAGS) and DRAFT_CACHE_FLAGS[0] in flags:
+            yield from offers.draft_caches(point.scenario, point.config)[1::-1]
+        now = point.config.integer("ubatch-size", UBATCH)
+        between = [size for size in self._ubatches if UBATCH <= size < now or now < size <= UBATCH]
+        yield from (self._ubatches[size] for size in reversed(between))
+
+    def _in_usual_order(self, point: Point) -> Point:
+        """Drop a -dev that only reorders the cards, unless that costs time."""
+        cards, usual = cards_of(self._scenario, point.config), cards_of(self._scenario, self._config)
+        used = tuple(card for card, count in zip(cards, layer_counts_of(point.estimate, cards), strict=True) if count)
+        if not self._chooses_cards or "split-mode" in point.config.only(self._open).flags:
+            wanted = cards
+        else:
+            wanted = used or cards
+        tidy = tuple(card for card in usual if card in wanted) if set(wanted) <= set(usual) else wanted
+        if not self._chooses_cards or tidy == cards:
+            return point
+        settings = self._on(self._settings(point.config).without({"device"}), tidy)
+        other = self._placed(settings, point.strategy, point.config, quick=False)
+        return point if point.beats(other, _SAME) else other
+
+    def _varied(self, point: Point, changes: Mapping[str, Value]) -> Point:
+        return self._placed(self._settings(point.config).with_flags(changes), point.strategy, point.config)
+
+    def _settings(self, config: Config) -> Config:
+        """Return a point's flags without those that `_placed` adds."""
+        added = self._open.intersection({*groups.PLACEMENT, *(LOADING_FLAGS if self._pins else ())})
+        return config.without(added)
+
+    def _placed(self, config: Config, strategy: Strategy, like: Config | None = None, quick: bool = True) -> Point:
+        if quick and (known := self._points.get((config, strategy))):
+            return known
+        self._pause()
+        scenario, head = self._scenario, self._brief.head
+        if head and self._drafting.keys() >= head.flags.keys() and "spec-type" in config.flags and self._drafting:
+            scenario = replace(scenario, draft=head.layout)
+        if "split-mode" in self._open and config.get("split-mode") == "tensor":
+            found = _by_tensor(scenario, config, self._brief)
+        else:
+            like = like or self._latest.get(config.get("device"))
+            found = best_placement(scenario, config, self._brief.locked, strategy, like, quick)
+            self._latest[config.get("device")] = found.config
+        if self._pins and room_to_pin(scenario, found.estimate):
+            found = found._replace(config=found.config.with_flags(pinning_flags(scenario.engine)))
+        point = self._points[config, strategy] = point_of(scenario, found, self._brief.turn, strategy)
+        return point
+
+    def _priced(self, point: Point, config: Config) -> Point:
+        return point_of(point.scenario, tried(point.scenario, config), self._brief.turn, point.strategy)
+
+
+def _by_tensor(scenario: Scenario, config: Config, brief: Brief) -> Candidate:
+    """Return the whole model cut across the cards: evenly, or else by the room that each has."""
+    whole: Changes = {"n-gpu-layers": scenario.model.n_blocks + 1} if brief.is_free("n-gpu-layers") else {}
+    even = tried(scenario, config.with_flags(whole))
+    cards = cards_of(scenario, config)
+    spares = [even.estimate.gpu_spare_mib[card] - scenario.margin_mib for card in cards]
+    if even.estimate.verdict in ("fits", "invalid") or sum(spares) < 0:
+        return even
+    layers = sum(use.weights_mib + use.cache_mib for use in even.estimate.gpus)
+    shares = [max(round(100 * (1 / len(cards) + (spare - sum(spares) / len(cards)) / layers)), 1) for spare in spares]
+    uneven = tried(scenario, even.config.with_flags(split_flag(shares)))
+    return uneven if uneven.least_spare_mib > even.least_spare_mib else even
+
+
+def _better(point: Point, other: Point) -> Point:
+    """Return the first unless the other beats it."""
+    return other if other.beats(point) else point
+
+
+def _best(points: list[Point]) -> Point:
+    best, *others = points
+    for other in others:
+        best = _better(best, other)
+    return best
