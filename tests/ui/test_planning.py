@@ -65,12 +65,24 @@ def test_the_split_follows_a_slider_as_far_as_its_track_says(page, workspace):
     cards = gpu_named("RTX 3090", 24576), gpu_named("RTX 3060", 12288)
     tuner.pretend_to_be(replace(tuner.machine, gpus=cards))
     tuner.edit({"tensor-split": "41,0", "parallel": 1, "n-cpu-moe": None})
+    tuner.lock("split", False)
     slider.setValue(stop := page.dials.contexts.nearest(262144))
     assert slider.verdicts[stop] == tuner.launch.estimate.verdict == "fits"
     tuner.undo()
     tuner.lock("split", True)
     slider.setValue(stop)
     assert slider.verdicts[stop] == tuner.launch.estimate.verdict == "over"
+
+
+def test_a_typed_split_is_the_users_own(page, workspace):
+    tuner, slider = workspace.tuner, page.dials.context.slider
+    tuner.pretend_to_be(replace(tuner.machine, gpus=(gpu_named("RTX 4060 Ti", 16380),) * 2))
+    tuner.edit({"tensor-split": "9,1", "parallel": 1, "n-cpu-moe": None})
+    assert slider.verdicts[slider.value()] == tuner.launch.estimate.verdict == "over"
+    slider.setValue(slider.value() + 1)
+    assert tuner.config.get("tensor-split") == "9,1"
+    tuner.edit({"tensor-split": None})
+    assert tuner.resplits
 
 
 def test_room_is_left_for_a_preset_that_does_not_run(qtbot, page, workspace, skeleton):

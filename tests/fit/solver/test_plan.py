@@ -128,7 +128,7 @@ def test_fastest_takes_no_far_worse_quant_for_a_little_time():
 
 
 def test_best_quality_needs_no_download_where_a_larger_cache_does_as_well():
-    options = options_of("RTX 3090", "Gemma-4-31B", "Q4_K_M", "chat", 147456)
+    options = options_of("RTX 3090", "Gemma-4-31B", "Q4_K_M", "chat", 81920)
     first, finest = options["Recommended"], options["Best quality"]
     assert (finest.scenario.model, finest.estimate.cache_types) == (first.scenario.model, ("f16", "f16"))
     assert finest.quality.mid < first.quality.mid

@@ -15,9 +15,10 @@ from llamadial.fit.solver.placement import cards_of, device_list, is_usable, roo
 from llamadial.fit.solver.point import point_of
 from llamadial.fit.solver.split import FASTER
 from llamadial.fit.speed.turn import Turn
+from llamadial.hardware.machine import Gpu
 
 Cards = tuple[int, ...]
-_LIKE = 1.15  # cards within this ratio of speeds may work on one layer together
+_LIKE = 1.15  # cards of one generation within this ratio of bandwidths may work on one layer together
 _STRONG_INTEGRATED = 150  # GB/s from which an integrated GPU is worth using beside a card, as on Strix Halo
 _ROOMIER_MIB = 1024
 
@@ -62,10 +63,16 @@ def tensor_groups(scenario: Scenario, seconds: Mapping[int, float]) -> Iterator[
         return
     waiting = [card for card in ranked(scenario, seconds) if not machine.gpus[card].endpoint]
     while waiting and scenario.model.rules.tensor_split:
-        like = [card for card in waiting if seconds[card] < _LIKE * seconds[waiting[0]]]
+        like = [card for card in waiting if _are_alike(machine.gpus[card], machine.gpus[waiting[0]])]
         roomiest = sorted(like, key=lambda card: -room_of(scenario, card))
         yield from (tuple(roomiest[:count]) for count in range(2, len(like) + 1))
-        waiting = waiting[len(like) :]
+        waiting = [card for card in waiting if card not in like]
+
+
+def _are_alike(gpu: Gpu, other: Gpu) -> bool:
+    if not (gpu.bandwidth and other.bandwidth):
+        return gpu.name == other.name
+    return gpu.generation == other.generation and 1 / _LIKE < gpu.bandwidth / other.bandwidth < _LIKE
 
 
 def _leads_better(scenario: Scenario, card: int, faster: int) -> bool:
