@@ -107,7 +107,7 @@ async def _described() -> list[dict[str, Any]]:
             "name": status.named.name,
             "default": index == 0,
             "path": status.named.path,
-            "env": status.named.env,
+            "env": status.shown_env,
             "version": status.version,
             "fork": status.fork,
             "source": status.installed and status.installed.source,

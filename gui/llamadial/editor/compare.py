@@ -10,7 +10,6 @@ from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.launch.assessment import assess
 from llamadial.app.presets.library import draft_of, hardware_of
 from llamadial.base.events import Event
-from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.editor.document import Document
 from llamadial.errors import UserError
@@ -20,7 +19,6 @@ from llamadial.zoo.diff import settings_of
 from llamadial.zoo.format.preset import Measurement, Preset
 
 MOST_PINS = 4
-_NO_BEARING_ON_SPEED = groups.ADDRESS | groups.CREDENTIALS | {"alias", "verbosity", "sleep-idle-seconds"}
 
 
 @dataclass(frozen=True)
@@ -103,12 +101,12 @@ def differences(pins: Sequence[Pin]) -> dict[str, list[str | None]]:
 
 def _measurements(pin: Pin, launch: Launch) -> list[Measurement]:
     """From the latest benchmark of these flags on these cards, or else from the preset, if it was measured on them."""
-    machine, flags = launch.scenario.machine, launch.config.without(_NO_BEARING_ON_SPEED)
+    machine = launch.scenario.machine
     if machine.hypothetical:
         return []
     cards = hardware_of(machine).gpus
     for result in kept_results():
-        if result.hardware.gpus == cards and result.config.without(_NO_BEARING_ON_SPEED) == flags:
+        if result.hardware.gpus == cards and result.is_of(launch.config):
             return result.measurements()
     preset = pin.preset
     if preset is None or preset.local is None:  # what a stranger measured was not measured here

@@ -24,6 +24,7 @@ from llamadial.editor.last_state import LAST_STATE, LastState
 from llamadial.editor.tuner import Tuner
 from llamadial.editor.wishes import wishes_for
 from llamadial.errors import UserError
+from llamadial.fit.compat.access import with_key_if_needed
 from llamadial.fit.findings import Fix
 from llamadial.fit.neighbour import Neighbour
 from llamadial.hardware.monitor import Monitor
@@ -102,7 +103,8 @@ class Controller:
         """Start tuning another model, given `{"model": path}` or `{"hf-repo": spec}`."""
         config, first = await asyncio.to_thread(opened, Config().with_flags(flags), ask_hub)
         wishes = wishes_for(first, self.tuner)
-        await self.tuner.load(starting_config(first, self.tuner.config).with_flags(config.flags), ask_hub=ask_hub)
+        config = starting_config(first, self.tuner.config).with_flags(config.flags)
+        await self.tuner.load(with_key_if_needed(config, self.computer.engine), ask_hub=ask_hub)
         self.opened.emit()
         await self.tuner.start_fitted(*wishes)
         if first.where == "disk":

@@ -65,6 +65,9 @@ ONE_LATENT_CACHE_TYPE = Feature(10212, _GUESS)  # latent attention refuses diffe
 POOLING_NEEDS_EVEN_SLOTS = Feature(10900, _GUESS, forks_without=(IK,))  # a fault, seen as a crash during the load
 TURBO_CACHE = Feature(None, "the TurboQuant fork's help", forks_with=(TURBOQUANT,))
 
+# Access
+CORS_ORIGINS = Feature(10010, f"#25655; its build is {_GUESS}", forks_without=tuple(FORKS))
+
 # Drafting
 MTP = Feature(9222, "in the help of build 9222; earlier ones may have it", forks_without=tuple(FORKS))
 SHORT_DRAFTS = Feature(9300, _GUESS, forks_without=(IK,))  # --spec-draft-n-max defaults to 3, not 16

@@ -11,15 +11,16 @@ from urllib.parse import urlsplit
 import platformdirs
 import psutil
 
-from llamadial.base.files import is_file, read_text
+from llamadial.base.files import is_file
+from llamadial.config.address import Address
 from llamadial.config.config import Config
-from llamadial.config.groups import DEFAULT_HOST, DEFAULT_PORT, REPOS
+from llamadial.config.groups import REPOS
 from llamadial.config.paths import inputs_of
 from llamadial.errors import UserError
 from llamadial.fit.findings import Finding, Fix
-from llamadial.server.api.client import is_loopback
+from llamadial.server.api.client import is_local
 from llamadial.server.api.snapshots import make_folder
-from llamadial.server.process.child import environment, ignored_variables
+from llamadial.server.process.child import ignored_variables
 
 
 def obstacle(config: Config) -> Finding | None:
@@ -33,10 +34,11 @@ def obstacle(config: Config) -> Finding | None:
         make_folder(config)
     except UserError as error:
         return Finding("missing-file", "error", str(error))
-    host, port = config.get("host", DEFAULT_HOST).split(",")[0], config.integer("port", DEFAULT_PORT)
+    address = Address.of(config)
+    host, port = address.hosts[0], address.port
     if not 0 <= port <= 65535:
         return Finding("bad-value", "error", f"{port} is not a port. Choose one from 1 to 65535.")
-    if port == 0 or host.endswith(".sock") or config.enabled("reuse-port") or _is_free(host, port):
+    if not address.fixed_port or config.enabled("reuse-port") or _is_free(host, port):
         return None
     owner = "another program, or is reserved"
     with contextlib.suppress(psutil.Error):
@@ -60,7 +62,7 @@ def _is_free(host: str, port: int) -> bool:
 def process_at(url: str) -> int | None:
     """The process that serves a loopback address, if the system tells."""
     port = urlsplit(url).port
-    return _listener_on(port) if port and is_loopback(url) else None
+    return _listener_on(port) if port and is_local(url) else None
 
 
 def _listener_on(port: int) -> int | None:
@@ -69,16 +71,6 @@ def _listener_on(port: int) -> int | None:
     except (psutil.Error, OSError):
         return None
     return next((one.pid for one in sockets if one.status == psutil.CONN_LISTEN and one.laddr[1:] == (port,)), None)
-
-
-def api_key_of(config: Config) -> str | None:
-    """A key that a server with this configuration accepts."""
-    env = environment(config.env)
-    keys = (config.get("api-key") or env.get("LLAMA_API_KEY", "")).split(",")
-    if file := config.get("api-key-file") or env.get("LLAMA_ARG_API_KEY_FILE"):
-        with contextlib.suppress(UserError):
-            keys += (line for line in read_text(Path(file)).splitlines() if not line.startswith("#"))
-    return next((key for key in keys if key), None)
 
 
 def influences(reads_ini: bool) -> Iterator[Finding]:

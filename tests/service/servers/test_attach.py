@@ -3,10 +3,11 @@ import asyncio
 import pytest
 
 from llamadial.app.launch import prepare_router
+from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.result import Shape
-from llamadial.server.api.client import address_of, parse_address
+from llamadial.server.api.client import parse_address
 from llamadial.server.process.child import Child
 from llamadial.service.servers import observer
 from tests.support.serving import LOGS, asynchronous, eventually, ids, launch_of, serving, stand_in
@@ -40,7 +41,7 @@ def test_what_is_no_address(typed):
 
 def test_our_own_address_follows_the_flags():
     flags = {"host": "::,0.0.0.0", "port": "81", "api-prefix": "/llm/", "ssl-key-file": "k", "ssl-cert-file": "c"}
-    assert address_of(Config(flags)) == "https://[::1]:81/llm"
+    assert Address.of(Config(flags)).url == "https://[::1]:81/llm"
 
 
 @asynchronous

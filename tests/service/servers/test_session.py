@@ -35,7 +35,7 @@ async def test_a_launch_shows_its_shape_learns_the_overhead_and_frees_the_card(s
         assert psutil.Process(session.pid).cmdline() == launch.argv
         assert session.facts.shape == launch.estimate.shape
         assert session.facts.shape.n_ctx_slot == 4096
-        assert ids(session.findings) == ["context-divided"]
+        assert ids(session.findings) == ["context-divided", "open-to-web-pages"]
         logged, estimated = session.facts.gpus()["Vulkan0"], launch.estimate.gpus[0]
         assert (logged.weights_mib, logged.cache_mib) == pytest.approx(
             (estimated.weights_mib, estimated.cache_mib), abs=0.1

@@ -1,6 +1,7 @@
 """Benchmark results, each kept with the configuration, build and hardware that gave it."""
 
 import asyncio
+import contextlib
 import logging
 import time
 from collections.abc import Callable, Sequence
@@ -10,13 +11,16 @@ import msgspec
 
 from llamadial.app.host.calibration.speeds import Calibration, forget_calibration, keep_calibration
 from llamadial.base.stored import StoredFile
+from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Run, Spread
 from llamadial.zoo.format.preset import Hardware, Measurement
+from llamadial.zoo.store.private import STARS, masked
 
 log = logging.getLogger(__name__)
 KEPT = 500
+_NO_BEARING_ON_SPEED = groups.ADDRESS | groups.CREDENTIALS | {"alias", "verbosity", "sleep-idle-seconds"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Result(msgspec.Struct, frozen=True):
     id: str
     time: float  # `time.time()`
     title: str
-    flags: dict[str, str] = {}  # empty for a server that we did not start
+    flags: dict[str, str] = {}  # with stars for keys; empty for a server that we did not start
     env: dict[str, str] = {}
     build: str | None = None
     hardware: Hardware = Hardware()
@@ -47,6 +51,17 @@ class Result(msgspec.Struct, frozen=True):
     @property
     def config(self) -> Config:
         return Config(self.flags, self.env)
+
+    @property
+    def reusable(self) -> Config:
+        """The configuration to launch again. Its keys were not kept, so its address is left out with them."""
+        env = {name: value for name, value in self.env.items() if STARS not in value}
+        starred = {name for name, value in self.flags.items() if STARS in value}
+        return Config(self.flags, env).without(starred | groups.ADDRESS if starred else ())
+
+    def is_of(self, launched: Config) -> bool:
+        """Whether it measured these flags, apart from those that have no bearing on speed."""
+        return self.config.without(_NO_BEARING_ON_SPEED) == masked(launched).without(_NO_BEARING_ON_SPEED)
 
     @property
     def when(self) -> str:
@@ -101,8 +116,17 @@ _RESULTS = StoredFile("benchmarks.json", _Results)
 
 
 def kept_results() -> list[Result]:
-    """The latest first."""
-    return _RESULTS.load().results
+    """Return the results, the latest first. Keys that an earlier release stored are removed from the file."""
+    results = _RESULTS.load().results
+    if (cleaned := list(map(_without_keys, results))) != results:
+        with contextlib.suppress(UserError), _RESULTS.edit() as kept:
+            kept.results = list(map(_without_keys, kept.results))
+    return cleaned
+
+
+def _without_keys(result: Result) -> Result:
+    config = masked(result.config)
+    return msgspec.structs.replace(result, flags=dict(config.flags), env=dict(config.env))
 
 
 def keep_result(result: Result, calibration: Calibration | None = None) -> None:
@@ -110,7 +134,7 @@ def keep_result(result: Result, calibration: Calibration | None = None) -> None:
         keep_calibration(calibration)
     with _RESULTS.edit() as kept:
         others = (other for other in kept.results if other.id != result.id)
-        kept.results = sorted([result, *others], key=lambda one: -one.time)[:KEPT]
+        kept.results = sorted(map(_without_keys, [result, *others]), key=lambda one: -one.time)[:KEPT]
 
 
 def forget_result(result: Result) -> Calibration | None:
@@ -122,7 +146,7 @@ def forget_result(result: Result) -> Calibration | None:
 
 def measurements_of(launched: Config, running_vram_mib: Sequence[float | None] = ()) -> list[Measurement]:
     """For a preset: from the latest benchmark of exactly this launch, or else what it holds on each card as it runs."""
-    if benchmark := next((result for result in kept_results() if result.config == launched), None):
+    if benchmark := next((result for result in kept_results() if result.is_of(launched)), None):
         return benchmark.measurements()
     held = tuple(round(mib) for mib in running_vram_mib if mib is not None)
     known = any(held) and len(held) == len(running_vram_mib)

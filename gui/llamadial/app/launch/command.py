@@ -8,9 +8,11 @@ from llamadial.app.host.settings import SETTINGS
 from llamadial.app.host.workers.known import look_up
 from llamadial.app.host.workers.machine import real_endpoints, with_workers
 from llamadial.app.launch.scenario import absent_head, scenario_for
+from llamadial.config.address import Address
 from llamadial.config.argv import command_text, to_args
 from llamadial.config.config import Config, Value
 from llamadial.fit import features
+from llamadial.fit.compat.access import for_local_pages
 from llamadial.fit.compat.pin import addressed, pinned
 from llamadial.fit.compat.translate import refused, translated
 from llamadial.fit.engine import Engine
@@ -22,6 +24,7 @@ from llamadial.fit.scenario import Scenario
 from llamadial.hardware.machine import Machine
 from llamadial.models.layout import Layout
 from llamadial.server.builds.probe import Build
+from llamadial.server.keys import keys_in_variables
 from llamadial.zoo.store.private import masked
 
 
@@ -59,8 +62,9 @@ class Command:
 
     @property
     def text(self) -> str:
-        """To paste into a shell."""
-        return command_text(self.argv, self.env)
+        """The command to paste into a shell. Keys go in variables, which other users cannot read."""
+        private = Command(keys_in_variables(self.config, self.build), self.build)
+        return command_text(private.argv, private.env)
 
     @property
     def shown(self) -> str:
@@ -70,7 +74,7 @@ class Command:
     @property
     def port(self) -> int | None:
         """None where the system chooses it, or a socket file is used."""
-        return _port_of(self.config)
+        return Address.of(self.config).fixed_port
 
 
 @dataclass(frozen=True)
@@ -115,20 +119,20 @@ def assemble(config: Config, target: Target, model: Layout | None = None) -> Lau
 def prepare(scenario: Scenario, config: Config, build: Build | None, sleep_after: int | None = None) -> Launch:
     """The part of `assemble` that reads nothing. `sleep_after` is the setting of that name, in seconds."""
     stated = _on_its_own_port(pinned(scenario, _with_variables(config, build)), scenario.neighbours)
-    spoken = _spoken_to(scenario.engine, stated, sleep_after)
-    priced = refused(estimate(scenario, stated), spoken, scenario.engine)
-    return Launch(spoken, build, scenario, priced, config, sleep_after)
+    final = _for_build(scenario.engine, stated, sleep_after)
+    priced = refused(estimate(scenario, stated), final, scenario.engine)
+    return Launch(final, build, scenario, priced, config, sleep_after)
 
 
 def unpriced(config: Config, target: Target) -> Command:
     """For a model whose header cannot be read: only the address and the end of fitting can be stated. Blocks."""
     stated = pinned(None, _with_variables(config, target.build))
-    return Command(_spoken_to(target.engine, stated, SETTINGS.load().sleep_after_seconds), target.build)
+    return Command(_for_build(target.engine, stated, SETTINGS.load().sleep_after_seconds), target.build)
 
 
 def prepare_router(config: Config, build: Build) -> Command:
     """A router has no model, and so no estimate. Its flags override those of every model that it serves."""
-    return Command(_spoken_to(build.engine, addressed(_with_variables(config, build)), None), build)
+    return Command(_for_build(build.engine, addressed(_with_variables(config, build)), None), build)
 
 
 def _with_variables(config: Config, build: Build | None) -> Config:
@@ -136,17 +140,14 @@ def _with_variables(config: Config, build: Build | None) -> Config:
     return (config.with_env({**build.env, **config.env}) if build and build.env else config).effective()
 
 
-def _port_of(config: Config) -> int | None:
-    port = config.get("port")
-    return int(port) or None if port.isdecimal() and not config.get("host").endswith(".sock") else None
-
-
 def _on_its_own_port(config: Config, neighbours: Sequence[Neighbour]) -> Config:
-    port = _port_of(config)
+    port = Address.of(config).fixed_port
     return config.with_flags({"port": free_port(port, neighbours)}) if port and neighbours else config
 
 
-def _spoken_to(engine: Engine, config: Config, sleep_after: int | None) -> Config:
+def _for_build(engine: Engine, config: Config, sleep_after: int | None) -> Config:
+    """Add Llamadial's defaults, and spell the flags as this build does."""
+    config = for_local_pages(config, engine)
     if engine.has(features.QUIET_LOG) and not config.flags.keys() & {"verbosity", "verbose", "log-disable"}:
         config = config.with_flags({"verbosity": 4})
     if sleep_after and "sleep-idle-seconds" not in config.flags and engine.accepts("sleep-idle-seconds"):

@@ -14,6 +14,7 @@ from llamadial.app.host.models.quants import localized, variant_in
 from llamadial.app.launch import Launch, Target, assemble, unpriced
 from llamadial.base.files import is_file, locked, read_bytes, write_atomic
 from llamadial.config import groups
+from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
 from llamadial.config.paths import inputs_of, with_paths
@@ -21,9 +22,8 @@ from llamadial.config.quoting import NOT_UNICODE
 from llamadial.errors import UserError
 from llamadial.models.caches import repo_folder_of
 from llamadial.models.gguf import shard_paths
-from llamadial.server.api.client import address_of
 from llamadial.server.builds.probe import unprobed_command
-from llamadial.server.preflight import api_key_of
+from llamadial.server.keys import api_key_of
 from llamadial.zoo.exporters import FORMATS, Subject, models_ini
 from llamadial.zoo.format.identity import base_name
 from llamadial.zoo.importers.folders import is_absolute
@@ -84,7 +84,7 @@ def export(form: str, name: str, config: Config, target: Target, binary: str = "
     if form == "compose":
         subject = replace(subject, config=with_paths(subject.config, _behind_links))
     elif form in _CLIENTS:
-        subject = replace(subject, address=address_of(subject.config), api_key=api_key_of(subject.config))
+        subject = replace(subject, address=Address.of(subject.config).url, api_key=api_key_of(subject.config))
         if not subject.api_key and (file := config.get("api-key-file")):
             warnings.append(f"No key could be read from {file}, so the client's key needs filling in.")
     if form not in ("bash", "systemd", *_CLIENTS):

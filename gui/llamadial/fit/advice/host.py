@@ -1,11 +1,12 @@
 """Advice on RAM, threads and the network."""
 
-import ipaddress
 from dataclasses import replace
 
 from llamadial.base.units import MIB, size_text
+from llamadial.config.address import Address, is_wildcard
 from llamadial.config.config import Config, Value
 from llamadial.config.groups import DEFAULT_HOST
+from llamadial.fit.compat import access
 from llamadial.fit.findings import Finding, Fix, Severity
 from llamadial.fit.memory.estimator import main_context
 from llamadial.fit.memory.host_growth import growth
@@ -62,20 +63,17 @@ def too_many_threads(scenario: Scenario, config: Config, estimate: Estimate) -> 
 
 
 def open_to_the_network(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    exposed = [host for host in config.get("host", "localhost").split(",") if not _is_local(host.strip())]
-    if not exposed or config.get("api-key") or config.get("api-key-file"):
+    exposed = Address.of(config).exposed
+    if not exposed or access.has_key(config):
         return None
-    where = "all interfaces" if exposed[0] in ("", "0.0.0.0", "::", "[::]") else exposed[0][:80]
+    where = "all interfaces" if is_wildcard(exposed[0]) else exposed[0][:80]
     message = f"The server listens on {where} with no API key, so anyone who can reach this machine can use it."
     return Finding("open-to-network", "warning", message, Fix("Listen only here", {"host": DEFAULT_HOST}))
 
 
-def _is_local(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host.lower() == "localhost" or host.endswith(".sock")
+def open_to_web_pages(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+    return access.open_to_web_pages(config, scenario.engine)
 
 
 MEMORY_RULES = (growing,)
-SETTING_RULES = cache_beyond_ram, too_many_threads, open_to_the_network  # these need no estimate
+SETTING_RULES = cache_beyond_ram, too_many_threads, open_to_the_network, open_to_web_pages  # these need no estimate

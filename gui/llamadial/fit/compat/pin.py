@@ -1,7 +1,7 @@
 """States the choices that llama-server would otherwise make for itself, so that what is shown is what runs."""
 
+from llamadial.config.address import Address
 from llamadial.config.config import Config, Value
-from llamadial.config.groups import DEFAULT_HOST, DEFAULT_PORT
 from llamadial.errors import UserError
 from llamadial.fit.memory.devices import given_shares, uncounted_workers
 from llamadial.fit.memory.estimator import main_context
@@ -20,8 +20,9 @@ def pinned(scenario: Scenario | None, config: Config) -> Config:
 
 
 def addressed(config: Config) -> Config:
-    given = config.effective()
-    return config.with_flags({"host": given.get("host", DEFAULT_HOST), "port": given.get("port") or DEFAULT_PORT})
+    """State the host and the port. An IPv6 address loses its brackets, with which llama-server cannot bind it."""
+    address = Address.of(config.effective())
+    return config.with_flags({"host": ",".join(address.hosts), "port": address.port})
 
 
 def _placement(scenario: Scenario, config: Config) -> dict[str, Value]:

@@ -2,14 +2,12 @@
 
 import asyncio
 import importlib
-import ipaddress
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from llamadial.config.config import Config
-from llamadial.config.groups import DEFAULT_PORT
+from llamadial.config.address import is_loopback, url_host
 from llamadial.errors import UserError
 
 if TYPE_CHECKING:
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
 
 PATIENCE = 5.0  # seconds
 CUT_SHORT = "The server stopped in the middle of a reply."
-_WILDCARDS = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 _PASTED_ENDS = ("/v1/chat/completions", "/v1/models", "/health", "/props", "/v1")
 
 
@@ -37,15 +34,6 @@ class Rejected(UserError):
         self.status = status
 
 
-def address_of(config: Config, port: int | None = None) -> str:
-    """Where this machine reaches a server that runs with these flags."""
-    host = config.get("host").split(",")[0].strip()
-    host = "localhost" if host.endswith(".sock") else _WILDCARDS.get(host, host)
-    scheme = "https" if config.get("ssl-key-file") and config.get("ssl-cert-file") else "http"
-    host = f"[{host}]" if ":" in host else host
-    return f"{scheme}://{host}:{port or config.integer('port', DEFAULT_PORT)}{config.get('api-prefix').rstrip('/')}"
-
-
 def parse_address(text: str) -> str:
     """The base address, from `8080`, `host:8080` or a URL as clients are given it."""
     typed = text.strip()
@@ -57,17 +45,13 @@ def parse_address(text: str) -> str:
         host = None
     if not host or parts.scheme not in ("http", "https") or any(letter.isspace() for letter in typed):
         raise UserError(f"“{text[:80]}” is not an address. Write it like 127.0.0.1:8080.")
-    host, path = _WILDCARDS.get(host, host), parts.path.rstrip("/")
+    path = parts.path.rstrip("/")
     path = next((path.removesuffix(end) for end in _PASTED_ENDS if path.endswith(end)), path)
-    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{f':{port}' if port else ''}{path}"
+    return f"{parts.scheme}://{url_host(host)}{f':{port}' if port else ''}{path}"
 
 
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def is_local(url: str) -> bool:
+    return is_loopback(urlsplit(url).hostname or "")
 
 
 @dataclass
@@ -89,7 +73,7 @@ class Client:
 
             for module in "httpcore", "anyio._backends._asyncio":
                 importlib.import_module(module)
-            verify = url.startswith("https") and not ours and not is_loopback(url)
+            verify = url.startswith("https") and not ours and not is_local(url)
             # The server closes idle connections, and a request that meets that moment would fail.
             limits = httpx.Limits(max_keepalive_connections=0)
             transport = httpx.AsyncHTTPTransport(verify=verify, uds=socket, limits=limits)

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from llamadial.app.host.machine import this_machine
 from llamadial.app.launch.scenario import scenario_for
+from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.scenario import Scenario
 from llamadial.server import preflight
 from llamadial.server.api import router
-from llamadial.server.api.client import Client, address_of
+from llamadial.server.api.client import Client
 from llamadial.server.command_line import flags_of
 from llamadial.server.facts import Facts
 from llamadial.service.servers.session import Session
@@ -51,5 +52,6 @@ async def active_model_of(session: Session, model: str | None = None) -> ActiveM
         with contextlib.suppress(UserError):
             scenario = await asyncio.to_thread(scenario_for, config, machine, build.engine)
     title = chosen.config.get("tags") or chosen.id
-    pid = await asyncio.to_thread(preflight.process_at, address_of(chosen.config)) if session.telemetry.pid else None
+    url = Address.of(chosen.config).url
+    pid = await asyncio.to_thread(preflight.process_at, url) if session.telemetry.pid else None
     return ActiveModel(title, client, facts.children.get(chosen.id, facts), config, chosen.id, scenario, pid)

@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 
 from llamadial.app.launch import Launch
+from llamadial.config.address import Address
 from llamadial.server.api.chat import Chat
-from llamadial.server.api.client import address_of
-from llamadial.server.preflight import api_key_of
+from llamadial.server.keys import api_key_of
 from llamadial.service.servers.active_model import ActiveModel
 from llamadial.zoo.exporters.clients import Connection
 from llamadial.zoo.exporters.subject import Subject
@@ -28,7 +28,7 @@ def planned_connection(launch: Launch, title: str) -> Connection:
     """Blocks."""
     config, context = launch.config, launch.estimate.shape.n_ctx_slot
     subject = Subject(title, config, slot_context=context, vision=launch.scenario.projector is not None)
-    return Connection.of(replace(subject, address=address_of(config), api_key=api_key_of(config)))
+    return Connection.of(replace(subject, address=Address.of(config).url, api_key=api_key_of(config)))
 
 
 def without_key(connection: Connection) -> Connection:

@@ -8,6 +8,7 @@ from itertools import starmap
 from llamadial.app.host.models.sample import config_of_file
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.presets import library
+from llamadial.config.address import Address
 from llamadial.errors import UserError
 from llamadial.fit.neighbour import Neighbour, card_needs
 from llamadial.hardware.machine import Machine
@@ -15,7 +16,6 @@ from llamadial.hardware.monitor import Monitor
 from llamadial.models.names import is_gguf
 from llamadial.models.quants import family_of
 from llamadial.server import preflight
-from llamadial.server.api.client import address_of
 from llamadial.server.command_line import flags_of
 from llamadial.service.servers import orphans
 from llamadial.service.servers.routing import Routing
@@ -79,7 +79,7 @@ def _process_of(title: str, launch: Launch) -> int | None:
     for started in orphans.RECORDS.load().servers:
         if started.title == title and started.server.find():
             return started.server.pid
-    pid, model = preflight.process_at(address_of(launch.config)), launch.config.get("model")
+    pid, model = preflight.process_at(Address.of(launch.config).url), launch.config.get("model")
     return pid if model and flags_of(pid).get("model") == model else None
 
 

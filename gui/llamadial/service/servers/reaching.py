@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import psutil
 
+from llamadial.config.address import Address
 from llamadial.config.argv import parse
-from llamadial.server.api.client import address_of
-from llamadial.server.preflight import api_key_of
+from llamadial.server.keys import api_key_of
 from llamadial.service.servers import orphans
 
 
@@ -17,6 +17,7 @@ def running_servers() -> Iterator[tuple[str, str, str | None]]:
         with contextlib.suppress(psutil.Error):
             if process := started.server.find():
                 config = parse(process.cmdline()[1:]).config
+                config = config.with_env(process.environ())
                 ports = (one.laddr[1] for one in process.net_connections("tcp") if one.status == psutil.CONN_LISTEN)
                 if port := next(ports, None):
-                    yield started.title, address_of(config, port), api_key_of(config)
+                    yield started.title, Address.of(config.with_flags({"port": port})).url, api_key_of(config)

@@ -1,25 +1,29 @@
 """One server that the app runs or looks at, from its launch to its end."""
 
 import asyncio
-import re
 import sys
 import time
 from collections.abc import Coroutine
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from llamadial.app.host.builds.discovery import NO_BUILD
 from llamadial.app.host.machine import relist_unwatched
 from llamadial.app.host.settings import SETTINGS
 from llamadial.app.launch import Command, Launch
+from llamadial.config.address import Address
 from llamadial.errors import UserError
 from llamadial.fit import features
+from llamadial.fit.compat.access import open_to_web_pages
 from llamadial.fit.findings import Finding
 from llamadial.hardware.monitor import Monitor
 from llamadial.server import preflight
-from llamadial.server.api.client import Client, address_of
+from llamadial.server.api.client import Client
 from llamadial.server.builds.probe import Build
 from llamadial.server.dry_run import DRY_RUN_MIB, dry_runs_only_if
+from llamadial.server.keys import api_key_of, keys_hidden
 from llamadial.server.process.child import GRACE_SECONDS, Child
 from llamadial.server.rpc.client import stop_client
 from llamadial.service.servers import attach, orphans
@@ -148,10 +152,13 @@ class Session(Status):
         if obstacle := await asyncio.to_thread(preflight.obstacle, command.config) or await worker_obstacle(command):
             return obstacle
         telemetry.notes += preflight.influences(build.engine.has(features.READS_CONFIG_INI))
+        if not await asyncio.to_thread(api_key_of, command.config):
+            telemetry.unguarded = open_to_web_pages(command.config, build.engine)
         await relist_unwatched(self.monitor, build)
         await telemetry.read_machine()
         try:
-            child = await Child.start(command.argv, command.env, self._heard)
+            private = replace(command, config=await asyncio.to_thread(keys_hidden, command.config, build))
+            child = await Child.start(private.argv, private.env, self._heard)
         except UserError as error:
             return Finding("cannot-start", "error", str(error))
         try:
@@ -191,13 +198,13 @@ class Session(Status):
         await asyncio.Event().wait()
 
     async def _connect(self, command: Command) -> Client:
-        config, port = command.config, None
-        socket = config.get("host") if config.get("host").endswith(".sock") else None
-        if config.get("port") == "0" and not socket:  # the system chooses, and the log tells
+        address = Address.of(command.config)
+        if not (address.port or address.socket_file):  # the system chooses, and the log tells
             await self.until(lambda: self.facts.address)
-            port = int(match[1]) if (match := re.search(r":([0-9]+)/?$", self.facts.address or "")) else None
-        self.url = address_of(config, port)
-        return await Client.open(self.url, await asyncio.to_thread(preflight.api_key_of, config), socket, ours=True)
+            address = replace(address, port=urlsplit(self.facts.address or "").port or 0)
+        self.url = address.url
+        key = await asyncio.to_thread(api_key_of, command.config)
+        return await Client.open(self.url, key, address.socket_file, ours=True)
 
     def _heard(self, lines: list[str]) -> None:
         before = self.facts.address

@@ -44,6 +44,7 @@ class Telemetry:
         self.speeds: deque[float | None] = deque(maxlen=HISTORY)  # decode tokens a second, one for each sample
         self.overheads: dict[int, float] = {}  # measured in this run, by card
         self.notes: list[Finding] = []  # found by the session
+        self.unguarded: Finding | None = None  # listed last, since it explains no failure
         self.findings: list[Finding] = []
         self.ready_since: float | None = None
         self._monitor = monitor
@@ -128,6 +129,7 @@ class Telemetry:
             found = [finding for finding in found if finding.id != "no-gpu"]
         if "vram-spill" in (finding.id for finding in found):
             found = [finding for finding in found if finding.id != "vram-full"]
+        found += filter(None, [None if failure else self.unguarded])
         self.findings = [await self._with_fix(finding) for finding in found]
 
     def cause_of(self, status: int) -> Finding:

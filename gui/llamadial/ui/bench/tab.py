@@ -127,7 +127,7 @@ class BenchTab(QWidget):
 
     async def _open(self) -> None:
         if result := self.history.current():
-            await self._workspace.app.open(result.config, result.title)
+            await self._workspace.app.open(result.reusable, result.title)
 
     async def _delete(self) -> None:
         async def undo(result: Result) -> None:

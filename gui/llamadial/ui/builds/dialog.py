@@ -160,7 +160,7 @@ class BuildsDialog(Dialog):
         self.stop.setVisible(busy)
         if status:
             self.details.setText(
-                status.problem or "   ".join([status.named.path, *map("=".join, status.named.env.items())])
+                status.problem or "   ".join([status.named.path, *map("=".join, status.shown_env.items())])
             )
             self.use.setEnabled(not self._is_default(status))
             self.upgrade.setEnabled(status.installed is not None)

@@ -16,6 +16,7 @@ from llamadial.zoo.trust import Held, screen
 
 _SECRET = re.compile(r"(?i)((^|[_-])(pass|pwd|pat|credential|auth|bearer)|key|token|secret|passw(or)?d)s?($|[_-])")
 _LOGIN = re.compile(r"(?<=\w:)[^\s/:@]++(?=@)|(?<=\?)[\w-]++=\S*")  # a password before a host, or an address's query
+STARS = "***"
 _Kept = dict[str, tuple[str, str]]
 
 
@@ -32,7 +33,7 @@ def masked(config: Config) -> Config:
 
     def hidden(values: Mapping[str, str]) -> dict[str, str]:
         return {
-            name: "***" if is_secret(name) else value if _is_tuning(name) else _LOGIN.sub("***", value)
+            name: STARS if is_secret(name) else value if _is_tuning(name) else _LOGIN.sub(STARS, value)
             for name, value in values.items()
         }
 

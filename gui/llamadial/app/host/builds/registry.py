@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,8 +19,10 @@ from llamadial.app.host.builds.installed import INSTALLS, Installed, link_instal
 from llamadial.app.host.builds.installed import installed as installed
 from llamadial.app.host.settings import SETTINGS, NamedBuild
 from llamadial.base.files import reason
+from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import Build, Device, probe
+from llamadial.zoo.store.private import masked
 
 _FOUND = ("PATH", "LLAMADIAL_SERVER")  # the names of builds that are not in the settings
 
@@ -40,6 +42,11 @@ class BuildEntry:
     def version(self) -> str | None:
         """As it was installed, since conda-forge's builds do not know their own number."""
         return self.installed.current.version if self.installed else self.build.version if self.build else None
+
+    @property
+    def shown_env(self) -> Mapping[str, str]:
+        """Its variables, with stars for keys."""
+        return masked(Config(env=self.named.env)).env
 
     @property
     def previous_version(self) -> str | None:

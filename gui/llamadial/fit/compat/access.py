@@ -1,0 +1,52 @@
+"""Keeps web pages out of a server. By default llama-server answers any page that its user visits."""
+
+import secrets
+from functools import cache
+
+from llamadial.config.address import Address
+from llamadial.config.config import Config
+from llamadial.fit import features
+from llamadial.fit.engine import Engine
+from llamadial.fit.findings import Finding, Fix
+
+LOCAL_ORIGINS = "localhost"  # llama.cpp's word for any page that this PC serves
+
+
+def can_limit_origins(engine: Engine) -> bool:
+    return engine.accepts("cors-origins") if engine.flags else engine.has(features.CORS_ORIGINS)
+
+
+def has_key(config: Config) -> bool:
+    given = config.effective()
+    return bool(given.get("api-key") or given.get("api-key-file"))
+
+
+def for_local_pages(config: Config, engine: Engine) -> Config:
+    """Admit only this PC's own pages, unless the flags name other origins or the build cannot."""
+    if "cors-origins" in config.flags or not can_limit_origins(engine):
+        return config
+    return config.with_flags({"cors-origins": LOCAL_ORIGINS})
+
+
+def with_key_if_needed(config: Config, engine: Engine) -> Config:
+    """Give a configuration that Llamadial makes an API key, where nothing else would keep web pages out."""
+    return config if can_limit_origins(engine) or has_key(config) else config.with_flags({"api-key": new_key()})
+
+
+def open_to_web_pages(config: Config, engine: Engine) -> Finding | None:
+    limited = can_limit_origins(engine)
+    if has_key(config) or Address.of(config).socket_file or (limited and config.get("cors-origins") != "*"):
+        return None
+    why = "--cors-origins admits every origin" if limited else "This build has no --cors-origins"
+    message = f"{why}, so any web page that you visit can use the model. An API key keeps them out."
+    return Finding("open-to-web-pages", "warning", message, Fix("Add an API key", {"api-key": _offered_key()}))
+
+
+def new_key() -> str:
+    return f"sk-{secrets.token_hex(16)}"
+
+
+@cache
+def _offered_key() -> str:
+    """Return the same key each time, so that the finding does not seem new whenever it is worked out."""
+    return new_key()
