@@ -10,7 +10,7 @@ from llamadial.app.advise.preview import Outlook, local_outlook, remote_outlook
 from llamadial.app.host.settings import SETTINGS
 from llamadial.base.units import MIB, size_text
 from llamadial.cli.machine_options import add_machine_options, target_from
-from llamadial.cli.output import print_json
+from llamadial.cli.output import print_json, table_lines
 from llamadial.cli.progress import shown_job
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
@@ -144,8 +144,7 @@ def _print(args: argparse.Namespace, fields: object, lines: Sequence[Sequence[st
     if args.json:
         print_json(fields)
         return
-    widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-    print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines) or empty)
+    print("\n".join(table_lines(lines)) or empty)
 
 
 def _machine_and_engine(args: argparse.Namespace) -> tuple[Machine, Engine]:

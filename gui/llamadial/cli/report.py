@@ -6,6 +6,7 @@ from typing import Any
 from llamadial.app.launch import Launch
 from llamadial.app.launch.assessment import Assessment
 from llamadial.base.units import rate_text, size_text
+from llamadial.cli.output import table_lines
 from llamadial.config.argv import to_args
 from llamadial.fit.result import HOST, GpuUse, HostUse
 from llamadial.fit.speed import Speed
@@ -80,8 +81,7 @@ def _table(assessment: Assessment) -> list[str]:
         place: ["-" if (mib := sizes.get(f"{name}_mib")) is None else f"{mib:,.0f}" for name in columns]
         for place, sizes in places.items()
     }
-    width = max(map(len, rows))
-    return [place.ljust(width) + "".join(cell.rjust(11) for cell in cells) for place, cells in rows.items()]
+    return table_lines([[place, *cells] for place, cells in rows.items()], right=range(1, len(columns) + 1))
 
 
 def _facts(assessment: Assessment) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from llamadial.cli.output import table_lines
 from llamadial.config.config import Config
 from llamadial.fit.findings import Finding
 from llamadial.server.diagnose.from_log import fix_text
@@ -61,10 +62,11 @@ def print_findings(findings: Sequence[Finding]) -> None:
 def _print_shape(facts: Facts, config: Config | None) -> None:
     rows = compare(config, facts)
     if any(row.effective is not None for row in rows):
+        table = []
         for row in rows:
-            why = f"  asked for {value_text(row.asked)}. {row.why}." if row.differs else ""
-            print(f"{row.title:<26}{row.key:<13}{value_text(row.effective):>10}{why}")
-        print()
+            why = f"asked for {value_text(row.asked)}. {row.why}." if row.differs else ""
+            table.append([row.title, row.key, value_text(row.effective), why])
+        print(*table_lines(table, right={2}), "", sep="\n")
 
 
 def _print_buffers(facts: Facts) -> None:
@@ -72,11 +74,9 @@ def _print_buffers(facts: Facts) -> None:
         return
     rows = {facts.card_text(device): [getattr(use, part) for part in _PARTS] for device, use in facts.gpus().items()}
     rows["RAM"] = [host.weights_mib, host.cache_mib, host.compute_mib, 0, 0]
-    width = max(map(len, rows))
-    print(f"{'MiB':<{width}}" + "".join(f"{part.removesuffix('_mib'):>11}" for part in (*_PARTS, "total")))
-    for name, sizes in rows.items():
-        print(f"{name:<{width}}" + "".join(f"{mib:>11,.0f}" for mib in (*sizes, sum(sizes))))
-    print()
+    header = ["MiB", *(part.removesuffix("_mib") for part in _PARTS), "total"]
+    table = [[name, *(f"{mib:,.0f}" for mib in (*sizes, sum(sizes)))] for name, sizes in rows.items()]
+    print(*table_lines([header, *table], right=range(1, len(header))), "", sep="\n")
 
 
 def _print_speed(facts: Facts) -> None:

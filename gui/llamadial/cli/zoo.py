@@ -18,7 +18,7 @@ from llamadial.app.presets.rating import Judge, Purpose, Rating, other_engines
 from llamadial.base.files import write_atomic
 from llamadial.cli import zoo_sources
 from llamadial.cli.machine_options import add_machine_options, target_from
-from llamadial.cli.output import check_output, print_json
+from llamadial.cli.output import check_output, print_json, table_lines
 from llamadial.errors import UserError
 from llamadial.fit.speed.turn import seconds_text
 from llamadial.service import renaming
@@ -97,15 +97,14 @@ def _list(args: Args) -> None:
     if args.json:
         print_json({"presets": [_as_json(rating) for rating in ratings]})
         return
-    width = max((len(rating.preset.name) for rating in ratings), default=0)
-    origins = max((len(rating.entry.origin) for rating in ratings), default=0)
+    rows = []
     for rating in ratings:
         verdict = ("~" if rating.caveat and rating.verdict else "") + (rating.verdict or "unknown")
         needs = ", ".join([*rating.missing, *filter(None, [rating.missing_fork])])
         turn = seconds_text(rating.seconds[wanted.use]) if wanted.use in rating.seconds else ""
-        line = f"{verdict:8} {turn:>8}  {rating.preset.name:{width}}  {rating.entry.origin:{origins}}"
-        line += f"  needs {needs}" if needs else ""
-        print(wording.printable(line.rstrip()))
+        rows.append([verdict, turn, rating.preset.name, rating.entry.origin, f"needs {needs}" if needs else ""])
+    for line in table_lines(rows, right={1}):
+        print(wording.printable(line))
 
 
 def _show(args: Args) -> None:
