@@ -261,7 +261,8 @@ parts:
     mm.2.bias: projection
 
 # Publishers' own quants, inferred from reported sizes and type counts. A tensor takes the quant, or the type, of the
-# first pattern that its name matches. Where a file's size is known, its experts or matrices are then adjusted to it.
+# first pattern that its name matches, and the last is ".". Where a file's size is known, its experts or matrices are
+# then adjusted to it.
 mixes:
   usual:
     UD-Q4_K_XL: {"attn_|ssm_": Q5_K_M, ".": Q4_K_M}

@@ -1,9 +1,15 @@
 import pytest
+from msgspec.structs import replace
 
+from llamadial.app.host.models.quants import all_variants, variant_in
 from llamadial.errors import UserError
+from llamadial.fit.estimate import estimate
+from llamadial.fit.speed.traffic import active_size
+from llamadial.hardware.machine import Gpu
 from llamadial.models.catalogue import entries, match
 from llamadial.models.layout import load_layout
 from llamadial.models.quants import USUAL_QUANTS
+from tests.support.scenarios import flags, scenario_of
 
 # As reported in public llama.cpp logs: tensors, billions of parameters, and one file's GiB.
 REPORTED = [
@@ -23,6 +29,8 @@ REPORTED = [
     ("GLM-4.7-Flash", 844, 29.94, "BF16", 55.79),
     ("Llama-3.1-8B", 292, 8.03, "Q4_0", 4.33),
 ]
+# Files whose every type is known, so that the shapes alone must give their published size.
+PLAIN = ("Q8_0", "MXFP4")
 
 
 @pytest.mark.parametrize(("name", "tensors", "billions", "quant", "gib"), REPORTED)
@@ -45,6 +53,40 @@ def test_every_entry_is_approximate_and_found_by_its_name_and_repository():
         assert entry.layout().approximate
         assert match(entry.name) is entry
         assert match(f"{entry.repo}/{entry.file_name()}") is entry
+
+
+@pytest.mark.parametrize("entry", [entry for entry in entries() if entry.repo], ids=lambda entry: entry.name)
+def test_a_row_is_as_large_as_its_published_files_and_can_be_priced(entry):
+    assert entry.default_quant in entry.quants
+    assert entry.least_build
+    for quant, size in entry.quants.items():
+        assert entry.layout(quant).size_bytes == pytest.approx(size, rel=0.005)
+    unadjusted = replace(entry, files={})
+    for quant in entry.quants.keys() & PLAIN:
+        assert unadjusted.layout(quant).size_bytes == pytest.approx(entry.quants[quant], rel=0.025)
+    assert unadjusted.layout().size_bytes == pytest.approx(entry.quants[entry.default_quant], rel=0.11)
+    priced = estimate(scenario_of(Gpu("Card", 400_000), model=entry.name), flags("-c 8192 -np 1 -ngl 999"))
+    assert priced.verdict == "fits"
+
+
+def test_inkling_caches_each_pass_and_its_buffer_grows_with_context_times_micro_batch():
+    """As published: 26.07B parameters, 32 KiB a token, and 240 MiB for the windows of 40 sliding passes."""
+    scenario = scenario_of(Gpu("Card", 80_000), model="Inkling-2-Mini")
+
+    def card(context, ubatch):
+        return estimate(scenario, flags(f"-c {context} -ub {ubatch} -np 1 -ngl 99")).gpus[0]
+
+    assert round(scenario.model.n_params / 1e9, 2) == 26.07
+    assert card(32768, 512).cache_mib == 1024 + 240
+    assert card(65536, 256).compute_mib == pytest.approx(card(32768, 512).compute_mib, rel=0.02)
+    assert card(89600, 1024).compute_mib > 16 * 1024
+    assert active_size(scenario.model)[0] == pytest.approx(3.99e9, rel=0.05)
+
+
+def test_only_published_quants_are_offered_where_the_repository_lacks_the_usual_ones():
+    first = variant_in(flags("-hf ggml-org/Inkling-2-Mini-GGUF:IQ4_NL"))
+    (variants,) = all_variants(first)
+    assert [variant.layout for variant in variants] == list(map(match("Inkling-2-Mini").layout, ("IQ4_NL", "Q8_0")))
 
 
 def test_sizes_follow_the_quant():
@@ -72,6 +114,8 @@ def test_the_projector_has_the_published_size():
         (r"C:\models\qwen3_5_9b-q8_0.gguf", "Qwen3.5-9B"),
         ("Qwen3.6-40B-FF6core-Deck-Eleanor-H-Uncen-NEO-MAX-MTP-Q8_0.gguf", "Qwen3.6-40B"),
         ("GLM-4.7-Flash-REAP-23B-A3B-Q4_K_M.gguf", None),
+        ("unsloth/DeepSeek-V4-Flash-0731-GGUF:UD-IQ2_M", "DeepSeek-V4-Flash-0731"),
+        ("NVIDIA-Nemotron-3.5-Lightning-30B-A3B-Q4_0.gguf", "Nemotron-3.5-Lightning-30B-A3B"),
         ("Qwen3.5-27B-A3B", None),
         ("Llama-3.1-70B", None),
         ("", None),

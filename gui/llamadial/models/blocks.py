@@ -1,8 +1,9 @@
 """What each block of a model holds and caches, worked out from its header."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from llamadial.errors import UserError
@@ -68,8 +69,14 @@ def is_expert(tensor: Tensor) -> bool:
 
 
 def block_index(tensor: Tensor) -> int | None:
-    match = _IN_BLOCK.match(tensor.name)
-    return int(match[1]) if match else None
+    return _place_of(tensor.name)[0]
+
+
+@lru_cache(maxsize=2**14)
+def _place_of(name: str) -> tuple[int | None, str]:
+    """Return the block that a tensor's name puts it in, and the rest of the name."""
+    match = _IN_BLOCK.match(name)
+    return (int(match[1]), match[2]) if match else (None, name)
 
 
 def rules_for(keys: Keys) -> Architecture:
@@ -86,12 +93,29 @@ def blocks_of(keys: Keys, tensors: Iterable[Tensor]) -> tuple[Block, ...]:
     count = keys.number("block_count")
     if count > MAX_BLOCKS:
         raise keys.damaged(f"it claims {count:,} blocks, and the limit is {MAX_BLOCKS:,}")
+    rules, state_size = rules_for(keys), _state_size(keys)
+    return tuple(_block(keys, rules, index, own, state_size) for index, own in enumerate(_grouped(tensors, count)))
+
+
+def retyped_blocks(blocks: Sequence[Block], tensors: Iterable[Tensor]) -> tuple[Block, ...]:
+    """Return the blocks with the same tensors in other types, which is quicker than reading the header again."""
+    return tuple(
+        replace(block, tensors=own, size=_size(own.values()), expert_size=_size(filter(is_expert, own.values())))
+        for block, own in zip(blocks, _grouped(tensors, len(blocks)), strict=True)
+    )
+
+
+def _grouped(tensors: Iterable[Tensor], count: int) -> list[dict[str, Tensor]]:
     grouped: list[dict[str, Tensor]] = [{} for _ in range(count)]
     for tensor in tensors:
-        if (match := _IN_BLOCK.match(tensor.name)) and int(match[1]) < count:
-            grouped[int(match[1])][match[2]] = tensor
-    rules, state_size = rules_for(keys), _state_size(keys)
-    return tuple(_block(keys, rules, index, own, state_size) for index, own in enumerate(grouped))
+        index, rest = _place_of(tensor.name)
+        if index is not None and index < count:
+            grouped[index][rest] = tensor
+    return grouped
+
+
+def _size(tensors: Iterable[Tensor]) -> int:
+    return sum(tensor.size for tensor in tensors)
 
 
 def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tensor], state_size: int) -> Block:
@@ -112,8 +136,8 @@ def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tenso
     sparse = attends and _is_sparse(keys, rules, index, window)
     return Block(
         tensors=tensors,
-        size=sum(tensor.size for tensor in tensors.values()),
-        expert_size=sum(tensor.size for tensor in tensors.values() if is_expert(tensor)),
+        size=_size(tensors.values()),
+        expert_size=_size(filter(is_expert, tensors.values())),
         heads=heads if attends else 0,
         kv_heads=kv_heads if attends else 0,
         key_length=key_length,

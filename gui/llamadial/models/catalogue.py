@@ -1,7 +1,7 @@
 """The models that can be priced before a download: the bundled ones, and those that subscribed sources add."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +15,7 @@ from llamadial.models.families import Family, Name, Size, family_named, header_o
 from llamadial.models.header_cache import Stamp, stamp_of
 from llamadial.models.layout import Layout, layout_of
 from llamadial.models.names import name_words
-from llamadial.models.requantize import mixed_tensors, resized_tensors
+from llamadial.models.requantize import mixed_tensors
 from llamadial.models.scores import Report, bundled_reports
 
 _APPROXIMATE = ("This model is from the catalogue, not from a file; a download may differ by a few percent.",)
@@ -88,6 +88,10 @@ class Additions(msgspec.Struct):
 
     models: list[KnownModel] = []
     reports: list[Report] = []
+
+    @property
+    def n_scores(self) -> int:
+        return sum(len(scores) for report in self.reports for scores in report.scores.values())
 
 
 class _Added(msgspec.Struct):
@@ -167,10 +171,8 @@ def _family(entry: KnownModel) -> Family:
 @lru_cache(maxsize=512)
 def _quantized(entry: KnownModel, quant: str) -> Layout:
     whole = _unquantized(entry)
-    tensors = mixed_tensors(whole, mix_of(_family(entry), quant))
-    if published := entry.quants.get(quant):
-        tensors = resized_tensors(tensors, published)
-    return replace(whole, name=f"{entry.name}-{quant}", quant=quant, tensors=tensors)
+    tensors = mixed_tensors(whole, mix_of(_family(entry), quant), entry.quants.get(quant))
+    return whole.retyped(f"{entry.name}-{quant}", quant, tensors)
 
 
 @lru_cache(maxsize=128)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -12,7 +12,7 @@ from llamadial.base.files import reason
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
 from llamadial.models.architectures import ARCHITECTURES, Architecture
-from llamadial.models.blocks import Block, Keys, blocks_of, rules_for
+from llamadial.models.blocks import Block, Keys, blocks_of, retyped_blocks, rules_for
 from llamadial.models.gguf import MAX_TENSORS, Header, shard_paths
 from llamadial.models.header_cache import kept_header
 from llamadial.models.quants import quant_by_content, quant_of, stem_of
@@ -117,6 +117,12 @@ class Layout:
     @property
     def is_projector(self) -> bool:
         return self.architecture == "clip"
+
+    def retyped(self, name: str, quant: str, tensors: tuple[Tensor, ...], *approximate: str) -> "Layout":
+        """Return the layout with the same tensors in other types, and with further reasons why it is approximate."""
+        other = replace(self, name=name, quant=quant, tensors=tensors, approximate=(*self.approximate, *approximate))
+        vars(other).update(blocks=retyped_blocks(self.blocks, tensors), n_params=self.n_params)
+        return other
 
 
 def kept_with_layout(function: Callable[Concatenate[Layout, P], T]) -> Callable[Concatenate[Layout, P], T]:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from llamadial.models.gguf import SHARD
 from llamadial.models.quants import family_of, quant_of, stem_of
@@ -85,6 +86,7 @@ def name_words(text: str) -> list[str]:
     return re.findall(r"[a-z]+|[0-9]+", text.lower())
 
 
+@lru_cache(maxsize=4096)
 def model_key(name: str) -> str:
     """Return what the names of one model's files, repositories and scores have in common, such as `gemma 4 31 b`."""
     return " ".join(word for word in name_words(family_of(name.rpartition("/")[2])) if word not in _PACKAGING)

@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from llamadial.errors import UserError
 from llamadial.models.blocks import block_index, is_expert
-from llamadial.models.layout import Layout
+from llamadial.models.layout import Layout, kept_with_layout
 from llamadial.models.quants import RECIPES, QuantRecipe, family_of, nearest_quant
 from llamadial.models.tensors import TYPES, Tensor
 
@@ -21,9 +21,21 @@ _SAME_AS = {"output.": "output", "attn_qkv": "attn_v", "attn_kv_b": "attn_v"}
 _NARROW = {"q2_k": "q4_0", "q3_k": "q4_0", "q4_k": "q5_0", "q5_k": "q5_1", "q6_k": "q8_0"}
 # The types that publishers' own mixes are mostly made of, from small to large.
 _LADDER = ("iq1_s", "iq1_m", "iq2_xxs", "iq2_xs", "iq3_xxs", "iq3_s", "iq4_xs", "q4_k", "q5_k", "q6_k", "q8_0", "bf16")
-_LADDER_BYTES = [TYPES[kind].size / TYPES[kind].block for kind in _LADDER]  # for each value
+_BYTES = {name: kind.size / kind.block for name, kind in TYPES.items()}  # for each value
 _WIDEST_BLOCK = max(TYPES[kind].block for kind in _LADDER)
 _NEAR_ENOUGH = 0.004  # of the published size
+
+
+class _Matrix(NamedTuple):
+    """A tensor that is quantised, with what is the same for every quant."""
+
+    position: int  # among the layout's tensors
+    tensor: Tensor
+    values: int
+    size: int
+    part: str
+    expert: bool
+    block: int | None
 
 
 @lru_cache(maxsize=256)
@@ -32,54 +44,52 @@ def requantize(layout: Layout, quant: str) -> Layout:
     if quant.upper() == layout.quant:
         return layout
     note = f"The size of {quant} is derived from the tensor shapes; a published file may differ by some percent."
-    return replace(
-        layout,
-        name=f"{family_of(layout.name)}-{quant}",
-        quant=quant.upper(),
-        tensors=mixed_tensors(layout, {".": quant}),
-        approximate=(*layout.approximate, note),
-    )
+    return layout.retyped(f"{family_of(layout.name)}-{quant}", quant.upper(), mixed_tensors(layout, {".": quant}), note)
 
 
-def mixed_tensors(layout: Layout, mix: Mapping[str, str]) -> tuple[Tensor, ...]:
-    """Return the tensors, each in the quant or the type of the first pattern of `mix` that its name matches."""
+def mixed_tensors(layout: Layout, mix: Mapping[str, str], size: int | None = None) -> tuple[Tensor, ...]:
+    """Return the tensors, each in the quant or the type of the first pattern of `mix` that its name matches.
+
+    With `size`, the types of their bulk are then changed so that all together take about that many bytes.
+    """
     recipes = [(re.compile(pattern).search, _recipe(name)) for pattern, name in mix.items()]
-    tied = all(tensor.name != "output.weight" for tensor in layout.tensors)
+    matrices, kinds = _matrices(layout), []
+    for matrix in matrices:
+        for matches, recipe in recipes:  # the last pattern matches every name
+            if matches(matrix.tensor.name):
+                kinds.append(_type_in(recipe, matrix, layout.n_blocks))
+                break
+    if size:
+        _resize(matrices, kinds, size - layout.size_bytes + sum(matrix.size for matrix in matrices), size)
     tensors = list(layout.tensors)
-    for index, tensor in enumerate(tensors):
-        if _is_quantizable(tensor):
-            recipe = next(recipe for matches, recipe in recipes if matches(tensor.name))
-            tensors[index] = Tensor(tensor.name, tensor.shape, _type_in(recipe, tensor, layout.n_blocks, tied))
+    for matrix, kind in zip(matrices, kinds, strict=True):
+        tensors[matrix.position] = Tensor(matrix.tensor.name, matrix.tensor.shape, kind)
     return tuple(tensors)
 
 
-def resized_tensors(tensors: Sequence[Tensor], size: int) -> tuple[Tensor, ...]:
-    """Return the tensors with the types of their bulk changed so that all together take about `size` bytes.
+def _resize(matrices: Sequence[_Matrix], kinds: list[str], wanted_size: int, whole_size: int) -> None:
+    """Change `kinds` so that the matrices take about `wanted_size` bytes.
 
-    The bulk is the routed experts or, in a dense model, the blocks' matrices. They alternate between the two types
-    whose sizes are nearest, which stands in for a publisher's mix of which only the size is known.
+    The routed experts or, in a dense model, the blocks' matrices alternate between the two types whose sizes are
+    nearest. That stands in for a publisher's mix of which only the size is known.
     """
-    resized = list(tensors)
-    missing = size - sum(tensor.size for tensor in tensors)
-    if abs(missing) <= _NEAR_ENOUGH * size:
-        return tuple(resized)
-    has_experts = any(map(is_expert, tensors))
+    sizes = [matrix.values * _BYTES[kind] for matrix, kind in zip(matrices, kinds, strict=True)]
+    if abs(missing := wanted_size - sum(sizes)) <= _NEAR_ENOUGH * whole_size:
+        return
+    has_experts = any(matrix.expert for matrix in matrices)
     bulk = {
-        index: tensor.values
-        for index, tensor in enumerate(tensors)
-        if (is_expert(tensor) if has_experts else tensor.name.startswith("blk."))
-        and _is_quantizable(tensor)
-        and not tensor.shape[0] % _WIDEST_BLOCK
+        index: matrix.values
+        for index, matrix in enumerate(matrices)
+        if matrix.expert == has_experts and matrix.block is not None and not matrix.tensor.shape[0] % _WIDEST_BLOCK
     }
-    wanted = (missing + sum(tensors[index].size for index in bulk)) / max(sum(bulk.values()), 1)
-    larger = min(max(bisect_left(_LADDER_BYTES, wanted), 1), len(_LADDER) - 1)
-    between, owed = (_LADDER_BYTES[larger - 1] + _LADDER_BYTES[larger]) / 2, 0.0
+    wanted = (missing + sum(sizes[index] for index in bulk)) / max(sum(bulk.values()), 1)
+    above = min(max(bisect_left(_LADDER, wanted, key=_BYTES.__getitem__), 1), len(_LADDER) - 1)
+    smaller, larger = _LADDER[above - 1 : above + 1]
+    between, owed = (_BYTES[smaller] + _BYTES[larger]) / 2, 0.0
     for index, values in bulk.items():
         owed += values * wanted
-        rung = larger if owed >= values * between else larger - 1
-        owed -= values * _LADDER_BYTES[rung]
-        resized[index] = Tensor(tensors[index].name, tensors[index].shape, _LADDER[rung])
-    return tuple(resized)
+        kinds[index] = larger if owed >= values * between else smaller
+        owed -= values * _BYTES[kinds[index]]
 
 
 def _recipe(name: str) -> QuantRecipe:
@@ -91,11 +101,20 @@ def _recipe(name: str) -> QuantRecipe:
     return RECIPES[nearest]
 
 
-def _is_quantizable(tensor: Tensor) -> bool:
+@kept_with_layout
+def _matrices(layout: Layout) -> tuple[_Matrix, ...]:
     """After `tensor_allows_quantization`. Experts that were trained as MXFP4 are published as that in every quant."""
-    if len(tensor.shape) < 2 or tensor.type in ("mxfp4", "i32"):
-        return False
-    return _part_named(tensor.name) is not None and tensor.values > tensor.shape[0]
+    tied = all(tensor.name != "output.weight" for tensor in layout.tensors)
+    matrices = []
+    for position, tensor in enumerate(layout.tensors):
+        if len(tensor.shape) < 2 or tensor.type in ("mxfp4", "i32") or (values := tensor.values) <= tensor.shape[0]:
+            continue
+        if (part := _part_named(tensor.name)) is not None:
+            part = "output" if part == "token_embd" and tied else part
+            matrices.append(
+                _Matrix(position, tensor, values, tensor.size, part, is_expert(tensor), block_index(tensor))
+            )
+    return tuple(matrices)
 
 
 @lru_cache(maxsize=2**14)
@@ -106,19 +125,16 @@ def _part_named(name: str) -> str | None:
     return _SAME_AS.get(found[0], found[0]) if (found := _PART.search(name)) else ""
 
 
-def _type_in(recipe: QuantRecipe, tensor: Tensor, n_blocks: int, tied: bool) -> str:
+def _type_in(recipe: QuantRecipe, matrix: _Matrix, n_blocks: int) -> str:
     """With the fallback of `tensor_type_fallback` for rows that the type's blocks do not divide."""
-    part = _part_named(tensor.name) or ""
-    if part == "token_embd" and tied:
-        part = "output"
-    elif "experts" in recipe.parts and is_expert(tensor):
-        part = "experts"
+    part, row = "experts" if matrix.expert and "experts" in recipe.parts else matrix.part, matrix.tensor.shape[0]
     kind, _, where = recipe.parts.get(part, recipe.type).partition("/")
-    if where and not _is_among(where, block_index(tensor) or 0, n_blocks):
+    if where and not _is_among(where, matrix.block or 0, n_blocks):
         kind = recipe.type
-    if tensor.shape[0] % TYPES[kind].block:
-        kind = "q8_0" if part == "output" else _NARROW.get(kind, "iq4_nl")
-    return "f16" if tensor.shape[0] % TYPES[kind].block else kind
+    if not row % TYPES[kind].block:
+        return kind
+    kind = "q8_0" if part == "output" else _NARROW.get(kind, "iq4_nl")
+    return "f16" if row % TYPES[kind].block else kind
 
 
 def _is_among(where: str, block: int, n_blocks: int) -> bool:

@@ -8,7 +8,7 @@ import msgspec
 
 from llamadial.base.stored import resource
 
-Text = Annotated[str, msgspec.Meta(min_length=1, max_length=300)]
+Text = Annotated[str, msgspec.Meta(pattern=r"^[^\x00-\x1f\x7f-\x9f]{1,300}\Z")]
 Score = Annotated[float, msgspec.Meta(ge=0, le=10_000)]
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from llamadial.app.host.calibration.replies import REPLIES
 from llamadial.app.host.calibration.speeds import calibrations
 from llamadial.app.launch import prepare
 from llamadial.server.api.benchmark import Plan
@@ -48,6 +49,7 @@ def test_a_real_servers_requests_calibrate_but_a_benchmarks_count_only_once(serv
             for _ in range(3):
                 await http.post(f"{session.client.url}/completion", json=body, timeout=60)
             await session.until(lambda: len(calibrations()) == 2)
+            await session.until(lambda: [row.tokens for row in REPLIES.load().rows] == [[40, 40, 40]])
 
     asyncio.run(asyncio.wait_for(story(), 90))
     learnt = calibrations()[0]

@@ -120,7 +120,9 @@ class Abilities:
         """Return the model's efforts, from the least to the most. One that does not think has one, named `none`."""
         template = model.metadata.get("tokenizer.chat_template")
         for name in model.name, *_bases(model):
-            if entry := self._entry(name, model):
+            entry, key = self._entry(name, model), model_key(name)
+            # A relative with scores of its own, such as an Instruct-2507, need not think as the catalogue's row does.
+            if entry and (key == model_key(entry.name) or key not in self._scores):
                 return EFFORTS.get(entry.thinking or "none", EFFORTS["always"])
         if not isinstance(template, str):
             return EFFORTS["none"]

@@ -1,4 +1,4 @@
-"""Learns speeds from the ordinary requests that a launched server answers."""
+"""Learns speeds, and the lengths of replies, from the ordinary requests that a launched server answers."""
 
 import time
 import zlib
@@ -23,6 +23,12 @@ class ServedSpeeds:
         self._lessons: dict[Phase, deque[Lesson]] = {phase: deque(maxlen=_RECENT) for phase in _LEAST_TOKENS}
         self._seen = 0
         self.told: tuple[Lesson, ...] = ()
+        self._replies: list[Request] = []
+
+    def take_replies(self) -> list[Request]:
+        """Return the trusted requests that were noted since the last call."""
+        replies, self._replies = self._replies, []
+        return replies
 
     def note(self, launch: Launch, requests: Sequence[Request], count: int, trusted: bool = True) -> Calibration | None:
         """`requests` are the last of the `count` so far. Returns the calibration whenever it has changed."""
@@ -30,6 +36,7 @@ class ServedSpeeds:
         if new <= 0 or not trusted:
             return None
         for request in list(requests)[-new:]:
+            self._replies.append(request)
             for lesson in _lessons_of(launch, request):
                 self._lessons[lesson.phase].append(lesson)
         ranked = (sorted(lessons, key=lambda one: one.ratio) for lessons in self._lessons.values())

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from llamadial.app.host.calibration.overheads import MAX_OVERHEAD_MIB, learn_overheads
 from llamadial.app.host.calibration.speeds import Calibration, keep_calibration
+from llamadial.app.host.models.abilities import note_replies
 from llamadial.app.launch import Launch
 from llamadial.errors import UserError
 from llamadial.fit.advice.cards import no_gpu
@@ -106,6 +107,9 @@ class Telemetry:
         if calibration := self._note_requests():
             with contextlib.suppress(UserError):
                 await asyncio.to_thread(keep_calibration, calibration)
+        if (launch := self.serving) and (replies := self._served[self.model].take_replies()):
+            with contextlib.suppress(UserError):
+                await asyncio.to_thread(note_replies, launch.scenario.model, launch.config, replies)
         return sample
 
     async def wait_for_release(self, seconds: float = 5) -> None:

@@ -1,5 +1,6 @@
 """The presets in a folder of any kind of file: our own format as it is, and all else through the importers."""
 
+import contextlib
 import os
 import re
 import time
@@ -22,6 +23,7 @@ from llamadial.zoo.format.preset_text import MAX_BYTES
 from llamadial.zoo.importers import NoConfiguration, decoded, read_configs
 from llamadial.zoo.importers.launches import SERVER
 from llamadial.zoo.importers.presets import stranger_preset
+from llamadial.zoo.sources.additions import CATALOGUE_FILE, MARK
 from llamadial.zoo.sources.credit import Credits
 
 MAX_TEXT = 64 * MIB  # of all the files that may hold a configuration
@@ -45,6 +47,7 @@ _INCIDENTAL = ("host", "port", "alias")  # presets that differ only in these are
 class Collected:
     texts: dict[str, str] = field(default_factory=dict)  # each preset's YAML, by its file
     problems: dict[str, str] = field(default_factory=dict)  # by file
+    catalogues: dict[str, str] = field(default_factory=dict)  # the text of each file of models and scores
 
 
 def collect(folder: Path, location: str, job: Job, committer: str = "") -> Collected:
@@ -60,7 +63,9 @@ def collect(folder: Path, location: str, job: Job, committer: str = "") -> Colle
         is_yaml, text = path.suffix.lower() in (".yaml", ".yml"), ""
         try:
             text = decoded(read_bytes(path, MAX_BYTES), path.name)
-            if is_yaml and _OWN_FORMAT.search(text):
+            if is_yaml and CATALOGUE_FILE.search(text):
+                collected.catalogues[name] = text
+            elif is_yaml and _OWN_FORMAT.search(text):
                 collected.texts[name] = text
             elif _NAMES_A_MODEL.search(text):
                 for preset in _presets_in(text, path.name, credits.of(path, text)):
@@ -70,6 +75,8 @@ def collect(folder: Path, location: str, job: Job, committer: str = "") -> Colle
         except NoConfiguration:
             pass
         except UserError as error:
+            if is_yaml and not text and _begins_a_catalogue(path):
+                raise UserError(f"{name}: {error}") from error
             if is_yaml and (not text or re.search(SERVER, text)):
                 collected.problems[name] = str(error)
         total += len(text)
@@ -96,6 +103,13 @@ def _files(folder: Path, job: Job) -> list[Path]:
         if max(len(found), count) > 2 * MAX_FILES:
             raise UserError(f"The source holds more than the limit of {2 * MAX_FILES:,} files.")
     return sorted(found, key=lambda path: path.suffix.lower() in (".md", ".txt"))
+
+
+def _begins_a_catalogue(path: Path) -> bool:
+    """A catalogue that is too large fails the whole refresh, so that its last good copy stays."""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return MARK.encode() in file.read(4096).replace(b"\0", b"")
+    return False
 
 
 def _is_aside(name: str) -> bool:

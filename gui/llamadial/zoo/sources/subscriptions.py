@@ -13,6 +13,7 @@ from llamadial.base.files import reason, write_atomic
 from llamadial.base.jobs import Job
 from llamadial.base.stored import StoredFile, resource
 from llamadial.errors import UserError
+from llamadial.models.catalogue import ADDED, Additions
 from llamadial.zoo.format.listing import BUNDLED, MINE, Entry, Listing
 from llamadial.zoo.format.preset import load_preset
 from llamadial.zoo.sources import fetching
@@ -25,14 +26,18 @@ class Source(msgspec.Struct):
     kind: Kind
     refreshed: float | None = None  # when its copy was made
     count: int = 0  # good presets in that copy
-    skipped: int = 0  # bad files in it
+    skipped: int = 0  # bad files and rows in it
     problem: str | None = None  # why the last refresh failed
+    models: int = 0  # catalogue rows in the copy
+    scores: int = 0
 
     @property
     def status(self) -> str:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.refreshed))
         skipped = f", {self.skipped:,} skipped" if self.skipped else ""
-        copy = f"{self.count:,} preset{'s' * (self.count != 1)}{skipped}, as of {when}"
+        counts = {"preset": self.count, "model": self.models, "score": self.scores}
+        held = ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items() if n) or "0 presets"
+        copy = f"{held}{skipped}, as of {when}"
         return f"{self.problem} The last good copy is used: {copy}." if self.problem else copy
 
 
@@ -49,7 +54,7 @@ class Subscriptions(msgspec.Struct):
 class _Copy(msgspec.Struct):
     version: Literal[1]
     texts: dict[str, str]  # by file
-    problems: dict[str, str]  # of the files that could not be read at all
+    problems: dict[str, str]  # of the files that could not be read at all, and of catalogue rows
 
 
 SOURCES = StoredFile("sources.json", Subscriptions)
@@ -63,7 +68,7 @@ def suggestions() -> list[KnownCollection]:
 
 
 def subscribe(location: str, name: str | None = None, kind: Kind | None = None, job: Job | None = None) -> Source:
-    """Add a source, if it can be read now and holds a preset."""
+    """Add a source, if it can be read now and holds a preset, a model or a score."""
     if known := next((one for one in suggestions() if one.location == location.strip()), None):
         name = name or known.name
     location, kind = fetching.understood(location.strip(), kind)
@@ -94,6 +99,7 @@ def unsubscribe(name: str) -> None:
         subscriptions.sources.remove(source)
     with contextlib.suppress(OSError):
         _copy_path(source).unlink()
+    _keep_additions(source, Additions())
 
 
 def listings(job: Job | None = None) -> dict[str, Listing]:
@@ -102,18 +108,34 @@ def listings(job: Job | None = None) -> dict[str, Listing]:
 
 
 def _fetch(source: Source, job: Job) -> None:
+    from llamadial.zoo.sources.additions import read_additions  # it loads the scale of ability
+
     collected = fetching.fetch(source.location, source.kind, job)
-    copy = _Copy(1, collected.texts, collected.problems)
+    earlier = ADDED.load().sources.get(_copy_path(source).stem, Additions())
+    added, skipped = read_additions(collected.catalogues, source.name, earlier, job)
+    copy = _Copy(1, collected.texts, collected.problems | skipped)
     found = _parsed(copy, source.name, job)
-    if not found.entries:
+    if not (found.entries or added.models or added.reports):
         first = next((f" {file}: {problem}" for file, problem in found.problems.items()), "")
         raise UserError(
             f"“{source.name}” holds no preset, and no llama-server configuration that names a model.{first}"
         )
     write_atomic(_copy_path(source), msgspec.json.encode(copy))
+    _keep_additions(source, added)
     source.refreshed, source.problem = time.time(), None
+    source.models, source.scores = len(added.models), added.n_scores
     source.count, source.skipped = len(found.entries), len(found.problems)
     _known[_copy_path(source)] = source.refreshed, found
+
+
+def _keep_additions(source: Source, added: Additions) -> None:
+    """Replace what the source adds to the catalogue. Most sources add nothing, and then no file is written."""
+    key, adds = _copy_path(source).stem, bool(added.models or added.reports)
+    if adds or key in ADDED.load().sources:
+        with ADDED.edit() as kept:
+            kept.sources[key] = added
+            if not adds:
+                del kept.sources[key]
 
 
 def _listing(source: Source, job: Job) -> Listing:

@@ -13,7 +13,8 @@ from llamadial.server.facts import Request
 
 LEAST_REPLIES = 20  # before their mean replaces a reported length
 _KEPT_REPLIES, _KEPT_ROWS = 200, 300
-_LEAST_TOKENS = 16  # a shorter reply is taken for a client's check, or for a title
+# A shorter request is taken for a test of the server, or for a client that wants a title.
+_LEAST_PROMPT, _LEAST_REPLY = 200, 16
 
 
 class _Row(msgspec.Struct):
@@ -38,7 +39,7 @@ def written_here() -> dict[Written, int]:
 
 def learn_replies(model: str, effort: str, requests: Iterable[Request]) -> None:
     """Remember the lengths of the replies of the model with this `model_key`."""
-    seen = [(_use_of(one), one.decode_tokens) for one in requests if _LEAST_TOKENS <= one.decode_tokens <= MOST_TOKENS]
+    seen = [(_use_of(one), one.decode_tokens) for one in requests if _is_work(one)]
     if not seen:
         return
     with REPLIES.edit() as replies:
@@ -48,6 +49,11 @@ def learn_replies(model: str, effort: str, requests: Iterable[Request]) -> None:
             row.tokens = [*row.tokens, tokens][-_KEPT_REPLIES:]
             rows[key] = row
         replies.rows = list(rows.values())[-_KEPT_ROWS:]
+
+
+def _is_work(request: Request) -> bool:
+    prompt = (request.depth or 0) - request.decode_tokens
+    return prompt >= _LEAST_PROMPT and _LEAST_REPLY <= request.decode_tokens <= MOST_TOKENS
 
 
 def _use_of(request: Request) -> Use:

@@ -1,17 +1,29 @@
 """The abilities of models, from the bundled scores, those of subscribed sources, and this PC's replies."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from llamadial.app.host.calibration.replies import REPLIES, written_here
+from llamadial.app.host.calibration.replies import REPLIES, learn_replies, written_here
+from llamadial.config.config import Config
 from llamadial.fit.ability.abilities import Abilities
+from llamadial.fit.ability.efforts import effort_in
 from llamadial.models import catalogue
 from llamadial.models.header_cache import Stamp, stamp_of
+from llamadial.models.layout import Layout
+from llamadial.models.names import model_key
+from llamadial.server.facts import Request
 
 
 def current_abilities() -> Abilities:
     """Blocks briefly. It is the same object until a source changes or replies are learnt."""
     return _abilities(catalogue.current(), REPLIES.path, stamp_of(REPLIES.path))
+
+
+def note_replies(model: Layout, config: Config, requests: Iterable[Request]) -> None:
+    """Remember how long the replies of a server with this model and these flags were. Blocks."""
+    effort = effort_in(config, current_abilities().efforts(model))
+    learn_replies(model_key(model.name), effort.name, requests)
 
 
 @lru_cache(maxsize=1)

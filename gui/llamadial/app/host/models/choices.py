@@ -27,8 +27,12 @@ def model_choices() -> list[ModelChoice]:
             for one in here
             if not one.problem
         ),
-        *(ModelChoice(one.name, "try without downloading", catalogue_flags(one)) for one in catalogue.entries()),
+        *(ModelChoice(one.name, _note(one), catalogue_flags(one)) for one in catalogue.entries()),
     ]
+
+
+def _note(entry: catalogue.KnownModel) -> str:
+    return f"{entry.repo}, named by {entry.source}" if entry.source else "try without downloading"
 
 
 def matching(choices: Iterable[ModelChoice], search: str) -> list[ModelChoice]:

@@ -123,7 +123,11 @@ def all_variants(first: Variant) -> Iterator[tuple[Variant, ...]]:
     for variant in variants_here(first):
         exact.setdefault(variant.layout.quant, variant)
     if first.where != "hub":
-        yield _by_size({quant: _derived(first, quant) for quant in USUAL_QUANTS} | exact)
+        # A repository whose default is a publisher's own quant does not have the usual ones.
+        entry = _catalogue_row(first)
+        own = entry and entry.repo == first.repo and entry.default_quant not in USUAL_QUANTS
+        quants = entry.quants if entry and own else USUAL_QUANTS
+        yield _by_size({quant: _derived(first, quant) for quant in quants} | exact)
         return
 
     remotes = [remote for remote in hub.quants(first.repo or "") if remote.quant and remote.quant not in exact]
@@ -143,9 +147,14 @@ def _derived(first: Variant, quant: str) -> Variant:
         flags = _selecting("model", str(path.with_name(f"{family_of(path.name)}-{quant}.gguf")))
     entry, family = catalogue.match(first.layout.name), family_of(first.layout.name).lower()
     known = entry.repo if entry and family == (entry.stem or entry.name).lower() else None  # and not a fine-tune of it
-    from_catalogue = entry and first.where == "derived" and first.layout is entry.layout(first.layout.quant)
-    layout = entry.layout(quant) if entry and from_catalogue else requantize(first.layout, quant)
+    layout = row.layout(quant) if (row := _catalogue_row(first)) else requantize(first.layout, quant)
     return Variant(layout, flags, "derived", first.repo or known)
+
+
+def _catalogue_row(variant: Variant) -> catalogue.KnownModel | None:
+    """Return the row that the variant's layout was built from, if it was not read from a file."""
+    entry = catalogue.match(variant.layout.name) if variant.where == "derived" else None
+    return entry if entry and variant.layout.metadata == entry.layout().metadata else None
 
 
 def _by_size(variants: Mapping[str, Variant]) -> tuple[Variant, ...]:
