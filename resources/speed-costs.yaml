@@ -1,96 +1,103 @@
 # The `Costs` of fit/speed/costs.py, written by `python -m tests.fit.speed_accuracy --fit --write`.
 
 usual:
-  gpu_efficiency: 0.891
-  unpack_flops: 10.3
+  gpu_efficiency: 0.887
+  unpack_flops: 10.5
   nested_unpack: 1.14
-  narrow_unpack: 1.57
-  tensor_us: 8.03
-  tensor_mb: 0.196
-  routing_us: 23.6
-  crossing_us: 145.0
-  token_us: 92.5
+  narrow_unpack: 1.66
+  tensor_us: 7.92
+  tensor_mb: 0.182
+  routing_us: 26.5
+  crossing_us: 135.0
+  token_us: 92.9
   cache_efficiency: 0.931
   quantised_cache: 1.3
-  attention_flops: 4.9
-  quantised_attention: 1.04
-  nibble_attention: 5.59
-  sync_us: 34.5
+  attention_flops: 4.99
+  quantised_attention: 1.22
+  nibble_attention: 1.36
+  sync_us: 34.6
   sum_bandwidth: 25.8
-  expert_sums: 1.34
+  expert_sums: 1.33
   row_us: 31.2
-  row_bytes: 217.0
+  row_bytes: 221.0
   overlap: 0.91
-  ram_efficiency: 0.725
-  usual_ram: 62.8
-  thread_bandwidth: 10.5
-  crowding: 0.738
-  cpu_unpack_flops: 3.73
-  cpu_nested: 1.31
-  cpu_lookup: 1.61
-  cpu_attention_flops: 5.37
-  handover_us: 135.0
-  acceptance: 0.825
-  further_token: 0.383
-  further_us: 0.535
-  draft_us: 1540.0
-  doubtful_share: 0.275
-  regraph_us: 10400.0
-  draft_reading: 0.154
-  matmul: 0.757
-  unquantised: 0.459
-  nested: 0.729
-  attention: 0.134
-  wide_attention: 0.936
-  score_flops: 29.1
-  unfused_bytes: 36.1
-  dense_padding: 20.2
-  expert_padding: 253.0
-  activation_bytes: 343.0
-  routing_bytes: 26.1
-  recurrent_flops: 47.3
-  batch_tensor_us: 15.2
-  expert_evenness: 0.233
-  link_efficiency: 0.822
-  staging_passes: 4.52
-  thread_gflops: 144.0
-  thread_scaling: 0.843
+  ram_efficiency: 0.73
+  usual_ram: 71.5
+  thread_bandwidth: 28.2
+  crowding: 0.699
+  cpu_unpack_flops: 1.8
+  cpu_nested: 1.27
+  cpu_lookup: 1.65
+  cpu_attention_flops: 7.65
+  cpu_nibble_attention: 2.39
+  cpu_state_flops: 390.0
+  cpu_tensor_us: 19.6
+  handover_us: 146.0
+  acceptance: 0.823
+  further_token: 0.479
+  further_us: 0.541
+  draft_us: 1350.0
+  doubtful_share: 0.284
+  regraph_us: 9970.0
+  draft_reading: 0.155
+  matmul: 0.781
+  unquantised: 0.428
+  nested: 0.704
+  attention: 0.133
+  wide_attention: 0.931
+  score_flops: 29.7
+  unfused_bytes: 37.5
+  dense_padding: 22.5
+  expert_work: 1.48
+  expert_padding: 250.0
+  activation_bytes: 363.0
+  routing_bytes: 22.2
+  recurrent_flops: 46.8
+  batch_tensor_us: 15.5
+  expert_evenness: 0.246
+  link_efficiency: 0.827
+  staging_passes: 4.48
+  thread_gflops: 121.0
+  thread_scaling: 0.885
 scaled:
-  ada: {attention: 1.45, further_token: 1.14, gpu_efficiency: 1.03, matmul: 1.81, tensor_us: 0.55, unpack_flops: 0.961,
-    unquantised: 0.984}
-  alchemist: {attention: 0.97, gpu_efficiency: 0.981, matmul: 0.437, tensor_us: 2.08, unpack_flops: 1.27}
-  amd on rocm: {activation_bytes: 1.5, attention: 0.809, attention_flops: 1.24, cache_efficiency: 1.01,
-    expert_padding: 1.08, further_token: 0.824, gpu_efficiency: 0.992, matmul: 1.15, nibble_attention: 1.54,
-    quantised_attention: 1.06, quantised_cache: 1.09, recurrent_flops: 1.43, routing_us: 0.916, staging_passes: 0.729,
-    tensor_us: 1.53, unquantised: 1.62, wide_attention: 0.99}
-  amd on vulkan: {activation_bytes: 0.733, attention: 0.937, attention_flops: 1.5, cache_efficiency: 1.03,
-    crossing_us: 1.11, expert_padding: 0.625, further_token: 0.88, gpu_efficiency: 0.986, matmul: 0.841,
-    recurrent_flops: 0.868, routing_us: 0.805, staging_passes: 1.46, tensor_us: 0.575}
-  ampere: {attention: 0.991, further_token: 1.32, gpu_efficiency: 1.06, matmul: 1.15, tensor_us: 0.919,
-    unpack_flops: 0.971}
-  battlemage: {attention: 0.528, gpu_efficiency: 1.06, matmul: 1.62, tensor_us: 0.956, unpack_flops: 0.609,
-    unquantised: 0.711}
-  blackwell: {attention: 1.6, further_token: 0.781, gpu_efficiency: 0.963, matmul: 1.63, tensor_us: 0.536,
-    unpack_flops: 0.859}
-  cdna: {attention: 0.995, matmul: 0.935, tensor_us: 1.14, unpack_flops: 1.07}
-  gcn: {attention: 0.977, gpu_efficiency: 0.969, matmul: 0.62, tensor_us: 1.6, unpack_flops: 0.891, unquantised: 1.08}
-  gp100: {attention: 1.02, gpu_efficiency: 0.983, matmul: 0.87, tensor_us: 1.33, unpack_flops: 1.88, unquantised: 0.86}
-  hopper: {attention: 0.99, gpu_efficiency: 0.994, matmul: 0.699, tensor_us: 1.09, unpack_flops: 0.756}
-  intel on vulkan: {activation_bytes: 1.25, attention: 0.512, attention_flops: 1.03, cache_efficiency: 0.991,
-    crossing_us: 1.02, expert_padding: 2.42, gpu_efficiency: 1.04, matmul: 0.707, recurrent_flops: 0.894,
-    routing_us: 1.64, tensor_us: 1.99, unquantised: 0.711, wide_attention: 0.934}
-  nvidia on cuda: {activation_bytes: 0.873, attention: 2.21, attention_flops: 0.589, cache_efficiency: 0.991,
-    crossing_us: 0.939, expert_padding: 0.829, further_token: 1.33, gpu_efficiency: 0.987, matmul: 1.44,
-    nibble_attention: 0.798, quantised_attention: 0.895, quantised_cache: 0.954, recurrent_flops: 0.925,
-    routing_us: 0.935, staging_passes: 0.993, tensor_us: 0.743, unquantised: 0.78, wide_attention: 1.03}
-  nvidia on vulkan: {activation_bytes: 0.937, gpu_efficiency: 1.01, matmul: 1.01, tensor_us: 0.846}
-  pascal: {attention: 0.991, further_token: 0.951, gpu_efficiency: 0.966, matmul: 0.737, tensor_us: 1.54,
-    unpack_flops: 1.1}
-  rdna2: {matmul: 0.916, tensor_us: 0.809, unpack_flops: 1.18}
-  rdna3: {further_token: 0.812, gpu_efficiency: 0.929, matmul: 1.16, tensor_us: 0.671, unpack_flops: 0.928,
-    unquantised: 0.993}
-  rdna4: {attention: 0.78, further_token: 0.893, gpu_efficiency: 1.09, matmul: 1.58, tensor_us: 0.885,
-    unpack_flops: 1.08, unquantised: 1.5}
-  turing: {attention: 0.955, matmul: 0.829, tensor_us: 1.2, unpack_flops: 1.32, unquantised: 0.922}
-  volta: {attention: 1.01, further_token: 1.18, gpu_efficiency: 1.01, matmul: 1.16, tensor_us: 0.863,
-    unpack_flops: 0.744}
+  ada: {attention: 1.44, further_token: 1.13, gpu_efficiency: 1.03, matmul: 1.84, tensor_us: 0.544, unpack_flops: 0.917,
+    unquantised: 0.982}
+  alchemist: {attention: 0.969, gpu_efficiency: 0.98, matmul: 0.43, tensor_us: 2.1, unpack_flops: 1.28}
+  amd on rocm: {activation_bytes: 1.53, attention: 0.804, attention_flops: 1.18, expert_padding: 1.1,
+    further_token: 0.915, gpu_efficiency: 0.994, matmul: 1.18, nibble_attention: 6.78, quantised_attention: 0.898,
+    quantised_cache: 1.08, recurrent_flops: 1.45, routing_us: 0.906, staging_passes: 0.73, tensor_us: 1.53,
+    unquantised: 1.6, wide_attention: 0.983}
+  amd on vulkan: {activation_bytes: 0.732, attention: 0.927, attention_flops: 1.47, cache_efficiency: 1.04,
+    crossing_us: 1.09, expert_padding: 0.593, further_token: 0.834, gpu_efficiency: 0.988, matmul: 0.823,
+    recurrent_flops: 0.861, routing_us: 0.786, staging_passes: 1.48, tensor_us: 0.572}
+  ampere: {attention: 0.982, further_token: 1.44, gpu_efficiency: 1.06, matmul: 1.14, tensor_us: 0.913,
+    unpack_flops: 0.953}
+  battlemage: {attention: 0.53, gpu_efficiency: 1.06, matmul: 1.65, tensor_us: 0.94, unpack_flops: 0.611,
+    unquantised: 0.72}
+  blackwell: {attention: 1.6, further_token: 0.764, gpu_efficiency: 0.966, matmul: 1.67, tensor_us: 0.534,
+    unpack_flops: 0.848}
+  cdna: {attention: 0.993, matmul: 0.915, tensor_us: 1.14, unpack_flops: 1.08}
+  gcn: {attention: 0.978, gpu_efficiency: 0.966, matmul: 0.608, tensor_us: 1.59, unpack_flops: 0.901,
+    unquantised: 1.07}
+  gp100: {attention: 1.05, gpu_efficiency: 0.977, matmul: 0.874, tensor_us: 1.37, unpack_flops: 1.85,
+    unquantised: 0.848}
+  hopper: {attention: 0.99, gpu_efficiency: 0.994, matmul: 0.69, tensor_us: 1.09, unpack_flops: 0.749}
+  intel on vulkan: {activation_bytes: 1.28, attention: 0.513, attention_flops: 1.04, cache_efficiency: 0.989,
+    crossing_us: 1.02, expert_padding: 2.41, gpu_efficiency: 1.03, matmul: 0.711, recurrent_flops: 0.909,
+    routing_us: 1.87, tensor_us: 1.97, unquantised: 0.72, wide_attention: 0.936}
+  nvidia on cuda: {activation_bytes: 0.849, attention: 2.23, attention_flops: 0.632, cache_efficiency: 0.993,
+    crossing_us: 0.947, expert_padding: 0.78, further_token: 1.3, gpu_efficiency: 0.984, matmul: 1.44,
+    nibble_attention: 1.23, quantised_attention: 1.08, quantised_cache: 0.957, recurrent_flops: 0.929,
+    routing_us: 0.862, staging_passes: 0.982, tensor_us: 0.746, unquantised: 0.772, wide_attention: 1.04}
+  nvidia on vulkan: {activation_bytes: 0.932, gpu_efficiency: 1.01, tensor_us: 0.853}
+  pascal: {attention: 0.991, further_token: 0.914, gpu_efficiency: 0.966, matmul: 0.729, tensor_us: 1.54,
+    unpack_flops: 1.06}
+  rdna2: {matmul: 0.91, tensor_us: 0.81, unpack_flops: 1.18}
+  rdna3: {attention: 0.981, further_token: 0.804, gpu_efficiency: 0.933, matmul: 1.16, tensor_us: 0.675,
+    unpack_flops: 1.1, unquantised: 0.988}
+  rdna4: {attention: 0.786, further_token: 0.948, gpu_efficiency: 1.1, matmul: 1.65, tensor_us: 0.881,
+    unpack_flops: 1.11, unquantised: 1.51}
+  turing: {attention: 0.956, gpu_efficiency: 0.992, matmul: 0.82, tensor_us: 1.2, unpack_flops: 1.26,
+    unquantised: 0.927}
+  volta: {attention: 1.01, further_token: 1.14, gpu_efficiency: 1.01, matmul: 1.14, tensor_us: 0.869,
+    unpack_flops: 0.721}

@@ -34,6 +34,7 @@ POINT = {"decode": 0.05, "prefill": 0.09}
 # The constants that must stay below 1, and so are held closer to their defaults.
 SHARES = {"gpu_efficiency", "ram_efficiency", "link_efficiency", "cache_efficiency", "acceptance", "overlap"}
 SHARES |= {"thread_scaling"}
+OF_ONE_KERNEL = {"nibble_attention"}  # near the default on most backends, and far off on one
 # The constants through which a machine's own RAM, CPU and link show.
 PARTS = {"ram": "ram_efficiency", "cpu": "thread_gflops", "link": "link_efficiency"}
 
@@ -64,6 +65,12 @@ def score_pairs(errors):
     return right, statistics.median(abs(math.exp(error) - 1) for _, error in errors)
 
 
+def _spread(group, name):
+    if name in OF_ONE_KERNEL:
+        return 1 if group else 0.15
+    return (SCALED if group else USUAL) / (6 if name in SHARES else 1)
+
+
 class Fit:
     """A robust mixed model of points and pairs, by Gauss-Newton from the shipped constants.
 
@@ -82,10 +89,7 @@ class Fit:
         self.levels = sorted({(point.machine, point.phase) for point in found if isinstance(point, Point)})
         ends = [end for one in found for end in ((one.before, one.after) if isinstance(one, Pair) else (one,))]
         self.levels += sorted(set(product({end.machine for end in ends if end.placed == "in RAM"}, PARTS)))
-        spreads = [SCALED if group else USUAL for group, _ in self.constants]
-        spreads = [
-            spread / (6 if name in SHARES else 1) for spread, (_, name) in zip(spreads, self.constants, strict=True)
-        ]
+        spreads = [_spread(group, name) for group, name in self.constants]
         self.priors = np.array(spreads + [MACHINE[part] for _, part in self.levels]) ** -2.0
         self.noise = np.array([POINT[getattr(point, "after", point).phase] for point in found])
         self.applies = np.array([[group in (None, *p.groups) for group, _ in self.constants] for p in found])

@@ -55,7 +55,10 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cpu_unpack_flops: float = 2
     cpu_nested: float = 1.3  # how much more arithmetic K- and I-quants take
     cpu_lookup: float = 1.5  # and again for I-quants and types of fewer than four bits
-    cpu_attention_flops: float = 4
+    cpu_attention_flops: float = 8  # as `attention_flops`
+    cpu_nibble_attention: float = 2.5  # as `nibble_attention`
+    cpu_state_flops: float = 20  # for each byte of recurrent state, for each token
+    cpu_tensor_us: float = 8  # for the threads to meet after the operations on one tensor
     handover_us: float = 75  # to pass a block's activations to the CPU and back
     # Drafting
     acceptance: float = 0.8  # of a token that MTP drafts, given that those before it were accepted
@@ -74,7 +77,8 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     score_flops: float = 100  # the softmax of one score, in operations at that rate
     unfused_bytes: float = 8  # moved for each attention score without flash attention
     dense_padding: float = 30  # tokens' worth of arithmetic that a matrix costs beside its real ones
-    expert_padding: float = 30  # likewise for each expert that is used
+    expert_work: float = 1.5  # how much more time an expert's small matrices take, for each value
+    expert_padding: float = 60  # likewise for each expert that is used
     activation_bytes: float = 150  # moved for each value of a token's embedding in one block
     routing_bytes: float = 30  # likewise for each expert that the token is routed to
     recurrent_flops: float = 20  # for each byte of recurrent state, for each token

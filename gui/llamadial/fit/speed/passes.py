@@ -27,7 +27,9 @@ def pass_seconds(context: Context, depth: int, tokens: float = 1) -> dict[int, f
             return {}
         costs = rates.costs
         time = weights_seconds(model, weights, rates, tokens) + 2 * cache.state * tokens / rates.memory
-        if device != HOST:
+        if device == HOST:
+            time += cache.state * tokens * costs.cpu_state_flops / rates.flops
+        else:
             time += (costs.token_us if device == placement.output_device else costs.crossing_us) / 1e6
         seconds[device] = seconds.get(device, 0) + time
         attender, attending = (HOST, cpu) if context.attention.on_host else (device, rates)
@@ -39,17 +41,19 @@ def pass_seconds(context: Context, depth: int, tokens: float = 1) -> dict[int, f
 
 
 def weights_seconds(model: Layout, weights: Weights, rates: Rates, tokens: float) -> float:
-    """Return the time to read and unpack these weights. The two overlap, but not perfectly."""
+    """Return the time to read and unpack these weights. The two overlap, but not perfectly.
+
+    A card unpacks a dense weight once for all the tokens; a CPU does it again for each.
+    """
     costs, types = rates.costs, weights.types
     size = weights.dense + weights.experts * experts_touched(model, tokens, costs.expert_evenness) + weights.output
-    values = (weights.dense_values + weights.output_values) * _arithmetic(rates, tokens)
-    values += weights.expert_values * experts_touched(model, 1, 1) * tokens
+    dense, experts = weights.dense_values + weights.output_values, weights.expert_values * experts_touched(model, 1, 1)
     if rates.on_cpu:
-        values *= costs.cpu_unpack_flops * types.cpu_cost(costs)
-        fixed_us = weights.handovers * costs.handover_us
+        values = (dense + experts) * tokens * costs.cpu_unpack_flops * types.cpu_cost(costs)
+        fixed_us = weights.handovers * costs.handover_us + weights.tensors * costs.cpu_tensor_us
     else:
-        values *= costs.unpack_flops * (1 + (costs.nested_unpack - 1) * types.nested)
-        values *= 1 + (costs.narrow_unpack - 1) * types.narrow
+        unpack = (1 + (costs.nested_unpack - 1) * types.nested) * (1 + (costs.narrow_unpack - 1) * types.narrow)
+        values = (dense * (unpack + (tokens - 1) * costs.further_token) + experts * tokens * unpack) * costs.unpack_flops
         fixed_us = weights.tensors * (costs.tensor_us + costs.tensor_mb * 1e12 / rates.memory)
         fixed_us += weights.blocks * bool(model.n_experts) * costs.routing_us
         fixed_us += weights.tensors * (tokens - 1) * costs.further_us
@@ -62,18 +66,15 @@ def attention_seconds(context: Context, cache: Cache, rates: Rates, tokens: floa
         return 0
     costs, kinds = rates.costs, (context.attention.k, context.attention.v)
     reading = cache.size / (rates.memory * costs.cache_efficiency)
-    computing = _arithmetic(rates, tokens) * cache.flops / rates.flops
-    computing *= costs.cpu_attention_flops if rates.on_cpu else costs.attention_flops
-    seconds = 0.0
+    if rates.on_cpu:
+        work, nibble = tokens * costs.cpu_attention_flops, costs.cpu_nibble_attention
+    else:
+        work, nibble = (1 + (tokens - 1) * costs.further_token) * costs.attention_flops, costs.nibble_attention
+    computing, seconds = work * cache.flops / rates.flops, 0.0
     for kind in kinds:
         if kind.block == 1:
             seconds += math.hypot(reading * kind.size / 2, computing)
         else:
-            unpacking = costs.quantised_attention * (costs.nibble_attention if kind.size < kind.block else 1)
+            unpacking = costs.quantised_attention * (nibble if kind.size < kind.block else 1)
             seconds += math.hypot(reading * costs.quantised_cache, computing * unpacking)
     return seconds / 2
-
-
-def _arithmetic(rates: Rates, tokens: float) -> float:
-    """Return the work for these tokens, relative to one. A card unpacks a weight once for all of them; a CPU cannot."""
-    return tokens if rates.on_cpu else 1 + (tokens - 1) * rates.costs.further_token

@@ -96,7 +96,7 @@ def _weights_seconds(context: Context, weights: Weights, rates: Rates, tokens: i
     routed = experts_touched(model, 1, costs.expert_evenness)
     padded = 0 if rates.on_cpu else min(tokens / _PADDED_FROM, 1)
     products = weights.dense_values * (tokens + padded * costs.dense_padding)
-    products += weights.expert_values * (tokens * routed + padded * touched * costs.expert_padding)
+    products += weights.expert_values * (tokens * routed * costs.expert_work + padded * touched * costs.expert_padding)
     moved, types = weights.dense + weights.experts * touched + weights.output, weights.types
     if rates.on_cpu:
         seconds = 2 * products * types.cpu_cost(costs) / rates.matmul
