@@ -996,6 +996,21 @@
   severity: info
   lines: ['retrying without pipeline parallelism']
   message: There was no room for pipeline parallelism, so prompts are read more slowly than these cards could.
+- id: weights-mapped
+  severity: info
+  lines: ['tensor overrides to CPU are used with mmap enabled - consider using --load-mode none']
+  unless: &no-gain ['no usable GPU found', 'not compiled with GPU offload support', 'error loading model', 'out of memory']
+  message: &pin >-
+    The weights in RAM are mapped from the file. In pinned memory they cross to the card faster, and people report
+    reading prompts 1.3 to 2.3 times as fast. Pin them only if the RAM holds them with some gigabytes to spare, since
+    the load fails otherwise.
+  fix: {label: Use --load-mode none, changes: {load-mode: none}}
+- id: weights-mapped
+  severity: info
+  lines: ['tensor overrides to CPU are used with mmap enabled - consider using --no-mmap']
+  unless: *no-gain
+  message: *pin
+  fix: {label: Use --no-mmap, changes: {mmap: false}}
 - id: mlock-failed
   severity: info
   lines: ['failed to mlock', 'failed to VirtualLock']

@@ -20,7 +20,8 @@ def test_json(cli):
             "need_mib": 117.19,
         }
     ]
-    assert [(finding["id"], finding["severity"]) for finding in answer["findings"]] == [("context-divided", "warning")]
+    found = [(finding["id"], finding["severity"]) for finding in answer["findings"]]
+    assert found == [("context-divided", "warning"), ("weights-mapped", "info")]
 
 
 def test_text_from_standard_input_as_powershell_saves_it(cli, monkeypatch):

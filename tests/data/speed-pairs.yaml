@@ -21,19 +21,19 @@
 4070ti-hugosmoreira:
   source: https://github.com/hugosmoreira/qwen38-27b-rtx4070ti-windows-benchmark
   sweeps:
-    - [ngl, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -ctk q8_0 -ctv q8_0},
+    - [ngl, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -t 2 -ctk q8_0 -ctv q8_0},
        [[-ngl 25, 3.45], [-ngl 45, 6.03]]]
-    - [ngl, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -ctk q8_0 -ctv q8_0},
+    - [ngl, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -t 2 -ctk q8_0 -ctv q8_0},
        [[-ngl 45, 6.03], [-ngl 49, 7.08]]]
-    - [cache_type, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -ngl 45},
+    - [cache_type, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -t 2 -ngl 45},
        [[-ctk q8_0 -ctv q8_0, 5.977], [-ctk q4_0 -ctv q4_0, 5.965]]]
-    - [mtp, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -ngl 40 -ctk q4_0 -ctv q4_0},
+    - [mtp, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -t 2 -ngl 40 -ctk q4_0 -ctv q4_0},
        [['', 5.005], [--spec-type draft-mtp --spec-draft-n-max 2, 5.031]]]
-    - [mtp, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -ngl 40 -ctk q4_0 -ctv q4_0},
+    - [mtp, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -t 2 -ngl 40 -ctk q4_0 -ctv q4_0},
        [['', 4.994], [--spec-type draft-mtp --spec-draft-n-max 2, 5.741]]]
-    - [depth, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -ngl 40 -ctk q4_0 -ctv q4_0},
+    - [depth, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -t 2 -ngl 40 -ctk q4_0 -ctv q4_0},
        [[{depth: 3231}, 4.593], [{depth: 25623}, 2.695]]]
-    - [depth, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -ngl 40 -ctk q4_0 -ctv q4_0},
+    - [depth, decode, {cards: [RTX 4070 Ti], model: Qwen3.8-27B, quant: IQ4_XS, flags: -t 2 -ngl 40 -ctk q4_0 -ctv q4_0},
        [[{depth: 3231}, 4.593], [{depth: 60015}, 1.569]]]
 l4-hanxiao:
   source: https://github.com/hanxiao/Qwen3.6-35B-A3B-MTP-L4

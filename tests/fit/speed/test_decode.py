@@ -66,6 +66,29 @@ def test_drafting_gains_most_where_checking_more_tokens_reads_no_more_weights():
     assert gain("Qwen3.6-27B-MTP", "--spec-draft-n-max 32") < 1
 
 
+def test_mtp_gains_less_with_dense_layers_in_ram_and_does_not_pay_for_moving_them_there():
+    pc = scenario_of("RTX 5060 Ti 16GB", model="Qwen3.8-27B", ram_bandwidth=51.2, cores=6)
+    pc, mtp = replace(pc, model=match("Qwen3.8-27B").layout("IQ4_XS")), "--spec-type draft-mtp --spec-draft-n-max 2"
+    whole, in_ram = (speed(pc, f"{text} {mtp}").mid / speed(pc, text).mid for text in ("-c 8192", "-c 8192 -ngl 40"))
+    assert whole > 1.7 and in_ram < 0.85 * whole
+    assert speed(pc, f"-c 8192 -ngl 40 -t 2 {mtp}").mid < 1.2 * speed(pc, "-c 8192 -ngl 40 -t 2").mid
+    assert speed(pc, f"-c 8192 -ngl 56 {mtp}").mid < speed(pc, "-c 8192").mid
+
+
+def test_drafts_are_quicker_when_the_faster_card_is_last():
+    pc = scenario_of("RTX 3060", "RTX 4090", model="Qwen3.6-35B-A3B-MTP")
+    orders = "-dev CUDA0,CUDA1", "-dev CUDA1,CUDA0"
+    last, first = (speed(pc, f"-c 8192 -ts 1,1 {order} --spec-type draft-mtp").mid for order in orders)
+    assert last > 1.1 * first
+
+
+def test_as_many_threads_as_cores_are_fastest():
+    pc = scenario_of("RTX 5090", ram_bandwidth=50, cores=8)
+    few, right, many = (speed(pc, f"-cmoe -t {threads}").mid for threads in (2, 8, 16))
+    assert max(few, many) < 0.95 * right and right == speed(pc, "-cmoe").mid
+    assert speed(pc, "-c 8192 -t 64").mid == speed(pc, "-c 8192 -t 1").mid
+
+
 def test_a_draft_model_gains_only_if_it_is_used_and_small():
     pc = scenario_of("RTX 5090", model="Qwen3.5-27B")
     heavy = replace(pc, draft=match("Qwen3.5-27B").layout("Q2_K"))

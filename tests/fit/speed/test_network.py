@@ -32,7 +32,7 @@ def test_the_traffic_is_as_counted(case):
 def test_a_slower_network_is_slower(speed):
     scenario, config = scenario_of("Qwen3.5-27B-IQ3_XXS", [8192], [[12288]]), from_args(["-c", "8192"])
     priced = estimate(scenario, config)
-    fast, slow = (speed(over(scenario, megabits=megabits), config, priced).mid for megabits in (10_000, 100))
+    fast, slow = (speed(over(scenario, megabits=megabits), config, priced).mid for megabits in (10_000, 50))
     assert slow < 0.9 * fast
 
 

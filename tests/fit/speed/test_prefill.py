@@ -38,6 +38,21 @@ def test_the_link_matters_only_for_weights_that_cross_it():
     assert speed(narrow, "-cmoe", tokens=32) < speed(PC, "-cmoe", tokens=32)
 
 
+@pytest.mark.parametrize("pinning", ["--load-mode none", "--load-mode mlock", "--no-mmap", "--direct-io"])
+def test_pinned_weights_cross_faster_and_depend_less_on_the_ram(pinning):
+    slow_ram = replace(PC, machine=replace(PC.machine, ram_bandwidth=25))
+    gain, gain_with_slow_ram = (speed(pc, f"-cmoe {pinning}") / speed(pc, "-cmoe") for pc in (PC, slow_ram))
+    assert 1.3 < gain < 2.3 and gain < gain_with_slow_ram
+    assert speed(PC, pinning) == speed(PC, "")
+    assert speed(PC, f"-cmoe {pinning} --no-host") == speed(PC, "-cmoe --load-mode mmap+mlock") == speed(PC, "-cmoe")
+
+
+def test_a_tensor_split_pays_for_its_sums_on_the_link():
+    two = scenario_of("RTX 4090", "RTX 4090", model="Qwen3.5-27B")
+    narrow = replace(two, machine=with_pcie(two.machine, 3.9))
+    assert 2 * speed(narrow, "-sm tensor") < speed(two, "-sm tensor") < speed(two, "") == speed(narrow, "")
+
+
 def test_a_short_prompt_pays_for_a_whole_crossing():
     dense = scenario_of("RTX 5090", model="Qwen3.5-27B")
     short, full = (tokens / speed(dense, "-ngl 10", tokens=tokens) for tokens in (64, 512))

@@ -83,6 +83,9 @@ CASES = [
     ("no-gpu", "ggml_cuda_init: failed to initialize CUDA: no CUDA-capable device is detected\n", SHARED),
     ("slow-cache-pair", loaded(during="no FlashAttention vector kernel compiled for K/V types\n"), loaded()),
     ("no-pipeline", loaded(during="retrying without pipeline parallelism\n"), loaded(during="pipeline parallelism\n")),
+    ("weights-mapped", recorded("split-slots"), "warning: no usable GPU found\n" + recorded("split-slots")),
+    ("weights-mapped", loaded(during="tensor overrides to CPU are used with mmap enabled - consider using --no-mmap\n"),
+     loaded()),
     ("mlock-failed", loaded(during="warning: failed to mlock 1024-byte buffer\n"), loaded()),
 ]  # fmt: skip
 FAILURES = [

@@ -105,7 +105,7 @@ async def test_a_log_file_is_followed_into_its_next_run(tmp_path):
     log.write_bytes(whole[:middle])
     async with serving() as session:
         await session.attach(log=log)
-        assert (session.state, ids(session.findings)) == ("ready", ["context-divided"])
+        assert (session.state, ids(session.findings)) == ("ready", ["context-divided", "weights-mapped"])
         with log.open("ab") as file:
             file.write(whole[middle:])
         await eventually(lambda: session.state == "stopped")

@@ -43,21 +43,27 @@ def pass_seconds(context: Context, depth: int, tokens: float = 1) -> dict[int, f
 def weights_seconds(model: Layout, weights: Weights, rates: Rates, tokens: float) -> float:
     """Return the time to read and unpack these weights. The two overlap, but not perfectly.
 
-    A card unpacks a dense weight once for all the tokens; a CPU does it again for each.
+    A card unpacks a dense weight once for all the tokens; a CPU does it again for each, while the RAM is idle.
     """
     costs, types = rates.costs, weights.types
-    size = weights.dense + weights.experts * experts_touched(model, tokens, costs.expert_evenness) + weights.output
+    touched = experts_touched(model, tokens, costs.expert_evenness)
+    size = weights.dense + weights.experts * touched + weights.output
     dense, experts = weights.dense_values + weights.output_values, weights.expert_values * experts_touched(model, 1, 1)
+    after = 0.0  # the arithmetic that reading cannot hide
     if rates.on_cpu:
-        values = (dense + experts) * tokens * costs.cpu_unpack_flops * types.cpu_cost(costs)
+        each = costs.cpu_unpack_flops * types.cpu_cost(costs)
+        values = (dense + weights.expert_values * touched) * each
+        after = (dense + experts) * tokens * each - values
         fixed_us = weights.handovers * costs.handover_us + weights.tensors * costs.cpu_tensor_us
     else:
         unpack = (1 + (costs.nested_unpack - 1) * types.nested) * (1 + (costs.narrow_unpack - 1) * types.narrow)
-        values = (dense * (unpack + (tokens - 1) * costs.further_token) + experts * tokens * unpack) * costs.unpack_flops
+        values = (
+            dense * (unpack + (tokens - 1) * costs.further_token) + experts * tokens * unpack
+        ) * costs.unpack_flops
         fixed_us = weights.tensors * (costs.tensor_us + costs.tensor_mb * 1e12 / rates.memory)
         fixed_us += weights.blocks * bool(model.n_experts) * costs.routing_us
         fixed_us += weights.tensors * (tokens - 1) * costs.further_us
-    return (math.hypot(size / rates.memory, values / rates.flops) + fixed_us / 1e6) * rates.crowding
+    return (math.hypot(size / rates.memory, values / rates.flops) + after / rates.flops + fixed_us / 1e6) * rates.crowding
 
 
 def attention_seconds(context: Context, cache: Cache, rates: Rates, tokens: float) -> float:

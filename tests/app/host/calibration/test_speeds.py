@@ -1,6 +1,10 @@
 import json
+import subprocess
+import sys
+import time
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from llamadial.app.host.calibration import speeds
@@ -9,6 +13,7 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.speed.decode import decode_speed
 from llamadial.fit.speed.measured import taught_by
 from llamadial.hardware.bandwidth import measure_ram_bandwidth
+from llamadial.hardware.load import OtherLoad
 from tests.support.scenarios import flags, scenario_of
 
 PC, CONFIG = scenario_of("RTX 4060 Ti", ram_bandwidth=50), flags("-c 65536 -ncmoe 20")
@@ -24,8 +29,38 @@ def measure(name, tps, when=1):
     speeds.keep_calibration(speeds.Calibration(name, "benchmark", "Title", (lesson,), when))
 
 
-def test_the_measured_bandwidth_is_one_that_ram_can_have():
+def test_a_disturbed_measurement_is_repeated_and_gives_a_bandwidth_that_ram_can_have(monkeypatch):
+    monkeypatch.setattr(OtherLoad, "disturbs", staticmethod([False, True, True, True].pop))
+    assert measure_ram_bandwidth() is None
     assert 0.1 < measure_ram_bandwidth() < 3000
+
+
+def test_a_busy_program_disturbs_a_measurement_that_needs_every_core():
+    with subprocess.Popen(
+        [sys.executable, "-c", "print(flush=True)\nwhile True: pass"], stdout=subprocess.PIPE
+    ) as busy:
+        try:
+            busy.stdout.readline()
+            eventually = (OtherLoad() for _ in range(100))
+            assert any(_disturbed_while_waiting(others, psutil.Process(busy.pid)) for others in eventually)
+        finally:
+            busy.kill()
+
+
+def _disturbed_while_waiting(others, process):
+    until = process.cpu_times().user + 0.1
+    while process.cpu_times().user < until:
+        time.sleep(0.01)
+    return others.disturbs(threads=psutil.cpu_count())
+
+
+def test_a_discarded_measurement_is_told_and_tried_again_later(monkeypatch):
+    monkeypatch.setattr(speeds, "measure_ram_bandwidth", [50.0, None].pop)
+    assert speeds.ram_bandwidth() is speeds.ram_bandwidth() is None
+    assert "discarded" in speeds.ram_summary()
+    monkeypatch.setattr(time, "time", lambda now=time.time(): now + 3600)  # noqa: B008
+    assert speeds.ram_bandwidth() == 50
+    assert speeds.ram_summary() == "The RAM was measured to be as fast as one rated at 50 GB/s."
 
 
 def test_ram_is_measured_once_and_the_setting_beats_it(monkeypatch):

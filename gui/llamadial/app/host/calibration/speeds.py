@@ -19,6 +19,7 @@ from llamadial.hardware.bandwidth import measure_ram_bandwidth
 log = logging.getLogger(__name__)
 KEPT = 30  # calibrations from each source
 _MEASURE_AGAIN_SECONDS, _CLEAR_GAIN = 6 * 3600, 1.2
+_RETRY_SECONDS = 600  # after a measurement that was discarded
 _EARLIER = "earlier"
 _EARLIER_KEY = re.compile(r"(?:RAM|([A-Za-z]+)\d+( .*)): (.+)")  # of the factors that were learnt for one model
 
@@ -34,7 +35,7 @@ class Calibration(msgspec.Struct, frozen=True):
 
     @property
     def when(self) -> str:
-        return "" if self.time is None else time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time))
+        return "" if self.time is None else _when(self.time)
 
     @property
     def devices(self) -> str:
@@ -49,6 +50,7 @@ class Calibration(msgspec.Struct, frozen=True):
 class _Speeds(msgspec.Struct):
     ram_bandwidth: Positive | None = None
     measure_again_at: float | None = None  # `time.time()`
+    discarded_at: float | None = None  # of the last measurement of the RAM, if other programs spoilt it
     calibrations: list[Calibration] = []  # the latest first
     earlier: dict[str, Positive] = {}  # version 1 kept only the factors that its measurements had led to
 
@@ -61,21 +63,43 @@ _SPEEDS = StoredFile("speeds.json", _Speeds, (_keep_factors_apart,))
 
 
 def ram_bandwidth(measure: bool = True) -> float | None:
-    """GB/s: the user's setting, or else a measurement. Making one blocks for a second, unless `measure` is false."""
+    """Return the rated GB/s that the user has set, or else the measured ones. With `measure`, it may block a second."""
     chosen, stored = SETTINGS.load().ram_bandwidth, _SPEEDS.load()
-    due = not stored.ram_bandwidth or (stored.measure_again_at or math.inf) < time.time()
-    if chosen or not (due and measure):
-        return chosen or stored.ram_bandwidth
-    # Other programs can make a measurement far too low, so it is repeated until a later one is no clear gain.
-    measured, again = measure_ram_bandwidth(), time.time() + _MEASURE_AGAIN_SECONDS
-    settled = measured < (stored.ram_bandwidth or 0) * _CLEAR_GAIN
-    bandwidth = stored.ram_bandwidth if settled else measured
+    due = (stored.measure_again_at or (math.inf if stored.ram_bandwidth else 0)) < time.time()
+    return chosen or (remeasure_ram() if due and measure else stored.ram_bandwidth)
+
+
+def remeasure_ram() -> float | None:
+    """Measure the RAM now, and return the figure that is kept: the earlier one, unless the new one is a clear gain.
+
+    A measurement can only be too low, so it is repeated hours later until that gains nothing.
+    """
+    measured, kept, now = measure_ram_bandwidth(), _SPEEDS.load().ram_bandwidth, time.time()
+    if measured is None:
+        again: float | None = now + _RETRY_SECONDS
+    elif measured < (kept or 0) * _CLEAR_GAIN:
+        again = None
+    else:
+        kept, again = measured, now + _MEASURE_AGAIN_SECONDS
     try:
         with _SPEEDS.edit() as speeds:
-            speeds.ram_bandwidth, speeds.measure_again_at = bandwidth, None if settled else again
+            speeds.ram_bandwidth, speeds.measure_again_at, speeds.discarded_at = kept, again, None if measured else now
     except UserError as error:
         log.warning("%s", error)
-    return bandwidth
+    return kept
+
+
+def ram_summary() -> str:
+    """Return a sentence or two on which figure predictions use for the RAM, and why."""
+    if chosen := SETTINGS.load().ram_bandwidth:
+        return f"The RAM’s bandwidth is set to {chosen:g} GB/s."
+    stored = _SPEEDS.load()
+    text = "The RAM’s bandwidth has not been measured, so a usual one is assumed."
+    if stored.ram_bandwidth:
+        text = f"The RAM was measured to be as fast as one rated at {stored.ram_bandwidth:g} GB/s."
+    if stored.discarded_at:
+        text += f" A measurement of {_when(stored.discarded_at)} was discarded, because other programs were busy."
+    return text
 
 
 def calibrations() -> list[Calibration]:
@@ -122,6 +146,11 @@ def forget_speeds() -> None:
     """Drop every calibration and the measured bandwidth, as after a change of hardware."""
     with _SPEEDS.edit() as speeds:
         speeds.ram_bandwidth, speeds.calibrations, speeds.earlier = None, [], {}
+        speeds.measure_again_at = speeds.discarded_at = None
+
+
+def _when(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 _factors = lru_cache(maxsize=2)(factors_from)
