@@ -26,7 +26,8 @@ from tests.support import further_skeletons, skeleton, sparse_skeletons
 
 DATA = Path(__file__).parents[1] / "data"
 FITTED = {"b9222": 9222, "b11434": 11434, "b9222-further": 9222, "b11434-cuda": 11434}
-UNFITTED = {"b11434-cuda-unfitted": 11434}  # whoever fits a rule to one of these records another
+# Whoever fits a rule to one of these records another.
+UNFITTED = {"b11434-cuda-unfitted": 11434, "b11434-cuda-tuned": 11434}
 RECORDINGS = FITTED | UNFITTED
 PARTS = {
     "weights_mib": ["model"],

@@ -63,7 +63,8 @@ def weights_seconds(model: Layout, weights: Weights, rates: Rates, tokens: float
         fixed_us = weights.tensors * (costs.tensor_us + costs.tensor_mb * 1e12 / rates.memory)
         fixed_us += weights.blocks * bool(model.n_experts) * costs.routing_us
         fixed_us += weights.tensors * (tokens - 1) * costs.further_us
-    return (math.hypot(size / rates.memory, values / rates.flops) + after / rates.flops + fixed_us / 1e6) * rates.crowding
+    overlapping = math.hypot(size / rates.memory, values / rates.flops)
+    return (overlapping + after / rates.flops + fixed_us / 1e6) * rates.crowding
 
 
 def attention_seconds(context: Context, cache: Cache, rates: Rates, tokens: float) -> float:
