@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+from llamadial.config.argv import from_args
 from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.machine import Machine
 from llamadial.ui.exporting.dialog import ExportDialog
@@ -149,8 +150,8 @@ def test_a_source_is_listed_despite_one_bad_file(qtbot, window, tmp_path):
 
 
 @pytest.mark.parametrize(("form", "expected"), [("bash", "--fit off"), ("ini", "[Mine]"), ("opencode", '"context"')])
-def test_what_an_export_shows_is_what_it_saves(qtbot, window, tmp_path, form, expected):
-    dialog = ExportDialog(window.workspace, "Mine", window.workspace.tuner.config, window, form)
+def test_what_an_export_shows_is_what_it_saves(qtbot, window, skeleton, tmp_path, form, expected):
+    dialog = ExportDialog(window.workspace, "Mine", from_args(["-m", str(skeleton("tiny-dense-Q8_0"))]), window, form)
     settled(qtbot, dialog)
     dialog.write_to(path := tmp_path / "export")
     settled(qtbot, dialog)

@@ -54,8 +54,11 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES, strict: bool = False) -> 
         raise UserError(f"Line {line} of {path.name} is not UTF-8. Save the file as UTF-8.") from error
 
 
-def write_atomic(path: Path, content: str | bytes) -> None:
-    """Replace the file whole or not at all. A new file is private to the user; an existing one keeps its mode."""
+def write_atomic(path: Path, content: str | bytes, private: bool = False) -> None:
+    """Replace the file whole or not at all.
+
+    A new file is private to the user. An existing one keeps its mode, unless the content is `private`, as a key is.
+    """
     target, draft = Path(os.path.realpath(path)), None
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -65,7 +68,7 @@ def write_atomic(path: Path, content: str | bytes) -> None:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
+        if not private and target.exists():
             shutil.copymode(target, draft)
         _replace(draft, target)
     except OSError as error:

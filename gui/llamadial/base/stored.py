@@ -74,7 +74,7 @@ class StoredFile(Generic[T]):
     def write(self, value: T) -> None:
         """By Python's JSON, which unlike msgspec's can hold a path that is not UTF-8."""
         text = json.dumps({"version": self.version, **msgspec.to_builtins(value)}, indent=2, ensure_ascii=False)
-        write_atomic(self.path, text.encode(errors="backslashreplace"))
+        write_atomic(self.path, text.encode(errors="backslashreplace"), private=True)  # several can hold keys
 
     def read(self) -> T:
         """Raises `TooNew`, or another `UserError` for a file that cannot be read."""

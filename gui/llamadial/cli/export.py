@@ -11,7 +11,7 @@ from llamadial.app.presets import library
 from llamadial.app.presets.exporting import NoIni, export
 from llamadial.cli.launching import add_launch_options, build_from, named_preset
 from llamadial.cli.machine_options import add_machine_options, target_from
-from llamadial.cli.output import check_output
+from llamadial.cli.output import check_output, keep_output_private
 from llamadial.config.argv import from_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -53,6 +53,8 @@ def run(args: argparse.Namespace) -> None:
     elif sys.stdout.isatty():
         print(result.text, end="")
     else:
+        if result.private:
+            keep_output_private()
         sys.stdout.buffer.write(FORMATS[form].as_file(result.text))
 
 

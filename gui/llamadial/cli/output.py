@@ -7,6 +7,7 @@ import os
 import re
 import select
 import signal
+import stat
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any, TextIO
@@ -36,6 +37,14 @@ class PlainStream:
 def check_output(args: argparse.Namespace) -> None:
     if args.output and os.path.lexists(args.output) and not args.force:
         raise UserError(f"{args.output} exists. Give --force to replace it.")
+
+
+def keep_output_private() -> None:
+    """Call before printing a key. If the shell sends the output to a file, only its owner may then read that."""
+    with contextlib.suppress(OSError, ValueError):
+        mode = os.fstat(sys.stdout.fileno()).st_mode
+        if stat.S_ISREG(mode) and sys.platform != "win32":
+            os.fchmod(sys.stdout.fileno(), stat.S_IMODE(mode) & stat.S_IRWXU)
 
 
 def print_json(value: object) -> None:

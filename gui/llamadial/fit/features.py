@@ -83,6 +83,7 @@ STATE_REPLAY = Feature(12723, "#31669, reported to be in this build", forks_with
 # Flags and logs
 INCOMPLETE_HELP = Feature(None, f"{_IK_SOURCE}: its help is written by hand", forks_with=(IK,))
 DEVICES_ONLY_IN_LOG = Feature(None, f"{_IK_SOURCE}: it has no --list-devices", forks_with=(IK,))
+KEY_VARIABLE = Feature(0, "common/arg.cpp: --api-key is also read from LLAMA_API_KEY", forks_without=(IK,))
 JINJA_BY_DEFAULT = Feature(7170, "#17524; its build is a guess", forks_without=(IK,))
 LOAD_MODE_ONLY = Feature(10884, "#28334 removed --mmap, --mlock and --direct-io", forks_without=(IK,))
 VALUELESS_FIT = Feature(None, _IK_SOURCE, forks_with=(IK,))

@@ -38,12 +38,12 @@ def keys_in_variables(config: Config, build: Build | None) -> Config:
     return Config(config.without(moved).flags, {**config.env, **{_VARIABLES[name]: moved[name] for name in moved}})
 
 
-def keys_hidden(config: Config, build: Build) -> Config:
+def keys_hidden(config: Config, build: Build, folder: Path | None = None) -> Config:
     """Like `keys_in_variables`, with a private key file for a build that does not read the variable. Blocks."""
     config = keys_in_variables(config, build)
     if "api-key" not in config.flags or not build.engine.accepts("api-key-file"):
         return config
     text = "".join(f"{key}\n" for key in api_keys_of(config))
-    file = paths.cache() / "keys" / hashlib.sha256(text.encode()).hexdigest()[:8]
-    write_atomic(file, text)
+    file = (folder or paths.cache()) / "keys" / hashlib.sha256(text.encode()).hexdigest()[:8]
+    write_atomic(file, text, private=True)
     return config.with_flags({"api-key": None, "api-key-file": str(file)})

@@ -2,7 +2,7 @@ import pytest
 
 from llamadial.config.argv import from_args, to_args
 from llamadial.config.options import BY_SPELLING, OPTIONS
-from llamadial.fit.compat.translate import translated
+from llamadial.fit.compat.translate import translated, with_jinja
 from llamadial.fit.engine import Engine
 
 CURRENT, OLDER, IK = Engine(), Engine(9222), Engine(fork="ik_llama.cpp")
@@ -63,6 +63,21 @@ def test_translates_and_says_so(engine, given, expected):
 def test_each_stage_of_a_chain_gets_a_flag_of_its_own():
     words = ["--spec-type", "ngram-mod:n_max=64,n_min=2", "--spec-type", "mtp:n_max=1,p_min=0.0"]
     assert to_args(translated(from_args(words), IK)[0]) == words
+
+
+@pytest.mark.parametrize(
+    ("engine", "given", "added"),
+    [
+        (IK, "", True),
+        (Engine(flags=frozenset({"--jinja"})), "", True),
+        (IK, "--chat-template llama3", False),
+        (IK, "--no-jinja", False),
+        (helped(), "", False),
+        (CURRENT, "", False),
+    ],
+)
+def test_jinja_is_turned_on_where_it_is_not_the_default(engine, given, added):
+    assert with_jinja(from_args(given.split()), engine).enabled("jinja") == added
 
 
 def test_the_message_names_both_forms():

@@ -67,6 +67,8 @@ def test_an_export_can_be_pasted_back_alone_or_within_a_post(form):
         ("llama-swap", Config({"alias": "${x}"}), "macro"),
         ("bash", Config({}, {"A;id": "1"}), "not the name"),
         ("compose", Config({"host": "box.lan"}), "IP address"),
+        ("compose", Config({"port": "0"}), "which port"),
+        ("llama-swap", Config({"host": "/run/a.sock"}), "Unix socket"),
         ("openai", Config({"host": "/run/a.sock,::1"}), "Unix socket"),
         ("opencode", PLAIN, "takes the model file"),
     ],

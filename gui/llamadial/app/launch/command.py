@@ -14,7 +14,7 @@ from llamadial.config.config import Config, Value
 from llamadial.fit import features
 from llamadial.fit.compat.access import for_local_pages
 from llamadial.fit.compat.pin import addressed, pinned
-from llamadial.fit.compat.translate import refused, translated
+from llamadial.fit.compat.translate import refused, translated, with_jinja
 from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
 from llamadial.fit.memory.devices import named_cards
@@ -147,7 +147,7 @@ def _on_its_own_port(config: Config, neighbours: Sequence[Neighbour]) -> Config:
 
 def _for_build(engine: Engine, config: Config, sleep_after: int | None) -> Config:
     """Add Llamadial's defaults, and spell the flags as this build does."""
-    config = for_local_pages(config, engine)
+    config = with_jinja(for_local_pages(config, engine), engine)
     if engine.has(features.QUIET_LOG) and not config.flags.keys() & {"verbosity", "verbose", "log-disable"}:
         config = config.with_flags({"verbosity": 4})
     if sleep_after and "sleep-idle-seconds" not in config.flags and engine.accepts("sleep-idle-seconds"):

@@ -13,6 +13,7 @@ from llamadial.app.host.models.hub_source import hub_source
 from llamadial.app.host.models.quants import localized, variant_in
 from llamadial.app.launch import Launch, Target, assemble, unpriced
 from llamadial.base.files import is_file, locked, read_bytes, write_atomic
+from llamadial.base.units import MIB
 from llamadial.config import groups
 from llamadial.config.address import Address
 from llamadial.config.config import Config
@@ -20,14 +21,18 @@ from llamadial.config.options import OPTIONS
 from llamadial.config.paths import inputs_of, with_paths
 from llamadial.config.quoting import NOT_UNICODE
 from llamadial.errors import UserError
+from llamadial.fit import features
+from llamadial.fit.compat import access
+from llamadial.fit.compat.translate import translated
+from llamadial.hardware.cards import vendor_of
 from llamadial.models.caches import repo_folder_of
 from llamadial.models.gguf import shard_paths
 from llamadial.server.builds.probe import unprobed_command
-from llamadial.server.keys import api_key_of
+from llamadial.server.keys import api_key_of, keys_hidden, keys_in_variables
 from llamadial.zoo.exporters import FORMATS, Subject, models_ini
 from llamadial.zoo.format.identity import base_name
 from llamadial.zoo.importers.folders import is_absolute
-from llamadial.zoo.store.private import is_secret
+from llamadial.zoo.store.private import masked
 
 _ELSEWHERE = ("bash", "systemd") if os.name == "nt" else ("bat",)  # these cannot start this PC's llama-server
 _CLIENTS = ("opencode", "openai")
@@ -44,13 +49,14 @@ class Export:
     text: str
     filename: str
     warnings: tuple[str, ...]
+    private: bool = True  # it may hold a key, so only its user may read the file
 
     def save(self, path: Path, force: bool = True) -> None:
         """A `models.ini` that exists keeps every byte of its other sections. `force` replaces a file that is none."""
         if self.form == "ini":
             _merge(self.text, path, force)
         else:
-            write_atomic(path, FORMATS[self.form].as_file(self.text))
+            write_atomic(path, FORMATS[self.form].as_file(self.text), self.private)
         if self.form == "bash":
             with contextlib.suppress(OSError):  # some drives have no modes
                 path.chmod(path.stat().st_mode | stat.S_IXUSR)
@@ -62,37 +68,75 @@ def export(form: str, name: str, config: Config, target: Target, binary: str = "
         target = Target(target.machine)
     elif target.build and form == "ini":  # the build's variables are set for the router as a whole
         target = replace(target, build=replace(target.build, env={}))
-    build, engine = target.build, target.engine
+    runs_here = target.build is not None and not binary and form not in _ELSEWHERE
+    program = target.build.command if target.build and runs_here else unprobed_command(binary or "llama-server")
     config = with_paths(localized(config.effective()), _absolute)
-    own = build.command if build and form not in _ELSEWHERE else ["llama-server"]
-    binary, *subcommand = unprobed_command(binary) if binary else own
-    subject = Subject(name, config, binary, engine.flags, target.machine.backend if target.machine.gpus else None)
-    subject = replace(subject, subcommand=tuple(subcommand))
     warnings = _absent_files(config)
-    if launch := _launch(config, target):
-        vision = bool(launch.scenario.projector) or _names_projector(config)
-        subject = replace(subject, config=launch.config, slot_context=launch.estimate.shape.n_ctx_slot, vision=vision)
-        warnings += _about_workers(launch, form)
-        if launch.estimate.verdict == "invalid":
-            warnings.append(f"llama-server would refuse these flags. {launch.estimate.problem}")
-        elif launch.estimate.verdict == "over":
-            warnings.append("By the estimate, this does not fit the machine.")
-    else:
-        subject = replace(subject, config=unpriced(config, target).config, vision=_names_projector(config))
-    if form not in _CLIENTS:
-        subject = replace(subject, config=pinned(subject.config, warnings.append))
-    if form == "compose":
-        subject = replace(subject, config=with_paths(subject.config, _behind_links))
-    elif form in _CLIENTS:
+    subject = _subject(form, name, config, target, warnings)
+    subject = replace(subject, binary=program[0], subcommand=tuple(program[1:]))
+    if form in _CLIENTS:
         subject = replace(subject, address=Address.of(subject.config).url, api_key=api_key_of(subject.config))
         if not subject.api_key and (file := config.get("api-key-file")):
             warnings.append(f"No key could be read from {file}, so the client's key needs filling in.")
+    else:
+        config = pinned(subject.config, warnings.append)
+        if form == "ini":
+            config = _without_token(config, warnings)
+        else:
+            exposures = access.open_to_the_network(config), access.open_to_web_pages(config, target.engine)
+            warnings += [finding.message for finding in exposures if finding]
+            config = _keys_hidden(config, target, runs_here)
+        subject = replace(subject, config=with_paths(config, _behind_links) if form == "compose" else config)
     if form not in ("bash", "systemd", *_CLIENTS):
         subject.refuse(NOT_UNICODE, "it holds a name that is not UTF-8, which only bash and systemd can spell")
     text = FORMATS[form].write(subject)
-    if subject.api_key or any(map(is_secret, {**subject.config.flags, **subject.config.env})):
+    if private := bool(subject.api_key) or masked(subject.config) != subject.config:
         warnings.append("It may hold your key, so keep it to yourself. Share gives a form without keys.")
-    return Export(form, text, FORMATS[form].filename.format(subject.slug), tuple(warnings))
+    return Export(form, text, FORMATS[form].filename.format(subject.slug), tuple(warnings), private)
+
+
+def _subject(form: str, name: str, config: Config, target: Target, warnings: list[str]) -> Subject:
+    """Describe the launch that these flags would give, and add to `warnings` what would go wrong with it."""
+    cards = [gpu for gpu in target.machine.gpus if not gpu.endpoint]
+    backend, vendors = target.machine.backend if cards else None, frozenset(vendor_of(gpu.name) for gpu in cards)
+    subject = Subject(name, config, known=target.engine.flags, backend=backend, vendors=vendors)
+    launch = _launch(config, target)
+    if launch and launch.estimate.verdict == "invalid":
+        warnings.append(f"llama-server would refuse these flags. {launch.estimate.problem}")
+    elif form not in _CLIENTS:  # such as a fork's flag, in the official image
+        warnings += [found.message for found in translated(config, target.engine)[1] if found.severity == "error"]
+    if launch is None:
+        return replace(subject, config=unpriced(config, target).config, vision=_names_projector(config))
+    warnings += _about_workers(launch, form)
+    if launch.estimate.verdict == "over":
+        warnings.append("By the estimate, this does not fit the machine.")
+    return replace(
+        subject,
+        config=launch.config,
+        slot_context=launch.estimate.shape.n_ctx_slot,
+        vision=bool(launch.scenario.projector) or _names_projector(config),
+        weights_mib=launch.scenario.model.size_bytes / MIB,
+    )
+
+
+def _keys_hidden(config: Config, target: Target, runs_here: bool) -> Config:
+    """Keep keys off the command line: in variables, or in a lasting private file for a build that reads none."""
+    if target.build and runs_here:
+        return keys_hidden(config, target.build, paths.home() / "private")
+    hidden = keys_in_variables(config, target.build)
+    if "api-key" in hidden.flags or ("api-key" in config.flags and not target.engine.has(features.KEY_VARIABLE)):
+        raise UserError(
+            "--api-key cannot be exported: this build reads no key from a variable, and every user can read a "
+            "command line. Put the key in a file on that machine, and give --api-key-file."
+        )
+    return hidden
+
+
+def _without_token(config: Config, warnings: list[str]) -> Config:
+    """The router would put a section's token on its child's command line, and show it in /models."""
+    if "hf-token" in config.flags:
+        warnings.append("Your Hugging Face token is left out. Set HF_TOKEN for the router, which passes it on.")
+    return config.without({"hf-token"})
 
 
 def _merge(section: str, path: Path, force: bool) -> None:

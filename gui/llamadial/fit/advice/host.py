@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from llamadial.base.units import MIB, size_text
-from llamadial.config.address import Address, is_wildcard
 from llamadial.config.config import Config, Value
-from llamadial.config.groups import DEFAULT_HOST
 from llamadial.fit.compat import access
 from llamadial.fit.findings import Finding, Fix, Severity
 from llamadial.fit.memory.estimator import main_context
@@ -63,12 +61,7 @@ def too_many_threads(scenario: Scenario, config: Config, estimate: Estimate) -> 
 
 
 def open_to_the_network(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    exposed = Address.of(config).exposed
-    if not exposed or access.has_key(config):
-        return None
-    where = "all interfaces" if is_wildcard(exposed[0]) else exposed[0][:80]
-    message = f"The server listens on {where} with no API key, so anyone who can reach this machine can use it."
-    return Finding("open-to-network", "warning", message, Fix("Listen only here", {"host": DEFAULT_HOST}))
+    return access.open_to_the_network(config)
 
 
 def open_to_web_pages(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:

@@ -3,8 +3,9 @@
 import secrets
 from functools import cache
 
-from llamadial.config.address import Address
+from llamadial.config.address import Address, is_wildcard
 from llamadial.config.config import Config
+from llamadial.config.groups import DEFAULT_HOST
 from llamadial.fit import features
 from llamadial.fit.engine import Engine
 from llamadial.fit.findings import Finding, Fix
@@ -31,6 +32,15 @@ def for_local_pages(config: Config, engine: Engine) -> Config:
 def with_key_if_needed(config: Config, engine: Engine) -> Config:
     """Give a configuration that Llamadial makes an API key, where nothing else would keep web pages out."""
     return config if can_limit_origins(engine) or has_key(config) else config.with_flags({"api-key": new_key()})
+
+
+def open_to_the_network(config: Config) -> Finding | None:
+    exposed = Address.of(config).exposed
+    if not exposed or has_key(config):
+        return None
+    where = "all interfaces" if is_wildcard(exposed[0]) else exposed[0][:80]
+    message = f"The server listens on {where} with no API key, so anyone who can reach this machine can use it."
+    return Finding("open-to-network", "warning", message, Fix("Listen only here", {"host": DEFAULT_HOST}))
 
 
 def open_to_web_pages(config: Config, engine: Engine) -> Finding | None:

@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from llamadial.zoo.exporters import clients, models_ini, scripts, services
+from llamadial.zoo.exporters import clients, models_ini, scripts
+from llamadial.zoo.exporters.compose import compose
+from llamadial.zoo.exporters.llama_swap import llama_swap
 from llamadial.zoo.exporters.subject import Subject
 
 __all__ = ["FORMATS", "USUAL_FORMAT", "Format", "Subject"]
@@ -47,12 +49,15 @@ FORMATS = {
         "Docker Compose",
         "Runs llama.cpp's official image, with the model's folder mounted.",
         "compose.yaml",
-        services.compose,
+        compose,
     ),
-    "llama-swap": Format(
-        "llama-swap", "An entry for llama-swap's config.yaml.", "llama-swap.yaml", services.llama_swap
+    "llama-swap": Format("llama-swap", "An entry for llama-swap's config.yaml.", "llama-swap.yaml", llama_swap),
+    "ini": Format(
+        "models.ini",
+        "A section for llama-server's router (--models-preset). Give the router itself the key and --cors-origins.",
+        "models.ini",
+        _models_ini,
     ),
-    "ini": Format("models.ini", "A section for llama-server's router (--models-preset).", "models.ini", _models_ini),
     "opencode": Format(
         "OpenCode",
         "A provider for opencode.json, limited to the context that one conversation gets.",

@@ -75,7 +75,7 @@ def merged(existing: str, new_section: str) -> str:
 def _obstacle(flag: str, value: str) -> str | None:
     option = OPTIONS.get(flag)
     if flag in (groups.CREDENTIALS | groups.ROUTER) - {"hf-token"}:
-        return "the router ignores it there, so give it on the router's own command line"
+        return "the router ignores it there, so give it to the router itself"
     if option is None and (value == "=true" or not re.fullmatch(r"[A-Za-z_][\w.-]*", flag, re.ASCII)):
         return "a key there has no dashes and no type, so this unknown flag would not read back the same"
     if option and (option.kind == "pair" or (option.repeats == "words" and "\n" in value)):

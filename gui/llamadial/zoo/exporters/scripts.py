@@ -54,8 +54,12 @@ def systemd(subject: Subject) -> str:
     lines = [f"# Save as ~/.config/systemd/user/{unit}, then: systemctl --user enable --now {unit}"]
     lines += ["[Unit]", f"Description={subject.title}", "", "[Service]"]
     lines += [f"Environment={_systemd_word(f'{name}={value}')}" for name, value in subject.variables().items()]
+    if subject.locks_memory:
+        lines.append("# A user unit gets no more than its manager has. Add this line with: sudo systemctl edit user@")
+        lines.append("LimitMEMLOCK=infinity")
     command = _command(subject, lambda word: _systemd_word(word.replace("$", "$$")), " \\")
-    return _text([*lines, f"ExecStart={command}", "Restart=on-failure", "", "[Install]", "WantedBy=default.target"])
+    restart = ["Restart=on-failure", "RestartSec=5"]  # at the default pace it gives up before a drive is mounted
+    return _text([*lines, f"ExecStart={command}", *restart, "", "[Install]", "WantedBy=default.target"])
 
 
 def _text(lines: list[str]) -> str:

@@ -4,10 +4,16 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from llamadial.config import groups
 from llamadial.config.argv import to_args
 from llamadial.config.config import Config
+from llamadial.config.options import OPTIONS
 from llamadial.config.quoting import VARIABLE_NAME
 from llamadial.errors import UserError
+
+# A load is given this long, and the time to read its weights from a hard disk or to fetch them over a slow line.
+_START_SECONDS, _DISK_MIB_PER_SECOND, _DOWNLOAD_MIB_PER_SECOND = 300, 50, 2
+_ASSUMED_WEIGHTS_MIB = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,24 @@ class Subject:
     address: str = ""  # where a client reaches the server
     subcommand: tuple[str, ...] = ()  # between the binary and the flags
     api_key: str | None = None  # one that the server accepts
+    vendors: frozenset[str | None] = frozenset()  # of the machine's own cards, such as `nvidia`
+    weights_mib: float | None = None
+
+    @property
+    def downloads(self) -> bool:
+        """Whether the server fetches a file itself."""
+        fetching = (name for name in self.config.flags if name in OPTIONS and OPTIONS[name].role == "downloads")
+        return any(fetching) or not groups.REPOS.isdisjoint(self.config.flags)
+
+    @property
+    def locks_memory(self) -> bool:
+        return self.config.enabled("mlock") or "mlock" in self.config.get("load-mode")
+
+    @property
+    def load_seconds(self) -> int:
+        """How long a supervisor should wait for the server to be ready."""
+        speed = _DOWNLOAD_MIB_PER_SECOND if self.downloads else _DISK_MIB_PER_SECOND
+        return _START_SECONDS + round((self.weights_mib or _ASSUMED_WEIGHTS_MIB) / speed)
 
     @property
     def title(self) -> str:

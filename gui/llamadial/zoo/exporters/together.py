@@ -1,21 +1,28 @@
 """One file that runs several servers at once, from the file that each would have alone."""
 
 from collections.abc import Mapping
+from itertools import takewhile
+from typing import Any
 
 import yaml
 
 from llamadial.errors import UserError
+from llamadial.zoo.exporters.yaml_text import as_yaml
 
 FORMS = {"llama-swap": "models", "compose": "services"}  # each with the key that lists its servers
 
 
 def together(form: str, name: str, texts: Mapping[str, str]) -> str:
-    """`texts` are by preset. llama-swap runs one model at a time unless they are in a group that does not swap."""
-    key, owners = FORMS[form], dict[str, str]()
+    """Merge the exports in `texts`, which are by preset."""
+    key, owners, whole = FORMS[form], dict[str, str](), dict[str, Any]()
     for preset, text in texts.items():
-        (entry,) = yaml.safe_load(text)[key]
+        tree = yaml.safe_load(text)
+        (entry,) = tree[key]
         if owners.setdefault(entry, preset) != preset:
             raise UserError(f"“{owners[entry]}” and “{preset}” would both be called “{entry}”. Rename one of them.")
-    joined = f"{key}:\n" + "".join(text.removeprefix(f"{key}:\n") for text in texts.values())
-    group = {"groups": {name: {"swap": False, "members": list(owners)}}}
-    return joined + (yaml.safe_dump(group, sort_keys=False, allow_unicode=True) if form == "llama-swap" else "")
+        for field, value in tree.items():  # the times to load add up, since the servers share a disk
+            whole[field] = whole.get(field, {}) | value if isinstance(value, dict) else whole.get(field, 0) + value
+    if form == "llama-swap":  # it runs one model at a time unless they are in a group that does not swap
+        whole["groups"] = {name: {"swap": False, "members": list(owners)}}
+    comments = (takewhile(lambda line: line.startswith("#"), text.splitlines(keepends=True)) for text in texts.values())
+    return "".join(dict.fromkeys(line for lines in comments for line in lines)) + as_yaml(whole)

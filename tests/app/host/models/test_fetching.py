@@ -8,7 +8,6 @@ from llamadial.config.config import Config
 from llamadial.hardware.monitor import Monitor
 from llamadial.models import caches
 from llamadial.server import preflight
-from llamadial.zoo.importers import read_configs
 
 pytest_plugins = "tests.support.online"
 INI = b"[a]\nhf = stranger/r:Q8_0\nctx-size = 512\ntools = all\n"
@@ -50,6 +49,7 @@ def test_a_repositorys_ini_is_an_import(hub, cli):
     assert (one["flags"]["ctx-size"], one["held_back"]) == ("512", ["tools"])
 
 
-def test_without_the_hub_an_export_warns(cli, caplog):
-    (one,) = read_configs(cli("export", "-f", "bash", "--", "-hf", "a/b:Q8_0"))
-    assert one.config.get("hf-repo") == "a/b:Q8_0" and "obey any preset.ini" in caplog.text
+def test_without_the_hub_an_export_names_the_file_or_is_refused(cli):
+    assert "obey any preset.ini" in cli("export", "-f", "bash", "--", "-hf", "a/b:Q8_0", status=2)
+    text = cli("export", "-f", "bash", "--", "-hf", "a/b", "-hff", "c.gguf")
+    assert "/a/b/resolve/main/c.gguf" in text and " -hf" not in text

@@ -50,10 +50,11 @@ def pinned(config: Config, say: Say) -> Config:
         try:
             remote = _meant(config, flag, say)
         except UserError as error:
-            if flag == "hf-repo" and not isinstance(error, hub.Unavailable):
-                raise
-            risk = ", and obey any preset.ini in that repository" if flag == "hf-repo" else ""
-            say(f"llama-server will download {spec}, of unknown size{risk}. {error}")
+            if flag == "hf-repo":
+                if not isinstance(error, hub.Unavailable):
+                    raise
+                config = _addressed_without_hub(config, error)
+            say(f"llama-server will download {spec}, of unknown size. {error}")
             continue
         projector = _projector(config, remote) if flag == "hf-repo" else None
         say(f"llama-server will download {_described(remote, projector)}.")
@@ -62,6 +63,18 @@ def pinned(config: Config, say: Say) -> Config:
             addresses |= {"spec-draft-hf": remote.spec} if remote.draft else {}
             config = Config({**addresses, **config.without(groups.MODEL).flags}, config.env)
     return config
+
+
+def _addressed_without_hub(config: Config, error: hub.Unavailable) -> Config:
+    """Name the model by its address on the main branch, which takes the name of its file."""
+    spec, file = config.get("hf-repo"), config.get("hf-file")
+    if not file:
+        raise UserError(
+            f"{error} An export must name the file of {spec}, because with -hf llama-server would obey any "
+            "preset.ini in that repository. Try again later, or name the file with --hf-file."
+        ) from error
+    address = hub.HubFile(spec.partition(":")[0], "main", file, 0, "").url
+    return Config({"model-url": address, **config.without(groups.MODEL).flags}, config.env)
 
 
 def _meant(config: Config, flag: str, say: Say) -> hub.RemoteQuant:

@@ -1,0 +1,97 @@
+"""A Docker Compose service that runs llama.cpp's official image."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from llamadial.config.address import Address
+from llamadial.config.config import Config
+from llamadial.config.options import OPTIONS
+from llamadial.config.paths import with_paths
+from llamadial.errors import UserError
+from llamadial.zoo.exporters.subject import Subject
+from llamadial.zoo.exporters.yaml_text import as_yaml, filled
+
+_IMAGE = "ghcr.io/ggml-org/llama.cpp:server"
+_INSIDE = "0.0.0.0"  # within the container; `ports` decides who can connect
+_CACHE_VOLUME = "llama-cache"  # without it, each new container would download the model again
+# NVIDIA's container toolkit brings its Vulkan driver only along with `graphics`.
+_NVIDIA_VULKAN = {"NVIDIA_DRIVER_CAPABILITIES": "compute,utility,graphics"}
+
+
+def compose(subject: Subject) -> str:
+    address = Address.of(subject.config)
+    config, volumes = _mounted(subject.config.with_flags({"host": _INSIDE, "port": address.port}))
+    if subject.downloads:
+        volumes.append({"type": "volume", "source": _CACHE_VOLUME, "target": "/root/.cache"})
+    variables = _NVIDIA_VULKAN if subject.backend == "vulkan" and "nvidia" in subject.vendors else {}
+    service = {
+        "image": f"{_IMAGE}-{subject.backend}" if subject.backend else _IMAGE,
+        "command": [_literal(word) for words in replace(subject, config=config).groups() for word in words],
+        "environment": {name: _literal(value) for name, value in (variables | subject.variables()).items()},
+        "ports": [_published(host, address.port) for host in address.hosts],
+        "volumes": volumes,
+        **_gpu_access(subject),
+        "ulimits": {"memlock": -1} if subject.locks_memory else {},
+        "healthcheck": _health_check(address, subject.load_seconds),
+        "restart": "unless-stopped",
+    }
+    named = {_CACHE_VOLUME: dict[str, str]()} if subject.downloads else {}
+    return as_yaml(filled({"services": {subject.slug: filled(service)}, "volumes": named}))
+
+
+def _literal(text: str) -> str:
+    """Keep Compose from reading a dollar sign as a variable."""
+    return text.replace("$", "$$")
+
+
+def _published(host: str, port: int) -> str:
+    host = {"localhost": "127.0.0.1", "": _INSIDE}.get(host, host)
+    if not re.fullmatch(r"[0-9.]+|[0-9a-f]*:[0-9a-f:]+", host):
+        raise UserError(f"--host {host} cannot be exported: Compose publishes a port only on an IP address.")
+    if not port:
+        raise UserError("--port 0 cannot be exported: Compose must know which port to publish.")
+    return f"[{host}]:{port}:{port}" if ":" in host else f"{host}:{port}:{port}"
+
+
+def _gpu_access(subject: Subject) -> dict[str, Any]:
+    """NVIDIA's cards come through its container toolkit, whatever the backend, and other cards as device files."""
+    if subject.backend == "vulkan":
+        return {
+            "gpus": "all" if "nvidia" in subject.vendors else None,
+            "devices": None if subject.vendors == {"nvidia"} else ["/dev/dri"],
+        }
+    by_backend: dict[str | None, dict[str, Any]] = {
+        "cuda": {"gpus": "all"},
+        "rocm": {"devices": ["/dev/kfd", "/dev/dri"]},
+    }
+    return by_backend.get(subject.backend, {})
+
+
+def _health_check(address: Address, load_seconds: int) -> dict[str, object]:
+    """The image's own check asks port 8080, with no prefix and no time for the load."""
+    url = f"{replace(address, hosts=(_INSIDE,)).url}/health"
+    return {
+        "test": ["CMD", "curl", "-fsk" if address.tls else "-fs", _literal(url)],
+        "start_period": f"{load_seconds}s",
+    }
+
+
+def _mounted(config: Config) -> tuple[Config, list[dict[str, object]]]:
+    """Mount the folder of each file that the flags name, and point the flags there."""
+    targets: dict[tuple[str, bool], str] = {}
+
+    def inside(name: str, path: str) -> str:
+        # In the hub's cache a model is a link into a folder beside `snapshots`.
+        parts = re.fullmatch(r"(.+)[\\/](snapshots[\\/].+)", path) or re.fullmatch(r"(?s)(.+)[\\/](.+)", path)
+        folder, rest = parts.groups() if parts else (".", path)
+        key = folder, OPTIONS[name].role != "writes"
+        target = targets.setdefault(key, f"/models{len(targets) + 1 if targets else ''}")
+        return target + "/" + (rest.replace("\\", "/") if "\\" in folder else rest)
+
+    config = with_paths(config, inside)
+    volumes = [
+        {"type": "bind", "source": _literal(folder), "target": target, "read_only": read_only}
+        for (folder, read_only), target in targets.items()
+    ]
+    return config, volumes
