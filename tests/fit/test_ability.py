@@ -1,6 +1,8 @@
+import asyncio
 import json
 from dataclasses import replace
 
+import httpx
 import pytest
 
 from llamadial.app.host.calibration.replies import LEAST_REPLIES
@@ -14,6 +16,7 @@ from llamadial.models.catalogue import Catalogue, bundled, match
 from llamadial.models.scores import bundled_reports
 from llamadial.server.facts import Request
 from tests.fit import ability_fit
+from tests.support.running import running, small_config
 from tests.support.scenarios import flags
 
 KNOWN = Abilities(Catalogue(bundled()))
@@ -164,3 +167,20 @@ def test_this_pcs_replies_replace_the_reported_length_once_there_are_enough():
     assert written("agent", medium) == (310, "measured here")
     assert written("agent", xhigh) == (550, "guess")
     assert written("chat", medium) == (medium.writes["chat"], "guess")
+
+
+def test_an_efforts_flags_reach_a_real_servers_template(server_binary, skeleton, tmp_path):
+    (template := tmp_path / "chat.jinja").write_text(
+        "{{ reasoning_effort }} {{ enable_thinking }} {% for one in messages %}{{ one.content }}{% endfor %}"
+        "{% if add_generation_prompt %}{% if enable_thinking %}<think>{% else %}<think></think>{% endif %}{% endif %}"
+    )
+    config = small_config(skeleton("tiny-dense-Q8_0")).with_flags({"chat-template-file": str(template)})
+    off, _, medium, _ = EFFORTS["qwen3.8"]
+
+    async def prompt(effort):
+        async with running(effort.applied(config)) as session, httpx.AsyncClient() as http:
+            body = {"messages": [{"role": "user", "content": "hi"}]}
+            return (await http.post(f"{session.client.url}/apply-template", json=body)).json()["prompt"].lower().split()
+
+    assert asyncio.run(prompt(medium))[:2] == ["medium", "true"]
+    assert asyncio.run(prompt(off))[0] == "false"
