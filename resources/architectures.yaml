@@ -131,8 +131,9 @@ special:
   hrm_text: {unmodelled: reuse of blocks across cards}
   t5: {tensor_split: false, unmodelled: encoder}
 
-# The earliest upstream build that is known to load an architecture, for those of the catalogue. Builds up to 9222 are
-# from upstream's history, and later ones from owners' reports. deepseek4 and glm5-next may load in earlier builds.
+# The earliest upstream build that is known to load an architecture, for those of the catalogue. Those up to 9222 are
+# approximate. Later ones are reported by makers or owners, except that deepseek4's is a guess, and glm5-next's is the
+# first build whose source was seen to have it.
 least_builds: {
   llama: 3472, qwen3: 5092, qwen3moe: 5092, gpt-oss: 6096, minimax-m2: 6900, qwen3next: 7186, nemotron_h_moe: 7418,
   qwen35: 7990, qwen35moe: 7990, gemma4: 8637, deepseek4: 10353, muse-glimmer: 10353, qwen4exp: 10666,

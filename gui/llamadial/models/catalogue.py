@@ -58,7 +58,7 @@ class KnownModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
 
     @property
     def n_params(self) -> int:
-        return _unquantized(self).n_params
+        return _n_params(self)
 
     @property
     def least_build(self) -> int | None:
@@ -180,6 +180,11 @@ def _unquantized(entry: KnownModel) -> Layout:
     family = _family(entry)
     header = header_of(family, entry.sizes, [*family.ends, *([] if entry.tied else ["output"])], entry.pattern)
     return layout_of([header], f"{entry.name}-F16", _APPROXIMATE)
+
+
+@lru_cache(maxsize=4096)
+def _n_params(entry: KnownModel) -> int:
+    return _unquantized(entry).n_params
 
 
 @lru_cache(maxsize=128)
