@@ -18,13 +18,30 @@ from llamadial.models.tensors import TYPES, Tensor
 Stamp = tuple[int, int]
 
 
-class _Kept(msgspec.Struct, array_like=True):
-    stamp: Stamp
-    n_types: int  # a type that was unknown then may be known now
+class _Packed(msgspec.Struct, array_like=True):
     metadata: dict[str, Any]
     lengths: dict[str, int]  # of the arrays that were only counted
     tensors: tuple[Tensor, ...]
     file_size: int
+
+
+class _Kept(msgspec.Struct, array_like=True):
+    stamp: Stamp
+    n_types: int  # a type that was unknown then may be known now
+    header: bytes
+
+
+def packed(header: Header) -> bytes:
+    """Return the header as bytes, which can be stored or sent to another process."""
+    lengths = {key: len(value) for key, value in header.metadata.items() if isinstance(value, range)}
+    metadata = {key: value for key, value in header.metadata.items() if key not in lengths}
+    return msgspec.msgpack.encode(_Packed(metadata, lengths, header.tensors, header.file_size))
+
+
+def unpacked(data: bytes) -> Header:
+    parts = msgspec.msgpack.decode(data, type=_Packed)
+    metadata = {key: tuple(value) if isinstance(value, list) else value for key, value in parts.metadata.items()}
+    return Header(metadata | {key: range(n) for key, n in parts.lengths.items()}, parts.tensors, parts.file_size)
 
 
 def stamp_of(path: Path) -> Stamp | None:
@@ -40,17 +57,13 @@ def kept_header(path: Path, job: Job | None = None) -> Header:
     """`load_header`, unless the file is unchanged since the last time. A cache that fails only costs time."""
     if (stamp := stamp_of(path)) is None:
         return load_header(path, job)
-    file = paths.cache() / "headers-1" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
+    file = paths.cache() / "headers-2" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
     with contextlib.suppress(OSError, msgspec.DecodeError, UnicodeError):
         kept = msgspec.msgpack.decode(file.read_bytes(), type=_Kept)
         if (kept.stamp, kept.n_types) == (stamp, len(TYPES)):
-            metadata = {key: tuple(value) if isinstance(value, list) else value for key, value in kept.metadata.items()}
-            return Header(metadata | {key: range(n) for key, n in kept.lengths.items()}, kept.tensors, kept.file_size)
+            return unpacked(kept.header)
     header = load_header(path, job)
-    lengths = {key: len(value) for key, value in header.metadata.items() if isinstance(value, range)}
-    if lengths:  # otherwise it is small, and as quick to read again
-        metadata = {key: value for key, value in header.metadata.items() if key not in lengths}
-        kept = _Kept(stamp, len(TYPES), metadata, lengths, header.tensors, header.file_size)
+    if any(isinstance(value, range) for value in header.metadata.values()):  # otherwise it is as quick to read again
         with contextlib.suppress(UserError):
-            write_atomic(file, msgspec.msgpack.encode(kept))
+            write_atomic(file, msgspec.msgpack.encode(_Kept(stamp, len(TYPES), packed(header))))
     return header
