@@ -53,6 +53,12 @@ def test_compose_checks_the_port_and_prefix_that_the_server_has():
     assert one["ports"] == ["127.0.0.1:9001:9001", "[::1]:9001:9001"]
 
 
+def test_compose_reaches_a_worker_on_loopback_and_still_listens_only_here():
+    one = service("--rpc 127.0.0.1:50052")
+    assert (one["network_mode"], one["command"][one["command"].index("--host") + 1]) == ("host", "127.0.0.1")
+    assert "ports" not in one and "ports" in service("--rpc 10.0.0.2:50052")
+
+
 def test_compose_keeps_downloads_in_a_volume_also_in_a_set():
     texts = {"a": written("compose", "-mu http://host/a.gguf"), "b": written("compose", "-m /m/b.gguf", "b")}
     whole = yaml.safe_load(together("compose", "all", texts))

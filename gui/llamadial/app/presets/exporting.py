@@ -107,7 +107,7 @@ def _subject(form: str, name: str, config: Config, target: Target, warnings: lis
         warnings += [found.message for found in translated(config, target.engine)[1] if found.severity == "error"]
     if launch is None:
         return replace(subject, config=unpriced(config, target).config, vision=_names_projector(config))
-    warnings += _about_workers(launch, form)
+    warnings += [link.problem for link in launch.scenario.machine.links if link.problem]
     if launch.estimate.verdict == "over":
         warnings.append("By the estimate, this does not fit the machine.")
     return replace(
@@ -159,14 +159,6 @@ def _launch(config: Config, target: Target) -> Launch | None:
     except UserError:
         return None
     return launch.with_flags(absent)
-
-
-def _about_workers(launch: Launch, form: str) -> list[str]:
-    links = launch.scenario.machine.links
-    warnings = [link.problem for link in links if link.problem]
-    if form == "compose" and any(link.endpoint.startswith(("127.", "localhost:")) for link in links):
-        warnings.append("In a container, --rpc’s loopback address is the container itself. Give this PC’s address.")
-    return warnings
 
 
 def _names_projector(config: Config) -> bool:

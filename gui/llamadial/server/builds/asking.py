@@ -11,6 +11,7 @@ from llamadial.server.process.child import capture
 
 _REFUSED = "unknown argument"
 _NO_SUCH_FLAG = "--no-such-flag"
+_RETIRED = ("--draft", "--spec-ngram-")  # its parser knows these only to refuse them once they have a value
 _CUDA_CARD = re.compile(r" +Device (\d+): ([^,]+), .*VMM: (?:.*VRAM: (\d+) MiB)?.*")
 _VULKAN_CARD = re.compile(r"ggml_vulkan: (\d+) = (.+) \([^()]*\) \| uma.*")
 _USED = re.compile(r"\S+: using device ([A-Za-z]+(\d+)) - (\d+) MiB free")
@@ -34,6 +35,7 @@ async def unlisted_flags(command: Sequence[str], env: Mapping[str, str], listed:
     # Of a flag that the help omits, the long spellings are enough: a build that has the flag has one of those.
     sides = [side for name, one in OPTIONS.items() if name not in groups.ROUTER for side in (one.flags, one.negated)]
     asked = [flag for side in sides if set(side).isdisjoint(listed) for flag in side if flag.startswith("--")]
+    asked = [flag for flag in asked if not flag.startswith(_RETIRED)]
     return [flag for flag, taken in zip(asked, await asyncio.gather(*map(takes, asked)), strict=True) if taken]
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from llamadial.config.address import Address
+from llamadial.config.address import Address, is_loopback
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
 from llamadial.config.paths import with_paths
@@ -14,29 +14,34 @@ from llamadial.zoo.exporters.yaml_text import as_yaml, filled
 
 _IMAGE = "ghcr.io/ggml-org/llama.cpp:server"
 _INSIDE = "0.0.0.0"  # within the container; `ports` decides who can connect
-_CACHE_VOLUME = "llama-cache"  # without it, each new container would download the model again
 # NVIDIA's container toolkit brings its Vulkan driver only along with `graphics`.
 _NVIDIA_VULKAN = {"NVIDIA_DRIVER_CAPABILITIES": "compute,utility,graphics"}
 
 
 def compose(subject: Subject) -> str:
     address = Address.of(subject.config)
-    config, volumes = _mounted(subject.config.with_flags({"host": _INSIDE, "port": address.port}))
+    ports = [_published(host, address.port) for host in address.hosts]
+    # A worker on loopback, as behind an SSH tunnel, can be reached only from this PC's own network.
+    on_host = any(is_loopback(one.rpartition(":")[0].strip("[]")) for one in subject.config.get("rpc").split(","))
+    inside = address if on_host else replace(address, hosts=(_INSIDE,))
+    config, volumes = _mounted(subject.config.with_flags({"host": ",".join(inside.hosts), "port": address.port}))
+    # Each service has its own, since llama.cpp files a download by its name alone and many projectors share one.
+    cache = f"{subject.slug}-downloads"
     if subject.downloads:
-        volumes.append({"type": "volume", "source": _CACHE_VOLUME, "target": "/root/.cache"})
+        volumes.append({"type": "volume", "source": cache, "target": "/root/.cache"})
     variables = _NVIDIA_VULKAN if subject.backend == "vulkan" and "nvidia" in subject.vendors else {}
     service = {
         "image": f"{_IMAGE}-{subject.backend}" if subject.backend else _IMAGE,
         "command": [_literal(word) for words in replace(subject, config=config).groups() for word in words],
         "environment": {name: _literal(value) for name, value in (variables | subject.variables()).items()},
-        "ports": [_published(host, address.port) for host in address.hosts],
+        **({"network_mode": "host"} if on_host else {"ports": ports}),
         "volumes": volumes,
         **_gpu_access(subject),
         "ulimits": {"memlock": -1} if subject.locks_memory else {},
-        "healthcheck": _health_check(address, subject.load_seconds),
+        "healthcheck": _health_check(inside, subject.load_seconds),
         "restart": "unless-stopped",
     }
-    named = {_CACHE_VOLUME: dict[str, str]()} if subject.downloads else {}
+    named = {cache: dict[str, str]()} if subject.downloads else {}
     return as_yaml(filled({"services": {subject.slug: filled(service)}, "volumes": named}))
 
 
@@ -70,7 +75,7 @@ def _gpu_access(subject: Subject) -> dict[str, Any]:
 
 def _health_check(address: Address, load_seconds: int) -> dict[str, object]:
     """The image's own check asks port 8080, with no prefix and no time for the load."""
-    url = f"{replace(address, hosts=(_INSIDE,)).url}/health"
+    url = f"{address.url}/health"
     return {
         "test": ["CMD", "curl", "-fsk" if address.tls else "-fs", _literal(url)],
         "start_period": f"{load_seconds}s",

@@ -54,6 +54,7 @@ def pinned(config: Config, say: Say) -> Config:
                 if not isinstance(error, hub.Unavailable):
                     raise
                 config = _addressed_without_hub(config, error)
+                say(f"If {spec} has a projector, it is left out.")
             say(f"llama-server will download {spec}, of unknown size. {error}")
             continue
         projector = _projector(config, remote) if flag == "hf-repo" else None
