@@ -25,12 +25,11 @@ def variables(text):
 
 
 READERS = {
-    **dict.fromkeys(["opencode", "claude-code", "qwen-code", "cline"], (json.loads,)),
-    "zed": (json.loads, variables),
+    **dict.fromkeys(["opencode", "claude-code", "qwen-code", "cline", "zed"], (json.loads,)),
     "codex": (tomllib.loads,),
     "continue": (yaml.safe_load,),
     "aider": (yaml.safe_load, json.loads),
-    "open-webui": (variables, shlex.split),
+    "open-webui": (variables,),
     "openai": (lambda text: [node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant)],),
 }
 
@@ -47,7 +46,8 @@ def leaves(tree):
 @pytest.mark.parametrize("tool", CLIENT_TOOLS)
 def test_any_key_reads_back_from_each_tool_s_settings(tool):
     values = leaves(settings(tool, ODD))
-    assert ODD.api_key in values and {ODD.address, ODD.base_url, f"{ODD.base_url}/"} & set(values)
+    assert ODD.api_key in values or tool == "zed"  # it keeps no key in its settings
+    assert {ODD.address, ODD.base_url, f"{ODD.base_url}/"} & set(values)
 
 
 @pytest.mark.parametrize("tool", CLIENT_TOOLS)
@@ -56,7 +56,7 @@ def test_a_set_gives_each_tool_the_models_that_it_can_use_and_hides_every_key(to
     assert CHAT.address in text
     assert (EMBED.address in text) == (RERANK.address in text) == (tool in ("continue", "open-webui", "openai"))
     assert (SMALL.address in text) == (tool not in ("claude-code", "codex", "cline", "aider"))
-    assert "hush" not in str(settings(tool, SET.with_keys_as("KEY")))
+    assert "hush" not in str(CLIENT_TOOLS[tool].write(SET.with_keys_as("KEY")))
 
 
 def test_models_behind_one_address_share_a_provider_and_the_chat_model_is_the_default():
@@ -85,14 +85,14 @@ def test_claude_code_is_kept_from_compacting_at_once():
 
 
 def test_open_webui_gets_a_port_that_no_model_has():
-    names, command = settings("open-webui", SET)
-    assert names["PORT"] == command[-1] == "3001"
+    (names,) = settings("open-webui", SET)
+    assert names["PORT"] == "3001" and "serve --port 3001" in CLIENT_TOOLS["open-webui"].write(SET)[0].where
     assert names["OPENAI_API_KEYS"] == "hush-1;hush-2"
     assert names["RAG_EXTERNAL_RERANKER_URL"] == f"{RERANK.address}/v1/rerank"
 
 
 def test_zed_and_qwen_code_name_the_variable_of_each_server_s_key():
     keys = {"LLAMA_SERVER_API_KEY": "hush-1", "LLAMA_SERVER_2_API_KEY": "hush-2"}
-    assert settings("zed", SET)[1] == keys
+    assert variables(CLIENT_TOOLS["zed"].write(SET)[0].where.partition(" or set ")[2]) == keys
     (qwen,) = settings("qwen-code", SET)
     assert qwen["env"] == keys and [model["envKey"] for model in qwen["modelProviders"]["openai"]] == list(keys)

@@ -152,13 +152,9 @@ def zed(server: Connection) -> list[ClientFile]:
     }
     default = {"provider": _PROVIDER, "model": server.model}
     settings = {"language_models": {"openai_compatible": listed}, "agent": {"default_model": default}}
-    return [
-        ClientFile("Add to Zed's settings.json (the command “zed: open settings file”).", _json(settings)),
-        ClientFile(
-            "Zed always wants a key. Enter it in the agent's settings, or set this before Zed starts.",
-            _variables({_key_variable(name): chats[0].key for name, chats in providers.items()}),
-        ),
-    ]
+    keys = _variables({_key_variable(name): chats[0].key for name, chats in providers.items()}).strip()
+    where = f"Add to Zed's settings.json. Zed always wants a key: enter it in the agent's settings, or set {keys}"
+    return [ClientFile(where, _json(settings))]
 
 
 def continue_(server: Connection) -> list[ClientFile]:
@@ -209,17 +205,12 @@ def open_webui(server: Connection) -> list[ClientFile]:
         names["ENABLE_RAG_HYBRID_SEARCH"] = "true"
     taken = {urlsplit(member.address).port for member in server.members}
     port = next(port for port in count(3000) if port not in taken)
-    return [
-        ClientFile(
-            "Set these before its first start, or enter them in its admin settings. In Docker on Linux, give it "
-            "--network host; in Docker Desktop, this PC is host.docker.internal.",
-            _variables(names | {"PORT": str(port)}),  # its image reads PORT; its command does not
-        ),
-        ClientFile(
-            "Outside Docker, start it like this. By default it takes port 8080, as llama-server does.",
-            f"open-webui serve --host 127.0.0.1 --port {port}\n",
-        ),
-    ]
+    where = (
+        f"Set these and start it with “open-webui serve --port {port}”, since its default is llama-server's port. "
+        "In Docker on Linux, give it --network host; in Docker Desktop, this PC is host.docker.internal. "
+        "After its first start, change them in its admin settings."
+    )
+    return [ClientFile(where, _variables(names | {"PORT": str(port)}))]  # its image reads PORT; its command does not
 
 
 def openai_python(server: Connection) -> list[ClientFile]:
