@@ -47,6 +47,11 @@ def test_what_would_hurt_or_mislead_is_refused(text, said):
         load(text)
 
 
-@pytest.mark.parametrize("text", ["a:\n\tb: 1\n    c: 2", "a:\n\tb: 1\n        c: 2", "a:\n  b:\xa01\n  c: 2"])
-def test_tabs_of_either_width_and_no_break_spaces(text):
+@pytest.mark.parametrize("text", ["a:\n\tb: 1\n    c: 2", "a:\n  b:\xa01\n  c: 2"])
+def test_tabs_and_no_break_spaces_count_as_spaces(text):
     assert load(text) == {"a": {"b": "1", "c": "2"}}
+
+
+def test_tabs_that_do_not_line_up_with_spaces_are_named_as_the_cause():
+    with pytest.raises(UserError, match=r"line 3.*Indent with spaces only"):
+        load("a:\n\tb: 1\n        c: 2")

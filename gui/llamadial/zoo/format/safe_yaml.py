@@ -1,6 +1,5 @@
 """YAML from strangers: bounded in depth and size, and with no guessing of types."""
 
-import contextlib
 import re
 from collections.abc import Callable, Iterator
 
@@ -20,28 +19,23 @@ Tree = dict[str, "Tree"] | list["Tree"] | str | None
 def load(text: str, bare: Callable[[str], str] = str) -> Tree:
     """Read one document into dicts, lists, None and text, so that `on`, `1.10` and `18,38` stay as they were typed.
 
-    Anchors and `<<` work, tags are ignored, and tabs or no-break spaces may indent. `bare` wraps each unquoted value.
+    Anchors and `<<` work, and tags are ignored. No-break spaces may indent, and so may tabs, which count as four
+    spaces. `bare` wraps each unquoted value.
     """
     if len(text) > MAX_TEXT_BYTES:
         raise UserError(f"The YAML is larger than the limit of {MAX_TEXT_BYTES // 2**20} MiB.")
     text = re.sub(r"(?m)^[ \xa0]*\xa0", lambda indent: " " * len(indent[0]), text)
+    text = re.sub(r"(?m)^([ \t-]*+[\w.-]++:)\xa0", r"\1 ", text)
+    has_tabs = re.search(r"(?m)^ *\t", text)
     try:
-        *earlier, last = dict.fromkeys([text, *(_respaced(text, tab) for tab in (4, 8))])
-        for reading in earlier:
-            with contextlib.suppress(yaml.YAMLError):
-                return _Reader(reading, bare).document()
-        return _Reader(last, bare).document()
+        return _Reader(re.sub(r"(?m)^\t[ \t]*", lambda indent: indent[0].expandtabs(4), text), bare).document()
     except yaml.MarkedYAMLError as error:
         line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = " Put text with backslashes in single quotes." if "escape" in str(error.problem) else ""
+        hint = hint or (" Indent with spaces only: it has tabs." if has_tabs else "")
         raise UserError(f"The YAML is broken{line}: {error.problem}.{hint}") from error
     except (yaml.YAMLError, UnicodeError) as error:
         raise UserError("The YAML holds characters that are not text.") from error
-
-
-def _respaced(text: str, tab: int) -> str:
-    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(tab), text)
-    return re.sub(r"(?m)^([^:\n]*+:)\xa0", r"\1 ", text)
 
 
 class _Reader:

@@ -51,7 +51,7 @@ def read_configs(text: str, filename: str = "") -> list[Imported]:
     if "\0" in text.rstrip("\0"):
         raise UserError("This is not text, so it holds no configuration. If it is UTF-16, save it as UTF-8.")
     text = re.sub(r"\r\n?", "\n", text.strip("\0\ufeff").removesuffix("\x1a"))
-    scope = Scope(Budget())
+    scope = Scope(Budget(lines=text.count("\n")))
     try:
         presets = forms.read(text, filename, scope)
         found = _by_branch(text, filename, scope, _launches(scope)) or _leftovers(scope)

@@ -168,6 +168,10 @@ def _in_folder(config: Config, folder: str, typed: list[str], notes: Parsed) -> 
 def _outside_container(config: Config, command: Invocation, notes: Parsed) -> Config:
     """The paths and the address as they are on the machine itself."""
     flags = dict(with_paths(config, lambda _, path: _unmounted(path, command.mounts)).flags)
+    for name, path in list(flags.items()):
+        if not is_known(path):  # it is in a volume whose place on the host the text does not give
+            words, _ = _known_words([OPTIONS[name].flags[0], flags.pop(name)], notes)
+            flags |= {name: words[1]} if words else {}
     for published in command.ports:
         parts = re.fullmatch(r"(?:\[?([0-9a-f.:]{2,45}?)\]?:)?([0-9]{1,5}):([0-9]{1,5})(?:/tcp)?", published)
         if parts and parts[3] in ([config.get("port")] if config.get("port") else map(str, SERVER_PORTS)):
@@ -181,10 +185,10 @@ def _outside_container(config: Config, command: Invocation, notes: Parsed) -> Co
 
 
 def _unmounted(path: str, mounts: dict[str, str]) -> str:
-    target = max((target for target in mounts if path.startswith(f"{target}/")), key=len, default=None)
+    target = max((target for target in mounts if f"{path}/".startswith(f"{target}/")), key=len, default=None)
     if target is None:
         return path
     source, rest = mounts[target], path[len(target) :]
     if source == ".":
-        return rest[1:]
+        return rest[1:] or "."
     return source.rstrip("\\") + rest.replace("/", "\\") if "\\" in source else source.rstrip("/") + rest

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from llamadial.config import groups
 from llamadial.config.options import BY_ENV
 from llamadial.zoo.importers.scope import Invocation
-from llamadial.zoo.importers.values import is_known, shown
+from llamadial.zoo.importers.values import is_known, shown, unknown
 
 _IMAGE = re.compile(r"(?i)llama[._-]?(cpp|server)")
 _OTHER_IMAGE = re.compile(r"(?i)python|swap|:light")
@@ -38,7 +38,7 @@ class Container:
             words = ["llama-server", *words]
         elif not self.entrypoint and self.image and is_known(self.image) and "".join(words[:1]).startswith("-"):
             words = []  # the flags of some other program
-        volumes = (re.fullmatch(r"((?:[A-Za-z]:)?[^:]*[./\\][^:]*+):(/[^:]*+)(:.*)?", v[:1000]) for v in self.volumes)
+        volumes = (re.fullmatch(r"((?:[A-Za-z]:)?[^:]++):(/[^:]*+)(:.*)?", one[:1000]) for one in self.volumes)
         command = Invocation(
             words or [""],
             self.env,
@@ -46,7 +46,8 @@ class Container:
             unresolved=[f"The settings in {shown(file)} are not part of this text." for file in self.env_files],
             folder=self.folder,
             ports=self.ports,
-            mounts={volume[2].rstrip("/"): volume[1] for volume in volumes if volume and is_known(volume[0])},
+            mounts={volume[2].rstrip("/"): _host_path(volume[1]) for volume in volumes if volume},
+            is_service=not self.image or bool(_IMAGE.search(self.image) and not _OTHER_IMAGE.search(self.image)),
         )
         self._choose_cards(command)
         return command
@@ -83,6 +84,18 @@ class Container:
         return names_gguf or "-hf" in self.arguments or any(BY_ENV.get(name) in groups.MODEL for name in self.env)
 
 
+def _host_path(source: str) -> str:
+    """Return where a volume is on the host. Only Docker knows that of a named one."""
+    return source if re.search(r"[./\\~\0]", source) else unknown(f"the volume {source}")
+
+
+def as_volume(mount: str) -> str:
+    """Return the value of `--mount` as `-v` writes it."""
+    fields = {key: value for key, _, value in (part.partition("=") for part in mount.split(","))}
+    target = fields.get("target") or fields.get("destination") or fields.get("dst")
+    return f"{fields.get('source') or fields.get('src', '')}:{target}"
+
+
 def docker_run(words: list[str], inherited: dict[str, str]) -> Container:
     """Read what follows `docker run`."""
     container, rest = Container(), words[::-1]
@@ -117,6 +130,8 @@ def _apply(container: Container, option: str, value: str, inherited: dict[str, s
             container.ports.append(value)
         case "-v" | "--volume":
             container.volumes.append(value)
+        case "--mount":
+            container.volumes.append(as_volume(value))
         case "-w" | "--workdir":
             container.folder = value
         case "--gpus" | "--device":

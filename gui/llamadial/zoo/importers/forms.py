@@ -13,11 +13,14 @@ from llamadial.zoo.format.wording import plain_command
 from llamadial.zoo.importers.formats import (
     dockerfile,
     embedded,
+    kubernetes,
+    launchd,
     makefile,
     modelfile,
     models_ini,
     program,
     prose,
+    services,
     systemd,
     tree,
 )
@@ -30,6 +33,7 @@ _BY_FILENAME = {
     "batch": r"\.(bat|cmd)",
     "powershell": r"\.psm?1",
     "systemd": r"\.(service|container)",
+    "launchd": r"\.plist(\.\w+)?",
     "dockerfile": r"(docker|container)file(\.\w+)?",
     "yaml": r"\.ya?ml",
     "ini": r"\.ini",
@@ -46,6 +50,7 @@ _BY_FIRST_LINE = {
     "makefile": r"#!.*/make",
     "bash": r"#!/",
     "batch": r"@echo off",
+    "launchd": r"<\?xml[^>]*+>\s*+<(!DOCTYPE )?plist",
     "modelfile": r"(#.*\n\s*+)*+FROM (\S++\s(?s:.*?)^(PARAMETER|TEMPLATE|SYSTEM) |\S*gguf\b)",
     "dockerfile": r"(?-i:(#.*\n\s*+|ARG .*\n\s*+)*+FROM \S++( (AS|as) \S++)?\n)",
 }
@@ -64,11 +69,14 @@ _READERS: dict[str, Callable[[str, Scope], object]] = {
     "toml": lambda text, scope: tree.read(_data(tomllib.loads, "TOML", text), scope),
     "python": program.read_python,
     "nix": program.read_nix,
+    "launchd": launchd.read,
     "makefile": makefile.read,
     "modelfile": modelfile.read,
 }
+_YAML_TOP_KEYS = "llamadial|apiVersion|services|models|macros"
 _BY_CONTENT = {  # the first that is found anywhere in the text
-    "yaml": r'^[ \t]*+"?(llamadial|services|models|macros|cmd|command|image|entrypoint|environment)"?:(?!\S)',
+    "launchd": r"\A\s*+<(?s:.*)<key>ProgramArguments</key>|\A\s*+<key>ProgramArguments</key>",
+    "yaml": rf'^[ \t]*+"?({_YAML_TOP_KEYS}|cmd|command|image|entrypoint|environment)"?:(?!\S)',
     "systemd": r"^[ \t]*+(ExecStart[ \t]*+=|\[Container\])",
     "dockerfile": r"^((?-i:FROM) \S++( as \S++)?$|(?-i:CMD|ENTRYPOINT) )",
     "powershell": r"""(?<!\S)`[ \t]*+$|^[ \t]*+(\$[\w:]++[ \t]*+\+?=|& *["'$.]|Start-Process )|\$env:""",
@@ -86,9 +94,7 @@ def read(text: str, filename: str, scope: Scope) -> list[Preset]:
         return _read_as(form, text, scope, [])
     if not re.search(r"(?m)^```", text) and _read_by_shape(text, scope):
         return []
-    if not re.search(r"(?m)^```", text) and re.match(
-        r"(?i)(\s*+(#.*|---)\n)*+\s*+(llamadial|services|models|macros):", text
-    ):
+    if not re.search(r"(?m)^```", text) and re.match(rf"(?i)(\s*+(#.*|---)\n)*+\s*+({_YAML_TOP_KEYS}):", text):
         try:
             return _read_as("yaml", text, scope, [])
         except UserError:
@@ -133,7 +139,12 @@ def _read_prose(text: str, scope: Scope) -> list[Preset]:
     presets = list(map(load_preset, blocks))
     for line in filter(None, map(plain_command, presets)):  # a shared post says it again, for other readers
         text = text.replace(line, "")
-    for piece in prose.pieces(text, scope.budget):
+    pieces = [piece for piece in prose.pieces(text, scope.budget) if piece.lines]
+    manifests = [piece for piece in pieces if kubernetes.MANIFEST.search(piece.text)]
+    for later in manifests[1:]:  # a guide shows a Deployment and its ConfigMap in separate blocks
+        manifests[0].lines += "---", later.text
+        later.lines = []
+    for piece in pieces:
         if not (code := piece.text).strip() or (piece.fenced and _read_by_shape(code, scope)):
             continue
         first = len(scope.commands)
@@ -148,7 +159,7 @@ def _read_prose(text: str, scope: Scope) -> list[Preset]:
         try:
             presets += _read_as(form, code, scope, piece.repairs)
         except UserError as error:
-            if form != "yaml" or re.search(r"(?im)^llamadial:", code):
+            if form not in ("yaml", "launchd") or re.search(r"(?im)^llamadial:", code):
                 raise
             scope.budget.spend()
             scope.failures.append(str(error))
@@ -163,8 +174,9 @@ def _read_as(form: str, text: str, scope: Scope, repairs: list[str]) -> list[Pre
     if form == "yaml":
         if re.search(r"(?im)^[\"']?llamadial[\"']?[ \t]*:", text):
             return [load_preset(text)]
-        for document in re.split(r"(?m)^---[ \t]*$", text):
-            tree.read(tree.plain(safe_yaml.load(document)), scope)
+        text = services.with_quotes_kept(kubernetes.without_helm(text), repairs)
+        documents = re.split(r"(?m)^---[ \t]*+(?:#.*)?$", text)
+        kubernetes.read([tree.plain(safe_yaml.load(document)) for document in documents], scope)
     elif form in _READERS:
         _READERS[form](text, scope)
     else:

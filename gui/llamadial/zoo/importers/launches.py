@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from llamadial.config.argv import known_spelling
 from llamadial.config.options import BY_SPELLING, OPTIONS
@@ -32,7 +33,32 @@ _VARIABLE = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
 
 def launches(command: Invocation, scope: Scope) -> Iterator[Invocation]:
-    """Each launch within the command, its words cut down to llama-server's own arguments."""
+    """Yield each launch of llama-server within the command, with only the server's own arguments as its words."""
+    yield from list(_by_words(command, scope)) or _by_variables(command)
+
+
+def _by_variables(command: Invocation) -> Iterator[Invocation]:
+    """Yield a service that is given LLAMA_ARG_ variables: its program is a wrapper around llama-server."""
+    words = command.words
+    if not command.is_service or _docker_arguments(words) or any(_OTHER_TOOLS.match(_name(word)) for word in words[:4]):
+        return
+    env = _env_before(words, command)
+    if any(name.startswith("LLAMA_ARG_") for name in env):
+        flags = (
+            index
+            for index, (before, word) in enumerate(pairwise(words), 1)
+            if FLAG.match(word)
+            and known_spelling(word)
+            and not re.fullmatch(r"python[0-9.]*", _name(before))
+            and not _WRAPPERS.fullmatch(_name(before))
+        )
+        start = next(flags, len(words))
+        wrapper = shown(" ".join(words[:start]))[:80] or "The container"
+        note = f"“{wrapper}” was taken to start llama-server, by its variables. It may add flags of its own."
+        yield replace(command, words=words[start:], env=env, repairs=[*command.repairs, note])
+
+
+def _by_words(command: Invocation, scope: Scope) -> Iterator[Invocation]:
     words = command.words
     scope.budget.spend(8 * len(words))
     program = _name(words[0])
@@ -166,6 +192,7 @@ def _within(outer: Invocation, inner: Invocation) -> Invocation:
     return replace(
         outer,
         words=inner.words,
+        is_service=inner.is_service,
         env=inner.env,
         repairs=outer.repairs + inner.repairs,
         unresolved=outer.unresolved + inner.unresolved,

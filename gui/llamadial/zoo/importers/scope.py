@@ -15,6 +15,9 @@ from llamadial.zoo.importers.folders import joined
 from llamadial.zoo.importers.values import Value, either, is_known, items, unknown, unset
 
 MAX_STEPS = 600_000
+MAX_LINES = 200_000
+_STEPS_PER_LINE = 24  # enough to read a short command once
+QUOTED = re.compile(r"""(?<![^\s=])(?:"(?:\\"|[^"])*+"|'[^']*+')""")  # a value in quotes
 FLAG = re.compile(r"(--?|[–—−]-?)[A-Za-z]")
 FOLDERS = "the folder"  # a variable's key, so that branches merge it; the current one first, then those to go back to
 _ABANDONED = 1000  # how much less likely the lines after an `exit` are than a branch that is not taken
@@ -25,13 +28,16 @@ Action = Callable[[], object]
 class Budget:
     """Bounds the work on one text, however its variables, macros and loops multiply."""
 
-    def __init__(self) -> None:
-        self._left = MAX_STEPS
+    def __init__(self, lines: int = 0) -> None:
+        self._left = MAX_STEPS + _STEPS_PER_LINE * min(lines, MAX_LINES)
 
     def spend(self, characters: int = 0) -> None:
         self._left -= 1 + characters // 32
         if self._left < 0:
-            raise UserError("The text is too long or expands too far to be a configuration. Paste only the command.")
+            raise UserError(
+                f"The text expands too far, or has more than {MAX_LINES:,} lines, to be a configuration. "
+                "Paste only the command."
+            )
 
     def enter(self, characters: int = 0) -> None:
         """The body of a function, a loop or a macro, which takes far longer to enter than a word does to read."""
@@ -50,9 +56,10 @@ class Invocation:
     likelihood: int = 0  # the higher, the nearer to the path that a start with no arguments takes
     is_fragment: bool = False  # flags with no program before them
     from_router: bool = False  # a section of models.ini, which the router's own flags override
+    is_service: bool = False  # its variables were set for it alone, as in a unit or a llama-swap entry
     folder: str = ""  # where it starts, if the text says
     ports: list[str] = field(default_factory=list)  # that its container publishes, as Docker writes them
-    mounts: dict[str, str] = field(default_factory=dict)  # folders in its container, and where they really are
+    mounts: dict[str, str] = field(default_factory=dict)  # the host's path for each path in its container
 
 
 class Scope:

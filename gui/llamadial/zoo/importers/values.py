@@ -49,6 +49,11 @@ def shown(text: str) -> str:
     return GAP.sub(lambda gap: bytes.fromhex(gap[2]).decode(errors="replace"), text).replace("\0", "")
 
 
+def as_variables(text: str) -> str:
+    """Return the text with each gap as `${NAME}`, for a parser that refuses NUL."""
+    return GAP.sub(lambda gap: "${" + re.sub(r"\W", "_", shown(gap[0]).strip("${}")) + "}", text)
+
+
 def items(value: Value) -> list[str]:
     return value if isinstance(value, list) else [value if isinstance(value, str) else unknown("a table")]
 

@@ -7,7 +7,7 @@ from llamadial.zoo.importers.docker import Container
 from llamadial.zoo.importers.folders import joined
 from llamadial.zoo.importers.scope import Scope
 from llamadial.zoo.importers.shell import bash
-from llamadial.zoo.importers.shell.bash_words import interpolated
+from llamadial.zoo.importers.shell.bash_words import interpolated, interpolated_words
 
 
 def read(text: str, outer: Scope) -> None:
@@ -40,5 +40,4 @@ def _words(text: str, scope: Scope) -> list[str]:
         words = None
     if not isinstance(words, list):
         return ["sh", "-c", re.sub(r"^(?=-)", "llama-server ", text)]
-    words = [str(word).replace("\0", "") for word in words]
-    return words if re.fullmatch(r"-l?c", "".join(words[1:2])) else [interpolated(word, scope) for word in words]
+    return interpolated_words([str(word).replace("\0", "") for word in words], scope)

@@ -13,7 +13,7 @@ from llamadial.zoo.importers.scope import Invocation, Scope
 from llamadial.zoo.importers.shell.batch import split_windows
 
 _HEADER = re.compile(r"\s*+\[([^\]]{1,300}+)\]\s*+([;#].*)?")
-_SETTING = re.compile(r"\s*+(-{0,2}[A-Za-z_][\w.-]*+)\s*+(?:=([^;#]*+))?([;#].*)?")
+_SETTING = re.compile(r'\s*+(-{0,2}[A-Za-z_][\w.-]*+)\s*+(?:=((?:"[^"]*+"|[^;#])*+))?([;#].*)?')
 _ROUTER_KEYS = ("version", "load-on-startup", "stop-timeout", "dedup-cache-models")
 
 
@@ -111,6 +111,8 @@ def _add(section: _Section, key: str, typed: str | None, in_capitals: bool) -> N
     name = BY_SPELLING[flag]
     if not key.startswith("LLAMA_ARG_") and key not in BY_ENV and key != flag.lstrip("-"):
         section.repairs.append(f"{key} is not a key; it was read as {flag.lstrip('-')}.")
+    if re.search("[;#]", value):
+        section.repairs.append(f"The router would cut the value of {key} at ; or #; the quoted text was read whole.")
     if OPTIONS[name].kind != "switch":
         section.flags[name] = [flag, _unquoted(key, name, value, section)]
     elif (state := truth(value.strip("\"'"))) is None:

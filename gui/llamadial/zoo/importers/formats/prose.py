@@ -10,7 +10,7 @@ from llamadial.config import groups
 from llamadial.config.argv import parse
 from llamadial.config.options import BY_SPELLING, OPTIONS
 from llamadial.zoo.importers.launches import MODEL_FLAG, SERVER
-from llamadial.zoo.importers.scope import FLAG, Budget
+from llamadial.zoo.importers.scope import FLAG, QUOTED, Budget
 
 _FENCE = re.compile(r"(?i)[ \t]*+(?:(`{3,}+|~{3,}+)[^`]*|\[/?code(?:=\w+)?\][ \t]*)")
 _PROMPT = re.compile(
@@ -92,7 +92,9 @@ def straightened(text: str, repairs: list[str]) -> str:
 
 def _unflattened(line: str) -> tuple[str, bool]:
     """A command whose lines were run together keeps their marks and comments. Each comment ends at the next flag."""
-    words = re.split("\xa0 ?| ", line)
+    if not re.search(r"[\\^`#]", line):
+        return line, False
+    words = re.sub(f"({QUOTED.pattern})|\xa0 ?| ", lambda found: found[1] or "\n", line).split("\n")
     marks = [index for index, word in enumerate(words[:-1]) if word in ("\\", "^", "`") and words[index + 1]]
     comments = [index for index, word in enumerate(words) if word.startswith("#")]
     is_flat = len(marks) > 1 or len(comments) > 1 or any(FLAG.match(words[index + 1]) for index in marks)
@@ -176,7 +178,9 @@ def _add(line: str, piece: Piece) -> None:
     """A long command that was wrapped may have come apart between a flag and its value."""
     last = piece.lines[-1] if piece.lines else ""
     if FLAG.match(line.lstrip()) and len(line) < 300:
-        line = _REMARK.sub(" ", line)  # as in `-c 4096 (context)`
+        line = re.sub(
+            f"({QUOTED.pattern})|{_REMARK.pattern}", lambda found: found[1] or " ", line
+        )  # as in `-c 4096 (context)`
     option = OPTIONS.get(BY_SPELLING.get(last.rstrip().rpartition(" ")[2], ""))
     awaited = option and option.kind not in ("switch", "toggle") and _LAUNCH.search(last[:2000]) and "#" not in last
     if awaited and line.strip() and not _LAUNCH.search(line) and len(last) < 2000:

@@ -1,4 +1,4 @@
-"""The commands of Compose's services, Kubernetes' containers and llama-swap's models."""
+"""The commands of Compose's services and llama-swap's models."""
 
 import re
 import shlex
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from llamadial.zoo.format.safe_yaml import Tree
 from llamadial.zoo.importers.docker import Container
-from llamadial.zoo.importers.scope import Invocation, Scope
+from llamadial.zoo.importers.scope import QUOTED, Invocation, Scope
 from llamadial.zoo.importers.shell.bash_words import interpolated
 from llamadial.zoo.importers.shell.batch import split_windows
 from llamadial.zoo.importers.values import shown, unknown, unset
@@ -14,6 +14,19 @@ from llamadial.zoo.importers.values import shown, unknown, unset
 Fields = dict[str, Tree]
 _MACRO = re.compile(r"\$\{([\w.-]++)\}")
 _COMMENT = re.compile(r"""("[^"\n]*+"|'[^'\n]*+')|(?<!\S)#.*""")
+
+
+def with_quotes_kept(text: str, repairs: list[str]) -> str:
+    """Return the YAML with a command as a block wherever `: ` or ` #` inside its quotes would end a plain value."""
+
+    def as_block(line: re.Match[str]) -> str:
+        command = _COMMENT.sub(lambda found: found[1] or "", line[3])
+        if not re.search(r"(?<!\S)--?[A-Za-z]", command) or not re.search(": | #", "".join(QUOTED.findall(command))):
+            return line[0]
+        repairs.append(f"YAML would cut the value of {line[2]} at “: ” or “ #”; the quoted text was read whole.")
+        return f"{line[1]}{line[2]}: >-\n{' ' * len(line[1])} {command}"
+
+    return re.sub(r"""(?m)^([ -]*+)([\w"'.-]++): ++(?![\"'|>\[{&*#])(.*["'].*)""", as_block, text)
 
 
 def is_entry(table: Fields, has_model: bool) -> bool:
@@ -31,46 +44,44 @@ def command(name: str, table: Fields, macros: Fields, scope: Scope) -> Invocatio
 def _container(name: str, fields: Fields, scope: Scope) -> Container:
     def words(key: str) -> list[str]:
         if isinstance(line := fields.get(key), str):
-            return split(interpolated(re.sub(r"(?m)^[ \t]*+#.*", "", _text(line)), scope), scope)
-        return [interpolated(word, scope) for word in _texts(line)]
+            return split(interpolated(re.sub(r"(?m)^[ \t]*+#.*", "", text_of(line)), scope), scope)
+        return [interpolated(word, scope) for word in texts_of(line)]
 
     def rows(key: str, *parts: str) -> list[str]:
         """Both the short syntax, `a:b`, and the long one with named parts."""
         listed = entries if isinstance(entries := fields.get(key), list) else []
-        joined = (_text(row) or ":".join(_texts([_fields(row).get(part) for part in parts])) for row in listed)
+        joined = (text_of(row) or ":".join(texts_of([fields_at(row).get(part) for part in parts])) for row in listed)
         return [interpolated(row, scope) for row in joined]
 
     env = environment(fields)
     return Container(
-        image=interpolated(_text(fields.get("image")), scope),
+        image=interpolated(text_of(fields.get("image")), scope),
         entrypoint=words("command" if "args" in fields else "entrypoint"),
         arguments=words("args" if "args" in fields else "command"),
         env={key: interpolated(value, scope) for key, value in env.items()},
         name=name,
         ports=rows("ports", "host_ip", "published", "target"),
         volumes=rows("volumes", "source", "target"),
-        env_files=_texts(fields.get("env_file")),
-        folder=interpolated(_text(fields.get("working_dir") or fields.get("workingdir")), scope),
+        env_files=texts_of(fields.get("env_file")),
+        folder=interpolated(text_of(fields.get("working_dir") or fields.get("workingdir")), scope),
         devices=[interpolated(device, scope) for device in _devices(fields)],
     )
 
 
 def _devices(fields: Fields) -> Iterator[str]:
     """The cards that a service is given, in the words of `docker run`."""
-    yield from _texts(fields.get("devices"))
-    reserved: Tree = fields
-    for key in ("deploy", "resources", "reservations", "devices"):
-        reserved = _fields(reserved).get(key)
+    yield from texts_of(fields.get("devices"))
+    reserved = fields_at(fields, "deploy", "resources", "reservations").get("devices")
     for requests in reserved, fields.get("gpus"):
-        for request in map(_fields, requests if isinstance(requests, list) else []):
-            if cards := _texts(request.get("device_ids")):
+        for request in map(fields_at, requests if isinstance(requests, list) else []):
+            if cards := texts_of(request.get("device_ids")):
                 yield from (card if "=" in card else f"device={card}" for card in cards)
-            elif count := _text(request.get("count")):
+            elif count := text_of(request.get("count")):
                 yield f"count={count}"
 
 
 def _swap_model(name: str, fields: Fields, macros: Fields, scope: Scope) -> Invocation:
-    port = _text(_fields(fields.get("metadata")).get("port"))
+    port = text_of(fields_at(fields.get("metadata")).get("port"))
     macros = {"MODEL_ID": name, "env.HOME": "~", "env.USERPROFILE": "~"} | macros
     scope.budget.spend(len(macros))
 
@@ -78,17 +89,19 @@ def _swap_model(name: str, fields: Fields, macros: Fields, scope: Scope) -> Invo
         def macro(found: re.Match[str]) -> str:
             if found[1] in within or found[1] not in macros:
                 return port if found[1] == "PORT" and port.isdigit() else unset(found[0])
-            return filled(_text(macros[found[1]]), (*within, found[1]))
+            return filled(text_of(macros[found[1]]), (*within, found[1]))
 
         scope.budget.enter(len(text))
         return _MACRO.sub(macro, text)
 
     env = {key: filled(value) for key, value in variables(fields.get("env")).items()}
-    line = filled("\n".join(_texts(fields["cmd"])))
+    line = filled("\n".join(texts_of(fields["cmd"])))
     words = split(_COMMENT.sub(lambda found: found[1] or "", line), scope)
     if "--port" in words[:-1] and words[(index := words.index("--port")) + 1] == unset("${PORT}"):
         del words[index : index + 2]  # llama-swap picks one for each start
-    return Invocation(words or [""], env, shown(name))
+    if env.get("LLAMA_ARG_PORT") == unset("${PORT}"):
+        del env["LLAMA_ARG_PORT"]
+    return Invocation(words or [""], env, shown(name), is_service=True)
 
 
 def split(line: str, scope: Scope) -> list[str]:
@@ -119,23 +132,27 @@ def environment(table: Fields) -> dict[str, str]:
 
 def variables(tree: Tree) -> dict[str, str]:
     if isinstance(tree, dict):
-        return {name: _text(value) for name, value in tree.items() if value is not None}
+        return {name: text_of(value) for name, value in tree.items() if value is not None}
     rows = tree if isinstance(tree, list) else []
-    named = {_text(row.get("name")): _text(row["value"]) for row in rows if isinstance(row, dict) and "value" in row}
-    return named | {name: value for name, equals, value in (_text(row).partition("=") for row in rows) if equals}
+    named = {
+        text_of(row.get("name")): text_of(row["value"]) for row in rows if isinstance(row, dict) and "value" in row
+    }
+    return named | {name: value for name, equals, value in (text_of(row).partition("=") for row in rows) if equals}
 
 
-def _fields(tree: Tree) -> Fields:
-    return tree if isinstance(tree, dict) else {}
+def fields_at(tree: Tree, *path: str) -> Fields:
+    """Return the mapping that the keys of `path` lead to, or an empty one."""
+    table = tree if isinstance(tree, dict) else {}
+    return fields_at(table.get(path[0]), *path[1:]) if path else table
 
 
 def _lowered(tree: Tree) -> Fields:
-    return {key.lower(): value for key, value in _fields(tree).items()}
+    return {key.lower(): value for key, value in fields_at(tree).items()}
 
 
-def _text(tree: Tree) -> str:
+def text_of(tree: Tree) -> str:
     return tree if isinstance(tree, str) else ""
 
 
-def _texts(tree: Tree) -> list[str]:
-    return [_text(item) for item in (tree if isinstance(tree, list) else [tree]) if isinstance(item, str)]
+def texts_of(tree: Tree) -> list[str]:
+    return [text_of(item) for item in (tree if isinstance(tree, list) else [tree]) if isinstance(item, str)]

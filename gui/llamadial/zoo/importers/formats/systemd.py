@@ -2,7 +2,7 @@
 
 import re
 
-from llamadial.zoo.importers.docker import Container
+from llamadial.zoo.importers.docker import Container, as_volume
 from llamadial.zoo.importers.scope import Invocation, Scope
 from llamadial.zoo.importers.shell.bash_words import unescaped
 from llamadial.zoo.importers.values import items, unknown, unset
@@ -34,7 +34,7 @@ def _commands(settings: dict[str, list[str]], outer: Scope) -> list[Invocation]:
     name = "".join(settings.get("description", [])[-1:]).strip()
     if image := words("image"):
         container = Container(image[-1], words("entrypoint"), words("exec"), env, name, env_files=files)
-        container.ports, container.volumes = words("publishport"), words("volume")
+        container.ports, container.volumes = words("publishport"), [*words("volume"), *map(as_volume, words("mount"))]
         container.folder, container.devices = "".join(words("workingdir")[-1:]), words("adddevice")
         return [container.command()]
     for file in files:
@@ -42,7 +42,11 @@ def _commands(settings: dict[str, list[str]], outer: Scope) -> list[Invocation]:
     lines = [_words(line.lstrip("-+!:")) for line in settings.get("execstart", [])]
     filled = [[field for word in line for field in _filled(word, scope)] for line in lines]
     folder = " ".join(_words("".join(settings.get("workingdirectory", [])[-1:]))).removeprefix("-")
-    return [Invocation(line, env, name, unresolved=list(scope.unresolved), folder=folder) for line in filled if line]
+    return [
+        Invocation(line, env, name, unresolved=list(scope.unresolved), folder=folder, is_service=True)
+        for line in filled
+        if line
+    ]
 
 
 def _split(line: str) -> list[str]:

@@ -15,7 +15,7 @@ from llamadial.zoo.importers.formats.services import Fields
 from llamadial.zoo.importers.launches import MODEL_FLAG, SERVER
 from llamadial.zoo.importers.scope import FLAG, Invocation, Scope
 from llamadial.zoo.importers.shell import script
-from llamadial.zoo.importers.values import GAP, shown
+from llamadial.zoo.importers.values import as_variables
 
 _FOR_ALL = re.compile(r"(?i)^\*$|global|common|default|shared|^(base|server|sampling|llama.?(cpp|server))$")
 _UNTITLED = re.compile(
@@ -83,8 +83,11 @@ def _in_table(table: Fields, name: str, inherited: Fields, macros: Fields, scope
     entries = [entry for value in listed for entry in value.items()]
     if not any(isinstance(entry, dict) and services.is_entry(entry, False) for _, entry in entries):
         entries = [(key, value) for key, value in table.items() if key.lower() != "macros"]
-    for service, unit in _part(table, "systemd", "services").items():  # where NixOS keeps a service's variables
-        _part(table, "services", service).setdefault("environment", _part(unit, "environment"))
+    # NixOS keeps a service's variables with its systemd unit.
+    for service, unit in services.fields_at(table, "systemd", "services").items():
+        services.fields_at(table, "services", service).setdefault(
+            "environment", services.fields_at(unit, "environment")
+        )
     for key, value in entries:
         titled = isinstance(value, dict) and not _UNTITLED.fullmatch(key)
         is_part = key.lower() in ("args", "flags", "arguments")
@@ -102,11 +105,6 @@ def _words_in(items: list[Tree]) -> list[str]:
 
 def _holds_model(value: Tree) -> bool:
     return isinstance(value, dict) and (settings.names_model(value) or any(map(_holds_model, value.values())))
-
-
-def _part(value: Tree, *path: str) -> Fields:
-    table = value if isinstance(value, dict) else {}
-    return _part(table.get(path[0]), *path[1:]) if path else table
 
 
 def _is_menu(table: Fields) -> bool:
@@ -128,7 +126,7 @@ def _in_text(text: str, outer: Scope) -> list[Invocation]:
     if not _COMMAND.search(text):
         return []
     if re.search(r"(?m)^\s*+(models:|services:|ExecStart=)", text):
-        outer.documents.append(GAP.sub(lambda gap: "${" + re.sub(r"\W", "_", shown(gap[0])) + "}", text))
+        outer.documents.append(as_variables(text))
         return []
     scope = Scope(outer.budget)
     scope.used = outer.used

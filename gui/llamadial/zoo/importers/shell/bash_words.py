@@ -92,6 +92,15 @@ def interpolated(text: str, scope: Scope) -> str:
     return "".join(parts) + text[position:]
 
 
+def interpolated_words(words: list[str], scope: Scope) -> list[str]:
+    """Fill in the variables in a command's words, unless it is `sh -c`, which will do so itself."""
+    return (
+        words
+        if re.fullmatch(r"-l?c", "".join(words[1:2])) and words[0].endswith("sh")
+        else [interpolated(word, scope) for word in words]
+    )
+
+
 def _brace_end(text: str, position: int, budget: Budget) -> int:
     depth = 1
     for brace in re.compile("[{}]").finditer(text, position):
