@@ -15,7 +15,7 @@ analysis = Analysis(
     pathex=[str(ROOT / "gui")],
     datas=[(str(ROOT / name), f"llamadial/{name}") for name in ("resources", "presets")],
     hiddenimports=[*COMMANDS, "anyio._backends._asyncio", "_cffi_backend"],  # imported by name
-    excludes=["tkinter", "pytest", "hypothesis", "setuptools", "hf_xet", "pyqtgraph.opengl", "pyqtgraph.examples"],
+    excludes=["tkinter", "pytest", "hypothesis", "setuptools", "pyqtgraph.opengl", "pyqtgraph.examples"],
 )
 if sys.platform == "linux":
     analysis.exclude_system_libraries(BORROWED)

@@ -20,7 +20,8 @@ PYTHON = FOLDER / "python"
 # Wine 8 lacks a DLL that later Qt needs, and a function that NumPy 2 calls.
 PINS = ["pyside6-essentials==6.9.*", "numpy<2"]
 # pip goes by this system's markers, so what only Windows needs has to be named.
-TOOLING = "gguf hypothesis pytest pytest-qt pytest-timeout pyinstaller colorama pefile pywin32-ctypes".split()  # noqa: SIM905
+TOOLING = ["gguf", "huggingface-hub", "hypothesis", "pytest", "pytest-qt", "pytest-timeout", "pyinstaller"]
+TOOLING += ["colorama", "pefile", "pywin32-ctypes"]
 INSTALL_PYTHON = """
 import asyncio, sys, rattler
 async def main():

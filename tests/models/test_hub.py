@@ -91,3 +91,15 @@ def test_a_gated_repository_takes_the_token_which_goes_only_to_the_hub(fake_hub,
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     assert hub.layout(hub.pick("o/gated")).n_blocks == 4
     assert {headers["Authorization"] for _, headers in fake_hub.cdn.requests} == {None}
+
+
+def test_the_token_that_the_hubs_own_tool_saved_is_used_unless_a_variable_gives_one(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+    for name in "HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_OFFLINE":
+        monkeypatch.delenv(name, raising=False)
+    (tmp_path / "token").write_text("hf_saved\r\n")
+    with hub.access("o/r") as headers:
+        assert headers == {"Authorization": "Bearer hf_saved"}
+    monkeypatch.setenv("HF_TOKEN", "hf_given")
+    with hub.access("o/r") as headers:
+        assert headers == {"Authorization": "Bearer hf_given"}

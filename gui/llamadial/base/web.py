@@ -1,5 +1,6 @@
 """Fetching from the web, with a size limit, progress, cancellation, and errors that name their cause."""
 
+import atexit
 import contextlib
 import functools
 import hashlib
@@ -22,8 +23,6 @@ from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
 
 if TYPE_CHECKING:
-    import ssl
-
     import httpx
 
 T = TypeVar("T")
@@ -35,7 +34,7 @@ _FETCH_SECONDS = 300
 _MAX_JSON_BYTES = 16 * MIB
 _RESERVE = 256 * MIB  # a download leaves this much of the disk free
 _SPAN = 16 * 2**30  # the most asked for at once: Hugging Face's network refuses replies over 50 GB
-_EXCUSES = {
+_STATUS_TEXTS = {
     401: "it wants a login",
     403: "access is refused",
     404: "there is nothing at that address",
@@ -44,19 +43,21 @@ _EXCUSES = {
 
 
 class Unreachable(UserError):
-    """No connection, or one that broke."""
+    """There is no connection, or it broke."""
+
+    is_temporary, wait = True, 0
 
 
 class Refused(UserError):
     """An HTTP error. `headers` has lower-case names."""
 
     def __init__(self, host: str, status: int, headers: Mapping[str, str]) -> None:
-        excuse = _EXCUSES.get(status, "it has a problem, so try again later" if status >= 500 else "it refused")
-        super().__init__(f"{host} answered {status}: {excuse}.")
+        cause = _STATUS_TEXTS.get(status, "it has a problem, so try again later" if status >= 500 else "it refused")
+        super().__init__(f"{host} answered {status}: {cause}.")
         self.status, self.headers = status, headers
 
     @property
-    def passing(self) -> bool:
+    def is_temporary(self) -> bool:
         return self.status in (408, 429) or self.status >= 500
 
     @property
@@ -69,15 +70,21 @@ class Refused(UserError):
         return int(match[1]) if match else 0
 
 
-def patiently(request: Callable[[], T]) -> T:
-    """Ask a busy server again, for as long as someone who is watching will wait."""
-    for seconds in RETRY_PAUSES[:2]:
+def with_retries(request: Callable[[], T], unattended: bool = False, pause: Callable[[float], None] = time.sleep) -> T:
+    """Return the result of `request`, repeating it while the server is busy.
+
+    Someone who is watching gets an error within seconds. `unattended` work, such as a download, tries more often,
+    waits as long as the server asks, and also outlasts a lost connection.
+    """
+    retried = (Refused, Unreachable) if unattended else (Refused,)
+    longest = _LONGEST_PAUSE if unattended else RETRY_PAUSES[-1] + 1
+    for seconds in RETRY_PAUSES if unattended else RETRY_PAUSES[:2]:
         try:
             return request()
-        except Refused as error:
-            if not error.passing or error.wait > RETRY_PAUSES[-1] + 1:
+        except retried as error:
+            if not error.is_temporary or error.wait > longest:
                 raise
-            time.sleep(max(seconds, error.wait))
+            pause(max(seconds, error.wait))
     return request()
 
 
@@ -146,7 +153,8 @@ def download(
         target.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("a+b") as file:
             transfer = _Transfer(file, size, progress)
-            transfer.finish(url, headers, pause)
+            while transfer.done < size:
+                with_retries(lambda: transfer.advance(url, headers), unattended=True, pause=pause)
             file.flush()
             os.fsync(file.fileno())
         if sha256 and transfer.digest.hexdigest() != sha256.lower():
@@ -198,18 +206,14 @@ class _Transfer:
         while chunk := file.read(4 * MIB):
             self._count(chunk)
 
-    def finish(self, url: str, headers: Mapping[str, str], pause: Callable[[float], None]) -> None:
-        pauses, furthest = iter(RETRY_PAUSES), self.done
-        while self.done < self.size:
-            try:
-                self._pull(url, headers)
-            except (Unreachable, Refused) as error:
-                if self.done > furthest:
-                    pauses, furthest = iter(RETRY_PAUSES), self.done
-                passing, wait = (error.passing, error.wait) if isinstance(error, Refused) else (True, 0)
-                if not passing or wait > _LONGEST_PAUSE or (seconds := next(pauses, None)) is None:
-                    raise
-                pause(max(seconds, wait))
+    def advance(self, url: str, headers: Mapping[str, str]) -> None:
+        """Fetch more of the file. A connection that breaks is an error only if it brought no new bytes."""
+        before = self.done
+        try:
+            self._pull(url, headers)
+        except Unreachable:
+            if self.done == before:
+                raise
 
     def _pull(self, url: str, headers: Mapping[str, str]) -> None:
         end = min(self.done + _SPAN, self.size)
@@ -265,11 +269,7 @@ def _get(url: str, headers: Mapping[str, str]) -> Iterator["httpx.Response"]:
         if address.scheme not in ("http", "https") or not address.host:
             raise UserError("That is not a web address: it should start with https://.")
         host = address.host
-        ours = {"User-Agent": f"llamadial/{__version__}", "Accept-Encoding": "identity"}
-        with (
-            httpx.Client(headers=ours, verify=_trust(), timeout=TIMEOUT, follow_redirects=True) as client,
-            client.stream("GET", address, headers=headers) as reply,
-        ):
+        with _client().stream("GET", address, headers=headers, timeout=TIMEOUT) as reply:
             if not reply.is_success:
                 raise Refused(reply.url.host, reply.status_code, dict(reply.headers))
             yield reply
@@ -287,7 +287,14 @@ def _get(url: str, headers: Mapping[str, str]) -> Iterator["httpx.Response"]:
 
 
 @functools.cache
-def _trust() -> "ssl.SSLContext":
+def _client() -> "httpx.Client":
+    """Return the one client of this process, which reuses connections and keeps no cookies."""
+    from http.cookiejar import CookieJar, DefaultCookiePolicy
+
     import httpx
 
-    return httpx.create_ssl_context()
+    headers = {"User-Agent": f"llamadial/{__version__}", "Accept-Encoding": "identity"}
+    cookies = CookieJar(DefaultCookiePolicy(allowed_domains=()))
+    client = httpx.Client(headers=headers, cookies=cookies, follow_redirects=True)
+    atexit.register(client.close)
+    return client

@@ -24,10 +24,16 @@ def hub_cache() -> Path:
 
 
 def _shared_cache() -> Path:
-    for name, below in ("HF_HUB_CACHE", ""), ("HUGGINGFACE_HUB_CACHE", ""), ("HF_HOME", "hub"):
-        if folder := _variable(name):
-            return folder / below
-    return (_variable("XDG_CACHE_HOME") or Path.home() / ".cache") / "huggingface" / "hub"
+    return _variable("HF_HUB_CACHE") or _variable("HUGGINGFACE_HUB_CACHE") or _hf_home() / "hub"
+
+
+def token_file() -> Path:
+    """Return the file in which `hf auth login` saves the user's token."""
+    return _variable("HF_TOKEN_PATH") or _hf_home() / "token"
+
+
+def _hf_home() -> Path:
+    return _variable("HF_HOME") or (_variable("XDG_CACHE_HOME") or Path.home() / ".cache") / "huggingface"
 
 
 def known_caches() -> dict[Path, str]:

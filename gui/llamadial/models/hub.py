@@ -12,11 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Annotated
-from urllib.parse import parse_qs, unquote, urlencode, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
 
 import msgspec
 
 from llamadial.base import web
+from llamadial.base.files import is_file, read_text
 from llamadial.errors import UserError
 from llamadial.models import caches
 from llamadial.models.layout import Layout, layout_of
@@ -55,9 +56,7 @@ class HubFile:
 
     @property
     def url(self) -> str:
-        from huggingface_hub import hf_hub_url
-
-        return hf_hub_url(self.repo, self.name, revision=self.commit, endpoint=endpoint())
+        return f"{endpoint()}/{self.repo}/resolve/{self.commit}/{quote(self.name)}"
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class RemoteQuant:
 
     @property
     def flags(self) -> dict[str, str]:
-        """With which llama.cpp finds it."""
+        """Return the `-hf` flags that make llama.cpp load this quant."""
         return {"hf-repo": self.repo, "hf-file": self.name} if needs_file_flag(self.name) else {"hf-repo": self.spec}
 
     def with_draft(self, methods: Collection[str]) -> "RemoteQuant":
@@ -225,7 +224,7 @@ def projector_layout(remote: RemoteQuant) -> Layout | None:
 @functools.lru_cache(maxsize=128)
 def _layout(files: tuple[HubFile, ...]) -> Layout:
     with access(files[0].repo) as headers:
-        read = [web.patiently(functools.partial(remote_header, f.url, f.size, f.name, headers)) for f in files]
+        read = [web.with_retries(functools.partial(remote_header, f.url, f.size, f.name, headers)) for f in files]
     return layout_of(read, posixpath.basename(files[0].name))
 
 
@@ -253,13 +252,11 @@ def access(repo: str) -> Iterator[dict[str, str]]:
         raise Unavailable(str(error)) from error
 
 
-def _token() -> str | None:
-    from huggingface_hub import get_token
-
-    try:
-        return get_token()
-    except (OSError, ValueError) as error:
-        raise UserError(f"Your Hugging Face token cannot be read ({error}).") from error
+def _token() -> str:
+    """Return the token in HF_TOKEN, or else the one that `hf auth login` saved, or nothing."""
+    file = caches.token_file()
+    variable = os.environ.get("HF_TOKEN") or os.environ.get("HUGGING_FACE_HUB_TOKEN")
+    return (variable or (read_text(file) if is_file(file) else "")).strip()
 
 
 def _files(repo: str) -> dict[str, HubFile]:
@@ -267,7 +264,7 @@ def _files(repo: str) -> dict[str, HubFile]:
         raise UserError(f"“{repo[:200]}” is not a Hugging Face repository. Write it like owner/name.")
     api = f"{endpoint()}/api/models/{repo}"
     with access(repo) as headers:
-        listing = web.patiently(lambda: web.fetch_json(f"{api}?blobs=true", _Listing, headers))
+        listing = web.with_retries(lambda: web.fetch_json(f"{api}?blobs=true", _Listing, headers))
         named = (one for one in listing.siblings if is_gguf(one.rfilename) and not _UNSAFE_NAME.search(one.rfilename))
         files = {one.rfilename: one.file(repo, listing.sha) for one in named}
         if not all(files.values()):
@@ -282,7 +279,7 @@ def _files(repo: str) -> dict[str, HubFile]:
 
 def _asked(file: HubFile, headers: Mapping[str, str]) -> HubFile:
     """With the size and the hash that come with its bytes. Without a hash it gets a name, and cannot be verified."""
-    size, said = web.patiently(lambda: web.describe(file.url, headers))
+    size, said = web.with_retries(lambda: web.describe(file.url, headers))
     if size is None:
         raise UserError(f"{urlsplit(endpoint()).hostname} does not tell the size of {file.name}.")
     published = re.search("[0-9a-f]{64}", said.get("x-linked-etag", ""))
