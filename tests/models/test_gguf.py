@@ -1,3 +1,4 @@
+import io
 import os
 import struct
 
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
-from llamadial.models.gguf import load_header
+from llamadial.models.gguf import load_header, read_header
 from llamadial.models.layout import load_layout
 from llamadial.models.quants import USUAL_QUANTS, family_of, quant_of
 from llamadial.models.requantize import requantize
@@ -56,6 +57,26 @@ def test_a_vocabulary_of_any_strings_is_stepped_over(tmp_path, count):
         preamble(keys=2) + vocabulary + string(b"last") + struct.pack("<II", 4, 7)
     )
     assert load_header(path).metadata == {"words": range(count), "last": 7}
+
+
+def test_a_vocabulary_that_was_seen_is_not_read_again_unless_it_differs():
+    class Counting(io.BytesIO):
+        total = 0
+
+        def read(self, size):
+            self.total += len(data := super().read(size))
+            return data
+
+    def bytes_read(middle):
+        words = [b"word %d" % number for number in range(50_000)]
+        words[25_000] = middle
+        vocabulary = string(b"words") + struct.pack("<IIQ", 9, 8, len(words)) + b"".join(map(string, words))
+        file = Counting(preamble(keys=2) + vocabulary + string(b"last") + struct.pack("<II", 4, 7))
+        assert read_header(file, "a.gguf").metadata == {"words": range(50_000), "last": 7}
+        return file.total
+
+    first, same, longer = map(bytes_read, [b"a", b"a", b"abc"])
+    assert same < 100_000 < min(first, longer)
 
 
 @pytest.mark.parametrize(

@@ -22,12 +22,16 @@ MAX_STRINGS = 2**22  # in all arrays together
 MAX_TENSOR_BYTES = 2**44
 _KEPT_ITEMS = 1024  # longer arrays, such as a vocabulary, are only counted
 _MAX_KEPT_ITEMS = 2**18  # in all arrays together
-_CHUNK = 2**20
+_FIRST_CHUNK, _LARGEST_CHUNK = 2**16, 2**23
+_SAMPLE_BYTES = 2**12  # of each end of a vocabulary, by which it is recognised
+_KEPT_VOCABULARIES = 256
 _BATCH, _REPORT_EVERY = 64, 2**14  # strings
 _SHORT_STRING = b"|".join(rb"\x%02x\0\0\0\0\0\0\0.{%d}" % (length, length) for length in range(64))
 _SHORT_STRINGS = re.compile(b"(?>%b){%d}" % (_SHORT_STRING, _BATCH), re.DOTALL)
 _STRING, _ARRAY = 8, 9
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
+# The arrays of strings that were stepped over: by their count and first bytes, their size and last bytes.
+_vocabularies: dict[tuple[int, bytes], tuple[int, bytes]] = {}
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Header:
 
 
 def read_header(file: BinaryIO, name: str, job: Job | None = None) -> Header:
-    """Read from the start of `file`, in a few large chunks. `name` is for messages."""
+    """Read the header of a seekable `file`, in a few large chunks. `name` is for messages."""
     reader = _Reader(file, name, job or Job())
     n_tensors, n_keys = reader.preamble()
     metadata = {reader.string(): reader.value() for _ in range(n_keys)}
@@ -90,7 +94,8 @@ def _with_sizes(entries: list[tuple[Tensor, int]], file: BinaryIO, start: int) -
 class _Reader:
     def __init__(self, file: BinaryIO, name: str, job: Job) -> None:
         self._file, self._name, self._job = file, name, job
-        self._data = bytearray()
+        self._data, self._start = b"", 0  # the part of the file that was last read, and its offset
+        self._chunk = _FIRST_CHUNK
         self._strings = self._kept = 0
         self.position = 0
 
@@ -98,9 +103,8 @@ class _Reader:
         return UserError(f"{self._name} is damaged: {why}.")
 
     def preamble(self) -> tuple[int, int]:
-        """The numbers of tensors and of keys."""
-        self._data += self._file.read(_CHUNK)
-        if not self._data.startswith(b"GGUF"):
+        """Return the numbers of tensors and of keys."""
+        if self._peek(0, 4) != b"GGUF":
             raise UserError(f"{self._name} is not a GGUF file.")
         _, version, n_tensors, n_keys = self._unpack("<4sIQQ")
         if version not in (2, 3):
@@ -112,8 +116,7 @@ class _Reader:
         return n_tensors, n_keys
 
     def string(self) -> str:
-        start = self._advance(self._unpack("<Q")[0])
-        return self._data[start : self.position].decode(errors="replace")
+        return self._take(self._unpack("<Q")[0]).decode(errors="replace")
 
     def value(self) -> Any:
         (kind,) = self._unpack("<I")
@@ -130,11 +133,11 @@ class _Reader:
         if kind == _STRING:
             self._skip_strings(count)
         else:
-            self._advance(count * struct.calcsize(f"<{self._code(kind)}"))
+            self._skip(count * struct.calcsize(f"<{self._code(kind)}"))
         return range(count)
 
     def tensor_entry(self) -> tuple[Tensor, int]:
-        """A tensor and its offset."""
+        """Return the next tensor and its offset."""
         name = self.string()
         (rank,) = self._unpack("<I")
         if rank > 4 or len(name) > 256:
@@ -143,17 +146,35 @@ class _Reader:
         return Tensor(name, tuple(shape) or (1,), TYPE_NAMES.get(kind) or f"type {kind}"), offset
 
     def _skip_strings(self, count: int) -> None:
-        """A vocabulary is nearly all of a header, so this loop sets the speed of reading one."""
+        """Step over a vocabulary, which is nearly all of a header.
+
+        A model's quants and fine-tunes share theirs. So one that was seen before, with the same number of strings and
+        the same bytes at both ends, is not read again.
+        """
         self._strings += count
         if self._strings > MAX_STRINGS:
             raise self.damaged(f"it claims more than {MAX_STRINGS:,} strings")
+        start = self.position
+        key = count, self._peek(start, _SAMPLE_BYTES)
+        size, ending = _vocabularies.get(key, (0, b""))
+        if size and self._peek(start + size - len(ending), len(ending)) == ending:
+            self.position += size
+            return
+        self._walk_strings(count)
+        if len(_vocabularies) >= _KEPT_VOCABULARIES:
+            _vocabularies.clear()
+        if (size := self.position - start) > _FIRST_CHUNK:
+            _vocabularies[key] = size, self._peek(self.position - _SAMPLE_BYTES, _SAMPLE_BYTES)
+
+    def _walk_strings(self, count: int) -> None:
         while count:
             batch = min(count, _BATCH)
-            if batch == _BATCH and (found := _SHORT_STRINGS.match(self._data, self.position)):
-                self.position = found.end()
+            offset = self.position - self._start
+            if batch == _BATCH and offset >= 0 and (found := _SHORT_STRINGS.match(self._data, offset)):
+                self.position = self._start + found.end()
             else:  # a long one is among them, or the chunk ends
                 for _ in range(batch):
-                    self._advance(self._unpack("<Q")[0])
+                    self._skip(self._unpack("<Q")[0])
             count -= batch
             if count % _REPORT_EVERY < _BATCH:
                 self._job.report(f"Reading {self._name}")
@@ -164,21 +185,33 @@ class _Reader:
         return _SCALARS[kind]
 
     def _unpack(self, layout: str) -> tuple[Any, ...]:
-        return struct.unpack_from(layout, self._data, self._advance(struct.calcsize(layout)))
+        return struct.unpack(layout, self._take(struct.calcsize(layout)))
 
-    def _advance(self, size: int) -> int:
-        """Step over `size` bytes, and return where they start."""
-        start = self.position
+    def _skip(self, size: int) -> None:
+        """Step over `size` bytes, reading only the last, which shows that the file has them."""
+        if size:
+            self.position += size - 1
+            self._take(1)
+
+    def _take(self, size: int) -> bytes:
+        if len(data := self._peek(self.position, size)) < size:
+            raise self.damaged("it ends in the middle of its header")
         self.position += size
-        if self.position > len(self._data):
-            self._fill(self.position)
-        return start
+        return data
 
-    def _fill(self, end: int) -> None:
-        if end > MAX_HEADER_BYTES:
+    def _peek(self, position: int, size: int) -> bytes:
+        """Return `size` bytes from `position`, or fewer at the end of the file."""
+        if position < self._start or position + size > self._start + len(self._data):
+            self._load(position, size)
+        return self._data[position - self._start : position - self._start + size]
+
+    def _load(self, position: int, size: int) -> None:
+        """Read a chunk that begins at `position`. Chunks grow for as long as each follows on from the last."""
+        if position + size > MAX_HEADER_BYTES:
             raise self.damaged(f"its header would be longer than the limit of {MAX_HEADER_BYTES // 2**20} MiB")
-        while len(self._data) < end:
-            chunk = self._file.read(min(3 * len(self._data), 8 * _CHUNK))
-            if not chunk:
-                raise self.damaged("it ends in the middle of its header")
+        follows = 0 < position - self._start <= len(self._data) + _SAMPLE_BYTES
+        self._chunk = min(4 * self._chunk, _LARGEST_CHUNK) if follows else _FIRST_CHUNK
+        self._file.seek(position)
+        self._data, self._start = b"", position
+        while len(self._data) < size and (chunk := self._file.read(max(size - len(self._data), self._chunk))):
             self._data += chunk

@@ -41,8 +41,8 @@ class _Start:
                 self.known[start:] = vocabulary + tail[_PROOF:]
 
     def read(self, size: int) -> bytes:
-        if self._position == len(self.known):
-            self.known += self._fetch(self._position, size)
+        if self._position >= len(self.known):
+            self.known += self._fetch(len(self.known), self._position - len(self.known) + size)
         chunk = bytes(self.known[self._position : self._position + size])
         self._position += len(chunk)
         return chunk
