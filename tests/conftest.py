@@ -10,7 +10,9 @@ import pytest
 from hypothesis import settings
 
 from llamadial.cli.main import main
+from llamadial.link import client
 from llamadial.ui.qt.garbage import Collector
+from tests.support import services
 from tests.support.manual import unlisted_fields
 from tests.support.vgpu import vgpu
 
@@ -41,7 +43,10 @@ def collector():
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """An empty LLAMADIAL_HOME, none of the developer's own models or settings, and nothing to reach online."""
+    """An empty LLAMADIAL_HOME, none of the developer's own models or settings, and nothing to reach online.
+
+    A service that the test's own process needs runs on a thread of it, where it sees the test's patches.
+    """
     for name in list(os.environ):
         if name.startswith(("LLAMA_", "HF_", "HUGGINGFACE_")) or name in ("LLAMADIAL_SERVER", "MODEL_ENDPOINT"):
             monkeypatch.delenv(name)
@@ -59,7 +64,9 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setattr(
         "llamadial.app.host.calibration.speeds.measure_ram_bandwidth", lambda: 50.0
     )  # slow, and never the same twice
-    return tmp_path / "home"
+    monkeypatch.setattr(client, "spawn", services.spawn)
+    yield tmp_path / "home"
+    services.end_all()
 
 
 @pytest.fixture(scope="session")

@@ -22,13 +22,18 @@ def main() -> int:
     for name in "stdout", "stderr":
         if getattr(sys, name) is None:  # as in Windows' windowed programs
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
-    if at_login := len(words) == 2 and words[0] == "--at-login":  # see app/sets/login.py
-        os.environ["LLAMADIAL_HOME"], words = words[1], []
-    if words and (words[0] in cli.COMMANDS or words[0].startswith("-") or len(words) > 1):
+    if len(words) == 2 and words[0] == "--at-login":  # see service/install.py
+        os.environ["LLAMADIAL_HOME"], words = words[1], ["service", "run", "--at-login"]
+    if words and (words[0] in cli.COMMANDS or len(words) > 1 or not _names_a_file(words[0])):
         return cli.main(words)
     from llamadial.ui.start import start  # Qt is loaded only for the window
 
-    return cli.reported(lambda: start(words[0] if words else None, at_login))
+    return cli.reported(lambda: start(words[0] if words else None))
+
+
+def _names_a_file(word: str) -> bool:
+    """A plain word that is no file was meant as a command."""
+    return not word.startswith("-") and (os.path.lexists(word) or any(mark in word for mark in "./\\"))
 
 
 if __name__ == "__main__":

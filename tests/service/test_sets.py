@@ -8,16 +8,16 @@ import sys
 import httpx
 import pytest
 import yaml
+from llamadial.service.servers.launcher import Launcher
+from llamadial.service.servers.sets import start_set
 
 from llamadial.app.presets import library
+from llamadial.app.presets.routing import RouterPlan
 from llamadial.app.presets.sets import SETS
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
 from llamadial.service.servers import router
-from llamadial.service.servers.launcher import Launcher
 from llamadial.service.servers.pool import Pool
-from llamadial.service.servers.routing import RouterPlan
-from llamadial.service.servers.sets import start_set
 from llamadial.zoo.importers import read_configs
 from tests.support.running import small_config
 from tests.support.serving import asynchronous

@@ -5,7 +5,8 @@ import asyncio
 from PySide6.QtWidgets import QTabWidget
 
 from llamadial.app.presets import library, locate
-from llamadial.service.servers.launcher import Clash
+from llamadial.editor.launcher import Clash
+from llamadial.service.servers.starting import Forecast
 from llamadial.ui import pages
 from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
@@ -18,6 +19,7 @@ from llamadial.ui.reports import CrashDialog
 from llamadial.ui.server.attach import AttachDialog
 from llamadial.ui.server.question import PlaceDialog, QuitDialog
 from llamadial.ui.settings import SettingsDialog
+from llamadial.ui.snapshots.tab import SnapshotsDialog
 from llamadial.ui.tune.all_flags import AllFlagsDialog
 from llamadial.ui.tune.machine_dialog import MachineDialog
 from llamadial.ui.tune.uses import TurnDialog
@@ -43,6 +45,7 @@ def dialogs(window):
         MachineDialog,
         SaveDialog,
         SettingsDialog,
+        SnapshotsDialog,
         SourcesDialog,
         TrashDialog,
         TurnDialog,
@@ -56,9 +59,9 @@ def dialogs(window):
     yield ImportDialog(workspace, window, POST)
     yield MissingDialog(workspace, preset, locate.first_lack(preset), window)
     if running := workspace.pool.running:
-        launch = workspace.tuner.launch
-        yield PlaceDialog(Clash("Another", running[0], launch, launch, ""), window)
-        yield QuitDialog(running, lambda: None, window)
+        forecast = Forecast(workspace.tuner.launch.estimate, 8080, "")
+        yield PlaceDialog(Clash("Another", running[0], False, forecast, forecast), window)
+        yield QuitDialog(running, lambda keep: None, window)
     yield ShareDialog(preset, window)
 
 

@@ -42,6 +42,7 @@ def make_workspace(wait, qtbot):
 
     def make():
         made.append(workspace := Workspace())
+        workspace.pool.stay_connected()
         wait(workspace.computer.refresh_builds())
         wait(workspace.tuner.load(workspace.tuner.config))
         workspace.tuner.history.past.clear()
@@ -50,7 +51,7 @@ def make_workspace(wait, qtbot):
 
     yield make
     for workspace in made:
-        wait(workspace.pool.stop())
+        wait(workspace.pool.release())
 
 
 @pytest.fixture
@@ -81,7 +82,7 @@ def start_app(wait, qtbot):
 
     yield start
     for app in started:
-        wait(app.workspace.pool.stop())
+        wait(app.workspace.pool.release())
 
 
 @pytest.fixture

@@ -9,13 +9,13 @@ import msgspec
 from llamadial.app.host.benchmarks import Result, kept_results
 from llamadial.base.units import size_text
 from llamadial.cli.launching import shown_args
-from llamadial.cli.output import print_json
+from llamadial.cli.output import print_json, table_lines
 from llamadial.cli.progress import shown_job
 from llamadial.cli.runtime import print_findings
-from llamadial.cli.serving import ONE_OR_THE_OTHER, add_server_options, ready_session, running_server
+from llamadial.cli.serving import ONE_OR_THE_OTHER, add_server_options, ready_server
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan, parse_depths
-from llamadial.service.measure.benchmark import Benchmark
+from llamadial.service.measure.benchmark import BenchmarkProgress, benchmark
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,18 +40,24 @@ def run(args: argparse.Namespace) -> None:
 async def _measure(args: argparse.Namespace, plan: Plan) -> None:
     if not (args.url or args.preset or args.flags):
         raise UserError(ONE_OR_THE_OTHER)
-    async with ready_session(args, running_server(args) if args.url else None) as session:
+    async with ready_server(args) as (servers, server):
+        reports: list[BenchmarkProgress] = []
+
+        def follow(progress: BenchmarkProgress) -> None:
+            reports[:] = [progress]
+            job.report(progress.stage)
+
         with shown_job() as job:
-            benchmark: Benchmark = Benchmark(session, plan, lambda: job.report(benchmark.stage))
-            result = await benchmark.run(args.model)
+            await (await servers.service()).follow(benchmark, follow, server.id, plan, args.model)
+        result, preset = reports[0].result, reports[0].preset
+        assert result
         if args.json:
-            findings = [finding.as_json() for finding in session.findings]
-            print_json(_as_json(result) | {"preset": benchmark.preset, "findings": findings})
+            print_json(_as_json(result) | {"preset": preset, "findings": [one.as_json() for one in server.findings]})
         else:
             print(_as_text(result))
-            print_findings(session.findings)
-            if benchmark.preset:
-                print(f"Added to the preset “{benchmark.preset}”.")
+            print_findings(server.findings)
+            if preset:
+                print(f"Added to the preset “{preset}”.")
 
 
 def _as_json(result: Result) -> dict[str, Any]:
@@ -83,9 +89,8 @@ def _as_json(result: Result) -> dict[str, Any]:
 def _as_text(result: Result) -> str:
     rows = [("Depth", "Prefill tok/s", "Decode tok/s", "First token, s")]
     rows += [(f"{p.depth:,}", str(p.prefill_tps), str(p.decode_tps), str(p.first_token_seconds)) for p in result.points]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [f"{result.title}: {result.setting}" + ("" if result.complete else " (stopped early)")]
-    lines += ["   ".join(map(str.rjust, cells, widths)) for cells in rows]
+    lines += table_lines(rows, right=range(4))
     lines.append(f"Medians, with the range; {result.tokens} generated tokens a run.")
     for card, mib in zip(result.hardware.gpus, result.peak_vram_mib, strict=False):
         lines.append(f"Peak VRAM on {card.name}: {'unknown' if mib is None else size_text(mib)}")

@@ -2,21 +2,33 @@
 
 import argparse
 import asyncio
+import contextlib
 import sys
+from dataclasses import replace
 
+from llamadial.app.presets.sets import set_named
 from llamadial.cli.launching import launch_from
-from llamadial.cli.output import print_json
-from llamadial.cli.serving import add_server_options, ready_session, running_server
-from llamadial.hardware.monitor import Monitor
-from llamadial.service.servers.active_model import active_model_of
-from llamadial.service.servers.connect import HIDDEN_KEY, live_connection, planned_connection, without_key
+from llamadial.cli.output import keep_output_private, print_json
+from llamadial.cli.serving import NONE_RUNNING, add_server_options, ready, running_server
+from llamadial.errors import UserError
+from llamadial.link import client
+from llamadial.service.beside import detect_beside_running
+from llamadial.service.mirror import Servers, connected
+from llamadial.service.servers.connect import (
+    HIDDEN_KEY,
+    ORIGINS_HINT,
+    only,
+    planned_connection,
+    server_connection,
+    set_connection,
+)
 from llamadial.zoo.exporters.clients import CLIENT_TOOLS, Connection
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tool", choices=list(CLIENT_TOOLS), metavar="TOOL", help=", ".join(CLIENT_TOOLS))
     add_server_options(parser)
-    parser.usage = "%(prog)s TOOL [NAME|FILE] [options] [-- FLAGS]"
+    parser.usage = "%(prog)s TOOL [NAME|FILE|SET] [options] [-- FLAGS]"
     parser.add_argument("--show-key", action="store_true", help=f"print the API key instead of {HIDDEN_KEY}")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -24,8 +36,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     tool, server = CLIENT_TOOLS[args.tool], asyncio.run(_connection(args))
     warnings = tool.warnings(server)
-    if server.api_key and not args.show_key:
-        server = without_key(server)
+    if server.has_key and args.show_key:
+        keep_output_private()
+    elif server.has_key:
+        server = server.with_keys_as(HIDDEN_KEY)
         warnings.append(f"Put your key in the place of {HIDDEN_KEY}, or give --show-key.")
     files = tool.write(server)
     if args.json:
@@ -42,10 +56,20 @@ def run(args: argparse.Namespace) -> None:
         print(file.text, end="", flush=True)
     for warning in warnings:
         print(f"llamadial: {warning}", file=sys.stderr)
+    print(ORIGINS_HINT, file=sys.stderr)
 
 
 async def _connection(args: argparse.Namespace) -> Connection:
-    if running := running_server(args):
-        async with ready_session(args, running) as session:
-            return await live_connection(await active_model_of(session, args.model))
-    return planned_connection(*await launch_from(args, Monitor(), fetch=False))
+    """Only --url starts the service. What is not running is described as it would start."""
+    if args.preset and not (args.flags or args.url) and (found := set_named(args.preset)):
+        target = await asyncio.to_thread(detect_beside_running)
+        async with connected() if target.neighbours else contextlib.nullcontext(Servers()) as servers:
+            return only(await set_connection(*found, target, servers.running), args.model)
+    if args.url or await asyncio.to_thread(client.running):
+        async with connected() as servers:
+            if server := await running_server(args, servers):
+                connection = await server_connection(await ready(server), args.model)
+                return replace(connection, api_key=args.api_key) if args.api_key else connection
+    if not (args.preset or args.flags):
+        raise UserError(NONE_RUNNING)
+    return planned_connection(*await launch_from(args, fetch=False))

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from llamadial.app.launch import Target
+from llamadial.app.launch.target import with_build
 from llamadial.app.presets import library
 from llamadial.app.presets.exporting import NoIni, export
 from llamadial.cli.launching import add_launch_options, build_from, named_preset
@@ -71,5 +72,5 @@ def _format_of(output: Path | None) -> str:
 def _target(args: argparse.Namespace, preset: Preset | None) -> Target:
     target = target_from(args)
     if args.with_build or not (args.gpu or args.build):
-        return Target(target.machine, asyncio.run(build_from(args, preset)))
+        return with_build(target, asyncio.run(build_from(args, preset)))
     return target

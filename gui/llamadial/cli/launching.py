@@ -5,11 +5,13 @@ import os
 import sys
 
 from llamadial.app.host.builds.discovery import NO_BUILD, open_build
-from llamadial.app.host.machine import this_machine
+from llamadial.app.host.kept import StartRequest
 from llamadial.app.host.models.fetching import fetched
 from llamadial.app.host.models.sample import config_of_file
-from llamadial.app.launch import Launch, Target, assemble
+from llamadial.app.launch import Launch, assemble
+from llamadial.app.launch.target import target_here
 from llamadial.app.presets import library
+from llamadial.app.presets.sets import set_named
 from llamadial.cli.progress import shown_job
 from llamadial.config.argv import from_args, to_args
 from llamadial.config.config import Config
@@ -19,14 +21,15 @@ from llamadial.models.names import is_gguf
 from llamadial.models.quants import family_of
 from llamadial.server.builds.probe import Build
 from llamadial.zoo.format.preset import Preset
+from llamadial.zoo.store import user_presets
 from llamadial.zoo.store.private import masked
 
 
-def add_launch_options(parser: argparse.ArgumentParser) -> None:
+def add_launch_options(
+    parser: argparse.ArgumentParser, named: str = "a preset or a GGUF model; FLAGS replace the preset’s"
+) -> None:
     parser.usage = "%(prog)s [options] [NAME|FILE] [-- FLAGS]"
-    parser.add_argument(
-        "preset", nargs="?", metavar="NAME|FILE", help="a preset or a GGUF model; FLAGS replace the preset’s"
-    )
+    parser.add_argument("preset", nargs="?", metavar="NAME|FILE", help=named)
     parser.add_argument("--with-build", metavar="NAME", help="one of your named builds, instead of the preset’s")
 
 
@@ -46,16 +49,27 @@ async def build_from(args: argparse.Namespace, preset: Preset | None) -> Build |
     return build
 
 
-async def launch_from(args: argparse.Namespace, monitor: Monitor, fetch: bool = True) -> tuple[Launch, str]:
-    """With its title. With `fetch`, what FLAGS name with -hf is downloaded; a preset's files never are."""
+async def request_from(args: argparse.Namespace, sets: bool = False) -> StartRequest:
+    """Return what the service is to start. What FLAGS name with -hf is downloaded first; a preset's files never are."""
+    if args.preset and not is_gguf(args.preset) and (found := set_named(args.preset)):
+        if not sets or args.flags:
+            raise UserError(f"“{found[0]}” is a set, which takes no flags. “start” and “set run” launch it.")
+        return StartRequest(found[0], build=args.with_build)
+    if args.preset and not args.flags and (own := user_presets.find(args.preset.strip())) and not own.preset.build.fork:
+        return StartRequest(own.preset.name, build=args.with_build)  # so that it comes back as it is then stored
+    launch, title = await launch_from(args)
+    return StartRequest(title, launch.asked, launch.build.name if launch.build else None)
+
+
+async def launch_from(args: argparse.Namespace, fetch: bool = True) -> tuple[Launch, str]:
+    """Price the preset, model or flags on this PC, and give the title too."""
     preset = named_preset(args)
     config = library.config_of(preset) if preset else config_of_file(args.preset) if args.preset else Config()
     config = config.effective().with_flags(from_args(args.flags).flags)
     build = await build_from(args, preset)
     if build is None:
         raise UserError(NO_BUILD)
-    config = _fetched(config) if fetch else config
-    launch = assemble(config, Target(this_machine(build, monitor.sample()), build))
+    launch = assemble(_fetched(config) if fetch else config, target_here(build, Monitor().sample()))
     return launch, preset.name if preset else family_of(launch.scenario.model.name)
 
 

@@ -14,11 +14,27 @@ from llamadial.server.log.parser import NOT_A_LOG, read_log
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a llama-server log of any length, or - for standard input")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument(
+        "file", nargs="?", metavar="FILE", help="a llama-server log of any length, or - for standard input"
+    )
+    source.add_argument("--server", metavar="NAME", help="print the log of a server that Llamadial runs")
+    parser.add_argument("--follow", action="store_true", help="with --server, go on printing until it stops")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.server is not None:
+        from llamadial.cli.server_log import print_server_log  # slow to import
+
+        print_server_log(args.server, args.follow, args.json)
+    elif args.follow:
+        raise UserError("--follow goes with --server.")
+    else:
+        _explain_file(args)
+
+
+def _explain_file(args: argparse.Namespace) -> None:
     try:
         if args.file == "-":
             facts = read_log(sys.stdin.buffer)

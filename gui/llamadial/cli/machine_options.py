@@ -1,6 +1,7 @@
 """The options that describe a machine other than this one, for the commands that price flags."""
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 
 from llamadial.app.launch import Target
@@ -45,8 +46,8 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def target_from(args: argparse.Namespace) -> Target:
-    target = _described(args.gpu) if args.gpu else _detected()
+def target_from(args: argparse.Namespace, detect: Callable[[], Target] | None = None) -> Target:
+    target = _described(args.gpu) if args.gpu else (detect or _detected)()
     machine = target.machine
     if args.backend:
         machine = replace(machine, backend=args.backend)
@@ -60,7 +61,8 @@ def target_from(args: argparse.Namespace) -> Target:
         machine = with_remotes(machine, imagined(args.remote_gpu, args.network))
     elif args.network:
         raise UserError("--network goes with --remote-gpu. For a real worker, give it to “llamadial worker add”.")
-    return Target(machine, target.build) if args.build is None else Target(machine, assumed=Engine(args.build))
+    target = replace(target, machine=machine)
+    return target if args.build is None else replace(target, build=None, assumed=Engine(args.build))
 
 
 def _described(gpus: list[Gpu]) -> Target:

@@ -17,10 +17,13 @@ COMMANDS = {
     "fit": "price llama-server flags on this or another machine",
     "solve": "keep the flags and choose the placement",
     "plan": "find the best settings and quant for a use",
+    "start": "launch a preset, a model or a set, and leave it running",
+    "status": "list the running servers and the cards",
+    "stop": "end a server, a set or all of them",
     "run": "launch a preset in the foreground",
     "set": "save, price, run and export several presets as one",
     "autostart": "choose the preset or set that starts at login",
-    "log": "read the runtime shape and findings from a server log",
+    "log": "read the runtime shape and findings from a log, or follow a server’s",
     "import": "import configurations from a file, a URL or standard input",
     "export": "write a preset as a script, unit, Compose file or client settings",
     "zoo": "list, check and subscribe to presets",
@@ -32,6 +35,8 @@ COMMANDS = {
     "models": "list, inspect and download models",
     "worker": "share this PC’s cards over RPC, or list other PCs’ workers",
     "engine": "list, install and update llama.cpp builds",
+    "settings": "print or change the settings",
+    "service": "run, stop or install the process that owns the servers",
 }
 
 
@@ -50,6 +55,8 @@ def reported(work: Callable[[], int]) -> int:
         try:
             return work()
         finally:
+            if client := sys.modules.get("llamadial.link.client"):  # slow to import, and pricing needs none
+                client.close()
             _flush()
     except KeyboardInterrupt:
         return 130
@@ -70,8 +77,18 @@ def _flush() -> None:
         raise
 
 
+def unknown_word(word: str) -> str:
+    import difflib
+
+    nearest = difflib.get_close_matches(word.lower(), COMMANDS, 1, 0.5)
+    hint = f"Did you mean “{nearest[0]}”?" if nearest else "“llamadial --help” lists the commands."
+    return f"There is no command “{word[:80]}”. {hint}"
+
+
 def _run(words: Sequence[str]) -> int:
     """Run one command. Whatever follows `--` reaches it untouched, as `args.flags`."""
+    if words and words[0] not in COMMANDS and not words[0].startswith("-"):
+        raise UserError(unknown_word(words[0]))
     split = words.index("--") if "--" in words else len(words)
     parser = argparse.ArgumentParser(
         prog="llamadial",

@@ -24,11 +24,12 @@ def priced_launch(args: argparse.Namespace, config: Config) -> Launch:
         raise UserError("--margin takes a number of MiB, 0 or more.")
     if not config.effective().names_model:
         raise UserError("Give llama-server's flags after --, with the model among them: -- -m MODEL.gguf -c 32768")
-    target = target_from(args)
     if args.beside:
-        from llamadial.app.presets.sets import presets_in
-        from llamadial.service.servers.neighbours import leaving_room  # slow to import
+        from llamadial.app.presets.together import leaving_room  # these are slow to import
+        from llamadial.service.beside import detect_beside_running
 
-        target = leaving_room([preset for name in args.beside for preset in presets_in(name)], target)
+        target = leaving_room(args.beside, target_from(args, detect_beside_running))
+    else:
+        target = target_from(args)
     launch = assemble(config, target)
     return launch if args.margin is None else launch.with_scenario(replace(launch.scenario, margin_mib=args.margin))

@@ -4,15 +4,12 @@ import argparse
 import asyncio
 import json
 import sys
-from functools import partial
+from collections.abc import Callable
 
-from llamadial.cli.launching import add_launch_options, launch_from
-from llamadial.cli.output import stop_signals
+from llamadial.cli.foreground import serve_in_foreground
+from llamadial.cli.launching import add_launch_options, request_from
 from llamadial.cli.runtime import facts_json, print_facts, print_findings
-from llamadial.hardware.monitor import Monitor
-from llamadial.service.servers import orphans
-from llamadial.service.servers.observer import first_of
-from llamadial.service.servers.session import Session
+from llamadial.service.mirror import Server
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,35 +23,18 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _run(args: argparse.Namespace) -> int:
-    session, interrupted = Session(Monitor()), asyncio.Event()
-    launch, title = await launch_from(args, session.monitor)
-    if left := orphans.leftovers():
-        print(f"llamadial: {orphans.describe(left, session.monitor.sample())}", file=sys.stderr)
-    reporter, failures = _Reporter(session, args.json, args.quiet), list[OSError]()
+    request = await request_from(args)
 
-    def report() -> None:
-        try:
-            reporter.report()
-        except OSError as error:
-            failures.append(error)
-            interrupted.set()
+    def reporter(server: Server) -> Callable[[], None]:
+        return _Reporter(server, args.json, args.quiet).report
 
-    session.subscribe(report)
-    with stop_signals(partial(asyncio.get_running_loop().call_soon_threadsafe, interrupted.set)):
-        try:
-            await session.start(launch, title)
-            await first_of(interrupted.wait(), session.until(lambda: not session.stoppable))
-        finally:
-            await session.stop()
-    if failures and not isinstance(failures[0], BrokenPipeError):  # which is what `| head` gives
-        raise failures[0]
-    return int(session.state == "failed")
+    return await serve_in_foreground(request, reporter, alone=True)
 
 
 class _Reporter:
     """Prints each state, each finding and each line of the log once."""
 
-    def __init__(self, session: Session, as_json: bool, quiet: bool) -> None:
+    def __init__(self, session: Server, as_json: bool, quiet: bool) -> None:
         self._session, self._json, self._quiet = session, as_json, quiet
         self._state, self._lines, self._told = "stopped", 0, set[str]()
 

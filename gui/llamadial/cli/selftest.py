@@ -6,7 +6,7 @@ import sys
 
 from llamadial.base.units import parse_tokens
 from llamadial.cli.output import print_json
-from llamadial.cli.serving import add_server_options, ready_session, running_server
+from llamadial.cli.serving import add_server_options, ready_server
 from llamadial.server.diagnose.from_log import fix_text
 from llamadial.server.selftest.context import USUAL_DEPTH
 from llamadial.server.selftest.outcome import CheckResult
@@ -33,8 +33,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _run(args: argparse.Namespace, depth: int) -> SelfTest:
-    async with ready_session(args, running_server(args)) as session:
-        test = await SelfTest.prepare(await active_model_of(session, args.model), depth)
+    async with ready_server(args) as (_, server):
+        test = await SelfTest.prepare(await active_model_of(server, args.model), depth)
 
         def report() -> None:
             if test.outcomes and not args.json:  # each change follows one more outcome

@@ -5,26 +5,27 @@ import asyncio
 import logging
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
+import msgspec
+
+from llamadial.app.host.kept import StartRequest
 from llamadial.app.launch.assessment import assess
 from llamadial.app.presets import sets as store
+from llamadial.app.presets.on_demand import guarded, priced_set
+from llamadial.app.presets.routing import Routing
+from llamadial.app.presets.set_exporting import export_set
+from llamadial.app.presets.sets import OnDemand, PresetSet
 from llamadial.base.units import size_text
+from llamadial.cli.foreground import serve_in_foreground
 from llamadial.cli.machine_options import add_machine_options, target_from
-from llamadial.cli.output import check_output, print_json, stop_signals
+from llamadial.cli.output import check_output, print_json, table_lines
 from llamadial.cli.report import report_json
+from llamadial.errors import UserError
 from llamadial.fit.result import HOST
-from llamadial.hardware.monitor import Monitor
-from llamadial.service.install import start_at_login
-from llamadial.service.servers.launcher import Launcher
-from llamadial.service.servers.neighbours import without_running
-from llamadial.service.servers.observer import first_of
-from llamadial.service.servers.pool import Pool
-from llamadial.service.servers.session import Session
-from llamadial.service.servers.set_exporting import export_set
-from llamadial.service.servers.set_pricing import price_set
-from llamadial.service.servers.sets import start_set
+from llamadial.service import install
+from llamadial.service.beside import detect_beside_running
+from llamadial.service.mirror import Server
 from llamadial.zoo.exporters.together import FORMS
 
 log = logging.getLogger(__name__)
@@ -44,10 +45,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     listing, saving, fitting, exporting = action(_list, named=False), action(_save), action(_fit), action(_export)
     saving.add_argument("presets", nargs="+", metavar="PRESET", help="your own, in the order in which they start")
     saving.add_argument("--force", action="store_true", help="replace a set of that name")
+    add = saving.add_argument_group(
+        "on demand", "All behind one address, each loaded when it is asked for."
+    ).add_argument
+    add("--on-demand", action="store_true", help="instead of running together, each on its own port")
+    add("--port", type=int, metavar="N", help=f"default: {OnDemand().port}")
+    tip = f"free a model’s VRAM after this long unused; 0 for never (default: {store.USUAL_IDLE_SECONDS})"
+    add("--idle", type=int, dest="idle_seconds", metavar="SECONDS", help=tip)
+    add("--alias", metavar="NAME", help=f"the stable name of its first chat model (default: {OnDemand().alias})")
+    add("--api-key", metavar="KEY", help="default: the key of its presets, if they have one")
+    add("--public", action="store_true", default=None, help="listen on every interface")
+    add("--origins", metavar="ORIGIN", help="the web pages that may call it (default: this PC’s own)")
+    add("--models-max", type=int, metavar="N", help="loaded at once (default: as many as fit together)")
     exporting.add_argument("-f", "--format", choices=list(FORMS), required=True)
     exporting.add_argument("-o", "--output", type=Path, metavar="FILE", help="instead of printing")
     exporting.add_argument("--force", action="store_true", help="replace the output if it exists")
-    for one in listing, fitting:
+    for one in listing, fitting, saving:
         one.add_argument("--json", action="store_true", help="print JSON")
     for one in fitting, exporting:
         add_machine_options(one)
@@ -61,45 +74,68 @@ def run(args: Args) -> int:
 
 def _list(args: Args) -> None:
     """list your sets"""
-    sets = store.SETS.load().sets
+    sets = store.load_sets().sets
     if args.json:
-        print_json([{"name": name, "presets": presets} for name, presets in sets.items()])
+        print_json([_as_json(name, members) for name, members in sets.items()])
     else:
-        lines = (f"{name}: {', '.join(presets)}" for name, presets in sets.items())
+        lines = (
+            f"{name}{f' (on demand, port {one.on_demand.port})' if one.on_demand else ''}: {', '.join(one.presets)}"
+            for name, one in sets.items()
+        )
         print("\n".join(lines) or "You have no sets. Make one with “llamadial set save SET PRESET…”.")
 
 
 def _save(args: Args) -> None:
     """make a set of your presets"""
-    print(f"Saved “{store.save_set(args.name, args.presets, args.force)}”.")
+    given = {name: value for name in OnDemand.__struct_fields__ if (value := getattr(args, name, None)) is not None}
+    if given and not args.on_demand:
+        raise UserError("The options for one address go with --on-demand. Together, each preset has its own.")
+    before = (kept := store.load_sets()).sets.get(kept.named(args.name) or "")
+    earlier = msgspec.structs.asdict(before.on_demand) if before and before.on_demand else {}
+    try:
+        served = msgspec.convert(earlier | given, OnDemand) if args.on_demand else None
+    except msgspec.ValidationError as error:
+        raise UserError("--port takes 0 to 65535, --idle a number of seconds, and --models-max 1 or more.") from error
+    asked = PresetSet(tuple(args.presets), served)
+    name = store.save_set(args.name, members := guarded(asked), args.force)
+    if members != asked:
+        log.warning(
+            "This build lets any web page in, so the set has an API key. “llamadial connect --show-key” prints it."
+        )
+    print_json(_as_json(*store.find_set(name))) if args.json else print(f"Saved “{name}”.")
 
 
 def _fit(args: Args) -> None:
     """say whether a set's presets fit together"""
-    presets = store.find_set(args.name)[1]
-    priced = price_set(presets, without_running(presets, target_from(args)))
-    worst, spare = priced.worst, priced.worst.spare_mib
+    (name, members), target = store.find_set(args.name), target_from(args, detect_beside_running)
+    priced = priced_set(name, members, target)
+    routing = priced if isinstance(priced, Routing) else None
+    worst = priced.worst
+    ports = {title: (routing or launch).port for title, launch in priced.launches.items()}
     if args.json:
-        members = [
-            {"name": title, "port": launch.port, **report_json(assess(launch))}
-            for title, launch in priced.launches.items()
+        presets = [
+            {"name": title, "port": ports[title], **report_json(assess(one))} for title, one in priced.launches.items()
         ]
-        print_json({"verdict": worst.verdict, "spare_mib": spare and round(spare, 2), "presets": members})
+        left_out = [{"name": title, "problem": why} for title, why in priced.left_out.items()]
+        verdict = {"verdict": worst.verdict, "spare_mib": worst.spare_mib and round(worst.spare_mib, 2)}
+        print_json(verdict | {"presets": presets, "left_out": left_out, "at_once": routing and routing.at_once})
         return
-    where = "in RAM" if worst.limit == HOST else f"on GPU {worst.limit}"
+    where, spare = "in RAM" if worst.limit == HOST else f"on GPU {worst.limit}", worst.spare_mib
     left = "" if spare is None else f": {size_text(abs(spare))} {'missing' if spare < 0 else 'spare'} {where}"
-    print(f"{'Does not fit' if worst.verdict == 'over' else worst.verdict.capitalize()}{left}.\n")
+    at_once = f" {routing.at_once_text}" if routing else ""
+    print(f"{'Does not fit' if worst.verdict == 'over' else worst.verdict.capitalize()}{left}.{at_once}\n")
+    rows = []
     for title, launch in priced.launches.items():
         cards = [f"{size_text(use.need_mib)} on GPU {card}" for card, use in enumerate(launch.estimate.gpus)]
         needs = ", ".join([*cards, f"{size_text(launch.estimate.host.need_mib)} in RAM"])
-        print(f"{title:<{max(map(len, priced.launches))}}  port {launch.port or 'any':<5}  {needs}")
+        rows.append((title, f"port {ports[title] or 'any'}", needs))
+    print(*table_lines(rows), *priced.left_out.values(), sep="\n")
 
 
 def _export(args: Args) -> None:
     """write a set for llama-swap or Docker Compose"""
     check_output(args)
-    name, presets = store.find_set(args.name)
-    result = export_set(args.format, name, presets, without_running(presets, target_from(args)))
+    result = export_set(args.format, *store.find_set(args.name), target_from(args, detect_beside_running))
     for warning in result.warnings:
         log.warning("%s", warning)
     if args.output:
@@ -110,38 +146,30 @@ def _export(args: Args) -> None:
 
 def _run(args: Args) -> int:
     """launch a set in the foreground"""
-    return asyncio.run(_serve(store.find_set(args.name)[1]))
+    return asyncio.run(serve_in_foreground(StartRequest(store.find_set(args.name)[0]), _reporter))
 
 
 def _remove(args: Args) -> None:
     """forget a set; its presets stay"""
-    if store.SETS.load().at_login == store.find_set(args.name)[0]:
-        start_at_login(None)
-    store.remove_set(args.name)
+    install.remove_set(args.name)
 
 
-async def _serve(presets: list[str]) -> int:
-    """Until it is interrupted, or no server is left. The status is 1 if any has failed."""
-    pool, interrupted, told = Pool(Monitor()), asyncio.Event(), dict[str, set[str]]()
+def _as_json(name: str, members: PresetSet) -> dict[str, object]:
+    served = members.on_demand
+    about = {"port": served and served.port, "idle_seconds": served and served.idle_seconds}
+    return {"name": name, "presets": members.presets, "on_demand": served is not None, **about}
+
+
+def _reporter(server: Server) -> Callable[[], None]:
+    """Return a function that prints each state and each finding of the server once."""
+    told: set[str] = set()
 
     def report() -> None:
-        for one in pool.sessions:
-            state = f"ready at {one.url}" if one.state == "ready" else one.state
-            lines = {one.state: state} | {it.id: f"{it.severity}: {it.message}" for it in one.findings}
-            for key in (key for key in lines if key not in told.get(one.title, ())):
-                print(f"{one.title}: {lines[key]}", flush=True)
-            told[one.title] = set(lines)
+        state = f"ready at {server.url}" if server.state == "ready" else server.state
+        lines = {server.state: state} | {one.id: f"{one.severity}: {one.message}" for one in server.findings}
+        for key in (key for key in lines if key not in told):
+            print(f"{server.title}: {lines[key]}", flush=True)
+        told.clear()
+        told.update(lines)
 
-    async def ended(session: Session) -> None:
-        await session.until(lambda: not session.stoppable)
-
-    async def serve() -> None:
-        await asyncio.gather(*map(ended, await start_set(presets, pool, Launcher(pool))))
-
-    pool.changed.subscribe(report)
-    with stop_signals(partial(asyncio.get_running_loop().call_soon_threadsafe, interrupted.set)):
-        try:
-            await first_of(interrupted.wait(), serve())
-        finally:
-            await pool.stop()
-    return int(any(one.state == "failed" for one in pool.sessions))
+    return report

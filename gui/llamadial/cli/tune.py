@@ -2,12 +2,13 @@
 
 import argparse
 import asyncio
-import contextlib
 import re
 import sys
 from typing import Any, get_args
 
 from llamadial.app.host.settings import SETTINGS
+from llamadial.app.launch import assemble
+from llamadial.app.launch.target import target_here
 from llamadial.app.presets import library
 from llamadial.base.units import parse_tokens
 from llamadial.cli.launching import add_launch_options, launch_from, shown_args
@@ -17,10 +18,10 @@ from llamadial.errors import UserError
 from llamadial.fit.solver.moves import KNOBS
 from llamadial.fit.speed.turn import USES, Turn
 from llamadial.hardware.monitor import Monitor
+from llamadial.link import client
 from llamadial.server.api.benchmark import Plan
-from llamadial.service.measure.autotune import TRIAL_PLAN, Autotuner, launch_of, trial_plan
+from llamadial.service.measure.autotune import TRIAL_PLAN, AutotuneProgress, autotune, build_of, trial_plan
 from llamadial.service.measure.trials import ENDINGS, Autotune, Goal, Trial, last_autotune
-from llamadial.service.servers.session import Session
 from llamadial.zoo.store import user_presets
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
@@ -46,7 +47,8 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--last and --resume take the configuration, the goal and the knobs of the last auto-tune.")
     tuning = _last() if args.last else asyncio.run(_tune(args))
     if (best := tuning.best) and args.save:
-        name, launch = user_presets.free_name(args.save), asyncio.run(launch_of(tuning, Session(Monitor())))
+        target = target_here(asyncio.run(build_of(tuning)), Monitor().sample())
+        name, launch = user_presets.free_name(args.save), assemble(tuning.config, target)
         library.save_preset(library.preset_from(name, tuning.config_of(best), launch.scenario, launch.build))
         print(f"Saved as “{name}”.", file=sys.stderr)
     if args.json:
@@ -62,28 +64,30 @@ def run(args: argparse.Namespace) -> None:
 
 
 async def _tune(args: argparse.Namespace) -> Autotune:
-    seconds, session = _seconds(args.budget), Session(Monitor())
-    settings = SETTINGS.load()
+    seconds, settings = _seconds(args.budget), SETTINGS.load()
     turn = settings.turn_of(args.use or settings.use)
-    tuning = _last() if args.resume else await _fresh(args, session)
+    tuning = _last() if args.resume else await _fresh(args)
     usual = trial_plan(Turn(*tuning.turn, 0) if args.resume else turn)
     plan = Plan((parse_tokens(args.depth),) if args.depth else usual.depths, args.tokens, usual.repeats)
-    launch = await launch_of(tuning, session)
     printed = len(tuning.trials)
 
-    def report() -> None:
-        nonlocal printed
+    def report(progress: AutotuneProgress) -> None:
+        nonlocal printed, tuning
+        tuning = progress.tuning
         while tuning.trials[printed:] and tuning.trials[printed].outcome != "unconfirmed":
             print(_as_text(tuning, tuning.trials[printed]), file=sys.stderr, flush=True)
             printed += 1
 
-    with contextlib.suppress(asyncio.CancelledError):  # Ctrl+C keeps the best so far
-        await Autotuner(session, launch, tuning, plan, report, turn).run(seconds)
+    link = await asyncio.to_thread(client.started)
+    try:
+        await link.follow(autotune, report, tuning, seconds, plan, turn)
+    except asyncio.CancelledError:  # Ctrl+C keeps the best so far
+        tuning.ending = "cancelled"
     return tuning
 
 
-async def _fresh(args: argparse.Namespace, session: Session) -> Autotune:
-    launch, title = await launch_from(args, session.monitor)
+async def _fresh(args: argparse.Namespace) -> Autotune:
+    launch, title = await launch_from(args)
     config, build = launch.asked, launch.build.name if launch.build else None
     knobs = tuple(knob for knob in KNOBS if knob not in args.keep)
     return Autotune(title, dict(config.flags), dict(config.env), build, args.goal or "balanced", knobs)

@@ -12,16 +12,16 @@ import msgspec
 
 from llamadial.app.advise import refit
 from llamadial.app.host.builds.discovery import known_builds
-from llamadial.app.presets import library, locate
+from llamadial.app.presets import library, locate, renaming
 from llamadial.app.presets.filters import Filter, Order
 from llamadial.app.presets.rating import Judge, Purpose, Rating, other_engines
+from llamadial.app.presets.sets import deletion_notice
 from llamadial.base.files import write_atomic
 from llamadial.cli import zoo_sources
 from llamadial.cli.machine_options import add_machine_options, target_from
 from llamadial.cli.output import check_output, print_json, table_lines
 from llamadial.errors import UserError
 from llamadial.fit.speed.turn import seconds_text
-from llamadial.service import renaming
 from llamadial.zoo.diff import Change, changes, settings_of
 from llamadial.zoo.format import wording
 from llamadial.zoo.format.identity import FLAGS
@@ -161,7 +161,11 @@ def _rename(args: Args) -> None:
 
 def _delete(args: Args) -> None:
     """move one of your presets to the trash"""
-    user_presets.delete(_own(args.preset))
+    path = _own(args.preset)
+    notice = deletion_notice(user_presets.read(path).name)
+    user_presets.delete(path)
+    if notice:
+        print(notice)
 
 
 def _restore(args: Args) -> None:

@@ -21,6 +21,11 @@ def sh_word(word: str) -> str:
     return f"'{word}'" if re.fullmatch(r"=[\w@%+=:,./-]*", word, re.ASCII) else shlex.quote(word)
 
 
+def systemd_word(word: str) -> str:
+    word = word.replace("%", "%%")
+    return word if re.fullmatch(r"[A-Za-z0-9_.,:+=/-]+", word) else '"' + c_escaped(word, '"') + '"'
+
+
 def windows_word(word: str) -> str:
     """As a Windows program divides its command line."""
     if re.fullmatch(r"[A-Za-z0-9_.,:+=/\\-]*[A-Za-z0-9_.]", word):

@@ -1,40 +1,42 @@
 """The application without its window: what is open, what runs, and everything that a user can do with them."""
 
 import asyncio
+import contextlib
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
+from typing import get_args
 
 from llamadial.app.host.builds.discovery import NO_BUILD
 from llamadial.app.host.computer import Computer
+from llamadial.app.host.kept import StartRequest
 from llamadial.app.host.models.downloads import Downloads
 from llamadial.app.host.models.quants import opened, with_draft, with_file
 from llamadial.app.host.models.sample import SAMPLE_MACHINE, starting_config
-from llamadial.app.launch import Launch, Target, assemble
+from llamadial.app.launch import Target
 from llamadial.app.presets import library
+from llamadial.app.presets.together import planned, price_set
 from llamadial.base.background import Background
 from llamadial.base.events import Event
+from llamadial.config.address import Address
 from llamadial.config.config import Config
-from llamadial.config.groups import DEFAULT_PORT
-from llamadial.editor.compare import Pins
+from llamadial.editor.compare import Pin, Pins
 from llamadial.editor.document import Document
-from llamadial.editor.last_state import LAST_STATE, LastState
-from llamadial.editor.tuner import Tuner
-from llamadial.editor.wishes import wishes_for
+from llamadial.editor.last_state import LAST_STATE, Attached, KeptPin, LastState
+from llamadial.editor.launcher import Launcher, Place
+from llamadial.editor.servers import ShownServers
+from llamadial.editor.tuner import Lock, Tuner
+from llamadial.editor.wishes import served_as, wishes_for
 from llamadial.errors import UserError
 from llamadial.fit.compat.access import with_key_if_needed
 from llamadial.fit.findings import Fix
 from llamadial.fit.neighbour import Neighbour
-from llamadial.hardware.monitor import Monitor
-from llamadial.server.builds.probe import Build
-from llamadial.service.servers import router
-from llamadial.service.servers.launcher import Launcher, Place
-from llamadial.service.servers.neighbours import planned, side_by_side
-from llamadial.service.servers.pool import Pool
-from llamadial.service.servers.routing import Routing
-from llamadial.service.servers.session import Session
+from llamadial.hardware.machine import Machine
+from llamadial.service.mirror import Server
+from llamadial.service.servers import operations
+from llamadial.service.servers.starting import Placing
 from llamadial.zoo.format.preset import Preset
 from llamadial.zoo.store import model_index
 
@@ -46,9 +48,9 @@ class Controller:
 
     def __init__(self) -> None:
         self.tasks = Background()
-        self.pool = Pool(Monitor())
+        self.pool = ShownServers(self.tasks)
         self.launcher = Launcher(self.pool)
-        self.computer = Computer(self.pool.monitor, lambda: self.pool.pids)
+        self.computer = Computer(self.pool.read_sample)
         self.tuner: Tuner = Tuner(self.computer, self.tasks, self._neighbours)
         self.downloads = Downloads(self.tasks)
         self.pins = Pins()
@@ -58,7 +60,10 @@ class Controller:
         self.models_changed: Event[[]] = Event()
         self.downloads.ended.subscribe(self.models_changed.emit)
         self.pool.changed.subscribe(self._follow_servers)
-        self._learnt: list[tuple[object, ...]] = []
+        self.described: Machine | None = None  # the hypothetical machine that the user described last
+        self.tuner.machine_changed.subscribe(self._note_described)
+        self._lessons: dict[tuple[int, int], int] = {}
+        self._unreached: list[Attached] = []
         self._first: Document | None = None
         self.reserved: list[str] = []  # the presets that the tuner leaves room for
         self._reserved: tuple[Neighbour, ...] = ()
@@ -67,28 +72,47 @@ class Controller:
         self.presets_changed.subscribe(self._take_saved_name)
 
     @property
-    def session(self) -> Session:
+    def session(self) -> Server:
         """The server that the Server page shows. It changes, so ask for it each time."""
         return self.pool.shown
 
+    def target(self, neighbours: tuple[Neighbour, ...] = ()) -> Target:
+        """Return this PC with the build in use."""
+        return Target(self.computer.machine, self.computer.build, neighbours=neighbours, sample=self.computer.sample)
+
     async def begin(self, last: LastState) -> None:
-        """Find the builds and the cards, and go on where the user left off."""
+        """Find the builds, the cards and the running servers, and go on where the user left off."""
         tuner = self.tuner
-        tuner.pretend, self.computer.chosen_build = last.machine or tuner.pretend, last.build
+        self.described, self.computer.chosen_build = last.machine, last.build
+        self.pool.stay_connected()
         restored, _ = await asyncio.gather(self._restore(last), self.computer.refresh_builds())
         if not restored and not tuner.history.past:
             await tuner.start_fitted()
+        for lock in get_args(Lock) if last.locks is not None else ():
+            tuner.lock(lock, lock in (last.locks or ()))
+        for pin in await asyncio.to_thread(lambda: list(map(_pin_from, last.pins))):
+            with contextlib.suppress(UserError):  # the user has pinned it again meanwhile
+                self.pins.add(pin)
         self._first = tuner.document
+        self.tasks.run(self._attach_again(last.attached))
 
     async def remember(self, geometry: bytes, page: str) -> None:
         """Until the user changes something, a model that is away for now stays the one to come back to."""
         history, now, build = self.tuner.history, self.tuner.document, self.computer.chosen_build
-        changed = self._first and (history.past or history.future or now.title != self._first.title)
-        machine = None if self.tuner.pretend is SAMPLE_MACHINE else self.tuner.pretend
+        begun, changed = (
+            self._first is not None,
+            self._first and (history.past or history.future or now.title != self._first.title),
+        )
+        locks, attached = sorted(self.tuner.locks), list(dict.fromkeys(self.pool.attached or self._unreached))
+        pins = [
+            KeptPin(pin.title, dict(pin.config.flags), dict(pin.config.env), bool(pin.preset)) for pin in self.pins.all
+        ]
 
         def write() -> None:
             with LAST_STATE.edit() as last:
-                last.geometry, last.page, last.machine, last.build = geometry, page, machine, build
+                last.geometry, last.page, last.machine, last.build = geometry, page, self.described, build
+                if begun:
+                    last.locks, last.pins, last.attached = list(locks), pins, attached
                 if changed:
                     last.title, last.flags, last.env = now.name, dict(now.config.flags), dict(now.config.env)
                     last.edited = None if now.saved is None else now.edited
@@ -103,7 +127,7 @@ class Controller:
         """Start tuning another model, given `{"model": path}` or `{"hf-repo": spec}`."""
         config, first = await asyncio.to_thread(opened, Config().with_flags(flags), ask_hub)
         wishes = wishes_for(first, self.tuner)
-        config = starting_config(first, self.tuner.config).with_flags(config.flags)
+        config = starting_config(first, self.tuner.config).with_flags({**served_as(first, self.tuner), **config.flags})
         await self.tuner.load(with_key_if_needed(config, self.computer.engine), ask_hub=ask_hub)
         self.opened.emit()
         await self.tuner.start_fitted(*wishes)
@@ -122,23 +146,17 @@ class Controller:
             await computer.choose_build(build.name)
 
     async def start(
-        self, config: Config, title: str, build: Build | None = None, place: Place | None = None
-    ) -> Session | None:
-        """Launch a configuration on this PC, and show it. `place` and the result are as in `Launcher.start`."""
-        build = build or self.computer.build
-        if build is None:
+        self, config: Config, title: str, build: str | None = None, place: Place | None = None
+    ) -> Server | None:
+        """Launch with the named build, or the one in use. `place` and the result are as in `Launcher.start`."""
+        if not (build := build or (self.computer.build.name if self.computer.build else None)):
             self.build_needed.emit()
             raise UserError(NO_BUILD)
-        machine, tuned = await self.computer.read_machine(build), self.tuner.launch
-
-        def among(neighbours: tuple[Neighbour, ...]) -> Launch:
-            awaited = self._awaited() if config is tuned.asked else ()
-            launch = assemble(config, Target(machine, build, neighbours=(*neighbours, *awaited)))
-            if (config, build) == (tuned.asked, tuned.build):
-                return launch.with_scenario(replace(launch.scenario, dry_runs=tuned.scenario.dry_runs))
-            return launch
-
-        return await self.launcher.start(title, config, among, place)
+        tuned = self.tuner.launch
+        checked = config == tuned.asked and tuned.build and tuned.build.name == build
+        room_for = self._awaited() if config is tuned.asked else ()
+        placing = Placing(room_for=room_for, dry_runs=tuned.scenario.dry_runs if checked else ())
+        return await self.launcher.start(StartRequest(title, config, build), place, placing)
 
     async def use_download(self, path: Path, draft: bool) -> None:
         """The model that is being tuned, or its draft, has just become this file."""
@@ -146,15 +164,16 @@ class Controller:
         config = with_draft(document.config, path) if draft else with_file(document.config, path)
         await self.tuner.load(config, document.name, saved=document.saved)
 
-    async def start_tuned(self) -> None:
+    async def start_tuned(self) -> Server | None:
         tuner = self.tuner
         if self.computer.build:
             if tuner.variant.where != "disk":
                 name = Path(tuner.config.get("model")).name
                 raise UserError(f"{name} is not on this PC. Choose a quant that is marked ✓, or open another model.")
             tuner.pretend_to_be(None)
-        if await self.start(tuner.config, tuner.document.title, place=self.launcher.chosen):
+        if server := await self.start(tuner.config, tuner.document.title, place=self.launcher.chosen):
             self.choose_place(None)
+        return server
 
     def choose_place(self, place: Place | None) -> None:
         """For the next launch of what is being tuned, which is priced for it from now on."""
@@ -166,24 +185,23 @@ class Controller:
         self.reserved = [name for name in self.reserved if name != preset] + [preset] * wanted
         self._price_reserved()
 
-    async def start_preset(self, preset: Preset, place: Place | None = None) -> Session | None:
+    async def start_preset(self, preset: Preset, place: Place | None = None) -> Server | None:
         """Raises `library.ModelMissing`."""
-        config = await asyncio.to_thread(library.config_of, preset)
-        return await self.start(config, preset.name, await library.build_of(preset), place)
+        config, build = await asyncio.to_thread(library.config_of, preset), await library.build_of(preset)
+        return await self.start(config, preset.name, build.name if build else None, place)
 
     @property
     def can_start_again(self) -> bool:
         return self.session.command is not None
 
     async def start_again(self, fix: Fix | None = None) -> None:
-        """The shown server's launch, whatever is being tuned now. It keeps a port that it was moved to."""
+        """Start the shown server's launch, whatever is being tuned now. It keeps a port that it was moved to."""
         if launch := (session := self.session).launch:
-            moved = {"port": launch.port} if launch.port != launch.given.integer("port", DEFAULT_PORT) else {}
-            config = launch.asked.with_flags({**(moved if launch.port else {}), **(fix.changes if fix else {})})
-            await self.start(config, session.title, launch.build, session)
-        elif isinstance(routing := session.command, Routing):
-            target = Target(await self.computer.read_machine(routing.build), routing.build)
-            await router.start_among(self.launcher, routing.plan, target, session)
+            moved = {"port": launch.port} if launch.port and launch.port != Address.of(launch.given).port else {}
+            config = launch.asked.with_flags({**moved, **(fix.changes if fix else {})})
+            await self.start(config, session.title, launch.build.name if launch.build else None, session)
+        elif session.routing:
+            await self.launcher.start(StartRequest(session.title, port=session.port), session)
 
     async def tune_with(self, fix: Fix | None = None) -> None:
         """Put the shown server's launch, with a fix for it, in the tuner."""
@@ -222,8 +240,9 @@ class Controller:
     def _price_reserved(self) -> None:
         async def price() -> None:
             try:
-                target = Target(self.tuner.machine, self.computer.build)
-                self._reserved = tuple(starmap(planned, await asyncio.to_thread(side_by_side, self.reserved, target)))
+                target = replace(self.target(), machine=self.tuner.machine)
+                priced = await asyncio.to_thread(price_set, self.reserved, target) if self.reserved else None
+                self._reserved = tuple(starmap(planned, priced.launches.items())) if priced else ()
             except UserError:
                 self.reserved, self._reserved = [], ()
                 raise
@@ -238,12 +257,34 @@ class Controller:
         document = self.tuner.document
         for session in self.pool.running:
             if document.saved and session.runs(document.saved) and session.title != document.name:
-                session.title = document.name
-                session.notify()
+                self.tasks.run(self._retitle(session, document.name))
+
+    async def _retitle(self, server: Server, title: str) -> None:
+        await (await self.pool.service()).call(operations.retitle, server.id, title)
+
+    async def _attach_again(self, addresses: Sequence[Attached]) -> None:
+        """One that does not answer now is tried again at the next start, unless another is attached meanwhile."""
+        self._unreached = list(addresses)
+        for one in addresses:
+            with contextlib.suppress(UserError):
+                await self.pool.watch(one.address, one.api_key, one.log)
+                self._unreached.remove(one)
 
     def _follow_servers(self) -> None:
-        learnt = [one.telemetry.learnt for one in self.pool.sessions if one.telemetry.learnt]
-        if learnt and learnt != self._learnt:
-            self._learnt = learnt
+        lessons = {(one.id, one.run): one.telemetry.lessons for one in self.pool.sessions if one.telemetry.lessons}
+        if lessons.items() - self._lessons.items():
             self.tuner.reprice()
+        self._lessons = lessons
         self.tuner.follow_neighbours()
+
+    def _note_described(self) -> None:
+        if self.tuner.pretend not in (None, SAMPLE_MACHINE):
+            self.described = self.tuner.pretend
+
+
+def _pin_from(kept: KeptPin) -> Pin:
+    """Blocks."""
+    pin = Pin(kept.title, Config(kept.flags, kept.env))
+    with contextlib.suppress(UserError):  # the preset is gone, but its settings can still be compared
+        return replace(pin, preset=library.find_preset(kept.title) if kept.is_preset else None)
+    return pin

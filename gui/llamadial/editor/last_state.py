@@ -6,6 +6,19 @@ from llamadial.base.stored import StoredFile
 from llamadial.hardware.machine import Machine
 
 
+class Attached(msgspec.Struct, frozen=True):
+    address: str
+    log: str | None
+    api_key: str | None
+
+
+class KeptPin(msgspec.Struct, frozen=True):
+    title: str
+    flags: dict[str, str]
+    env: dict[str, str]
+    is_preset: bool
+
+
 class LastState(msgspec.Struct):
     geometry: bytes = b""  # Qt's own encoding
     page: str = "Tune"
@@ -13,8 +26,11 @@ class LastState(msgspec.Struct):
     flags: dict[str, str] = {}
     env: dict[str, str] = {}
     build: str | None = None  # a preset's, in use instead of the default
-    machine: Machine | None = None  # a hypothetical one
+    machine: Machine | None = None  # the last one that the user described; the window still opens on this PC
     edited: bool | None = None  # whether it differs from the preset of that title; None if it is no preset
+    locks: list[str] | None = None
+    pins: list[KeptPin] = []
+    attached: list[Attached] = []
 
 
 LAST_STATE = StoredFile("window.json", LastState)

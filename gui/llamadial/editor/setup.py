@@ -80,7 +80,7 @@ class Setup:
     async def _fit(self, chosen: Suggestion, path: Path) -> None:
         computer, tuner = self._app.computer, self._app.tuner
         self._enter(2, "Reading its header")
-        await self._app.session.stop()
+        await self._app.pool.stop([self._app.session])
         await computer.refresh_machine()
         about = computer.machine, computer.engine, tuner.config.only(groups.OF_THIS_PC)
         found = await asyncio.to_thread(suggestions.fitted, chosen, path, *about)
@@ -92,9 +92,9 @@ class Setup:
         self._finish(figures * found.runs + solved.explanation, solved.fits)
 
     async def _start(self, name: str) -> None:
-        app, session = self._app, self._app.session
+        app = self._app
         self._enter(3, "Loading the model")
-        await app.start_tuned()
+        session = await app.start_tuned() or app.session
         if not await session.wait_ready() or app.computer.build is None:
             raise UserError(session.failure.message if session.failure else "The server was stopped.")
         about = app.tuner.config, app.computer.machine, app.computer.build

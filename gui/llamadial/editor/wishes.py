@@ -9,14 +9,25 @@ from llamadial.config.config import Value
 from llamadial.editor.tuner import Tuner
 from llamadial.fit.solver.brief import CACHE_FLAGS
 
+_SERVED_AS = ("alias", "parallel", "kv-unified")
+
+
+def served_as(model: Variant, tuner: Tuner) -> Mapping[str, str]:
+    """Return the alias and the slots, which clients rely on, unless the next model is for another kind of work."""
+    return tuner.config.only(_SERVED_AS).flags if starting_config(model).embeds == tuner.config.embeds else {}
+
 
 def wishes_for(model: Variant, tuner: Tuner) -> list[Mapping[str, Value]]:
-    """A conversation's length, then the cache's types. What was only a default or the plan's choice is no wish."""
+    """Return the slots, the context and the cache's types. Defaults and the plan's own choices are left out."""
     usual = starting_config(tuner.variant)
     if any(one.enabled("embedding") or one.enabled("rerank") for one in (usual, starting_config(model))):
         return []
     wishes: list[Mapping[str, Value]] = []
-    if (tokens := conversation_tokens(tuner.launch)) != usual.integer("ctx-size", 0):
+    if (slots := tuner.config.integer("parallel", 1)) > 1:
+        wishes.append(tuner.config.only({"parallel", "kv-unified"}).flags)
+        if total := tuner.config.integer("ctx-size", 0):
+            wishes.append({"ctx-size": min(total, slots * model.layout.n_ctx_train or total)})
+    elif (tokens := conversation_tokens(tuner.launch)) != usual.integer("ctx-size", 0):
         wishes.append({"ctx-size": min(tokens, model.layout.n_ctx_train or tokens)})
     cache, plan = tuner.config.only(CACHE_FLAGS), tuner.planner.plan
     planned = plan and "cache" not in tuner.locks and plan.options[0].launch.config.only(CACHE_FLAGS) == cache

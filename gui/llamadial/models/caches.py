@@ -7,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from llamadial.base import origin
 from llamadial.base.files import read_text
 from llamadial.errors import UserError
 from llamadial.models.gguf import shard_paths
@@ -160,5 +161,5 @@ def _llama_cache() -> Path:
 
 
 def _variable(name: str) -> Path | None:
-    value = os.environ.get(name)
+    value = origin.variables().get(name)
     return expanded(os.path.expandvars(value)).absolute() if value else None

@@ -9,6 +9,7 @@ from llamadial.config.argv import to_args
 from llamadial.config.config import Config
 from llamadial.config.groups import DEFAULT_HOST
 from llamadial.config.options import OPTIONS
+from llamadial.link.messages import operation
 from llamadial.server.builds.probe import Build
 from llamadial.server.facts import Facts
 from llamadial.server.log.parser import LogReader
@@ -34,6 +35,7 @@ def quietened(config: Config) -> Config:
     return config.with_flags({"fit": "on", "verbosity": 4, "host": DEFAULT_HOST, "port": 0})
 
 
+@operation
 async def dry_run(build: Build, config: Config) -> Facts | None:
     """What the build said up to its first memory table. None while a server needs the VRAM that this takes."""
     await end_dry_runs()

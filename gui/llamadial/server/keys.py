@@ -5,6 +5,7 @@ import hashlib
 from pathlib import Path
 
 from llamadial import paths
+from llamadial.base import origin
 from llamadial.base.files import read_text, write_atomic
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -20,7 +21,7 @@ def api_keys_of(config: Config) -> list[str]:
     keys = (config.get("api-key") or env.get("LLAMA_API_KEY", "")).split(",")
     if file := config.get("api-key-file") or env.get("LLAMA_ARG_API_KEY_FILE"):
         with contextlib.suppress(UserError):
-            keys += (line for line in read_text(Path(file)).splitlines() if not line.startswith("#"))
+            keys += (line for line in read_text(Path(origin.absolute(file))).splitlines() if not line.startswith("#"))
     return [key for key in keys if key]
 
 

@@ -10,16 +10,14 @@ import qasync
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from llamadial.app.presets.sets import SETS, presets_in
 from llamadial.base.background import finish_all
 from llamadial.editor.last_state import LAST_STATE
 from llamadial.errors import UserError
-from llamadial.service.servers.sets import start_set
+from llamadial.link import client
 from llamadial.ui import pages, theme
 from llamadial.ui.qt.garbage import Collector
 from llamadial.ui.qt.instance import Instance
 from llamadial.ui.reports import Reporter
-from llamadial.ui.server.leftovers import offer_to_stop
 from llamadial.ui.server.question import QuitDialog
 from llamadial.ui.tray import Tray
 from llamadial.ui.window import Window
@@ -32,8 +30,7 @@ _SAVE_AFTER_MS = 2000
 class Application:
     """Make it inside the running loop, then await `begin()`; once `finished` is set, await `end()`."""
 
-    def __init__(self, at_login: bool = False) -> None:
-        self._at_login = at_login
+    def __init__(self) -> None:
         self.finished = asyncio.Event()
         self._last = LAST_STATE.load()
         self.workspace = Workspace()
@@ -42,7 +39,7 @@ class Application:
         self.window.restoreGeometry(self._last.geometry)
         self.window.closed.connect(self._window_closed)
         self.window.may_close = self._may_close
-        self.window.setVisible(not at_login)
+        self.window.show()
         self._saving = QTimer(self.window, singleShot=True, interval=_SAVE_AFTER_MS)
         self._saving.timeout.connect(lambda: self.window.tasks.run(self._save()))
         self._tray: Tray | None = None
@@ -51,16 +48,14 @@ class Application:
         workspace, last = self.workspace, self._last
         self.window.restoring = True
         await workspace.app.begin(last)
-        workspace.changed.connect(self._saving.start)
+        for signal_ in workspace.changed, workspace.pins_changed:
+            signal_.connect(self._saving.start)
         if file:
             self.window.open_file(Path(file))
         elif last.page in pages.PAGES and self.window.page_name == "Tune":
             self.window.show_page(last.page)
         self.window.restoring = False
-        self._tray = Tray(workspace, self.window)
-        await offer_to_stop(workspace, self.window.banner)
-        if self._at_login:
-            await self._start_unseen()
+        self._tray = Tray(workspace, self.window, self.quit)
 
     def started_again(self, file: str) -> None:
         self.window.come_forward()
@@ -69,23 +64,19 @@ class Application:
 
     async def end(self) -> None:
         self.window.hide()
-        await finish_all()
         await self._save()
-        await self.workspace.pool.stop()
+        await self.workspace.pool.release()
+        await finish_all()
+        await asyncio.to_thread(client.close)
 
-    async def _start_unseen(self) -> None:
-        """In the tray, or else minimised. The window comes forward if something does not start."""
-        app, started = self.workspace.app, False
-        app.pool.hide(True)
-        if not (self._tray and self._tray.isVisible()):
-            self.window.showMinimized()
-        try:
-            if name := (await asyncio.to_thread(SETS.load)).at_login:
-                sessions = await start_set(await asyncio.to_thread(presets_in, name), app.pool, app.launcher)
-                started = all(session.state == "ready" for session in sessions)
-        finally:
-            if not (started or self.finished.is_set()):
-                self.window.come_forward()
+    def quit(self, keep: bool = False) -> None:
+        """End the window's servers with it, or with `keep` leave them running."""
+
+        async def keep_and_quit() -> None:
+            await self.workspace.pool.keep(self.workspace.pool.own)
+            self.finished.set()
+
+        self.window.tasks.run(keep_and_quit()) if keep else self.finished.set()
 
     async def _save(self) -> None:
         try:
@@ -95,8 +86,8 @@ class Application:
             log.warning("%s", error)
 
     def _may_close(self) -> bool:
-        """With no tray to go on in, servers end with the window, so the user is asked. Logging out is not held up."""
-        running, app = self.workspace.pool.running, QApplication.instance()
+        """Ask about the window's own servers, unless the tray keeps them going. Logging out is not held up."""
+        running, app = self.workspace.pool.own, QApplication.instance()
         if (
             not running
             or (self._tray and self._tray.isVisible())
@@ -104,7 +95,7 @@ class Application:
         ):
             return True
         if not self.window.findChild(QuitDialog):
-            QuitDialog(running, self.finished.set, self.window).open()
+            QuitDialog(running, self.quit, self.window).open()
         return False
 
     def _window_closed(self) -> None:
@@ -112,7 +103,7 @@ class Application:
             self.finished.set()
 
 
-def run(app: QApplication, file: str, at_login: bool = False) -> int:
+def run(app: QApplication, file: str) -> int:
     app.setApplicationName("Llamadial")
     app.setDesktopFileName("llamadial")
     app.setQuitOnLastWindowClosed(False)
@@ -126,13 +117,13 @@ def run(app: QApplication, file: str, at_login: bool = False) -> int:
     with Reporter() as reporter, qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         loop.set_exception_handler(_report_lost_error)
-        loop.run_until_complete(_live(app, file, at_login, instance, reporter))
+        loop.run_until_complete(_live(app, file, instance, reporter))
     instance.close()
     return 0
 
 
-async def _live(app: QApplication, file: str, at_login: bool, instance: Instance, reporter: Reporter) -> None:
-    application = Application(at_login)
+async def _live(app: QApplication, file: str, instance: Instance, reporter: Reporter) -> None:
+    application = Application()
     reporter.window = application.window
     instance.listen(application.started_again)
     app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(application.workspace.computer.settings.theme))

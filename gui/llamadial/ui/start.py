@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 
-def start(file: str | None, at_login: bool = False) -> int:
+def start(file: str | None) -> int:
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
@@ -23,7 +23,7 @@ def start(file: str | None, at_login: bool = False) -> int:
     qInstallMessageHandler(None)
     from llamadial.ui.application import run
 
-    return run(app, str(Path(file).absolute()) if file else "", at_login)
+    return run(app, str(Path(file).absolute()) if file else "")
 
 
 def _explain(qt_says: str) -> None:

@@ -41,7 +41,7 @@ class StatusLine(QWidget):
         self._icon, self._sparkline = ToneIcon(size=16), Sparkline()
         self.state, self.figures = ElidedLabel(), label(role="muted")
         tip = "Stop what Llamadial runs, and free its VRAM"
-        self.stop = Button("Stop", tip, lambda: workspace.tasks.run(workspace.pool.stop_own()), "stop", "flat")
+        self.stop = Button("Stop", tip, lambda: workspace.tasks.run(workspace.pool.stop_running()), "stop", "flat")
         layout = row(self._icon, (self.state, 1), self.figures, self._sparkline, self.stop)
         layout.setContentsMargins(12, 0, 8, 0)
         self.setLayout(layout)
@@ -63,7 +63,8 @@ class StatusLine(QWidget):
                 "stopped": "No server is running",
                 "starting": f"Starting {session.title}…",
                 "loading": f"Loading {session.title}…",
-                "ready": f"{session.title} is running" + f" at {session.url}" * bool(session.url),
+                "ready": f"{session.title} is {'asleep' if session.asleep else 'running'}"
+                + (f" at {session.url}" if session.url else ""),
                 "failed": session.failure.message.partition("\n")[0] if session.failure else "The server failed",
             }[session.state]
             + f" · failed: {', '.join(failed)}" * bool(failed)

@@ -1,6 +1,7 @@
 """The tray icon: start a preset or free the VRAM without opening the window."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
@@ -8,10 +9,9 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from llamadial.app.presets import library
-from llamadial.app.presets.sets import SETS
+from llamadial.app.presets.sets import load_sets
 from llamadial.base.units import size_text
-from llamadial.service.servers.session import Session
-from llamadial.service.servers.sets import start_set
+from llamadial.service.mirror import Server
 from llamadial.ui import theme
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.server.question import QuitDialog
@@ -27,14 +27,15 @@ _STATES = {"starting": "Starting", "loading": "Loading", "ready": "Running"}
 class Tray(QSystemTrayIcon):
     """Shown while the setting is on and the desktop has a tray. A click opens the window; a middle click frees VRAM."""
 
-    def __init__(self, workspace: Workspace, window: Window) -> None:
+    def __init__(self, workspace: Workspace, window: Window, on_quit: Callable[[bool], object]) -> None:
         super().__init__(window)
+        self._on_quit = on_quit
         self._workspace, self._window = workspace, window
         self._tasks = Tasks(self, self._complain)
         self._names: list[str] = []
-        self._sets: dict[str, list[str]] = {}
+        self._sets: dict[str, tuple[str, ...]] = {}  # the titles of each set's servers
         self._shown: object = None
-        self._states: dict[Session, str] = {}
+        self._states: dict[Server, str] = {}
         self.menu = QMenu(window)
         self.setContextMenu(self.menu)
         self.activated.connect(self._clicked)
@@ -52,7 +53,10 @@ class Tray(QSystemTrayIcon):
     def _read_presets(self) -> None:
         async def read() -> None:
             self._names = [preset.name for preset in await asyncio.to_thread(library.own_presets)]
-            self._sets = (await asyncio.to_thread(SETS.load)).sets
+            self._sets = {
+                name: (name,) if one.on_demand else one.presets
+                for name, one in (await asyncio.to_thread(load_sets)).sets.items()
+            }
             self._refresh()
 
         self._tasks.run(read(), "presets")
@@ -60,7 +64,10 @@ class Tray(QSystemTrayIcon):
     def _refresh(self) -> None:
         pool = self._workspace.pool
         listed = [session for session in pool.sessions if session.state != "stopped"]
-        lines = [f"{_STATES.get(session.state, 'Failed')}: {session.title}" for session in listed]
+        lines = [
+            f"{'Asleep' if session.asleep else _STATES.get(session.state, 'Failed')}: {session.title}"
+            for session in listed
+        ]
         held = sum(gpu.server_mib or 0 for one in listed if one.pid and one.samples for gpu in one.samples[-1].gpus)
         tip = "\n".join(["Llamadial", *(lines or [_NONE]), *[f"{size_text(held)} of VRAM"] * bool(held)])
         if tip != self.toolTip():
@@ -74,13 +81,13 @@ class Tray(QSystemTrayIcon):
                 self._announce(session)
         self._states = {session: session.state for session in listed}
 
-    def _announce(self, session: Session) -> None:
+    def _announce(self, session: Server) -> None:
         if session.state == "failed" and session.failure:
             self.showMessage(session.title, session.failure.message, self.MessageIcon.Warning)
         elif session.state == "ready" and not session.title.startswith("Auto-tune"):
             self.showMessage(session.title, f"Ready at {session.url}", self.icon(), 3000)
 
-    def _fill_menu(self, lines: dict[Session, str]) -> None:
+    def _fill_menu(self, lines: dict[Server, str]) -> None:
         running, menu = self._workspace.pool.running, self.menu
         for action in menu.actions():  # one of them may be running now, so they are deleted later
             menu.removeAction(action)
@@ -92,7 +99,7 @@ class Tray(QSystemTrayIcon):
         add_action(menu, f"Stop {'all ' * bool(running[1:])}and free the VRAM", self._free).setEnabled(bool(running))
         menu.addSeparator()
         for name, presets in list(self._sets.items())[:_LISTED_PRESETS]:
-            action = add_action(menu, f"{name} (set)", partial(self._start_set, presets))
+            action = add_action(menu, f"{name} (set)", partial(self._start_set, name))
             action.setEnabled(not {session.title for session in running}.issuperset(presets))
         for name in self._names[:_LISTED_PRESETS]:
             self._add_preset(name, running=any(name == session.title for session in running))
@@ -106,35 +113,29 @@ class Tray(QSystemTrayIcon):
         action = add_action(self.menu, name, lambda: self._tasks.run(self._start(name), "start"), running or None)
         action.setEnabled(not running)
 
-    def _start_set(self, presets: list[str]) -> None:
-        self._tasks.run(start_set(presets, self._workspace.pool, self._workspace.app.launcher), "start")
+    def _start_set(self, name: str) -> None:
+        self._tasks.run(self._workspace.app.launcher.start_set(name, keep=True), "start")
 
-    def _show(self, session: Session) -> None:
+    def _show(self, session: Server) -> None:
         self._workspace.pool.show(session)
         self._open("Server")
 
-    def _stop(self, session: Session) -> None:
+    def _stop(self, session: Server) -> None:
         self._tasks.run(self._workspace.pool.close(session))
 
     def _ask_to_quit(self) -> None:
-        """Quit means it, unless a reply would be cut off."""
-        if working := [session for session in self._workspace.pool.running if session.working]:
+        if own := self._workspace.pool.own:
             self._window.come_forward()
-            QuitDialog(working, lambda: self._tasks.run(self._quit()), self._window).open()
+            QuitDialog(own, self._on_quit, self._window).open()
         else:
-            self._tasks.run(self._quit())
+            self._on_quit(False)
 
     async def _start(self, name: str) -> None:
         await self._workspace.app.start_preset(await asyncio.to_thread(library.find_preset, name))
 
     def _free(self) -> None:
         self._tasks.cancel("start")
-        self._tasks.run(self._workspace.pool.stop_own())
-
-    async def _quit(self) -> None:
-        await self._workspace.pool.stop()
-        self.hide()
-        self._window.closed.emit()
+        self._tasks.run(self._workspace.pool.stop_running())
 
     def _open(self, page: str) -> None:
         self._workspace.page_requested.emit(page)

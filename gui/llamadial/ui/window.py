@@ -20,9 +20,9 @@ from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget,
 
 from llamadial.app.presets import library
 from llamadial.config.config import Config
+from llamadial.editor.launcher import Clash, Place
 from llamadial.errors import UserError
 from llamadial.models.names import is_gguf
-from llamadial.service.servers.launcher import Clash, Place
 from llamadial.ui import pages, theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from llamadial.editor.controller import Controller
-from llamadial.service.servers.session import Session
+from llamadial.service.mirror import Server
 
 
 class Workspace(QObject):
@@ -39,9 +39,9 @@ class Workspace(QObject):
         app.pins.changed.subscribe(self.pins_changed.emit)
         app.build_needed.subscribe(self.build_needed.emit)
         app.opened.subscribe(lambda: self.page_requested.emit("Tune"))
-        app.launcher.starting.subscribe(lambda: self.page_requested.emit("Server"))
+        app.pool.starting.subscribe(lambda: self.page_requested.emit("Server"))
 
     @property
-    def session(self) -> Session:
+    def session(self) -> Server:
         """The server that the Server page shows. It changes, so ask for it each time."""
         return self.app.session

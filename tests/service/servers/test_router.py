@@ -9,6 +9,7 @@ from llamadial.app.host.builds.discovery import open_build
 from llamadial.app.host.machine import this_machine
 from llamadial.app.launch import Target
 from llamadial.app.presets import library
+from llamadial.app.presets.routing import RouterPlan
 from llamadial.errors import UserError
 from llamadial.hardware.machine import Gpu, Machine
 from llamadial.hardware.monitor import Monitor
@@ -16,7 +17,6 @@ from llamadial.server.api.benchmark import Plan
 from llamadial.server.api.router import list_models, unload
 from llamadial.service.measure.benchmark import Benchmark
 from llamadial.service.servers import router
-from llamadial.service.servers.routing import RouterPlan
 from tests.support.running import running, small_config
 
 NAMES = ["Dense, 2 slots", "Hybrid"]

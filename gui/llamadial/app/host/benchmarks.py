@@ -118,13 +118,13 @@ _RESULTS = StoredFile("benchmarks.json", _Results)
 def kept_results() -> list[Result]:
     """Return the results, the latest first. Keys that an earlier release stored are removed from the file."""
     results = _RESULTS.load().results
-    if (cleaned := list(map(_without_keys, results))) != results:
+    if (cleaned := list(map(without_keys, results))) != results:
         with contextlib.suppress(UserError), _RESULTS.edit() as kept:
-            kept.results = list(map(_without_keys, kept.results))
+            kept.results = list(map(without_keys, kept.results))
     return cleaned
 
 
-def _without_keys(result: Result) -> Result:
+def without_keys(result: Result) -> Result:
     config = masked(result.config)
     return msgspec.structs.replace(result, flags=dict(config.flags), env=dict(config.env))
 
@@ -134,7 +134,7 @@ def keep_result(result: Result, calibration: Calibration | None = None) -> None:
         keep_calibration(calibration)
     with _RESULTS.edit() as kept:
         others = (other for other in kept.results if other.id != result.id)
-        kept.results = sorted(map(_without_keys, [result, *others]), key=lambda one: -one.time)[:KEPT]
+        kept.results = sorted(map(without_keys, [result, *others]), key=lambda one: -one.time)[:KEPT]
 
 
 def forget_result(result: Result) -> Calibration | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 
 from llamadial.app.host.builds.discovery import known_builds, open_build
 from llamadial.app.host.machine import this_machine
@@ -13,7 +13,6 @@ from llamadial.base.events import Event
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.machine import Machine
-from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import Sample
 from llamadial.server.builds.probe import Build
 
@@ -21,7 +20,8 @@ log = logging.getLogger(__name__)
 
 
 class Computer:
-    def __init__(self, monitor: Monitor, server_pids: Callable[[], list[int]]) -> None:
+    def __init__(self, read_sample: Callable[[], Awaitable[Sample]]) -> None:
+        """`read_sample` must tell the running servers from other programs."""
         self.settings = SETTINGS.load()
         self.builds: list[NamedBuild] = []
         self.build: Build | None = None
@@ -31,7 +31,7 @@ class Computer:
         self.workers: dict[str, Worker] = {}  # the listed ones, and those that have been asked and never answered
         self.sharing = Sharing()
         self.changed: Event[[]] = Event()
-        self._monitor, self._server_pids = monitor, server_pids
+        self._read_sample = read_sample
 
     @property
     def engine(self) -> Engine:
@@ -92,7 +92,7 @@ class Computer:
 
     async def read_machine(self, build: Build | None) -> Machine:
         """As this build sees it, less our own servers: those that a launch leaves running are its neighbours."""
-        self.sample = await asyncio.to_thread(self._monitor.sample, *self._server_pids())
+        self.sample = await self._read_sample()
         return await asyncio.to_thread(this_machine, build, self.sample)
 
 

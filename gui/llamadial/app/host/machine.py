@@ -1,13 +1,13 @@
 """This machine as an estimate sees it: the build's devices, in its order, with the monitor's figures."""
 
 import asyncio
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import psutil
 
 from llamadial.app.host.calibration.speeds import ram_bandwidth
+from llamadial.base import origin
 from llamadial.errors import UserError
 from llamadial.hardware.cards import find_card, gpu_named, vendor_of
 from llamadial.hardware.identity import backend_of, in_backend_order, integrated_by_vulkan, matched
@@ -55,7 +55,7 @@ async def relist_unwatched(monitor: Monitor, build: Build) -> None:
 
 
 def _env(build: Build) -> dict[str, str]:
-    return {**os.environ, **build.env}
+    return {**origin.variables(), **build.env}
 
 
 def _listed(devices: Sequence[Device]) -> list[GpuSample]:
@@ -71,7 +71,7 @@ def _listed(devices: Sequence[Device]) -> list[GpuSample]:
 def _likely_cards(cards: Sequence[GpuSample]) -> tuple[Backend, list[GpuSample]]:
     """Return the backend that suits this machine and the cards that it would use, for when there is no build to ask."""
     if any(vendor_of(card.name) == "nvidia" for card in cards):
-        return "cuda", in_backend_order(cards, "CUDA", os.environ)
+        return "cuda", in_backend_order(cards, "CUDA", origin.variables())
     watched = matched(vulkan_cards(), cards, {})
     cards = [*cards, *(card for card in vulkan_cards() if card.id not in watched)]  # such as Intel's on Linux
     return "vulkan" if cards else "cuda", [card for card in cards if not card.integrated] or cards

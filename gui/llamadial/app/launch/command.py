@@ -22,6 +22,7 @@ from llamadial.fit.neighbour import Neighbour, free_port
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.hardware.machine import Machine
+from llamadial.hardware.sample import Sample
 from llamadial.models.layout import Layout
 from llamadial.server.builds.probe import Build
 from llamadial.server.keys import keys_in_variables
@@ -36,6 +37,7 @@ class Target:
     build: Build | None = None
     assumed: Engine = field(default_factory=Engine)  # counts only without a build
     neighbours: tuple[Neighbour, ...] = ()  # the machine's busy memory does not have theirs
+    sample: Sample | None = field(default=None, compare=False)  # the reading that a real machine was made from
 
     @property
     def engine(self) -> Engine:
@@ -130,9 +132,11 @@ def unpriced(config: Config, target: Target) -> Command:
     return Command(_for_build(target.engine, stated, SETTINGS.load().sleep_after_seconds), target.build)
 
 
-def prepare_router(config: Config, build: Build) -> Command:
+def prepare_router(config: Config, engine: Engine, build: Build | None) -> Command:
     """A router has no model, and so no estimate. Its flags override those of every model that it serves."""
-    return Command(_for_build(build.engine, addressed(_with_variables(config, build)), None), build)
+    return Command(
+        _for_build(build.engine if build else engine, addressed(_with_variables(config, build)), None), build
+    )
 
 
 def _with_variables(config: Config, build: Build | None) -> Config:

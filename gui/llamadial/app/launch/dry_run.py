@@ -15,9 +15,10 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.memory.correction import lacks_slope, with_dry_run
 from llamadial.fit.result import HOST
 from llamadial.fit.scenario import Scenario
+from llamadial.link import client
 from llamadial.server.builds.probe import Build
 from llamadial.server.dry_run import can_dry_run, dry_run, end_dry_runs, quietened
-from llamadial.server.facts import HOST_BUFFER, Table
+from llamadial.server.facts import HOST_BUFFER, Facts, Table
 from llamadial.server.log.failure import logged_failure
 
 _KEPT = 256
@@ -79,7 +80,7 @@ async def _table(build: Build, config: Config, cards: tuple[str, ...]) -> Table:
         if problem := await worker_problem(config, build):
             raise Unchecked(f"t{problem[1:]}" if problem.startswith("The") else problem)
         try:
-            facts = await dry_run(build, config)
+            facts = await _dry_run_where_servers_are(build, config)
         except UserError as error:
             raise Unchecked(str(error)) from error
         if facts is None:
@@ -93,6 +94,12 @@ async def _table(build: Build, config: Config, cards: tuple[str, ...]) -> Table:
     if isinstance(answer := _answers[key], str):
         raise _Refused(answer)
     return answer
+
+
+async def _dry_run_where_servers_are(build: Build, config: Config) -> Facts | None:
+    """Only the service knows whether its servers leave room for a dry run."""
+    link = await asyncio.to_thread(client.running)
+    return await (link.call(dry_run, build, config) if link else dry_run(build, config))
 
 
 def _stamps(config: Config, binary: str) -> tuple[tuple[int, int], ...]:

@@ -1,14 +1,35 @@
-"""This PC as the target of a launch."""
+"""This PC as the target of a launch. All of it blocks."""
 
 import asyncio
+from dataclasses import replace
 
 from llamadial.app.host.builds.discovery import open_build
 from llamadial.app.host.machine import this_machine
 from llamadial.app.launch.command import Target
+from llamadial.fit.neighbour import Neighbour
 from llamadial.hardware.monitor import Monitor
+from llamadial.hardware.sample import Sample
+from llamadial.server.builds.probe import Build
+
+
+def target_here(build: Build | None, sample: Sample, neighbours: tuple[Neighbour, ...] = ()) -> Target:
+    """The sample must have told the neighbours' processes from other programs."""
+    return Target(this_machine(build, sample), build, neighbours=neighbours, sample=sample)
 
 
 def detect_target() -> Target:
-    """This PC with the default build, if there is one. Blocks."""
-    build = asyncio.run(open_build())
-    return Target(this_machine(build, Monitor().sample()), build)
+    """Return this PC with the default build, if there is one. Running servers count as other programs."""
+    return target_here(asyncio.run(open_build()), Monitor().sample())
+
+
+def with_build(target: Target, build: Build | None) -> Target:
+    """Return the target under another build, which may see other cards, or the same in another order."""
+    if (
+        target.sample is None
+        or target.machine.hypothetical
+        or (build and build.name) == (target.build and target.build.name)
+    ):
+        return replace(target, build=build)
+    seen = this_machine(build, target.sample)
+    machine = replace(target.machine, gpus=seen.gpus, backend=seen.backend, visible=seen.visible)
+    return replace(target, machine=machine, build=build)

@@ -1,64 +1,154 @@
-"""The user's sets, each a list of their own presets by name, and what starts at login."""
+"""The user's sets: presets that run together, or on demand behind one address. All of it blocks."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator
+from itertools import count
+from typing import Annotated, Any
 
 import msgspec
 
 from llamadial.base.stored import StoredFile
+from llamadial.config.groups import DEFAULT_PORT
 from llamadial.errors import UserError
 from llamadial.zoo.store import user_presets
 
-MOST_MEMBERS = 16
+MOST_MEMBERS = 64
+USUAL_IDLE_SECONDS = 600
+
+
+class OnDemand(msgspec.Struct, frozen=True):
+    """The settings of the router that serves a set."""
+
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = DEFAULT_PORT
+    idle_seconds: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = USUAL_IDLE_SECONDS  # 0 keeps a model loaded
+    alias: str = "default"  # the stable name, or none if empty
+    target: str | None = None  # the preset behind the stable name; otherwise the first chat model
+    models_max: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] | None = (
+        None  # loaded at once; otherwise as many as fit together
+    )
+    public: bool = False  # listen on every interface
+    api_key: str = ""
+    origins: str = ""  # of the web pages that may call it; this PC's own if empty
+
+
+class PresetSet(msgspec.Struct, frozen=True):
+    presets: tuple[str, ...]  # by name, in the order in which they start and take their ports
+    on_demand: OnDemand | None = None
 
 
 class Sets(msgspec.Struct):
-    sets: dict[str, list[str]] = {}  # presets in the order in which they start and take their ports
+    sets: dict[str, PresetSet] = {}
     at_login: str | None = None  # a set, or else a preset
+    renaming: tuple[str, str] | None = None  # a preset's old and new name, from before its file changes until after
 
     def named(self, name: str) -> str | None:
-        """A set's name as it was saved, given it in any letter case."""
+        """Return a set's name as it was saved, given it in any letter case."""
         return next((known for known in self.sets if known.casefold() == name.strip().casefold()), None)
 
+    def using(self, preset: str) -> list[str]:
+        """Return the names of the sets that have this preset."""
+        return [name for name, one in self.sets.items() if preset in one.presets]
 
-SETS = StoredFile("sets.json", Sets)
+    def renamed(self, name: str) -> str:
+        """Return a preset's present name, which differs while a rename has changed its file but not yet the sets."""
+        old, new = self.renaming or ("", "")
+        entry = user_presets.find(new) if name == old else None
+        return new if entry and entry.preset.name == new and not _has_preset(old) else name
 
 
-def find_set(name: str) -> tuple[str, list[str]]:
-    kept = SETS.load()
+class _RouterFile(msgspec.Struct):
+    plan: dict[str, Any] = {}
+
+
+def _with_modes(fields: dict[str, Any]) -> dict[str, Any]:
+    sets = msgspec.convert(fields.get("sets", {}), dict[str, Any])
+    return fields | {"sets": {name: {"presets": presets} for name, presets in sets.items()}}
+
+
+SETS = StoredFile("sets.json", Sets, (_with_modes,))
+_ROUTER = StoredFile("router.json", _RouterFile)  # the one router of earlier releases
+
+
+def load_sets() -> Sets:
+    if _ROUTER.path.exists():
+        with contextlib.suppress(UserError), edit_sets():  # where nothing can be saved, it is brought up to date below
+            pass
+    return _brought_up_to_date(SETS.load())
+
+
+@contextlib.contextmanager
+def edit_sets() -> Iterator[Sets]:
+    with SETS.edit() as kept:
+        yield _brought_up_to_date(kept)
+    if _router_set() in (*kept.sets.values(), PresetSet((), OnDemand(idle_seconds=0))):
+        _ROUTER.path.unlink(missing_ok=True)
+
+
+def find_set(name: str) -> tuple[str, PresetSet]:
+    kept = load_sets()
     if (known := kept.named(name)) is None:
         raise UserError(f"There is no set named “{name}”. “llamadial set list” shows them.")
     return known, kept.sets[known]
 
 
-def presets_in(name: str) -> list[str]:
-    """Those of the set of this name. Any other name stands for itself, as does one that a preset has too."""
-    kept = SETS.load()
-    return kept.sets[known] if (known := kept.named(name)) and not user_presets.find(name) else [name]
+def set_named(name: str) -> tuple[str, PresetSet] | None:
+    """Return the set that a name given for a preset or a set stands for. If a preset has it too, that is meant."""
+    kept = load_sets()
+    return (known, kept.sets[known]) if (known := kept.named(name)) and not user_presets.find(name) else None
 
 
-def save_set(name: str, presets: Sequence[str], replace: bool = True) -> str:
-    """Gives the name as it was saved."""
+def save_set(name: str, members: PresetSet, replace: bool = True) -> str:
+    """Return the name as it was saved."""
     if not name.strip():
         raise UserError("A set needs a name.")
-    name, members = user_presets.clean_name(name), list(dict.fromkeys(map(own_name, presets)))
-    if not 0 < len(members) <= MOST_MEMBERS:
+    name, presets = user_presets.clean_name(name), tuple(dict.fromkeys(map(own_name, members.presets)))
+    if not 0 < len(presets) <= MOST_MEMBERS:
         raise UserError(f"A set takes from 1 to {MOST_MEMBERS} presets.")
-    if user_presets.find(name):
-        raise UserError(f"“{name}” is the name of a preset. Give the set another.")
-    with SETS.edit() as kept:
+    with edit_sets() as kept:
+        if user_presets.find(name):
+            raise UserError(f"“{name}” is the name of a preset. Give the set another.")
         if (known := kept.named(name)) and not replace:
             raise UserError(f"There is already a set named “{known}”.")
-        kept.sets[known or name] = members
+        kept.sets[known or name] = PresetSet(presets, members.on_demand)
     return known or name
-
-
-def remove_set(name: str) -> None:
-    name = find_set(name)[0]
-    with SETS.edit() as kept:
-        kept.sets.pop(name, None)
 
 
 def own_name(preset: str) -> str:
     if (entry := user_presets.find(preset.strip())) is None:
         raise UserError(f"You have no preset named “{preset}”. Save or re-fit it first.")
     return entry.preset.name
+
+
+def deletion_notice(preset: str) -> str:
+    """Return a sentence on what still names a preset that is being deleted, or nothing."""
+    kept = load_sets()
+    users = [f"the set “{name}”" for name in kept.using(preset)] + ["what starts at login"] * (kept.at_login == preset)
+    return f"“{preset}” is part of {' and '.join(users)}, which will go without it." if users else ""
+
+
+def _has_preset(name: str) -> bool:
+    return (entry := user_presets.find(name)) is not None and entry.preset.name == name
+
+
+def _brought_up_to_date(kept: Sets) -> Sets:
+    """Take in the router plan of an earlier release, and a rename that was cut short."""
+    if (router := _router_set()) and router not in (*kept.sets.values(), PresetSet((), OnDemand(idle_seconds=0))):
+        names = (f"Router {number}" if number > 1 else "Router" for number in count(1))
+        kept.sets[next(name for name in names if not (kept.named(name) or user_presets.find(name)))] = router
+    if kept.renaming:
+        for name, one in kept.sets.items():
+            served = one.on_demand
+            if served and served.target:
+                served = msgspec.structs.replace(served, target=kept.renamed(served.target))
+            kept.sets[name] = PresetSet(tuple(map(kept.renamed, one.presets)), served)
+        kept.at_login = kept.at_login and kept.renamed(kept.at_login)
+    return kept
+
+
+def _router_set() -> PresetSet | None:
+    """That router had no idle time. One model at a time was its default, which now follows from what fits."""
+    with contextlib.suppress(UserError, msgspec.ValidationError):
+        if plan := _ROUTER.read().plan:
+            plan |= {"idle_seconds": 0, "models_max": None if plan.get("models_max") == 1 else plan.get("models_max")}
+            return msgspec.convert({"presets": plan.get("presets", ()), "on_demand": plan}, PresetSet)
+    return None

@@ -112,10 +112,11 @@ def said(text: object, role: str = "user") -> Message:
 
 @dataclass(frozen=True)
 class Chat:
-    """`model` names one of a router's; it is never loaded by this. Each call raises `Rejected` or `NoAnswer`."""
+    """`model` names one of a router's; it is loaded only with `may_load`. Calls raise `Rejected` or `NoAnswer`."""
 
     client: Client
     model: str | None = None
+    may_load: bool = False
 
     async def properties(self) -> Properties:
         try:
@@ -150,4 +151,4 @@ class Chat:
 
     @property
     def _params(self) -> dict[str, str]:
-        return {"autoload": "false"} if self.model else {}
+        return {"autoload": "false"} if self.model and not self.may_load else {}

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from llamadial.base import origin
 from llamadial.base.files import reason
 from llamadial.config.options import BY_ENV
 from llamadial.errors import UserError
@@ -28,17 +29,17 @@ _LOCKS = ("LLAMA_API_KEY", "LLAMA_ARG_API_KEY_FILE", "LLAMA_ARG_SSL_KEY_FILE", "
 
 
 def ignored_variables() -> list[str]:
-    """Our own variables that stand for flags. No child gets them, except those that lock a server."""
+    """The caller's variables that stand for flags. No child gets them, except those that lock a server."""
     return sorted(
         name
-        for name in os.environ
+        for name in origin.variables()
         if (name.startswith("LLAMA_ARG_") or (name.startswith("LLAMA_") and name in BY_ENV)) and name not in _LOCKS
     )
 
 
 def environment(extra: Mapping[str, str]) -> dict[str, str]:
     """Everything that a child sees."""
-    inherited = dict(os.environ)
+    inherited = dict(origin.variables())
     for name in ignored_variables():
         del inherited[name]
     return inherited | {name.upper() if os.name == "nt" else name: value for name, value in extra.items()}
@@ -58,7 +59,7 @@ class Child:
 
     @classmethod
     async def start(cls, argv: Sequence[str], env: Mapping[str, str], listener: Listener) -> "Child":
-        spawning = _SPAWNER.submit(_spawn, argv, environment(env))
+        spawning = _SPAWNER.submit(_spawn, argv, environment(env), origin.folder())
         try:
             return cls(await asyncio.wrap_future(spawning), listener)
         except asyncio.CancelledError:
@@ -126,10 +127,10 @@ async def capture(argv: Sequence[str], env: Mapping[str, str], seconds: float = 
         await child.stop(grace=0)
 
 
-def _spawn(argv: Sequence[str], env: dict[str, str]) -> Group:
+def _spawn(argv: Sequence[str], env: dict[str, str], folder: str | None) -> Group:
     def popen(added: Mapping[str, str] = {}, **options: object) -> "subprocess.Popen[bytes]":
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.Popen(argv, env={**env, **added}, **pipes, **options)  # type: ignore[call-overload, no-any-return]
+        return subprocess.Popen(argv, cwd=folder, env={**env, **added}, **pipes, **options)  # type: ignore[call-overload, no-any-return]
 
     if os.name == "nt" and argv[0].lower().endswith((".bat", ".cmd")):  # cmd would read the arguments as commands
         raise UserError(f"{argv[0]} is a batch file. Choose llama-server.exe itself.")

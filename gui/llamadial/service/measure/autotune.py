@@ -3,22 +3,27 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import replace as changed
 
+import msgspec
 from msgspec.structs import replace
 
 from llamadial.app.host.benchmarks import saving
 from llamadial.app.host.builds.discovery import NO_BUILD, known_builds, open_build
-from llamadial.app.host.machine import this_machine
-from llamadial.app.launch import Launch, Target, assemble, prepare
+from llamadial.app.launch import Launch, assemble, prepare
 from llamadial.config.config import Config, Value
 from llamadial.config.groups import DEFAULT_HOST
 from llamadial.errors import UserError
 from llamadial.fit.solver.moves import Move, moves, planned
 from llamadial.fit.speed.turn import USES, Turn
+from llamadial.link.messages import operation
 from llamadial.server.api.benchmark import MIN_DEPTH, Plan, Stopwatch
+from llamadial.server.builds.probe import Build
+from llamadial.service.measure.progress import measuring
 from llamadial.service.measure.trials import Autotune, Trial, judge, keep_autotune
+from llamadial.service.servers import operations
+from llamadial.service.servers.pool import CALLER
 from llamadial.service.servers.session import Session
 
 TRIAL_PLAN = Plan(depths=(2048,), tokens=200, repeats=3)
@@ -39,14 +44,34 @@ def trial_plan(turn: Turn) -> Plan:
     return changed(TRIAL_PLAN, depths=(min(max(turn.read, MIN_DEPTH), _LONGEST_PROMPT),))
 
 
-async def launch_of(tuning: Autotune, session: Session) -> Launch:
-    """On this PC as it is now, with the tuning's build if that is still there."""
+class AutotuneProgress(msgspec.Struct):
+    tuning: Autotune
+    stage: str
+
+
+@operation
+async def autotune(
+    tuning: Autotune, seconds: float, plan: Plan | None, turn: Turn, instead_of: int | None = None
+) -> AsyncIterator[AutotuneProgress]:
+    """Run trials beside the running servers, or after stopping one of them."""
+    caller, changed = CALLER.get(), asyncio.Event()
+    target = await caller.pool.target(await build_of(tuning), caller.pool.find(instead_of))
+    launch = await asyncio.to_thread(assemble, tuning.config, target)
+    await operations.stop([instead_of] if instead_of else [])
+    session = caller.pool.new(caller)
+    work = Autotuner(session, launch, tuning, plan, changed.set, turn)
+    async with measuring(f"the auto-tune of {tuning.title}", work.run(seconds), changed) as goes_on:
+        while await goes_on():
+            yield AutotuneProgress(tuning, work.stage)
+
+
+async def build_of(tuning: Autotune) -> Build:
+    """Return the tuning's build if that is still there, and otherwise the default."""
     known = await asyncio.to_thread(known_builds)
     build = await open_build(tuning.build if any(one.name == tuning.build for one in known) else None)
     if build is None:
         raise UserError(NO_BUILD)
-    machine = await asyncio.to_thread(lambda: this_machine(build, session.monitor.sample(session.pid)))
-    return await asyncio.to_thread(assemble, tuning.config, Target(machine, build))
+    return build
 
 
 class Autotuner:
@@ -96,6 +121,7 @@ class Autotuner:
         finally:
             if self._launch and self._session.command is self._launch:
                 await self._session.stop()
+                self._session.become("stopped")
             await self._save()
 
     async def _start(self) -> Trial:

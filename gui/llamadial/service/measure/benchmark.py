@@ -3,11 +3,12 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 
+import msgspec
 from msgspec.structs import replace
 
-from llamadial.app.host.benchmarks import Result, keep_result, saving
+from llamadial.app.host.benchmarks import Result, keep_result, saving, without_keys
 from llamadial.app.host.calibration.speeds import Calibration, keep_calibration
 from llamadial.app.host.models.quants import localized
 from llamadial.app.presets import library
@@ -17,13 +18,33 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.measured import taught_by
 from llamadial.hardware.sample import GpuSample
+from llamadial.link.messages import operation
 from llamadial.server.api.benchmark import Plan, Run, Stopwatch
+from llamadial.service.measure.progress import measuring
 from llamadial.service.servers.active_model import ActiveModel, active_model_of
+from llamadial.service.servers.pool import CALLER
 from llamadial.service.servers.session import Session
 from llamadial.zoo.format.preset import CardUsed, Hardware
 from llamadial.zoo.store import user_presets
 
 _WRITING_COST = 10  # a generated token takes about as long as this many of the prompt
+
+
+class BenchmarkProgress(msgspec.Struct):
+    stage: str
+    done: float  # from 0 to 1
+    result: Result | None  # from the first run on
+    preset: str | None  # the user's preset that received the result
+
+
+@operation
+async def benchmark(id: int, plan: Plan, model: str | None = None) -> AsyncIterator[BenchmarkProgress]:
+    """Measure a running server, or one of a router's loaded models."""
+    session, changed = CALLER.get().pool.get(id), asyncio.Event()
+    work = Benchmark(session, plan, changed.set)
+    async with measuring(f"the benchmark of {session.title}", work.run(model), changed) as goes_on:
+        while await goes_on():
+            yield BenchmarkProgress(work.stage, work.done, work.result and without_keys(work.result), work.preset)
 
 
 class Benchmark:

@@ -12,6 +12,7 @@ from llamadial.hardware.monitor import Monitor
 from llamadial.server import preflight
 from llamadial.server.api.client import Client, Rejected, parse_address
 from llamadial.server.api.poll import Poller
+from llamadial.server.command_line import flags_of
 from llamadial.server.diagnose.from_log import unfinished
 from llamadial.server.facts import Facts
 from llamadial.server.log.failure import logged_failure
@@ -19,8 +20,8 @@ from llamadial.server.log.lines import CHUNK, Splitter
 from llamadial.server.log.parser import NOT_A_LOG
 from llamadial.server.log.tail import followed
 from llamadial.service.servers.observer import Observer, first_of
-from llamadial.service.servers.status import State, Status
-from llamadial.service.servers.telemetry import Telemetry
+from llamadial.service.servers.status import State
+from llamadial.service.servers.watched import Watched
 
 MAX_PASTE = 64 * MIB  # characters
 
@@ -43,7 +44,7 @@ async def reach(address: str, api_key: str | None, log: Path | None) -> Client |
     return client
 
 
-async def follow(status: Status, observer: Observer, log: Path | None) -> None:
+async def follow(status: Watched, observer: Observer, log: Path | None) -> None:
     """Until it is cancelled, or the server goes away."""
     client, caught_up = status.client, asyncio.Event()
 
@@ -51,6 +52,7 @@ async def follow(status: Status, observer: Observer, log: Path | None) -> None:
         if log:
             await caught_up.wait()
         status.telemetry.pid = await asyncio.to_thread(preflight.process_at, client.url)
+        status.flags = await asyncio.to_thread(flags_of, status.telemetry.pid)
         status.become("loading")
         if await observer.become_ready():
             status.become("ready")
@@ -73,7 +75,7 @@ async def follow(status: Status, observer: Observer, log: Path | None) -> None:
             await client.close()
 
 
-async def _read(status: Status, log: Path, caught_up: asyncio.Event) -> None:
+async def _read(status: Watched, log: Path, caught_up: asyncio.Event) -> None:
     async for lines in followed(log):
         if lines is None:
             status.telemetry.forget_log()
@@ -91,7 +93,7 @@ def _logged_state(facts: Facts) -> State:
     return "failed" if logged_failure(facts) else "stopped" if facts.ended else "ready" if facts.ready else "loading"
 
 
-async def conclude(status: Status, otherwise: State = "stopped") -> None:
+async def conclude(status: Watched, otherwise: State = "stopped") -> None:
     if failure := logged_failure(status.facts):
         await status.fail(failure)
     else:
@@ -100,10 +102,13 @@ async def conclude(status: Status, otherwise: State = "stopped") -> None:
         status.become(otherwise)
 
 
-async def read_pasted(monitor: Monitor, text: str) -> Telemetry:
+async def read_pasted(text: str) -> Watched:
+    """Raises `UserError` if the text is not llama.cpp's log."""
     if len(text) > MAX_PASTE:
         raise UserError(f"That is more than the {MAX_PASTE // MIB} MiB that can be pasted. Attach the file instead.")
-    telemetry, splitter, data = Telemetry(monitor), Splitter(), io.BytesIO(text.encode(errors="replace"))
+    pasted = Watched(Monitor())
+    pasted.source, pasted.title = "pasted", "Pasted log"
+    telemetry, splitter, data = pasted.telemetry, Splitter(), io.BytesIO(text.encode(errors="replace"))
     while chunk := data.read(CHUNK):
         telemetry.feed(splitter.feed(chunk))
         await asyncio.sleep(0)
@@ -111,4 +116,5 @@ async def read_pasted(monitor: Monitor, text: str) -> Telemetry:
     if telemetry.facts == Facts():
         raise UserError(NOT_A_LOG)
     telemetry.notes += unfinished(telemetry.facts)
-    return telemetry
+    await conclude(pasted)
+    return pasted

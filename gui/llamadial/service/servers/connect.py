@@ -1,17 +1,29 @@
 """What a client program must be told of a server, whether that is running or only prepared."""
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
-from llamadial.app.launch import Launch
+from llamadial.app.launch import Launch, Target
+from llamadial.app.presets.on_demand import routing_of
+from llamadial.app.presets.routing import Routing, model_id
+from llamadial.app.presets.sets import PresetSet
+from llamadial.app.presets.together import price_set
 from llamadial.config.address import Address
+from llamadial.errors import UserError
 from llamadial.server.api.chat import Chat
 from llamadial.server.keys import api_key_of
-from llamadial.service.servers.active_model import ActiveModel
+from llamadial.service.servers.active_model import ActiveModel, active_model_of
+from llamadial.service.servers.status import Status
 from llamadial.zoo.exporters.clients import Connection
 from llamadial.zoo.exporters.subject import Subject
 
 HIDDEN_KEY = "YOUR_API_KEY"
+ORIGINS_HINT = (
+    "A browser extension, or a web page that is not on this PC, needs its origin in the server’s --cors-origins, "
+    "such as chrome-extension://ID or https://chat.example."
+)
 
 
 async def live_connection(active: ActiveModel) -> Connection:
@@ -31,5 +43,65 @@ def planned_connection(launch: Launch, title: str) -> Connection:
     return Connection.of(replace(subject, address=Address.of(config).url, api_key=api_key_of(config)))
 
 
-def without_key(connection: Connection) -> Connection:
-    return replace(connection, api_key=HIDDEN_KEY) if connection.api_key else connection
+def routed_connection(routing: Routing, server: Status | None = None) -> Connection:
+    """Describe every model of a set on demand, loaded or not. The one behind the stable name comes first. Blocks."""
+    address = (server and server.url) or Address.of(routing.config).url
+    key = server.api_key if server else api_key_of(routing.config)
+    names = sorted(routing.launches, key=lambda name: name != routing.aliased)
+    members = (planned_connection(routing.launches[name], name) for name in names)
+    return Connection.joined(
+        [
+            replace(one, address=address, api_key=key, model=routing.id_of(name))
+            for name, one in zip(names, members, strict=True)
+        ]
+    )
+
+
+async def server_connection(server: Status, model: str | None = None) -> Connection:
+    """Describe a running server: a whole set on demand, unless one of its models is named."""
+    if (routing := server.routing) is None:
+        return await live_connection(await active_model_of(server, model))
+    return only(await asyncio.to_thread(routed_connection, routing, server), model)
+
+
+async def connection_with_its_set(server: Status, running: Sequence[Status]) -> Connection:
+    """Describe a running server together with the ready ones that were started as the same set."""
+    others = (one for one in running if one is not server and server.set_name and one.set_name == server.set_name)
+    return Connection.joined(
+        [
+            member
+            for one in (server, *others)
+            if one.state == "ready"
+            for member in (await server_connection(one)).members
+        ]
+    )
+
+
+async def set_connection(name: str, members: PresetSet, target: Target, running: Sequence[Status]) -> Connection:
+    """Describe a set as it runs or as it would start. `running` are the servers among the target's neighbours."""
+    ready = {one.title: one for one in running if one.state == "ready"}
+    if members.on_demand:
+        if name in ready:
+            return await server_connection(ready[name])
+        return await asyncio.to_thread(lambda: routed_connection(routing_of(name, members, target)))
+    launches = (await asyncio.to_thread(price_set, members.presets, target)).launches
+    return Connection.joined(
+        [
+            await (
+                server_connection(ready[title])
+                if title in ready
+                else asyncio.to_thread(planned_connection, launch, title)
+            )
+            for title, launch in launches.items()
+        ]
+    )
+
+
+def only(connection: Connection, model: str | None) -> Connection:
+    """Return the member that clients or the user call `model`, or with no name all of them."""
+    if model is None:
+        return connection
+    for member in connection.members:
+        if model in (member.model, member.name, model_id(member.name)):
+            return replace(member, others=())
+    raise UserError(f"There is no model “{model}”. There is: {', '.join(one.model for one in connection.members)}.")

@@ -9,10 +9,10 @@ from typing import Any
 from llamadial.fit.findings import Finding
 from llamadial.server.api.client import Client, NoAnswer, Rejected
 from llamadial.server.api.poll import Poller
-from llamadial.service.servers.status import Status
+from llamadial.service.servers.watched import Watched
 
 TICK = 1.0  # seconds between readings while something happens
-IDLE_TICKS, HIDDEN_TICKS = 2, 5
+IDLE_TICKS, HIDDEN_TICKS = 2, 10
 # Each reply to /slots restarts the one-second wait after which the server notices that a client has hung up.
 POLL_TICKS = 2
 CHECK_TICKS = 5  # between two signs of life
@@ -24,7 +24,7 @@ _FROZEN = Finding(
 
 
 class Observer:
-    def __init__(self, status: Status, client: Client | None, logged: bool) -> None:
+    def __init__(self, status: Watched, client: Client | None, logged: bool) -> None:
         self._status, self._telemetry, self._logged = status, status.telemetry, logged
         self.poller = Poller(client, status.facts, logged) if client else None
         self._client = client
@@ -36,7 +36,10 @@ class Observer:
             await self._telemetry.examine()
             status.notify()
             working = status.state != "ready" or status.working
-            await asyncio.sleep(TICK * (HIDDEN_TICKS if status.hidden else 1 if working else IDLE_TICKS))
+            if status.hidden and status.state == "ready":
+                await _within(TICK * HIDDEN_TICKS, status.until(lambda: not status.hidden))
+            else:
+                await asyncio.sleep(TICK * (1 if working else IDLE_TICKS))
 
     async def become_ready(self) -> bool:
         """Wait until it answers, and the log, which may lag, has had a moment. False if it is not ours, and is gone."""
@@ -83,7 +86,9 @@ class Observer:
                 )
             if not silences:
                 await self.poller.poll_slots()
-            await asyncio.sleep(TICK * (HIDDEN_TICKS if self._status.hidden else POLL_TICKS))
+            if self._status.hidden:
+                await _within(TICK * HIDDEN_TICKS, self._status.until(lambda: not self._status.hidden))
+            await asyncio.sleep(TICK * POLL_TICKS)
 
     @staticmethod
     async def _answer(client: Client, poller: Poller) -> None:

@@ -1,4 +1,4 @@
-"""Servers that an earlier run left behind. The system normally ends them with it; this is for when it could not."""
+"""Servers that an earlier service left behind. The system normally ends them with it; this is for when it could not."""
 
 import contextlib
 import os
@@ -8,9 +8,7 @@ import msgspec
 import psutil
 
 from llamadial.base.stored import StoredFile
-from llamadial.base.units import size_text
 from llamadial.errors import UserError
-from llamadial.hardware.sample import Sample
 from llamadial.server.process import MARK
 
 
@@ -52,21 +50,13 @@ def record(pid: int, title: str) -> None:
         records.servers = [one for one in dict.fromkeys(known) if one.server.find()]
 
 
-def leftovers() -> list[Started]:
-    return _left(RECORDS.load().servers)
+def stop_leftovers() -> None:
+    """End the servers whose owner has gone. Blocks for a few seconds at most."""
+    with contextlib.suppress(UserError):
+        _stop(_left(RECORDS.load().servers))
 
 
-def describe(found: list[Started], sample: Sample | None) -> str:
-    pids = {one.server.pid for one in found}
-    held = sum(
-        holder.mib or 0 for gpu in (sample.gpus if sample else ()) for holder in gpu.others if holder.pid in pids
-    )
-    state = f"still holds {size_text(held)} of VRAM" if held else "is still running"
-    return f"A server from an earlier run, “{found[0].title}” (process {found[0].server.pid}), {state}."
-
-
-def stop(found: Iterable[Started]) -> None:
-    """Blocks for a few seconds at most."""
+def _stop(found: Iterable[Started]) -> None:
     alive = [process for one in found if (process := one.server.find())]
     for end in psutil.Process.terminate, psutil.Process.kill:
         for process in alive:

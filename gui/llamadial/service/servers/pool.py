@@ -1,113 +1,97 @@
-"""All the servers that the app runs or looks at, and the one of them that is shown."""
+"""The servers that the service runs or watches, and the clients that they belong to."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from dataclasses import dataclass
 
+from llamadial.app.launch import Target
+from llamadial.app.launch.target import target_here
 from llamadial.base.events import Event
-from llamadial.config.config import Config
-from llamadial.fit.neighbour import Neighbour
+from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
-from llamadial.service.servers import neighbours
+from llamadial.server.builds.probe import Build
+from llamadial.service.servers.roster import Roster
 from llamadial.service.servers.session import Session
 
 
-class Pool:
-    """It always has a session. One that was stopped stays while it is shown, and one that failed until it is closed."""
+@dataclass(eq=False)
+class Caller:
+    """One client of the service, or the service itself when it brings servers back."""
+
+    pool: "Pool"
+    warn: Callable[[str], object] = lambda text: None
+    looks_at: int | None = None  # the server that it shows, which is read more often
+
+
+CALLER: ContextVar[Caller] = ContextVar("caller")  # whose call an operation is running for
+
+
+class Pool(Roster[Session]):
+    """A server leaves the list when it is stopped. One that has failed stays until it is closed or started again."""
 
     def __init__(self, monitor: Monitor) -> None:
+        super().__init__()
         self.monitor = monitor
-        self.changed: Event[[]] = Event()  # any session, or which of them is shown
-        self.sessions: list[Session] = []
-        self._hidden = False
-        self.shown = self._add()
+        self.session_changed: Event[[Session]] = Event()
+        self.starting = asyncio.Lock()  # held from choosing a port until the server has it
+        self.measuring: list[str] = []  # what is being measured now
+        self.closing = False
+        self._viewers: set[Caller] = set()
 
     @property
-    def running(self) -> list[Session]:
-        """Our own servers that run, or are about to be restarted."""
-        return [session for session in self.sessions if session.stoppable]
+    def busy_with(self) -> list[str]:
+        return [*(session.title for session in self.running), *self.measuring]
 
-    @property
-    def pids(self) -> list[int]:
-        return [pid for session in self.sessions if (pid := session.pid)]
-
-    @property
-    def titles(self) -> dict[int, str]:
-        """Of the servers and the routers' models, by process id."""
-        models = {pid: name for one in self.sessions for pid, name in one.telemetry.model_ids.items() if name}
-        cards = ((one, gpu) for one in self.sessions if one.pid and one.samples for gpu in one.samples[-1].gpus)
-        return {holder.pid: one.title for one, gpu in cards for holder in gpu.own} | models
-
-    def neighbours(self, without: Session | None = None) -> tuple[Neighbour, ...]:
-        """For a machine that was read with `pids` left out of what is busy."""
-        return tuple(neighbours.running(session) for session in self.running if session is not without)
-
-    def likely_replaced(self, config: Config) -> Session | None:
-        """The running server that has the same model, or else the one that is shown, or else the first."""
-        running = sorted(self.running, key=lambda one: one is not self.shown)
-        return next((one for one in running if one.has_model_of(config)), running[0] if running else None)
-
-    def vacant(self, title: str | None = None) -> Session:
-        """A session for another server, to start in and `show`.
-
-        It replaces a failure only if that is the one shown or, given a `title`, the one of that title.
-        """
-        unused = [one for one in (self.shown, *self.sessions) if not (one.active or one.stoppable)]
-        failed = (one for one in unused if (one is self.shown if title is None else one.title == title))
-        return next(failed, None) or next((one for one in unused if not one.failure), None) or self._add()
-
-    def show(self, session: Session, model: str = "") -> None:
-        """Of a router, `model` becomes the one that its facts tell of and its tools work on."""
-        self.shown, children = session, session.facts.children
-        if model in children:
-            children[model] = children.pop(model)
-        self.sessions = [one for one in self.sessions if one is session or one.state != "stopped"]
-        self.hide(self._hidden)
-        session.look_closely()
-        self.changed.emit()
-
-    async def attach(self, address: str, api_key: str | None, log: Path | None) -> None:
-        """As `Session.attach`, beside whatever runs."""
-        await self._look_with(lambda session: session.attach(address, api_key, log))
-
-    async def paste(self, text: str) -> None:
-        await self._look_with(lambda session: session.paste(text))
-
-    def hide(self, hidden: bool) -> None:
-        """Whether the window is out of sight. Only the server that somebody looks at is read often."""
-        self._hidden = hidden
-        for session in self.sessions:
-            session.hidden = hidden or session is not self.shown
-
-    async def close(self, session: Session) -> None:
-        """Stop it, and take it off the list."""
-        await session.stop()
-        self.sessions = [one for one in self.sessions if one is not session]
-        self.show(self.shown if self.shown is not session else self.sessions[-1] if self.sessions else self._add())
-
-    async def stop(self) -> None:
-        await asyncio.gather(*(session.stop() for session in self.sessions))
-
-    async def stop_own(self) -> None:
-        """Go on watching those that we did not start."""
-        await asyncio.gather(*(session.stop() for session in self.running))
-
-    async def _look_with(self, look: Callable[[Session], Awaitable[None]]) -> None:
-        session = self._new()
-        await look(session)
-        self.sessions = [*(one for one in self.sessions if one is not session and one.source != "pasted"), session]
-        self.show(session)
-
-    def _new(self) -> Session:
+    def new(self, owner: Caller | None) -> Session:
+        """Return a session that joins the list when it starts. Without an owner, it stays when its client goes."""
+        if self.closing:
+            raise UserError("Llamadial’s service is ending.")
         session = Session(self.monitor)
+        session.owner, session.hidden = owner, True
         session.subscribe(lambda: self._heard(session))
         return session
 
-    def _add(self) -> Session:
-        self.sessions.append(self._new())
-        return self.sessions[-1]
+    def find(self, id: int | None) -> Session | None:
+        return next((session for session in self.sessions if session.id == id), None)
+
+    def get(self, id: int) -> Session:
+        if (session := self.find(id)) is None:
+            raise UserError("The server has stopped.")
+        return session
+
+    async def target(self, build: Build | None, without: Session | None = None) -> Target:
+        """Return this PC as a launch would find it beside the running servers, or in the place of one of them."""
+        sample = await asyncio.to_thread(self.monitor.sample, *self.pids)
+        return await asyncio.to_thread(target_here, build, sample, self.neighbours(without))
+
+    def look(self, caller: Caller, id: int | None) -> None:
+        caller.looks_at = id
+        self._viewers = {viewer for viewer in {*self._viewers, caller} if viewer.looks_at is not None}
+        for session in self.sessions:
+            session.hidden = all(viewer.looks_at != session.id for viewer in self._viewers)
+        if shown := self.find(id):
+            shown.look_closely()
+            shown.notify()
+
+    async def stop(self, sessions: Iterable[Session]) -> None:
+        """End these servers, wait until their memory is free, and take them off the list."""
+
+        async def stop(session: Session) -> None:
+            await session.stop()
+            session.become("stopped")
+
+        # A client that hangs up must not cut this short.
+        await asyncio.shield(asyncio.gather(*map(stop, list(sessions))))
+
+    async def release(self, caller: Caller) -> None:
+        """End what belongs to a client."""
+        self.look(caller, None)
+        await self.stop(session for session in self.sessions if session.owner is caller)
 
     def _heard(self, session: Session) -> None:
-        if session.active and session not in self.sessions:  # as between two trials of an auto-tune
-            self.sessions.append(session)
-        self.changed.emit()
+        if session.state == "stopped":
+            self.sessions = [one for one in self.sessions if one is not session]
+        elif session not in self.sessions:
+            self.sessions = sorted([*self.sessions, session], key=lambda one: one.id)
+        self.session_changed.emit(session)

@@ -1,6 +1,7 @@
-"""One server that the app runs or looks at, from its launch to its end."""
+"""One server that the service runs or looks at, from its launch to its end."""
 
 import asyncio
+import itertools
 import sys
 import time
 from collections.abc import Coroutine
@@ -10,10 +11,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from llamadial.app.host.builds.discovery import NO_BUILD
+from llamadial.app.host.kept import KeptServer
 from llamadial.app.host.machine import relist_unwatched
 from llamadial.app.host.settings import SETTINGS
 from llamadial.app.launch import Command, Launch
+from llamadial.app.presets.routing import Routing
 from llamadial.config.address import Address
+from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit import features
 from llamadial.fit.compat.access import open_to_web_pages
@@ -29,23 +33,31 @@ from llamadial.server.rpc.client import stop_client
 from llamadial.service.servers import attach, orphans
 from llamadial.service.servers.loading import Loading
 from llamadial.service.servers.observer import Observer, first_of
-from llamadial.service.servers.routing import Routing
-from llamadial.service.servers.status import Source, Status
+from llamadial.service.servers.status import Source
 from llamadial.service.servers.telemetry import Telemetry
+from llamadial.service.servers.watched import Watched
 from llamadial.service.servers.workers import watch_workers, with_lost_worker, worker_obstacle
 
 RESTART_PAUSES = (1.0, 5.0, 15.0, 60.0, 300.0)  # seconds; it gives up after the last
+_IDS = itertools.count(1)
 _STEADY_SECONDS = 600  # a server that ran this long starts again from the first pause
 
 
-class Session(Status):
-    """Each of `start`, `attach` and `paste` first ends what went before. A failure is a state, not an exception."""
+class Session(Watched):
+    """Each of `start` and `attach` first ends what went before. A failure is a state, not an exception."""
 
     def __init__(self, monitor: Monitor) -> None:
         super().__init__(monitor)
+        self.id = next(_IDS)
+        self.owner: object = "its maker"  # the client with which it ends; None if it was told to stay
+        self.asked: KeptServer | None = None  # what brings it back
         self.observer: Observer | None = None
         self._task: asyncio.Task[None] | None = None
         self._turn = asyncio.Lock()
+
+    @property
+    def kept(self) -> bool:
+        return self.owner is None
 
     async def start(self, command: Command, title: str) -> None:
         """Returns once the process exists, or could not be made."""
@@ -67,14 +79,12 @@ class Session(Status):
             self._begin("attached", client.url if client else log.name if log else "", self._attached(client, log))
         await self.until(lambda: self.state != "starting")
 
-    async def paste(self, text: str) -> None:
-        """Show a log that was pasted. Raises `UserError`, with nothing changed, if it is not llama.cpp's."""
-        telemetry = await attach.read_pasted(self.monitor, text)
+    async def refuse(self, title: str, failure: Finding) -> None:
+        """Stand for a server that cannot even be launched, such as a set's member whose preset is gone."""
         async with self._turn:
             await self._end()
-            self.source, self.title, self.telemetry = "pasted", "Pasted log", telemetry
-            self.command = self.url = self.failure = None
-            await attach.conclude(self)
+            self._begin("launched", title, self.fail(failure))
+        await self.until(lambda: self.state != "starting")
 
     async def stop(self) -> None:
         """End our server and wait until its memory is free; only let go of one that is attached."""
@@ -93,8 +103,10 @@ class Session(Status):
         self, source: Source, title: str, life: Coroutine[Any, Any, None], command: Command | None = None
     ) -> None:
         self.source, self.title, self.command, self.url, self.failure = source, title, command, None, None
+        self.run, self.flags, self.api_key = self.run + 1, command.config if command else Config(), None
         self.telemetry = Telemetry(self.monitor, command if isinstance(command, Launch) else None)
-        self.telemetry.routed = command.models if isinstance(command, Routing) else {}
+        if isinstance(command, Routing):
+            self.telemetry.routed, self.telemetry.notes = command.models, list(command.findings())
         self._task = asyncio.create_task(life)
         self._task.add_done_callback(self._ended)
         self.become("starting")
@@ -115,7 +127,8 @@ class Session(Status):
             self.become("stopped" if self.active else self.state)
 
     async def _attached(self, client: Client | None, log: Path | None) -> None:
-        self.client, self.url = client, client.url if client else None
+        if client:
+            self.client, self.url, self.api_key = client, client.url, client.api_key
         self.observer = Observer(self, client, logged=log is not None)
         async with dry_runs_only_if(self._leaves_room):
             await attach.follow(self, self.observer, log)
@@ -130,7 +143,7 @@ class Session(Status):
             if ready_since and time.monotonic() - ready_since > _STEADY_SECONDS:
                 restarts = 0
             again = (ready_since or restarts) and failure.id != "ended" and restarts < len(RESTART_PAUSES)
-            if again and (await asyncio.to_thread(SETTINGS.load)).restart_after_crash:
+            if again and (self.kept or (await asyncio.to_thread(SETTINGS.load)).restart_after_crash):
                 self.restart_in = RESTART_PAUSES[restarts]
             await self.fail(failure)
             if self.restart_in is None:
@@ -143,7 +156,7 @@ class Session(Status):
         before, self.telemetry = self.telemetry, Telemetry(self.monitor, self.launch)
         self.telemetry.log, self.telemetry.routed = before.log, before.routed
         self.telemetry.notes.append(Finding("restarted", "warning", f"The server was restarted. {failure.message}"))
-        self.failure = self.restart_in = None
+        self.run, self.failure, self.restart_in = self.run + 1, None, None
         self.become("starting")
 
     async def _serve(self, command: Command, build: Build) -> Finding:
@@ -152,7 +165,8 @@ class Session(Status):
         if obstacle := await asyncio.to_thread(preflight.obstacle, command.config) or await worker_obstacle(command):
             return obstacle
         telemetry.notes += preflight.influences(build.engine.has(features.READS_CONFIG_INI))
-        if not await asyncio.to_thread(api_key_of, command.config):
+        self.api_key = await asyncio.to_thread(api_key_of, command.config)
+        if not (self.api_key or self.routing):
             telemetry.unguarded = open_to_web_pages(command.config, build.engine)
         await relist_unwatched(self.monitor, build)
         await telemetry.read_machine()
@@ -203,8 +217,7 @@ class Session(Status):
             await self.until(lambda: self.facts.address)
             address = replace(address, port=urlsplit(self.facts.address or "").port or 0)
         self.url = address.url
-        key = await asyncio.to_thread(api_key_of, command.config)
-        return await Client.open(self.url, key, address.socket_file, ours=True)
+        return await Client.open(self.url, self.api_key, address.socket_file, ours=True)
 
     def _heard(self, lines: list[str]) -> None:
         before = self.facts.address

@@ -7,16 +7,17 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from llamadial.app.launch import Command, Launch
+from llamadial.app.presets.routing import Routing
 from llamadial.base.events import Event
 from llamadial.config import groups
+from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.fit.findings import Finding
-from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import Sample
 from llamadial.server.api.client import Client
 from llamadial.server.facts import Facts
 from llamadial.server.log.lines import LogBuffer
-from llamadial.service.servers.telemetry import Telemetry
+from llamadial.service.servers.observation import Observation
 
 State = Literal["stopped", "starting", "loading", "ready", "failed"]
 Source = Literal["launched", "attached", "pasted"]
@@ -25,18 +26,20 @@ Source = Literal["launched", "attached", "pasted"]
 class Status:
     """All of it stays readable after the server has ended, until the next one starts."""
 
-    def __init__(self, monitor: Monitor) -> None:
-        self.monitor = monitor
+    def __init__(self) -> None:
+        self.id = 0  # in the service; 0 for one that the service does not know
+        self.run = 0  # counts its starts
         self.state: State = "stopped"
         self.failure: Finding | None = None
         self.source: Source | None = None
         self.title = ""
+        self.set_name = ""  # of the set that it was started with
         self.command: Command | None = None
+        self.flags = Config()  # as it runs; empty where they cannot be known
         self.url: str | None = None
-        self.client: Client | None = None  # None for a server that is known only by its log
+        self.api_key: str | None = None
         self.restart_in: float | None = None  # seconds, while a restart after a crash is pending
-        self.hidden = False  # nobody is looking, so readings can be rarer
-        self.telemetry = Telemetry(monitor)
+        self.telemetry = Observation()
         self._changed: Event[[]] = Event()
         self._soon: asyncio.TimerHandle | None = None
 
@@ -44,6 +47,21 @@ class Status:
     def launch(self) -> Launch | None:
         """None for a router, and for a server that we did not start."""
         return self.telemetry.launch
+
+    @property
+    def routing(self) -> Routing | None:
+        """The command of a set that runs on demand."""
+        return self.command if isinstance(self.command, Routing) else None
+
+    @property
+    def socket_file(self) -> str | None:
+        return Address.of(self.flags).socket_file if self.source == "launched" else None
+
+    @property
+    def asleep(self) -> bool:
+        """It answers, but holds no model in memory until the next request."""
+        models = [one for one in self.facts.children.values() if not one.ended] if self.facts.router else [self.facts]
+        return self.state == "ready" and bool(models) and all(one.sleeping for one in models)
 
     @property
     def pid(self) -> int | None:
@@ -100,6 +118,17 @@ class Status:
     def log(self) -> LogBuffer:
         return self.telemetry.log
 
+    def model_state(self, model: str) -> str:
+        """Return whether one of a router's models is unloaded, loading, loaded or sleeping."""
+        facts = self.facts.children.get(model)
+        if facts is None or facts.ended or not self.active:
+            return "unloaded"
+        return "sleeping" if facts.sleeping else "loaded" if facts.ready else "loading"
+
+    async def connect(self) -> Client | None:
+        """Return an HTTP client for the server, or None while it does not answer or is known only by its log."""
+        raise NotImplementedError
+
     def has_model_of(self, config: Config) -> bool:
         """A router has none, and so matches only another router's flags."""
         own = self.launch.asked if self.launch else Config()
@@ -131,11 +160,6 @@ class Status:
     def become(self, state: State) -> None:
         self.state = state
         self.notify()
-
-    async def fail(self, failure: Finding) -> None:
-        await self.telemetry.examine(failure)
-        self.failure = self.findings[0]  # it may have gained a fix
-        self.become("failed")
 
     def notify(self) -> None:
         if self._soon:

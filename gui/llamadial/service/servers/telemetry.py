@@ -1,10 +1,10 @@
-"""One server under observation: its log, the machine's readings beside it, and what they show."""
+"""Collects a server's log and the machine's readings, draws findings from them, and learns from them."""
 
 import asyncio
 import contextlib
 import time
-from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from llamadial.app.host.calibration.overheads import MAX_OVERHEAD_MIB, learn_overheads
@@ -16,7 +16,6 @@ from llamadial.fit.advice.cards import no_gpu
 from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.result import HOST
-from llamadial.fit.speed.decode import decode_speed
 from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import GpuSample, Sample
 from llamadial.server.command_line import flags_of
@@ -26,27 +25,21 @@ from llamadial.server.diagnose.from_samples import ram_findings, speed_findings,
 from llamadial.server.log.lines import LogBuffer
 from llamadial.server.log.parser import LogReader
 from llamadial.service.servers.loading import Loading
+from llamadial.service.servers.observation import Observation
 from llamadial.service.servers.recovery import can_rescue, rescue
 from llamadial.service.servers.served_speeds import ServedSpeeds
 
-HISTORY = 900  # readings
 _UNTELLING = ("vram-spill", "speed-collapse")  # findings under which speeds say nothing of the hardware
 
 
-class Telemetry:
+class Telemetry(Observation):
     def __init__(self, monitor: Monitor, launch: Launch | None = None) -> None:
-        self.launch = launch
-        self.routed: Mapping[str, Launch] = {}  # what our router's models are launched as, by their ids
-        self.model_ids: dict[int, str] = {}  # of a router's processes that hold VRAM, by process id
-        self.pid: int | None = None
+        super().__init__(launch)
         self.loading: Loading | None = None  # until our own server is ready
-        self.log = LogBuffer()
-        self.samples: deque[Sample] = deque(maxlen=HISTORY)
-        self.speeds: deque[float | None] = deque(maxlen=HISTORY)  # decode tokens a second, one for each sample
+        self.readings = 0  # all samples so far, also those that have been dropped
         self.overheads: dict[int, float] = {}  # measured in this run, by card
         self.notes: list[Finding] = []  # found by the session
         self.unguarded: Finding | None = None  # listed last, since it explains no failure
-        self.findings: list[Finding] = []
         self.ready_since: float | None = None
         self._monitor = monitor
         self._reader = LogReader()
@@ -55,21 +48,6 @@ class Telemetry:
         self._requests = self._benchmarks = 0
         self._served: defaultdict[str, ServedSpeeds] = defaultdict(ServedSpeeds)  # by `model`
         self._fixes: dict[str, tuple[Fix, str] | None] = {}
-
-    @property
-    def model(self) -> str:
-        """The id of the router's model that `facts.serving` tells of."""
-        return next((name for name, child in self.facts.children.items() if child is self.facts.serving), "")
-
-    @property
-    def serving(self) -> Launch | None:
-        """The launch that `facts.serving` tells of."""
-        return self.launch or self.routed.get(self.model)
-
-    @property
-    def learnt(self) -> tuple[object, ...]:
-        """Changes when this server has taught the estimate something new; empty until then."""
-        return *self.overheads.items(), *(lesson.phase for one in self._served.values() for lesson in one.told)
 
     @contextlib.contextmanager
     def benchmarking(self) -> Iterator[None]:
@@ -93,9 +71,11 @@ class Telemetry:
         loaded, load = self._loaded(), self.facts.load
         sample = await asyncio.to_thread(self._monitor.sample, self.pid)
         self.samples.append(sample)
+        self.readings += 1
         self.speeds.append(self._speed())
-        if self.loading:
-            await asyncio.to_thread(self.loading.read, self.log.total)
+        if loading := self.loading:
+            await asyncio.to_thread(loading.read, self.log.total)
+            self.progress = loading.fraction
         pids = {holder.pid for gpu in sample.gpus for holder in gpu.own if self.facts.router}
         if pids != self.model_ids.keys():  # a router passes each child its id as the alias
             self.model_ids = await asyncio.to_thread(lambda: {pid: flags_of(pid).get("alias") for pid in pids})
@@ -107,6 +87,7 @@ class Telemetry:
         if calibration := self._note_requests():
             with contextlib.suppress(UserError):
                 await asyncio.to_thread(keep_calibration, calibration)
+            self.lessons += 1
         if (launch := self.serving) and (replies := self._served[self.model].take_replies()):
             with contextlib.suppress(UserError):
                 await asyncio.to_thread(note_replies, launch.scenario.model, launch.config, replies)
@@ -147,28 +128,6 @@ class Telemetry:
             return replace(failure, message=f"{failure.message} The likely cause: {launch.estimate.problem}")
         return failure
 
-    def cards(self) -> dict[int, GpuSample]:
-        """The latest reading of each card of the launch, by its index there."""
-        readings = {gpu.id: gpu for gpu in self.samples[-1].gpus} if self.samples else {}
-        gpus = self.serving.scenario.machine.gpus if self.serving else ()
-        return {index: readings[gpu.monitor_id] for index, gpu in enumerate(gpus) if gpu.monitor_id in readings}
-
-    def devices(self) -> dict[str, GpuSample]:
-        """Those of `cards` that the server sees, by its names for them."""
-        names = self.serving.devices if self.serving else {}
-        return {names[index]: card for index, card in self.cards().items() if index in names}
-
-    def share_of(self, card: GpuSample) -> float | None:
-        """What the server holds of a card; under a router, what the model that is shown does."""
-        if not self.facts.router:
-            return card.server_mib
-        return sum(one.mib or 0 for one in card.own if self.model_ids.get(one.pid) == self.model) if card.own else None
-
-    def held_mib(self) -> list[float | None]:
-        """What a loaded server holds on each card of its launch."""
-        cards, count = self.cards(), len(self.launch.scenario.machine.gpus) if self.launch and self._at_ready else 0
-        return [cards[index].server_mib if index in cards else None for index in range(count)]
-
     def leaves_room(self, mib: float) -> bool:
         """Whether its cards have this much free, even once it has grown to its estimate or woken from sleep."""
         gpus = [gpu for gpu in self.samples[-1].gpus if not gpu.integrated] if self.samples else []
@@ -181,11 +140,6 @@ class Telemetry:
             for gpu in gpus
             if needs.get(gpu.id, 1)
         )
-
-    def predicted_speed(self, depth: int) -> float | None:
-        launch = self.serving
-        speed = decode_speed(launch.scenario, launch.config, launch.estimate, depth) if launch else None
-        return speed.mid if speed else None
 
     def _note_requests(self) -> Calibration | None:
         if (launch := self.serving) is None:
@@ -268,3 +222,4 @@ class Telemetry:
             with contextlib.suppress(UserError):  # a folder that cannot be written is reported by the settings
                 await asyncio.to_thread(learn_overheads, machine, grown)
             self.overheads |= grown
+            self.lessons += 1

@@ -18,7 +18,7 @@ from llamadial.fit.speed import prefill_speed
 from llamadial.server.log.failure import logged_failure
 from llamadial.server.process.child import Child
 from llamadial.server.rpc.protocol import address_of
-from llamadial.service.servers.status import Status
+from llamadial.service.servers.watched import Watched
 
 SILENT_SECONDS = 10.0
 _SLOWEST = 4  # times the predicted seconds of a batch, during which nothing shows
@@ -41,7 +41,7 @@ async def with_lost_worker(failure: Finding, command: Command) -> Finding:
     return replace(failure, message=f"{failure.message} {found}")
 
 
-async def watch_workers(status: Status, command: Command, child: Child) -> None:
+async def watch_workers(status: Watched, command: Command, child: Child) -> None:
     """Never returns. A worker cannot be asked while it is in use, so the server and its sockets are watched."""
     telemetry, endpoints, since, before = status.telemetry, endpoints_of(command.config), time.monotonic(), None
 
@@ -87,7 +87,7 @@ def _hung_up(pid: int, endpoints: Sequence[str]) -> str | None:
     return None
 
 
-def _progress(status: Status) -> object:
+def _progress(status: Watched) -> object:
     """What changes while the server gets on. None while it has nothing to do, or nothing would show."""
     if status.state == "loading" and status.pid:
         with contextlib.suppress(psutil.Error):  # sending weights logs nothing, but takes the CPU
@@ -99,7 +99,7 @@ def _progress(status: Status) -> object:
     return (facts.request_count, busy) if busy else None
 
 
-def _patience(status: Status) -> float:
+def _patience(status: Watched) -> float:
     launch, slots = status.launch, status.facts.serving.slots.values()
     reading = [slot.tokens or 0 for slot in slots if slot.busy and not slot.decoded]
     if not reading:

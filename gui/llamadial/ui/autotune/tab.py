@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from llamadial.app.host.builds.discovery import NO_BUILD
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan
-from llamadial.service.measure.autotune import Autotuner, launch_of
+from llamadial.service.measure.autotune import AutotuneProgress, autotune, build_of
 from llamadial.service.measure.trials import ENDINGS, Autotune, Goal, last_autotune
 from llamadial.ui.autotune.trials import Trials
 from llamadial.ui.qt.tasks import Tasks
@@ -39,8 +39,8 @@ class AutotuneTab(QWidget):
         self._workspace = workspace
         self.plan: Plan | None = None  # of a trial; by default, that of the use's turn
         self.tuning: Autotune | None = None
-        self._tuner: Autotuner | None = None
-        self._seconds = 0.0
+        self._stage: str | None = None  # None unless it is running
+        self._seconds = self._deadline = 0.0
         self.banner, self.progress, self.trials = Toast(self), RunBar(), Trials()
         self.tasks = Tasks(self, self.banner.say)
         self._clock = QTimer(self, interval=1000)
@@ -92,26 +92,26 @@ class AutotuneTab(QWidget):
         self.start.setEnabled(on_disk)
 
     def _refresh(self) -> None:
-        tuner, tuning = self._tuner, self.tuning
+        running, tuning = self._stage is not None, self.tuning
         self._describe()
         for widget in self.start, self.hint:
-            widget.setVisible(tuner is None)
+            widget.setVisible(not running)
         for field in self._fields:
-            field.setEnabled(tuner is None)
-        self.stop.setVisible(tuner is not None)
-        self.progress.setVisible(tuner is not None)
-        if tuner and tuner.deadline:
-            left = max(0, tuner.deadline - time.monotonic())
+            field.setEnabled(not running)
+        self.stop.setVisible(running)
+        self.progress.setVisible(running)
+        if self._stage is not None:
+            left = max(0, self._deadline - time.monotonic())
             self.progress.show_progress(
-                tuner.stage, 1 - left / self._seconds, f"at most {math.ceil(left / 60)} min left"
+                self._stage, 1 - left / self._seconds, f"at most {math.ceil(left / 60)} min left"
             )
         self._body.setCurrentIndex(0 if tuning is None else 1)
         if tuning is None:
             return
         self.trials.show_tuning(tuning)
-        ending = "" if tuner else f" {ENDINGS[tuning.ending]}"
+        ending = "" if running else f" {ENDINGS[tuning.ending]}"
         self.verdict.say(f"{tuning.title}: {tuning.summary()}{ending}", "good" if tuning.gain else "info")
-        self.resume.setVisible(tuner is None and tuning.ending != "finished")
+        self.resume.setVisible(not running and tuning.ending != "finished")
         self.use.setEnabled(tuning.best is not None)
         self.launch.setEnabled(tuning.best is not None)
 
@@ -119,7 +119,7 @@ class AutotuneTab(QWidget):
         self._begin(self.tuning)
 
     def _begin(self, earlier: Autotune | None) -> None:
-        if self._tuner is None:
+        if self._stage is None:
             self.tasks.run(self._tune(earlier or self._fresh()), "run")
 
     def _fresh(self) -> Autotune:
@@ -141,20 +141,26 @@ class AutotuneTab(QWidget):
             workspace.app.build_needed.emit()
             raise UserError(NO_BUILD)
         self.banner.hide()
-        launch = await launch_of(tuning, workspace.session)
+        link, replaced = await workspace.pool.service(), workspace.session
         self.tuning, self._seconds = tuning, 60 * self.minutes.value()
-        self._tuner = Autotuner(
-            workspace.session, launch, tuning, self.plan, self._refresh, workspace.tuner.planner.turn
-        )
+        self._stage, self._deadline = "Planning the first trial", time.monotonic() + self._seconds
         self._clock.start()
         self._refresh()
         self.stop.setFocus()
         try:
-            await self._tuner.run(self._seconds)
+            about = self._seconds, self.plan, workspace.tuner.planner.turn, replaced.id if replaced.stoppable else None
+            await link.follow(autotune, self._follow, tuning, *about)
+        except asyncio.CancelledError:
+            self.tuning.ending = "cancelled"
+            raise
         finally:
-            self._tuner = None
+            self._stage = None
             self._clock.stop()
             self._refresh()
+
+    def _follow(self, progress: AutotuneProgress) -> None:
+        self.tuning, self._stage = progress.tuning, progress.stage
+        self._refresh()
 
     async def _read(self) -> None:
         self.tuning = await asyncio.to_thread(last_autotune)
@@ -167,7 +173,7 @@ class AutotuneTab(QWidget):
     def _launch(self) -> None:
         async def launch(tuning: Autotune) -> None:
             assert tuning.best
-            config, build = tuning.config_of(tuning.best), (await launch_of(tuning, self._workspace.session)).build
+            config, build = tuning.config_of(tuning.best), (await build_of(tuning)).name
             await self._workspace.tuner.load(config, tuning.title)
             await self._workspace.app.start(config, tuning.title, build)
 

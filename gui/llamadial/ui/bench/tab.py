@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from llamadial.app.host.benchmarks import Result, forget_result, keep_result, kept_results
 from llamadial.server.api.benchmark import Plan, parse_depths
-from llamadial.service.measure.benchmark import Benchmark
+from llamadial.service.measure.benchmark import BenchmarkProgress, benchmark
 from llamadial.ui.bench.comparison import Comparison
 from llamadial.ui.bench.history import ResultList
 from llamadial.ui.qt.tasks import Tasks
@@ -29,7 +29,7 @@ class BenchTab(QWidget):
         self._workspace = workspace
         self.banner, self.progress = Toast(self), RunBar()
         self.tasks = Tasks(self, self.banner.say)
-        self._benchmark: Benchmark | None = None
+        self._benchmark: BenchmarkProgress | None = None
         self.history, self.comparison = ResultList(), Comparison()
         self.history.compared_changed.connect(self._compare)
         self._body = QStackedWidget()
@@ -69,7 +69,7 @@ class BenchTab(QWidget):
 
     def _enable(self) -> None:
         session, busy, chosen = self._workspace.session, self._benchmark is not None, self.history.current()
-        ready = session.state == "ready" and session.client is not None
+        ready = session.state == "ready" and session.url is not None
         name = session.telemetry.model or session.title
         hint = f"{name} writes no replies to time." if session.embeds else f"Measures {name}"
         self.hint.setText(hint if ready else "Launch a server, or attach to one, to measure it.")
@@ -88,27 +88,29 @@ class BenchTab(QWidget):
 
     async def _run(self) -> None:
         plan = Plan(parse_depths(self.depths.text()), self.tokens.value(), self.repeats.value())
-        benchmark = self._benchmark = Benchmark(self._workspace.session, plan, self._follow)
+        server, pool = self._workspace.session, self._workspace.pool
         self.banner.hide()
+        self._follow(BenchmarkProgress("Warming up", 0, None, None))
         self._enable()
-        self._follow()
         self.stop.setFocus()
         try:
-            await benchmark.run()
+            await (await pool.service()).follow(
+                benchmark, self._follow, server.id, plan, server.telemetry.model or None
+            )
+            preset = self._benchmark and self._benchmark.preset
         finally:
             self._benchmark = None
             self.progress.hide()
             self._enable()
         self._workspace.tuner.reprice()
-        if benchmark.preset:
-            self.banner.say(f"The result is now part of the preset “{benchmark.preset}”.", "good")
+        if preset:
+            self.banner.say(f"The result is now part of the preset “{preset}”.", "good")
             self._workspace.app.presets_changed.emit()
 
-    def _follow(self) -> None:
-        benchmark, known = self._benchmark, self.history.results
-        assert benchmark
-        self.progress.show_progress(benchmark.stage, benchmark.done, f"{benchmark.done:.0%}")
-        if (result := benchmark.result) and not (known and known[0] is result):
+    def _follow(self, progress: BenchmarkProgress) -> None:
+        self._benchmark, known = progress, self.history.results
+        self.progress.show_progress(progress.stage, progress.done, f"{progress.done:.0%}")
+        if (result := progress.result) and not (known and known[0] == result):
             earlier = [other for other in known if other.id != result.id]
             is_new = len(earlier) == len(known)
             self._show([result, *earlier], [*earlier[:1], result] if is_new else None)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QProgressBar
 
 from llamadial.server.facts import Facts, Slot
-from llamadial.ui.widgets.basics import column, described, label, row
+from llamadial.ui.widgets.basics import Button, column, described, label, row
 from llamadial.ui.widgets.plot import Plot, set_points
 
 _MAX_ROWS = 8
@@ -29,7 +29,8 @@ class SlotsCard(QFrame):
         self._grid.setColumnMinimumWidth(3, self.fontMetrics().horizontalAdvance("Writing, 000.0 tok/s"))
         self._grid.setVerticalSpacing(3)
         self._grid.setHorizontalSpacing(12)
-        self.setLayout(column(row(label("Slots", "heading"), None, self.note), self._grid, margin=12))
+        self.snapshots = Button("Snapshots…", "Save and restore what the slots have read", role="flat")
+        self.setLayout(column(row(label("Slots", "heading"), None, self.note, self.snapshots), self._grid, margin=12))
 
     def show_slots(self, facts: Facts, live: bool) -> None:
         size, count = facts.shape.n_ctx_slot, facts.shape.n_parallel or 0

@@ -1,7 +1,5 @@
 """The dialog for watching a server that we did not start, or reading a log."""
 
-from pathlib import Path
-
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
@@ -17,7 +15,7 @@ class AttachDialog(Dialog):
         super().__init__("Attach to a server", parent)
         self._pool = workspace.pool
         self.address = line_edit("Address", "Its --host and --port, or its URL", "127.0.0.1:8080")
-        self.key = line_edit("API key", "Its --api-key. It is not saved.", "If it has one")
+        self.key = line_edit("API key", "Its --api-key", "If it has one")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.file = line_edit("Log file", "The file that it writes to (--log-file), best at -lv 4", "Optional")
         browse = Button("Browse…", "Choose the log file", self._browse, "folder")
@@ -44,7 +42,7 @@ class AttachDialog(Dialog):
     async def _attach(self) -> None:
         file = self.file.text().strip().strip('"')
         address = self.address.text().strip() or ("" if file else self.address.placeholderText())
-        await self._pool.attach(address, self.key.text(), Path(file) if file else None)
+        await self._pool.watch(address, self.key.text() or None, file or None)
         self.accept()
 
     async def _paste(self) -> None:

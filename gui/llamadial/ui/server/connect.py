@@ -3,9 +3,11 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
+from llamadial.errors import UserError
+from llamadial.fit.compat.access import LOCAL_ORIGINS
 from llamadial.server.api.chat import Chat
-from llamadial.service.servers.active_model import ActiveModel
-from llamadial.service.servers.connect import live_connection, without_key
+from llamadial.service.mirror import Server
+from llamadial.service.servers.connect import HIDDEN_KEY, ORIGINS_HINT, connection_with_its_set, server_connection
 from llamadial.ui.server.prompt_box import PromptBox
 from llamadial.ui.server.ready_tab import ReadyTab
 from llamadial.ui.widgets.basics import (
@@ -40,25 +42,30 @@ class ConnectTab(ReadyTab):
             QListWidgetItem(tool.title, self.tools).setSizeHint(QSize(0, self.fontMetrics().height() + 12))
         self.files = [_FilePane() for _ in range(_MOST_FILES)]
         self.warning, self.prompt = Banner(), PromptBox()
+        self.origins = label(ORIGINS_HINT, "muted", wrap=True)
         facts = row(
             (_fact("Base URL", self.address, copy_button("", "Copy the base URL", lambda: self._server.base_url)), 4),
             (_fact("Model name", self.model, copy_button("", "Copy the model name", lambda: self._server.model)), 4),
             (_fact("API key", self.key, self.show_key, self.copy_key), 4),
             (_fact("Context of a request", self.context), 2),
         )
-        settings = column(row(*((pane, 1) for pane in self.files), spacing=12), self.warning)
+        settings = column(row(*((pane, 1) for pane in self.files), spacing=12), self.warning, self.origins)
         settings.setStretch(0, 1)
         self.lay_out(facts, (row(self.tools, (settings, 1), spacing=12), 1), self.prompt)
         self.tools.setCurrentRow(0)
         self.tools.currentRowChanged.connect(self._show)
         self.show_key.toggled.connect(self._show)
 
-    async def take(self, active: ActiveModel) -> None:
-        self._server = await live_connection(active)
-        self.prompt.talk_to(Chat(active.client, active.model))
-        self.prompt.setVisible(self._server.purpose == "chat")
+    async def take(self, server: Server) -> None:
+        if not (client := await server.connect()):
+            raise UserError("This server is known only by its log, so its address is unknown.")
+        self._server = await connection_with_its_set(server, self.workspace.pool.running)
+        own = await server_connection(server) if server.set_name else self._server
+        self.prompt.talk_to(Chat(client, own.model if server.facts.router else None, may_load=True))
+        self.origins.setVisible(server.flags.get("cors-origins") == LOCAL_ORIGINS)
+        self.prompt.setVisible(own.purpose == "chat")
         self.show_key.setChecked(False)
-        suited = [self._server.purpose in tool.purposes for tool in CLIENT_TOOLS.values()]
+        suited = [tool.suits(self._server) for tool in CLIENT_TOOLS.values()]
         for index, suits in enumerate(suited):
             self.tools.setRowHidden(index, not suits)
         if not suited[self.tools.currentRow()]:
@@ -76,7 +83,7 @@ class ConnectTab(ReadyTab):
         self.context.setText(f"{server.context:,} tokens")
         real = tool.write(server)
         for pane, shown, whole in zip(
-            self.files, real if revealed else tool.write(without_key(server)), real, strict=False
+            self.files, real if revealed else tool.write(server.with_keys_as(HIDDEN_KEY)), real, strict=False
         ):
             pane.show_file(shown, whole.text)
         for index, pane in enumerate(self.files):

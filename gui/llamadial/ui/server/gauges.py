@@ -9,7 +9,7 @@ from llamadial.base.units import size_text
 from llamadial.fit.result import HOST
 from llamadial.hardware.machine import short_name
 from llamadial.hardware.sample import GpuSample
-from llamadial.service.servers.telemetry import Telemetry
+from llamadial.service.servers.observation import Observation
 from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row
 from llamadial.ui.widgets.plot import Ink, Plot, set_points
 
@@ -28,7 +28,7 @@ class Trace:
     expected: float | None = None
 
 
-def traces(telemetry: Telemetry) -> list[Trace]:
+def traces(telemetry: Observation) -> list[Trace]:
     indices = {card.id: index for index, card in telemetry.cards().items()}
     cards = sorted(telemetry.samples[-1].gpus, key=lambda card: indices.get(card.id, len(indices)))
     gpus = [_vram(telemetry, card, indices.get(card.id), place) for place, card in enumerate(cards)]
@@ -36,10 +36,12 @@ def traces(telemetry: Telemetry) -> list[Trace]:
     return [*gpus, _ram(telemetry), _cpu(telemetry), *([_speed(telemetry)] if writes else [])]
 
 
-def _vram(telemetry: Telemetry, card: GpuSample, index: int | None, place: int) -> Trace:
+def _vram(telemetry: Observation, card: GpuSample, index: int | None, place: int) -> Trace:
     held, expected, launch = telemetry.share_of(card), None, telemetry.serving
     notes = [f"{'Model' if telemetry.facts.router else 'Server'} {size_text(held)}"] if held else []
-    if launch and index is not None:
+    if telemetry.facts.serving.sleeping:
+        notes.insert(0, "Asleep")
+    elif launch and index is not None and not (telemetry.facts.router and telemetry.facts.serving.ended):
         need = launch.estimate.gpus[index].need_mib
         busy = launch.scenario.machine.gpus[index].busy_mib
         others = card.used_mib - (held or 0) if card.used_mib and (held or not need) else busy
@@ -58,7 +60,7 @@ def _vram(telemetry: Telemetry, card: GpuSample, index: int | None, place: int) 
     )
 
 
-def _ram(telemetry: Telemetry) -> Trace:
+def _ram(telemetry: Observation) -> Trace:
     now, need = telemetry.samples[-1], telemetry.launch.estimate.host.need_mib if telemetry.launch else None
     ours = any(sample.server_ram_mib for sample in telemetry.samples)
     points = [_gib(sample.server_ram_mib if ours else sample.ram_used_mib) for sample in telemetry.samples]
@@ -75,13 +77,13 @@ def _ram(telemetry: Telemetry) -> Trace:
     )
 
 
-def _cpu(telemetry: Telemetry) -> Trace:
+def _cpu(telemetry: Observation) -> Trace:
     points = [sample.cpu_percent for sample in telemetry.samples]
     tip = "The load on all cores together. Experts and layers on the CPU keep it high while the server works (-t)."
     return Trace("CPU", f"{points[-1]:.0f}%", "All programs", tip, lambda colors: colors.overhead, points, 100)
 
 
-def _speed(telemetry: Telemetry) -> Trace:
+def _speed(telemetry: Observation) -> Trace:
     requests, now = telemetry.facts.serving.requests, telemetry.speeds[-1]
     last = next((request for request in reversed(requests) if request.decode_tps), None)
     expected = telemetry.predicted_speed(last.depth or 0 if last else 0)
@@ -146,7 +148,7 @@ class Gauges(QWidget):
         self._grid.setSpacing(8)
         self._shown: object = None
 
-    def show_watch(self, telemetry: Telemetry) -> None:
+    def show_watch(self, telemetry: Observation) -> None:
         self.setVisible(bool(telemetry.samples))
         if not telemetry.samples or telemetry.samples[-1] is self._shown:
             return

@@ -26,8 +26,8 @@ class ServerHeader(QWidget):
         self.attach = Button("Attach…", "Watch a server that Llamadial did not start, or read a log", on_attach)
         self.save = Button("Save", "Keep this server’s settings as a preset", lambda: run(self._save()), "save")
         self.restart = Button("Restart", "Stop it, and start it again as it is", self._launch, "refresh")
-        self.stop = Button("Stop", "End the server and free its memory", lambda: run(workspace.session.stop()), "stop")
-        self.detach = Button("Detach", "Stop watching; the server goes on", lambda: run(workspace.session.stop()))
+        self.stop = Button("Stop", "End the server and free its memory", self._stop, "stop")
+        self.detach = Button("Detach", "Stop watching; the server goes on", self._stop)
         self.dismiss = Button("Close", "Take it off this page", lambda: run(workspace.pool.close(workspace.session)))
         tip = "Start the server that this page shows again or, if there is none, what is in Tune"
         self.launch = Button("Launch", tip, self._launch, "play", "primary")
@@ -48,6 +48,7 @@ class ServerHeader(QWidget):
             state_text(session),
             "for embeddings or ranks" if session.embeds else None,
             session.url if session.active and session.url != session.title else None,
+            "stays when you quit" if session.kept and session.stoppable else None,
             "attached" if session.source == "attached" and session.active else None,
             build.title if build else session.facts.version and f"llama.cpp {session.facts.version}",
             f"process {session.telemetry.pid}" if session.active and session.telemetry.pid else None,
@@ -58,19 +59,25 @@ class ServerHeader(QWidget):
         self.switcher.refresh()
         self.title.setVisible(self.switcher.isHidden())
         self._icon.show_tone(tone_of(session))
-        loading = session.telemetry.loading
-        self.progress.setVisible(loading is not None)
-        self.progress.setMaximum(0 if loading and loading.fraction is None else 100)
-        self.progress.setValue(round(100 * (loading.fraction or 0)) if loading else 0)
+        loading, done = session.state == "loading" and session.source == "launched", session.telemetry.progress
+        self.progress.setVisible(loading)
+        self.progress.setMaximum(0 if loading and done is None else 100)
+        self.progress.setValue(round(100 * (done or 0)))
         self.web.setVisible(ready and bool(session.url) and not session.embeds)
         self.attach.setVisible(bool(session.source))  # or the page itself offers it
         self.save.setVisible(session.launch is not None)
         self.restart.setVisible(session.active and session.stoppable)
-        self.dismiss.setVisible(not (session.active or session.stoppable) and len(self.switcher.buttons) > 1)
+        self.dismiss.setVisible(
+            not (session.active or session.stoppable)
+            and (len(self.switcher.buttons) > 1 or bool(session.failure and session.kept))
+        )
         self.stop.setVisible(session.stoppable)
         self.detach.setVisible(session.source == "attached" and session.active)
         self.launch.setVisible(not session.active)
         self.launch.setText("Launch again" if self._workspace.app.can_start_again else "Launch")
+
+    def _stop(self) -> None:
+        self._workspace.tasks.run(self._workspace.pool.stop([self._workspace.session]))
 
     def _launch(self) -> None:
         if self._workspace.app.can_start_again:

@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView, QWidget
 
+from llamadial.editor.servers import ShownServers
 from llamadial.server.log.lines import MAX_LINES, LogBuffer
-from llamadial.service.servers.pool import Pool
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import ElidedLabel, column, copy_button, described, row, search_box
@@ -56,7 +56,7 @@ class _Lines(QAbstractListModel):
 class LogView(QWidget):
     """It follows the end unless the user has scrolled away. A table, because that lays out only the rows in view."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: ShownServers) -> None:
         super().__init__()
         self._pool, self._model = pool, _Lines(self)
         self._log: LogBuffer | None = None

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
+from llamadial.editor.servers import ShownServers
 from llamadial.fit.findings import Finding
-from llamadial.service.servers.pool import Pool
 from llamadial.ui.server.activity import DepthCard, SlotsCard
 from llamadial.ui.server.command import CommandCard
 from llamadial.ui.server.gauges import Gauges
@@ -16,7 +16,7 @@ from llamadial.ui.widgets.notices import FindingList
 
 
 class Overview(QWidget):
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: ShownServers) -> None:
         super().__init__()
         self._pool = pool
         self.findings, self.gauges, self.note = FindingList(), Gauges(), label(role="muted", wrap=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedWidget, QTabWidget, QWidget
@@ -12,27 +13,36 @@ from llamadial.ui.autotune.tab import AutotuneTab
 from llamadial.ui.bench.tab import BenchTab
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
-from llamadial.ui.router.tab import RouterTab
+from llamadial.ui.server.always_on.tab import AlwaysOnTab
 from llamadial.ui.server.attach import AttachDialog
 from llamadial.ui.server.connect import ConnectTab
 from llamadial.ui.server.header import ServerHeader
 from llamadial.ui.server.log_view import LogView
 from llamadial.ui.server.overview import Overview
 from llamadial.ui.server.selftest import SelfTestTab
-from llamadial.ui.server.sets import SetsTab
-from llamadial.ui.snapshots.tab import SnapshotsTab
+from llamadial.ui.snapshots.tab import SnapshotsDialog
 from llamadial.ui.widgets.basics import Button, column, holder, tooltip
 from llamadial.ui.widgets.notices import EmptyState, Toast
+from llamadial.ui.widgets.sections import Sections
 from llamadial.ui.workspace import Workspace
 
-_TOOLS: dict[str, tuple[Callable[[Workspace], QWidget], str]] = {
-    "Connect": (ConnectTab, "Settings for your coding agent or chat program"),
-    "Self-test": (SelfTestTab, "Check tools, JSON, the cache and long context"),
-    "Benchmark": (BenchTab, "Measure the running server at several depths"),
-    "Auto-tune": (AutotuneTab, "Try real launches to find the fastest settings"),
-    "Snapshots": (SnapshotsTab, "Save and restore what the slots have read"),
-    "Sets": (SetsTab, "Run several presets at once, each on its own port"),
-    "Router": (RouterTab, "Serve several presets at one address"),
+_Parts = dict[str, tuple[str, Callable[[Workspace], QWidget]]]
+_TABS: dict[str, tuple[str, _Parts]] = {
+    "Connect": (
+        "Settings for your coding agent or chat program, and a test of what they need",
+        {
+            "Programs": ("Settings for your coding agent or chat program", ConnectTab),
+            "Self-test": ("Check tools, JSON, the cache and long context", SelfTestTab),
+        },
+    ),
+    "Measure": (
+        "Find out how it really does on this PC",
+        {
+            "Benchmark": ("Measure the running server at several depths", BenchTab),
+            "Auto-tune": ("Try real launches to find the fastest settings", AutotuneTab),
+        },
+    ),
+    "Always on": ("Sets of presets, loading on demand, and starting at login", {"Always on": ("", AlwaysOnTab)}),
 }
 
 
@@ -43,6 +53,7 @@ class ServerPage(QWidget):
         self.header, self.banner = ServerHeader(workspace, self.open_attach), Toast(self)
         self.overview, self.log = Overview(workspace.pool), LogView(workspace.pool)
         self.overview.findings.fix_chosen.connect(lambda fix: self.tasks.run(self._apply(fix)))
+        self.overview.slots.snapshots.clicked.connect(self.open_snapshots)
         self._empty = EmptyState(
             "No server is running",
             "Launch the configuration that you are tuning to see its memory, speed and real shape here. "
@@ -54,28 +65,35 @@ class ServerPage(QWidget):
         self._first.addWidget(self._empty)
         self._first.addWidget(self.overview)
         self.tabs = QTabWidget()
-        self._tools: dict[str, QWidget] = {}
+        self._made: dict[str, Sections] = {}
         self._layouts: dict[str, QLayout] = {}
         self.tabs.setAccessibleName("Server views")
         self._add_tab("Overview", "Findings, live readings, the real shape and placement", self._first)
         self._add_tab("Log", "What the server prints", self.log)
-        for name, (_, tip) in _TOOLS.items():
+        for name, (tip, _) in _TABS.items():
             self._add_tab(name, tip)
         self.tabs.currentChanged.connect(self._tab_chosen)
         self.setLayout(column(self.header, (self.tabs, 1), spacing=6))
         self._telemetry = self._workspace.session.telemetry
         workspace.session_changed.connect(self.refresh)
-        workspace.tool_requested.connect(self._show_tab)
+        workspace.tool_requested.connect(self.show_tool)
         self.refresh()
 
     def tool(self, name: str) -> QWidget:
-        """A tool's tab is made when it is first needed."""
-        if name not in self._tools:
-            self._tools[name] = _TOOLS[name][0](self._workspace)
-            self._layouts[name].addWidget(tool := self._tools[name])
-            if isinstance(tool, SelfTestTab):
-                tool.fix_chosen.connect(lambda fix: self.tasks.run(self._apply(fix)))
-        return self._tools[name]
+        """Return one part of a tab, such as the benchmark."""
+        return self._sections(_tab_of(name)).part(name)
+
+    def show_tool(self, name: str) -> None:
+        """Open a tab, or one part of a tab."""
+        tab = name if name in self._layouts else _tab_of(name)
+        self.tabs.setCurrentIndex(list(self._layouts).index(tab))
+        if name != tab:
+            self._sections(tab).show_part(name)
+
+    def open_snapshots(self) -> SnapshotsDialog:
+        dialog = SnapshotsDialog(self._workspace, self)
+        dialog.open()
+        return dialog
 
     def open_attach(self) -> AttachDialog:
         dialog = AttachDialog(self._workspace, self)
@@ -90,14 +108,13 @@ class ServerPage(QWidget):
             self.banner.hide()
         self.header.refresh()
         self._first.setCurrentWidget(self.overview if session.source else self._empty)
-        if self.overview.isVisible() and not session.hidden:
+        if self.overview.isVisible() and not self._workspace.pool.hidden:
             self.overview.refresh([self._actionable(finding) for finding in session.findings])
         if self.log.isVisible():
             self.log.refresh()
 
     @qt_override
     def showEvent(self, event: QShowEvent) -> None:
-        self._workspace.session.look_closely()
         self.refresh()
 
     def _add_tab(self, name: str, tip: str, content: QWidget | None = None) -> None:
@@ -105,12 +122,22 @@ class ServerPage(QWidget):
         layout.setContentsMargins(0, 10, 0, 0)
         self.tabs.setTabToolTip(self.tabs.addTab(holder(layout), name), tooltip(tip))
 
-    def _show_tab(self, name: str) -> None:
-        self.tabs.setCurrentIndex(list(self._layouts).index(name))
+    def _sections(self, tab: str) -> Sections:
+        """A tab is made when it is first needed."""
+        if tab not in self._made:
+            parts = {name: (tip, partial(self._make, make)) for name, (tip, make) in _TABS[tab][1].items()}
+            self._made[tab] = Sections(parts)
+            self._layouts[tab].addWidget(self._made[tab])
+        return self._made[tab]
+
+    def _make(self, make: Callable[[Workspace], QWidget]) -> QWidget:
+        if isinstance(part := make(self._workspace), SelfTestTab):
+            part.fix_chosen.connect(lambda fix: self.tasks.run(self._apply(fix)))
+        return part
 
     def _tab_chosen(self, index: int) -> None:
-        if (name := self.tabs.tabText(index)) in _TOOLS:
-            self.tool(name)
+        if (name := self.tabs.tabText(index)) in _TABS:
+            self._sections(name)
         self.refresh()
 
     def _actionable(self, finding: Finding) -> Finding:
@@ -139,3 +166,7 @@ class ServerPage(QWidget):
             self.banner.say(text, "info", ("Restart with it", relaunch))
         else:
             relaunch()
+
+
+def _tab_of(part: str) -> str:
+    return next(tab for tab, (_, parts) in _TABS.items() if part in parts)

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QFrame
 
 from llamadial.base.units import size_text
+from llamadial.fit.result import GpuUse
 from llamadial.hardware.sample import GpuSample
-from llamadial.service.servers.telemetry import Telemetry
+from llamadial.service.servers.observation import Observation
 from llamadial.ui.tune.bars import Bar, MemoryBars
 from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row, shortened
 
@@ -23,11 +24,12 @@ class ItemisedBars(MemoryBars):
     _is_compact = False
 
 
-def measured_bars(watch: Telemetry, live: bool, titles: Mapping[int, str]) -> list[Bar]:
+def measured_bars(watch: Observation, live: bool, titles: Mapping[int, str]) -> list[Bar]:
     """`titles` names the processes of our servers."""
     facts, readings = watch.facts.serving, watch.devices() if live else {}
-    bars = []
-    for device, use in facts.gpus().items():
+    bars, freed = [], live and (facts.sleeping or facts.ended)  # as is a router's model that has been unloaded
+    for device, logged in facts.gpus().items():
+        use = GpuUse() if freed else logged
         parts = [(title, name, getattr(use, f"{name}_mib")) for name, title in _PARTS.items()]
         card, reading = facts.cards.get(device), readings.get(device)
         total = card.total_mib if card else None
@@ -43,7 +45,7 @@ def measured_bars(watch: Telemetry, live: bool, titles: Mapping[int, str]) -> li
         parts.append(("Other programs", "other", max(others, 0)))
         spare = total - sum(mib for _, _, mib in parts) if total else None
         bars.append(Bar(facts.card_text(device), parts, total, spare))
-    if host := facts.host():
+    if (host := facts.host()) and not freed:
         sizes = {"weights": host.weights_mib, "cache": host.cache_mib, "compute": host.compute_mib}
         ram = watch.samples[-1].ram_total_mib if watch.samples else None
         bars.append(Bar("RAM", [(name.capitalize(), name, mib) for name, mib in sizes.items()], ram, None))
@@ -71,12 +73,17 @@ class PlacementCard(QFrame):
         heading = row((ElidedLabel("Actual placement", "heading"), 1), self.layers)
         self.setLayout(column(heading, self.bars, self.note, self.holders, margin=12))
 
-    def show_placement(self, watch: Telemetry, live: bool, titles: Mapping[int, str]) -> None:
+    def show_placement(self, watch: Observation, live: bool, titles: Mapping[int, str]) -> None:
         bars, layers = measured_bars(watch, live, titles), watch.facts.serving.offloaded()
         if bars != self.bars.bars:
             self.bars.show_bars(bars)
-        self.layers.setText(f"{layers[0]} of {layers[1]} layers on the GPU" if layers and len(bars) > 1 else "")
-        why = "The log gives the buffers’ sizes only with -lv 4." if watch.facts.ready else "Nothing loaded yet."
+        serving = watch.facts.serving
+        idle = ("Asleep" if serving.sleeping else "Unloaded" if serving.ended else "") if live else ""
+        self.layers.setText(
+            idle or (f"{layers[0]} of {layers[1]} layers on the GPU" if layers and len(bars) > 1 else "")
+        )
+        logged = serving.ready and not (idle or serving.router)
+        why = "The log gives the buffers’ sizes only with -lv 4." if logged else "Nothing is loaded now."
         self.note.setText("" if bars else why)
         self.holders.setText(holders_text(watch.samples[-1].gpus, titles) if live and watch.samples else "")
         self.bars.setVisible(bool(bars))

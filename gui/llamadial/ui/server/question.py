@@ -6,9 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from llamadial.app.launch import Command, Launch
-from llamadial.service.servers.launcher import Clash, Place
-from llamadial.service.servers.session import Session
+from llamadial.editor.launcher import Clash, Place
+from llamadial.service.mirror import Server
+from llamadial.service.servers.starting import Forecast
 from llamadial.ui import theme
 from llamadial.ui.widgets.basics import Button, card, column, label, row
 from llamadial.ui.widgets.dialogs import Dialog
@@ -25,17 +25,18 @@ class PlaceDialog(Dialog):
         running = clash.running
         verb = "Replace it" if clash.beside else "Restart it"
         self.replace = Button(verb, "Stop the running server first", partial(self._choose, running))
-        self.replace.setEnabled(not clash.obstacle)
-        tone, text = _outlook(clash.instead, clash.obstacle)
+        self.replace.setEnabled(not clash.instead.obstacle)
+        tone, text = _outlook(clash.instead)
         choices = [_choice(f"Instead of {running.title}", tone, text, self.replace)]
         self.beside = Button("Launch beside it", "Leave what runs as it is", partial(self._choose, "beside"))
         if clash.beside:
             choices.append(_choice("Beside what is running", *_outlook(clash.beside), self.beside))
         self.lay_out(label(_running_text([running]), wrap=True), *choices)
         self.close_button.setText("Cancel")
-        same = running.has_model_of(clash.instead.config)
-        room = clash.beside and _outlook(clash.beside)[0] == "good" and not same
-        usual = self.beside if room or clash.obstacle else self.close_button if running.working else self.replace
+        room = clash.beside and _outlook(clash.beside)[0] == "good" and not clash.same_model
+        usual = (
+            self.beside if room or clash.instead.obstacle else self.close_button if running.working else self.replace
+        )
         usual.setDefault(True)
         usual.setFocus()
         self.setMinimumWidth(560)
@@ -59,26 +60,36 @@ async def ask_place(parent: QWidget, clash: Clash) -> Place | None:
 
 
 class QuitDialog(Dialog):
-    def __init__(self, running: Sequence[Session], on_quit: Callable[[], object], parent: QWidget) -> None:
+    """`on_quit` is told whether the servers are to keep running."""
+
+    def __init__(self, running: Sequence[Server], on_quit: Callable[[bool], object], parent: QWidget) -> None:
         super().__init__("Quit Llamadial", parent)
-        self.quit = Button("Stop and quit", "End every server, and close Llamadial", self.accept, "stop", "primary")
-        self.accepted.connect(on_quit)
-        text = f"{_running_text(running)} Quitting stops {'them' if running[1:] else 'it'}."
-        self.lay_out(label(text, wrap=True), buttons=(self.quit,))
-        self.setMinimumWidth(460)
+        them = "them" if running[1:] else "it"
+
+        def choose(keep: bool) -> None:
+            self.accept()
+            on_quit(keep)
+
+        tip = "Close the window and go on serving. Open Llamadial again, or use “llamadial stop”, to end it."
+        self.keep = Button(f"Keep {them} running", tip, partial(choose, True), "play")
+        self.quit = Button(
+            "Stop and quit", f"End {them}, and close Llamadial", partial(choose, False), "stop", "primary"
+        )
+        text = f"{_running_text(running)} Other programs can go on using {them} without this window."
+        self.lay_out(label(text, wrap=True), buttons=(self.keep, self.quit))
+        self.setMinimumWidth(480)
 
 
-def _running_text(running: Sequence[Session]) -> str:
+def _running_text(running: Sequence[Server]) -> str:
     return " ".join(f"“{one.title}” is {'in the middle of a reply' if one.working else 'running'}." for one in running)
 
 
-def _outlook(command: Command, obstacle: str = "") -> tuple[theme.Tone, str]:
-    if obstacle:
-        return "error", obstacle
-    address = f"On port {command.port}." if command.port else ""
-    if not isinstance(command, Launch):
+def _outlook(forecast: Forecast) -> tuple[theme.Tone, str]:
+    if forecast.obstacle:
+        return "error", forecast.obstacle
+    address = f"On port {forecast.port}." if forecast.port else ""
+    if (estimate := forecast.estimate) is None:
         return "info", address
-    estimate = command.estimate
     return theme.VERDICT_TONE[estimate.verdict], f"{verdict_text(estimate)}. {estimate.problem or address}"
 
 

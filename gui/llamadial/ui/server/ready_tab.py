@@ -4,7 +4,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from llamadial.errors import UserError
-from llamadial.service.servers.active_model import ActiveModel, active_model_of
+from llamadial.service.mirror import Server
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Item, column, holder
@@ -26,8 +26,8 @@ class ReadyTab(QStackedWidget):
     def lay_out(self, *content: Item) -> None:
         self.addWidget(holder(column(*content, spacing=10)))
 
-    async def take(self, active: ActiveModel) -> None:
-        """Called when another model has become the one that answers."""
+    async def take(self, server: Server) -> None:
+        """Called when another server or model has become the one that answers. Raises `UserError` if none does."""
         raise NotImplementedError
 
     @qt_override
@@ -36,7 +36,14 @@ class ReadyTab(QStackedWidget):
 
     def _follow(self) -> None:
         session = self.workspace.session
-        now = session.client, session.state, id(session.facts.serving), session.facts.serving.ready
+        now = (
+            session,
+            session.run,
+            session.command,
+            session.state,
+            id(session.facts.serving),
+            session.facts.serving.ready,
+        )
         if self.isVisible() and now != self._seen:
             self._seen = now
             self.tasks.run(self._find(), "find")
@@ -44,7 +51,7 @@ class ReadyTab(QStackedWidget):
     async def _find(self) -> None:
         session = self.workspace.session
         try:
-            await self.take(await active_model_of(session))
+            await self.take(session)
         except UserError as error:
             self._empty.text.setText(str(error) if session.state == "ready" else self._about)
             self.setCurrentIndex(0)

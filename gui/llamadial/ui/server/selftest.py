@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QGridLayout
 
 from llamadial.server.diagnose.from_log import fix_text
 from llamadial.server.selftest.outcome import CheckResult
-from llamadial.service.servers.active_model import ActiveModel
+from llamadial.service.mirror import Server
+from llamadial.service.servers.active_model import active_model_of
 from llamadial.service.servers.selftest import CHECKS, DEEP_CHECK, RETRIEVAL_CHECKS, Check, SelfTest
 from llamadial.ui.server.ready_tab import ReadyTab
 from llamadial.ui.theme import Tone
@@ -46,9 +47,9 @@ class SelfTestTab(ReadyTab):
         top = row((column(self.summary, row(self.deep, (self.forecast, 1)), spacing=4), 1), self.run)
         self.lay_out(card(top), (scrolled(column(card(grid), None)), 1))
 
-    async def take(self, active: ActiveModel) -> None:
+    async def take(self, server: Server) -> None:
         self.tasks.cancel("run")
-        self.test = await SelfTest.prepare(active)
+        self.test = await SelfTest.prepare(await active_model_of(server))
         unsubscribe = self.test.changed.subscribe(self._show)
         self.destroyed.connect(lambda: unsubscribe())
         self._show()

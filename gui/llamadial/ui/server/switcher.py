@@ -6,36 +6,38 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from llamadial.service.servers.pool import Pool
-from llamadial.service.servers.session import Session
+from llamadial.editor.servers import ShownServers
+from llamadial.service.mirror import Server
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import Button, described, row
 
-_Entry = tuple[Session, str]  # with the router's id of a model, or nothing
+_Entry = tuple[Server, str]  # with the router's id of a model, or nothing
 _AROUND_NAME = 40  # pixels of a button's icon, padding and gap
 
 
-def state_text(session: Session) -> str:
+def state_text(session: Server) -> str:
     if session.source == "pasted":
         return "It shows a failure" if session.failure else "Read to its end"
     if session.state == "failed":
         return f"Failed; restarting within {session.restart_in:g} s" if session.restart_in else "Failed"
     if session.state == "stopped":
         return "No longer watched" if session.source == "attached" and not session.facts.ended else "Stopped"
-    if session.state == "ready" and session.facts.sleeping:
+    if session.asleep:
         return "Asleep, with its memory freed; the next request wakes it"
     if session.state == "loading" and session.source == "launched" and session.samples:
         return f"Loading for {session.samples[-1].time - session.samples[0].time:.0f} s"
+    if session.state == "ready" and session.routing and not session.loaded_models:
+        return "Ready; a model loads when it is asked for"
     return "Loading" if session.facts.loading else session.state.capitalize()
 
 
-def tone_of(session: Session) -> theme.Tone:
+def tone_of(session: Server) -> theme.Tone:
     return "good" if session.state == "ready" else "error" if session.state == "failed" else "info"
 
 
 class Switcher(QWidget):
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: ShownServers) -> None:
         super().__init__()
         self._pool = pool
         self.buttons: dict[_Entry, Button] = {}

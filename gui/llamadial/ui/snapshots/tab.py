@@ -15,11 +15,12 @@ from llamadial.errors import UserError
 from llamadial.fit.findings import Fix
 from llamadial.server.api import snapshots
 from llamadial.server.api.snapshots import Slots, Snapshot
-from llamadial.server.facts import Slot
 from llamadial.service.servers.active_model import ActiveModel, active_model_of
+from llamadial.service.servers.operations import note_restored
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, card, column, combo, holder, label, line_edit, number_box, row
+from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.measuring import captioned
 from llamadial.ui.widgets.notices import Banner, EmptyState, Toast
 from llamadial.ui.widgets.table import Column, Table
@@ -44,7 +45,7 @@ _COLUMNS: list[Column[Snapshot]] = [
 ]
 
 
-class SnapshotsTab(QWidget):
+class SnapshotsView(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -175,8 +176,9 @@ class SnapshotsTab(QWidget):
             slot = max(0, self.slot.currentIndex())
             with self._working(f"Restoring “{chosen.name}”…"):
                 tokens = await (await self._slots()).restore(slot, chosen)
-            if self._served:  # the log does not tell
-                self._served.facts.slots.setdefault(slot, Slot()).tokens = tokens
+            if served := self._served:
+                link = await self._workspace.pool.service()
+                await link.call(note_restored, self._workspace.session.id, served.model, slot, tokens)
             self.banner.say(f"Slot {slot} now holds the {tokens:,} tokens of “{chosen.name}”.", "good")
 
     @contextlib.contextmanager
@@ -203,6 +205,15 @@ class SnapshotsTab(QWidget):
         fix = Fix("Keep snapshots", {"slot-save-path": str(paths.home() / "slots")})
         await self._workspace.app.tune_with(fix)
         await self._workspace.app.start_again(fix)
+
+
+class SnapshotsDialog(Dialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__("Snapshots", parent)
+        self.view = SnapshotsView(workspace)
+        self.lay_out((self.view, 1))
+        self.close_button.setText("Close")
+        self.resize(900, 520)
 
 
 def _slot_texts(served: ActiveModel) -> list[str]:

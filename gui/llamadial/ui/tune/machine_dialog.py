@@ -25,6 +25,8 @@ class MachineDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__("Another machine", parent)
         self._workspace, machine = workspace, workspace.tuner.machine
+        if not workspace.tuner.pretend:
+            machine = workspace.app.described or machine
         form = QFormLayout()
         self.cards, self.remote = [], []
         gpus = machine.gpus[machine.n_remote :] + machine.gpus[: machine.n_remote]

@@ -9,12 +9,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from llamadial.app.advise import refit
-from llamadial.app.presets import library, locate
+from llamadial.app.presets import library, locate, renaming
 from llamadial.app.presets.rating import Judge, other_engines
+from llamadial.app.presets.sets import deletion_notice
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.machine import Machine
-from llamadial.service import renaming
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.exporting.dialog import ExportDialog
 from llamadial.ui.importing.consent import ConsentList
@@ -48,7 +48,7 @@ class Actions(QObject):
         if self._others[0] != builds:
             self._others = builds, await other_engines(default) if builds[1:] else {}
         return await asyncio.to_thread(
-            Judge, machine or workspace.tuner.machine, {default: workspace.computer.engine, **self._others[1]}
+            Judge, machine or workspace.computer.machine, {default: workspace.computer.engine, **self._others[1]}
         )
 
     def launch(self, entry: Entry) -> None:
@@ -117,7 +117,10 @@ class Actions(QObject):
         async def delete(path: Path) -> None:
             trashed = await asyncio.to_thread(user_presets.delete, path)
             undo = "Undo", lambda: self._store(lambda: user_presets.restore(trashed))
-            self._banner.say(f"“{entry.preset.name}” is in the trash.", "info", undo)
+            notice = await asyncio.to_thread(deletion_notice, entry.preset.name)
+            self._banner.say(
+                f"“{entry.preset.name}” is in the trash. {notice}".strip(), "warning" if notice else "info", undo
+            )
             self._workspace.app.presets_changed.emit()
 
         if entry.origin == MINE and entry.path:

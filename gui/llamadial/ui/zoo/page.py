@@ -164,7 +164,7 @@ class ZooPage(QWidget):
             if self.table.current() is None or (wanted.text, wanted.order) != (before.text, before.order):
                 self.table.select(lambda rating: True)
         self.tasks.run(self._show_after_typing(), "detail")
-        machine = self._workspace.tuner.machine
+        machine = self._workspace.computer.machine
         cards = cards_text(machine) if machine.gpus else "the CPU"
         amount = f"{len(shown):,}" + f" of {len(self._ratings):,}" * (len(shown) < len(self._ratings))
         self.count.setText(

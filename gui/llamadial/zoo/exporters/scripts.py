@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from llamadial.config.quoting import c_escaped, cmd_set, cmd_word, sh_word, windows_word
+from llamadial.config.quoting import cmd_set, cmd_word, sh_word, systemd_word, windows_word
 from llamadial.errors import UserError
 from llamadial.zoo.exporters.subject import Subject
 
@@ -53,11 +53,11 @@ def systemd(subject: Subject) -> str:
     unit = f"{subject.slug}.service"
     lines = [f"# Save as ~/.config/systemd/user/{unit}, then: systemctl --user enable --now {unit}"]
     lines += ["[Unit]", f"Description={subject.title}", "", "[Service]"]
-    lines += [f"Environment={_systemd_word(f'{name}={value}')}" for name, value in subject.variables().items()]
+    lines += [f"Environment={systemd_word(f'{name}={value}')}" for name, value in subject.variables().items()]
     if subject.locks_memory:
         lines.append("# A user unit gets no more than its manager has. Add this line with: sudo systemctl edit user@")
         lines.append("LimitMEMLOCK=infinity")
-    command = _command(subject, lambda word: _systemd_word(word.replace("$", "$$")), " \\")
+    command = _command(subject, lambda word: systemd_word(word.replace("$", "$$")), " \\")
     restart = ["Restart=on-failure", "RestartSec=5"]  # at the default pace it gives up before a drive is mounted
     return _text([*lines, f"ExecStart={command}", *restart, "", "[Install]", "WantedBy=default.target"])
 
@@ -75,8 +75,3 @@ def _powershell_text(text: str) -> str:
     if "\r" in text:
         raise UserError("A value with a carriage return cannot be exported: editors would turn it into a line break.")
     return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
-
-
-def _systemd_word(word: str) -> str:
-    word = word.replace("%", "%%")
-    return word if re.fullmatch(r"[A-Za-z0-9_.,:+=/-]+", word) else '"' + c_escaped(word, '"') + '"'

@@ -1,12 +1,12 @@
 """The llama.cpp builds on this machine, and which one to use."""
 
 import contextlib
-import os
 import shutil
 from pathlib import Path
 
 from llamadial.app.host.builds.installed import link_installed
 from llamadial.app.host.settings import SETTINGS, NamedBuild
+from llamadial.base import origin
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import UNIFIED, Build, probe
 
@@ -18,8 +18,8 @@ def known_builds() -> list[NamedBuild]:
     link_installed()
     settings = SETTINGS.load()
     builds = list(settings.builds)
-    if named := os.environ.get("LLAMADIAL_SERVER", "").strip('"'):
-        path = server_in(named) or shutil.which(named) or named
+    if named := origin.variables().get("LLAMADIAL_SERVER", "").strip('"'):
+        path = server_in(origin.absolute(named)) or _which(named) or origin.absolute(named)
         same = next((build for build in builds if _same_file(build.path, path)), None)
         builds = [same or NamedBuild("LLAMADIAL_SERVER", path), *(build for build in builds if build is not same)]
     if (found := server_in(None)) and not any(_same_file(build.path, found) for build in builds):
@@ -29,10 +29,10 @@ def known_builds() -> list[NamedBuild]:
 
 def server_in(folder: str | None) -> str | None:
     """Its llama-server, or else its `llama`, unless that is Meta's Python tool of the same name. None means PATH."""
-    if found := shutil.which("llama-server", path=folder):
+    if found := _which("llama-server", folder):
         return found
     with contextlib.suppress(OSError):
-        if (found := shutil.which(UNIFIED, path=folder)) and Path(found).parent.name != "Scripts":  # pip's, on Windows
+        if (found := _which(UNIFIED, folder)) and Path(found).parent.name != "Scripts":  # pip's, on Windows
             with Path(found).open("rb") as file:
                 return None if b"python" in file.readline(256) else found
     return None
@@ -65,6 +65,11 @@ async def build_for(fork: str | None) -> Build | None:
 
 async def _probe(named: NamedBuild) -> Build:
     return await probe(named.name, named.path, named.env, named.fork)
+
+
+def _which(program: str, folder: str | None = None) -> str | None:
+    """Look in the folder, or on the PATH of whoever asked."""
+    return shutil.which(program, path=folder or origin.variables().get("PATH", ""))
 
 
 def _same_file(one: str, other: str) -> bool:

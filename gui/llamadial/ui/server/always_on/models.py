@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 
+from llamadial.app.presets.routing import Routing
 from llamadial.base.units import size_text, tokens_text
 from llamadial.server.api.router import RoutedModel
 from llamadial.server.facts import Facts
-from llamadial.service.servers.routing import Routing
-from llamadial.service.servers.session import Session
+from llamadial.service.mirror import Server
 from llamadial.ui import theme
 from llamadial.ui.widgets.table import Column, Table
 
 _TONES: dict[str, theme.Tone] = {"loaded": "good", "loading": "info", "sleeping": "info", "failed": "error"}
 
 
-def model_table(router: Callable[[], Session]) -> Table[RoutedModel]:
+def model_table(router: Callable[[], Server]) -> Table[RoutedModel]:
     def told(text: Callable[[Facts], str | None]) -> Callable[[RoutedModel], str]:
         def cell(model: RoutedModel) -> str:
             facts = router().facts.children.get(model.id) if model.ready else None
@@ -22,17 +22,15 @@ def model_table(router: Callable[[], Session]) -> Table[RoutedModel]:
         return cell
 
     def fellows(model: RoutedModel) -> str:
-        routing = router().command
-        return (
-            _fellows(routing, name) if isinstance(routing, Routing) and (name := routing.preset_of(model.id)) else "–"
-        )
+        routing = router().routing
+        return _fellows(routing, name) if routing and (name := routing.preset_of(model.id)) else "–"
 
     columns: list[Column[RoutedModel]] = [
-        Column("Model name for clients", lambda model: " = ".join((model.id, *model.aliases))),
+        Column("Model name for programs", lambda model: " = ".join((model.id, *model.aliases))),
         Column("State", lambda model: model.state.capitalize(), 110, tone=lambda model: _TONES.get(model.state)),
         Column("Slots × context", told(_slots), 130),
         Column("GPU layers", told(lambda facts: "/".join(map(str, facts.offloaded() or ()))), 90),
-        Column("VRAM", told(lambda facts: " + ".join(size_text(u.buffers_mib) for u in facts.gpus().values())), 90),
+        Column("VRAM", told(_vram), 90),
         Column("Fits beside", fellows),
     ]
     return Table("The router’s models", columns, lambda model: model.id)
@@ -48,7 +46,7 @@ def plan_table() -> Table[tuple[Routing, str]]:
 
     columns: list[Column[tuple[Routing, str]]] = [
         Column("Preset", lambda one: one[1], tone=lambda one: None if one[0].fits([one[1]]) else "error"),
-        Column("Model name for clients", lambda one: one[0].id_of(one[1])),
+        Column("Model name for programs", lambda one: one[0].id_of(one[1])),
         Column("Needs", lambda one: memory(*one), 150),
         Column("Fits beside", lambda one: _fellows(*one)),
     ]
@@ -61,6 +59,10 @@ def _fellows(routing: Routing, name: str) -> str:
     if not routing.fits([name]):
         return "Does not fit, even alone"
     return "Any other" if others[1:] and fitting == others else ", ".join(fitting) or ("No other" if others else "–")
+
+
+def _vram(facts: Facts) -> str | None:
+    return None if facts.sleeping else " + ".join(size_text(use.buffers_mib) for use in facts.gpus().values())
 
 
 def _slots(facts: Facts) -> str | None:

@@ -1,0 +1,162 @@
+"""This process's link to the service of its folder. Every function here blocks."""
+
+import contextlib
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from llamadial import paths
+from llamadial.base import origin
+from llamadial.errors import UserError
+from llamadial.link import door, messages
+from llamadial.link.link import Link, Lost, read_message
+from llamadial.link.messages import Hello, Welcome, Wish
+
+_PATIENCE_SECONDS = 30
+_MAX_LOG_BYTES = 2**20
+_lock = threading.RLock()
+_link: Link | None = None
+
+
+class OtherVersion(UserError):
+    def __init__(self, welcome: Welcome) -> None:
+        super().__init__(
+            f"The service of another Llamadial ({welcome.version}; this is {messages.version()}) is running "
+            f"{', '.join(f'“{name}”' for name in welcome.busy_with)}. End it with “llamadial service stop”. "
+            "Servers that were told to stay come back with the next start."
+        )
+
+
+def running() -> Link | None:
+    """Return the link if a service of this version is running. The service's own code gets None."""
+    if origin.is_served():
+        return None
+    with contextlib.suppress(OtherVersion):
+        return linked("use")
+    return None
+
+
+def revived(wish: Wish = "use") -> Link | None:
+    """Like `running`, but a service that was killed is started again, so that what was told to stay comes back."""
+    return linked(wish) or (started() if door.path().exists() and not _is_listening() else None)
+
+
+def started() -> Link:
+    """Return the link, after starting the service if none is running or an idle one has another version."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    has_ended: Callable[[], bool] | None = None
+    with _lock:
+        while not (link := linked("replace")):
+            if time.monotonic() > deadline:
+                raise UserError(f"Llamadial’s service does not answer. Its log is {log_file()}.")
+            if has_ended is None or has_ended():  # also when another client's service won the race, and has ended since
+                has_ended = spawn()
+            time.sleep(0.02)
+    return link
+
+
+def stop_service() -> bool:
+    """End the service, whatever its version, and wait until its servers are gone. Return whether one was running."""
+    was_running = _is_listening()
+    close()
+    with contextlib.suppress(OtherVersion):
+        _greet("stop")
+    return was_running
+
+
+def close() -> None:
+    """End the link, and with it the servers that this process started and did not tell to stay."""
+    global _link
+    with _lock:
+        if _link:
+            _link.close()
+        _link = None
+
+
+def program() -> list[str]:
+    """Return the words that start this Llamadial. On Windows they open no console."""
+    python, frozen = Path(sys.executable), getattr(sys, "frozen", False)
+    windowed = python.with_name("llamadial-gui.exe" if frozen else "pythonw.exe")
+    return [str(windowed if windowed.is_file() else python), *([] if frozen else ["-P", "-m", "llamadial"])]
+
+
+def log_file() -> Path:
+    return door.folder() / "log.txt"
+
+
+def spawn() -> Callable[[], bool]:
+    """Start a service that outlives this process. Return a test of whether it has ended, which raises if it failed."""
+    door.make_folder()
+    with log_file().open("ab") as log:
+        if log.tell() > _MAX_LOG_BYTES:
+            log.truncate(0)
+        process = subprocess.Popen(
+            [*program(), "service", "run", "--until-idle"],
+            env={**os.environ, "LLAMADIAL_HOME": str(paths.home()), "PYINSTALLER_RESET_ENVIRONMENT": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    threading.Thread(target=process.wait, daemon=True).start()
+
+    def has_ended() -> bool:
+        if process.returncode:
+            last_words = log_file().read_text("utf-8", "replace").strip().rpartition("\n")[2]
+            raise UserError(f"Llamadial’s service could not start. {last_words.removeprefix('llamadial: ')}".strip())
+        return process.returncode is not None
+
+    return has_ended
+
+
+def linked(wish: Wish) -> Link | None:
+    """Like `running`, but a busy service of another version raises `OtherVersion`."""
+    global _link
+    with _lock:
+        if not (_link and _link.is_open):
+            _link = _greet(wish)
+        return _link
+
+
+def _is_listening() -> bool:
+    if reached := door.connect():
+        reached[0].close()
+    return reached is not None
+
+
+def _greet(wish: Wish) -> Link | None:
+    """Return None if no service is there, or is there no longer. Raises `OtherVersion` for one that is busy."""
+    if not (reached := door.connect()):
+        return None
+    connection, known = reached
+    with contextlib.ExitStack() as on_failure, contextlib.suppress(ConnectionError, Lost, messages.Damaged):
+        on_failure.enter_context(connection).settimeout(_PATIENCE_SECONDS)
+        source = on_failure.enter_context(connection.makefile("rb"))
+        try:
+            connection.sendall(messages.encode(Hello(messages.version(), wish, origin.Origin.here(), known.client)))
+            welcome: Welcome = read_message(source, Welcome)
+            if not secrets.compare_digest(welcome.secret.encode(), known.service.encode()):
+                return None
+            if wish == "stop" or welcome.version != messages.version():
+                if wish != "stop" and welcome.busy_with:
+                    raise OtherVersion(welcome)
+                source.read(1)  # returns once the service has hung up, which one that ends does last of all
+                return None
+        except TimeoutError:
+            raise UserError(f"Llamadial’s service does not answer. Its log is {log_file()}.") from None
+        connection.settimeout(None)
+        on_failure.pop_all()
+
+        def hang_up() -> None:
+            with connection:
+                connection.shutdown(socket.SHUT_RDWR)
+
+        return Link(source, connection.sendall, hang_up)
+    return None

@@ -1,0 +1,98 @@
+"""The service's end of one client's connection: it runs the client's calls, and cancels them when the client goes."""
+
+import asyncio
+import contextlib
+import inspect
+import logging
+from typing import Any
+
+from llamadial.base.files import as_user_error
+from llamadial.errors import UserError
+from llamadial.link import messages
+from llamadial.link.messages import Call, Cancel, Item, Next, Note, Result
+
+log = logging.getLogger(__name__)
+_MOST_CALLS = 256
+_MOST_UNSENT_BYTES = 2**20  # past which warnings for a client that does not read are dropped
+
+
+class Connection:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader, self._writer, self._loop = reader, writer, asyncio.get_running_loop()
+        self._calls: dict[int, tuple[asyncio.Task[None], asyncio.Event]] = {}  # each with whether its item was taken
+
+    async def receive(self, kind: Any) -> Any:
+        size = messages.body_size(await self._reader.readexactly(messages.HEADER_BYTES))
+        return messages.decode(await self._reader.readexactly(size), kind)
+
+    async def send(self, message: object) -> None:
+        data = messages.encode(message)
+        if not self._writer.is_closing():
+            self._writer.write(data)
+            with contextlib.suppress(ConnectionError):  # `serve` notices too
+                await self._writer.drain()
+
+    def warn(self, text: str) -> None:
+        """Pass a warning on to the client. Any thread may call this."""
+
+        def write() -> None:
+            if not self._writer.is_closing() and self._writer.transport.get_write_buffer_size() < _MOST_UNSENT_BYTES:
+                self._writer.write(messages.encode(Note(text[:2000])))
+
+        with contextlib.suppress(RuntimeError):  # the loop is closed
+            self._loop.call_soon_threadsafe(write)
+
+    def close(self) -> None:
+        """Unsent data is dropped if it would keep the connection open for a client that does not read."""
+        (self._writer.transport.abort if self._writer.transport.get_write_buffer_size() else self._writer.close)()
+
+    async def serve(self) -> None:
+        """Run until the client hangs up or sends something damaged, which raises."""
+        try:
+            while True:
+                self._take(await self.receive(Call | Next | Cancel))
+        except (EOFError, ConnectionError, messages.Damaged):
+            self.close()
+            raise
+        finally:
+            tasks = [task for task, _ in self._calls.values()]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _take(self, message: Call | Next | Cancel) -> None:
+        if isinstance(message, Call):
+            if message.id in self._calls or len(self._calls) >= _MOST_CALLS:
+                raise messages.Damaged("A client made too many calls at once.")
+            taken = asyncio.Event()
+            task = asyncio.create_task(self._answer(message, taken))
+            self._calls[message.id] = task, taken
+            task.add_done_callback(lambda _: self._ended(message.id))
+        elif message.id in self._calls:
+            task, taken = self._calls[message.id]
+            taken.set() if isinstance(message, Next) else task.cancel()
+
+    def _ended(self, call: int) -> None:
+        if self._calls.pop(call)[0].cancelled() and not self._writer.is_closing():
+            self._writer.write(messages.encode(Result(call, problem="It was cancelled.")))
+
+    async def _answer(self, call: Call, taken: asyncio.Event) -> None:
+        try:
+            await self.send(Result(call.id, await self._perform(call, taken)))
+        except (UserError, OSError) as error:
+            await self.send(Result(call.id, problem=str(as_user_error(error) if isinstance(error, OSError) else error)))
+        except Exception as error:
+            log.exception("%s failed.", call.operation)
+            await self.send(Result(call.id, problem=f"Llamadial’s service hit a bug: {error!r}."))
+
+    async def _perform(self, call: Call, taken: asyncio.Event) -> object:
+        operation = messages.find_operation(call.operation)
+        arguments = messages.arguments_for(operation, call.arguments)
+        if not inspect.isasyncgenfunction(operation):
+            return await operation(*arguments)
+        async with contextlib.aclosing(operation(*arguments)) as values:
+            async for value in values:
+                taken.clear()
+                await self.send(Item(call.id, value))
+                await taken.wait()
+        return None

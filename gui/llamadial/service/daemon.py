@@ -1,0 +1,143 @@
+"""The service's life: taking the lock, letting clients in, and ending when nothing needs it."""
+
+import asyncio
+import contextlib
+import logging
+import secrets
+
+from filelock import FileLock, Timeout
+
+from llamadial.base.background import Background
+from llamadial.base.origin import Origin, on_behalf_of
+from llamadial.hardware.monitor import Monitor
+from llamadial.link import door, messages
+from llamadial.link.messages import Hello, Welcome
+from llamadial.service.connection import Connection
+from llamadial.service.servers import orphans
+from llamadial.service.servers.pool import CALLER, Caller, Pool
+from llamadial.service.servers.restoring import restore, start_login_choice
+
+log = logging.getLogger(__name__)
+LINGER_SECONDS = 3.0  # without a client or a server, so that a script's next command finds it still there
+_GREETING_SECONDS = 10
+_HANDOVER_SECONDS = 25  # for the service before this one to stop its servers
+
+
+class Service:
+    """A `resident` service stays when it is idle. Set `ending` to end it."""
+
+    def __init__(self, resident: bool = False, at_login: bool = False) -> None:
+        self.ending = asyncio.Event()
+        self.pool = Pool(Monitor())
+        self._resident, self._at_login = resident, at_login
+        self._tasks = Background()
+        self._connections: set[Connection] = set()
+        self._clients: set[asyncio.Task[None]] = set()
+        self._secrets, self._origin = door.Secrets(), Origin.here()
+        self._quiet_checks = 0
+
+    async def run(self) -> bool:
+        """Return False at once if another service is running."""
+        door.make_folder()
+        lock = FileLock(door.folder() / "lock")
+        if not await _acquired(lock):
+            return False
+        forwarding = _Forwarding(logging.WARNING)
+        logging.getLogger("llamadial").addHandler(forwarding)
+        try:
+            await self._serve()
+        finally:
+            logging.getLogger("llamadial").removeHandler(forwarding)
+            lock.release()
+            for connection in self._connections:  # last, so that whoever asked for the end knows that it is complete
+                connection.close()
+        return True
+
+    async def _serve(self) -> None:
+        messages.version()  # now, since the files may be updated while it runs
+        await asyncio.to_thread(orphans.stop_leftovers)
+        listener, self._secrets = door.listen()
+        socket_file = door.path()
+        with on_behalf_of(self._origin):
+            CALLER.set(Caller(self.pool))
+            self._tasks.run(self._bring_back())
+        server = await asyncio.start_server(self._admit, sock=listener)
+        try:
+            while socket_file.exists() and not self._is_unneeded():  # with its folder deleted, nobody could reach it
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self.ending.wait(), LINGER_SECONDS / 2)
+                    break
+        finally:
+            socket_file.unlink(missing_ok=True)
+            server.close()
+            self.pool.closing = True
+            self._tasks.cancel()
+            await self.pool.stop(self.pool.sessions)
+            for client in self._clients:
+                client.cancel()
+            await asyncio.gather(*self._clients, return_exceptions=True)
+
+    async def _bring_back(self) -> None:
+        await restore()
+        if self._at_login:
+            await start_login_choice()
+
+    def _is_unneeded(self) -> bool:
+        needed = self._resident or self._clients or self.pool.sessions or self._tasks.busy()
+        self._quiet_checks = 0 if needed else self._quiet_checks + 1
+        return self._quiet_checks > 2
+
+    def _admit(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._connections.add(connection := Connection(reader, writer))
+        self._clients.add(task := asyncio.create_task(self._attend(connection)))
+        task.add_done_callback(self._clients.discard)
+        self._quiet_checks = 0
+
+    async def _attend(self, connection: Connection) -> None:
+        caller = Caller(self.pool, connection.warn)
+        CALLER.set(caller)
+        try:
+            if hello := await self._greet(connection):
+                with on_behalf_of(hello.origin or self._origin):
+                    await connection.serve()
+        except (EOFError, ConnectionError, TimeoutError):
+            pass
+        except messages.Damaged as error:
+            log.warning("A client was turned away. %s", error)
+        finally:
+            if not self.ending.is_set():
+                self._connections.discard(connection)
+                connection.close()
+            await self.pool.release(caller)
+
+    async def _greet(self, connection: Connection) -> Hello | None:
+        """Return the greeting of a client that may stay."""
+        hello: Hello = await asyncio.wait_for(connection.receive(Hello), _GREETING_SECONDS)
+        if not secrets.compare_digest(hello.secret.encode(errors="replace"), self._secrets.client.encode()):
+            return None
+        busy_with, same = self.pool.busy_with, hello.version == messages.version()
+        await connection.send(Welcome(messages.version(), busy_with, self._secrets.service))
+        if hello.wish == "stop" or (hello.wish == "replace" and not same and not busy_with):
+            self.ending.set()
+        return hello if same and not self.ending.is_set() else None
+
+
+class _Forwarding(logging.Handler):
+    """Shows a warning to the client in whose call it came up."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (caller := CALLER.get(None)) and not record.exc_info:
+            caller.warn(record.getMessage())
+
+
+async def _acquired(lock: FileLock) -> bool:
+    """Wait for a service that is ending, but not for one that listens."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_HANDOVER_SECONDS):
+            while not (reached := door.connect()):
+                with contextlib.suppress(Timeout):
+                    lock.acquire(timeout=0)
+                    return True
+                await asyncio.sleep(0.05)
+            reached[0].close()
+    return False

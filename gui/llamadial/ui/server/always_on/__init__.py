@@ -1,0 +1,1 @@
+"""The Always on tab: sets, and what keeps servers running."""

@@ -1,0 +1,255 @@
+"""Make a set of presets, see whether it fits, and leave it running."""
+
+import asyncio
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from llamadial.app.presets import library
+from llamadial.app.presets.on_demand import guarded, priced_set
+from llamadial.app.presets.routing import Routing
+from llamadial.app.presets.set_exporting import export_set
+from llamadial.app.presets.sets import PresetSet, Sets, load_sets, save_set
+from llamadial.app.presets.together import PricedSet
+from llamadial.errors import UserError
+from llamadial.fit.neighbour import Neighbour
+from llamadial.service import install
+from llamadial.service.mirror import Server
+from llamadial.ui import theme
+from llamadial.ui.qt.overrides import qt_override
+from llamadial.ui.qt.tasks import Tasks
+from llamadial.ui.server.always_on.form import SetForm
+from llamadial.ui.server.always_on.models import plan_table
+from llamadial.ui.server.always_on.router import RouterView
+from llamadial.ui.server.always_on.staying import StayingCard
+from llamadial.ui.server.placement import ItemisedBars
+from llamadial.ui.tune.bars import Bar
+from llamadial.ui.widgets import basics
+from llamadial.ui.widgets.basics import Button, card, column, described, holder, label, row, shortened
+from llamadial.ui.widgets.dialogs import ask_text, pick_save_file
+from llamadial.ui.widgets.notices import Banner, EmptyState, FindingList, ToneIcon
+from llamadial.ui.widgets.wording import verdict_text
+from llamadial.ui.workspace import Workspace
+from llamadial.zoo.exporters import FORMATS
+from llamadial.zoo.exporters.together import FORMS
+
+_ABOUT = (
+    "A set is one or more presets, such as a chat model and an embedding model, that keep running when you close "
+    "the window. {}"
+)
+_COLOURS = ("weights", "cache", "compute", "projector", "draft", "overhead")
+_TYPING_SECONDS = 0.2
+
+
+class AlwaysOnTab(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._kept, self._names = workspace, Sets(), list[str]()
+        self._neighbours: tuple[Neighbour, ...] = ()
+        self._priced: PricedSet | Routing | None = None
+        self.banner = Banner(closable=True)
+        self.tasks = Tasks(self, self.banner.say)
+        self.router, self.staying = RouterView(workspace, self.banner), StayingCard(workspace, self.banner)
+        self._empty = EmptyState("Servers that are always there", "")
+        self._body = QStackedWidget()
+        self._body.addWidget(self._empty)
+        self._body.addWidget(self._results())
+        sets = row(self._side(), (column(self.banner, (self._body, 1)), 1), spacing=10)
+        self.setLayout(column((sets, 1), self.staying, spacing=10))
+        workspace.presets_changed.connect(self._read_again)
+        workspace.machine_changed.connect(self._price_again)
+        workspace.session_changed.connect(self._follow_servers)
+        self._refresh()
+
+    @qt_override
+    def showEvent(self, event: QShowEvent) -> None:
+        self._read_again()
+
+    def _side(self) -> QWidget:
+        self.sets, self.form = basics.combo("Set", "A saved set, or a new one"), SetForm()
+        self.sets.activated.connect(self._choose)
+        self.form.edited.connect(self.banner.hide)
+        self.form.edited.connect(self._price_again)
+        self.save = Button("Save set", "Keep the ticked presets as a set", self._ask_and_save, "save")
+        self.delete = Button("", "Forget this set; its presets stay", lambda: self.tasks.run(self._delete()), "trash")
+        side = card(row((self.sets, 1), self.delete), (self.form, 1), self.save)
+        side.setFixedWidth(330)
+        return side
+
+    def _results(self) -> QWidget:
+        self._icon, self.verdict, self.findings = ToneIcon(size=24), label(role="title"), FindingList()
+        self.bars, self.note, self.planned = ItemisedBars(), label(role="muted", wrap=True), plan_table()
+        described(self.bars, "Memory of the set", "What each preset is estimated to take of each card and of RAM")
+        tip = "Save the set and launch it beside whatever is running. It keeps running until you stop it."
+        self.start = Button("Start set", tip, partial(self._start, False), "play", "primary")
+        tip = "Stop the servers that are not in this set, and then launch it"
+        self.alone = Button("Stop the others and start", tip, partial(self._start, True))
+        self.stop = Button(
+            "Stop set", "End its servers and free their memory", lambda: self.tasks.run(self._stop()), "stop"
+        )
+        self.export = Button("Export", "Write the set for llama-swap or Docker Compose", icon="export")
+        self.export.setMenu(menu := QMenu(self))
+        for form in FORMS:
+            pick = partial(pick_save_file, self, "Save the export", FORMATS[form].filename)
+            basics.add_action(menu, f"{FORMATS[form].label}…", partial(pick, partial(self.write_to, form)))
+        self._heading = holder(row(self._icon, (self.verdict, 1), self.export, self.alone, self.stop, self.start))
+        self._together = basics.scrolled(column(self.bars, None))
+        self._detail = QStackedWidget()
+        for view in self._together, self.planned, self.router:
+            self._detail.addWidget(view)
+        return card(self._heading, self.findings, self.note, (self._detail, 1), spacing=10)
+
+    @property
+    def _name(self) -> str:
+        """That of the saved set that is shown, or nothing for a new one."""
+        return self.sets.currentText() if self.sets.currentIndex() > 0 else ""
+
+    def _own_servers(self) -> list[Server]:
+        members = self.form.value()
+        titles = [self._name] if members.on_demand else members.presets
+        return [one for one in self._workspace.pool.running if one.title in titles]
+
+    def _running_router(self) -> Server | None:
+        """Return the set's router or, with no set to show, one that is only watched."""
+        candidates = self._own_servers() if self._priced else [self._workspace.session]
+        return next((one for one in candidates if one.state == "ready" and (one.routing or one.facts.router)), None)
+
+    def _refresh(self) -> None:
+        members, priced, own, router = self.form.value(), self._priced, self._own_servers(), self._running_router()
+        edited = members != self._kept.sets.get(self._name)
+        self.save.setEnabled(bool(members.presets) and edited)
+        self.delete.setEnabled(bool(self._name))
+        self._empty.text.setText(_ABOUT.format("Tick the presets." if self._names else "First save a preset in Tune."))
+        self._body.setCurrentIndex(1 if priced or router else 0)
+        self._heading.setVisible(priced is not None)
+        all_running = bool(own) if members.on_demand else len(own) == len(members.presets)
+        self.start.setVisible(not all_running or bool(members.on_demand and edited))
+        self.start.setText("Restart set" if all_running else "Start set")
+        self.stop.setVisible(bool(own))
+        self.alone.setVisible(not all_running and len(own) < len(self._workspace.pool.running))
+        self._detail.setCurrentWidget(self.router if router else self.planned if members.on_demand else self._together)
+        if router:
+            self.router.show_router(router)
+
+    def _read_again(self) -> None:
+        self.tasks.run(self._read(self._name), "read")
+
+    async def _read(self, name: str) -> None:
+        self._names = [preset.name for preset in await asyncio.to_thread(library.own_presets)]
+        before, self._kept = self._kept, await asyncio.to_thread(load_sets)
+        name = name if self.sets.count() else next(iter(self._kept.sets), "")
+        self.sets.clear()
+        self.sets.addItems(["New set", *self._kept.sets])
+        self.sets.setCurrentIndex(["", *self._kept.sets].index(name) if name in self._kept.sets else 0)
+        stored = self._kept.sets.get(name)
+        self.form.show_set(stored if stored and stored != before.sets.get(name) else self.form.value(), self._names)
+        self._price_again()
+
+    def _choose(self) -> None:
+        self.form.show_set(self._kept.sets.get(self._name, PresetSet(())), self._names)
+        self._price_again()
+
+    def _follow_servers(self) -> None:
+        if self.isVisible():
+            self._refresh() if self._workspace.pool.neighbours() == self._neighbours else self._price_again()
+
+    def _price_again(self) -> None:
+        self._neighbours = self._workspace.pool.neighbours()
+        self._refresh()
+        if self.isVisible():
+            self.tasks.run(self._price(), "price")
+
+    async def _price(self) -> None:
+        await asyncio.sleep(_TYPING_SECONDS)
+        members, target = self.form.value(), self._workspace.app.target(self._neighbours)
+        try:
+            priced = await asyncio.to_thread(priced_set, self._name, members, target) if members.presets else None
+        except UserError:
+            self._show(None)
+            raise
+        self._show(priced)
+
+    def _show(self, priced: PricedSet | Routing | None) -> None:
+        self._priced, findings, note = priced, list(priced.findings()) if priced else [], ""
+        if priced:
+            self._icon.show_tone(theme.VERDICT_TONE[priced.worst.verdict])
+            self.verdict.setText(verdict_text(priced.worst))
+        if isinstance(priced, Routing):
+            self.planned.show_rows([(priced, name) for name in priced.launches])
+            note = priced.at_once_text
+        elif priced:
+            self.bars.show_bars(_bars(priced))
+            note = " · ".join(f"{name} on port {one.port or 'any'}" for name, one in priced.launches.items())
+        self.note.setText(note)
+        self.findings.show_findings(findings)
+        self.findings.setVisible(bool(findings))
+        self._refresh()
+
+    def _ask_and_save(self, then_start: bool = False, alone: bool = False) -> None:
+        async def save(name: str, replace: bool) -> None:
+            members = self.form.value()
+            if members != self._kept.sets.get(name) or not replace:
+                before = self._kept.sets.get(name)
+                members = members if before and before.on_demand else await asyncio.to_thread(guarded, members)
+                name = await asyncio.to_thread(save_set, name, members, replace)
+                await self._read(name)
+                self._workspace.app.presets_changed.emit()
+            if then_start:
+                await self._workspace.pool.stop(self._own_servers() if members.on_demand else [])
+                await self._workspace.app.launcher.start_set(name, alone, keep=True)
+
+        if self._name:
+            self.tasks.run(save(self._name, True), "save")
+        else:
+            presets = self.form.value().presets
+            suggested = " + ".join(presets)[:200] if presets[1:] else "Always on"
+            ask_text(
+                self, "Save the set", "Its name", lambda name: self.tasks.run(save(name, False), "save"), suggested
+            )
+
+    def _start(self, alone: bool) -> None:
+        self.setFocus()  # the button is about to go
+        if not self.tasks.busy("save"):
+            self._ask_and_save(then_start=True, alone=alone)
+
+    async def _stop(self) -> None:
+        self.tasks.cancel("save")
+        await self._workspace.pool.stop(self._own_servers())
+
+    async def _delete(self) -> None:
+        if name := self._name:
+            await asyncio.to_thread(install.remove_set, name)
+            await self._read("")
+            self.banner.say(f"“{name}” is forgotten. Its presets stay ticked, should you want it back.", "info")
+            self._workspace.app.presets_changed.emit()
+
+    def write_to(self, form: str, path: Path) -> None:
+        async def write() -> None:
+            target = self._workspace.app.target(self._neighbours)
+            result = await asyncio.to_thread(export_set, form, self._name or "set", self.form.value(), target)
+            await asyncio.to_thread(result.save, path)
+            self.banner.say(" ".join([f"Saved in {path}.", *result.warnings]), "warning" if result.warnings else "good")
+
+        self.tasks.run(write())
+
+
+def _bars(priced: PricedSet) -> list[Bar]:
+    machine, neighbours, colours = priced.loaded.machine, priced.loaded.neighbours, cycle(_COLOURS)
+    named = [
+        (shortened(one.name, 40), next(colours) if one.name in priced.launches else "neighbour") for one in neighbours
+    ]
+    places = [
+        (gpu.name, gpu.total_mib, gpu.busy_mib, [one.gpu_mib(machine)[card] for one in neighbours])
+        for card, gpu in enumerate(machine.gpus)
+    ]
+    bars = []
+    for title, total, busy, held in [
+        *places,
+        ("RAM", machine.ram_mib, machine.ram_busy_mib, [n.host_mib for n in neighbours]),
+    ]:
+        parts = [(name, colour, mib) for (name, colour), mib in zip(named, held, strict=True)]
+        bars.append(Bar(title, [*parts, ("Other programs", "other", busy - sum(held))], total, total and total - busy))
+    return bars
