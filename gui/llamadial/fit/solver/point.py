@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from llamadial.base.units import MIB
 from llamadial.config.config import Config
 from llamadial.fit.quality import Quality, quality_of
 from llamadial.fit.result import HOST, Estimate
@@ -48,7 +49,7 @@ class Point:
         if self.estimate.verdict == "invalid":
             return False
         placement = running_context(self.scenario, self.config, self.estimate).placement
-        in_ram_mib = (placement.weights[HOST] - placement.unread[HOST]) / 2**20
+        in_ram_mib = (placement.weights[HOST] - placement.unread[HOST]) / MIB
         return in_ram_mib < sum(use.compute_mib + use.draft_mib + use.scratch_mib for use in self.estimate.gpus)
 
     def is_too_slow(self, turn: Turn) -> bool:

@@ -8,7 +8,9 @@ however small, and only at the end gives up the flags that gain little, so that 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import permutations
 
+from llamadial.base.units import MIB
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.fit.memory.pinning import pinning_flags, room_to_pin
@@ -18,6 +20,7 @@ from llamadial.fit.solver.brief import CACHE_FLAGS, DRAFT_CACHE_FLAGS, LOADING_F
 from llamadial.fit.solver.cards import Cards, line_ups, open_cards, seconds_alone, tensor_groups
 from llamadial.fit.solver.offers import Changes
 from llamadial.fit.solver.placement import (
+    OFFLOAD_FLAGS,
     Candidate,
     Strategy,
     best_placement,
@@ -36,6 +39,7 @@ _PROMISING = 1.25  # a seed that takes longer than this, against the best so far
 _LEVEL = 1.03  # a walk goes on over a loss of less than this, since placements move by whole blocks
 _SEED_UBATCH = 4096  # with weights in RAM, which cross to the card once for each micro-batch
 _FIXED_MIB = 1024  # roughly what a card holds beside its layers
+_MOST_PERMUTED = 3  # cards
 _WEAK_CARD = 200  # GB/s, below which the CPU alone may be faster
 
 
@@ -64,6 +68,7 @@ class Search:
         self._ubatches = offers.ubatches(scenario, config, brief)
         self._drafting = offers.drafting(scenario, config, brief)
         self._pins = brief.is_free(*LOADING_FLAGS, *groups.LOAD_SWITCHES)
+        self._draft_cache_saves: bool | None = None
         self._points: dict[tuple[Config, Strategy], Point] = {}
         self._latest: dict[str, Config] = {}  # for each value of -dev, the placement from which the next one starts
 
@@ -80,7 +85,7 @@ class Search:
             best = self._walk_cards(config, line_up, best)
         assert best
         for cards in tensor_groups(self._scenario, self._seconds) if "split-mode" in self._open else ():
-            if self._room(cards) > self._scenario.model.size_bytes / 2**20 / 2:
+            if self._may_hold(cards):
                 best = _better(best, self._climbed(self._on(config, cards, "tensor"), best))
         if all((self._scenario.machine.gpus[card].bandwidth or _WEAK_CARD) < _WEAK_CARD for card in self._cards):
             best = _better(best, self._climbed(self._on(config, ()), best))
@@ -96,24 +101,19 @@ class Search:
 
     def holds_whole(self, cache: Mapping[str, Value]) -> bool:
         """Return whether the cards hold every layer with this cache, at the lightest settings."""
-        config = self._config.with_flags({**cache, **next(iter(self._ubatches.values()), {})})
-        if self._scenario.model.size_bytes / 2**20 / 2 > self._room(self._cards):
+        if not self._cards or not self._may_hold(self._cards):
             return False
-        whole = config.without(groups.PLACEMENT - {"tensor-split"})
-        found = best_placement(
-            self._scenario, whole, {*self._brief.locked, *groups.PLACEMENT - {"tensor-split"}}, quick=True
-        )
-        return bool(self._cards) and found.estimate.verdict == "fits"
+        config = self._config.with_flags({**cache, **next(iter(self._ubatches.values()), {})})
+        found = best_placement(self._scenario, config, {*self._brief.locked, *OFFLOAD_FLAGS}, quick=True)
+        return found.estimate.verdict == "fits"
 
     def finished(self, point: Point) -> Point:
         """Return the point with its placement searched exactly, and without the flags that gain next to nothing."""
-        best = point
+        best = point = self._in_best_order(point)
         for changes in self._simplifications(point) if point.fits else ():
             simpler = self._varied(point, changes)
             point = point if best.beats(simpler, WORTH_A_FLAG) or simpler.uses_ram > point.uses_ram else simpler
-        settings = self._settings(point.config)
-        point = _better(self._placed(settings, point.strategy, point.config, quick=False), point)
-        point = self._in_usual_order(point)
+        point = _better(self._placed(self._settings(point.config), point.strategy, point.config, quick=False), point)
         if self._pins and not point.config.flags.keys().isdisjoint(LOADING_FLAGS):
             mapped, pinned = (
                 self._priced(point, flags) for flags in (point.config.without(LOADING_FLAGS), point.config)
@@ -150,6 +150,11 @@ class Search:
 
     def _room(self, cards: Iterable[int]) -> float:
         return sum(room_of(self._scenario, card) for card in cards)
+
+    def _may_hold(self, cards: Cards) -> bool:
+        """Return whether the cards have room for the blocks' weights, which is the least that a whole model needs."""
+        model = self._scenario.model
+        return self._room(cards) * MIB > sum(block.size for block in model.blocks[: model.n_blocks - model.n_mtp])
 
     def _on(self, config: Config, cards: Cards, mode: str = "") -> Config:
         config = config.with_flags({"split-mode": mode} if mode else {})
@@ -232,10 +237,17 @@ class Search:
         return offers.draft_lengths(point.scenario, point.config) if "spec-draft-n-max" in self._open else []
 
     def _draft_caches(self, point: Point) -> list[Changes]:
-        """A smaller cache is worth trying only while something is in RAM, or a larger micro-batch has no room."""
-        cramped = not point.is_whole or not self.had_room(point.estimate.cache_types)
-        free = self._brief.is_free(*DRAFT_CACHE_FLAGS)
-        return offers.draft_caches(point.scenario, point.config) if free and cramped else []
+        """Return smaller caches for the draft, if memory holds something back and they do save any.
+
+        For one MTP block on CUDA they do not, since attention unpacks the whole cache to f16 beside it.
+        """
+        if not self._brief.is_free(*DRAFT_CACHE_FLAGS) or self.had_room(point.estimate.cache_types):
+            return []
+        caches = offers.draft_caches(point.scenario, point.config)
+        if caches and self._draft_cache_saves is None:
+            plain, small = (tried(point.scenario, point.config.with_flags(caches[end])).estimate for end in (0, -1))
+            self._draft_cache_saves = sum(small.gpu_spare_mib) > sum(plain.gpu_spare_mib)
+        return caches if self._draft_cache_saves else []
 
     def _orders(self, point: Point) -> Iterator[Changes]:
         """Yield the order with the first card last, where it drafts and has the output layer."""
@@ -261,20 +273,23 @@ class Search:
         between = [size for size in self._ubatches if UBATCH <= size < now or now < size <= UBATCH]
         yield from (self._ubatches[size] for size in reversed(between))
 
-    def _in_usual_order(self, point: Point) -> Point:
-        """Drop a -dev that only reorders the cards, unless that costs time."""
+    def _in_best_order(self, point: Point) -> Point:
+        """Try every order of up to three cards, and keep llama.cpp's own unless another is faster."""
         cards, usual = cards_of(self._scenario, point.config), cards_of(self._scenario, self._config)
-        used = tuple(card for card, count in zip(cards, layer_counts_of(point.estimate, cards), strict=True) if count)
-        if not self._chooses_cards or "split-mode" in point.config.only(self._open).flags:
-            wanted = cards
-        else:
-            wanted = used or cards
-        tidy = tuple(card for card in usual if card in wanted) if set(wanted) <= set(usual) else wanted
-        if not self._chooses_cards or tidy == cards:
+        if not self._chooses_cards or len(cards) < 2 or not point.fits:
             return point
-        settings = self._on(self._settings(point.config).without({"device"}), tidy)
-        other = self._placed(settings, point.strategy, point.config, quick=False)
-        return point if point.beats(other, _SAME) else other
+        by_tensor, config = point.config.get("split-mode") == "tensor", point.config.without({"device"})
+        if not by_tensor:  # a card without layers is left out, so that its driver takes no memory
+            counts = layer_counts_of(point.estimate, cards)
+            cards = tuple(card for card, count in zip(cards, counts, strict=True) if count) or cards
+
+        def ordered(order: Cards) -> Point:
+            return self._varied(point, {"device": self._on(config, order).flags.get("device")})
+
+        orders = permutations(cards) if len(cards) <= _MOST_PERMUTED and not by_tensor else [cards]
+        best = _best([*map(ordered, orders), point])
+        tidy = ordered(tuple(sorted(cards, key=[*usual, *cards].index)))
+        return best if best.beats(tidy, _SAME) else tidy
 
     def _varied(self, point: Point, changes: Mapping[str, Value]) -> Point:
         return self._placed(self._settings(point.config).with_flags(changes), point.strategy, point.config)
