@@ -1,13 +1,16 @@
 """Which of the configurations that fit are worth offering, among the caches and the files of one model."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 from llamadial.config.config import Config
 from llamadial.fit.quality import WORDS, quality_of
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.brief import CACHE_FLAGS, Brief, briefed, most_tokens
+from llamadial.fit.solver.offers import Changes
 from llamadial.fit.solver.placement import OFFLOAD_FLAGS, last_true
 from llamadial.fit.solver.point import FELT, Point
 from llamadial.fit.solver.search import Search
@@ -22,6 +25,7 @@ _PRICE = 25  # the further gain that a loss of 1 must bring, so a cache that los
 _HASTY_PRICE = 3  # the same for Fastest, so that it does not take a far worse quant for the last few percent
 _BETTER = 0.7  # of the loss: a smaller change is within the estimate's error between files of one model
 _PATIENCE = 2.5  # Best quality may take this many times as long as Recommended
+_APART = 1.09  # derived quants that are nearer in size than this to the last one tried are passed over
 _CONTEXT_STEP = 1024
 
 
@@ -55,20 +59,22 @@ def nearest(scenario: Scenario, config: Config, brief: Brief, pause: Pause = lam
 def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Pause) -> Choice:
     """Return the options among the given file and `quants`, its other files. Their flags still name the given one."""
     start = briefed(scenario, config, brief)
-    searches = {
-        model: Search(replace(scenario, model=model), start, brief, pause) for model in (scenario.model, *quants)
-    }
-    own = searches[scenario.model]
+
+    @cache
+    def search_of(model: Layout) -> Search:
+        return Search(replace(scenario, model=model), start, brief, pause)
+
+    own = search_of(scenario.model)
     points = _by_cache(own)
     first = own.finished(_worth_its_loss(points))
     most_loss = max(WORDS["noticeable"], first.quality.loss)
-    others = list(_other_files(searches, first, most_loss))
+    others = list(_other_files(search_of, quants, first, most_loss))
     usable = [one for one in (*points, *others) if one.fits and one.quality.loss <= most_loss]
 
     def refined(point: Point | None) -> Point | None:
         if point is None:
             return None
-        search = searches[point.scenario.model]
+        search = search_of(point.scenario.model)
         climbed = search.fastest(point.config.only(CACHE_FLAGS).flags)
         best = search.finished(point if point.beats(climbed) else climbed)
         return None if first.fits and best.is_too_slow(brief.turn) else best
@@ -76,7 +82,8 @@ def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[La
     whole = None if first.is_whole else best_whole(scenario, config, brief, quants, pause)
     if whole and first.fits and (whole.is_too_slow(brief.turn) or not whole.beats(first)):
         whole = None
-    fastest = refined(_fastest(_frontier([*usable, *filter(None, [whole])]), first))
+    fastest = _fastest(_frontier([*usable, *filter(None, [whole])]), first)
+    fastest = fastest if fastest is whole else refined(fastest)
     if whole and fastest and not is_felt(fastest, whole):
         whole, fastest = None, whole
     against = first if first.fits else whole or fastest
@@ -100,21 +107,23 @@ def best_whole(
         return None
     start = briefed(scenario, config, brief).with_flags({"n-gpu-layers": scenario.model.n_blocks + 1})
     on_cards = replace(brief, locked={*brief.locked, *OFFLOAD_FLAGS})
-    searches = [
-        Search(replace(scenario, model=model), start, on_cards, pause)
-        for model in sorted(quants, key=lambda model: model.size_bytes)
-        if model.size_bytes < scenario.model.size_bytes
-    ]
-    found, largest = [], len(searches)
-    for cache in Search(scenario, start, on_cards).caches()[::-1]:  # with a larger cache, no larger file fits
-        largest = last_true(largest, lambda count, cache=cache: searches[count - 1].holds_whole(cache))  # type: ignore[misc]
-        types = start.with_flags(cache).get(CACHE_FLAGS[0], "f16"), start.with_flags(cache).get(CACHE_FLAGS[1], "f16")
-        found += [(quality_of(one.model, types).loss, one, cache) for one in searches[max(largest - 2, 0) : largest]]
-    if not found:
+    models = sorted((one for one in quants if one.size_bytes < scenario.model.size_bytes), key=lambda one: one.size_bytes)
+
+    def search_of(model: Layout) -> Search:
+        return Search(replace(scenario, model=model), start, on_cards, pause)
+
+    found: list[tuple[float, Layout, Changes]] = []
+    for changes in search_of(scenario.model).caches()[::-1]:  # a file that a smaller cache rules out stays out
+        while models and not search_of(models[-1]).holds_whole(changes):
+            models.pop()
+        k, v = (start.with_flags(changes).get(flag, "f16") for flag in CACHE_FLAGS)
+        found += [(quality_of(model, (k, v)).loss, model, changes) for model in models[-2:]]
+    loss, model, changes = min(found, key=lambda row: row[0], default=(math.inf, scenario.model, {}))
+    if loss >= WORDS["noticeable"]:
         return None
-    loss, search, cache = min(found, key=lambda row: row[0])
-    point = search.finished(search.fastest(cache)) if loss < WORDS["noticeable"] else None
-    return point if point and point.is_whole else None
+    search = search_of(model)
+    point = search.finished(search.fastest(changes))
+    return point if point.is_whole else None
 
 
 def is_felt(faster: Point, slower: Point, gain: float = FELT) -> bool:
@@ -138,8 +147,8 @@ def _shortened(best: Point, scenario: Scenario, config: Config, brief: Brief, pa
 def _by_cache(search: Search) -> list[Point]:
     """Return the fastest point with each cache. A smaller one is tried only while it may make room for something."""
     points: list[Point] = []
-    for cache in search.caches():
-        points.append(point := search.fastest(cache))
+    for changes in search.caches():
+        points.append(point := search.fastest(changes))
         if search.had_room(point.estimate.cache_types):
             break
     return points
@@ -154,19 +163,22 @@ def _worth_its_loss(points: list[Point]) -> Point:
     return best
 
 
-def _other_files(searches: dict[Layout, Search], first: Point, most_loss: float) -> Iterator[Point]:
+def _other_files(
+    search_of: Callable[[Layout], Search], quants: Sequence[Layout], first: Point, most_loss: float
+) -> Iterator[Point]:
     """Yield rough points for the files on both sides of the given one, each from the settings of the one before."""
     given = first.scenario.model
-    models = sorted(searches, key=lambda model: model.size_bytes)
+    models = sorted((given, *quants), key=lambda model: model.size_bytes)
     place = models.index(given)
     for side in models[:place][::-1], models[place + 1 :]:
         point = first
         for model in side:
-            search, loss = searches[model], quality_of(model).loss
-            if loss > most_loss:
+            if model.approximate and 1 / _APART < model.size_bytes / point.scenario.model.size_bytes < _APART:
+                continue
+            if (loss := quality_of(model).loss) > most_loss:
                 break
-            for cache in search.caches()[:2]:
-                yield (point := search.alike(point, cache))
+            for types in search_of(model).caches()[:2]:
+                yield (point := search_of(model).alike(point, types))
                 if point.is_whole:
                     break
             hopeless = not point.fits or (first.fits and point.seconds > first.seconds * _PATIENCE)

@@ -19,7 +19,7 @@ EXPERT_FLAGS = frozenset({"n-cpu-moe", "cpu-moe"})
 OFFLOAD_FLAGS = groups.PLACEMENT - {"tensor-split"}  # what is on the cards, but not how they share it
 _LEAST_ROOM_MIB = 1024  # beyond the margin; a card with less is left out, since its driver and buffers would take that
 _PREDICTIONS = 4  # after this many estimates, a search stops trusting its arithmetic and bisects
-_NEAR_MISS_MIB = 1024  # a split that lacks less than this may still fit with a layer moved
+_NEAR_MISS_MIB = 512  # a split that lacks less than this may still fit with a layer moved
 
 
 class Candidate(NamedTuple):
@@ -190,6 +190,8 @@ class _Placer:
         last = len(self._steps) - 1
         wanted = Offload.of(self._scenario.model, like) if like else self._steps[0]
         step = self._steps.index(wanted) if wanted in self._steps else 0
+        if like and self._splits and self._steps[step] == wanted and cards_of(self._scenario, like) == self._cards:
+            self._config = self._config.with_flags(like.only({"tensor-split"}).flags)
         if self._at(step).estimate.verdict == "invalid":
             return self._at(step)
         low, high = -1, last + 1  # the last step known to lack room, and the first known to have it
