@@ -1,6 +1,12 @@
+import re
+
 import pytest
 
+from llamadial.app.presets import library
 from llamadial.config.argv import from_args
+from llamadial.config.config import Config
+from llamadial.fit.quality import WORDS
+from llamadial.fit.solver.brief import CHOSEN
 
 CARD = "--gpu", "RTX 4060 Ti:16380:600", "--ram", 65536
 MODEL = "-hf", "unsloth/Qwen3.5-35B-A3B-GGUF:Q4_K_M", "--no-mmproj"
@@ -57,3 +63,25 @@ def test_check_has_the_build_confirm_the_recommended_option(cli, server_binary, 
     gpus("RTX 3060:1200")
     first = cli("plan", "--check", "--json", "--", "-m", skeleton("tiny-dense-Q8_0"), "-c", "128k")["options"][0]
     assert (first["grade"], first["fits"]) == ("checked", True)
+
+
+def test_save_keeps_the_recommended_option_as_a_preset(cli):
+    answer = cli("plan", *CARD, "--for", "agent", "--save", "Coder", "--json", "--", *MODEL)
+    saved = Config(library.find_preset(answer["saved_as"]).flags)
+    chosen = from_args(answer["options"][0]["args"]).only({*CHOSEN, "ctx-size"})
+    assert saved.only(chosen.flags) == chosen
+    assert cli("plan", *CARD, "--save", "Coder", "--json", "--", *MODEL)["saved_as"] not in (None, "Coder")
+    assert "Nothing was saved" in cli(
+        "plan", "--gpu", "GTX 1650:4096", "--ram", 4000, "--save", "X", "--", *MODEL, status=2
+    )
+
+
+def test_numbers_agree_with_their_words(cli):
+    text = cli("plan", *CARD, "--", "-hf", "unsloth/gemma-4-26B-A4B-it-GGUF:Q6_K", "--no-mmproj")
+    for word, figure in re.findall(r"(negligible|slight|noticeable|heavy) \(([0-9.]+)\)", text):
+        assert word == next(name for name, below in WORDS.items() if float(figure) < below)
+    assert "negligible (" in text
+    assert "with 4,500 in the context" in text
+    assert "with an empty context" in text
+    dense = cli("fit", *CARD, "--", "-hf", "unsloth/Qwen3.5-27B-GGUF:Q4_K_M", "-c", "8k", "-ncffn", 20)
+    assert "65 of 65 partly on GPU, with part of 20 blocks in RAM" in dense

@@ -76,7 +76,7 @@ async def test_a_context_that_the_next_model_cannot_hold_is_not_kept(skeleton):
     app.tuner.pretend_to_be(Machine(ram_mib=8192, hypothetical=True))
     app.tuner.edit({"ctx-size": 131072})
     await app.open_model({"model": str(skeleton("Llama-3.1-8B-Q4_K_M"))})
-    assert (app.tuner.config.get("ctx-size"), app.tuner.launch.estimate.verdict) == ("32768", "fits")
+    assert (app.tuner.config.get("ctx-size"), app.tuner.launch.estimate.verdict) == ("16384", "fits")
     await settled(app)
 
 

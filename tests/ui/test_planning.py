@@ -74,6 +74,19 @@ def test_the_split_follows_a_slider_as_far_as_its_track_says(page, workspace):
     assert slider.verdicts[stop] == tuner.launch.estimate.verdict == "over"
 
 
+def test_the_context_follows_the_use_until_the_user_chooses_one(qtbot, page, workspace):
+    tuner = workspace.tuner
+    qtbot.mouseClick(page.uses.buttons["agent"], LEFT)
+    qtbot.mouseClick(page.solve.button, LEFT)
+    settled(qtbot, page.solve)
+    assert tuner.config.get("ctx-size") == "65536"
+    tuner.plan_for("chat")
+    assert tuner.brief.tokens == 16384
+    tuner.slide({"ctx-size": 32768})
+    tuner.plan_for("agent")
+    assert tuner.brief.tokens == 32768
+
+
 def test_a_typed_split_is_the_users_own(page, workspace):
     tuner, slider = workspace.tuner, page.dials.context.slider
     tuner.pretend_to_be(replace(tuner.machine, gpus=(gpu_named("RTX 4060 Ti", 16380),) * 2))

@@ -16,6 +16,7 @@ from llamadial.cli.report import bare_args, report_text
 from llamadial.cli.solve import given_flags, solved_json
 from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args
+from llamadial.errors import UserError
 from llamadial.fit.solver.brief import Brief
 from llamadial.fit.speed.turn import USES
 
@@ -23,13 +24,14 @@ _PARTS = ("read", "written", "depth")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "llamadial plan [MACHINE] [--for USE] [--margin MIB] [--check] [--json] -- FLAGS"
+    parser.usage = "llamadial plan [MACHINE] [--for USE] [--margin MIB] [--check] [--save NAME] [--json] -- FLAGS"
     parser.epilog = (
         "-c is what one conversation needs. Every other flag that you give stays. --depth also sets the turn's."
     )
     parser.add_argument("--for", dest="use", choices=USES, default="chat", help="the use (default: chat)")
     for part in "read", "written":
         parser.add_argument(f"--{part}", metavar="N", help=f"tokens {part} in a turn (default: the use's)")
+    parser.add_argument("--save", metavar="NAME", help="keep the recommended option as a new preset")
     add_pricing_options(parser)
     parser.set_defaults(depth=None)
 
@@ -44,10 +46,12 @@ def run(args: argparse.Namespace) -> None:
     tokens = launch.given.integer("ctx-size", usual_context(turn, trained)) or trained
     brief = Brief(turn, tokens, given_flags(launch.given) - groups.MODEL - {"ctx-size"})
     found = asyncio.run(plan(launch, brief, [*all_variants(variant_in(launch.asked))][-1], args.check))
-    depth = typed.get("depth", 0)
+    depth, first = typed.get("depth", 0), found.options[0]
+    saved = _save(first, args.save) if args.save is not None else None
     if args.json:
         options = [_as_json(option, _assessed(option, depth)) for option in found.options]
-        print_json({"use": args.use, "turn": asdict(turn.within(tokens)), "context": tokens, "options": options})
+        about = {"use": args.use, "turn": asdict(turn.within(tokens)), "context": tokens}
+        print_json({**about, "options": options, "saved_as": saved})
         return
     print(f"For {args.use}, with {tokens:,} tokens a conversation. A turn {turn.within(tokens).text}.")
     for option in found.options:
@@ -58,13 +62,25 @@ def run(args: argparse.Namespace) -> None:
             command_text(["llama-server", *bare_args(option.launch)]),
             sep="\n",
         )
-    first = found.options[0]
     print(f"\n{first.label}, in full\n{report_text(_assessed(first, depth), first.unchecked)}")
+    if saved:
+        print(f"\nSaved as “{saved}”.")
+
+
+def _save(option: PlanOption, name: str) -> str:
+    """Keep an option as a preset under a name that is free, and return that name."""
+    from llamadial.app.presets import library  # slow to import
+    from llamadial.zoo.store import user_presets
+
+    if not option.fits:
+        raise UserError(f"Nothing was saved. {option.explanation}")
+    launch, name = option.launch, user_presets.free_name(user_presets.clean_name(name))
+    return library.save_preset(library.preset_from(name, launch.asked, launch.scenario, launch.build)).preset.name
 
 
 def _assessed(option: PlanOption, depth: int) -> Assessment:
-    """Slots that divide the context are no fault here, where it was multiplied for them."""
-    assessment = assess(option.launch, depth)
+    """Return the assessment without `context-divided`: the plan multiplied the context for its slots."""
+    assessment = assess(option.launch, depth, turn=option.turn)
     return replace(assessment, findings=[one for one in assessment.findings if one.id != "context-divided"])
 
 

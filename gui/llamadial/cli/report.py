@@ -9,6 +9,7 @@ from llamadial.base.units import rate_text, size_text
 from llamadial.cli.output import table_lines
 from llamadial.config.argv import to_args
 from llamadial.fit.result import HOST, GpuUse, HostUse
+from llamadial.fit.solver.explain import moved_text
 from llamadial.fit.speed import Speed
 from llamadial.zoo.format.wording import printable
 
@@ -43,6 +44,7 @@ def report_json(assessment: Assessment, unchecked: str = "") -> dict[str, Any]:
         ],
         "decode_tps": assessment.decode and assessment.decode.as_json(),
         "prefill_tps": assessment.prefill and assessment.prefill.as_json(),
+        "speed_depth": min(assessment.depth, estimate.shape.n_ctx_slot or 0),
         "speed_notes": assessment.speed_notes,
         "quality": assessment.quality.as_json(),
         "findings": [finding.as_json() for finding in assessment.findings],
@@ -88,27 +90,32 @@ def _facts(assessment: Assessment) -> list[str]:
     estimate, shape = assessment.launch.estimate, assessment.launch.estimate.shape
     slots = f"{shape.n_parallel} slots {'sharing it' if shape.kv_unified else 'dividing it'}"
     on_cards = sum(layer.device != HOST for layer in estimate.layers)
-    experts = sum(layer.experts == HOST for layer in estimate.layers)
+    moved, depth = moved_text(estimate), min(assessment.depth, shape.n_ctx_slot or 0)
+    at = f"with {depth:,} tokens in the context" if depth else "with an empty context"
+    quality = assessment.quality
+    scaled = (
+        f", on the scale of most models ({quality.family} measures about {quality.mid:.2g})" if quality.family else ""
+    )
     return [
         f"Context  {shape.n_ctx:,} tokens, {'1 slot' if shape.n_parallel == 1 else slots}, "
         f"up to {shape.n_ctx_slot:,} for a chat; cache {'/'.join(estimate.cache_types)}",
-        f"Layers   {on_cards} of {len(estimate.layers)} on GPU" + (f", experts of {experts} in RAM" * bool(experts)),
+        f"Layers   {on_cards} of {len(estimate.layers)} {f'partly on GPU, with {moved}' if moved else 'on GPU'}",
         *(
             f"Beside   {printable(one.name)}: {size_text(sum(dict(one.cards).values()))} of VRAM, "
             f"{size_text(one.host_mib)} of RAM"
             for one in assessment.launch.scenario.neighbours
         ),
         f"RAM      may grow by {size_text(estimate.host.growth_mib)} in long use",
-        f"Reads    {_speed(assessment.prefill)}",
-        *([] if assessment.launch.config.embeds else [f"Writes   {_speed(assessment.decode)}"]),
-        f"Loss     {assessment.quality.text}, as KL divergence from this model unquantised",
+        f"Reads    {_speed(assessment.prefill, at)}",
+        *([] if assessment.launch.config.embeds else [f"Writes   {_speed(assessment.decode, at)}"]),
+        f"Loss     {quality.text}, as KL divergence from this model unquantised{scaled}",
     ]
 
 
-def _speed(speed: Speed | None) -> str:
+def _speed(speed: Speed | None, at: str) -> str:
     if not speed:
         return "unknown"
-    return f"about {rate_text(speed.mid)} tok/s ({rate_text(speed.low)} to {rate_text(speed.high)})"
+    return f"about {rate_text(speed.mid)} tok/s ({rate_text(speed.low)} to {rate_text(speed.high)}) {at}"
 
 
 def bare_args(launch: Launch) -> list[str]:

@@ -15,12 +15,14 @@ from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
+from llamadial.fit.solver.brief import MIXED_TURN
+from llamadial.fit.speed.turn import USES
 
 _OPEN = ("auto", "-1")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "llamadial solve [MACHINE] [--margin MIB] [--goal GOAL] [--check] [--json] -- FLAGS"
+    parser.usage = "llamadial solve [MACHINE] [--margin MIB] [--goal GOAL] [--for USE] [--check] [--json] -- FLAGS"
     parser.add_argument(
         "--goal",
         choices=get_args(SolverGoal),
@@ -30,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-tps", type=float, metavar="N", help="with context or quant: choose the placement, keeping this speed"
     )
+    parser.add_argument("--for", dest="use", choices=USES, help="the use by which cards are ranked (default: a mix)")
     parser.add_argument("--replace", action="store_true", help="choose anew even the placement that FLAGS state")
     add_pricing_options(parser)
 
@@ -41,8 +44,9 @@ def run(args: argparse.Namespace) -> None:
     launch = priced_launch(args, config)
     locked = given_flags(config) - (groups.PLACEMENT if args.replace else set())
     variants = [*all_variants(variant_in(launch.asked))][-1] if args.goal == "quant" else ()
-    solved = asyncio.run(solve(launch, args.goal, locked, args.min_tps, variants, args.check))
-    assessment, words = assess(solved.launch, depth), bare_args(solved.launch)
+    turn = USES[args.use] if args.use else MIXED_TURN
+    solved = asyncio.run(solve(launch, args.goal, locked, args.min_tps, variants, args.check, turn))
+    assessment, words = assess(solved.launch, depth, turn=turn), bare_args(solved.launch)
     if args.json:
         print_json(solved_json(assessment, solved.fits, solved.explanation, solved.unchecked))
     else:
@@ -51,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def given_flags(config: Config) -> set[str]:
-    """Those that must stay. `-ngl auto` and `-np -1` ask for a choice."""
+    """Return the flags that must stay. `-ngl auto` and `-np -1` ask for a choice."""
     return {
         name for name, value in config.flags.items() if name not in ("n-gpu-layers", "parallel") or value not in _OPEN
     }

@@ -128,7 +128,10 @@ def _refit(args: Args) -> None:
     saved = refit.keep(result).preset.name if solution.fits and not args.dry_run else None
     if args.json:
         outcome = {"fits": solution.fits, "verdict": solution.estimate.verdict, "explanation": solution.explanation}
-        print_json({**outcome, "saved_as": saved, "changes": list(map(asdict, result.changes))})
+        smaller = result.smaller and result.smaller.scenario.model.quant
+        print_json(
+            {**outcome, "saved_as": saved, "changes": list(map(asdict, result.changes)), "smaller_quant": smaller}
+        )
     else:
         print(solution.explanation, _changes_text(result.changes), sep="\n")
         print(f"Saved as “{saved}”." if saved else "Nothing was saved.")

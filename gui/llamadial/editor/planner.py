@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import astuple
 
-from llamadial.app.advise.plan import Plan, conversation_tokens, plan
+from llamadial.app.advise.plan import Plan, conversation_tokens, plan, usual_context
 from llamadial.app.host.computer import Computer
 from llamadial.app.host.models.quants import Variant
 from llamadial.app.host.settings import SETTINGS
@@ -49,8 +49,11 @@ class Planner:
 
         self._tasks.run(asyncio.to_thread(save))
 
-    def brief(self, launch: Launch, locked: Collection[str]) -> Brief:
-        """Beyond the locks, what stays is what states a need: several slots, a way to draft, a way to stretch."""
+    def brief(self, launch: Launch, locked: Collection[str], own_context: bool) -> Brief:
+        """Return what to plan for. A context that the user has not chosen gives way to the use's usual one.
+
+        Beyond the locks, the flags that stay are those that state a need: several slots, a way to draft or to load.
+        """
         config = launch.given
         needs = set(config.flags) - CHOSEN - {"ctx-size", "model", "hf-repo", "hf-file"}
         if config.get("load-mode", "none") != "none" or config.enabled("mmap"):
@@ -61,12 +64,14 @@ class Planner:
             needs.update(DRAFT_FLAGS)
         if config.embeds and "ubatch-size" in config.flags:
             needs.update(BATCH_FLAGS)
-        return Brief(self.turn, conversation_tokens(launch), frozenset({*locked, *needs}))
+        trained = launch.scenario.model.n_ctx_train
+        kept = own_context or "ctx-size" in locked or config.embeds or not trained
+        tokens = conversation_tokens(launch) if kept else usual_context(self.turn, trained)
+        return Brief(self.turn, tokens, frozenset({*locked, *needs}))
 
-    def follow(self, launch: Launch, locked: Collection[str], variants: Sequence[Variant]) -> None:
+    def follow(self, launch: Launch, brief: Brief, variants: Sequence[Variant]) -> None:
         """Plan anew, unless only what a plan chooses has changed."""
-        brief = self.brief(launch, locked)
-        stays = launch.given.without(CHOSEN - {*brief.locked})
+        stays = launch.given.without(brief.open_flags)
         if (key := (launch.scenario, launch.build, stays, brief, tuple(variants))) != self._key:
             self._key, was_current, self.is_current = key, self.is_current, False
             self._tasks.run(self._make(launch, brief, tuple(variants)), "plan")

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from llamadial.app.advise.plan import PlanOption, confirmed, with_plan
+from llamadial.app.advise.plan import PlanOption, confirmed, with_head, with_plan
 from llamadial.app.advise.solve import FittedLaunch, SolverGoal, agreed, solve
 from llamadial.app.host.computer import Computer
 from llamadial.app.host.models.quants import Variant, all_variants, opened, with_file
@@ -73,6 +73,7 @@ class Tuner:
         self._findings: list[Finding] = []
         first = sample_model()
         config = starting_config(first).with_flags(SAMPLE_PLACEMENT)
+        self._fitted |= config.only({"ctx-size"}).flags.items()
         self.history = History(Document(config, family_of(first.layout.name), [first]))
         self._computer, self._tasks, self._watched = computer, tasks, False
         self._files, self._file_problem = Scenario(first.layout, self.machine), ""
@@ -123,8 +124,13 @@ class Tuner:
         return frozenset(flag for lock in self.locks for flag in _LOCKED_FLAGS[lock])
 
     @property
+    def has_own_context(self) -> bool:
+        """Whether the user chose the context, as opposed to its being a default or a plan's choice for some use."""
+        return ("ctx-size", self.config.get("ctx-size")) not in self._fitted
+
+    @property
     def brief(self) -> Brief:
-        return self.planner.brief(self.launch, self.locked_flags)
+        return self.planner.brief(self.launch, self.locked_flags, self.has_own_context)
 
     @property
     def findings(self) -> list[Finding]:
@@ -150,7 +156,7 @@ class Tuner:
         """Change flags, undoably. Raises `UserError` for a value that a flag cannot take."""
         config = self.config.with_flags(changes)
         check_ranges(config.only(changes).flags)
-        self._fitted -= config.only(self.config.changes_to(config)).flags.items()
+        self._note_own(config)
         self.set_config(config, gesture)
         if "spec-draft-model" in changes and "spec-type" not in changes:
             self._tasks.run(self._choose_method(), "method")
@@ -161,18 +167,23 @@ class Tuner:
         self._note_fitted(config)
         self.set_config(config)
 
+    def _note_own(self, config: Config) -> None:
+        self._fitted -= config.only(self.config.changes_to(config)).flags.items()
+
     def _note_fitted(self, config: Config) -> None:
-        self._fitted |= config.only(self.config.changes_to(config)).flags.items()
+        changed = self.config.changes_to(config).keys() - ({"ctx-size"} if self.has_own_context else set())
+        self._fitted |= config.only(changed).flags.items()
 
     def slide(self, changes: Mapping[str, Value], gesture: object = None) -> None:
         """Like `edit`, but when that overfills one card and another has room, the split changes too."""
         config = self.config.with_flags(changes)
+        self._note_own(config)
         if self.resplits and config != self.config:
             scenario = replace(self.scenario, model=replace(self.document, config=config).variant.layout)
             before = tried(scenario, self.launch.given.with_flags(changes))
             if (after := resplit(scenario, before)).estimate.verdict != before.estimate.verdict:
                 config = config.with_flags({"tensor-split": after.config.get("tensor-split")})
-                self._note_fitted(config)
+                self._fitted |= config.only({"tensor-split"}).flags.items()
         self.set_config(config, gesture)
 
     def edit_unlocked(self, changes: Mapping[str, Value], gesture: object = None) -> None:
@@ -230,9 +241,9 @@ class Tuner:
         if first.where == "disk" and self.pretend is SAMPLE_MACHINE and self._computer.build:
             self.pretend_to_be(None)
         document = Document(config, name or family_of(first.layout.name), [first], config if as_saved else saved)
-        self._fitted = (
-            {*config.only({"tensor-split"}).flags.items()} if is_layer_counts(first.layout, config) else set()
-        )
+        if config != self.config:
+            fitted = config.only({"tensor-split"} if is_layer_counts(first.layout, config) else ())
+            self._fitted = set(fitted.flags.items())
         self.history.push(document)
         self._derive()
         self._tasks.run(self._find_variants(document), "variants")
@@ -244,7 +255,7 @@ class Tuner:
 
     async def apply(self, option: PlanOption | None = None) -> FittedLaunch:
         """An option of the plan or else the recommended one, once the build agrees with it."""
-        brief = self.brief
+        brief = await with_head(self.launch, self.brief)
         return await self._adopt(
             confirmed(option, brief) if option else agreed(self.launch, partial(solution_for, brief))
         )
@@ -266,17 +277,21 @@ class Tuner:
     async def start_fitted(self, *wishes: Mapping[str, Value]) -> None:
         """Give a model that has just been opened the recommended settings, as part of the same step of the history.
 
-        Of `wishes`, as many are kept as fit, from the first.
+        Of `wishes`, as many are kept as fit, from the first. With none, the context is the use's or the most that fits.
         """
         await self._read_files()
         asked = self.config
+        self._fitted |= asked.only({"ctx-size"}).flags.items()
         for count in range(len(wishes), -1, -1):
             with contextlib.suppress(UserError):  # a context that makes no sense, of which the plan's tab tells
                 launch = self.launch.with_flags(kept := {name: wish[name] for wish in wishes[:count] for name in wish})
-                brief = self.planner.brief(launch, {*self.locked_flags, *kept} - {"ctx-size"})
+                brief = self.planner.brief(launch, {*self.locked_flags, *kept} - {"ctx-size"}, "ctx-size" in kept)
+                brief = await with_head(launch, brief)
                 solved = await agreed(launch, partial(solution_for, brief), checking=False)
-                if solved.fits and self.config is asked:
+                shortened = not count and solved.launch.estimate.verdict == "fits"
+                if (solved.fits or shortened) and self.config is asked:
                     self._note_fitted(solved.launch.asked)
+                    self._fitted -= solved.launch.asked.only(kept).flags.items()
                     self.history.now = replace(self.document, config=solved.launch.asked)
                     self._derive()
                     break
@@ -309,13 +324,13 @@ class Tuner:
         self.launch = launch
         self._tasks.run(self._advise(), "advice")
         if self._watched:
-            self.planner.follow(launch, self.locked_flags, self.document.variants)
+            self.planner.follow(launch, self.brief, self.document.variants)
         self.changed.emit()
 
     async def _advise(self) -> None:
         if self.history.in_gesture:
             await asyncio.sleep(_ADVISE_AFTER_SECONDS)
-        self._findings = list((await asyncio.to_thread(assess, self.launch)).findings)
+        self._findings = list((await asyncio.to_thread(assess, self.launch, turn=self.planner.turn)).findings)
         if self._file_problem:
             self._findings.insert(0, Finding("unreadable-file", "error", self._file_problem))
         self.advised.emit()

@@ -27,7 +27,7 @@ def wishes_for(model: Variant, tuner: Tuner) -> list[Mapping[str, Value]]:
         wishes.append(tuner.config.only({"parallel", "kv-unified"}).flags)
         if total := tuner.config.integer("ctx-size", 0):
             wishes.append({"ctx-size": min(total, slots * model.layout.n_ctx_train or total)})
-    elif (tokens := conversation_tokens(tuner.launch)) != usual.integer("ctx-size", 0):
+    elif tuner.has_own_context and (tokens := conversation_tokens(tuner.launch)) != usual.integer("ctx-size", 0):
         wishes.append({"ctx-size": min(tokens, model.layout.n_ctx_train or tokens)})
     cache, plan = tuner.config.only(CACHE_FLAGS), tuner.planner.plan
     planned = plan and "cache" not in tuner.locks and plan.options[0].launch.config.only(CACHE_FLAGS) == cache

@@ -86,20 +86,31 @@ class Quality:
 
     @property
     def word(self) -> Word:
-        return next(word for word, below in WORDS.items() if self.loss < below)
+        return next(word for word, below in WORDS.items() if float(self.figure) < below)
+
+    @property
+    def figure(self) -> str:
+        """The number that is shown beside the word, and from which the word follows."""
+        return f"{self.loss:.2g}"
 
     @property
     def text(self) -> str:
         """Such as `slight (0.014)`."""
-        return f"{self.word} ({self.mid:.2g})" if self.mid else "none"
+        return f"{self.word} ({self.figure})" if self.loss else "none"
 
     @property
     def meaning(self) -> str:
-        unusual = f" {self.family}'s figures run high at every quant, which the word allows for." * bool(self.family)
-        return f"{MEANING} Likely {self.low:.2g} to {self.high:.2g}.{unusual}"
+        likely = f"{self.low:.2g} to {self.high:.2g}"
+        if not self.family:
+            return f"{MEANING} Likely {likely}."
+        return (
+            f"{MEANING} {self.family} measures far higher than other models for the same damage, likely {likely} here, "
+            "so its loss is given on their scale."
+        )
 
     def as_json(self) -> dict[str, object]:
-        return {"kld": {name: round(getattr(self, name), 6) for name in ("low", "mid", "high")}, "word": self.word}
+        kld = {name: round(getattr(self, name), 6) for name in ("low", "mid", "high")}
+        return {"kld": kld, "loss": float(self.figure), "word": self.word}
 
 
 @kept_with_layout

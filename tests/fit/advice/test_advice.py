@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +17,9 @@ BIG, SMALL = scenario_of("RTX 5090"), scenario_of(CARD)
 OLDER = scenario_of("RTX 5090", engine=Engine(9222))
 PC = scenario_of("RTX 5090", ram_mib=32768, cores=8)
 VISION = scenario_of(CARD, vision=True)
+ROOMY = scenario_of(CARD, ram_mib=65536, cores=8)
+TWINS = scenario_of("RTX 5060 Ti 16GB", "RTX 5060 Ti 16GB", model="Qwen3.5-27B")
+DRAFTING, GEMMA = scenario_of("RTX 3090", model="Qwen3.6-27B-MTP"), scenario_of("RTX 3090", model="Gemma-4-31B")
 YARN = "--rope-scaling yarn --yarn-orig-ctx 262144 --rope-scale 1.72"
 
 # The finding, a scenario, flags that raise it, and nearby flags that do not.
@@ -48,9 +53,10 @@ CASES = [
     ("vram-spill", scenario_of(CARD, windows=True), "-c 65536 -ncmoe 11", "-c 65536 -ncmoe 20"),
     ("cards-unbalanced", scenario_of("RTX 3080", "RTX 3080"), "-c 8192 -ncmoe 18", "-c 8192 -ncmoe 18 -ts 29,12"),
     ("split-reversed", scenario_of("RTX 3090", "RTX 3060"), "-c 8192 -ts 18,38", "-c 8192 -ts 38,18"),
-    ("projector-memory", VISION, "-c 8192 -ncmoe 12 --mmproj p", "-c 8192 -ncmoe 20 --mmproj p"),
+    ("projector-memory", VISION, "-c 8192 -ncmoe 12 --mmproj p", "-c 8192 -ncmoe 12 --mmproj p --no-mmproj-offload"),
+    ("projector-memory", VISION, "-c 8192 -ncmoe 20 --mmproj p", "-c 8192 -ncmoe 20 --no-mmproj"),
     ("projector-memory", VISION, "-c 8192 -cmoe -hf a/b", "-c 8192 -cmoe -hf a/b --no-mmproj"),
-    ("projector-memory", scenario_of(CARD, vision=True, engine=Engine(9222)), "--fit on", "-c 8192 -cmoe"),
+    ("projector-memory", scenario_of(CARD, vision=True, engine=Engine(9222)), "--fit on", "-c 8192 -cmoe --no-mmproj"),
     (
         "fit-misjudges-draft",
         scenario_of(CARD, model="Qwen3.6-35B-A3B-MTP"),
@@ -62,6 +68,20 @@ CASES = [
     ("ram-growth", PC, "-c 8192 --cache-ram -1", "-c 8192 --cache-ram 0"),
     ("cache-ram-too-large", PC, "--cache-ram 65536", "--cache-ram 16384"),
     ("cache-ram-too-large", BIG, "--cache-ram 134217728", "--cache-ram 65536"),
+    ("pin-weights", ROOMY, "-c 8192 -ncmoe 20", "-c 8192 -ncmoe 20 --load-mode none"),
+    ("pinned-no-room", scenario_of(CARD, ram_mib=14000), "-c 8192 -ncmoe 20 --no-mmap", "-c 8192 -ncmoe 20"),
+    ("larger-ubatch", ROOMY, "-c 8192 -ncmoe 20 -ub 256", "-c 8192 -ncmoe 20 -ub 2048"),
+    ("faster-cards", scenario_of("RTX 4070", "Tesla P100", model="Qwen3.5-9B"), "-c 8192", "-c 8192 -dev CUDA0,CUDA1"),
+    ("tensor-split-faster", TWINS, "-c 8192", "-c 8192 -ngl 60"),
+    ("draft-faster", DRAFTING, "-c 8192", "-c 8192 --spec-type none"),
+    (
+        "draft-faster",
+        DRAFTING,
+        "-c 8192 -np 1 --spec-type draft-mtp --spec-draft-n-max 16",
+        "-c 8192 --spec-type draft-mtp",
+    ),
+    ("too-few-threads", ROOMY, "-c 8192 -cmoe -t 1", "-c 8192 -cmoe -t 7"),
+    ("flag-wastes-memory", GEMMA, "-c 32768 -np 1 --swa-full", "-c 2048 -np 1 --swa-full"),
     ("too-many-threads", PC, "-t 16", "-t 8 -tb 16"),
     ("open-to-network", BIG, "--host 0.0.0.0", "--host 0.0.0.0 --api-key k"),
     ("open-to-network", BIG, "--host 192.168.1.5 -ts x", "--host ::1"),
@@ -121,6 +141,18 @@ def test_yarn_gives_the_whole_context_to_a_chat_and_warns_of_its_cost(scenario, 
 def test_balancing_changes_only_the_split_when_that_is_enough():
     fix = found("cards-unbalanced", scenario_of("RTX 3080", "RTX 3080"), flags("-c 8192 -ncmoe 18 --fit off")).fix
     assert list(fix.changes) == ["tensor-split"]
+
+
+def test_a_wasteful_flag_is_dropped_before_layers_move():
+    assert found("does-not-fit", GEMMA, flags("-c 32768 -np 1 -ngl 99 --swa-full")).fix.changes == {"swa-full": None}
+
+
+def test_only_what_the_build_and_the_machine_can_run_is_advised():
+    assert not found("tensor-split-faster", replace(TWINS, engine=Engine(8000)), flags("-c 8192"))
+    assert not found("draft-faster", replace(DRAFTING, engine=Engine(8000)), flags("-c 8192"))
+    assert not found("pin-weights", scenario_of(CARD, ram_mib=14000), flags("-c 8192 -ncmoe 20"))
+    older = replace(ROOMY, engine=Engine(9222))
+    assert found("pin-weights", older, flags("-c 8192 -ncmoe 20")).fix.changes == {"mmap": "false"}
 
 
 def test_reads_flags_from_the_environment():

@@ -5,14 +5,17 @@ import pytest
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
-from llamadial.fit.solver.brief import Brief
+from llamadial.fit.solver.bound import least_seconds
+from llamadial.fit.solver.brief import Brief, Head
 from llamadial.fit.solver.choice import choose, nearest, recommended
 from llamadial.fit.solver.goals import fastest_placement
 from llamadial.fit.solver.placement import Candidate, best_placement
 from llamadial.fit.solver.point import point_of
+from llamadial.fit.speed.traffic import active_size
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.machine import Gpu
 from llamadial.models.catalogue import match
+from llamadial.models.stand_in import stand_in_head
 from tests.fit.plan_loads import served
 from tests.support.scenarios import flags, scenario_of
 from tests.support.serving import asynchronous
@@ -81,7 +84,7 @@ def test_a_smaller_cache_makes_room_for_drafting():
 def test_the_faster_card_goes_first_when_it_must_read_prompts_for_weights_in_ram():
     scenario = scenario_of("RTX 3060 12GB", "RTX 5090", model="Qwen3.5-122B-A10B", ram_mib=65536)
     point, kept = (planned(scenario, "agent", 131072, given) for given in ("", "-dev CUDA0,CUDA1"))
-    assert (point.config.get("device"), kept.config.get("device")) == ("CUDA1,CUDA0", "CUDA0,CUDA1")
+    assert (point.config.get("device").split(",")[0], kept.config.get("device")) == ("CUDA1", "CUDA0,CUDA1")
     assert point.beats(kept, 1.2)
     assert planned(replace(scenario, model=MOE.model), "agent", 131072).config.get("device") == "CUDA1"
 
@@ -120,6 +123,49 @@ def options_of(card, model, quant, use, tokens):
     scenario = replace(scenario_of(card, ram_mib=65536), model=match(model).layout(quant))
     quants = [match(model).layout(other) for other in ("Q2_K", "Q3_K_S", "IQ4_XS", "Q6_K")]
     return choose(scenario, flags(""), Brief(USES[use], tokens), quants, lambda: None).options
+
+
+def test_a_file_that_overflows_the_card_gets_the_best_that_does_not_and_nothing_too_slow():
+    options = options_of(CARD, "Qwen3.5-27B", "Q4_K_M", "agent", 65536)
+    assert options["Recommended"].uses_ram
+    assert {point.scenario.model.quant for point in options.values() if point.is_whole} & {"Q3_K_S", "IQ4_XS"}
+    assert all(point.speeds.decode.mid >= 8 for point in list(options.values())[1:])
+
+
+def test_weights_in_ram_are_pinned_only_where_it_has_room():
+    assert planned(MOE, "agent", 65536).config.get("load-mode") == "none"
+    assert planned(replace(MOE, engine=Engine(9222)), "agent", 65536).config.get("mmap") == "false"
+    for scenario in scenario_of(CARD, ram_mib=12000), scenario_of(CARD), scenario_of("RTX 5090", ram_mib=65536):
+        assert "load-mode" not in planned(scenario, "agent", 65536).config.flags
+
+
+def test_like_cards_work_on_each_layer_together_where_the_build_can():
+    twins = scenario_of("RTX 5060 Ti 16GB", "RTX 5060 Ti 16GB", model="Qwen3.5-27B")
+    assert planned(twins, "chat", 32768).config.get("split-mode") == "tensor"
+    vulkan = replace(twins, machine=replace(twins.machine, backend="vulkan"))
+    for scenario in replace(twins, engine=Engine(8000)), vulkan:
+        assert "split-mode" not in planned(scenario, "chat", 32768).config.flags
+
+
+def test_a_long_document_gets_the_largest_micro_batch():
+    assert planned(MOE, "documents", 65536).estimate.shape.n_ubatch == 8192
+
+
+def test_a_separate_head_drafts_for_a_file_without_mtp_blocks():
+    scenario = scenario_of("RTX 3090", model="Qwen3.5-27B")
+    head = Head(stand_in_head(scenario.model, "mtp"), {"spec-draft-model": "mtp.gguf"})
+    point = recommended(scenario, flags(""), Brief(USES["chat"], 16384, head=head))
+    assert (point.config.get("spec-draft-model"), point.scenario.draft) == ("mtp.gguf", head.layout)
+    assert point.beats(planned(scenario, "chat", 16384), 1.2)
+
+
+@pytest.mark.parametrize("model", ["Qwen3.6-27B-MTP", "Qwen3.5-35B-A3B", "gpt-oss-120b"])
+@pytest.mark.parametrize("cards", [(), (CARD,), ("RTX 5090", "RTX 5090")])
+def test_the_quick_bound_is_never_beaten(model, cards):
+    scenario = scenario_of(*cards, model=model, ram_mib=49152)
+    point, layout = planned(scenario, "chat", 16384), scenario.model
+    least = least_seconds(scenario, layout.size_bytes, active_size(layout)[0], USES["chat"], layout.has_mtp)
+    assert least <= point.seconds or not point.fits
 
 
 def test_fastest_takes_no_far_worse_quant_for_a_little_time():

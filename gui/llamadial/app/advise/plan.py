@@ -1,8 +1,11 @@
 """A plan for a launch: the few options worth having, each checked by the user's build and with what it trades."""
 
+import asyncio
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from llamadial.app.advise.solve import FittedLaunch, agreed
 from llamadial.app.host.models.quants import Variant
@@ -12,16 +15,21 @@ from llamadial.base.pacing import paced
 from llamadial.base.units import MIB, rate_text, size_text
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
+from llamadial.errors import UserError
+from llamadial.fit.advice import speed
 from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import Brief
+from llamadial.fit.solver.brief import Brief, Head
 from llamadial.fit.solver.choice import Label, choose, is_felt
 from llamadial.fit.solver.goals import Solution
 from llamadial.fit.solver.placement import Candidate, best_placement
 from llamadial.fit.solver.point import FELT, Point, point_of
 from llamadial.fit.solver.recommendation import delivers, sentence_of, solution_for, solution_of
 from llamadial.fit.speed.turn import Turn, seconds_text
+from llamadial.models import caches
+from llamadial.models.layout import load_layout
+from llamadial.models.names import SIDECARS
 
 _LEAST_USUAL_CONTEXT = 16384
 _PLANNED_FOR = frozenset({"does-not-fit", "vram-idle", "vram-spill"})
@@ -31,11 +39,14 @@ _HEADROOM = 1.25  # of a usual context, over its typical turn
 
 @dataclass(frozen=True)
 class PlanOption:
+    """One of the few launches that a plan offers."""
+
     label: Label
     launch: Launch
     point: Point
     fits: bool  # with the margin, and with all the context that was asked for
     explanation: str
+    turn: Turn  # as far as the context holds it
     download: Variant | None = None  # its file, when that is not on this PC
     unchecked: str = ""  # why the build was not asked
 
@@ -51,11 +62,12 @@ class PlanOption:
 
     @property
     def speeds(self) -> str:
-        """In the turn. Empty when a card's speed is unknown."""
+        """A sentence on the speeds in the turn. Empty when a card's speed is unknown."""
         if not (speeds := self.point.speeds):
             return ""
         return (
-            f"Reads about {rate_text(speeds.prefill.mid)} tokens a second, and writes {rate_text(speeds.decode.mid)}."
+            f"Reads about {rate_text(speeds.prefill.mid)} tokens a second, and writes {rate_text(speeds.decode.mid)} "
+            f"with {self.turn.writing_depth:,} in the context."
         )
 
 
@@ -68,13 +80,13 @@ class Plan:
 
 
 def usual_context(turn: Turn, trained: int) -> int:
-    """For someone who names none: the power of two that holds the turn with room to spare."""
+    """Return the context for someone who names none: the power of two that holds the turn with room to spare."""
     needed = int((turn.depth + turn.read + turn.written) * _HEADROOM)
     return min(max(1 << (needed - 1).bit_length(), _LEAST_USUAL_CONTEXT), trained)
 
 
 def conversation_tokens(launch: Launch) -> int:
-    """What the flags mean one conversation to have."""
+    """Return the context that the flags mean one conversation to have."""
     tokens = Intent.of(launch.scenario, launch.given).tokens(launch.estimate.shape)
     asked = launch.config.integer("ctx-size", 0) or launch.scenario.model.n_ctx_train
     return min(tokens or asked, asked)
@@ -82,6 +94,7 @@ def conversation_tokens(launch: Launch) -> int:
 
 async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), checking: bool = False) -> Plan:
     """`variants` are the model's quants. The search runs on a thread, and gives way to the window."""
+    brief = await with_head(launch, brief)
     if checking:  # what the build says of the given file corrects the whole search
         solved = await agreed(launch, partial(solution_for, brief))
         launch = launch.with_scenario(replace(launch.scenario, dry_runs=solved.launch.scenario.dry_runs))
@@ -97,22 +110,39 @@ async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), c
     return replace(found, options=tuple(options))
 
 
+async def with_head(launch: Launch, brief: Brief) -> Brief:
+    """Return the brief with the draft head that the model's repository has, if that is on this PC."""
+
+    def head() -> Head | None:
+        path = caches.sidecar_of(Path(launch.given.get("model")), SIDECARS)
+        with contextlib.suppress(UserError):  # the Models page tells of a broken file
+            if path and (layout := load_layout(path)).draft_method:
+                return Head(layout, {"spec-draft-model": str(path)})
+        return None
+
+    wanted = "model" in launch.given.flags and not launch.scenario.draft and brief.is_free(*groups.DRAFT, "spec-type")
+    return replace(brief, head=await asyncio.to_thread(head)) if wanted else brief
+
+
 def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[Finding]:
-    """Advice that would only move layers offers the plan instead, and settings that it beats by far get a word."""
+    """Return the advice with the plan as its fix for moving layers, and in place of the single settings that it has."""
     first = plan.options[0]
-    if not first.fits or first.launch.config == launch.config:
+    if not first.fits or any(one.id == "flag-wastes-memory" for one in findings):  # the plan would keep that flag
         return list(findings)
+    if first.launch.config == launch.config:
+        return [one for one in findings if one.id not in speed.IDS]
     fix = Fix("Apply the plan", launch.asked.changes_to(first.launch.asked))
     advice = [replace(one, fix=fix) if one.id in _PLANNED_FOR else one for one in findings]
     now = point_of(launch.scenario, Candidate(launch.config, launch.estimate), plan.brief.turn)
     if now.fits and _PLANNED_FOR.isdisjoint(one.id for one in findings) and is_felt(first.point, now, _WORTH_ADVICE):
         message = f"With the recommended settings, a turn would take {first.point.seconds / now.seconds:.0%} as long."
         advice.append(Finding("faster-plan", "info", message, fix))
-    return advice
+    offered = any(one.fix is fix for one in advice)
+    return [one for one in advice if not (offered and one.id in speed.IDS)]
 
 
 async def confirmed(option: PlanOption, brief: Brief) -> FittedLaunch:
-    """The option once the build has dry-run it. Where that shows that it does not fit, it is placed again."""
+    """Return the option once the build has dry-run it, placed again if that shows that it does not fit."""
 
     def solver(scenario: Scenario, config: Config) -> Solution:
         found = Candidate(config, option.launch.with_scenario(scenario).estimate)
@@ -163,7 +193,8 @@ def _option(
     if download:
         about = "about " * (download.where == "derived")
         sentences.append(f"Needs a download of {about}{size_text(download.layout.size_bytes / MIB)}.")
-    return PlanOption(label, launch, point, delivers(point, brief), " ".join(sentences), download)
+    turn = brief.turn.within(point.estimate.shape.n_ctx_slot)
+    return PlanOption(label, launch, point, delivers(point, brief), " ".join(sentences), turn, download)
 
 
 def _trade(point: Point, first: Point) -> str:
@@ -186,9 +217,9 @@ def _cache_trade(point: Point, plain: Point) -> str:
 
 
 def _loss_text(point: Point, other: Point) -> str:
-    if not other.quality.mid:
+    if not other.quality.loss:
         return f"{point.quality.word} loss"
-    ratio = point.quality.mid / other.quality.mid
+    ratio = point.quality.loss / other.quality.loss
     return "about the same loss" if 1 / FELT < ratio < FELT else f"{_times(ratio)} {'of ' * (ratio < 1)}the loss"
 
 

@@ -11,16 +11,23 @@ from llamadial.app.host.settings import SETTINGS
 from llamadial.app.launch import Target, assemble
 from llamadial.app.presets.library import ModelMissing, adopted, build_of, config_of, hardware_of
 from llamadial.app.presets.rating import Judge
-from llamadial.base.units import tokens_text
+from llamadial.base.units import MIB, size_text, tokens_text
 from llamadial.config import groups
 from llamadial.config.config import Config
+from llamadial.fit.advice.speed import pinned_without_room
 from llamadial.fit.compat.translate import translated
 from llamadial.fit.engine import Engine
 from llamadial.fit.result import DryRun
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.explain import listed
 from llamadial.fit.solver.goals import Solution
-from llamadial.fit.solver.recommendation import completed
+from llamadial.fit.solver.offers import without_waste
+from llamadial.fit.solver.placement import uses_ram
+from llamadial.fit.solver.point import Point
+from llamadial.fit.solver.recommendation import completed, smaller_file
+from llamadial.fit.speed.turn import Turn, seconds_text
+from llamadial.models.quants import USUAL_QUANTS
+from llamadial.models.requantize import requantize
 from llamadial.zoo.diff import Change, changes, settings_of
 from llamadial.zoo.format.listing import Entry
 from llamadial.zoo.format.preset import BuildUsed, Preset
@@ -36,6 +43,7 @@ class Refit:
     preset: Preset  # not saved yet
     solution: Solution
     changes: list[Change]
+    smaller: Point | None = None  # a smaller quant that is clearly faster here, when the file is not whole on the cards
 
 
 def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[DryRun, ...] = ()) -> Refit:
@@ -53,7 +61,10 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
     scenario = replace(judge.scenario(preset, files, engine), dry_runs=dry_runs)
     allowed = screened(preset)[0]
     intent = _runnable(_intent(allowed.effective(), foreign=not _tuned_here(preset)), engine)
-    solution = completed(scenario, intent, SETTINGS.load().turn, shorten)
+    turn = SETTINGS.load().turn
+    solution = completed(scenario, intent, turn, shorten)
+    if (frugal := _frugal(scenario, intent, solution)) != intent:
+        intent, solution = frugal, completed(scenario, frugal, turn, shorten)
     result = _with_config(preset, allowed, solution.config)
     changed = changes(before, settings_of(result))
     if solution.fits:
@@ -67,7 +78,9 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
         measurements=(),
         notes=f"Re-fitted from “{preset.name}”. {solution.explanation}",
     )
-    return Refit(result, solution, changed)
+    if smaller := _smaller(scenario, intent, solution, turn):
+        solution = replace(solution, explanation=f"{solution.explanation} {_smaller_text(smaller)}")
+    return Refit(result, solution, changed, smaller)
 
 
 async def checked_refit(preset: Preset, judge: Judge, shorten: bool = False) -> Refit:
@@ -91,6 +104,30 @@ def keep(result: Refit) -> Entry:
     if same and settings_of(same.preset) == settings_of(result.preset):
         return same
     return user_presets.add([result.preset])[0]
+
+
+def _frugal(scenario: Scenario, intent: Config, solution: Solution) -> Config:
+    """Return the flags without those for which the author had memory to spare, and this machine has not."""
+    if solution.fits and not uses_ram(solution.estimate):
+        return intent
+    unpinning = pinned_without_room(scenario, solution.config, solution.estimate)
+    return without_waste(scenario, intent).with_flags(unpinning.fix.changes if unpinning and unpinning.fix else {})
+
+
+def _smaller(scenario: Scenario, intent: Config, solution: Solution, turn: Turn) -> Point | None:
+    if solution.estimate.verdict == "invalid" or (solution.fits and not uses_ram(solution.estimate)):
+        return None
+    quants = [requantize(scenario.model, quant) for quant in USUAL_QUANTS]
+    smaller = [model for model in quants if model.size_bytes < scenario.model.size_bytes]
+    return smaller_file(scenario, intent.with_flags(solution.config.only({"ctx-size"}).flags), turn, smaller)
+
+
+def _smaller_text(point: Point) -> str:
+    model, time = point.scenario.model, f" at {seconds_text(point.seconds)} a turn" if point.speeds else ""
+    return (
+        f"{model.quant}, of about {size_text(model.size_bytes / MIB)}, would "
+        f"{'fit wholly on the GPU' if point.is_whole else 'run'}{time}, with {point.quality.word} loss."
+    )
 
 
 def _retitled(name: str, quant: str, changed: list[Change]) -> str:

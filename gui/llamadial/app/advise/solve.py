@@ -12,6 +12,7 @@ from llamadial.app.launch.dry_run import Unchecked, check
 from llamadial.config.config import Config
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import goals
+from llamadial.fit.solver.brief import MIXED_TURN
 from llamadial.fit.solver.explain import placement_text, spare_text
 from llamadial.fit.speed.turn import Turn
 
@@ -38,7 +39,7 @@ async def solve(
     min_tps: float | None = None,
     variants: Sequence[Variant] = (),
     checking: bool = True,
-    turn: Turn = goals.MIXED_TURN,
+    turn: Turn = MIXED_TURN,
 ) -> FittedLaunch:
     """Return the launch that reaches a goal. `variants` are the quants to choose from, and `turn` ranks the cards."""
 
@@ -82,9 +83,9 @@ async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> Fitte
             return _refused(answer)
         scenario = replace(scenario, dry_runs=answer.scenario.dry_runs)
     answer = next((one for one in reversed(checked) if one.estimate.verdict == "fits"), checked[-1])
-    about = answer.scenario, answer.estimate
+    placement = placement_text(answer.scenario, answer.config, answer.estimate)
     fits = solution.fits and answer.estimate.verdict == "fits"
-    return FittedLaunch(answer, fits, f"Puts {placement_text(*about)}; {spare_text(*about)}.")
+    return FittedLaunch(answer, fits, f"Puts {placement}; {spare_text(answer.scenario, answer.estimate)}.")
 
 
 def _refused(launch: Launch) -> FittedLaunch:

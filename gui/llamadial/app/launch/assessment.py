@@ -7,8 +7,10 @@ from llamadial.app.launch.command import Launch
 from llamadial.fit.advice import advise
 from llamadial.fit.findings import Finding
 from llamadial.fit.quality import Quality, quality_of
+from llamadial.fit.solver.brief import MIXED_TURN
 from llamadial.fit.speed import Speed, decode_speed, prefill_speed
 from llamadial.fit.speed.costs import card_notes
+from llamadial.fit.speed.turn import Turn
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Assessment:
     decode: Speed | None
     findings: Sequence[Finding] = ()
     prefill: Speed | None = None
+    depth: int = 0  # the tokens in the context at which the speeds hold
 
     @property
     def quality(self) -> Quality:
@@ -32,9 +35,9 @@ class Assessment:
         return notes
 
 
-def assess(launch: Launch, depth: int = 0, advice: bool = True) -> Assessment:
+def assess(launch: Launch, depth: int = 0, advice: bool = True, turn: Turn = MIXED_TURN) -> Assessment:
     """With `depth` tokens in the context. Without `advice`, it is quick enough for each step of a drag."""
     scenario, priced = launch.scenario, launch.estimate
     decode, prefill = (speed(scenario, launch.config, priced, depth) for speed in (decode_speed, prefill_speed))
     decode = None if launch.config.embeds else decode
-    return Assessment(launch, decode, advise(scenario, launch.given, priced) if advice else (), prefill)
+    return Assessment(launch, decode, advise(scenario, launch.given, priced, turn) if advice else (), prefill, depth)

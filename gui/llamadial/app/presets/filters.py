@@ -47,7 +47,7 @@ class Filter:
     def _place(self, rating: Rating) -> tuple[bool, float] | str:
         if self.order == "name":
             return rating.preset.name.casefold()
-        loss = rating.quality.mid if rating.quality else math.inf
+        loss = rating.quality.loss if rating.quality else math.inf
         return not rating.fits, rating.seconds.get(self.use, math.inf) if self.order == "turn" else loss
 
     def _closeness(self, phrase: str, title: str) -> int:

@@ -4,11 +4,13 @@ import contextlib
 
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.fit.advice import attention, cards, companions, context, host, workers
+from llamadial.fit.advice import attention, cards, companions, context, host, speed, workers
 from llamadial.fit.compat.translate import doubts, translated
 from llamadial.fit.findings import Finding, gravest_first
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
+from llamadial.fit.solver.brief import MIXED_TURN
+from llamadial.fit.speed.turn import Turn
 
 _UNPRICED = (*host.SETTING_RULES, workers.unusable)
 _ALL = (
@@ -17,14 +19,16 @@ _ALL = (
     *companions.RULES,
     *context.RULES,
     *host.MEMORY_RULES,
+    speed.pinned_without_room,
     *workers.RULES,
     *_UNPRICED,
 )
 
 
-def advise(scenario: Scenario, config: Config, estimate: Estimate) -> list[Finding]:
-    """Errors first. A fix may take a run of the solver, so this is too slow for each step of a drag.
+def advise(scenario: Scenario, config: Config, estimate: Estimate, turn: Turn = MIXED_TURN) -> list[Finding]:
+    """Return the findings, errors first. `turn` decides which settings count as faster.
 
+    A fix may take a run of the solver, so this is too slow for each step of a drag.
     Give it the flags as the user has them, since it also tells how they are translated.
     """
     with contextlib.suppress(UserError):  # the estimate is invalid, and says why
@@ -34,4 +38,5 @@ def advise(scenario: Scenario, config: Config, estimate: Estimate) -> list[Findi
     for rule in _ALL if estimate.layers else _UNPRICED:
         if finding := rule(scenario, config, estimate):
             findings.append(finding)
+    findings += speed.faster_settings(scenario, config, estimate, turn)
     return gravest_first(findings)

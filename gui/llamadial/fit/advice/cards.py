@@ -10,8 +10,9 @@ from llamadial.fit.drafting import asked_methods
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.explain import device_text, spare_text
-from llamadial.fit.solver.placement import OFFLOAD_FLAGS, best_placement, tried
+from llamadial.fit.solver.explain import device_text, listed, spare_text
+from llamadial.fit.solver.offers import wasteful_flags, without_waste
+from llamadial.fit.solver.placement import OFFLOAD_FLAGS, Strategy, best_placement, tried, uses_ram
 
 _SPILL_BELOW_MIB, _SPILL_MARGIN_MIB = 256, 1024
 _IDLE_MIB = 1024  # of room on another card, beyond what the full one lacks
@@ -19,12 +20,32 @@ _BUSY_MIB = 3072  # more than a desktop holds
 
 
 def _fitting(scenario: Scenario, config: Config, n_ctx: int | None = None) -> dict[str, Value]:
-    """The changes that make the flags fit, by another split alone where that is enough. `n_ctx` is stated too."""
+    """Return the changes that make the flags fit, with `n_ctx` stated.
+
+    Another split comes first, then dropping a flag that wastes memory, and only then moving weights to RAM.
+    """
     stated = config.with_flags({"ctx-size": n_ctx} if n_ctx else {})
     candidate = best_placement(scenario, stated, OFFLOAD_FLAGS)
+    if candidate.estimate.verdict != "fits" and (frugal := without_waste(scenario, stated)) != stated:
+        if (as_placed := tried(scenario, frugal)).estimate.verdict == "fits" and not as_placed.estimate.forecast:
+            return config.changes_to(frugal)
+        stated, candidate = frugal, best_placement(scenario, frugal, OFFLOAD_FLAGS)
     if candidate.estimate.verdict != "fits":
         candidate = best_placement(scenario, stated, ())
     return config.changes_to(candidate.config)
+
+
+def wasted(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+    """A flag's memory matters only when something lacks it."""
+    if (estimate.verdict == "fits" and not uses_ram(estimate)) or not (flags := wasteful_flags(scenario, config)):
+        return None
+    message = " ".join(f"{one.typed} takes {size_text(one.mib)}, since it {one.reason}." for one in flags)
+    frugal = without_waste(scenario, config)
+    refill = estimate.verdict == "fits" and not estimate.forecast
+    changes = config.changes_to(best_placement(scenario, frugal, ()).config if refill else frugal)
+    return Finding(
+        "flag-wastes-memory", "warning", message, Fix(f"Drop {listed([one.typed for one in flags])}", changes)
+    )
 
 
 def spilling(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
@@ -80,10 +101,9 @@ def does_not_fit(scenario: Scenario, config: Config, estimate: Estimate) -> Find
 def idle(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     cards = [card for card, use in enumerate(estimate.gpus) if use.weights_mib]
     room = sum(estimate.gpu_spare_mib[card] - scenario.margin_mib for card in cards)
-    in_ram = any(HOST in (layer.device, layer.experts) or layer.divided for layer in estimate.layers)
-    if estimate.verdict != "fits" or estimate.forecast or room < _IDLE_MIB or not in_ram:
+    if estimate.verdict != "fits" or estimate.forecast or room < _IDLE_MIB or not uses_ram(estimate):
         return None
-    fuller = best_placement(scenario, config, ())
+    fuller = best_placement(scenario, config, (), Strategy(ffn="n-cpu-ffn" in config.flags))
     moved = estimate.host.weights_mib - fuller.estimate.host.weights_mib
     if fuller.estimate.verdict != "fits" or moved < _IDLE_MIB:
         return None
@@ -112,6 +132,9 @@ def vision(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | 
     if "mmproj" not in config.flags and "hf-repo" in config.flags:
         message = f"-hf also loads the repository's vision projector, which {takes}."
         return Finding("projector-memory", "info", message, Fix("Leave it out", {"mmproj-auto": False}))
+    if uses_ram(estimate):
+        message = f"Vision {takes}, while weights are in RAM. If you send no images, that room is better used for them."
+        return Finding("projector-memory", "info", message, Fix("Leave it out", {"mmproj": None, "mmproj-auto": False}))
     return None
 
 
@@ -160,4 +183,15 @@ def one_layer_short(scenario: Scenario, config: Config, estimate: Estimate) -> F
     return Finding("one-layer-on-cpu", "info", message, Fix("Offload it", {"n-gpu-layers": blocks + 1}))
 
 
-RULES = spilling, unbalanced, does_not_fit, idle, vision, fitted_drafts, held_by_others, no_card, one_layer_short
+RULES = (
+    wasted,
+    spilling,
+    unbalanced,
+    does_not_fit,
+    idle,
+    vision,
+    fitted_drafts,
+    held_by_others,
+    no_card,
+    one_layer_short,
+)

@@ -23,6 +23,7 @@ LOADING_FLAGS = ("load-mode", "mmap")
 CHOSEN = frozenset(  # unless they are locked
     {*groups.PLACEMENT, *CARD_FLAGS, *CACHE_FLAGS, *BATCH_FLAGS, *DRAFT_FLAGS, *LOADING_FLAGS, "parallel"}
 )
+MIXED_TURN = Turn(read=2000, written=500, depth=4000)  # for someone who names no use: between a chat's and an agent's
 UBATCH, BATCH = 512, 2048  # llama.cpp's defaults
 _LEAST_TOKENS = 256
 _MOST_STRETCH = 4  # of the trained context; makers publish no more

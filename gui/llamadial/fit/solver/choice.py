@@ -107,7 +107,9 @@ def best_whole(
         return None
     start = briefed(scenario, config, brief).with_flags({"n-gpu-layers": scenario.model.n_blocks + 1})
     on_cards = replace(brief, locked={*brief.locked, *OFFLOAD_FLAGS})
-    models = sorted((one for one in quants if one.size_bytes < scenario.model.size_bytes), key=lambda one: one.size_bytes)
+    models = sorted(
+        (one for one in quants if one.size_bytes < scenario.model.size_bytes), key=lambda one: one.size_bytes
+    )
 
     def search_of(model: Layout) -> Search:
         return Search(replace(scenario, model=model), start, on_cards, pause)

@@ -14,8 +14,8 @@ from llamadial.fit.memory.yarn import served_context, usable_context
 from llamadial.fit.quality import quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import CHOSEN, Brief
-from llamadial.fit.solver.explain import listed, placement_text, spare_text
+from llamadial.fit.solver.brief import CHOSEN, MIXED_TURN, Brief
+from llamadial.fit.solver.explain import listed, placement_text, remarks, spare_text
 from llamadial.fit.solver.offers import wasteful_flags
 from llamadial.fit.solver.placement import EXPERT_FLAGS, OFFLOAD_FLAGS, Candidate, best_placement, last_true, tried
 from llamadial.fit.solver.search import Search
@@ -26,7 +26,6 @@ from llamadial.models.quants import USUAL_QUANTS
 from llamadial.models.requantize import requantize
 
 _CONTEXT_STEP = 1024
-MIXED_TURN = Turn(read=2000, written=500, depth=4000)  # for someone who names no use: between a chat's and an agent's
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,10 @@ def fastest_placement(
     candidate = arranged(scenario, config, locked, turn)
     if not _fits(candidate):
         return _failure(scenario, candidate, "No placement fits", _remedies(scenario, config, locked))
-    text = f"Puts {placement_text(scenario, candidate.estimate)}; {spare_text(scenario, candidate.estimate)}"
+    text = f"Puts {placement_text(scenario, *candidate)}; {spare_text(scenario, candidate.estimate)}"
     if _made_room(scenario, candidate.config, locked):
         text += f", and one more block on a card would break the margin of {size_text(scenario.margin_mib)}"
-    return Solution(*candidate, True, f"{text}.", scenario.model)
+    return Solution(*candidate, True, f"{text}.{remarks(scenario, *candidate)}", scenario.model)
 
 
 def arranged(scenario: Scenario, config: Config, locked: Collection[str], turn: Turn = MIXED_TURN) -> Candidate:
@@ -91,7 +90,7 @@ def longest_context(
         why = "all that the model can use"
     else:
         why = f"the most that keeps {min_tps:g} tok/s when full" if min_tps else "the most that this placement holds"
-    text = f"{tokens_text(tokens)} of context is {why}: {placement_text(scenario, candidate.estimate)}"
+    text = f"{tokens_text(tokens)} of context is {why}: {placement_text(scenario, *candidate)}"
     return Solution(*candidate, True, f"{text}; {spare_text(scenario, candidate.estimate)}.", model)
 
 
@@ -116,7 +115,7 @@ def best_quant(
             candidate = _rearranged(scenario, config, locked, turn, min_tps) or candidate
             why = f"keeps {min_tps:g} tok/s with the context full" if min_tps else "fits at this placement"
             best = f"{model.quant}, with {quality_of(model).word} loss, is the best quant"
-            text = f"{best} that {why}: {placement_text(scenario, candidate.estimate)}"
+            text = f"{best} that {why}: {placement_text(scenario, *candidate)}"
             return Solution(*candidate, True, f"{text}; {spare_text(scenario, candidate.estimate)}.", model)
     return _shortfall(scenario, candidate, {*locked, "model"}, f"Not even {scenario.model.quant}", min_tps)
 
@@ -194,9 +193,9 @@ def _remedies(scenario: Scenario, config: Config, locked: Collection[str]) -> It
         yield " ".join(f"--{name} {free.config.get(name)}" for name in changed if name in free.config.flags) or (
             "the placement unlocked"
         )
-    for typed, _, changes in wasteful_flags(config):
-        if _fits(best_placement(scenario, config.with_flags(changes), locked)):
-            yield f"no {typed}"
+    for waste in wasteful_flags(scenario, config):
+        if _fits(best_placement(scenario, config.without({waste.flag}), locked)):
+            yield f"{waste.typed} dropped"
     smaller = config.with_flags({"cache-type-k": "q8_0", "cache-type-v": "q8_0"})
     if _fits(best_placement(scenario, smaller, locked)):
         yield "a q8_0 cache"

@@ -2,15 +2,29 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise, zip_longest
 
+from llamadial.config import groups
 from llamadial.config.config import Config
+from llamadial.fit.drafting import drafting_of
 from llamadial.fit.estimate import estimate
+from llamadial.fit.memory.pinning import pinning_flags, pins_weights, room_to_pin
 from llamadial.fit.memory.shape import asked_context
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import CACHE_FLAGS, CHOSEN, DRAFT_FLAGS, Brief
-from llamadial.fit.solver.placement import OFFLOAD_FLAGS, Strategy, best_placement
+from llamadial.fit.solver import offers
+from llamadial.fit.solver.brief import CACHE_FLAGS, CARD_FLAGS, DRAFT_FLAGS, LOADING_FLAGS, MIXED_TURN, Brief
+from llamadial.fit.solver.cards import tensor_groups
+from llamadial.fit.solver.placement import (
+    OFFLOAD_FLAGS,
+    Strategy,
+    best_placement,
+    cards_of,
+    device_list,
+    layer_counts_of,
+    split_flag,
+    uses_ram,
+)
 from llamadial.fit.solver.search import Search
 from llamadial.fit.speed.turn import Turn
 
@@ -18,9 +32,11 @@ KNOBS = {  # what may be varied, and the flags that hold it
     "experts": tuple(sorted(OFFLOAD_FLAGS)),
     "ubatch": ("ubatch-size", "batch-size"),
     "threads": ("threads",),
-    "split": ("tensor-split",),
-    "draft": ("spec-draft-n-max",),
+    "split": ("tensor-split", *CARD_FLAGS),
+    "draft": DRAFT_FLAGS,
+    "ram": (*LOADING_FLAGS, "moe-cache-mib"),
 }
+_EXPERT_CACHES_MIB = 1024, 2048, 4096
 _EDGE_MIB = 1024  # with less spare, a card may be spilling, and moving weights off it may be faster
 
 
@@ -31,15 +47,22 @@ class Move:
 
 
 def placed(scenario: Scenario, config: Config, knobs: Collection[str]) -> Config:
-    """The solver's answer, with what is not among `knobs` left as it is."""
+    """Return the solver's placement, with what is not among `knobs` left as it is."""
+    if config.get("split-mode") == "tensor":  # which needs the whole model on the cards
+        return config
     return best_placement(scenario, config, _kept(knobs), Strategy(ffn="n-cpu-ffn" in config.flags)).config
 
 
 def planned(scenario: Scenario, config: Config, knobs: Collection[str], turn: Turn) -> Config:
-    """The plan's answer for `knobs`. The cache, slots and drafting stay, since trials measure only speed."""
-    locked = _kept(knobs) | {*CACHE_FLAGS, *DRAFT_FLAGS, "parallel", "device", "split-mode", "load-mode", "mmap"}
+    """Return the plan's answer for `knobs`.
+
+    The cache and the slots stay, since trials measure only speed. So do the cards, a way to load and a way to draft
+    that the flags state, though later steps may vary them.
+    """
+    stated = config.flags.keys() & {*CARD_FLAGS, *LOADING_FLAGS, "spec-type"}
+    locked = _kept(knobs) | {*CACHE_FLAGS, "parallel", *stated, *(DRAFT_FLAGS if "spec-type" in stated else ())}
     brief = Brief(turn, asked_context(scenario.model, config, scenario.engine), locked)
-    search = Search(scenario, config.without(CHOSEN - locked), brief)
+    search = Search(scenario, config.without(brief.open_flags), brief)
     return search.finished(search.fastest({})).config
 
 
@@ -48,23 +71,51 @@ def _kept(knobs: Collection[str]) -> frozenset[str]:
 
 
 def moves(scenario: Scenario, config: Config, knobs: Collection[str], prompt: int, threads: int) -> list[Move]:
-    """`prompt` is the length of the trials' prompt, and `threads` the most that the CPU runs at once."""
+    """Return the steps from a configuration.
+
+    `prompt` is the length of the trials' prompt, and `threads` the most that the CPU runs at once.
+    """
     now = estimate(scenario, config)
     steps = {
         "experts": _offloads(scenario, config, now),
-        "draft": (placed(scenario, one, knobs) for one in _draft_lengths(scenario, config)),
+        "draft": (placed(scenario, one, knobs) for one in _drafts(scenario, config, now)),
         "ubatch": (placed(scenario, one, knobs) for one in _ubatches(config, now, prompt)),
         "threads": _thread_counts(config, now, scenario.machine.cores or threads, threads),
-        "split": _splits(config, now),
+        "split": _in_turn(_line_ups(scenario, config, now, knobs), _splits(scenario, config, now)),
+        "ram": chain(
+            _pinning(scenario, config, now),
+            (placed(scenario, one, knobs) for one in _expert_caches(scenario, config, now)),
+        ),
     }
     found = [(rank, Move(knob, one)) for knob in steps if knob in knobs for rank, one in enumerate(steps[knob])]
-    return [move for _, move in sorted(found, key=lambda pair: pair[0])]  # a short budget still reaches every knob
+    ranked = [move for _, move in sorted(found, key=lambda pair: pair[0])]  # a short budget still reaches every knob
+    return [move for move in ranked if not _pins_too_much(scenario, config, move.config)]
+
+
+def _pins_too_much(scenario: Scenario, before: Config, after: Config) -> bool:
+    """Return whether a step would pin more weights than the RAM has room for."""
+    if not pins_weights(after):
+        return False
+    was, now = estimate(scenario, before), estimate(scenario, after)
+    return now.host.weights_mib > was.host.weights_mib and room_to_pin(scenario, was) and not room_to_pin(scenario, now)
+
+
+def effect(scenario: Scenario, config: Config, priced: Estimate) -> tuple[object, ...]:
+    """Return all by which two trials can differ in speed. Different flags may place the same layers."""
+    threads = max(config.integer("threads", 0), 0) or scenario.machine.cores
+    others = config.only({"split-mode", "moe-cache-mib", *DRAFT_FLAGS[1:]})
+    drafting = drafting_of(scenario, config)
+    return priced.layers, priced.shape, threads, cards_of(scenario, config), pins_weights(config), drafting, others
+
+
+def _in_turn(*steps: Iterator[Config]) -> Iterator[Config]:
+    return (config for row in zip_longest(*steps) for config in row if config)
 
 
 def _offloads(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
     """Into the margin by one block and by two, and one block away from the edge."""
     on_cards = sum(layer.device != HOST for layer in now.layers)
-    if not scenario.machine.gpus:
+    if not scenario.machine.gpus or config.get("split-mode") == "tensor":
         return
     near_edge = min(now.gpu_spare_mib) < _EDGE_MIB
     part = "n-cpu-moe" if scenario.model.is_moe else "n-cpu-ffn"
@@ -88,30 +139,73 @@ def _ubatches(config: Config, now: Estimate, prompt: int) -> Iterator[Config]:
 
 
 def _thread_counts(config: Config, now: Estimate, cores: int, threads: int) -> Iterator[Config]:
-    if any(HOST in (layer.device, layer.experts) or layer.divided for layer in now.layers):
+    if uses_ram(now):
         asked = config.integer("threads", -1)
         for other in dict.fromkeys((cores, cores * 3 // 4, cores // 2, cores - 1, threads)):
             if other > 0 and other != (asked if asked > 0 else cores):
                 yield config.with_flags({"threads": other})
 
 
-def _splits(config: Config, now: Estimate) -> Iterator[Config]:
+def _splits(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
     """Hand a few layers from each card to its neighbour, both ways."""
-    counts = [sum(layer.device == card for layer in now.layers) for card in range(len(now.gpus))]
-    if config.get("split-mode", "layer") != "layer" or "device" in config.flags:
+    counts = layer_counts_of(now, cards_of(scenario, config))
+    if config.get("split-mode", "layer") != "layer":
         return
-    cards = [card for card, count in enumerate(counts) if count]
     for step in dict.fromkeys((max(1, sum(counts) // 16), 1)):
-        for pair in pairwise(cards):
+        for pair in pairwise(position for position, count in enumerate(counts) if count):
             for giver, taker in pair, pair[::-1]:
                 if counts[giver] >= step:
-                    shares = [n - step * (card == giver) + step * (card == taker) for card, n in enumerate(counts)]
-                    yield config.with_flags({"tensor-split": ",".join(map(str, shares))})
+                    shares = [n - step * (at == giver) + step * (at == taker) for at, n in enumerate(counts)]
+                    yield config.with_flags(split_flag(shares))
 
 
-def _draft_lengths(scenario: Scenario, config: Config) -> Iterator[Config]:
-    if scenario.draft or config.get("spec-type", "none") != "none":
-        asked = config.integer("spec-draft-n-max", 3)
-        lengths = sorted((1, 2, 3, 4, 6, 8, 12, 16), key=lambda length: abs(length - asked))
-        for other in lengths["spec-draft-n-max" in config.flags :][:4]:
-            yield config.with_flags({"spec-draft-n-max": other})
+def _line_ups(scenario: Scenario, config: Config, now: Estimate, knobs: Collection[str]) -> Iterator[Config]:
+    """Yield the other split mode, and the first card put last. No card is added that the flags leave out."""
+    cards, mode = cards_of(scenario, config), config.get("split-mode", "layer")
+    unsplit = config.without({"tensor-split"})
+    if mode == "tensor":
+        yield placed(scenario, unsplit.without({"split-mode"}), knobs)
+    elif mode == "layer" and len(cards) > 1:
+        if not uses_ram(now) and any(
+            len(one) == len(cards) for one in tensor_groups(scenario, dict.fromkeys(cards, 1))
+        ):
+            yield unsplit.with_flags({"split-mode": "tensor"})
+        if uses_ram(now) or drafting_of(scenario, config).method:
+            order = device_list(scenario, config, (*cards[1:], cards[0]))
+            yield placed(scenario, unsplit.with_flags({"device": order}), knobs)
+
+
+def _drafts(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
+    """Yield MTP turned on; or else the nearest other lengths, MTP turned off, and smaller caches that save memory."""
+    if not scenario.draft and config.get("spec-type", "none") == "none":
+        if "spec-type" not in config.flags and (changes := offers.drafting(scenario, config, Brief(MIXED_TURN, 0))):
+            yield config.with_flags(changes)
+        return
+    asked = config.integer("spec-draft-n-max", 3)
+    lengths = sorted((1, 2, 3, 4, 6, 8, 12, 16), key=lambda length: abs(length - asked))
+    for other in lengths["spec-draft-n-max" in config.flags :][:4]:
+        yield config.with_flags({"spec-draft-n-max": other})
+    if config.get("spec-type") == "draft-mtp" and not scenario.draft:
+        yield config.without(DRAFT_FLAGS)
+    for changes in offers.draft_caches(scenario, config) if uses_ram(now) else ():
+        if sum(estimate(scenario, config.with_flags(changes)).gpu_spare_mib) > sum(now.gpu_spare_mib):
+            yield config.with_flags(changes)
+
+
+def _pinning(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
+    """Yield the weights in RAM pinned, or mapped again. A way to load that the plan never chooses is left alone."""
+    pinned = config.with_flags(pinning_flags(scenario.engine))
+    if pinned == config and uses_ram(now):
+        yield config.without(LOADING_FLAGS)
+    elif config.flags.keys().isdisjoint({"load-mode", *groups.LOAD_SWITCHES}) and room_to_pin(scenario, now):
+        yield pinned
+
+
+def _expert_caches(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
+    """Yield the next sizes of --moe-cache-mib, if the build's help has it. No plan sets it: its gain is unknown."""
+    engine, in_ram = scenario.engine, any(layer.experts == HOST != layer.device for layer in now.layers)
+    if in_ram and engine.flags and engine.accepts("moe-cache-mib"):
+        asked = config.integer("moe-cache-mib", 0)
+        larger = [mib for mib in _EXPERT_CACHES_MIB if mib > asked][:1]
+        smaller = [mib for mib in (0, *_EXPERT_CACHES_MIB) if mib < asked][-1:]
+        yield from (config.with_flags({"moe-cache-mib": mib or None}) for mib in larger + smaller)

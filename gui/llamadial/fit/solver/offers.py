@@ -1,10 +1,14 @@
 """The values of each setting that a build and a model can run. The plan, its advice and auto-tune all ask here."""
 
+from typing import NamedTuple
+
 from llamadial.config.config import Config, Value
 from llamadial.fit import features
 from llamadial.fit.drafting import drafting_of
+from llamadial.fit.estimate import estimate
 from llamadial.fit.memory.attention import CACHE_TYPES, attention_of
 from llamadial.fit.quality import quality_of
+from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.brief import BATCH, CACHE_FLAGS, DRAFT_CACHE_FLAGS, UBATCH, Brief
 
@@ -13,10 +17,20 @@ UBATCHES = (256, 512, 1024, 2048, 4096, 8192)
 DRAFT_LENGTHS = (2, 3, 4)
 _CACHES = ("f16", "f16"), ("q8_0", "q8_0"), ("q8_0", "q4_0"), ("q4_0", "q4_0")  # from the best
 _RUINED = 2.0  # a loss beyond that of any usual quant
-_WASTEFUL: tuple[tuple[str, str, Changes], ...] = (  # as it is typed, why it costs memory, and the way back
-    ("--swa-full", "keeps the whole context in blocks that attend only to a window", {"swa-full": None}),
-    ("-fa off", "holds every attention score of a micro-batch at once", {"flash-attn": None}),
+_WASTED_MIB = 256
+_WASTEFUL = (  # a flag, its value, how people type it, and why it takes memory
+    ("swa-full", "true", "--swa-full", "caches the whole context for blocks that attend only to a window"),
+    ("flash-attn", "off", "-fa off", "holds every attention score of a micro-batch at once"),
+    ("cache-type-k", "f32", "-ctk f32", "caches more precision than attention uses"),
+    ("cache-type-v", "f32", "-ctv f32", "caches more precision than attention uses"),
 )
+
+
+class Waste(NamedTuple):
+    flag: str
+    typed: str
+    reason: str
+    mib: float
 
 
 def caches(scenario: Scenario, config: Config, brief: Brief) -> list[Changes]:
@@ -92,7 +106,20 @@ def can_move_ffn(scenario: Scenario) -> bool:
     return offered and bool(scenario.machine.gpus) and not scenario.model.is_moe
 
 
-def wasteful_flags(config: Config) -> list[tuple[str, str, Changes]]:
-    """Return the given flags that take memory and bring no speed: each as it is typed, why, and how to drop it."""
-    given = {"--swa-full": config.enabled("swa-full"), "-fa off": config.get("flash-attn") == "off"}
-    return [row for row in _WASTEFUL if given[row[0]]]
+def wasteful_flags(scenario: Scenario, config: Config) -> list[Waste]:
+    """Return the given flags that take much memory and bring no speed."""
+    found = []
+    for flag, value, typed, reason in _WASTEFUL:
+        if config.get(flag) == value:
+            before, after = (estimate(scenario, one.without({"fit"})) for one in (config, config.without({flag})))
+            if not after.problem and (mib := _need_mib(before) - _need_mib(after)) >= _WASTED_MIB:
+                found.append(Waste(flag, typed, reason, mib))
+    return found
+
+
+def without_waste(scenario: Scenario, config: Config) -> Config:
+    return config.without([waste.flag for waste in wasteful_flags(scenario, config)])
+
+
+def _need_mib(priced: Estimate) -> float:
+    return sum(use.need_mib for use in priced.gpus) + priced.host.need_mib

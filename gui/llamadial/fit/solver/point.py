@@ -77,5 +77,10 @@ def point_of(scenario: Scenario, candidate: Candidate, turn: Turn, strategy: Str
     return Point(scenario, *candidate, speeds.seconds if speeds else float("inf"), known, strategy)
 
 
+def reading_gain(point: Point, other: Point) -> float:
+    """Return how many times as fast as the other a point reads the turn's prompt; 1 if that is unknown."""
+    return point.speeds.prefill.mid / other.speeds.prefill.mid if point.speeds and other.speeds else 1
+
+
 def _spare(point: Point) -> float:
     return -float("inf") if point.estimate.verdict == "invalid" else point.estimate.spare_mib or 0

@@ -1,23 +1,27 @@
 """The first option of a plan on its own, and the sentence that describes an option."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from llamadial.base.units import tokens_text
 from llamadial.config import groups
 from llamadial.config.config import Config
+from llamadial.fit.drafting import drafting_of
+from llamadial.fit.memory.pinning import pins_weights
 from llamadial.fit.memory.shape import asked_context
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.brief import Brief
-from llamadial.fit.solver.choice import nearest, recommended
-from llamadial.fit.solver.explain import listed, placement_text, spare_text
+from llamadial.fit.solver.choice import choose, nearest, recommended
+from llamadial.fit.solver.explain import listed, placement_text, remarks, spare_text
 from llamadial.fit.solver.goals import Solution, fastest_placement, refusal_text
 from llamadial.fit.solver.point import Point
-from llamadial.fit.speed.turn import Turn
+from llamadial.fit.speed.turn import Turn, seconds_text
+from llamadial.models.layout import Layout
+from llamadial.models.names import SIDECARS
 
 
 def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
-    """The first option of a plan, as the solver's goals give theirs. Blocks."""
+    """Return the first option of a plan, in the form in which the solver's goals give theirs. Blocks."""
     point = nearest(scenario, config, brief)
     return solution_of(point, brief, delivers(point, brief))
 
@@ -25,17 +29,30 @@ def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
 def completed(
     scenario: Scenario, config: Config, turn: Turn, shorten: bool = False, pause: Callable[[], object] = lambda: None
 ) -> Solution:
-    """The flags, with the plan's choice of the placement and of whatever they leave open. Blocks.
+    """Return the flags with the plan's choice of the placement and of whatever they leave open. Blocks.
 
     When that does not fit, the context gives way if it may `shorten`; otherwise the explanation says what would.
     """
-    config = config.effective().without(groups.PLACEMENT)
-    tokens = asked_context(scenario.model, config, scenario.engine)
-    brief = Brief(turn, tokens, {*config.flags, "ctx-size"})
+    config, brief = _keeping(scenario, config, turn)
     point = (nearest if shorten else recommended)(scenario, config, brief, pause)
     if not point.fits:
         return fastest_placement(scenario, config, turn=turn)
     return solution_of(point, replace(brief, tokens=0), True)
+
+
+def smaller_file(scenario: Scenario, config: Config, turn: Turn, quants: Sequence[Layout]) -> Point | None:
+    """Return the plan's option of another file for these flags: the best on the cards, or else the fastest. Blocks."""
+    config, brief = _keeping(scenario, config, turn)
+    options = choose(scenario, config, brief, quants, lambda: None).options
+    offered = (options.get("All on GPU"), options.get("Fastest"))
+    return next((one for one in offered if one and one.scenario.model is not scenario.model), None)
+
+
+def _keeping(scenario: Scenario, config: Config, turn: Turn) -> tuple[Config, Brief]:
+    """Return the flags without their placement, and a brief that keeps all the rest."""
+    config = config.effective().without(groups.PLACEMENT)
+    tokens = asked_context(scenario.model, config, scenario.engine)
+    return config, Brief(turn, tokens, {*config.flags, "ctx-size"})
 
 
 def solution_of(point: Point, brief: Brief, fits: bool) -> Solution:
@@ -48,24 +65,28 @@ def delivers(point: Point, brief: Brief) -> bool:
 
 
 def sentence_of(point: Point, brief: Brief) -> str:
-    """The settings, the placement and the room that is left."""
+    """Return the settings, the placement and the room that is left, in words."""
     scenario, config, estimate = point.scenario, point.config, point.estimate
     if estimate.verdict == "invalid":
         return refusal_text(estimate)
     shape, (k, v) = estimate.shape, estimate.cache_types
+    method, length = drafting_of(scenario, config)[:2]
     settings = {
         f"{k if k == v else f'{k}/{v}'} cache": True,
         "one slot" if shape.n_parallel == 1 else f"{shape.n_parallel} slots": True,
         f"micro-batches of {shape.n_ubatch:,}": "ubatch-size" in config.flags,
-        "MTP drafting": "mtp" in config.get("spec-type"),
+        f"{SIDECARS.get(method or '', 'a model’s')} drafting of {length} tokens": method is not None,
+        "pinned RAM": point.uses_ram and pins_weights(config),
         "YaRN scaling, which costs some quality": "rope-scale" in config.flags and "rope-scale" not in brief.locked,
     }
     chosen = listed([text for text, holds in settings.items() if holds])
-    text = (
-        f"{scenario.model.quant} with {chosen}: {placement_text(scenario, estimate)}; {spare_text(scenario, estimate)}."
-    )
+    placement = placement_text(scenario, config, estimate)
+    text = f"{scenario.model.quant} with {chosen}: {placement}; {spare_text(scenario, estimate)}."
+    text += remarks(scenario, config, estimate)
     if family := point.quality.fragile:
         text += f" {family} suffers from a quantised cache more than most."
+    if point.fits and point.is_too_slow(brief.turn):
+        text += f" At about {seconds_text(point.seconds)} a turn, it is too slow for most uses."
     if not point.fits:
         return f"Nothing fits, at any context. The lightest is {text}"
     if not delivers(point, brief):

@@ -31,9 +31,10 @@ from llamadial.fit.solver.placement import (
     split_flag,
     tried,
 )
-from llamadial.fit.solver.point import Point, point_of
+from llamadial.fit.solver.point import Point, point_of, reading_gain
 
 WORTH_A_FLAG = 1.02  # a setting leaves llama.cpp's default only for this gain
+WORTH_PINNING = 1.05  # of the prefill speed. Pinning costs nothing where it has room, and first prompts are long
 _SAME = 1.005  # llama.cpp's own order of the cards is kept when another gains less
 _PROMISING = 1.25  # a seed that takes longer than this, against the best so far, is not climbed from
 _LEVEL = 1.03  # a walk goes on over a loss of less than this, since placements move by whole blocks
@@ -118,7 +119,9 @@ class Search:
             mapped, pinned = (
                 self._priced(point, flags) for flags in (point.config.without(LOADING_FLAGS), point.config)
             )
-            point = pinned if pinned.beats(mapped) and best.beats(mapped, WORTH_A_FLAG) else mapped
+            point = (
+                pinned if reading_gain(pinned, mapped) >= WORTH_PINNING or best.beats(mapped, WORTH_A_FLAG) else mapped
+            )
         return point
 
     def had_room(self, cache_types: tuple[str, str]) -> bool:

@@ -15,7 +15,7 @@ from llamadial.app.launch import Launch, assemble, prepare
 from llamadial.config.config import Config, Value
 from llamadial.config.groups import DEFAULT_HOST
 from llamadial.errors import UserError
-from llamadial.fit.solver.moves import Move, moves, planned
+from llamadial.fit.solver.moves import Move, effect, moves, planned
 from llamadial.fit.speed.turn import USES, Turn
 from llamadial.link.messages import operation
 from llamadial.server.api.benchmark import MIN_DEPTH, Plan, Stopwatch
@@ -28,7 +28,7 @@ from llamadial.service.servers.session import Session
 
 TRIAL_PLAN = Plan(depths=(2048,), tokens=200, repeats=3)
 _PRIVATE: dict[str, Value] = {"host": DEFAULT_HOST, "port": 0}  # so that no client disturbs a trial
-_LONGEST_PROMPT = 8192  # two of the largest micro-batches
+_LONGEST_PROMPT = 8192  # the largest micro-batch
 _RETREATS_MIB = 0, 512, 1024, 2048, 4096, 8192  # added to the margin, until a starting point loads
 
 
@@ -187,10 +187,7 @@ class Autotuner:
         return any(self._effect(self.tuning.config_of(trial)) == wanted for trial in settled)
 
     def _effect(self, config: Config) -> tuple[object, ...]:
-        """Different flags may place the same layers."""
-        priced, threads = self._prepare(config).estimate, config.integer("threads", -1)
-        threads = threads if threads > 0 else self._scenario.machine.cores or 0
-        return priced.layers, priced.shape, threads, config.get("spec-draft-n-max")
+        return effect(self._scenario, config, self._prepare(config).estimate)
 
     def _skipped(self, config: Config) -> Trial | None:
         priced = self._prepare(config).estimate

@@ -24,8 +24,9 @@ _KNOBS = {
     "experts": ("Offload", "Experts on the CPU (-ncmoe), or a dense model’s GPU layers (-ngl)"),
     "ubatch": ("Ubatch", "How many tokens of a prompt are read at once (-ub)"),
     "threads": ("Threads", "CPU threads (-t), when any of the model is on the CPU"),
-    "split": ("Split", "How several cards share the layers (-ts)"),
-    "draft": ("Draft", "How many tokens are drafted at a time (--spec-draft-n-max), when drafting is on"),
+    "split": ("Split", "How several cards share the layers, and their order (-ts, -sm, -dev)"),
+    "draft": ("Draft", "Whether MTP drafts, how many tokens at a time (--spec-draft-n-max), and the draft’s cache"),
+    "ram": ("RAM", "Pinning the weights in RAM (--load-mode none), and caching experts on the card (--moe-cache-mib)"),
 }
 _ABOUT = (
     "Auto-tune starts from what “Fit it for me” would choose, launches settings around it for real, "

@@ -89,7 +89,7 @@ class LocalTab(QWidget):
     def _make_details(self) -> QWidget:
         self.explanation, self.place = label(wrap=True), ElidedLabel(role="muted")
         self.resume = Button("Resume download", "Fetch what is missing", self._resume, "download", "primary")
-        self.tune = Button("Tune", "Open it on the Tune page, at this placement", self._tune, "tune")
+        self.tune = Button("Tune", "Open it on the Tune page, planned for your use", self._tune, "tune")
         self.launch = Button("Launch", "Start it with a placement that fits this PC", self._launch, "play", "primary")
         self.launch.press_on(LAUNCH_KEYS)
         reveal = Button("", "Show its folder", self._reveal, "folder")
@@ -191,21 +191,21 @@ class LocalTab(QWidget):
 
     def _tune(self) -> None:
         if one := self.table.current():
-            self.tasks.run(self._open(one.model, launch=False))
+            files = {"model": one.model.path, "mmproj": one.model.projector}
+            self.tasks.run(self.workspace.app.open_model({flag: str(path) for flag, path in files.items() if path}))
 
     def _launch(self) -> None:
         if (one := self.table.current()) and not self.tasks.busy("launch"):
-            self.tasks.run(self._open(one.model, launch=True), "launch")
+            self.tasks.run(self._start(one.model), "launch")
 
-    async def _open(self, model: LocalModel, launch: bool) -> None:
+    async def _start(self, model: LocalModel) -> None:
         workspace = self.workspace
-        machine = workspace.computer.machine if launch else workspace.tuner.machine
+        machine = workspace.computer.machine
         found = await asyncio.to_thread(
             local_outlook, model, machine, workspace.computer.engine, own=workspace.tuner.config.only(groups.OF_THIS_PC)
         )
-        await (workspace.tuner.load if launch else workspace.app.open)(found.config)
-        if launch:
-            await workspace.app.start_tuned()
+        await workspace.tuner.load(found.config)
+        await workspace.app.start_tuned()
 
     def _resume(self) -> None:
         if (one := self.table.current()) and one.model.repo:

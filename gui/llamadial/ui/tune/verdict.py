@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from llamadial.base.units import rate_text
+from llamadial.base.units import rate_text, tokens_text
 from llamadial.fit.quality import quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
@@ -61,6 +61,9 @@ class VerdictLine(QWidget):
             grade: True,
             "corrected by your build": estimate.corrected and estimate.grade == "estimated",
             "a forecast of llama.cpp’s own placement": estimate.forecast,
+            f"speeds at {tokens_text(round(turn.writing_depth / 1024) * 1024 or turn.writing_depth)} of context": bool(
+                speeds
+            ),
             "approximate": bool(estimate.approximate),
             "speed calibrated": bool(speeds and (speeds.prefill.calibrated or speeds.decode.calibrated)),
             "speed from the driver’s figures": bool(speeds and cards),
@@ -79,4 +82,4 @@ class VerdictLine(QWidget):
             else:
                 figure.show_figure("–", "" if estimate.problem else "unknown", "\n".join(cards) or tip)
         quality = quality_of(scenario.model, estimate.cache_types)
-        self.loss.show_figure(quality.word, f"KLD {quality.mid:.2g}", quality.meaning)
+        self.loss.show_figure(quality.word, f"KLD {quality.figure}", quality.meaning)

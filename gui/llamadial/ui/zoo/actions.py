@@ -173,6 +173,7 @@ class Actions(QObject):
             self._banner.say(explanation, "warning", retry)
             return
         kept = await asyncio.to_thread(refit.keep, result)
-        self._banner.say(f"Saved as “{kept.preset.name}”. {explanation}", "good")
+        options = "See the options", lambda: self._run(self._workspace.app.open_preset(kept.preset), "open")
+        self._banner.say(f"Saved as “{kept.preset.name}”. {explanation}", "good", options if result.smaller else None)
         self.saved.emit(kept, entry)
         self._workspace.app.presets_changed.emit()
