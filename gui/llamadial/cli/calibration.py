@@ -2,7 +2,7 @@
 
 import argparse
 
-from llamadial.app.host.calibration.speeds import calibrations, forget_calibration, forget_speeds
+from llamadial.app.host.calibration.speeds import calibrations, forget_calibration, forget_speeds, ram_summary
 from llamadial.cli.output import print_json
 from llamadial.errors import UserError
 from llamadial.zoo.format.wording import printable
@@ -31,3 +31,4 @@ def run(args: argparse.Namespace) -> None:
         print(printable(f"{one.id:8}  {one.title} {speeds} of the predicted speed ({about})"))
     if not kept:
         print("No measurement corrects the predicted speeds.")
+    print(ram_summary())

@@ -27,6 +27,7 @@ COMMANDS = {
     "import": "import configurations from a file, a URL or standard input",
     "export": "write a preset as a script, unit, Compose file or client settings",
     "zoo": "list, check and subscribe to presets",
+    "probe": "measure how fast a model will be here, before its download",
     "bench": "measure a server's speed",
     "selftest": "check that a server does what clients and agents need",
     "connect": "print the settings that point a client program at a server",

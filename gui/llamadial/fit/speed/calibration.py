@@ -6,21 +6,26 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from llamadial.fit.engine import Engine
 from llamadial.fit.result import HOST
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed.costs import LINK, NETWORK
+from llamadial.fit.speed.costs import LINK, NETWORK, PINNED_LINK
 from llamadial.fit.speed.traffic import active_size
 from llamadial.hardware.machine import DEVICE_PREFIX
 from llamadial.models.layout import Layout
 
 Phase = Literal["decode", "prefill"]
+Evidence = Literal["measured", "probed"] | None  # how this very model has been timed on these devices
 Positive = Annotated[float, msgspec.Meta(gt=0, lt=1e9)]
 
 _MOST_CORRECTION = 4  # a measurement further off than this tells of a fault, such as spilling, not of the hardware
+_MOST_PROBED_CORRECTION = 100  # a probe cannot spill, and a build without a CPU's vector units is ten times slower
 _BORROWED_WITHIN = 2  # doublings of the active weights
 _TELLING_SHARE = 0.05  # of the time, from which a lesson says something of a device
 _UNTAUGHT_SHARE = 0.2  # of the time, from which a prediction no longer counts as calibrated
 _STEPS = 40
+_ANY_MODEL = "any model"
+_OTHER_LINK = {LINK: PINNED_LINK, PINNED_LINK: LINK}  # whose correction a link takes until it has its own
 
 
 class Lesson(msgspec.Struct, frozen=True):
@@ -31,6 +36,7 @@ class Lesson(msgspec.Struct, frozen=True):
     scale: int | None  # log2 of its active weights. With None, no other model borrows from it
     seconds: Annotated[tuple[tuple[str, Positive], ...], msgspec.Meta(min_length=1)]  # for one token, by device
     tps: Positive
+    probed_with: str = ""  # if it is the speed of a slice of the model: the kind of build, to which alone it applies
 
     @property
     def ratio(self) -> float:
@@ -38,43 +44,56 @@ class Lesson(msgspec.Struct, frozen=True):
         return self.tps * sum(time for _, time in self.seconds)
 
 
-def lesson_of(scenario: Scenario, phase: Phase, seconds: Mapping[int, float], tps: float) -> Lesson | None:
-    """None for a speed that is too far from the prediction to be believed."""
+def lesson_of(
+    scenario: Scenario, phase: Phase, seconds: Mapping[int, float], tps: float, probed: bool = False
+) -> Lesson | None:
+    """Return None for a speed that is too far from the prediction to be believed."""
     named = tuple((_name(scenario, device), time) for device, time in seconds.items() if time > 0)
-    lesson = Lesson(phase, _key(scenario.model), _scale(scenario.model), named, tps)
+    build = _build_kind(scenario.engine) if probed else ""
+    lesson = Lesson(phase, _key(scenario.model), _scale(scenario.model), named, tps, build)
     on_cpu = seconds.get(HOST, 0) / (sum(seconds.values()) or 1) if phase == "prefill" else 0
-    most = _MOST_CORRECTION ** (1 + on_cpu)  # nothing is known of a CPU's arithmetic, and they differ tenfold
+    # Nothing is known of a CPU's arithmetic, and they differ tenfold.
+    most = _MOST_PROBED_CORRECTION if probed else _MOST_CORRECTION ** (1 + on_cpu)
     return lesson if 1 / most < lesson.ratio < most else None
 
 
 def factors_from(lessons: Sequence[Lesson]) -> dict[str, float]:
-    """A scenario's `speed_factors`. A model that has no lessons of its own borrows those of models near its size."""
-    factors: dict[str, float] = {}
-    for phase in "decode", "prefill":
-        known = [lesson for lesson in lessons if lesson.phase == phase]
-        near: dict[int, list[Lesson]] = {}
-        own: dict[str, list[Lesson]] = {}
-        for lesson in known:
-            own.setdefault(lesson.model, []).append(lesson)
-            for step in range(-_BORROWED_WITHIN, _BORROWED_WITHIN + 1) if lesson.scale is not None else ():
-                near.setdefault((lesson.scale or 0) + step, []).append(lesson)
-        for group, taught in (*near.items(), *own.items()):
-            factors |= {f"{phase} {name}: {group}": factor for name, factor in _solved(taught).items()}
-    return factors
+    """Return a scenario's `speed_factors`: for each model, for models near its size, and from probes for any model."""
+    taught: dict[tuple[Phase, str], list[Lesson]] = {}
+    for lesson in lessons:
+        steps = range(-_BORROWED_WITHIN, _BORROWED_WITHIN + 1) if lesson.scale is not None else ()
+        groups = [lesson.model, *(str((lesson.scale or 0) + step) for step in steps)]
+        if lesson.probed_with:
+            groups = [_probed(group, lesson.probed_with) for group in (*groups, _ANY_MODEL)]
+        for group in groups:
+            taught.setdefault((lesson.phase, group), []).append(lesson)
+    solved = {own: _solved(own) for own in set(map(tuple, taught.values()))}
+    return {
+        f"{phase} {name}: {group}": factor
+        for (phase, group), own in taught.items()
+        for name, factor in solved[tuple(own)].items()
+    }
 
 
-def corrected(scenario: Scenario, phase: Phase, seconds: dict[int, float]) -> tuple[dict[int, float], bool]:
-    """The times as this machine has been seen to take them, and whether that was seen with this model."""
+def corrected(scenario: Scenario, phase: Phase, seconds: dict[int, float]) -> tuple[dict[int, float], Evidence]:
+    """Return the times as this machine has been seen to take them.
+
+    Each device takes the first factor that it has: of this model, then of like ones, and a measured before a probed.
+    """
     if not (factors := scenario.speed_factors):
-        return seconds, False
-    key, scale = _key(scenario.model), _scale(scenario.model)
-    times, untaught = {}, 0.0
+        return seconds, None
+    key, scale, build = _key(scenario.model), str(_scale(scenario.model)), _build_kind(scenario.engine)
+    groups = key, _probed(key, build), scale, _probed(scale, build), _probed(_ANY_MODEL, build)
+    times, unmeasured, unprobed = {}, 0.0, 0.0
     for device, time in seconds.items():
-        name = f"{phase} {_name(scenario, device)}"
-        own = factors.get(f"{name}: {key}")
-        times[device] = time * (own or factors.get(f"{name}: {scale}", 1))
-        untaught += 0 if own else times[device]
-    return times, untaught < _UNTAUGHT_SHARE * sum(times.values())
+        names = [f"{phase} {_name(scenario, one)}" for one in (device, _OTHER_LINK.get(device)) if one is not None]
+        found = ((factors.get(f"{name}: {group}"), rank) for rank, group in enumerate(groups) for name in names)
+        factor, rank = next(((factor, rank) for factor, rank in found if factor), (1.0, len(groups)))
+        times[device] = time * factor
+        unmeasured += times[device] if rank > 0 else 0
+        unprobed += times[device] if rank > 1 else 0
+    most = _UNTAUGHT_SHARE * sum(times.values())
+    return times, "measured" if unmeasured < most else "probed" if unprobed < most else None
 
 
 def ram_name(bandwidth: float | None) -> str:
@@ -112,9 +131,19 @@ def _name(scenario: Scenario, device: int) -> str:
         return ram_name(machine.ram_bandwidth)
     if device == NETWORK:
         return "Network " + ", ".join(f"{link.endpoint} at {link.megabits} Mbit/s" for link in machine.links)
-    if device == LINK:
-        return "PCIe " + "/".join(f"{gpu.pcie:g}" for gpu in machine.gpus if gpu.pcie)
+    if device in _OTHER_LINK:
+        links = "/".join(f"{gpu.pcie:g}" for gpu in machine.gpus if gpu.pcie)
+        return f"PCIe {links} from {'mapped' if device == LINK else 'pinned'} RAM"
     return f"{DEVICE_PREFIX[machine.backend]} {machine.gpus[device].name}"
+
+
+def _build_kind(engine: Engine) -> str:
+    """Return what sets builds of different speed apart, and lasts through an update. conda-forge's alone have BLAS."""
+    return (engine.fork or "upstream") + (" with BLAS" if engine.blas else "")
+
+
+def _probed(group: str, build: str) -> str:
+    return f"{group}, probed on {build}"
 
 
 def _key(model: Layout) -> str:

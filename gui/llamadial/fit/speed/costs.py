@@ -15,6 +15,7 @@ from llamadial.hardware.pcie import link_bandwidth
 
 LINK = -2  # in place of a device: copies from RAM to a card
 NETWORK = -3  # likewise: the way to RPC workers
+PINNED_LINK = -4  # likewise: copies from pinned RAM
 OFFLOAD_FROM = 32  # tokens: op_offload_min_batch_size in ggml-cuda.cu and ggml-vulkan.cpp
 _USUAL_CORES = 8
 _USUAL_TFLOPS = 0.05  # for each GB/s of a card whose arithmetic is not known
@@ -141,16 +142,23 @@ def cpu_rates(machine: Machine, config: Config, batch: bool = False) -> Rates:
 
     More threads than cores add nothing, and slow generating down, since all of them meet after every operation.
     """
-    costs = FITTED.usual
-    asked = (batch and config.integer("threads-batch", 0)) or config.integer("threads", 0)
-    # On an unknown CPU, a large -t is as likely to mean many cores as too many threads.
-    cores = machine.cores or math.sqrt(_USUAL_CORES * max(asked, _USUAL_CORES))
-    threads = min(asked, cores) if asked > 0 else cores
+    costs, threads = FITTED.usual, threads_of(machine, config, batch)
     ram = (machine.ram_bandwidth or costs.usual_ram) * costs.ram_efficiency
     memory = 1e9 * (ram**-_KNEE + (threads * costs.thread_bandwidth) ** -_KNEE) ** (-1 / _KNEE)
     flops = _USUAL_CORES * (threads / _USUAL_CORES) ** costs.thread_scaling * costs.thread_gflops * 1e9
-    crowding = 1 if batch else max(asked / cores, 1) ** costs.crowding
+    crowding = 1 if batch else max(_asked_threads(config, batch) / threads, 1) ** costs.crowding
     return Rates(costs, memory, flops, flops, flops / 2, memory, True, crowding)
+
+
+def threads_of(machine: Machine, config: Config, batch: bool = False) -> float:
+    """Return how many threads can work at once. On an unknown CPU, a large -t may mean many cores or a mistake."""
+    asked = _asked_threads(config, batch)
+    cores = machine.cores or math.sqrt(_USUAL_CORES * max(asked, _USUAL_CORES))
+    return min(asked, cores) if asked > 0 else cores
+
+
+def _asked_threads(config: Config, batch: bool) -> int:
+    return (batch and config.integer("threads-batch", 0)) or config.integer("threads", 0)
 
 
 def copy_rate(machine: Machine, card: Rates, pinned: bool) -> float:

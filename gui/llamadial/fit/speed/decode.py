@@ -7,7 +7,7 @@ from typing import NamedTuple
 from llamadial.config.config import Config
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed.calibration import corrected
+from llamadial.fit.speed.calibration import Evidence, corrected
 from llamadial.fit.speed.passes import pass_seconds
 from llamadial.fit.speed.speculation import drafting_gains
 from llamadial.fit.speed.traffic import running_context
@@ -21,10 +21,11 @@ class Spreads(NamedTuple):
     card: float
     mixed: float  # for the part of the time that is spent off the cards
     unknown_ram: float  # the same, when the bandwidth of the RAM is not known
+    probed: float
     calibrated: float
 
 
-_SPREADS = Spreads(card=1.28, mixed=1.3, unknown_ram=1.5, calibrated=1.1)
+_SPREADS = Spreads(card=1.28, mixed=1.3, unknown_ram=1.5, probed=1.25, calibrated=1.1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,18 +35,18 @@ class Speed:
     low: float
     mid: float
     high: float
-    calibrated: bool = False  # by a measurement of this model on these devices
+    calibrated: bool = False  # by a measurement or a probe of this model on these devices
 
     @classmethod
-    def of(cls, scenario: Scenario, seconds: Mapping[int, float], calibrated: bool, spreads: Spreads) -> "Speed":
+    def of(cls, scenario: Scenario, seconds: Mapping[int, float], evidence: Evidence, spreads: Spreads) -> "Speed":
         """From the time that one token waits for each device."""
         machine, mid = scenario.machine, 1 / sum(seconds.values())
         off_cards, spread = spreads.mixed if machine.ram_bandwidth else spreads.unknown_ram, 0.0
         for device, time in seconds.items():
             derived = device >= 0 and machine.gpus[device].derived
             spread += time * mid * (off_cards if device < 0 else spreads.card * (_DERIVED_SPREAD if derived else 1))
-        spread = spreads.calibrated if calibrated else spread
-        return cls(mid / spread, mid, mid * spread, calibrated)
+        spread = spreads.calibrated if evidence == "measured" else spreads.probed if evidence else spread
+        return cls(mid / spread, mid, mid * spread, bool(evidence))
 
     def as_json(self) -> dict[str, float]:
         return {"low": round(self.low, 2), "mid": round(self.mid, 2), "high": round(self.high, 2)}

@@ -1,13 +1,18 @@
 """What a measured speed teaches the prediction."""
 
+from dataclasses import replace
+
 from llamadial.config.config import Config
 from llamadial.fit.drafting import drafting_of
+from llamadial.fit.memory.estimator import main_context
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.calibration import Lesson, Phase, lesson_of
 from llamadial.fit.speed.passes import pass_seconds
 from llamadial.fit.speed.prefill import prompt_seconds
+from llamadial.fit.speed.slices import as_prompts_see
 from llamadial.fit.speed.traffic import running_context
+from llamadial.models.layout import Layout
 
 
 def taught_by(
@@ -31,3 +36,19 @@ def taught_by(
     if drafting_of(scenario, context.config).longest:
         return None
     return lesson_of(scenario, phase, pass_seconds(context, depth), tps)
+
+
+def taught_by_slice(
+    model: Layout, scenario: Scenario, config: Config, prefill_tps: float, decode_tps: float, depth: int
+) -> list[Lesson]:
+    """Return what the speeds of the scenario's slice teach about the whole model.
+
+    Each device is taken to be as far from its prediction for the model as it was for the slice.
+    """
+    reading = main_context(replace(scenario, model=as_prompts_see(scenario.model)), config)
+    whole = replace(scenario, model=model)
+    lessons = (
+        lesson_of(whole, "prefill", prompt_seconds(reading, 0, None), prefill_tps, probed=True),
+        lesson_of(whole, "decode", pass_seconds(main_context(scenario, config), depth), decode_tps, probed=True),
+    )
+    return [lesson for lesson in lessons if lesson]

@@ -6,7 +6,7 @@ from llamadial.fit.memory.pinning import pins_weights
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.calibration import corrected
-from llamadial.fit.speed.costs import LINK, OFFLOAD_FROM, Rates, card_rates, copy_rate, cpu_rates
+from llamadial.fit.speed.costs import LINK, OFFLOAD_FROM, PINNED_LINK, Rates, card_rates, copy_rate, cpu_rates
 from llamadial.fit.speed.decode import Speed, Spreads
 from llamadial.fit.speed.network import network_seconds
 from llamadial.fit.speed.speculation import draft_reading_share
@@ -21,7 +21,7 @@ from llamadial.fit.speed.traffic import (
     weights_of,
 )
 
-_SPREADS = Spreads(card=1.65, mixed=2.15, unknown_ram=2.15, calibrated=1.25)
+_SPREADS = Spreads(card=1.65, mixed=2.15, unknown_ram=2.15, probed=1.3, calibrated=1.25)
 _PADDED_FROM = 64  # tokens, below which narrower kernels waste less
 
 
@@ -37,8 +37,7 @@ def prefill_speed(
     seconds = prompt_seconds(running_context(scenario, config, estimate), depth, tokens)
     if not seconds:
         return None
-    seconds, calibrated = corrected(scenario, "prefill", seconds)
-    return Speed.of(scenario, seconds, calibrated, _SPREADS)
+    return Speed.of(scenario, *corrected(scenario, "prefill", seconds), _SPREADS)
 
 
 def prompt_seconds(context: Context, depth: int, tokens: int | None) -> dict[int, float]:
@@ -84,7 +83,8 @@ def _ubatch_seconds(context: Context, caches: list[Cache], tokens: int) -> dict[
         seconds[attender] = seconds.get(attender, 0) + more * _attention_seconds(context, cache, attending, tokens)
         if worker != device:
             crossing = weights.dense + weights.experts * touched
-            seconds[LINK] = seconds.get(LINK, 0) + crossing / copy_rate(machine, rates, pins_weights(config))
+            link = PINNED_LINK if pins_weights(config) else LINK
+            seconds[link] = seconds.get(link, 0) + crossing / copy_rate(machine, rates, link == PINNED_LINK)
         if worker != HOST and (device == HOST or not context.caches_on_cards):
             crossing = cached_bytes(context, cache) + cache.state
             seconds[LINK] = seconds.get(LINK, 0) + crossing / copy_rate(machine, rates, pinned=False)

@@ -6,7 +6,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from llamadial.app.host.calibration.speeds import Calibration, calibrations, forget_calibration, forget_speeds
+from llamadial.app.host.calibration.speeds import (
+    Calibration,
+    calibrations,
+    forget_calibration,
+    forget_speeds,
+    ram_summary,
+)
 from llamadial.fit.speed.calibration import Phase
 from llamadial.ui.widgets.basics import Button, label
 from llamadial.ui.widgets.dialogs import Dialog
@@ -16,7 +22,7 @@ from llamadial.ui.workspace import Workspace
 
 _ABOUT = (
     "Measured speeds, as a share of those predicted from the hardware alone. Each corrects the prediction for its "
-    "model and for others of about its size, on the same cards."
+    "model and for others of about its size, on the same cards. A probe corrects that of every model."
 )
 
 
@@ -33,12 +39,15 @@ class CalibrationDialog(Dialog):
         ]
         self.table = Table("Calibrations", columns, lambda one: one.id)
         self._body = QStackedWidget()
-        self._body.addWidget(EmptyState("Nothing measured yet", "Run a benchmark, or use a server for a while."))
+        self._body.addWidget(
+            EmptyState("Nothing measured yet", "Run a probe or a benchmark, or use a server for a while.")
+        )
         self._body.addWidget(self.table)
         self.forget = Button("Forget", "Take back what the selected measurement taught", self._forget_selected, "trash")
         tip = "Drop them all and measure the RAM again, as after a change of hardware"
         self.forget_all = Button("Forget all", tip, lambda: self._change(forget_speeds))
-        self.lay_out(label(_ABOUT, "muted", wrap=True), (self._body, 1), aside=(self.forget, self.forget_all))
+        self.ram = label("", "muted", wrap=True)
+        self.lay_out(label(_ABOUT, "muted", wrap=True), (self._body, 1), self.ram, aside=(self.forget, self.forget_all))
         self.resize(720, 380)
         self.tasks.run(self._list())
 
@@ -56,6 +65,7 @@ class CalibrationDialog(Dialog):
 
     async def _list(self) -> None:
         self.table.show_rows(await asyncio.to_thread(calibrations))
+        self.ram.setText(await asyncio.to_thread(ram_summary))
         self._body.setCurrentIndex(bool(self.table.rows))
         self.forget.setEnabled(self.table.select(lambda one: True))
         self.table.setFocus()

@@ -25,10 +25,10 @@ _EARLIER_KEY = re.compile(r"(?:RAM|([A-Za-z]+)\d+( .*)): (.+)")  # of the factor
 
 
 class Calibration(msgspec.Struct, frozen=True):
-    """The lessons of one benchmark, whose id it has, or of the requests that one configuration has served."""
+    """The lessons of one benchmark or probe, whose id it has, or of the requests that one configuration has served."""
 
     id: str
-    source: Literal["benchmark", "requests", "earlier release"]
+    source: Literal["benchmark", "probe", "requests", "earlier release"]
     title: str
     lessons: tuple[Lesson, ...]
     time: float | None = None  # `time.time()`
@@ -59,21 +59,25 @@ def _keep_factors_apart(fields: dict[str, Any]) -> dict[str, Any]:
     return {"ram_bandwidth": fields.get("ram_bandwidth"), "earlier": fields.get("factors", {})}
 
 
-_SPEEDS = StoredFile("speeds.json", _Speeds, (_keep_factors_apart,))
+# Version 3 changes nothing that was stored, but may hold probes, which earlier releases cannot read.
+_SPEEDS = StoredFile("speeds.json", _Speeds, (_keep_factors_apart, dict))
 
 
 def ram_bandwidth(measure: bool = True) -> float | None:
     """Return the rated GB/s that the user has set, or else the measured ones. With `measure`, it may block a second."""
     chosen, stored = SETTINGS.load().ram_bandwidth, _SPEEDS.load()
     due = (stored.measure_again_at or (math.inf if stored.ram_bandwidth else 0)) < time.time()
-    return chosen or (remeasure_ram() if due and measure else stored.ram_bandwidth)
+    probed = any(one.source == "probe" for one in stored.calibrations)  # a new figure would void what a probe taught
+    return chosen or (remeasure_ram() if due and measure and not probed else stored.ram_bandwidth)
 
 
 def remeasure_ram() -> float | None:
-    """Measure the RAM now, and return the figure that is kept: the earlier one, unless the new one is a clear gain.
+    """Measure the RAM now, and return the figure to use: the earlier one, unless the new one is a clear gain.
 
     A measurement can only be too low, so it is repeated hours later until that gains nothing.
     """
+    if chosen := SETTINGS.load().ram_bandwidth:
+        return chosen
     measured, kept, now = measure_ram_bandwidth(), _SPEEDS.load().ram_bandwidth, time.time()
     if measured is None:
         again: float | None = now + _RETRY_SECONDS
@@ -122,11 +126,11 @@ def speed_factors() -> dict[str, float]:
 
 
 def keep_calibration(calibration: Calibration) -> None:
-    """In place of any with the same id."""
+    """Keep it in place of any with the same id, and of an earlier probe of the same model on the same devices."""
     if not calibration.lessons:
         return
     with _SPEEDS.edit() as speeds:
-        kept = [calibration, *(other for other in speeds.calibrations if other.id != calibration.id)]
+        kept = [calibration, *(other for other in speeds.calibrations if not _replaces(calibration, other))]
         kept.sort(key=lambda one: -(one.time or 0))
         surplus = [one for one in kept if one.source == calibration.source][KEPT:]
         speeds.calibrations = [one for one in kept if one not in surplus]
@@ -147,6 +151,13 @@ def forget_speeds() -> None:
     with _SPEEDS.edit() as speeds:
         speeds.ram_bandwidth, speeds.calibrations, speeds.earlier = None, [], {}
         speeds.measure_again_at = speeds.discarded_at = None
+
+
+def _replaces(new: Calibration, old: Calibration) -> bool:
+    def subject(one: Calibration) -> set[object]:
+        return {(one.devices, lesson.model, lesson.probed_with) for lesson in one.lessons}
+
+    return new.id == old.id or (new.source == old.source == "probe" and subject(new) == subject(old))
 
 
 def _when(moment: float) -> str:
