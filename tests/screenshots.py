@@ -22,8 +22,9 @@ async def photograph(application):
     from llamadial.app.presets import library
     from llamadial.ui import theme
     from tests.support.views import tour
+    from tests.support.window import ask
 
-    window, workspace, session = application.window, application.workspace, application.workspace.session
+    window, workspace = application.window, application.workspace
 
     async def in_both_themes(state, whole=False):
         for look in "light", "dark":
@@ -41,23 +42,25 @@ async def photograph(application):
     await in_both_themes("empty", whole=True)
     await workspace.app.open_model({"model": f"{LARGE}.gguf"})
     workspace.tuner.edit({"ctx-size": 65536, "parallel": 2, "kv-unified": True, "batch-size": 1024, "n-cpu-moe": 15})
-    await asyncio.sleep(8)
+    await until(lambda: not workspace.tasks.busy())
     await in_both_themes("tuned")
     library.save_preset(
         library.preset_from("Daily coding", workspace.tuner.config, workspace.tuner.scenario, workspace.computer.build)
     )
     workspace.app.presets_changed.emit()
-    await workspace.app.start(workspace.tuner.config.with_flags({"port": 0}))
-    await asyncio.sleep(2)
+    await workspace.app.start(workspace.tuner.config.with_flags({"port": 0}), "Daily coding")
+    await until(lambda: workspace.session.samples)
     await in_both_themes("loading")
     await workspace.app.open_model({"model": f"{SMALL}.gguf"})
     workspace.tuner.edit({"ctx-size": 8192, "parallel": 2, "port": 0})
-    await workspace.app.start_tuned()
-    await session.wait_ready()
-    await session.client.post("/completion", {"prompt": "Hello " * 40, "n_predict": 40, "ignore_eos": True}, 120)
+    workspace.app.choose_place(workspace.session)
+    server = await workspace.app.start_tuned()
+    await server.wait_ready()
+    await ask(server, "/completion", {"prompt": "Hello " * 40, "n_predict": 40, "ignore_eos": True})
     await in_both_themes("running", whole=True)
-    await workspace.app.start(workspace.tuner.config.with_flags({"ctx-size": 2**22, "kv-unified": True}))
-    await until(lambda: session.state == "failed")
+    await workspace.pool.stop_running()
+    too_long = workspace.tuner.config.with_flags({"ctx-size": 2**22, "kv-unified": True})
+    await (await workspace.app.start(too_long, "Too long")).wait_ready()
     await in_both_themes("failed")
 
 

@@ -15,6 +15,7 @@ from llamadial import paths
 from llamadial.base.files import read_text
 from llamadial.zoo.store import user_presets
 from tests.benchmark.common import FOLDER, TINY, duration, in_window, missed, model, report, until
+from tests.support.window import ask
 
 
 def measure(what, size, prepare, use):
@@ -123,12 +124,12 @@ def log_lines():
             workspace.tuner.edit({"port": 0})
             await workspace.app.start_tuned()
             assert await workspace.session.wait_ready()
-            await workspace.session.client.post("/completion", {"prompt": "hello", "n_predict": 4})
-            await asyncio.sleep(1)
+            await ask(workspace.session, "/completion", {"prompt": "hello", "n_predict": 4})
+            await until(lambda: workspace.session.facts.requests)
             lines.extend(workspace.session.log.since(0))
         path = Path(os.environ[FOLDER], f"{count}.log")
         path.write_text("\n".join([*lines, ""]), encoding="utf-8")
-        await workspace.session.attach(log=path)
+        await workspace.pool.watch("", None, str(path))
         application.window.page("Server").tabs.setCurrentIndex(1)
         await asyncio.sleep(1)
 

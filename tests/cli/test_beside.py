@@ -3,10 +3,10 @@
 import asyncio
 
 import pytest
+from llamadial.service.servers.neighbours import side_by_side
 
 from llamadial.app.launch import Target
 from llamadial.app.presets import library
-from llamadial.service.servers.neighbours import side_by_side
 from tests.support.running import running, small_config
 from tests.support.scenarios import scenario_of
 from tests.support.serving import asynchronous

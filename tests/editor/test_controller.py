@@ -152,11 +152,11 @@ async def test_a_stopped_preset_is_started_again_whatever_is_being_tuned(server_
     await app.open_model({"model": str(skeleton(MOE))})
     assert not app.can_start_again
     await app.start_preset(library.preset_from("Small", flags(f"-m {skeleton(DENSE)} -c 512 -t 1 --port 0")))
-    await app.session.stop()
+    await app.pool.stop([app.session])
     assert app.can_start_again
     await app.start_again()
     assert (app.session.title, app.session.launch.config.get("model")) == ("Small", str(skeleton(DENSE)))
-    await app.session.stop()
+    await app.pool.stop([app.session])
     await settled(app)
 
 
@@ -180,7 +180,7 @@ async def test_a_finding_is_the_same_before_a_launch_after_it_and_in_its_log(ser
         assert [one for one in app.session.findings if one.id in expected] == before
         assert [one for one in diagnose(app.session.facts) if one.id in expected] == before
     finally:
-        await app.session.stop()
+        await app.pool.stop([app.session])
     await settled(app)
 
 

@@ -23,6 +23,7 @@ from llamadial.ui.snapshots.tab import SnapshotsDialog
 from llamadial.ui.tune.all_flags import AllFlagsDialog
 from llamadial.ui.tune.machine_dialog import MachineDialog
 from llamadial.ui.tune.uses import TurnDialog
+from llamadial.ui.widgets.sections import Sections
 from llamadial.ui.workers.dialog import WorkersDialog
 from llamadial.ui.zoo.missing import MissingDialog
 from llamadial.ui.zoo.save import SaveDialog
@@ -76,6 +77,12 @@ async def tour(window, visit, pause):
                 tabs.setCurrentIndex(index)
                 await asyncio.sleep(pause)
                 visit(f"{name} {tabs.tabText(index)}", view.window())
+                for sections in (one for one in view.findChildren(Sections) if one.isVisible()):
+                    for part in list(sections.buttons)[1:]:
+                        sections.show_part(part)
+                        await asyncio.sleep(pause)
+                        visit(f"{name} {part}", view.window())
+                    sections.show_part(next(iter(sections.buttons)))
             tabs.setCurrentIndex(0)
 
     for name in pages.PAGES:

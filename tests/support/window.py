@@ -20,6 +20,12 @@ def type_into(qtbot, field, text):
     qtbot.keyClick(field, Qt.Key.Key_Return)
 
 
+async def ask(server, path, body=None):
+    """Send a request to one of the window's servers, as another program would, and return the answer."""
+    client = await server.connect()
+    return await (client.get(path) if body is None else client.post(path, body, 120))
+
+
 def settled(qtbot, *owners):
     """Wait until none of them has work in the background."""
     qtbot.waitUntil(lambda: not any(owner.tasks.busy() for owner in owners), timeout=60_000)

@@ -16,6 +16,7 @@ from llamadial.ui.qt import system_libraries
 from llamadial.ui.qt.instance import Instance
 from llamadial.ui.reports import CrashDialog, Reporter
 from llamadial.ui.settings import SettingsDialog
+from tests.support.window import ask
 
 APP = [sys.executable, "-m", "llamadial"]
 linux = pytest.mark.skipif(sys.platform != "linux", reason="X11 and signals")
@@ -92,7 +93,7 @@ def test_a_bug_shows_one_scrubbed_report_and_the_server_goes_on(qtbot, wait, ser
     assert "KeyError" in report
     assert "hunter2-key" not in report
     assert os.environ["HOME"] not in report
-    assert wait(workspace.session.client.get("/health")) == {"status": "ok"}
+    assert wait(ask(workspace.session, "/health")) == {"status": "ok"}
 
 
 def test_a_second_start_hands_its_file_to_the_first(qtbot, tmp_path):

@@ -22,15 +22,15 @@ def tab_on(server_binary, skeleton, qtbot, wait, workspace):
     def launch(name, *flags):
         wait(workspace.app.start(small_config(skeleton("tiny-dense-Q8_0"), *flags), "Tiny"))
         assert wait(workspace.session.wait_ready())
-        page.tabs.setCurrentWidget((tab := page.tool(name)).parentWidget())
-        settled(qtbot, tab)
+        page.show_tool(name)
+        settled(qtbot, tab := page.tool(name))
         return page, tab
 
     return launch
 
 
 def test_connect_hides_the_key_copies_it_and_tries_the_server(tab_on, qtbot, workspace):
-    _, tab = tab_on("Connect", "-np", 4, "--api-key", "sesame", "--alias", "tiny")
+    _, tab = tab_on("Programs", "-np", 4, "--api-key", "sesame", "--alias", "tiny")
     assert (tab.model.text(), tab.context.text()) == ("tiny", "256 tokens")
     assert "sesame" not in tab.key.text() + tab.files[0].text.toPlainText()
     tab.files[0].copy.click()
@@ -43,12 +43,12 @@ def test_connect_hides_the_key_copies_it_and_tries_the_server(tab_on, qtbot, wor
 
 
 def test_an_embedding_server_is_offered_only_what_suits_it(tab_on, qtbot):
-    page, tab = tab_on("Connect", "--embedding", "--pooling", "mean")
+    page, tab = tab_on("Programs", "--embedding", "--pooling", "mean")
     offered = [tab.tools.item(row).text() for row in range(tab.tools.count()) if not tab.tools.isRowHidden(row)]
     assert offered == ["Continue", "Open WebUI", "OpenAI Python client"]
     assert tab.tools.currentItem().text() == "Continue" and not tab.prompt.isVisible()
-    page.tabs.setCurrentWidget((tab := page.tool("Self-test")).parentWidget())
-    settled(qtbot, tab)
+    page.show_tool("Self-test")
+    settled(qtbot, tab := page.tool("Self-test"))
     assert [check.id for check, line in tab.lines.items() if line.message.isVisible()] == ["reranking", "embeddings"]
 
 

@@ -13,7 +13,7 @@ pytest_plugins = "tests.support.online"
 def pasted(window, workspace, wait, qtbot):
     def first_banner(name):
         window.show_page("Server")
-        wait(workspace.session.paste((LOGS / "faults" / f"{name}.log").read_text(encoding="utf-8")))
+        wait(workspace.pool.paste((LOGS / "faults" / f"{name}.log").read_text(encoding="utf-8")))
         findings = window.page("Server").overview.findings
         qtbot.waitUntil(lambda: bool(findings.banners) and findings.banners[0].isVisible())
         return findings.banners[0]

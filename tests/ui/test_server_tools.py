@@ -5,15 +5,14 @@ from PySide6.QtCore import Qt
 
 from llamadial.app.host.benchmarks import Result, keep_result, kept_results
 from llamadial.app.presets import library
+from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan, Run
-from llamadial.service.servers.router import kept_plan
 from llamadial.ui.autotune.tab import AutotuneTab
 from llamadial.ui.bench.tab import BenchTab
-from llamadial.ui.router.tab import RouterTab
-from llamadial.ui.snapshots.tab import SnapshotsTab
+from llamadial.ui.snapshots.tab import SnapshotsView
 from llamadial.ui.tray import Tray
 from tests.support.running import small_config
-from tests.support.window import settled
+from tests.support.window import ask, settled
 
 LONG = 60_000
 
@@ -96,33 +95,14 @@ def test_an_auto_tune_is_stopped_found_again_continued_and_taken_up(config, qtbo
     assert workspace.tuner.config == workspace.session.launch.asked == tab.tuning.config_of(tab.tuning.best)
 
 
-def test_the_router_is_started_and_its_stable_name_is_moved(config, qtbot, opened, port):
-    for name, slots in ("One", 1), ("Two & more", 2):
-        library.save_preset(library.preset_from(name, config.with_flags({"parallel": slots})))
-    tab = opened(RouterTab)
-    for row in range(2):
-        tab.form.presets.item(row).setCheckState(Qt.CheckState.Checked)
-    tab.form.port.setValue(port)
-    press(qtbot, tab, tab.start)
-    assert [model.id for model in tab.table.rows] == ["default", "Two-more"] and not tab.swap.isEnabled()
-    tab.table.selectRow(1)
-    press(qtbot, tab, tab.swap)
-    assert [(model.id, model.state) for model in tab.table.rows] == [("default", "loaded"), ("One", "unloaded")]
-    qtbot.waitUntil(lambda: tab.table.model().index(0, 2).data() == "2 × 512")
-    tab.table.selectRow(0)
-    press(qtbot, tab, tab.unload)
-    assert tab.table.rows[0].state == "unloaded"
-    assert opened(RouterTab).form.plan() == kept_plan() and kept_plan().target == "Two & more"
-
-
 def test_a_slot_is_saved_restored_and_deleted(config, qtbot, wait, workspace, opened, home):
-    tab, session = opened(SnapshotsTab), workspace.session
+    tab = opened(SnapshotsView)
     launch(wait, workspace, config.with_flags({"parallel": 2}))
     settled(qtbot, tab)
     assert not tab.save.isEnabled()
     press(qtbot, tab, tab.obstacle.button)
     qtbot.waitUntil(tab.save.isEnabled, timeout=LONG)
-    wait(session.client.post("/completion", {"prompt": list(range(300, 400)), "n_predict": 1, "id_slot": 1}))
+    wait(ask(workspace.session, "/completion", {"prompt": list(range(300, 400)), "n_predict": 1, "id_slot": 1}))
     qtbot.waitUntil(lambda: tab.slot.currentIndex() == 1)
     tab.name.setText("Chat")
     press(qtbot, tab, tab.save)
@@ -139,7 +119,7 @@ def test_the_tray_starts_a_preset_and_frees_the_vram(config, gpus, qtbot, reques
     gpus("NVIDIA GeForce RTX 4060 Ti:16380:600")
     library.save_preset(library.preset_from("Q&A", config))
     window, workspace = request.getfixturevalue("window"), request.getfixturevalue("workspace")
-    tray = Tray(workspace, window)
+    tray = Tray(workspace, window, (kept := []).append)
 
     def action(text):
         return next((action for action in tray.menu.actions() if action.text() == text), None)
@@ -148,9 +128,10 @@ def test_the_tray_starts_a_preset_and_frees_the_vram(config, gpus, qtbot, reques
     assert not action("Stop and free the VRAM").isEnabled()
     action("Q&&A").trigger()
     qtbot.waitUntil(lambda: action("Running: Q&&A") is not None, timeout=LONG)
-    assert workspace.session.monitor.sample().gpus[0].used_mib > 600 and "of VRAM" in tray.toolTip()
+    assert Monitor().sample().gpus[0].used_mib > 600
+    qtbot.waitUntil(lambda: "of VRAM" in tray.toolTip(), timeout=LONG)
     action("Stop and free the VRAM").trigger()
     qtbot.waitUntil(lambda: workspace.session.state == "stopped", timeout=LONG)
-    assert workspace.session.monitor.sample().gpus[0].used_mib == 600
-    with qtbot.waitSignal(window.closed):
-        action("Quit").trigger()
+    assert Monitor().sample().gpus[0].used_mib == 600
+    action("Quit").trigger()
+    assert kept == [False]

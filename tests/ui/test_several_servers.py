@@ -3,10 +3,10 @@
 import psutil
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit
 
 from llamadial.app.presets import library
-from llamadial.app.presets.sets import SETS
+from llamadial.app.presets.sets import SETS, PresetSet
+from llamadial.ui.widgets.dialogs import Dialog
 from tests.support.running import small_config
 from tests.support.window import settled
 
@@ -28,16 +28,16 @@ def held(bar):
 
 
 def test_a_set_is_saved_and_started_and_each_server_is_shown_restarted_and_lost_alone(page, qtbot, workspace):
-    page.tabs.setCurrentWidget(page.tool("Sets").parentWidget())
-    sets, header, top = page.tool("Sets"), page.header, page.tabs.y()
-    qtbot.waitUntil(lambda: sets.presets.count() == 2)
+    page.show_tool("Always on")
+    sets, header, top = page.tool("Always on"), page.header, page.tabs.y()
+    qtbot.waitUntil(lambda: sets.form.presets.count() == 2)
     for row in range(2):
-        sets.presets.item(row).setCheckState(Qt.CheckState.Checked)
+        sets.form.presets.item(row).setCheckState(Qt.CheckState.Checked)
     settled(qtbot, sets)
     assert [held(bar) for bar in sets.bars.bars[:2]] == [{"Chat", "Other programs"}, {"Q&A"}]
     sets.save.click()
-    qtbot.keyClick(sets.findChild(QLineEdit), Qt.Key.Key_Return)
-    qtbot.waitUntil(lambda: SETS.load().sets == {"Chat + Q&A": ["Chat", "Q&A"]})
+    qtbot.keyClick(sets.findChild(Dialog), Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: SETS.load().sets == {"Chat + Q&A": PresetSet(("Chat", "Q&A"))})
 
     sets.start.click()
     qtbot.waitUntil(lambda: [one.state for one in workspace.pool.running] == ["ready"] * 2, timeout=LONG)
@@ -57,6 +57,8 @@ def test_a_set_is_saved_and_started_and_each_server_is_shown_restarted_and_lost_
     psutil.Process(chat.pid).kill()
     qtbot.waitUntil(lambda: "failed: Chat" in page.window().status.state.text(), timeout=LONG)
     header.switcher.buttons[chat, ""].click()
+    header.stop.click()  # a set's server would be restarted
+    qtbot.waitUntil(header.dismiss.isVisible, timeout=LONG)
     header.dismiss.click()
     qtbot.waitUntil(header.title.isVisible)
     assert (header.title.text(), other.state, other.pid) == ("Q&A", "ready", pids[1])

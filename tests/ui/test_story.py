@@ -1,6 +1,7 @@
 """The main job, end to end, in the real window with a real llama-server on virtual GPUs."""
 
-import httpx
+from dataclasses import replace
+
 import psutil
 import pytest
 from PySide6.QtCore import Qt
@@ -9,7 +10,7 @@ from llamadial.editor.last_state import LAST_STATE
 from llamadial.hardware.monitor import Monitor
 from llamadial.ui.server.question import QuitDialog
 from llamadial.ui.zoo.save import SaveDialog
-from tests.support.window import drag, settled, type_into
+from tests.support.window import ask, drag, settled, type_into
 
 LEFT = Qt.MouseButton.LeftButton
 BUSY = 100, 0
@@ -19,15 +20,16 @@ def vram():
     return [card.used_mib for card in Monitor().sample().gpus]
 
 
-def until_ready(qtbot, session):
-    qtbot.waitUntil(lambda: session.state in ("ready", "failed"), timeout=30_000)
-    assert session.failure is None
+def until_ready(qtbot, workspace):
+    qtbot.waitUntil(lambda: workspace.session.state in ("ready", "failed"), timeout=30_000)
+    assert workspace.session.failure is None
+    return workspace.session
 
 
 def test_tune_launch_watch_save_restart_and_launch_again(qtbot, wait, start_app, server_binary, gpus, skeleton, port):
     gpus(f"NVIDIA GeForce RTX 4090:2048:{BUSY[0]}", f"NVIDIA GeForce RTX 5090:3072:{BUSY[1]}")
     app = start_app(str(skeleton("tiny-hybrid-moe-Q4_K_M")))
-    window, workspace, session = app.window, app.workspace, app.workspace.session
+    window, workspace = app.window, app.workspace
     tune = window.page("Tune")
     settled(qtbot, workspace)
     assert tune.choosers.machine.text() == "This PC: RTX 4090 + RTX 5090"
@@ -41,9 +43,10 @@ def test_tune_launch_watch_save_restart_and_launch_again(qtbot, wait, start_app,
     qtbot.waitUntil(lambda: workspace.tuner.launch.estimate.grade == "checked", timeout=60_000)
 
     qtbot.mouseClick(tune.launch, LEFT)
-    until_ready(qtbot, session)
+    session = until_ready(qtbot, workspace)
     assert window.page_name == "Server"
-    assert psutil.Process(session.pid).cmdline() == shown.argv
+    keyless = replace(shown, config=shown.config.without({"api-key"}))  # a key is kept out of the process list
+    assert psutil.Process(session.pid).cmdline() == keyless.argv
     assert session.facts.shape == shown.estimate.shape
     logged, measured = session.facts.gpus(), vram()
     for index, estimated in enumerate(shown.estimate.gpus):
@@ -76,10 +79,11 @@ def test_tune_launch_watch_save_restart_and_launch_again(qtbot, wait, start_app,
     [kept] = zoo.table.current().preset.measurements
     assert kept.vram_mib == pytest.approx([used - busy for used, busy in zip(measured, BUSY, strict=True)], abs=2)
     qtbot.mouseClick(zoo.detail.launch, LEFT)
-    until_ready(qtbot, app.workspace.session)
+    until_ready(qtbot, app.workspace)
     assert app.workspace.session.launch.config == shown.config
     assert vram() == pytest.approx(measured, abs=2)
-    props = httpx.get(f"http://127.0.0.1:{port}/props", trust_env=False).json()
+    props = wait(ask(app.workspace.session, "/props"))
+    assert app.workspace.session.port == port
     assert (props["total_slots"], props["default_generation_settings"]["n_ctx"]) == (2, 4096)
     qtbot.mouseClick(app.window.status.stop, LEFT)
     qtbot.waitUntil(lambda: app.workspace.session.state == "stopped", timeout=30_000)

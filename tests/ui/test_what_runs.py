@@ -29,7 +29,7 @@ def test_a_hidden_card_renumbers_the_others_once(qtbot, wait, server_binary, gpu
     wait(workspace.app.start_tuned())
     assert wait(workspace.session.wait_ready())
     watch = workspace.session.telemetry
-    qtbot.waitUntil(lambda: bool(watch.overheads), timeout=20_000)
+    qtbot.waitUntil(lambda: any(watch.held_mib()), timeout=20_000)
     assert {name: card.name for name, card in watch.devices().items()} == {"Vulkan0": "NVIDIA GeForce RTX 5090"}
 
 

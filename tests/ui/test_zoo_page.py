@@ -50,7 +50,7 @@ def test_a_preset_too_large_is_refitted_and_launches(qtbot, server_binary, gpus,
     model_index.remember(skeleton("Qwen3.5-35B-A3B-Q4_K_M"))
     qtbot.addWidget(window := Window(make_workspace()))
     window.show()
-    zoo, session = zoo_of(qtbot, window), window.workspace.session
+    zoo = zoo_of(qtbot, window)
     assert choose(qtbot, zoo, TUNED).estimate.verdict == "over"
     assert zoo.detail.verdict.message.text().startswith("Too large")
 
@@ -66,7 +66,8 @@ def test_a_preset_too_large_is_refitted_and_launches(qtbot, server_binary, gpus,
 
     rating.preset.flags.update({"port": str(port), "warmup": "false"})
     zoo.detail.launch.click()
-    qtbot.waitUntil(lambda: session.state in ("ready", "failed"), timeout=150_000)
+    qtbot.waitUntil(lambda: window.workspace.session.state in ("ready", "failed"), timeout=150_000)
+    session = window.workspace.session
     assert (session.failure, session.facts.shape) == (None, rating.estimate.shape)
     assert zoo.table.currentIndex().siblingAtColumn(1).data().startswith("Running")
 

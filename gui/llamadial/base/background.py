@@ -52,7 +52,9 @@ class Background:
 
 
 async def finish_all() -> None:
-    """Cancel all background work, and wait while it cleans up."""
-    for task in _running:
-        task.cancel()
-    await asyncio.gather(*_running, return_exceptions=True)
+    """Cancel this loop's background work and wait while it cleans up, along with any work that the clean-up starts."""
+    loop = asyncio.get_running_loop()
+    while tasks := [task for task in _running.copy() if task.get_loop() is loop]:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)

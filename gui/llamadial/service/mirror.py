@@ -141,7 +141,7 @@ class Servers(Roster[Server]):
         """End these servers, and wait until their memory is free."""
         if self.link and (ids := [server.id for server in servers if server.id]):
             await self.link.call(operations.stop, ids)
-            await self.until(lambda: not any(server.active or server.restart_in for server in servers))
+            await self.until(lambda: all(server.state == "stopped" or not server.id for server in servers))
 
     async def keep(self, servers: Sequence[Server]) -> None:
         await (await self.service()).call(operations.keep, [server.id for server in servers])

@@ -128,6 +128,7 @@ class ServerPage(QWidget):
             parts = {name: (tip, partial(self._make, make)) for name, (tip, make) in _TABS[tab][1].items()}
             self._made[tab] = Sections(parts)
             self._layouts[tab].addWidget(self._made[tab])
+            self._made[tab].show()  # Qt would wait for the next turn of its loop, and paint the tab empty first
         return self._made[tab]
 
     def _make(self, make: Callable[[Workspace], QWidget]) -> QWidget:
