@@ -18,8 +18,11 @@ from tests.benchmark.common import FOLDER, TINY, duration, in_window, missed, mo
 from tests.support.window import ask
 
 
-def measure(what, size, prepare, use):
-    """`prepare(application, count)` is not timed; `use(application, count)` is, with a heartbeat on the Qt thread."""
+def measure(what, size, prepare, use, cpu_seconds=None):
+    """`prepare(application, count)` is not timed; `use(application, count)` is, with a heartbeat on the Qt thread.
+
+    With `cpu_seconds`, the full size may also take no more CPU time than that.
+    """
 
     async def body(application):
         results = []
@@ -27,11 +30,13 @@ def measure(what, size, prepare, use):
         for count in size // 10, size:
             await prepare(application, count)
             start = beat = time.perf_counter()
+            cpu_before = time.process_time()
             work, stall = asyncio.ensure_future(use(application, count)), 0
             while not work.done():
                 await asyncio.sleep(0.005)
                 stall, beat = max(stall, time.perf_counter() - beat), time.perf_counter()
             work.result()
+            cpu = time.process_time() - cpu_before
             results.append((beat - start, stall, psutil.Process().memory_info().rss / 1e6))
         (small, small_stall, small_memory), (large, stall, memory) = results
         stall = max(stall, small_stall)
@@ -40,6 +45,8 @@ def measure(what, size, prepare, use):
             f"a tenth {duration(small)} and {small_memory:.0f} MB"
         )
         report(f"{size:,} {what}", figure, "100 ms, linear", stall <= 0.1 and large <= 12 * small)
+        if cpu_seconds:
+            report(f"{size:,} {what}, CPU time", duration(cpu), f"{cpu_seconds} s", cpu <= cpu_seconds)
 
     in_window(body)
 
@@ -98,7 +105,7 @@ def models():
             await asyncio.sleep(0.2)
 
     if "RESTARTED" not in os.environ:
-        measure("models", 500, prepare, use)
+        measure("models", 500, prepare, use, cpu_seconds=15)
         if subprocess.call([sys.executable, "-m", __package__, "models"], env=os.environ | {"RESTARTED": "1"}):
             missed.append("models after a restart")
         return
