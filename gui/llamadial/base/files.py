@@ -8,6 +8,8 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import webencodings
@@ -15,6 +17,7 @@ import webencodings
 from llamadial.errors import UserError
 
 MAX_TEXT_BYTES = 4 * 2**20
+_PIECE_BYTES = 2**16
 UNREADABLE = "\ufffd"
 is_file, is_folder = os.path.isfile, os.path.isdir  # unlike those of `Path`, these never raise, whatever the name
 
@@ -36,7 +39,9 @@ def legible(name: str) -> str:
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            # In pieces, because one `read(limit)` first allocates that much, however small the file is.
+            pieces = iter(partial(file.read, _PIECE_BYTES), b"")
+            data = b"".join(islice(pieces, limit // _PIECE_BYTES + 1))
     except OSError as error:
         raise UserError(f"Cannot read {path}: {reason(error)}.") from error
     if len(data) > limit:
@@ -90,13 +95,18 @@ def _replace(draft: Path, target: Path) -> None:
 
 @contextlib.contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Keep other threads and other instances from changing `path` meanwhile. One thread may nest it."""
+    """Keep other threads and other instances from changing `path` meanwhile. One thread may nest it.
+
+    File locks are polled, so a process that saves again and again would always take the lock back before a waiting one
+    looks. The waiting one therefore holds a second lock, which the first must pass before it can have another turn.
+    """
     from filelock import FileLock, Timeout  # slow to import, and most commands only read
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         lock = FileLock(f"{path}.lock", timeout=10, is_singleton=True)
-        lock.acquire()
+        with contextlib.nullcontext() if lock.is_locked else FileLock(f"{path}.next.lock", timeout=10):
+            lock.acquire()
     except Timeout as error:
         raise UserError(f"Cannot save {path}: another Llamadial is holding it.") from error
     except OSError as error:

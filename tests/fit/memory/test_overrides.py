@@ -1,4 +1,7 @@
+import itertools
+import math
 import re
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import assume, given, settings
@@ -17,10 +20,13 @@ def test_a_rule_for_every_tensor_is_valid():
 
 
 def test_each_rule_has_its_own_time_and_the_list_a_limit(monkeypatch):
-    monkeypatch.setattr(overrides, "MATCH_SECONDS", 0.1)
+    readings = itertools.count()  # a clock on which each reading takes 1 ms
+    monkeypatch.setattr(overrides, "time", SimpleNamespace(thread_time=lambda: next(readings) / 1000))
+    monkeypatch.setattr(overrides, "MATCH_SECONDS", len(NAMES) / 1000 + 5)
+    monkeypatch.setattr(overrides, "LIST_SECONDS", math.inf)
     patterns = tuple(rf"(blk)\.{block}\.ffn_{kind}_exps" for block in range(3, 61) for kind in ("up", "(down|gate)"))
     assert set(overrides.first_matches(patterns, NAMES)) == {None, *range(116)}
-    monkeypatch.setattr(overrides, "LIST_SECONDS", 0)
+    monkeypatch.setattr(overrides, "LIST_SECONDS", 1)
     with pytest.raises(UserError, match="115 patterns of -ot take too long"):
         overrides.first_matches(patterns[1:], NAMES)
 

@@ -1,5 +1,5 @@
 import socket
-import time
+import sys
 
 import pytest
 
@@ -47,12 +47,14 @@ def test_a_busy_worker_is_left_no_question_to_answer(impatient):
         assert worker.clients[0] == []
 
 
-def test_a_worker_with_a_client_on_this_pc_is_not_even_connected_to():
+def test_a_worker_with_a_client_on_this_pc_is_not_even_connected_to(monkeypatch):
+    connected, connect = [], socket.create_connection
+    monkeypatch.setattr(socket, "create_connection", lambda to, *more: connected.append(to) or connect(to, *more))
+    user = "in use by" if sys.platform == "win32" else "process"  # Wine does not tell whose a connection is
     with FakeWorker() as worker:
-        with socket.create_connection(worker.address), pytest.raises(protocol.InUse, match="process"):
+        with socket.create_connection(worker.address), pytest.raises(protocol.InUse, match=user):
             protocol.ask(f"localhost:{worker.address[1]}")
-        time.sleep(0.1)
-        assert len(worker.clients) == 1
+        assert connected == [worker.address]
 
 
 def test_a_build_accepts_its_own_major_version_up_to_its_minor():
