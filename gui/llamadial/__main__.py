@@ -10,6 +10,10 @@ from llamadial.cli import main as cli
 
 def main() -> int:
     words = sys.argv[1:]
+    if "LLAMADIAL_ASKPASS" in os.environ and len(words) == 1:  # ssh has started us; see link/prompts.py
+        from llamadial.link.prompts import askpass
+
+        return askpass(words[0])
     if sys.platform == "win32" and len(words) == 2 and words[0] == "--press-ctrl-c" and words[1].isdecimal():
         from llamadial.server.process.windows import press_ctrl_c
 

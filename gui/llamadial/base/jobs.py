@@ -1,6 +1,7 @@
 """Progress and cancellation for long blocking work, which runs on one thread and is watched from another."""
 
 import contextlib
+import contextvars
 import threading
 import time
 from collections import deque
@@ -73,7 +74,7 @@ class Job:
                 except Exception as error:
                     future.set_exception(error)
 
-        threading.Thread(target=perform, daemon=True).start()
+        threading.Thread(target=contextvars.copy_context().run, args=(perform,), daemon=True).start()
         try:
             return await asyncio.wrap_future(future)
         except asyncio.CancelledError:
@@ -106,9 +107,13 @@ class Job:
             raise Cancelled
         if stage != self.progress.stage or done < self.progress.done:
             self._recent.clear()
-        self.progress = Progress(stage, done, total, self._rate(done))
+        self.take(Progress(stage, done, total, self._rate(done)))
+
+    def take(self, progress: Progress) -> None:
+        """Pass on progress that is worked out already, as that of work on another PC is."""
+        self.progress = progress
         if self._listener:
-            self._listener(self.progress)
+            self._listener(progress)
 
     def part(self, stage: str, before: int, total: int) -> Callable[[int], None]:
         """What reports for one file of several, given its bytes so far."""

@@ -1,7 +1,6 @@
 """`llamadial service`: the process that owns the servers. It starts by itself when it is needed."""
 
 import argparse
-import asyncio
 import os
 import sys
 from functools import partial
@@ -11,12 +10,14 @@ from llamadial import paths
 from llamadial.cli.output import print_json, stop_signals
 from llamadial.errors import UserError
 from llamadial.link import client
+from llamadial.link.relay import relay
 
 _ACTIONS = {
     "run": "run it in the foreground",
     "stop": "end it and its servers; those that were told to stay come back when it next starts",
     "install": "start it at login, so that the servers that stay come back after a reboot",
     "remove": "undo install",
+    "relay": "join the standard streams to it, which is what “--on” runs over SSH",
 }
 
 
@@ -31,6 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.action == "relay":
+        return relay()
     from llamadial.service import install
 
     if args.action == "run":
@@ -41,11 +44,14 @@ def run(args: argparse.Namespace) -> None:
         message = install.install()
     else:
         message = install.remove()
-    print_json({"installed": install.is_installed(), "message": message}) if args.json else print(message)
+    installed = None if args.action == "stop" and client.remote() else install.is_installed()
+    print_json({"installed": installed, "message": message}) if args.json else print(message)
     return None
 
 
 def _run(args: argparse.Namespace) -> None:
+    import asyncio  # slow to import, and the relay needs none of it
+
     from llamadial.service.daemon import Service
     from llamadial.service.servers.restoring import start_login_choice
 

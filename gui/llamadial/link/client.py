@@ -1,4 +1,4 @@
-"""This process's link to the service of its folder. Every function here blocks."""
+"""This process's link to the host's service: that of its own folder, or another PC's. Every function here blocks."""
 
 import contextlib
 import os
@@ -10,14 +10,19 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from llamadial import paths
-from llamadial.base import origin
+from llamadial.base import host, origin
 from llamadial.errors import UserError
 from llamadial.link import door, messages
 from llamadial.link.link import Link, Lost, read_message
 from llamadial.link.messages import Hello, Welcome, Wish
 
+if TYPE_CHECKING:
+    from llamadial.link.remote import Remote
+
+T = TypeVar("T")
 _PATIENCE_SECONDS = 30
 _MAX_LOG_BYTES = 2**20
 _lock = threading.RLock()
@@ -31,6 +36,11 @@ class OtherVersion(UserError):
             f"{', '.join(f'“{name}”' for name in welcome.busy_with)}. End it with “llamadial service stop”. "
             "Servers that were told to stay come back with the next start."
         )
+
+
+def remote() -> "Remote | None":
+    """Return the host if it is another PC."""
+    return cast("Remote | None", host.other())
 
 
 def running() -> Link | None:
@@ -49,20 +59,31 @@ def revived(wish: Wish = "use") -> Link | None:
 
 def started() -> Link:
     """Return the link, after starting the service if none is running or an idle one has another version."""
+    with _lock:
+        return _once_started(lambda: linked("replace"))
+
+
+def relayed() -> socket.socket:
+    """Like `started`, but return a connection for a client on another PC to use."""
+    return _once_started(lambda: _greet("replace", relayed=True))
+
+
+def _once_started(reach: Callable[[], T | None]) -> T:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     has_ended: Callable[[], bool] | None = None
-    with _lock:
-        while not (link := linked("replace")):
-            if time.monotonic() > deadline:
-                raise UserError(f"Llamadial’s service does not answer. Its log is {log_file()}.")
-            if has_ended is None or has_ended():  # also when another client's service won the race, and has ended since
-                has_ended = spawn()
-            time.sleep(0.02)
-    return link
+    while not (reached := reach()):
+        if time.monotonic() > deadline:
+            raise UserError(f"Llamadial’s service does not answer. Its log is {log_file()}.")
+        if has_ended is None or has_ended():  # also when another client's service won the race, and has ended since
+            has_ended = spawn()
+        time.sleep(0.02)
+    return reached
 
 
 def stop_service() -> bool:
     """End the service, whatever its version, and wait until its servers are gone. Return whether one was running."""
+    if other := remote():
+        return other.stop_service()
     was_running = _is_listening()
     close()
     with contextlib.suppress(OtherVersion):
@@ -71,7 +92,7 @@ def stop_service() -> bool:
 
 
 def close() -> None:
-    """End the link, and with it the servers that this process started and did not tell to stay."""
+    """End the link to this PC's service, and with it the servers that this process started and did not tell to stay."""
     global _link
     with _lock:
         if _link:
@@ -119,10 +140,21 @@ def spawn() -> Callable[[], bool]:
 def linked(wish: Wish) -> Link | None:
     """Like `running`, but a busy service of another version raises `OtherVersion`."""
     global _link
+    if other := remote():
+        return other.link
     with _lock:
         if not (_link and _link.is_open):
-            _link = _greet(wish)
+            connection = _greet(wish)
+            _link = _link_over(connection) if connection else None
         return _link
+
+
+def _link_over(connection: socket.socket) -> Link:
+    def hang_up() -> None:
+        with connection:
+            connection.shutdown(socket.SHUT_RDWR)
+
+    return Link(connection.makefile("rb"), connection.sendall, hang_up)
 
 
 def _is_listening() -> bool:
@@ -131,7 +163,7 @@ def _is_listening() -> bool:
     return reached is not None
 
 
-def _greet(wish: Wish) -> Link | None:
+def _greet(wish: Wish, relayed: bool = False) -> socket.socket | None:
     """Return None if no service is there, or is there no longer. Raises `OtherVersion` for one that is busy."""
     if not (reached := door.connect()):
         return None
@@ -140,7 +172,9 @@ def _greet(wish: Wish) -> Link | None:
         on_failure.enter_context(connection).settimeout(_PATIENCE_SECONDS)
         source = on_failure.enter_context(connection.makefile("rb"))
         try:
-            connection.sendall(messages.encode(Hello(messages.version(), wish, origin.Origin.here(), known.client)))
+            connection.sendall(
+                messages.encode(Hello(messages.version(), wish, origin.Origin.here(), known.client, relayed))
+            )
             welcome: Welcome = read_message(source, Welcome)
             if not secrets.compare_digest(welcome.secret.encode(), known.service.encode()):
                 return None
@@ -153,10 +187,6 @@ def _greet(wish: Wish) -> Link | None:
             raise UserError(f"Llamadial’s service does not answer. Its log is {log_file()}.") from None
         connection.settimeout(None)
         on_failure.pop_all()
-
-        def hang_up() -> None:
-            with connection:
-                connection.shutdown(socket.SHUT_RDWR)
-
-        return Link(source, connection.sendall, hang_up)
+        source.close()
+        return connection
     return None

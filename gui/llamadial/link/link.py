@@ -5,11 +5,13 @@ import itertools
 import logging
 import queue
 import threading
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import IO, Any, ParamSpec, TypeVar
 
+from llamadial.base.jobs import Cancelled, Progress
 from llamadial.errors import UserError
 from llamadial.link import messages
 from llamadial.link.messages import Call, Cancel, Item, Next, Note, Result
@@ -18,6 +20,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 log = logging.getLogger(__name__)
 _CLEAN_UP_SECONDS = 30  # that a cancelled call is given to stop what it started
+_PING_SECONDS, _QUIET_SECONDS, _DEAD_SECONDS = 1.0, 3.5, 12.0
 
 
 class Lost(UserError):
@@ -25,26 +28,46 @@ class Lost(UserError):
         super().__init__(message)
 
 
-def read_message(source: IO[bytes], kind: Any) -> Any:
+def read_message(source: IO[bytes], kind: Any, on_bytes: Callable[[], object] = lambda: None) -> Any:
     """Block until the next message has come. Raises `Lost` at the end of the stream, or `Damaged`."""
-    header = source.read(messages.HEADER_BYTES)
-    if len(header) < messages.HEADER_BYTES or len(body := source.read(size := messages.body_size(header))) < size:
-        raise Lost
-    return messages.decode(body, kind)
+
+    def read(size: int) -> bytes:
+        data = bytearray()
+        while len(data) < size:
+            if not (part := source.read(min(size - len(data), 2**14))):
+                raise Lost
+            data += part
+            on_bytes()
+        return bytes(data)
+
+    return messages.decode(read(messages.body_size(read(messages.HEADER_BYTES))), kind)
 
 
 @dataclass
 class _Pending:
     kind: Any
-    on_item: Callable[[int, Any], object] | None
+    item_kind: Any
+    on_item: Callable[[int, Any], object]
     outcome: Future[Any] = field(default_factory=Future)
 
 
 class Link:
-    """Make it after the greeting. `hang_up` must end the stream, so that a read of `source` returns."""
+    """Make it after the greeting. `hang_up` must end the stream, so that a read of `source` returns.
 
-    def __init__(self, source: IO[bytes], send: Callable[[bytes], object], hang_up: Callable[[], object]) -> None:
-        self._source, self._hang_up = source, hang_up
+    A link over a network has the other PC's `name`, the error for `when_cut`, and a heartbeat.
+    """
+
+    def __init__(
+        self,
+        source: IO[bytes],
+        send: Callable[[bytes], object],
+        hang_up: Callable[[], object],
+        when_cut: Lost | None = None,
+        name: str = "",
+    ) -> None:
+        self._source, self._hang_up, self._when_cut = source, hang_up, when_cut
+        self._name = name
+        self._heard_at = time.time()  # unlike the monotonic clock, this one runs on while a laptop sleeps
         self._ids, self._lock = itertools.count(1), threading.Lock()
         self._pending: dict[int, _Pending] = {}
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -52,10 +75,17 @@ class Link:
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         threading.Thread(target=self._write, args=(send,), daemon=True).start()
+        if when_cut:
+            threading.Thread(target=self._beat, daemon=True).start()
 
     @property
     def is_open(self) -> bool:
         return self._loss is None
+
+    @property
+    def is_quiet(self) -> bool:
+        """Whether the heartbeat is overdue."""
+        return time.time() - self._heard_at > _QUIET_SECONDS
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -64,7 +94,17 @@ class Link:
 
     def ask(self, operation: Callable[P, Awaitable[R]], *arguments: P.args, **_: P.kwargs) -> R:
         """Call an operation, with its arguments by position, and block until it returns."""
-        result: R = self._submit(operation, arguments)[1].result()
+        call, outcome = self._submit(operation, arguments)
+        job = messages.job_among(arguments)
+        try:
+            while job and not wait([outcome], 0.1).done:
+                if job.cancelled:
+                    raise Cancelled
+            result: R = outcome.result()
+        except (Cancelled, KeyboardInterrupt):
+            self._send(Cancel(call))
+            wait([outcome], _QUIET_SECONDS)
+            raise
         return result
 
     async def call(self, operation: Callable[P, Awaitable[R]], *arguments: P.args, **_: P.kwargs) -> R:
@@ -114,7 +154,14 @@ class Link:
         arguments: tuple[Any, ...],
         on_item: Callable[[int, Any], object] | None = None,
     ) -> tuple[int, Future[Any]]:
-        call, pending = next(self._ids), _Pending(messages.result_type(operation), on_item)
+        call, kind, job = next(self._ids), messages.result_type(operation), messages.job_among(arguments)
+
+        def report(call: int, progress: Progress) -> None:
+            self._send(Next(call))
+            if job:
+                job.take(progress)
+
+        pending = _Pending(None, kind, on_item) if on_item else _Pending(kind, Progress, report)
         data = messages.encode(Call(call, messages.name_of(operation), list(arguments)))
         with self._lock:
             if self._loss:
@@ -131,13 +178,34 @@ class Link:
             while data := self._outbox.get():
                 send(data)
 
+    def _beat(self) -> None:
+        with contextlib.suppress(UserError):  # the link has ended
+            while True:
+                answer = self._submit(messages.ping, ())[1]
+                while not wait([answer], _PING_SECONDS).done:
+                    if time.time() - self._heard_at > _DEAD_SECONDS:
+                        return self.close()
+                time.sleep(_PING_SECONDS)
+        return None
+
+    def _problem(self, result: Result) -> UserError:
+        result.problem = self._reworded(result.problem or "")
+        return messages.problem_of(result)
+
+    def _reworded(self, text: str) -> str:
+        """What a service calls “this PC” is another one to a client over a network."""
+        return text.replace("this PC", self._name).replace("This PC", self._name) if self._name else text
+
+    def _hear(self) -> None:
+        self._heard_at = time.time()
+
     def _read(self) -> None:
-        loss: UserError = Lost()
+        loss: UserError = self._when_cut or Lost()
         try:
             while True:
-                self._take(read_message(self._source, Item | Result | Note))
+                self._take(read_message(self._source, Item | Result | Note, self._hear))
         except messages.Damaged as error:
-            loss = Lost(f"The connection to Llamadial’s service was ended. {error}")
+            loss = type(loss)(f"The connection to Llamadial’s service was ended. {error}")
         except (Lost, OSError):
             pass
         finally:
@@ -151,16 +219,15 @@ class Link:
 
     def _take(self, message: Item | Result | Note) -> None:
         if isinstance(message, Note):
-            log.warning("%s", message.text)
+            log.warning("%s", self._reworded(message.text[:2000]))
         elif (pending := self._pending.get(message.id)) is None:
             return
         elif isinstance(message, Item):
-            if pending.on_item:
-                value = messages.typed(message.value, pending.kind)
-                with contextlib.suppress(RuntimeError):  # the caller's loop is closed
-                    pending.on_item(message.id, value)
+            value = messages.typed(message.value, pending.item_kind)
+            with contextlib.suppress(RuntimeError):  # the caller's loop is closed
+                pending.on_item(message.id, value)
         elif message.problem is not None:
-            self._pending.pop(message.id).outcome.set_exception(UserError(message.problem))
+            self._pending.pop(message.id).outcome.set_exception(self._problem(message))
         else:
-            value = None if pending.on_item else messages.typed(message.value, pending.kind)
+            value = messages.typed(message.value, pending.kind)
             self._pending.pop(message.id).outcome.set_result(value)

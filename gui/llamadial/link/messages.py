@@ -16,13 +16,19 @@ import msgpack
 import msgspec
 
 from llamadial import __version__, paths
+from llamadial.base import host
+from llamadial.base.host import name_of as name_of
+from llamadial.base.jobs import Job
 from llamadial.base.origin import Origin
 from llamadial.errors import UserError
 
 F = TypeVar("F", bound=Callable[..., Any])
 HEADER_BYTES = 4
 MAX_BYTES = 32 * 2**20
+BANNER = "llamadial-relay"  # a relay's first word, before its version. It never changes, so that any version is told
+READY = b"ready\n"  # a relay's last line, after which it passes messages
 Wish = Literal["use", "replace", "stop"]
+_MOST_PROBLEM_CHARACTERS = 20_000
 _RANGE = "\0range"
 _OPERATIONS: dict[str, Callable[..., Any]] = {}
 
@@ -36,8 +42,9 @@ class Hello(msgspec.Struct, tag=True):
 
     version: str
     wish: Wish  # `replace` ends an idle service of another version, and `stop` ends any
-    origin: Origin | None = None  # None from another PC, whose folder and variables mean nothing here
+    origin: Origin | None = None
     secret: str = ""
+    relayed: bool = False  # it is the relay of a client on another PC, and the origin is the relay's
 
 
 class Welcome(msgspec.Struct, tag=True):
@@ -73,6 +80,7 @@ class Result(msgspec.Struct, tag=True):
     id: int
     value: Any = None
     problem: str | None = None
+    problem_kind: str = ""  # the name of a subclass of `UserError`
 
 
 class Note(msgspec.Struct, tag=True):
@@ -87,8 +95,9 @@ def operation(function: F) -> F:
     return function
 
 
-def name_of(function: Callable[..., Any]) -> str:
-    return f"{function.__module__}:{function.__qualname__}"
+@operation
+async def ping() -> None:
+    """Show that the link is alive."""
 
 
 def find_operation(name: str) -> Callable[..., Any]:
@@ -96,16 +105,33 @@ def find_operation(name: str) -> Callable[..., Any]:
     try:
         if module.startswith("llamadial.") and not module.startswith("llamadial.ui"):
             importlib.import_module(module)
-        return _OPERATIONS[name]
+        return _OPERATIONS.get(name) or host.MARKED[name]
     except (ImportError, KeyError, ValueError):
         raise UserError(f"The service has no operation “{name[:80]}”.") from None
 
 
-def arguments_for(function: Callable[..., Any], values: Sequence[Any]) -> list[Any]:
+def arguments_for(function: Callable[..., Any], values: Sequence[Any], job: Job | None = None) -> list[Any]:
+    """`job` stands in for the client's own."""
     parameters = inspect.signature(function).parameters.values()
     if len(values) > len(parameters):
         raise UserError(f"Too many arguments for {function.__name__}.")
-    return [typed(value, parameter.annotation) for value, parameter in zip(values, parameters, strict=False)]
+    pairs = zip(values, (parameter.annotation for parameter in parameters), strict=False)
+    return [job if kind in (Job, Job | None) else typed(value, kind) for value, kind in pairs]
+
+
+def job_among(arguments: Sequence[Any]) -> Job | None:
+    return next((one for one in arguments if isinstance(one, Job)), None)
+
+
+def problem_of(result: Result) -> UserError:
+    """Return the error as the subclass that was raised, if this process has it, but with only its message."""
+    kinds = [UserError]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    kind = next((one for one in kinds if name_of(one) == result.problem_kind), UserError)
+    error = kind.__new__(kind)
+    error.args = ((result.problem or "")[:_MOST_PROBLEM_CHARACTERS],)
+    return error
 
 
 def result_type(function: Callable[..., Any]) -> Any:
@@ -163,7 +189,9 @@ def _checked_size(size: int) -> int:
 
 def _plain_hook(value: object) -> object:
     if isinstance(value, Path):
-        return str(value)
+        return value.as_posix()
+    if isinstance(value, Job):
+        return None
     if isinstance(value, deque):
         return list(value)
     if isinstance(value, range):  # a header's array that was only counted
@@ -177,7 +205,7 @@ def _ranged(fields: dict[Any, Any]) -> object:
 
 def _typed_hook(kind: Any, value: Any) -> object:
     if kind is Path:
-        return Path(value)
+        return host.path(value)
     if get_origin(kind) is deque:
         return deque(typed(value, list[get_args(kind)[0]]))  # type: ignore[misc]
     raise NotImplementedError

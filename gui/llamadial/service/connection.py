@@ -6,10 +6,13 @@ import inspect
 import logging
 from typing import Any
 
+from llamadial.base import host
 from llamadial.base.files import as_user_error
 from llamadial.errors import UserError
 from llamadial.link import messages
 from llamadial.link.messages import Call, Cancel, Item, Next, Note, Result
+from llamadial.service import host_calls
+from llamadial.service.servers.pool import CALLER
 
 log = logging.getLogger(__name__)
 _MOST_CALLS = 256
@@ -20,6 +23,7 @@ class Connection:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer, self._loop = reader, writer, asyncio.get_running_loop()
         self._calls: dict[int, tuple[asyncio.Task[None], asyncio.Event]] = {}  # each with whether its item was taken
+        self._lasting: set[int] = set()  # the calls that go on when a link from another PC is cut
 
     async def receive(self, kind: Any) -> Any:
         size = messages.body_size(await self._reader.readexactly(messages.HEADER_BYTES))
@@ -53,11 +57,12 @@ class Connection:
                 self._take(await self.receive(Call | Next | Cancel))
         except (EOFError, ConnectionError, messages.Damaged):
             self.close()
+            CALLER.get().is_cut = CALLER.get().relayed
             raise
         finally:
             tasks = [task for task, _ in self._calls.values()]
-            for task in tasks:
-                task.cancel()
+            for call, (task, taken) in self._calls.items():
+                taken.set() if CALLER.get().is_cut and call in self._lasting else task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
     def _take(self, message: Call | Next | Cancel) -> None:
@@ -73,26 +78,37 @@ class Connection:
             taken.set() if isinstance(message, Next) else task.cancel()
 
     def _ended(self, call: int) -> None:
+        self._lasting.discard(call)
         if self._calls.pop(call)[0].cancelled() and not self._writer.is_closing():
             self._writer.write(messages.encode(Result(call, problem="It was cancelled.")))
 
     async def _answer(self, call: Call, taken: asyncio.Event) -> None:
         try:
             await self.send(Result(call.id, await self._perform(call, taken)))
-        except (UserError, OSError) as error:
-            await self.send(Result(call.id, problem=str(as_user_error(error) if isinstance(error, OSError) else error)))
+        except UserError as error:
+            await self.send(Result(call.id, problem=str(error), problem_kind=host.name_of(type(error))))
+        except OSError as error:
+            await self.send(Result(call.id, problem=str(as_user_error(error))))
         except Exception as error:
             log.exception("%s failed.", call.operation)
             await self.send(Result(call.id, problem=f"Llamadial’s service hit a bug: {error!r}."))
 
     async def _perform(self, call: Call, taken: asyncio.Event) -> object:
+        async def send_item(value: object) -> None:
+            if not CALLER.get().is_cut:
+                taken.clear()
+                await self.send(Item(call.id, value))
+                await taken.wait()
+
         operation = messages.find_operation(call.operation)
+        if call.operation in host.MARKED:
+            return await host_calls.perform(operation, call.arguments, send_item)
+        if operation in host.LASTING:
+            self._lasting.add(call.id)
         arguments = messages.arguments_for(operation, call.arguments)
         if not inspect.isasyncgenfunction(operation):
             return await operation(*arguments)
         async with contextlib.aclosing(operation(*arguments)) as values:
             async for value in values:
-                taken.clear()
-                await self.send(Item(call.id, value))
-                await taken.wait()
+                await send_item(value)
         return None

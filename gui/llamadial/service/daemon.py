@@ -12,8 +12,11 @@ from llamadial.base.origin import Origin, on_behalf_of
 from llamadial.hardware.monitor import Monitor
 from llamadial.link import door, messages
 from llamadial.link.messages import Hello, Welcome
+from llamadial.service import forwards
 from llamadial.service.connection import Connection
-from llamadial.service.servers import orphans
+from llamadial.service.forwards import Forwards
+from llamadial.service.host_calls import lasting_work
+from llamadial.service.servers import kept, orphans
 from llamadial.service.servers.pool import CALLER, Caller, Pool
 from llamadial.service.servers.restoring import restore, start_login_choice
 
@@ -35,6 +38,7 @@ class Service:
         self._clients: set[asyncio.Task[None]] = set()
         self._secrets, self._origin = door.Secrets(), Origin.here()
         self._quiet_checks = 0
+        self._forwards = Forwards()
 
     async def run(self) -> bool:
         """Return False at once if another service is running."""
@@ -61,6 +65,8 @@ class Service:
         with on_behalf_of(self._origin):
             CALLER.set(Caller(self.pool))
             self._tasks.run(self._bring_back())
+            forwards.HELD.set(self._forwards)
+            await self._forwards.restore()
         server = await asyncio.start_server(self._admit, sock=listener)
         try:
             while socket_file.exists() and not self._is_unneeded():  # with its folder deleted, nobody could reach it
@@ -72,6 +78,7 @@ class Service:
             server.close()
             self.pool.closing = True
             self._tasks.cancel()
+            self._forwards.drop()
             await self.pool.stop(self.pool.sessions)
             for client in self._clients:
                 client.cancel()
@@ -83,7 +90,8 @@ class Service:
             await start_login_choice()
 
     def _is_unneeded(self) -> bool:
-        needed = self._resident or self._clients or self.pool.sessions or self._tasks.busy()
+        keeps = self.pool.sessions or lasting_work() or self._forwards.held
+        needed = self._resident or self._clients or keeps or self._tasks.busy()
         self._quiet_checks = 0 if needed else self._quiet_checks + 1
         return self._quiet_checks > 2
 
@@ -98,6 +106,7 @@ class Service:
         CALLER.set(caller)
         try:
             if hello := await self._greet(connection):
+                caller.relayed = hello.relayed
                 with on_behalf_of(hello.origin or self._origin):
                     await connection.serve()
         except (EOFError, ConnectionError, TimeoutError):
@@ -108,6 +117,8 @@ class Service:
             if not self.ending.is_set():
                 self._connections.discard(connection)
                 connection.close()
+            if caller.is_cut and not self.pool.closing:
+                await kept.keep([one for one in self.pool.running if one.owner is caller])
             await self.pool.release(caller)
 
     async def _greet(self, connection: Connection) -> Hello | None:
@@ -115,7 +126,7 @@ class Service:
         hello: Hello = await asyncio.wait_for(connection.receive(Hello), _GREETING_SECONDS)
         if not secrets.compare_digest(hello.secret.encode(errors="replace"), self._secrets.client.encode()):
             return None
-        busy_with, same = self.pool.busy_with, hello.version == messages.version()
+        busy_with, same = [*self.pool.busy_with, *lasting_work()], hello.version == messages.version()
         await connection.send(Welcome(messages.version(), busy_with, self._secrets.service))
         if hello.wish == "stop" or (hello.wish == "replace" and not same and not busy_with):
             self.ending.set()

@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from llamadial.app.host.kept import StartRequest
+from llamadial.base import host
 from llamadial.base.events import Event
 from llamadial.link import client
 from llamadial.link.link import Link, Lost
@@ -15,6 +17,7 @@ from llamadial.server.api.client import Client
 from llamadial.server.dry_run import end_dry_runs
 from llamadial.server.facts import Facts
 from llamadial.server.log.lines import LogBuffer
+from llamadial.service import tunnel
 from llamadial.service.servers import operations, starting
 from llamadial.service.servers.news import News, Summary, patched, watch
 from llamadial.service.servers.observation import Observation
@@ -35,14 +38,32 @@ class Server(Status):
         self.chosen_model = ""  # of a router's, the one that `facts.serving` tells of
         self._summary: Any = None
         self._client: tuple[object, Client] | None = None
+        self._forward: asyncio.Server | None = None  # the port here through which `connect` reaches another PC
 
     async def connect(self) -> Client | None:
         if self.state != "ready" or not self.url:
             return None
         if not self._client or self._client[0] != (self.url, self.api_key):
             ours = self.source == "launched"
-            self._client = (self.url, self.api_key), await Client.open(self.url, self.api_key, self.socket_file, ours)
+            opening = (
+                self._through_forward(self.url)
+                if host.other()
+                else Client.open(self.url, self.api_key, self.socket_file, ours)
+            )
+            self._client = (self.url, self.api_key), await opening
         return self._client[1]
+
+    async def _through_forward(self, url: str) -> Client:
+        self.close_forward()
+        endpoint = tunnel.Endpoint.of(url, self.socket_file)
+        self._forward = await tunnel.listen(0, endpoint, partial(asyncio.to_thread, client.started))
+        here = tunnel.with_address(url, "127.0.0.1", self._forward.sockets[0].getsockname()[1])
+        return replace(await Client.open(here, self.api_key), url=url)
+
+    def close_forward(self) -> None:
+        if self._forward:
+            self._forward.close()
+            self._forward = self._client = None
 
     def choose_model(self, model: str) -> None:
         self.chosen_model = model
@@ -68,6 +89,7 @@ class Server(Status):
 
     def lose(self) -> None:
         """The service has gone, and has taken the server with it."""
+        self.close_forward()
         self.id, self.restart_in, self.telemetry.pid = 0, None, None
         self.become("stopped" if self.active else self.state)
 
@@ -173,6 +195,9 @@ class Servers(Roster[Server]):
         await self.until(lambda: server.run >= started.run or not server.id)
 
     def _tell(self) -> None:
+        for server in self.sessions:
+            if not server.active:
+                server.close_forward()
         self.sessions = list(filter(self._is_listed, self.sessions))
         heard, self._heard = self._heard, asyncio.Event()
         heard.set()

@@ -16,6 +16,14 @@ from llamadial.service.servers.session import Session
 log = logging.getLogger(__name__)
 
 
+async def keep(sessions: Sequence[Session]) -> None:
+    """Let these servers stay when their client goes, and bring them back after a crash or a restart."""
+    for session in sessions:
+        session.owner = None
+        session.notify()
+    await remember(sessions)
+
+
 async def remember(sessions: Sequence[Session]) -> None:
     await _change([one.title for one in sessions], [_record(one, one.asked) for one in sessions if one.asked])
 

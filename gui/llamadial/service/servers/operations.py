@@ -49,12 +49,7 @@ async def release() -> None:
 
 @operation
 async def keep(ids: list[int]) -> None:
-    """Let these servers stay when their client goes, and bring them back after a crash or a restart."""
-    sessions = [session for session in CALLER.get().pool.running if session.id in ids]
-    for session in sessions:
-        session.owner = None
-        session.notify()
-    await kept.remember(sessions)
+    await kept.keep([session for session in CALLER.get().pool.running if session.id in ids])
 
 
 @operation

@@ -22,6 +22,8 @@ class Caller:
     pool: "Pool"
     warn: Callable[[str], object] = lambda text: None
     looks_at: int | None = None  # the server that it shows, which is read more often
+    relayed: bool = False  # it is on another PC
+    is_cut: bool = False  # it is on another PC, and its link has ended: what it began goes on
 
 
 CALLER: ContextVar[Caller] = ContextVar("caller")  # whose call an operation is running for

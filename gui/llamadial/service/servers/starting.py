@@ -19,6 +19,7 @@ from llamadial.app.presets.routing import Routing
 from llamadial.app.presets.sets import set_named
 from llamadial.app.presets.together import member_preset
 from llamadial.base import origin
+from llamadial.base.host import lasting
 from llamadial.config import groups
 from llamadial.config.address import Address
 from llamadial.config.config import Config
@@ -58,6 +59,7 @@ class Forecast(msgspec.Struct, frozen=True):
 
 
 @operation
+@lasting
 async def start(request: StartRequest, placing: Placing | None = None) -> AsyncIterator[Started]:
     """Yield each server once its process exists or could not be made. A set's members load one after another."""
     caller = CALLER.get()

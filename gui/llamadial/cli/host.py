@@ -1,0 +1,148 @@
+"""`llamadial host`: the other PCs that `--on` and the machine menu can be about."""
+
+import argparse
+import contextlib
+import getpass
+import sys
+from collections.abc import Iterator
+
+from llamadial.base import host
+from llamadial.cli.output import print_json, table_lines
+from llamadial.cli.progress import shown_job
+from llamadial.errors import UserError
+from llamadial.link import hosts
+from llamadial.link.hosts import KnownHost
+from llamadial.link.prompts import Prompter, is_about_host_key
+from llamadial.link.remote import NeedsInstall, Reconnecting, Remote
+
+_ACTIONS = {
+    "list": "show the hosts and their forwards (the default action)",
+    "add": "add a PC by its SSH destination, and check that it answers",
+    "install": "install this version of Llamadial there, for your user and without Qt",
+    "disconnect": "close the forwards that “connect” has opened to it",
+    "remove": "forget a host; nothing changes on that PC",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action", prog="llamadial host")
+    for name, summary in _ACTIONS.items():
+        action = actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        action.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
+        if name != "list":
+            action.add_argument("name", metavar="NAME", help="what you call it")
+        if name == "add":
+            action.add_argument("destination", metavar="DESTINATION", help="as for ssh: box, or me@192.168.1.20")
+            action.add_argument("--program", metavar="PATH", help="Llamadial’s path on that PC")
+
+
+def run(args: argparse.Namespace) -> None:
+    said, problem = "", None
+    if args.action == "add":
+        added = hosts.add_host(args.name, args.destination, args.program)
+        try:
+            with chosen(added.name):
+                said = f"{added.name} is added. Try “llamadial --on {added.name} status”."
+        except UserError as error:
+            said, problem = f"{added.name} is added, but cannot be used yet.", str(error)
+            print(f"llamadial: {problem}", file=sys.stderr)
+    elif args.action == "install":
+        _install(known := hosts.find_host(args.name))
+        said = f"Llamadial is installed on {known.name}."
+    elif args.action in ("disconnect", "remove"):
+        from llamadial.service.forwards import close_forwards  # slow to import
+
+        close_forwards(name := hosts.find_host(args.name).name)
+        if args.action == "remove":
+            hosts.remove_host(name)
+        said = f"{name} is removed." if args.action == "remove" else f"No port of this PC leads to {name} now."
+    listed = _described()
+    if args.json:
+        print_json({"hosts": listed, "problem": problem})
+    else:
+        print(said or "\n".join(table_lines(_rows())) or "There are no hosts. Add one with “llamadial host add”.")
+
+
+@contextlib.contextmanager
+def chosen(name: str, connect: bool = True) -> Iterator[None]:
+    """Make this PC the host for the block."""
+    remote: Remote = Reconnecting(hosts.find_host(name), _prompter())
+    try:
+        if connect:
+            _connect(remote)
+        host.choose(remote)
+        yield
+    finally:
+        host.choose(None)
+        remote.close()
+
+
+def _connect(remote: Remote) -> None:
+    try:
+        remote.connect()
+    except NeedsInstall as error:
+        if not _is_interactive():
+            raise
+        print(f"{error.what} Install this version there, for your user? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise
+        _install(remote.host)
+        remote.host = hosts.find_host(remote.name)
+        remote.connect()
+
+
+def _install(known: KnownHost) -> None:
+    from llamadial.link.provision import install_on  # slow to import
+
+    with shown_job() as job:
+        install_on(known, job, _prompter())
+
+
+def _is_interactive() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _prompter() -> Prompter | None:
+    """Without a terminal, ssh is left to the user's own SSH_ASKPASS, if there is one."""
+    return _ask_at_terminal if _is_interactive() else None
+
+
+def _ask_at_terminal(question: str) -> str | None:
+    print(question, end="", file=sys.stderr, flush=True)  # where what a terminal would obey is spelt out
+    try:
+        return input() if is_about_host_key(question) else getpass.getpass("")
+    except EOFError:
+        return None
+
+
+def _described() -> list[dict[str, object]]:
+    stored = hosts.HOSTS.load()
+    return [
+        {
+            "name": one.name,
+            "destination": one.destination,
+            "program": one.program,
+            "forwards": [
+                {"port": to.port, "local_port": to.local_port} for to in stored.forwards if to.host == one.name
+            ],
+        }
+        for one in stored.hosts
+    ]
+
+
+def _rows() -> list[tuple[str, ...]]:
+    stored = hosts.HOSTS.load()
+    return [
+        (
+            one.name,
+            one.destination,
+            one.program or "",
+            ", ".join(
+                f"127.0.0.1:{to.local_port} leads to its port {to.port}"
+                for to in stored.forwards
+                if to.host == one.name
+            ),
+        )
+        for one in stored.hosts
+    ]

@@ -1,0 +1,186 @@
+"""Another PC as the host: the link to its service, through ssh and the relay."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from llamadial.base.host import LASTING, OutOfTouch
+from llamadial.base.jobs import Job
+from llamadial.errors import UserError
+from llamadial.link import messages
+from llamadial.link.hosts import KnownHost
+from llamadial.link.link import Link, Lost
+from llamadial.link.messages import BANNER, READY
+from llamadial.link.prompts import Prompter, Prompts
+from llamadial.link.ssh import PATIENCE_SECONDS, Login, Refused
+
+INSTALLED = ".local/share/llamadial-program"  # under the user's home folder on the host
+_RELAY = (
+    f'PATH="$PATH:$HOME/.local/bin"; p="$1"; [ -n "$p" ] || p="$HOME/{INSTALLED}/llamadial"; '
+    '[ -n "$1" ] || [ -x "$p" ] || p=llamadial; exec "$p" service relay'
+)
+_START_SECONDS = 35  # for the host's service, which has a limit of its own
+_RETRY_SECONDS = 2.0
+
+
+class NeedsInstall(Refused):
+    """The host has no Llamadial, or another version. `what` says which, and the message adds the remedy."""
+
+    def __init__(self, host: KnownHost, what: str) -> None:
+        super().__init__(f"{what} To install this version there for your user, run: llamadial host install {host.name}")
+        self.what = what
+
+
+class Offline(Lost, OutOfTouch):
+    pass
+
+
+class Remote:
+    """Call `connect` first, and again whenever the link is down. Until then every call raises `Offline` at once."""
+
+    def __init__(self, host: KnownHost, prompter: Prompter | None = None) -> None:
+        self.host, self.name, self.prompter = host, host.name, prompter
+        self._link: Link | None = None
+        self._login: Login | None = None
+        self._connecting, self._closed = threading.Lock(), False
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._link and self._link.is_open)
+
+    @property
+    def is_live(self) -> bool:
+        """Whether the host has been heard from in the last few seconds."""
+        return bool(self._link and self._link.is_open and not self._link.is_quiet)
+
+    @property
+    def link(self) -> Link:
+        if not (self._link and self._link.is_open):
+            raise self._offline()
+        return self._link
+
+    def connect(self, variables: Mapping[str, str] = {}) -> Link:
+        """Log in unless the link is up. Blocks. `variables` are set for ssh, to bring its questions elsewhere."""
+        with self._connecting:
+            if not self.is_open:
+                with self._relay("use", variables) as login:
+                    if login.source.readline(len(READY)) != READY:
+                        raise self._failure(login)
+                self._link = Link(login.source, login.send, login.hang_up, self._offline(), self.name)
+            return self.link
+
+    def stop_service(self) -> bool:
+        """End the host's service, whatever its version. Return whether one was running."""
+        with self._relay("stop") as login:
+            if (answer := login.source.readline(16)) not in (b"stopped\n", b"absent\n"):
+                raise self._failure(login)
+        with login.source:
+            login.hang_up()
+        return answer == b"stopped\n"
+
+    def close(self) -> None:
+        """Hang up for good, also in the middle of a login."""
+        self._closed = True
+        if self._login:
+            self._login.hang_up()
+        if self._link:
+            self._link.close()
+
+    def ask(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        """A lasting call is taken up again when the link is back."""
+        while True:
+            try:
+                return self.link.ask(function, *arguments)
+            except Offline:
+                if not (job := self._job_to_resume(function, arguments)):
+                    raise
+                self._await_link(job)
+
+    async def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        while True:
+            try:
+                return await self.link.call(function, *arguments)
+            except Offline:
+                if not (job := self._job_to_resume(function, arguments)):
+                    raise
+                await job.run(self._await_link, job)
+
+    def _job_to_resume(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Job | None:
+        return messages.job_among(arguments) if function in LASTING and not self._closed else None
+
+    def _await_link(self, job: Job) -> None:
+        job.report(f"Out of touch with {self.name}, where it goes on")
+        while not self.is_open:
+            if self._closed:
+                raise self._offline()
+            job.pause(0.2)
+            self._while_waiting()
+
+    def _while_waiting(self) -> None:
+        """Whoever owns this is expected to call `connect`."""
+
+    def _offline(self) -> Offline:
+        return Offline(f"Llamadial is out of touch with {self.name}. Its servers and downloads go on there.")
+
+    @contextlib.contextmanager
+    def _relay(self, wish: str, variables: Mapping[str, str] = {}) -> Iterator[Login]:
+        """Give a login on which a relay of this version has been told the wish. It is hung up if the block fails."""
+        prompts = Prompts(self.prompter) if self.prompter else None
+        program = (self.host.program or "").replace("~/", "./", (self.host.program or "").startswith("~/"))
+        with contextlib.ExitStack() as on_failure:
+            with prompts.listening() if prompts else contextlib.nullcontext(variables) as asking:
+                login = self._login = Login(self.host, _RELAY, program, variables=asking)
+                on_failure.enter_context(login.source)
+                on_failure.callback(login.hang_up)
+                if self._closed:
+                    raise self._offline()
+                with login.within(_START_SECONDS * 4 if variables else PATIENCE_SECONDS, prompts):
+                    login.await_shell(prompts)
+                    self._check_version(login)
+            with login.within(_START_SECONDS):
+                with contextlib.suppress(OSError, ValueError):  # the answer is then missing too
+                    login.send(f"{wish}\n".encode())
+                yield login
+            on_failure.pop_all()
+
+    def _check_version(self, login: Login) -> None:
+        for _ in range(50):  # a wrapper around the program may print a few lines of its own
+            line = login.source.readline(200).decode("ascii", "replace")
+            if not line or line.startswith(BANNER):
+                break
+        version, name = line.removeprefix(BANNER).strip(), self.name
+        if version == messages.version():
+            return
+        if line.startswith(BANNER):
+            theirs = "".join(filter(str.isprintable, version[:40]))
+            raise NeedsInstall(
+                self.host, f"{name} has version {theirs} of Llamadial, and this is {messages.version()}."
+            )
+        if login.status() in (126, 127):
+            where = f" at {self.host.program}" if self.host.program else ""
+            raise NeedsInstall(self.host, f"Llamadial is not installed on {name}{where}.")
+        if login.has_said("There is no command") or login.has_said("invalid choice"):
+            raise NeedsInstall(self.host, f"{name} has an older version of Llamadial.")
+        raise NeedsInstall(self.host, f"Llamadial does not run on {name}. {login.last_words()}".strip())
+
+    def _failure(self, login: Login) -> UserError:
+        login.status()
+        words = login.last_words().replace("“llamadial service", f"“llamadial --on {self.name} service")
+        return UserError(f"On {self.name}: {words or 'Llamadial’s service does not answer.'}")
+
+
+class Reconnecting(Remote):
+    """For a command, which has nobody else to log in again while it waits for a lasting call."""
+
+    _tried = 0.0
+
+    def _while_waiting(self) -> None:
+        if time.monotonic() > self._tried + _RETRY_SECONDS:
+            try:
+                self.connect()
+            except Refused:
+                raise
+            except UserError:
+                self._tried = time.monotonic()

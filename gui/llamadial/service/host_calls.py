@@ -1,0 +1,80 @@
+"""Runs the functions that are marked `on_host` for a client on another PC."""
+
+import asyncio
+import contextlib
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from llamadial.base import host
+from llamadial.base.jobs import Job, Progress
+from llamadial.link import messages
+from llamadial.link.messages import operation
+from llamadial.service.servers.pool import CALLER
+
+_REPORT_SECONDS = 0.25
+
+
+@dataclass
+class _Running:
+    name: str
+    arguments: Sequence[Any]  # as they came
+    job: Job
+    task: asyncio.Task[Any]
+    followers: int = 0
+
+
+_lasting: list[_Running] = []
+
+
+async def perform(
+    function: Callable[..., Any], values: Sequence[Any], report: Callable[[Progress], Awaitable[object]]
+) -> object:
+    """A lasting call that is already running with these arguments is joined, as after a link was cut."""
+    name = host.name_of(function)
+    running = next((one for one in _lasting if (one.name, one.arguments) == (name, values)), None)
+    running = running or _start(function, values)
+    running.followers += 1
+    try:
+        reported = Progress()
+        while not (await asyncio.wait([running.task], timeout=_REPORT_SECONDS))[0]:
+            if running.job.progress != reported:
+                await report(reported := running.job.progress)
+        return running.task.result()
+    finally:
+        running.followers -= 1
+        if not (running.followers or (running in _lasting and CALLER.get().is_cut)):
+            with contextlib.suppress(ValueError):
+                _lasting.remove(running)
+            running.job.cancel()
+            running.task.cancel()
+            await asyncio.wait([running.task])
+
+
+def lasting_work() -> list[str]:
+    """Return the stage of each call that goes on without its client."""
+    return [one.job.progress.stage or one.name.rpartition(":")[2] for one in _lasting]
+
+
+@operation
+async def lasting_calls(name: str) -> list[Any]:
+    """Return the arguments of the running calls of a function, so that a new client can join them."""
+    return [one.arguments for one in _lasting if one.name == name]
+
+
+def _start(function: Callable[..., Any], values: Sequence[Any]) -> _Running:
+    job = Job()
+    arguments = messages.arguments_for(function, values, job)
+    work = function(*arguments) if inspect.iscoroutinefunction(function) else job.run(function, *arguments)
+    running = _Running(host.name_of(function), values, job, asyncio.create_task(work))
+
+    def forget(task: asyncio.Task[Any]) -> None:
+        _lasting[:] = [one for one in _lasting if one is not running]
+        if not task.cancelled():
+            task.exception()  # which marks it as retrieved
+
+    running.task.add_done_callback(forget)
+    if function in host.LASTING:
+        _lasting.append(running)
+    return running
