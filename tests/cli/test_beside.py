@@ -3,9 +3,9 @@
 import asyncio
 
 import pytest
-from llamadial.service.servers.neighbours import side_by_side
 
-from llamadial.app.launch import Target
+from llamadial.app.host.models.sample import config_of_file
+from llamadial.app.launch import Target, assemble
 from llamadial.app.presets import library
 from tests.support.running import running, small_config
 from tests.support.scenarios import scenario_of
@@ -28,13 +28,15 @@ def test_the_solver_leaves_room_for_each_neighbour(cli, skeleton):
     assert "no preset" in cli("fit", "--gpu", CARD, "--beside", "Nothing", *flags, status=2)
 
 
-@pytest.mark.parametrize("title", ["Small", "started some other way"])
+@pytest.mark.parametrize("ours", [True, False])
 @asynchronous
-async def test_a_neighbour_that_runs_is_not_also_busy_memory(cli, server_binary, gpus, skeleton, port, title):
+async def test_a_neighbour_that_runs_is_not_also_busy_memory(cli, server_binary, gpus, skeleton, port, ours):
     gpus(CARD)
     config = small_config(skeleton(DENSE), "--port", port)
     library.save_preset(library.preset_from("Small", config))
-    async with running(config, title):
+    async with running(None if ours else config, "started some other way"):
+        if ours:
+            await asyncio.to_thread(cli, "start", "Small")
         priced = await asyncio.to_thread(cli, "fit", "--beside", "Small", "--json", "--", "-m", skeleton(LARGE))
     assert priced["gpus"][0]["busy_mib"] == pytest.approx(600 + priced["beside"][0]["gpus_mib"][0], abs=1)
 
@@ -45,7 +47,7 @@ def test_an_embedding_model_that_is_named_by_its_file_is_taken_as_one(cli, serve
     model.write(path := tmp_path / "embedder.gguf")
     [file] = cli("connect", "openai", path, "--json")["files"]
     assert "client.embeddings.create" in file["text"]
-    [(_, launch)] = side_by_side([str(path)], Target(scenario_of("RTX 5090").machine))
+    launch = assemble(config_of_file(str(path)), Target(scenario_of("RTX 5090").machine))
     assert launch.config.embeds and launch.estimate.shape.n_ubatch == launch.estimate.shape.n_ctx
     planned = cli("plan", "--gpu", CARD, "--json", "--", "-m", path)["options"][0]
     assert "--embedding" in planned["args"] and planned["decode_tps"] is None

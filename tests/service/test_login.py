@@ -3,12 +3,14 @@
 import configparser
 import re
 import shlex
+import subprocess
 import sys
 
 import pytest
 
 from llamadial.app.presets import library
 from tests.support.running import small_config
+from tests.support.services import until
 
 
 def entered(tmp_path):
@@ -38,3 +40,27 @@ def test_the_entry_names_the_folder_and_goes_with_the_choice(cli, skeleton, tmp_
     assert entered(tmp_path)[1:] == ["-P", "-m", "llamadial", "--at-login", str(home)]
     cli(*(["autostart", "--off"] if name == "Chat" else ["set", "remove", "Desk"]))
     assert entered(tmp_path) is None and "Nothing" in cli("autostart")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it is a systemd unit")
+def test_the_unit_starts_the_choice_with_the_build_that_was_in_use(cli, server_binary, skeleton, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    library.save_preset(library.preset_from("Chat", small_config(skeleton("tiny-dense-Q8_0"))))
+    assert cli("service", "install", "--json")["installed"] and cli("autostart", "Chat")
+    unit = configparser.ConfigParser(interpolation=None)
+    unit.read(link := tmp_path / "systemd/user/default.target.wants/llamadial.service")
+    assert str(server_binary) in unit["Service"]["Environment"]
+    with subprocess.Popen(shlex.split(unit["Service"]["ExecStart"]), env={"HOME": str(tmp_path)}) as service:
+        try:
+            until(lambda: [one["state"] for one in cli("status", "--json")["servers"]] == ["ready"])
+        finally:
+            service.terminate()
+    assert service.returncode == 0 and "Only “Chat”" in cli("service", "remove") and link.exists()
+    cli("autostart", "--off")
+    assert not list(tmp_path.glob("systemd/**/*.service"))
+
+
+@pytest.fixture(autouse=True)
+def without_systemd(monkeypatch):
+    """So that the developer's own manager is left alone."""
+    monkeypatch.setattr("llamadial.service.install._has_systemd", lambda: False)

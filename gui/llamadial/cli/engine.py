@@ -7,6 +7,7 @@ from typing import Any
 
 from llamadial.app.host.builds import install, registry
 from llamadial.app.host.builds.discovery import NO_BUILD, known_builds
+from llamadial.app.host.builds.installed import installed
 from llamadial.app.host.settings import NamedBuild
 from llamadial.base.units import size_text
 from llamadial.cli.output import print_json
@@ -73,7 +74,7 @@ def _install(args: argparse.Namespace) -> str:
 
 
 def _update(args: argparse.Namespace) -> str:
-    names = [args.name] if args.name else list(registry.installed())
+    names = [args.name] if args.name else list(installed())
     if not names:
         raise UserError("Llamadial has installed no build yet. Use “llamadial engine install”.")
     with shown_job() as job:

@@ -19,7 +19,7 @@ from llamadial.app.presets.sets import OnDemand, PresetSet
 from llamadial.base.units import size_text
 from llamadial.cli.foreground import serve_in_foreground
 from llamadial.cli.machine_options import add_machine_options, target_from
-from llamadial.cli.output import check_output, print_json, table_lines
+from llamadial.cli.output import check_output, keep_output_private, print_json, table_lines
 from llamadial.cli.report import report_json
 from llamadial.errors import UserError
 from llamadial.fit.result import HOST
@@ -141,6 +141,8 @@ def _export(args: Args) -> None:
     if args.output:
         result.save(args.output)
     else:
+        if result.private:
+            keep_output_private()
         sys.stdout.write(result.text)
 
 

@@ -32,9 +32,12 @@ def api_key_of(config: Config) -> str | None:
 def keys_in_variables(config: Config, build: Build | None) -> Config:
     """Move keys off the command line, which every user of the PC can read.
 
-    A build that ignored the variable would start with no key at all, so the API key moves only if its help names it.
+    A build that ignored the variable would start with no key at all, so the API key moves only if its help names
+    the variable and no wrapper stands in between.
     """
-    reads_variable = build is None or any(_VARIABLES["api-key"] in entry.text for entry in build.help)
+    reads_variable = build is None or (
+        not build.wrapped and any(_VARIABLES["api-key"] in entry.text for entry in build.help)
+    )
     moved = config.only(_VARIABLES if reads_variable else {"hf-token"}).flags
     return Config(config.without(moved).flags, {**config.env, **{_VARIABLES[name]: moved[name] for name in moved}})
 

@@ -65,6 +65,16 @@ def process_at(url: str) -> int | None:
     return _listener_on(port) if port and is_local(url) else None
 
 
+def port_of(pid: int | None) -> int | None:
+    """Return the TCP port on which a process, or one that it started, listens."""
+    with contextlib.suppress(psutil.Error, OSError):
+        for process in (server := psutil.Process(pid), *server.children(recursive=True)) if pid else ():
+            for one in process.net_connections("tcp"):
+                if one.status == psutil.CONN_LISTEN:
+                    return one.laddr[1]
+    return None
+
+
 def _listener_on(port: int) -> int | None:
     try:
         sockets = psutil.net_connections("tcp")

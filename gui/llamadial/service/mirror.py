@@ -83,8 +83,7 @@ class Server(Status):
         self.url, self.api_key, self.flags, self.kept, self.mine = now.url, now.api_key, now.flags, now.kept, now.mine
         self.failure, self.restart_in = now.failure, now.restart_in
         for state in news.passed[:-1]:
-            if state != "stopped":  # which only lay between two runs
-                self.become(state)
+            self.become(state)
         self.become(now.state)
 
     def lose(self) -> None:

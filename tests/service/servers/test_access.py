@@ -46,12 +46,18 @@ def test_a_configuration_of_ours_gets_a_key_only_where_nothing_else_helps():
     assert with_key_if_needed(own := Config(env={"LLAMA_API_KEY": "k"}), Engine(9222)) == own
 
 
-@pytest.mark.parametrize("reads_variable", [True, False])
+@pytest.mark.parametrize("build", ["itself", "one that lacks the variable", "a wrapper that drops variables"])
 @asynchronous
-async def test_keys_lock_the_server_and_are_not_in_the_process_list(server_binary, skeleton, reads_variable):
+async def test_keys_lock_the_server_and_are_not_in_the_process_list(
+    server_binary, skeleton, build, tmp_path, monkeypatch
+):
+    if "wrapper" in build:
+        (wrapper := tmp_path / "llama-server").write_text(f'#!/bin/sh\nexec env -i "{server_binary}" "$@"\n')
+        wrapper.chmod(0o755)
+        monkeypatch.setenv("LLAMADIAL_SERVER", str(wrapper))
     launch = await launch_of(skeleton("tiny-dense-Q8_0"), "--api-key hunter2 --hf-token hf_secret")
-    assert launch.text.startswith("LLAMA_API_KEY=hunter2 HF_TOKEN=hf_secret ") and "--api-key" not in launch.text
-    if not reads_variable:
+    assert launch.text.startswith("LLAMA_API_KEY=hunter2 HF_TOKEN=hf_secret ") == ("wrapper" not in build)
+    if "lacks" in build:
         launch = dataclasses.replace(launch, build=dataclasses.replace(launch.build, help=()))
     async with serving(launch) as session, httpx.AsyncClient(trust_env=False) as http:
         listed = " ".join(psutil.Process(session.pid).cmdline())

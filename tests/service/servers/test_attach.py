@@ -10,6 +10,7 @@ from llamadial.fit.result import Shape
 from llamadial.server.api.client import parse_address
 from llamadial.server.process.child import Child
 from llamadial.service.servers import observer
+from llamadial.service.servers.attach import read_pasted
 from tests.support.serving import LOGS, asynchronous, eventually, ids, launch_of, serving, stand_in
 
 DENSE = "tiny-dense-Q8_0"
@@ -118,9 +119,7 @@ async def test_a_log_file_is_followed_into_its_next_run(tmp_path):
 @pytest.mark.parametrize("log", sorted(LOGS.glob("*.log")), ids=lambda path: path.stem)
 def test_a_pasted_log_gives_the_findings_of_the_command(log, cli):
     async def pasted():
-        async with serving() as session:
-            await session.paste(log.read_text(encoding="utf-8"))
-            return [finding.as_json() for finding in session.findings]
+        return [finding.as_json() for finding in (await read_pasted(log.read_text(encoding="utf-8"))).findings]
 
     assert asyncio.run(pasted()) == cli("log", log, "--json")["findings"]
 
@@ -133,7 +132,7 @@ async def test_a_failed_attach_leaves_our_server_running(tmp_path, port):
             (session.attach(session.url), "is not llama-server"),
             (session.attach(log=tmp_path / "gone.log"), "is missing"),
             (session.attach(), "Give the server’s address"),
-            (session.paste("A shopping list"), "no line of a llama.cpp log"),
+            (read_pasted("A shopping list"), "no line of a llama.cpp log"),
         ]:
             with pytest.raises(UserError, match=words):
                 await attempt

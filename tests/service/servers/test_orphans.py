@@ -22,7 +22,6 @@ def test_a_server_that_its_wrapper_started_after_the_record_is_found():
         ended = orphans.Identity(os.getpid(), 1.0)
         records.servers = [msgspec.structs.replace(one, owner=ended) for one in records.servers]
     orphans.record(os.getpid(), "New")
-    found = orphans.leftovers()
-    orphans.stop(found)
-    assert [(one.title, one.server.pid) for one in found] == [("Old", server)]
-    assert orphans.leftovers() == []
+    assert server in [one.server.pid for one in orphans.RECORDS.load().servers if one.title == "Old"]
+    orphans.stop_leftovers()
+    assert {one.title for one in orphans.RECORDS.load().servers if one.server.find()} == {"New"}

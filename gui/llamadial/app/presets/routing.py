@@ -104,7 +104,7 @@ class Routing(Command):
                 yield Finding("router-alias", "warning", message)
         if Address.of(self.config).exposed and not has_key(self.config):
             yield Finding("router-open", "warning", "Without an API key, anyone on your network can use the set.")
-        if self.build and (found := open_to_web_pages(self.config, self.build.engine)):
+        if found := open_to_web_pages(self.config, next(iter(self.launches.values())).scenario.engine):
             yield Finding("router-any-origin", "warning", found.message)
 
     def _overfilled(self) -> Iterator[Finding]:

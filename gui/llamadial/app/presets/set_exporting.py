@@ -19,12 +19,12 @@ def export_set(form: str, name: str, members: PresetSet, target: Target) -> Expo
     """
     swapping = bool(members.on_demand) and form == "llama-swap"
     priced = price_set(members.presets, target)
-    texts, warnings = {}, list(priced.left_out.values())
+    texts, warnings, private = {}, list(priced.left_out.values()), False
     for title, launch in priced.launches.items():
         alone = price_set([title], target).launches[title] if swapping else launch
         where = replace(target, machine=alone.scenario.machine, build=launch.build, neighbours=())
         one = export(form, title, launch.asked.with_flags({"port": launch.config.get("port")}), where)
-        texts[title] = one.text
+        texts[title], private = one.text, private or one.private
         warnings += [*library.left_out(member_preset(title)), *(f"{title}: {text}" for text in one.warnings)]
     text = together(form, None if swapping else Subject(name, Config()).slug, texts)
-    return Export(form, text, FORMATS[form].filename, tuple(warnings))
+    return Export(form, text, FORMATS[form].filename, tuple(warnings), private)

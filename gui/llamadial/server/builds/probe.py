@@ -47,6 +47,7 @@ class Build:
     help: tuple[HelpEntry, ...] = field(default=(), repr=False, compare=False)
     devices: tuple[Device, ...] = ()  # in llama.cpp's order
     unified: bool = False  # it is upstream's one `llama` program, of which the server is a command
+    wrapped: bool = False  # it is a script or a shim, which may not hand its variables on
 
     @property
     def title(self) -> str:
@@ -75,6 +76,7 @@ async def probe(name: str, path: str | Path, env: Mapping[str, str] = {}, fork: 
         engine = replace(engine, flags=engine.flags.union(unlisted))
     version = f"b{claimed}" if claimed == engine.number else commit if engine.fork else f"{_LIKE}{engine.number}"
     build = replace(build, version=version, engine=engine, help=entries)
+    build = replace(build, wrapped=await asyncio.to_thread(_is_wrapper, build.path))
     return replace(build, devices=await list_devices(build))
 
 

@@ -21,8 +21,9 @@ from llamadial.zoo.exporters.subject import Subject
 
 HIDDEN_KEY = "YOUR_API_KEY"
 ORIGINS_HINT = (
-    "A browser extension, or a web page that is not on this PC, needs its origin in the server’s --cors-origins, "
-    "such as chrome-extension://ID or https://chat.example."
+    "Llamadial admits only this PC’s own web pages. Name any other origin in --cors-origins: a browser extension as "
+    "chrome-extension://ID, a site as https://chat.example. The newest builds also need it for a page on another "
+    "local port, for a reverse proxy and for Docker’s host.docker.internal."
 )
 
 

@@ -26,7 +26,7 @@ def write_files(routing: Routing) -> None:
     """Make what the router reads as it starts. Blocks."""
     for launch in routing.launches.values():
         make_folder(launch.config)
-    write_atomic(Path(routing.config.get("models-preset")), routing.ini())
+    write_atomic(Path(routing.config.get("models-preset")), routing.ini(), private=True)
 
 
 @operation

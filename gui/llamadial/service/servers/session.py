@@ -33,7 +33,7 @@ from llamadial.server.rpc.client import stop_client
 from llamadial.service.servers import attach, orphans
 from llamadial.service.servers.loading import Loading
 from llamadial.service.servers.observer import Observer, first_of
-from llamadial.service.servers.status import Source
+from llamadial.service.servers.status import Source, State
 from llamadial.service.servers.telemetry import Telemetry
 from llamadial.service.servers.watched import Watched
 from llamadial.service.servers.workers import watch_workers, with_lost_worker, worker_obstacle
@@ -54,6 +54,7 @@ class Session(Watched):
         self.observer: Observer | None = None
         self._task: asyncio.Task[None] | None = None
         self._turn = asyncio.Lock()
+        self._after_end: State = "stopped"
 
     @property
     def kept(self) -> bool:
@@ -64,7 +65,7 @@ class Session(Watched):
         if command.build is None:
             raise UserError(NO_BUILD)
         async with self._turn:
-            await self._end()
+            await self._end(replaced=True)
             self._begin("launched", title, self._supervise(command, command.build), command)
         await self.until(lambda: self.state != "starting")
 
@@ -111,11 +112,16 @@ class Session(Watched):
         self._task.add_done_callback(self._ended)
         self.become("starting")
 
-    async def _end(self) -> None:
+    async def _end(self, replaced: bool = False) -> None:
+        """A server that is `replaced` by the next never reads as stopped, which would take it off every list."""
         if self._task:
+            self._after_end = "starting" if replaced else "stopped"
             if not self._task.cancelling():
                 self._task.cancel()
-            await asyncio.wait([self._task])  # even if it is done, so that `_ended` has run
+            try:
+                await asyncio.wait([self._task])  # even if it is done, so that `_ended` has run
+            finally:
+                self._after_end = "stopped"
 
     def _ended(self, task: "asyncio.Task[None]") -> None:
         self.observer = self.client = self.restart_in = None
@@ -124,7 +130,7 @@ class Session(Watched):
             self.become("failed")
             sys.excepthook(type(error), error, error.__traceback__)
         else:
-            self.become("stopped" if self.active else self.state)
+            self.become(self._after_end if self.active else self.state)
 
     async def _attached(self, client: Client | None, log: Path | None) -> None:
         if client:
@@ -215,7 +221,8 @@ class Session(Watched):
         address = Address.of(command.config)
         if not (address.port or address.socket_file):  # the system chooses, and the log tells
             await self.until(lambda: self.facts.address)
-            address = replace(address, port=urlsplit(self.facts.address or "").port or 0)
+            logged = urlsplit(self.facts.address or "").port  # which ik_llama.cpp gives as 0
+            address = replace(address, port=logged or await asyncio.to_thread(preflight.port_of, self.pid) or 0)
         self.url = address.url
         return await Client.open(self.url, self.api_key, address.socket_file, ours=True)
 

@@ -87,7 +87,7 @@ async def make_way_for(name: str) -> None:
     names = {request.name for request in requests}
     ending = [one for one in pool.running if one.title not in names]
     for request in requests if ending else ():
-        if not pool.named(request.name):
+        if all(one.title != request.name for one in pool.running):
             try:
                 why = await _obstacle(await _command_for(pool, request, Placing(), None, ending), ending)
             except UserError as error:
@@ -120,7 +120,7 @@ async def start_one(
         except UserError as error:
             if not as_state:
                 raise
-            session = await _session_for(pool, request, owner, None)
+            session = _session_for(pool, request, owner, None)
             await session.refuse(request.name, Finding("member-missing", "error", str(error)))
             return session, "started"
         if replaced and replaced.stoppable and (why := await _obstacle(command, [replaced])):
@@ -131,9 +131,7 @@ async def start_one(
         stays = bool(replaced and replaced.kept and replaced.title == title)
         if replaced and replaced.kept and not stays:
             await kept.forget([replaced.title])
-        session = await _session_for(
-            pool, msgspec.structs.replace(request, name=title), None if stays else owner, replaced
-        )
+        session = _session_for(pool, msgspec.structs.replace(request, name=title), None if stays else owner, replaced)
         await session.start(command, title)
     if stays:
         await kept.remember([session])
@@ -198,11 +196,10 @@ async def _command_for(
     return launch.with_scenario(replace(launch.scenario, dry_runs=placing.dry_runs)) if placing.dry_runs else launch
 
 
-async def _session_for(pool: Pool, request: StartRequest, owner: Caller | None, replaced: Session | None) -> Session:
+def _session_for(pool: Pool, request: StartRequest, owner: Caller | None, replaced: Session | None) -> Session:
     """The new server takes the place of an earlier failure of its name."""
     earlier = (one for one in pool.sessions if one.title == request.name and one.source == "launched")
     session = replaced or next((one for one in earlier if not one.stoppable), None) or pool.new(owner)
-    await session.stop()
     session.set_name = request.set_name or (session.set_name if session.title == request.name else "")
     session.owner, session.asked = owner, KeptServer(request, worth_keeping(origin.Origin.here()))
     return session

@@ -15,8 +15,7 @@ import psutil
 
 from llamadial import paths
 from llamadial.app.host.builds.discovery import known_builds, server_in
-from llamadial.app.host.builds.installed import INSTALLS, Installed, link_installed, root, unlink_unused
-from llamadial.app.host.builds.installed import installed as installed
+from llamadial.app.host.builds.installed import INSTALLS, Installed, installed, link_installed, root, unlink_unused
 from llamadial.app.host.settings import SETTINGS, NamedBuild
 from llamadial.base.files import reason
 from llamadial.config.config import Config

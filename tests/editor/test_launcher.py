@@ -25,8 +25,8 @@ async def controller():
     try:
         yield app
     finally:
+        await app.pool.release()
         await finish_all()
-        await app.pool.stop()
 
 
 async def started(app, config, title, place=None):
@@ -54,8 +54,9 @@ async def test_a_neighbour_gets_its_own_port_is_counted_once_and_outlives_a_cras
         assert app.pool.running == [chat, small] and app.launcher.place_of(app.tuner.config) is small
         os.kill(chat.pid, signal.SIGKILL)
         await eventually(lambda: chat.state == "failed")
-        assert await small.client.get("/health") == {"status": "ok"} and app.tuner.scenario.neighbours == ()
+        assert await (await small.connect()).get("/health") == {"status": "ok"} and app.tuner.scenario.neighbours == ()
         await app.start_again()
+        assert await small.wait_ready()
         assert (app.session, small.port) == (small, port + 1)
         await app.pool.close(chat)
         assert app.pool.sessions == [small]
