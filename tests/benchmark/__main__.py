@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmark import beside, common, core, scale, window
+from tests.benchmark import beside, common, core, scale, service, window
 from tests.support.skeleton import MODELS
 from tests.support.vgpu import vgpu
 
@@ -30,6 +30,7 @@ PARTS = {
     "presets": scale.presets,
     "models": scale.models,
     "log": scale.log_lines,
+    "service": service.serving,
 }
 
 
