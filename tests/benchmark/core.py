@@ -57,7 +57,7 @@ def planning():
         machine = replace(target.machine, gpus=cards[:count], ram_mib=65536, ram_busy_mib=0)
         launch, variants = assemble(config, replace(target, machine=machine), given.layout), [*all_variants(given)][-1]
         taken = seconds(partial(asyncio.run, plan(launch, Brief(USES["agent"], 262144), variants)))
-        report(f"A plan for {kind} on {count} card{'s' * (count > 1)}", duration(taken), "1 s", taken < 1)
+        report(f"A plan for {kind} on {count} card{'s' * (count > 1)}", duration(taken), "0.5 s", taken < 0.5)
 
 
 def reading():

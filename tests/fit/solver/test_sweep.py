@@ -33,7 +33,12 @@ def test_tracks_and_the_map_agree_with_pricing_every_stop(scenario):
     quants = [requantize(scenario.model, quant) for quant in USUAL_QUANTS]
     every = [estimate(replace(scenario, model=model), config).verdict for model in quants]
     assert sweep.quant_track(scenario, config, quants) == every
-    for row, one in list(zip(sweep.map_rows(scenario, config, contexts, placements, 0), placed, strict=True))[::4]:
+    rows = list(sweep.map_rows(scenario, config, contexts, placements, 0))
+    known = {value: rows[value] for value in (*placements.values[::4], placements.values[-1])}
+    for value, row in sweep.rows_between(scenario, config, contexts, placements, known, False):
+        assert row.verdicts == rows[value].verdicts
+        assert row.speeds == pytest.approx(rows[value].speeds, rel=0.15)
+    for row, one in list(zip(rows, placed, strict=True))[::4]:
         sized = (one.with_flags({"ctx-size": value}) for value in contexts.values)
         assert row.verdicts == [estimate(scenario, each).verdict for each in sized]
 

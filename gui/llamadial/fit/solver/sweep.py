@@ -1,9 +1,10 @@
 """Verdicts along the sliders, and over the map of context against placement."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 
 from llamadial.config.config import Config, Value
 from llamadial.fit.estimate import estimate
@@ -16,6 +17,7 @@ from llamadial.fit.speed.decode import decode_speed
 from llamadial.models.layout import Layout
 
 CONTEXT, EXPERTS, LAYERS = "ctx-size", "n-cpu-moe", "n-gpu-layers"
+_GOOD_ENOUGH: tuple[tuple[Verdict, ...], ...] = ("fits",), ("fits", "tight")
 _LONGEST_CONTEXT = 2**24
 
 
@@ -136,6 +138,52 @@ def map_rows(
         placed = config.with_flags(placements.changes(placement))
         at = _along(scenario, placed, contexts, resplit)
         yield MapRow(_track(scenario, contexts, at), _speeds(scenario, placed, contexts, at, depth))
+
+
+def rows_between(
+    scenario: Scenario, config: Config, contexts: Axis, placements: Axis, known: Mapping[int, MapRow], resplit: bool
+) -> Iterator[tuple[int, MapRow]]:
+    """Yield the other rows of a map from some, which include its first and last, for half of `map_rows`' work.
+
+    The known rows only say where to look for an edge, so the verdicts are exact. The speeds are interpolated.
+    """
+    for low, high in pairwise(sorted(known)):
+        below, above = known[low], known[high]
+        for placement in range(low + 1, high):
+            at = _along(scenario, config.with_flags(placements.changes(placement)), contexts, resplit)
+            share = 1 / (high - placement + 1)
+            if "invalid" in (*below.verdicts, *above.verdicts):
+                found = _track(scenario, contexts, at)
+            else:
+                fits, loads = (_edge(contexts, at, among, below, above, share) for among in _GOOD_ENOUGH)
+                stops = range(len(contexts.values))
+                found = ["fits" if stop < fits else "tight" if stop < loads else "over" for stop in stops]
+            speeds = None
+            if below.speeds and above.speeds:
+                speeds = [1 / ((1 - share) / a + share / b) for a, b in zip(below.speeds, above.speeds, strict=True)]
+            yield placement, (below := MapRow(found, speeds))
+
+
+def _edge(
+    contexts: Axis,
+    at: Callable[[int], Estimate],
+    among: Collection[Verdict],
+    below: MapRow,
+    above: MapRow,
+    share: float,
+) -> int:
+    """Return how many of the shortest contexts have a verdict `among` these, searching outwards from a guess."""
+    values = contexts.values
+    first, last = (values[max(sum(map(row.verdicts.count, among)) - 1, 0)] for row in (below, above))
+    stop, stride = contexts.nearest(round(first + (last - first) * share)), 1
+    low, high = -1, len(values)  # the last stop known to have such a verdict, and the first known not to
+    while high - low > 1:
+        if at(stop).verdict in among:
+            low, stop = stop, stop + stride
+        else:
+            high, stop = stop, stop - stride
+        stop, stride = stop if low < stop < high else (low + high) // 2, 2 * stride
+    return high
 
 
 def _speeds(

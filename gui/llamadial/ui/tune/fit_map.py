@@ -1,6 +1,7 @@
 """Context against placement: colour is speed, hatching does not fit, and the point can be dragged."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -32,6 +33,13 @@ def _shade(share: float) -> QColor:
     index = min(int(position), len(_ANCHORS) - 2)
     mixed = (low + (high - low) * (position - index) for low, high in zip(*_ANCHORS[index : index + 2], strict=True))
     return QColor(*map(round, mixed))
+
+
+@cache
+def _color_table() -> list[int]:
+    """Return the shades, then the same shades faded, and last no colour."""
+    shades = [_shade(index / (_SHADES - 1)).rgba() for index in range(_SHADES)]
+    return [*shades, *(shade & 0x80FFFFFF for shade in shades), 0]
 
 
 class FitMap(QWidget):
@@ -77,9 +85,7 @@ class FitMap(QWidget):
         return QRect(-12, -12, 24, 24).translated(self.position_of(*self._cell()).toPoint())
 
     def _draw_cells(self) -> QImage:
-        """One pixel a cell, as indices into a table of the shades and then the same shades faded."""
-        shades = [_shade(index / (_SHADES - 1)) for index in range(_SHADES)]
-        table = [shade.rgba() for shade in shades] + [shade.rgba() & 0x80FFFFFF for shade in shades] + [0]
+        """Return the map at one pixel a cell, as indices into `_color_table`."""
         low, high = self._range or (0, 0)
         scale = (_SHADES - 1) / max(high - low, 1e-9)
         cells = bytearray()
@@ -92,7 +98,7 @@ class FitMap(QWidget):
                     cells.append(2 * _SHADES)
         width = len(self._contexts.values)
         image = QImage(bytes(cells), width, len(self.rows), width, QImage.Format.Format_Indexed8).copy()
-        image.setColorTable(table)
+        image.setColorTable(_color_table())
         return image
 
     def _area(self) -> QRectF:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -94,13 +95,20 @@ class Results(QWidget):
         """
         contexts, placements, tuner = self._dials.contexts, self._dials.placements, self._workspace.tuner
         about, depth = (tuner.scenario, self._dials.swept, contexts), tuner.planner.turn.writing_depth
+        few = replace(placements, values=(*placements.values[:-1:_SKETCH_STRIDE], placements.values[-1]))
         rows: dict[int, sweep.MapRow] = {}
-        since = time.perf_counter()
-        for stride in (_SKETCH_STRIDE, 1) if tuner.history.in_gesture else (1,):
-            missing = replace(placements, values=tuple(one for one in placements.values[::stride] if one not in rows))
-            for value, line in zip(missing.values, sweep.map_rows(*about, missing, depth, tuner.resplits), strict=True):
-                rows[value] = line
-                if time.perf_counter() - since > _SLICE_SECONDS:
-                    await asyncio.sleep(0)
-                    since = time.perf_counter()
-            self.map.show_rows(contexts, placements, [rows[one - one % stride] for one in placements.values])
+        await _collect(zip(few.values, sweep.map_rows(*about, few, depth, tuner.resplits), strict=True), rows)
+        if tuner.history.in_gesture:
+            self.map.show_rows(contexts, placements, [rows[one - one % _SKETCH_STRIDE] for one in placements.values])
+        await _collect(sweep.rows_between(*about, placements, dict(rows), tuner.resplits), rows)
+        self.map.show_rows(contexts, placements, [rows[one] for one in placements.values])
+
+
+async def _collect(found: Iterable[tuple[int, sweep.MapRow]], rows: dict[int, sweep.MapRow]) -> None:
+    """Put rows into `rows` as they are worked out, and let the window paint in between."""
+    since = time.perf_counter()
+    for placement, row in found:
+        rows[placement] = row
+        if time.perf_counter() - since > _SLICE_SECONDS:
+            await asyncio.sleep(0)
+            since = time.perf_counter()
