@@ -77,6 +77,9 @@ def test_the_split_follows_a_slider_as_far_as_its_track_says(page, workspace):
 def test_the_context_follows_the_use_until_the_user_chooses_one(qtbot, page, workspace):
     tuner = workspace.tuner
     qtbot.mouseClick(page.uses.buttons["agent"], LEFT)
+    settled(qtbot, workspace)
+    assert tuner.planner.plan.options[0].launch.config.get("ctx-size") == "65536"
+    assert "context-short" in {one.id for one in tuner.findings}
     qtbot.mouseClick(page.solve.button, LEFT)
     settled(qtbot, page.solve)
     assert tuner.config.get("ctx-size") == "65536"

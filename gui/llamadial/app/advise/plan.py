@@ -12,11 +12,12 @@ from llamadial.app.host.models.quants import Variant
 from llamadial.app.launch import Launch
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
-from llamadial.base.units import MIB, rate_text, size_text
+from llamadial.base.units import MIB, rate_text, size_text, tokens_text
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.errors import UserError
 from llamadial.fit.advice import speed
+from llamadial.fit.advice.companions import foreign_draft
 from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.scenario import Scenario
@@ -29,7 +30,8 @@ from llamadial.fit.solver.recommendation import delivers, sentence_of, solution_
 from llamadial.fit.speed.turn import Turn, seconds_text
 from llamadial.models import caches
 from llamadial.models.layout import load_layout
-from llamadial.models.names import SIDECARS
+from llamadial.models.names import SIDECARS, nearest_sidecar
+from llamadial.models.quants import family_of
 
 _LEAST_USUAL_CONTEXT = 16384
 _PLANNED_FOR = frozenset({"does-not-fit", "vram-idle", "vram-spill"})
@@ -111,17 +113,23 @@ async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), c
 
 
 async def with_head(launch: Launch, brief: Brief) -> Brief:
-    """Return the brief with the draft head that the model's repository has, if that is on this PC."""
-
-    def head() -> Head | None:
-        path = caches.sidecar_of(Path(launch.given.get("model")), SIDECARS)
-        with contextlib.suppress(UserError):  # the Models page tells of a broken file
-            if path and (layout := load_layout(path)).draft_method:
-                return Head(layout, {"spec-draft-model": str(path)})
-        return None
-
+    """Return the brief with the model's separate draft head, if that is on this PC."""
     wanted = "model" in launch.given.flags and not launch.scenario.draft and brief.is_free(*groups.DRAFT, "spec-type")
-    return replace(brief, head=await asyncio.to_thread(head)) if wanted else brief
+    return replace(brief, head=await asyncio.to_thread(_head_of, launch)) if wanted else brief
+
+
+def _head_of(launch: Launch) -> Head | None:
+    """Return the head from the model's repository, or else one in its folder that is named after it. Blocks."""
+    model = Path(launch.given.get("model"))
+    family = family_of(model.name).lower()
+    with contextlib.suppress(UserError, OSError):  # the Models page tells of a broken file
+        beside = [file.name for file in model.parent.glob("*.gguf") if family in file.name.lower()]
+        name = nearest_sidecar(model.name, beside, SIDECARS)
+        if path := caches.sidecar_of(model, SIDECARS) or (name and model.with_name(name)):
+            head = load_layout(path)
+            suits = not foreign_draft(replace(launch.scenario, draft=head), launch.config, launch.estimate)
+            return Head(head, {"spec-draft-model": str(path)}) if head.draft_method and suits else None
+    return None
 
 
 def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[Finding]:
@@ -134,7 +142,11 @@ def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[F
     fix = Fix("Apply the plan", launch.asked.changes_to(first.launch.asked))
     advice = [replace(one, fix=fix) if one.id in _PLANNED_FOR else one for one in findings]
     now = point_of(launch.scenario, Candidate(launch.config, launch.estimate), plan.brief.turn)
-    if now.fits and _PLANNED_FOR.isdisjoint(one.id for one in findings) and is_felt(first.point, now, _WORTH_ADVICE):
+    turn, held = plan.brief.turn, launch.estimate.shape.n_ctx_slot or 0
+    if now.fits and held < plan.brief.tokens and turn.within(held) != turn:
+        message = f"A context of {tokens_text(held)} is too short for a typical turn of this use."
+        advice.append(Finding("context-short", "info", message, fix))
+    elif now.fits and _PLANNED_FOR.isdisjoint(one.id for one in findings) and is_felt(first.point, now, _WORTH_ADVICE):
         message = f"With the recommended settings, a turn would take {first.point.seconds / now.seconds:.0%} as long."
         advice.append(Finding("faster-plan", "info", message, fix))
     offered = any(one.fix is fix for one in advice)
