@@ -57,7 +57,7 @@ KINDS = [  # the same, then the option's label and what its flags must hold; for
     ("Llama-3.1-8B-Q4_K_M", ["Tesla P100:16384", "RTX 4070:12282:600"], "agent", 40960, "Recommended", "-dev CUDA1 "),
     (MTP, ["RTX 4080:16376:600", "RTX 3060:12288"], "chat", 65536, "Recommended", "-dev CUDA1,CUDA0"),
     (MTP, ["RTX 3090:24576:600"], "chat", 131072, "Recommended", "--spec-type draft-mtp"),
-    (WITH_HEAD, ["RTX 3090:24576:600"], "chat", 32768, "Recommended", "-md "),
+    (WITH_HEAD, ["RTX 3090:24576:600"], "chat", 32768, "Recommended", "mtp-Headed"),
     (DENSE, ["RTX 3060:12288:600"], "agent", 65536, "Recommended", "-ncffn"),
     ("Qwen3.5-35B-A3B-Q6_K", ["RTX 3090:24576:600"], "agent", 65536, "Fastest", "Q4_K_M"),
 ]

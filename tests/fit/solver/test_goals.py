@@ -114,6 +114,8 @@ def test_leaves_equal_cards_equal_room():
 def test_leaves_out_a_full_card_and_devices_of_another_machine():
     busy = scenario_of(gpu_named("RTX 3090", 24576, 24000), "RTX 3060")
     assert fastest_placement(busy, flags("-c 8192")).config.get("device") == "CUDA1"
+    three = scenario_of(*busy.machine.gpus, "RTX 4070")
+    assert fastest_placement(three, flags("-c 8192"), {"device"}).fits
     assert fastest_placement(PC, flags("-c 8192 -dev CUDA0,CUDA3 -ts 1,2")).fits
 
 

@@ -76,9 +76,9 @@ def _cards(now: Point, brief: Brief) -> Finding | None:
     if len(cards_of(scenario, now.config)) < 2 or "device" in now.config.flags or scenario.machine.links:
         return None
     best = point_of(scenario, arranged(scenario, now.config, OFFLOAD_FLAGS, brief.turn), brief.turn)
-    if not best.beats(now, FELT):
-        return None
     cards = [device_text(scenario.machine, card) for card in cards_of(scenario, best.config)]
+    if not cards or not best.beats(now, FELT):
+        return None
     how = f"{cards[0]} alone" if len(cards) == 1 else f"the layers divided anew over {listed(cards, 'and then')}"
     return _finding(
         "faster-cards", _with(how, best, now), "Use it alone" if len(cards) == 1 else "Divide them", now, best

@@ -78,7 +78,7 @@ def best_placement(
         config = _on_usable_cards(scenario, config)
     if not (cards := cards_of(scenario, config)):
         return tried(scenario, config)
-    strategy = strategy or Strategy(ffn=False)
+    strategy = strategy or Strategy()
     return _Placer(scenario, config, locked, cards, strategy, quick).best(like)
 
 
@@ -286,6 +286,8 @@ class _Placer:
 
     def _counts(self, budget: Budget, offload: Offload) -> tuple[int, ...]:
         strategy = self._strategy
+        if any(card not in strategy.seconds for card in self._cards):
+            return budget.roomiest(offload).counts
         return (budget.balanced if strategy.balanced else budget.fastest)(offload, strategy.seconds)
 
     def _has_room(self, candidate: Candidate) -> bool:

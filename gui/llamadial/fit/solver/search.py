@@ -49,7 +49,7 @@ def _no_pause() -> None:
 
 
 class Search:
-    """Of one file. `config` is from `briefed`. `pause` is called between placements, and may raise to stop.
+    """The search for one file. `config` is from `briefed`. `pause` is called between placements, and may raise.
 
     Without `ffn`, a dense model leaves the cards only by whole layers.
     """
@@ -64,7 +64,7 @@ class Search:
     ) -> None:
         self._scenario, self._brief, self._pause = scenario, brief, pause
         self._config = config.without(groups.PLACEMENT & brief.open_flags).with_flags({"fit": "off"})
-        self.model, self._open = scenario.model, brief.open_flags
+        self._open = brief.open_flags
         self._ffn = ffn and offers.can_move_ffn(scenario) and brief.is_free("n-cpu-ffn")
         self._ubatches = offers.ubatches(scenario, config, brief)
         self._drafting = offers.drafting(scenario, config, brief)
@@ -116,12 +116,9 @@ class Search:
             point = point if best.beats(simpler, WORTH_A_FLAG) or simpler.uses_ram > point.uses_ram else simpler
         point = _better(self._placed(self._settings(point.config), point.strategy, point.config, quick=False), point)
         if self._pins and not point.config.flags.keys().isdisjoint(LOADING_FLAGS):
-            mapped, pinned = (
-                self._priced(point, flags) for flags in (point.config.without(LOADING_FLAGS), point.config)
-            )
-            point = (
-                pinned if reading_gain(pinned, mapped) >= WORTH_PINNING or best.beats(mapped, WORTH_A_FLAG) else mapped
-            )
+            mapped = self._priced(point, point.config.without(LOADING_FLAGS))
+            if reading_gain(point, mapped) < WORTH_PINNING and not best.beats(mapped, WORTH_A_FLAG):
+                return mapped
         return point
 
     def had_room(self, cache_types: tuple[str, str]) -> bool:
@@ -160,6 +157,7 @@ class Search:
         return self._room(cards) * MIB > sum(block.size for block in model.blocks[: model.n_blocks - model.n_mtp])
 
     def _on(self, config: Config, cards: Cards, mode: str = "") -> Config:
+        """Return the flags on these cards, with no -dev if llama.cpp would take just those in that order."""
         config = config.with_flags({"split-mode": mode} if mode else {})
         usual = cards == cards_of(self._scenario, config)
         return config.with_flags({"device": None if usual else device_list(self._scenario, config, cards)})
@@ -196,6 +194,7 @@ class Search:
         return best
 
     def _seed(self, config: Config) -> Point:
+        """Return a first guess: llama.cpp's micro-batch, or a large one if weights are in RAM."""
         times = [self._seconds[card] for card in cards_of(self._scenario, config) if card in self._seconds]
         alike = len(times) > 1 and max(times) < _PROMISING * min(times)
         point = self._placed(config, Strategy(self._ffn, alike, self._seconds))
@@ -205,6 +204,7 @@ class Search:
         return point
 
     def _climb(self, point: Point) -> Point:
+        """Improve one setting after another, and go round again if that changed the best micro-batch."""
         point = self._walk_ubatches(point)
         for _ in range(2):
             start = point
@@ -220,6 +220,7 @@ class Search:
         return point
 
     def _walk_ubatches(self, start: Point) -> Point:
+        """Try larger micro-batches while they pay, or else smaller ones, which may bring weights back from RAM."""
         best, now = start, start.config.integer("ubatch-size", UBATCH)
         larger, smaller = [n for n in self._ubatches if n > now], [n for n in self._ubatches if n < now][::-1]
         for sizes in larger if start.fits else [], smaller:
@@ -303,11 +304,12 @@ class Search:
         return config.without(added)
 
     def _placed(self, config: Config, strategy: Strategy, like: Config | None = None, quick: bool = True) -> Point:
+        """Return some settings at their best placement, with the weights in RAM pinned where there is room."""
         if quick and (known := self._points.get((config, strategy))):
             return known
         self._pause()
         scenario, head = self._scenario, self._brief.head
-        if head and self._drafting.keys() >= head.flags.keys() and "spec-type" in config.flags and self._drafting:
+        if head and head.flags.keys() <= config.flags.keys():
             scenario = replace(scenario, draft=head.layout)
         if "split-mode" in self._open and config.get("split-mode") == "tensor":
             found = _by_tensor(scenario, config, self._brief)

@@ -87,7 +87,7 @@ class Budget:
 
     def fastest(self, offload: Offload, seconds: Mapping[int, float]) -> tuple[int, ...]:
         """Return the split that keeps the margin and gives the slowest cards the least. `seconds` ranks the cards."""
-        if not seconds or not self.holds(offload):
+        if not self.holds(offload):
             return self.roomiest(offload).counts
         ends, levels = self._ends(offload), [self._margin_mib] * len(self._cards)
         waiting = {position: seconds[card] for position, card in enumerate(self._cards)}
