@@ -82,6 +82,13 @@ def test_start_status_log_and_stop(cli, port):
     assert cli("stop", "--all") == "Stopped Small.\n" and not KEPT.load().servers
 
 
+def test_a_running_preset_goes_by_its_new_name_once_it_is_renamed(cli):
+    cli("start", "Chat")
+    cli("zoo", "rename", "Chat", "Talk")
+    assert list(servers(cli)) == ["Talk"] == [one.request.name for one in KEPT.load().servers]
+    assert cli("stop", "Talk") and not KEPT.load().servers
+
+
 def test_a_start_that_fails_says_why_and_does_not_stay(cli):
     assert "does not know “--no-such-flag”" in cli("start", "Chat", "--", "--no-such-flag", status=1)
     assert not servers(cli) and not KEPT.load().servers

@@ -12,7 +12,7 @@ import msgspec
 
 from llamadial.app.advise import refit
 from llamadial.app.host.builds.discovery import known_builds
-from llamadial.app.presets import library, locate, renaming
+from llamadial.app.presets import library, locate
 from llamadial.app.presets.filters import Filter, Order
 from llamadial.app.presets.rating import Judge, Purpose, Rating, other_engines
 from llamadial.app.presets.sets import deletion_notice
@@ -159,7 +159,9 @@ def _allow(args: Args) -> None:
 
 def _rename(args: Args) -> None:
     """rename one of your presets"""
-    renaming.rename(_own(args.preset), args.name)
+    from llamadial.service.renaming import rename_preset  # slow to import
+
+    rename_preset(_own(args.preset), args.name)
 
 
 def _delete(args: Args) -> None:

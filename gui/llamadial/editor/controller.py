@@ -260,7 +260,7 @@ class Controller:
                 self.tasks.run(self._retitle(session, document.name))
 
     async def _retitle(self, server: Server, title: str) -> None:
-        await (await self.pool.service()).call(operations.retitle, server.id, title)
+        await (await self.pool.service()).call(operations.retitle, server.title, title)
 
     async def _attach_again(self, addresses: Sequence[Attached]) -> None:
         """One that does not answer now is tried again at the next start, unless another is attached meanwhile."""

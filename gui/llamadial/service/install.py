@@ -31,6 +31,7 @@ Description=Llamadial, which runs llama-server
 ExecStart={command}
 {environment}Restart=on-failure
 RestartSec=5
+RestartPreventExitStatus=2
 KillMode=mixed
 OOMPolicy=continue
 LimitMEMLOCK=infinity

@@ -53,13 +53,15 @@ async def keep(ids: list[int]) -> None:
 
 
 @operation
-async def retitle(id: int, title: str) -> None:
-    session = CALLER.get().pool.get(id)
-    if not CALLER.get().pool.named(title):
-        before, session.title = session.title, title
+async def retitle(old: str, new: str) -> None:
+    """Give a running server the name under which its settings have been saved, unless another has that name."""
+    pool = CALLER.get().pool
+    session = next((one for one in pool.running if one.title == old and one.launch), None)
+    if session and all(one is session for one in pool.named(new)):
+        session.title = new
         session.notify()
         if session.kept:
-            await kept.forget([before])
+            await kept.forget([old])
             await kept.remember([session])
 
 

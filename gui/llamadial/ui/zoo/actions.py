@@ -9,12 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from llamadial.app.advise import refit
-from llamadial.app.presets import library, locate, renaming
+from llamadial.app.presets import library, locate
 from llamadial.app.presets.rating import Judge, other_engines
 from llamadial.app.presets.sets import deletion_notice
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.machine import Machine
+from llamadial.service.renaming import rename_preset
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.exporting.dialog import ExportDialog
 from llamadial.ui.importing.consent import ConsentList
@@ -109,7 +110,7 @@ class Actions(QObject):
         if entry.origin == MINE and (path := entry.path):
 
             def rename(name: str) -> None:
-                self._store(lambda: renaming.rename(path, name))
+                self._store(lambda: rename_preset(path, name))
 
             ask_text(self._page, "Rename the preset", "Its new name", rename, entry.preset.name)
 
