@@ -127,6 +127,8 @@ def _keys(model: Layout, count: int) -> dict[str, Any]:
     for key in "nextn_predict_layers", "attention.shared_kv_layers", "vocab_size":
         keys.pop(key, None)
     keys.setdefault("rope.dimension_sections", (model.keys.number("rope.dimension_count") // 2, 0, 0, 0))
+    if sliding_head := keys.get("attention.key_length_swa"):
+        keys.setdefault("rope.dimension_count_swa", min(keys.get("rope.dimension_count", sliding_head), sliding_head))
     keys.setdefault("expert_shared_count", int(any("_shexp" in tensor.name for tensor in model.tensors)))
     return keys | {"block_count": count}
 

@@ -27,7 +27,7 @@ from llamadial.fit.speed.calibration import Lesson, factors_from
 from llamadial.fit.speed.measured import taught_by_slice
 from llamadial.fit.speed.slices import slice_of, stand_in_slice
 from llamadial.models.layout import Layout
-from llamadial.service.measure.slice_timing import MOST_WRITTEN, NotLoaded, slice_server, time_slice
+from llamadial.service.measure.slice_timing import MOST_WRITTEN, SliceFailed, slice_server, time_slice
 from llamadial.zoo.store.private import masked
 
 Listener = Callable[[str, float], object]  # what it is doing, and how much is done, from 0 to 1
@@ -89,11 +89,11 @@ async def probe(config: Config, target: Target, listener: Listener = lambda *_: 
     trial, model, notes = _Trial(launch, began, listener), launch.scenario.model, []
     try:
         await trial.run(slice_of(model, trial.most_bytes))
-    except NotLoaded:
+    except SliceFailed:
         if trial.speeds:
             raise
         await trial.run(stand_in_slice(model, trial.most_bytes))
-        notes.append("This build could not load a slice of the model, so one with plain attention stood in for it.")
+        notes.append("This build could not run a slice of the model, so one with plain attention stood in for it.")
     calibration = Calibration(secrets.token_hex(4), "probe", model.name, tuple(trial.lessons), time.time())
     if kept := bool(trial.lessons) and not any(speed.disturbed for speed in trial.speeds):
         await asyncio.to_thread(keep_calibration, calibration)

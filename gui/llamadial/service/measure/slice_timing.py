@@ -13,20 +13,21 @@ from llamadial.errors import UserError
 from llamadial.fit.speed.costs import OFFLOAD_FROM, threads_of
 from llamadial.fit.speed.slices import LEAST_VOCABULARY, distinct_tokens
 from llamadial.hardware.load import OtherLoad
-from llamadial.server.api.client import Client
+from llamadial.server.api.client import Client, NoAnswer
 from llamadial.server.diagnose.failure import failure_of
 from llamadial.server.log.parser import LogReader
 from llamadial.server.process.child import Child
 
 MOST_WRITTEN = 128
 _LOAD_SECONDS = _RUN_SECONDS = 120
+_CRASH_SECONDS = 5  # for a server that has dropped a request to end
 _WRITING_SECONDS = 0.6  # in each run
 _ENOUGH_RUNS = 4  # at the full length; the first of them may still compile kernels
 _FIRST_WORD = 256  # the tokens below are special ones and bytes
 
 
-class NotLoaded(UserError):
-    """llama-server knows the architecture, but ended before it was ready."""
+class SliceFailed(UserError):
+    """llama-server knows the architecture, but ended while it loaded or ran the slice."""
 
 
 class Run(NamedTuple):
@@ -66,7 +67,7 @@ class SliceServer:
 
 @contextlib.asynccontextmanager
 async def slice_server(launch: Launch) -> AsyncIterator[SliceServer]:
-    """Start the launch behind a key of its own, and end it on leaving. Raises `NotLoaded` with llama.cpp's reason."""
+    """Start the launch behind a key of its own, and end it on leaving. Raises `SliceFailed` with llama.cpp's reason."""
     reader, ready, key = LogReader(), asyncio.Event(), secrets.token_hex(16)
 
     def listen(lines: list[str]) -> None:
@@ -78,13 +79,18 @@ async def slice_server(launch: Launch) -> AsyncIterator[SliceServer]:
     ended, loaded = asyncio.create_task(child.wait()), asyncio.create_task(ready.wait())
     try:
         await asyncio.wait([ended, loaded], timeout=_LOAD_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-        if ended.done():
-            failure = failure_of(reader.facts, ended.result(), [])
-            raise (UserError if failure.id == "unknown-architecture" else NotLoaded)(failure.message)
-        if not loaded.done():
-            raise UserError(f"llama-server did not load the probe’s slice within {_LOAD_SECONDS} seconds.")
-        async with await Client.open(reader.facts.address or "", key, ours=True) as client:
-            yield SliceServer(launch, client, child.pid)
+        if not ended.done():
+            if not loaded.done():
+                raise UserError(f"llama-server did not load the probe’s slice within {_LOAD_SECONDS} seconds.")
+            try:
+                async with await Client.open(reader.facts.address or "", key, ours=True) as client:
+                    yield SliceServer(launch, client, child.pid)
+                return
+            except NoAnswer:
+                if not (await asyncio.wait([ended], timeout=_CRASH_SECONDS))[0]:
+                    raise
+        failure = failure_of(reader.facts, ended.result(), [])
+        raise (UserError if failure.id == "unknown-architecture" else SliceFailed)(failure.message)
     finally:
         ended.cancel()
         loaded.cancel()

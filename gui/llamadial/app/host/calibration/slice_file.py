@@ -99,7 +99,7 @@ def _pattern(piece: Layout, tensor: Tensor) -> bytes:
 def _vocabulary(size: int) -> dict[str, Any]:
     """Return the keys of a SentencePiece vocabulary in which any sequence of tokens is valid text."""
     tokens = {"<unk>": _UNKNOWN, "<s>": _CONTROL, "</s>": _CONTROL} | {f"<0x{n:02X}>": _BYTE for n in range(128)}
-    tokens |= {f"▁w{n}": _NORMAL for n in range(size - len(tokens))}
+    tokens |= {"▁": _NORMAL} | {f"▁w{n}": _NORMAL for n in range(size - len(tokens) - 1)}
     keys = {"model": "llama", "tokens": tuple(tokens), "token_type": tuple(tokens.values())}
     return {f"tokenizer.ggml.{key}": value for key, value in keys.items()}
 
