@@ -18,6 +18,7 @@ import msgspec
 
 from llamadial import __version__
 from llamadial.base.files import MAX_TEXT_BYTES, decode, reason
+from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
@@ -186,6 +187,7 @@ def check_space(folder: Path, size: int) -> None:
         )
 
 
+@on_host
 def free_space(folder: Path) -> int | None:
     """In bytes, where the folder is or would be."""
     for place in folder, *folder.parents:

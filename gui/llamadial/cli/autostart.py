@@ -2,6 +2,7 @@
 
 import argparse
 
+from llamadial.app.presets.elsewhere import bring_over
 from llamadial.app.presets.sets import load_sets
 from llamadial.service.install import start_at_login
 
@@ -13,5 +14,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    bring_over([args.name] if args.name and not load_sets().named(args.name) else [])
     name = start_at_login(args.name) if args.name or args.off else load_sets().at_login
     print(f"“{name}” starts when you log in." if name else "Nothing starts when you log in.")

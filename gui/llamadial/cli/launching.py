@@ -6,6 +6,7 @@ import sys
 
 from llamadial.app.host.builds.discovery import NO_BUILD, open_build
 from llamadial.app.host.kept import StartRequest
+from llamadial.app.host.machine import read_sample
 from llamadial.app.host.models.fetching import fetched
 from llamadial.app.host.models.sample import config_of_file
 from llamadial.app.launch import Launch, assemble
@@ -16,7 +17,6 @@ from llamadial.cli.progress import shown_job
 from llamadial.config.argv import from_args, to_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.hardware.monitor import Monitor
 from llamadial.models.names import is_gguf
 from llamadial.models.quants import family_of
 from llamadial.server.builds.probe import Build
@@ -69,7 +69,7 @@ async def launch_from(args: argparse.Namespace, fetch: bool = True) -> tuple[Lau
     build = await build_from(args, preset)
     if build is None:
         raise UserError(NO_BUILD)
-    launch = assemble(_fetched(config) if fetch else config, target_here(build, Monitor().sample()))
+    launch = assemble(_fetched(config) if fetch else config, target_here(build, read_sample()))
     return launch, preset.name if preset else family_of(launch.scenario.model.name)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from llamadial.app.advise import suggestions
 from llamadial.app.advise.preview import Outlook, local_outlook, remote_outlook
+from llamadial.app.host.files import existing_folder
 from llamadial.app.host.settings import SETTINGS
 from llamadial.base.units import MIB, size_text
 from llamadial.cli.machine_options import add_machine_options, target_from
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         return added
 
     listing = action("list", _list, "show the models on this PC and how they would run (the default action)")
-    listing.add_argument("folders", nargs="*", type=Path, metavar="FOLDER", help="search these too")
+    listing.add_argument("folders", nargs="*", metavar="FOLDER", help="search these too")
     action("search", _search, "search Hugging Face").add_argument("words", nargs="+", metavar="WORD")
     show = action("show", _show, "show how a repository's quants would run, reading only their headers")
     show.add_argument("repo", metavar="REPO", help=_REPO)
@@ -53,9 +54,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _list(args: argparse.Namespace) -> None:
-    if absent := next((folder for folder in args.folders if not folder.is_dir()), None):
-        raise UserError(f"{absent} is not a folder.")
-    folders = [Path(folder).absolute() for folder in (*SETTINGS.load().model_folders, *args.folders)]
+    folders = [*map(Path, SETTINGS.load().model_folders), *map(existing_folder, args.folders)]
     models = library.scan(folders, opened=model_index.opened())
     context, fields, lines = _machine_and_engine(args), [], []
     for model in models:

@@ -12,6 +12,7 @@ import msgspec
 from llamadial.app.host.kept import StartRequest
 from llamadial.app.launch.assessment import assess
 from llamadial.app.presets import sets as store
+from llamadial.app.presets.elsewhere import bring_over
 from llamadial.app.presets.on_demand import guarded, priced_set
 from llamadial.app.presets.routing import Routing
 from llamadial.app.presets.set_exporting import export_set
@@ -96,6 +97,7 @@ def _save(args: Args) -> None:
         served = msgspec.convert(earlier | given, OnDemand) if args.on_demand else None
     except msgspec.ValidationError as error:
         raise UserError("--port takes 0 to 65535, --idle a number of seconds, and --models-max 1 or more.") from error
+    bring_over(args.presets)
     asked = PresetSet(tuple(args.presets), served)
     name = store.save_set(args.name, members := guarded(asked), args.force)
     if members != asked:

@@ -6,6 +6,7 @@ import re
 import sys
 from typing import Any, get_args
 
+from llamadial.app.host.machine import read_sample
 from llamadial.app.host.settings import SETTINGS
 from llamadial.app.launch import assemble
 from llamadial.app.launch.target import target_here
@@ -17,7 +18,6 @@ from llamadial.config.argv import command_text
 from llamadial.errors import UserError
 from llamadial.fit.solver.moves import KNOBS
 from llamadial.fit.speed.turn import USES, Turn
-from llamadial.hardware.monitor import Monitor
 from llamadial.link import client
 from llamadial.server.api.benchmark import Plan
 from llamadial.service.measure.autotune import TRIAL_PLAN, AutotuneProgress, autotune, build_of, trial_plan
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--last and --resume take the configuration, the goal and the knobs of the last auto-tune.")
     tuning = _last() if args.last else asyncio.run(_tune(args))
     if (best := tuning.best) and args.save:
-        target = target_here(asyncio.run(build_of(tuning)), Monitor().sample())
+        target = target_here(asyncio.run(build_of(tuning)), read_sample())
         name, launch = user_presets.free_name(args.save), assemble(tuning.config, target)
         library.save_preset(library.preset_from(name, tuning.config_of(best), launch.scenario, launch.build))
         print(f"Saved as “{name}”.", file=sys.stderr)

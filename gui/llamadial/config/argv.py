@@ -1,10 +1,10 @@
 """Between a configuration and the words of a command line."""
 
-import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from llamadial.base import host
 from llamadial.config.config import Config
 from llamadial.config.options import BY_SPELLING, OPTIONS, SHORT_COUNT, checked, spellings_of, truth
 from llamadial.config.quoting import VARIABLE_NAME, cmd_set, cmd_word, sh_word
@@ -104,9 +104,9 @@ def spec_stages(value: str) -> list[str]:
     return [stage for stage in re.split(r",(?=[\w-]*(?:[:,]|$))", value) if stage]
 
 
-def command_text(words: Sequence[str], env: Mapping[str, str] = {}, windows: bool = os.name == "nt") -> str:
-    """One line to paste into this system's usual shell, sh or cmd, that sets the variables and runs the words."""
-    if windows:
+def command_text(words: Sequence[str], env: Mapping[str, str] = {}, windows: bool | None = None) -> str:
+    """One line to paste into the host's usual shell, sh or cmd, that sets the variables and runs the words."""
+    if host.is_windows() if windows is None else windows:
         steps = [cmd_set(name, value, typed=True) for name, value in env.items()]
         line = "&& ".join([*steps, " ".join(cmd_word(word, typed=True) for word in words)])
         return re.sub(r"[\r\n]+", " ", line)  # cmd cannot pass a line break, and would run what follows one

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from llamadial.base.host import only_here
 from llamadial.base.units import MIB
 from llamadial.hardware.amd import Amd
 from llamadial.hardware.counters import merged
@@ -47,6 +48,7 @@ class Monitor:
 
     def sample(self, *pids: int | None) -> Sample:
         """Read everything, telling these processes and their children from other programs. Blocks; never raises."""
+        only_here("This reading")
         with self._lock:
             watched = sorted((self._watch(pid) for pid in pids if pid), key=lambda one: one[0].started or 0)
             ours = {pid for family, _ in watched for pid in family.pids()}

@@ -7,7 +7,7 @@ import hashlib
 import importlib
 import inspect
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -192,7 +192,7 @@ def _plain_hook(value: object) -> object:
         return value.as_posix()
     if isinstance(value, Job):
         return None
-    if isinstance(value, deque):
+    if isinstance(value, deque | Iterator):
         return list(value)
     if isinstance(value, range):  # a header's array that was only counted
         return {_RANGE: len(value)}
@@ -206,6 +206,6 @@ def _ranged(fields: dict[Any, Any]) -> object:
 def _typed_hook(kind: Any, value: Any) -> object:
     if kind is Path:
         return host.path(value)
-    if get_origin(kind) is deque:
+    if get_origin(kind) in (deque, Iterable):
         return deque(typed(value, list[get_args(kind)[0]]))  # type: ignore[misc]
     raise NotImplementedError

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from llamadial.base import web
 from llamadial.base.files import reason, write_atomic
+from llamadial.base.host import lasting, on_host
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.models import caches, hub
@@ -23,16 +24,24 @@ from llamadial.models.quants import stem_of
 
 def local_path(*files: HubFile) -> Path | None:
     """Where the first of the files is, if they are all downloaded side by side."""
+    return _local_path(files)
+
+
+@on_host
+def _local_path(files: tuple[HubFile, ...]) -> Path | None:
     for present in caches.downloaded(files[0].repo):
         if all(file.name in present and _is_copy(present[file.name], file) for file in files):
             return present[files[0].name]
     return None
 
 
+@on_host
 def missing_bytes(remote: RemoteQuant, projector: bool = True) -> int:
     return sum(file.size - _arrived(file) for file in _missing(remote, projector))
 
 
+@on_host
+@lasting
 def download(remote: RemoteQuant, job: Job, projector: bool = True) -> Path:
     """Fetch all shards, the projector if there is one, and its `draft`. After any failure, calling again resumes."""
     files = _missing(remote, projector)
@@ -46,6 +55,7 @@ def download(remote: RemoteQuant, job: Job, projector: bool = True) -> Path:
     return local_path(*remote.files) or _pointer(remote.files[0])
 
 
+@on_host
 def drafts(model: Path) -> list[Path]:
     """What our own unfinished downloads of this model have left, given its path in the library."""
     folder, stem = caches.repo_folder_of(model), stem_of(model.name)
@@ -53,6 +63,7 @@ def drafts(model: Path) -> list[Path]:
     return [path for path in found if stem_of(path.name.removesuffix(web.PARTIAL)) == stem]
 
 
+@on_host
 def discard(model: Path) -> None:
     """Delete its `drafts`. Whole files stay, since other programs share them."""
     for draft in drafts(model):

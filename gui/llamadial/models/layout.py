@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from llamadial.base.files import reason
+from llamadial.base.host import on_host
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
 from llamadial.models.architectures import ARCHITECTURES, Architecture
@@ -171,6 +172,7 @@ def layout_of(headers: Sequence[Header], name: str, approximate: tuple[str, ...]
     return layout
 
 
+@on_host
 def load_layout(path: Path) -> Layout:
     """The layout of the model that `path` is, or is a shard of. Files that have not changed are not read again."""
     stamps = []

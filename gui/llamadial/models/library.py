@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
@@ -42,6 +43,7 @@ class _File(NamedTuple):
     finished: bool
 
 
+@on_host
 def scan(folders: Iterable[Path] = (), job: Job | None = None, opened: Collection[Path] = ()) -> list[LocalModel]:
     """Search the folders and the known caches, and add `opened` files. What cannot be read is passed over."""
     job, found = job or Job(), []
@@ -63,10 +65,12 @@ def siblings(path: Path) -> dict[str, Path]:
     return {model.quant: model.path for model in near if model.quant}
 
 
+@on_host
 def projector_for(path: Path) -> Path | None:
     return next((model.projector for model in _near(path) if model.path == path), None)
 
 
+@on_host
 def inspect(model: LocalModel, job: Job | None = None) -> Layout:
     """Read its headers, and raise `UserError` if it could not be loaded."""
     if model.problem:

@@ -7,6 +7,7 @@ from pathlib import Path
 from llamadial import paths
 from llamadial.base import origin
 from llamadial.base.files import read_text, write_atomic
+from llamadial.base.host import on_host
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import Build
@@ -15,6 +16,7 @@ from llamadial.server.process.child import environment
 _VARIABLES = {"api-key": "LLAMA_API_KEY", "hf-token": "HF_TOKEN"}
 
 
+@on_host
 def api_keys_of(config: Config) -> list[str]:
     """Return the keys that a server with this configuration accepts. Blocks."""
     env = environment(config.env)

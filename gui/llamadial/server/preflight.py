@@ -12,6 +12,7 @@ import platformdirs
 import psutil
 
 from llamadial.base.files import is_file
+from llamadial.base.host import on_host
 from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.config.groups import REPOS
@@ -23,6 +24,7 @@ from llamadial.server.api.snapshots import make_folder
 from llamadial.server.process.child import ignored_variables
 
 
+@on_host
 def obstacle(config: Config) -> Finding | None:
     """What would fail the launch, or worse: on a port that is taken, another server would answer for ours."""
     for repo in config.only(REPOS).flags.values():  # the server would fetch it unasked, and obey its preset.ini
@@ -59,6 +61,7 @@ def _is_free(host: str, port: int) -> bool:
     return True
 
 
+@on_host
 def process_at(url: str) -> int | None:
     """The process that serves a loopback address, if the system tells."""
     port = urlsplit(url).port

@@ -11,6 +11,7 @@ from llamadial.app.advise.preview import Outlook, local_outlook
 from llamadial.app.host.calibration.overheads import learnt_overheads
 from llamadial.app.host.calibration.speeds import speed_factors
 from llamadial.app.host.settings import SETTINGS
+from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
@@ -39,7 +40,7 @@ class Outlooks:
 
     def __init__(self, models: list[LocalModel], machine: Machine, engine: Engine) -> None:
         self._machine, self._engine, self._unsaved = machine, engine, 0
-        self._keys = {model: _key(model) for model in models}
+        self._keys = dict(zip(models, _keys_of(models), strict=True))
         now = _Kept(_basis(machine, engine), [gpu.busy_mib for gpu in machine.gpus], machine.ram_busy_mib)
         kept = _FILE.load()
         self._kept = kept if _still_holds(kept, now) else now
@@ -75,6 +76,11 @@ def _basis(machine: Machine, engine: Engine) -> str:
     learnt = learnt_overheads(machine.backend), speed_factors(), SETTINGS.load().margin_mib
     release = __version__, stamp_of(paths.RESOURCES)
     return _digest(msgspec.to_builtins((release, idle, engine, learnt), order="sorted"))
+
+
+@on_host
+def _keys_of(models: list[LocalModel]) -> list[str]:
+    return list(map(_key, models))
 
 
 def _key(model: LocalModel) -> str:

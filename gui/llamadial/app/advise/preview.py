@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from llamadial.app.launch.scenario import scenario_for
+from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.base.units import rate_text, tokens_text
 from llamadial.config.config import Config
@@ -90,6 +91,7 @@ def outlook_of(scenario: Scenario, config: Config, job: Job | None = None) -> Ou
     return Outlook(solution.config, estimate.verdict, place, estimate.shape.n_ctx_slot, speed, solution.explanation)
 
 
+@on_host
 def local_outlook(
     model: library.LocalModel, machine: Machine, engine: Engine, job: Job | None = None, own: Config | None = None
 ) -> Outlook:
@@ -102,6 +104,7 @@ def local_outlook(
     return replace(found, config=Config(files).with_flags(found.config.flags))
 
 
+@on_host
 def remote_outlook(remote: hub.RemoteQuant, machine: Machine, engine: Engine, projector: bool = True) -> Outlook:
     return outlook(hub.layout(remote), machine, engine, hub.projector_layout(remote) if projector else None)
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import msgspec
 
 from llamadial.app.host.calibration.speeds import Calibration, forget_calibration, keep_calibration
+from llamadial.base.host import on_host
 from llamadial.base.stored import StoredFile
 from llamadial.config import groups
 from llamadial.config.config import Config
@@ -115,6 +116,7 @@ class _Results(msgspec.Struct):
 _RESULTS = StoredFile("benchmarks.json", _Results)
 
 
+@on_host
 def kept_results() -> list[Result]:
     """Return the results, the latest first. Keys that an earlier release stored are removed from the file."""
     results = _RESULTS.load().results
@@ -129,6 +131,7 @@ def without_keys(result: Result) -> Result:
     return msgspec.structs.replace(result, flags=dict(config.flags), env=dict(config.env))
 
 
+@on_host
 def keep_result(result: Result, calibration: Calibration | None = None) -> None:
     if calibration:
         keep_calibration(calibration)
@@ -137,6 +140,7 @@ def keep_result(result: Result, calibration: Calibration | None = None) -> None:
         kept.results = sorted(map(without_keys, [result, *others]), key=lambda one: -one.time)[:KEPT]
 
 
+@on_host
 def forget_result(result: Result) -> Calibration | None:
     """With what it taught the speed prediction, which is returned so that `keep_result` can undo this."""
     with _RESULTS.edit() as kept:
@@ -144,6 +148,7 @@ def forget_result(result: Result) -> Calibration | None:
     return forget_calibration(result.id)
 
 
+@on_host
 def measurements_of(launched: Config, running_vram_mib: Sequence[float | None] = ()) -> list[Measurement]:
     """For a preset: from the latest benchmark of exactly this launch, or else what it holds on each card as it runs."""
     if benchmark := next((result for result in kept_results() if result.is_of(launched)), None):

@@ -8,6 +8,7 @@ import psutil
 
 from llamadial.app.host.calibration.speeds import ram_bandwidth
 from llamadial.base import origin
+from llamadial.base.host import on_host
 from llamadial.errors import UserError
 from llamadial.hardware.cards import find_card, gpu_named, vendor_of
 from llamadial.hardware.identity import backend_of, in_backend_order, integrated_by_vulkan, matched
@@ -20,6 +21,7 @@ from llamadial.server.builds.probe import Build, Device, list_devices
 _BACKENDS = {prefix: backend for backend, prefix in DEVICE_PREFIX.items()}
 
 
+@on_host
 def this_machine(build: Build | None, sample: Sample, addresses: Mapping[str, str] | None = None) -> Machine:
     """Return this PC as the build sees it. What our own server holds is not busy, since a launch replaces it. Blocks.
 
@@ -107,3 +109,9 @@ def _is_integrated(device: GpuSample, card: GpuSample | None, from_table: Gpu) -
         return card.integrated or from_table.integrated
     answer = None if vendor_of(device.name) == "nvidia" else integrated_by_vulkan(device.name)
     return device.integrated or (from_table.integrated if answer is None else answer)
+
+
+@on_host
+def read_sample() -> Sample:
+    """Return a reading of the host, in which running servers count as other programs. Blocks."""
+    return Monitor().sample()

@@ -8,6 +8,7 @@ from llamadial.app.host.settings import SETTINGS
 from llamadial.app.host.workers.known import look_up
 from llamadial.app.host.workers.machine import real_endpoints, with_workers
 from llamadial.app.launch.scenario import absent_head, scenario_for
+from llamadial.base.host import on_host
 from llamadial.config.address import Address
 from llamadial.config.argv import command_text, to_args
 from llamadial.config.config import Config, Value
@@ -106,6 +107,7 @@ class Launch(Command):
         return prepare(scenario, self.asked, self.build, self.sleep_after)
 
 
+@on_host
 def assemble(config: Config, target: Target, model: Layout | None = None) -> Launch:
     """With the files and workers that the flags name, and the user's settings. Blocks. `model` replaces the flags'."""
     asked, config = config.effective(), localized(config.effective())
@@ -126,6 +128,7 @@ def prepare(scenario: Scenario, config: Config, build: Build | None, sleep_after
     return Launch(final, build, scenario, priced, config, sleep_after)
 
 
+@on_host
 def unpriced(config: Config, target: Target) -> Command:
     """For a model whose header cannot be read: only the address and the end of fitting can be stated. Blocks."""
     stated = pinned(None, _with_variables(config, target.build))

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from llamadial.app.host.workers.known import worker_problem
 from llamadial.app.launch.command import Launch
+from llamadial.base.host import on_host
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -73,6 +74,7 @@ async def _scenario_after_dry_run(launch: Launch) -> Scenario:
     return with_dry_run(scenario, uncorrected, {places[device]: sizes for device, sizes in table.items()})
 
 
+@on_host
 async def _table(build: Build, config: Config, cards: tuple[str, ...]) -> Table:
     key = config, await asyncio.to_thread(_stamps, config, str(build.path)), build.engine, cards
     if key not in _answers:

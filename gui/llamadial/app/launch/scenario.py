@@ -9,6 +9,7 @@ from llamadial.app.host.settings import SETTINGS
 from llamadial.app.host.workers.known import known_workers
 from llamadial.app.host.workers.machine import with_workers
 from llamadial.base.files import is_file
+from llamadial.base.host import on_host
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -23,6 +24,7 @@ from llamadial.models.quants import quant_of
 from llamadial.models.stand_in import stand_in_head
 
 
+@on_host
 def scenario_for(config: Config, machine: Machine, engine: Engine, model: Layout | None = None) -> Scenario:
     """Reads files, so it may block. `model` stands in for the one that the flags name. Workers are as last seen."""
     config = config.effective()
@@ -45,6 +47,7 @@ def scenario_for(config: Config, machine: Machine, engine: Engine, model: Layout
     )
 
 
+@on_host
 def readable_scenario(config: Config, machine: Machine, engine: Engine, model: Layout) -> tuple[Scenario, str]:
     """Without a projector or a draft that cannot be read, and with the reason for that."""
     no_projector, no_draft = {"mmproj-auto": False}, dict.fromkeys(groups.DRAFT)

@@ -4,10 +4,10 @@ import asyncio
 from dataclasses import replace
 
 from llamadial.app.host.builds.discovery import open_build
-from llamadial.app.host.machine import this_machine
+from llamadial.app.host.machine import read_sample, this_machine
 from llamadial.app.launch.command import Target
+from llamadial.base.host import on_host
 from llamadial.fit.neighbour import Neighbour
-from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import Sample
 from llamadial.server.builds.probe import Build
 
@@ -17,9 +17,10 @@ def target_here(build: Build | None, sample: Sample, neighbours: tuple[Neighbour
     return Target(this_machine(build, sample), build, neighbours=neighbours, sample=sample)
 
 
+@on_host
 def detect_target() -> Target:
     """Return this PC with the default build, if there is one. Running servers count as other programs."""
-    return target_here(asyncio.run(open_build()), Monitor().sample())
+    return target_here(asyncio.run(open_build()), read_sample())
 
 
 def with_build(target: Target, build: Build | None) -> Target:

@@ -13,6 +13,7 @@ from llamadial.app.host.models.hub_source import hub_source
 from llamadial.app.host.models.quants import localized, variant_in
 from llamadial.app.launch import Launch, Target, assemble, unpriced
 from llamadial.base.files import is_file, locked, read_bytes, write_atomic
+from llamadial.base.host import on_host
 from llamadial.base.units import MIB
 from llamadial.config import groups
 from llamadial.config.address import Address
@@ -62,6 +63,7 @@ class Export:
                 path.chmod(path.stat().st_mode | stat.S_IXUSR)
 
 
+@on_host
 def export(form: str, name: str, config: Config, target: Target, binary: str = "") -> Export:
     """`binary` is named instead of the build's. Raises `UserError` for what the format cannot express."""
     if form == "compose":  # the image brings a current llama.cpp of its own

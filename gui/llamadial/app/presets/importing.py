@@ -10,8 +10,9 @@ from urllib.parse import unquote, urlsplit
 import msgspec
 
 from llamadial.app.presets.library import adopted, preset_from
-from llamadial.base import web
+from llamadial.base import host, web
 from llamadial.base.files import read_bytes
+from llamadial.base.host import on_host
 from llamadial.config.config import Config
 from llamadial.config.paths import from_home, with_paths
 from llamadial.errors import UserError
@@ -69,7 +70,7 @@ def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] 
     allowed = list(allowed)
     if imported.preset:
         return adopted(imported.preset, with_consent(Config(), allowed))
-    config = _with_files(with_consent(imported.config, allowed), source)
+    config = _with_files(with_consent(imported.config, allowed), None if host.other() else source.folder)
     preset = preset_from(imported.name, with_section_model(config, imported.name))
     waiting = with_consent(Config(), (held for held in may_wait(imported.held_back) if held not in allowed))
     return msgspec.structs.replace(
@@ -81,11 +82,12 @@ def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] 
     )
 
 
-def _with_files(config: Config, source: ImportedText) -> Config:
+@on_host
+def _with_files(config: Config, folder: Path | None) -> Config:
     """Paths that begin at the home folder, or at the script's where the file is there."""
 
     def found(name: str, path: str) -> str:
-        beside = source.folder and source.folder / path.replace("\\", "/")
+        beside = folder and folder / path.replace("\\", "/")
         return os.path.normpath(beside) if beside and os.path.exists(beside) else path  # noqa: PTH110
 
     return with_paths(from_home(config), found)

@@ -5,6 +5,7 @@ import asyncio
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.launch.target import with_build
 from llamadial.app.presets import library
+from llamadial.base.host import on_host
 from llamadial.zoo.format.preset import Preset
 
 
@@ -13,6 +14,7 @@ def target_of(preset: Preset, target: Target) -> Target:
     return with_build(target, asyncio.run(library.build_of(preset))) if target.build else target
 
 
+@on_host
 def launch_of(preset: Preset, target: Target, port: int | None = None) -> Launch:
     """Price a preset, also one whose files are not on this PC. `port` replaces its own."""
     config = library.draft_of(preset)

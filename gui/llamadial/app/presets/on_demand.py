@@ -14,6 +14,7 @@ from llamadial.app.presets.launching import launch_of
 from llamadial.app.presets.routing import Routing, model_id
 from llamadial.app.presets.sets import OnDemand, PresetSet
 from llamadial.app.presets.together import PricedSet, member_preset, price_set
+from llamadial.base.host import on_host
 from llamadial.config.config import Config, Value
 from llamadial.config.groups import DEFAULT_HOST
 from llamadial.errors import UserError
@@ -25,6 +26,7 @@ from llamadial.server.keys import api_keys_of
 _TLS = ("ssl-key-file", "ssl-cert-file")
 
 
+@on_host
 def routing_of(name: str, members: PresetSet, target: Target) -> Routing:
     """Raises `UserError` for what the router would not start with. If the set runs already, it keeps its port."""
     settings = members.on_demand or OnDemand()
@@ -62,6 +64,7 @@ def priced_set(name: str, members: PresetSet, target: Target) -> PricedSet | Rou
     return routing_of(name, members, target) if members.on_demand else price_set(members.presets, target)
 
 
+@on_host
 def guarded(members: PresetSet) -> PresetSet:
     """Give a new on-demand set an API key, if its build has no other way to keep web pages out."""
     if members.on_demand and not members.on_demand.api_key:

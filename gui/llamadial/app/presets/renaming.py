@@ -7,11 +7,13 @@ from msgspec.structs import replace
 from llamadial.app.host.kept import KEPT
 from llamadial.app.presets.sets import SETS, edit_sets, load_sets
 from llamadial.base.files import locked
+from llamadial.base.host import on_host
 from llamadial.errors import UserError
 from llamadial.zoo.format.listing import Entry
 from llamadial.zoo.store import user_presets
 
 
+@on_host
 def rename(path: Path, name: str) -> Entry:
     """The rename is noted in the sets first, so that they find the preset even if this process is killed midway."""
     old, new = user_presets.read(path).name, user_presets.clean_name(name)

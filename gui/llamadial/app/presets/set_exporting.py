@@ -7,11 +7,13 @@ from llamadial.app.presets import library
 from llamadial.app.presets.exporting import Export, export
 from llamadial.app.presets.sets import PresetSet
 from llamadial.app.presets.together import member_preset, price_set
+from llamadial.base.host import on_host
 from llamadial.config.config import Config
 from llamadial.zoo.exporters import FORMATS, Subject
 from llamadial.zoo.exporters.together import together
 
 
+@on_host
 def export_set(form: str, name: str, members: PresetSet, target: Target) -> Export:
     """Each member has the build, the port and the share of the cards that it gets when the set starts here. Blocks.
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from llamadial.base.host import on_host
 from llamadial.base.stored import StoredFile
 from llamadial.config.groups import DEFAULT_PORT
 from llamadial.errors import UserError
@@ -69,6 +70,7 @@ SETS = StoredFile("sets.json", Sets, (_with_modes,))
 _ROUTER = StoredFile("router.json", _RouterFile)  # the one router of earlier releases
 
 
+@on_host
 def load_sets() -> Sets:
     if _ROUTER.path.exists():
         with contextlib.suppress(UserError), edit_sets():  # where nothing can be saved, it is brought up to date below
@@ -91,12 +93,14 @@ def find_set(name: str) -> tuple[str, PresetSet]:
     return known, kept.sets[known]
 
 
+@on_host
 def set_named(name: str) -> tuple[str, PresetSet] | None:
     """Return the set that a name given for a preset or a set stands for. If a preset has it too, that is meant."""
     kept = load_sets()
     return (known, kept.sets[known]) if (known := kept.named(name)) and not user_presets.find(name) else None
 
 
+@on_host
 def save_set(name: str, members: PresetSet, replace: bool = True) -> str:
     """Return the name as it was saved."""
     if not name.strip():
@@ -113,12 +117,14 @@ def save_set(name: str, members: PresetSet, replace: bool = True) -> str:
     return known or name
 
 
+@on_host
 def own_name(preset: str) -> str:
     if (entry := user_presets.find(preset.strip())) is None:
         raise UserError(f"You have no preset named “{preset}”. Save or re-fit it first.")
     return entry.preset.name
 
 
+@on_host
 def deletion_notice(preset: str) -> str:
     """Return a sentence on what still names a preset that is being deleted, or nothing."""
     kept = load_sets()

@@ -9,6 +9,7 @@ from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.presets import library
 from llamadial.app.presets.launching import launch_of
 from llamadial.app.presets.sets import set_named
+from llamadial.base.host import on_host
 from llamadial.config.address import Address
 from llamadial.errors import UserError
 from llamadial.fit.compat.pin import pinned
@@ -51,6 +52,7 @@ def member_preset(name: str) -> Preset:
     return entry.preset
 
 
+@on_host
 def price_set(presets: Sequence[str], target: Target) -> PricedSet:
     """A member that is among the target's neighbours runs already. It keeps its port, and is counted once."""
     ports = {one.name: one.port for one in target.neighbours if one.name in presets}
@@ -84,7 +86,8 @@ def worst_of(estimates: Iterable[Estimate]) -> Estimate:
     return min(estimates, key=lambda one: (_WORST_FIRST.index(one.verdict), one.spare_mib is None, one.spare_mib or 0))
 
 
-def leaving_room(names: Iterable[str], target: Target) -> Target:
+@on_host
+def leaving_room(names: Sequence[str], target: Target) -> Target:
     """Return the target with these presets, sets or model files among its neighbours. One that runs counts once."""
     for name in [member for given in names for member in _members(given)]:
         preset = None if is_gguf(name) else library.find_preset(name)

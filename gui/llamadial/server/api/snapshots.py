@@ -9,7 +9,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from llamadial.base import host
 from llamadial.base.files import reason
+from llamadial.base.host import on_host
 from llamadial.base.stored import StoredFile
 from llamadial.base.units import MIB, size_text
 from llamadial.config.config import Config
@@ -38,7 +40,7 @@ _REGISTER = StoredFile("snapshots.json", _Register)
 
 
 def folder_of(config: Config) -> Path | None:
-    return Path(config.get("slot-save-path")).absolute() if config.get("slot-save-path") else None
+    return host.path(config.get("slot-save-path")).absolute() if config.get("slot-save-path") else None
 
 
 def make_folder(config: Config) -> None:
@@ -50,6 +52,7 @@ def make_folder(config: Config) -> None:
             raise UserError(f"Cannot create {folder} for --slot-save-path: {reason(error)}.") from error
 
 
+@on_host
 def list_snapshots(folder: Path | None = None) -> list[Snapshot]:
     """Ours, wherever they are, and other files in `folder`; the most recently used first. Blocks."""
     found = {one.path: one for one in _on_disk(_REGISTER.load().snapshots)}
@@ -61,6 +64,7 @@ def list_snapshots(folder: Path | None = None) -> list[Snapshot]:
     return sorted(found.values(), key=lambda one: -one.used)
 
 
+@on_host
 def delete(snapshot: Snapshot) -> None:
     with _REGISTER.edit() as register:
         if not any(one.path == snapshot.path for one in register.snapshots):
@@ -68,6 +72,7 @@ def delete(snapshot: Snapshot) -> None:
         _remove(register, snapshot)
 
 
+@on_host
 def evict(limit_mib: float) -> list[Snapshot]:
     """Delete our least recently used snapshots until the rest are within the limit, and return them. Blocks."""
     with _REGISTER.edit() as register:
@@ -100,7 +105,7 @@ class Slots:
         await asyncio.to_thread(_record, snapshot)  # first, so that a crash leaves no file that the limit misses
         try:
             reply = await self._act(slot, "save", path)
-            size = path.stat().st_size if path.is_file() else 0
+            size = await asyncio.to_thread(_size_of, path)
             if not size or size != reply.get("n_written"):
                 raise UserError(f"The server could not write {path}. Is the disk full, or the folder read-only?")
             if not reply.get("n_saved"):
@@ -117,10 +122,10 @@ class Slots:
     async def restore(self, slot: int, snapshot: Snapshot) -> int:
         """Gives the tokens restored. A restore that fails empties the slot, so what is known to fail is not tried."""
         model, room = await self._served()
-        path, name = Path(snapshot.path), f"“{snapshot.name}”"
-        if not path.is_file():
+        path, name = host.path(snapshot.path), f"“{snapshot.name}”"
+        if await asyncio.to_thread(_size_of, path) is None:
             raise UserError(f"The file of {name} is gone: {path}.")
-        if path.parent.resolve() != self._folder.resolve():
+        if not await asyncio.to_thread(_is_in, path, self._folder):
             raise UserError(f"{name} is in {path.parent}, and this server reads only {self._folder}.")
         if snapshot.model not in (None, model):  # the server checks only the shape, and would answer nonsense
             raise UserError(f"{name} was saved with {snapshot.model}, and this server runs {model}.")
@@ -142,6 +147,16 @@ class Slots:
         return dict(await self._client.post(f"/slots/{slot}", body, _PATIENCE, action=action, **self._params))
 
 
+@on_host
+def _size_of(file: Path) -> int | None:
+    return file.stat().st_size if file.is_file() else None
+
+
+@on_host
+def _is_in(file: Path, folder: Path) -> bool:
+    return file.parent.resolve() == folder.resolve()
+
+
 def _on_disk(snapshots: list[Snapshot]) -> list[Snapshot]:
     """With their real sizes. One whose file is away, as on an unplugged disk, stays in the register."""
     found = []
@@ -151,6 +166,7 @@ def _on_disk(snapshots: list[Snapshot]) -> list[Snapshot]:
     return found
 
 
+@on_host
 def _record(snapshot: Snapshot) -> None:
     with _REGISTER.edit() as register:
         register.snapshots = [*(one for one in register.snapshots if one.path != snapshot.path), snapshot]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from llamadial.base import origin
 from llamadial.base.files import reason
+from llamadial.base.host import only_here
 from llamadial.config.options import BY_ENV
 from llamadial.errors import UserError
 from llamadial.server.log.lines import CHUNK, LogBuffer, Splitter
@@ -59,6 +60,7 @@ class Child:
 
     @classmethod
     async def start(cls, argv: Sequence[str], env: Mapping[str, str], listener: Listener) -> "Child":
+        only_here("This")
         spawning = _SPAWNER.submit(_spawn, argv, environment(env), origin.folder())
         try:
             return cls(await asyncio.wrap_future(spawning), listener)

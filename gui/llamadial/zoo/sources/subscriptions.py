@@ -57,7 +57,7 @@ class _Copy(msgspec.Struct):
     problems: dict[str, str]  # of the files that could not be read at all, and of catalogue rows
 
 
-SOURCES = StoredFile("sources.json", Subscriptions)
+SOURCES = StoredFile("sources.json", Subscriptions, of_host=False)
 _known: dict[Path, tuple[float | None, Listing]] = {}  # each copy as it was last read
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from llamadial.base.files import legible
+from llamadial.base.host import on_host
 from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
 from llamadial.models.caches import repo_of
@@ -24,6 +25,7 @@ class Index(msgspec.Struct):
 INDEX = StoredFile("model-index.json", Index)
 
 
+@on_host
 def remember(path: Path, repo: str | None = None) -> None:
     """Note a file. A failure is only logged, since it must not stop the model from being opened."""
     name, known = str(path.absolute()), INDEX.load().files
@@ -36,6 +38,7 @@ def remember(path: Path, repo: str | None = None) -> None:
         log.warning("%s", error)
 
 
+@on_host
 def opened() -> list[Path]:
     return list(map(Path, INDEX.load().files))
 
@@ -46,6 +49,7 @@ def assign(key: str, path: Path) -> None:
         index.files.setdefault(str(path.absolute()), repo_of(path))
 
 
+@on_host
 def identity_of(path: Path) -> ModelFile:
     repo = INDEX.load().files.get(str(path.absolute())) or repo_of(path)
     return ModelFile(repo=repo, file=legible(path.name), size=size_of(path))

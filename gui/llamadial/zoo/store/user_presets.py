@@ -18,6 +18,7 @@ import msgspec
 
 from llamadial import paths
 from llamadial.base.files import as_user_error, decode, is_file, legible, locked, read_text, reason, write_atomic
+from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.base.stored import StoredFile, TooNew
 from llamadial.errors import UserError
@@ -43,6 +44,7 @@ def folder() -> Path:
     return paths.home() / "presets"
 
 
+@on_host
 def listing(job: Job | None = None) -> Listing:
     try:
         os.scandir(folder()).close()
@@ -53,6 +55,7 @@ def listing(job: Job | None = None) -> Listing:
     return read_folder(folder(), MINE, read, job)
 
 
+@on_host
 def read(path: Path) -> Preset:
     """Read a file of the store, with its local part."""
     preset, key = load_with_key(read_text(path, MAX_BYTES, strict=True))
@@ -65,6 +68,7 @@ def read(path: Path) -> Preset:
     return msgspec.structs.replace(preset, local=local)
 
 
+@on_host
 def find(name: str) -> Entry | None:
     """The preset of this name, in any letter case. Only the files that `save` could have chosen are read."""
     for path in itertools.takewhile(is_file, _candidates(name)):
@@ -76,6 +80,7 @@ def find(name: str) -> Entry | None:
     return next((entry for entry in listing().entries if entry.preset.name.casefold() == name.casefold()), None)
 
 
+@on_host
 def save(preset: Preset, replace: bool = False) -> Entry:
     """Raises `NameTaken` if there is one of that name, unless it is to be replaced."""
     preset = msgspec.structs.replace(preset, name=clean_name(preset.name))
@@ -86,6 +91,7 @@ def save(preset: Preset, replace: bool = False) -> Entry:
         return _write(preset, old.path if old and old.path else _free_path(preset.name), keep_old=old is not None)
 
 
+@on_host
 def add(presets: list[Preset], job: Job | None = None) -> list[Entry]:
     """Save each under its own name, or with a number if that is taken. If one is unfit to save, none is."""
     for preset in presets:
@@ -109,6 +115,7 @@ def update(path: Path, change: Callable[[Preset], Preset]) -> Entry:
         return _write(change(read(path)), path, keep_old=text != dump_preset(as_written, key))
 
 
+@on_host
 def rename(path: Path, name: str) -> Entry:
     name = clean_name(name)
 
@@ -122,12 +129,14 @@ def rename(path: Path, name: str) -> Entry:
         return Entry(preset, MINE, path if path.stem == slug(name) else _move(path, _free_path(name)))
 
 
+@on_host
 def delete(path: Path) -> Path:
     """Move a preset to the trash, and give its place there."""
     with _lock():
         return _move(path, _trash_path(path))
 
 
+@on_host
 def trash() -> list[Trashed]:
     """Newest first."""
     found = []
@@ -141,6 +150,7 @@ def trash() -> list[Trashed]:
     return sorted(found, key=lambda item: -item.time)
 
 
+@on_host
 def restore(trashed: Path) -> Entry:
     """Bring a preset back. If its name has been taken since, it gets a number."""
     with _lock():
@@ -150,6 +160,7 @@ def restore(trashed: Path) -> Entry:
         return Entry(preset, MINE, path) if name == preset.name else rename(path, name)
 
 
+@on_host
 def empty_trash() -> None:
     """Delete for good what is in the trash, and every local part that no preset mentions any more."""
     with _lock():
@@ -163,6 +174,7 @@ def empty_trash() -> None:
             raise UserError(f"Cannot empty the trash: {reason(error)}.") from error
 
 
+@on_host
 def free_name(name: str) -> str:
     return _numbered(name, _names())
 

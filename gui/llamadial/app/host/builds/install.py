@@ -10,6 +10,7 @@ from pathlib import Path
 from llamadial.app.host.builds import registry
 from llamadial.app.host.builds.discovery import known_builds
 from llamadial.app.host.builds.installed import Copy, Installed, installed
+from llamadial.base.host import lasting, on_host
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
@@ -46,10 +47,13 @@ class Outcome:
         return f"{what} {state}. " + (f"It sees {cards}." if cards else "It runs on the CPU.")
 
 
+@on_host
 def this_platform() -> Platform:
     return detect(card.name for card in (*Monitor().sample().gpus, *vulkan_cards()))
 
 
+@on_host
+@lasting
 async def install(
     job: Job, source: str | None = None, backend: str | None = None, version: str | None = None, name: str | None = None
 ) -> Outcome:
@@ -61,6 +65,8 @@ async def install(
         return await _install_best(job, [source] if source else list(SOURCES), target, version, name)
 
 
+@on_host
+@lasting
 async def update(name: str, job: Job) -> Outcome:
     before = registry.own(name)
     return await install(job, before.source, before.backend, name=name)

@@ -16,6 +16,7 @@ import msgspec
 
 from llamadial import paths
 from llamadial.app.host.settings import SETTINGS, NamedBuild
+from llamadial.base.host import on_host
 from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
 
@@ -57,6 +58,7 @@ def links() -> Path:
     return paths.home() / "builds"
 
 
+@on_host
 def installed() -> dict[str, Installed]:
     """Return the builds that we installed and that the settings still point at, by name."""
     records = INSTALLS.load().builds

@@ -18,6 +18,7 @@ from llamadial.app.host.builds.discovery import known_builds, server_in
 from llamadial.app.host.builds.installed import INSTALLS, Installed, installed, link_installed, root, unlink_unused
 from llamadial.app.host.settings import SETTINGS, NamedBuild
 from llamadial.base.files import reason
+from llamadial.base.host import on_host
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import Build, Device, probe
@@ -60,6 +61,7 @@ class BuildEntry:
         return self.build.devices if self.build else ()
 
 
+@on_host
 async def entries() -> list[BuildEntry]:
     """Of every known build, the default first."""
     ours, found = await asyncio.to_thread(installed), []
@@ -73,6 +75,7 @@ async def entries() -> list[BuildEntry]:
     return found
 
 
+@on_host
 def own(name: str) -> Installed:
     if found := installed().get(name):
         return found
@@ -81,6 +84,7 @@ def own(name: str) -> Installed:
     raise _unknown(name)
 
 
+@on_host
 async def save(named: NamedBuild, replacing: str | None = None) -> Build:
     """Add a build, or change the one named `replacing`, once it has been seen to run."""
     typed = named.path.strip().strip('"')
@@ -90,6 +94,7 @@ async def save(named: NamedBuild, replacing: str | None = None) -> Build:
     return build
 
 
+@on_host
 def make_default(name: str) -> None:
     if name not in [build.name for build in known_builds()]:
         raise _unknown(name)
@@ -97,6 +102,7 @@ def make_default(name: str) -> None:
         settings.default_build = name
 
 
+@on_host
 def go_back(name: str) -> Installed:
     """Swap with the version before the last update, so that doing it again undoes it."""
     now = own(name)
@@ -107,6 +113,7 @@ def go_back(name: str) -> Installed:
     return swapped
 
 
+@on_host
 def remove(name: str) -> None:
     """Forget a build. Its files are deleted only if we installed them."""
     with alone():

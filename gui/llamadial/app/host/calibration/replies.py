@@ -6,6 +6,7 @@ from typing import Annotated
 
 import msgspec
 
+from llamadial.base.host import on_host
 from llamadial.base.stored import StoredFile
 from llamadial.fit.ability.abilities import Written
 from llamadial.fit.speed.turn import MOST_TOKENS, USES, Use
@@ -31,6 +32,7 @@ class _Replies(msgspec.Struct):
 REPLIES = StoredFile("replies.json", _Replies)
 
 
+@on_host
 def written_here() -> dict[Written, int]:
     """Return the mean tokens of a reply, wherever enough replies have been seen."""
     rows = (row for row in REPLIES.load().rows if len(row.tokens) >= LEAST_REPLIES)

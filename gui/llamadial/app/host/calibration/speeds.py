@@ -11,6 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from llamadial.app.host.settings import SETTINGS
+from llamadial.base.host import on_host
 from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
 from llamadial.fit.speed.calibration import Lesson, Phase, Positive, factors_from, ram_name
@@ -63,6 +64,7 @@ def _keep_factors_apart(fields: dict[str, Any]) -> dict[str, Any]:
 _SPEEDS = StoredFile("speeds.json", _Speeds, (_keep_factors_apart, dict))
 
 
+@on_host
 def ram_bandwidth(measure: bool = True) -> float | None:
     """Return the rated GB/s that the user has set, or else the measured ones. With `measure`, it may block a second."""
     chosen, stored = SETTINGS.load().ram_bandwidth, _SPEEDS.load()
@@ -71,6 +73,7 @@ def ram_bandwidth(measure: bool = True) -> float | None:
     return chosen or (remeasure_ram() if due and measure and not probed else stored.ram_bandwidth)
 
 
+@on_host
 def remeasure_ram() -> float | None:
     """Measure the RAM now, and return the figure to use: the earlier one, unless the new one is a clear gain.
 
@@ -93,6 +96,7 @@ def remeasure_ram() -> float | None:
     return kept
 
 
+@on_host
 def ram_summary() -> str:
     """Return a sentence or two on which figure predictions use for the RAM, and why."""
     if chosen := SETTINGS.load().ram_bandwidth:
@@ -106,6 +110,7 @@ def ram_summary() -> str:
     return text
 
 
+@on_host
 def calibrations() -> list[Calibration]:
     """The latest first."""
     speeds = _SPEEDS.load()
@@ -118,6 +123,7 @@ def calibrations() -> list[Calibration]:
     return speeds.calibrations + [earlier] * bool(lessons)
 
 
+@on_host
 def speed_factors() -> dict[str, float]:
     """An earlier release's factors for a model give way to any new measurement of it."""
     lessons = [lesson for calibration in calibrations() for lesson in calibration.lessons]
@@ -125,6 +131,7 @@ def speed_factors() -> dict[str, float]:
     return _factors(tuple(lesson for lesson in lessons if lesson.scale is not None or lesson.model not in fresh))
 
 
+@on_host
 def keep_calibration(calibration: Calibration) -> None:
     """Keep it in place of any with the same id, and of an earlier probe of the same model on the same devices."""
     if not calibration.lessons:
@@ -136,6 +143,7 @@ def keep_calibration(calibration: Calibration) -> None:
         speeds.calibrations = [one for one in kept if one not in surplus]
 
 
+@on_host
 def forget_calibration(calibration_id: str) -> Calibration | None:
     """Take back what it taught. Returns it, if there was one."""
     gone = next((one for one in calibrations() if one.id == calibration_id), None)
@@ -146,6 +154,7 @@ def forget_calibration(calibration_id: str) -> Calibration | None:
     return gone
 
 
+@on_host
 def forget_speeds() -> None:
     """Drop every calibration and the measured bandwidth, as after a change of hardware."""
     with _SPEEDS.edit() as speeds:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from llamadial.app.host.calibration.replies import REPLIES, learn_replies, written_here
+from llamadial.base import host
 from llamadial.config.config import Config
 from llamadial.fit.ability.abilities import Abilities
 from llamadial.fit.ability.efforts import effort_in
@@ -17,6 +18,8 @@ from llamadial.server.facts import Request
 
 def current_abilities() -> Abilities:
     """Blocks briefly. It is the same object until a source changes or replies are learnt."""
+    if host.other():
+        return Abilities(catalogue.current(), written_here())
     return _abilities(catalogue.current(), REPLIES.path, stamp_of(REPLIES.path))
 
 

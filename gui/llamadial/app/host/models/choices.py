@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from llamadial.app.host.models.quants import catalogue_flags
 from llamadial.app.host.settings import SETTINGS
+from llamadial.base.host import on_host
 from llamadial.base.units import MIB, size_text
 from llamadial.models import catalogue, library
 from llamadial.models.quants import stem_of
@@ -18,6 +19,7 @@ class ModelChoice(NamedTuple):
     flags: dict[str, str]
 
 
+@on_host
 def model_choices() -> list[ModelChoice]:
     """Blocks."""
     here = library.scan(map(Path, SETTINGS.load().model_folders), opened=model_index.opened())

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from llamadial.app.host.models.quants import localized, with_draft, with_file
 from llamadial.base import web
+from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.config import groups
@@ -95,6 +96,7 @@ def _meant(config: Config, flag: str, say: Say) -> hub.RemoteQuant:
     return remote
 
 
+@on_host
 def _about_ini(repo: str) -> str:
     address = f"{hub.endpoint()}/{repo}/resolve/main/preset.ini"
     try:

@@ -9,7 +9,9 @@ from typing import Literal
 from llamadial.app.host.models.hub_source import FETCHED_AT_LAUNCH, hub_source
 from llamadial.app.host.models.local import LocalFiles
 from llamadial.app.host.models.sidecars import with_sidecar
+from llamadial.base import host
 from llamadial.base.files import is_file
+from llamadial.base.host import on_host
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -32,6 +34,7 @@ class Variant:
         return self.flags == model_flags(config)
 
 
+@on_host
 def localized(config: Config) -> Config:
     """Name a downloaded hub model and draft by their files, so that llama-server has no need to ask the hub."""
     if draft_spec := config.get("spec-draft-hf"):
@@ -65,6 +68,7 @@ def with_draft(config: Config, path: Path) -> Config:
     return config.with_flags({**dict.fromkeys(groups.DRAFT), "spec-draft-model": str(path)})
 
 
+@on_host
 def variant_in(config: Config, ask_hub: bool = False) -> Variant:
     """The model that a configuration names. An absent one is derived from a file beside it, or the catalogue."""
     flags, (spec, hub_file) = model_flags(config), hub_source(config)
@@ -95,18 +99,24 @@ def variant_in(config: Config, ask_hub: bool = False) -> Variant:
     )
 
 
-def variants_here(first: Variant) -> Iterator[Variant]:
+@on_host
+def variants_here(first: Variant) -> list[Variant]:
     """The model's files on this PC: those beside it, and then those anywhere in the library."""
     file = first.flags["model"]
     beside = library.siblings(Path(file)).values() if file else ()
     elsewhere = LocalFiles().of_family(family_of(first.layout.name), first.repo if first.where == "hub" else None)
+    found = []
     for path in dict.fromkeys([*beside, *elsewhere]):
         with contextlib.suppress(UserError):  # the Models page tells of a broken file
             layout = load_layout(path)
             if (layout.architecture, layout.n_blocks) == (first.layout.architecture, first.layout.n_blocks):
-                yield Variant(layout, _selecting("model", str(path)), "disk", caches.repo_of(path) or first.repo)
+                found.append(
+                    Variant(layout, _selecting("model", str(path)), "disk", caches.repo_of(path) or first.repo)
+                )
+    return found
 
 
+@on_host
 def opened(config: Config, ask_hub: bool = False) -> tuple[Config, Variant]:
     """A configuration and its model. If that is not where the flags say but is in the library, they name that file."""
     config = localized(config.effective())
@@ -140,7 +150,7 @@ def all_variants(first: Variant) -> Iterator[tuple[Variant, ...]]:
 
 
 def _derived(first: Variant, quant: str) -> Variant:
-    path = Path(first.flags["model"] or "")
+    path = host.path(first.flags["model"] or "")
     if first.repo:
         flags = _selecting("hf-repo", f"{first.repo}:{quant}")
     else:

@@ -3,6 +3,7 @@
 import contextlib
 
 from llamadial.app.host.models.quants import Variant, catalogue_flags, model_flags, opened
+from llamadial.base.host import on_host
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.errors import UserError
@@ -31,6 +32,7 @@ def starting_config(model: Variant, previous: Config | None = None) -> Config:
     return Config().with_flags({**model.flags, "ctx-size": context, **_for_embedding(model.layout), **kept})
 
 
+@on_host
 def config_of_file(path: str) -> Config:
     """For a model that is named with no flags: llama.cpp's defaults, and what an embedding model needs. Blocks."""
     config = Config().with_flags({"model": path})

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from llamadial.base.host import on_host
 from llamadial.config.config import Config
 from llamadial.fit.drafting import draft_repo_methods, wanted_sidecars
 from llamadial.models import caches
@@ -9,6 +10,7 @@ from llamadial.models.hub import RemoteQuant, pick_draft
 from llamadial.models.names import sidecar_method
 
 
+@on_host
 def offered_draft(config: Config) -> list[RemoteQuant]:
     """The one file that -hfd stands for, without its repository's projector or heads. Blocks."""
     found = pick_draft(config.get("spec-draft-hf"), config.get("spec-draft-model") or None, draft_repo_methods(config))

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import msgspec
 from msgspec.structs import replace
 
+from llamadial.base.host import on_host
 from llamadial.base.stored import StoredFile
 from llamadial.base.units import size_text
 from llamadial.config.config import Config
@@ -66,8 +67,11 @@ def look_up(endpoints: Iterable[str], build: Build | None = None, retime: bool =
 
     A busy window lengthens a round trip by milliseconds, so the shortest stands until the user asks to `retime` it.
     """
-    if not (endpoints := list(endpoints)):
-        return {}
+    return _look_up(listed, build, retime) if (listed := list(endpoints)) else {}
+
+
+@on_host
+def _look_up(endpoints: list[str], build: Build | None, retime: bool) -> dict[str, Worker]:
     pool = ThreadPoolExecutor(len(endpoints), "workers")
     speaks = pool.submit(asyncio.run, protocol_of(build)).result() if build else None
     with _asking:

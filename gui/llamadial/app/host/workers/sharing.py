@@ -16,6 +16,7 @@ from llamadial.app.host.builds.discovery import NO_BUILD
 from llamadial.app.host.machine import this_machine
 from llamadial.base.background import Background
 from llamadial.base.events import Event
+from llamadial.base.host import only_here
 from llamadial.config.groups import DEFAULT_HOST
 from llamadial.errors import UserError
 from llamadial.hardware.monitor import Monitor
@@ -57,6 +58,7 @@ class Sharing:
 
     def start(self, build: Build | None, host: str, port: int) -> None:
         """`run` in the background."""
+        only_here("Sharing cards")
         self.problem = ""
         self.tasks.run(self.run(build, host, port), "run")
 

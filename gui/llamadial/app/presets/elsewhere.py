@@ -1,0 +1,58 @@
+"""The user's presets on the PCs other than the host. They travel without their paths, keys and consents. It blocks."""
+
+import contextlib
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from llamadial import paths
+from llamadial.base import host
+from llamadial.base.files import is_file, write_atomic
+from llamadial.base.jobs import Job
+from llamadial.errors import UserError
+from llamadial.link.hosts import known_hosts
+from llamadial.zoo.format.listing import Entry, Listing, preset_files, read_folder, read_stranger
+from llamadial.zoo.format.preset import dump_preset
+from llamadial.zoo.store import user_presets
+
+THIS_PC = "This PC"
+
+
+def listings(job: Job | None = None) -> dict[str, Listing]:
+    """Return them by PC: this one's while another is the host, and each other one's as they were last seen."""
+    others = [one.name for one in known_hosts() if not ((chosen := host.other()) and chosen.name == one.name)]
+    found = {name: read_folder(_folder(name), name, read_stranger, job) for name in others}
+    if not host.other():
+        return found
+    with host.here():
+        own = user_presets.listing(job)
+    entries = [Entry(replace(one.preset, local=None), THIS_PC) for one in own.entries]
+    return {THIS_PC: Listing(entries, own.problems), **found}
+
+
+def note_presets_of_host(own: Listing | None = None) -> None:
+    """Keep a copy of another PC's presets, which are then at hand while it is not the host."""
+    if not (chosen := host.other()):
+        return
+    folder = _folder(chosen.name)
+    with contextlib.suppress(UserError, OSError):  # they are copied again next time
+        presets = (replace(one.preset, local=None) for one in (own or user_presets.listing()).entries)
+        texts = {folder / f"{user_presets.slug(one.name)}.yaml": dump_preset(one).encode() for one in presets}
+        for path in set(preset_files(folder)) - texts.keys():
+            path.unlink()
+        for path, text in texts.items():
+            if not (is_file(path) and path.read_bytes() == text):
+                write_atomic(path, text)
+
+
+def bring_over(names: list[str]) -> None:
+    """Copy to the host those of these presets that only another PC has, since its service must find them by itself."""
+    if wanted := {name.strip().casefold() for name in names if not user_presets.find(name.strip())}:
+        entries = [entry for part in listings().values() for entry in part.entries]
+        found = {one.preset.name.casefold(): one.preset for one in reversed(entries)}
+        if presets := [found[name] for name in sorted(wanted & found.keys())]:
+            user_presets.add(presets)
+
+
+def _folder(name: str) -> Path:
+    return paths.cache() / "presets-of" / name
