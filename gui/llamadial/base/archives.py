@@ -62,7 +62,7 @@ def _write(members: Iterator[_Member], root: Path, max_bytes: int, max_files: in
             raise UserError(f"The archive unpacks to more than the limit of {size_text(max_bytes / MIB)}.")
         path = _inside(root, member.name)
         if member.kind == "file" and (source := member.open()):
-            with source, _vacated(path).open("xb") as file:
+            with source, _cleared(path).open("xb") as file:
                 shutil.copyfileobj(source, file)
             if programs and member.mode & stat.S_IXUSR:
                 path.chmod(0o755)
@@ -75,30 +75,30 @@ def _write(members: Iterator[_Member], root: Path, max_bytes: int, max_files: in
 def _link(root: Path, link: _Member) -> None:
     path = _inside(root, link.name)
     if link.kind == "hardlink":
-        _vacated(path).hardlink_to(_inside(root, link.target).resolve(strict=True))
+        _cleared(path).hardlink_to(_inside(root, link.target).resolve(strict=True))
         return
     target = os.path.normpath(link.target)  # any `..` now leads, so no other link can change what it means
     if ":" in target or not Path(os.path.normpath(path.parent / target)).is_relative_to(root):
-        raise _escape(link.name)
-    _vacated(path).symlink_to(target)
+        raise _outside_error(link.name)
+    _cleared(path).symlink_to(target)
 
 
 def _inside(root: Path, name: str) -> Path:
-    """Where a member goes. It is refused if any system would put it elsewhere, or if a link is on the way."""
+    """Return a member's path. Refuse it if any system would put it outside `root`, or if a link is on the way."""
     parts = name.replace("\\", "/").split("/")
     if len(name) > _MAX_NAME or not parts[0] or ":" in parts[0] or any(part.rstrip(" ") == ".." for part in parts):
-        raise _escape(name)
+        raise _outside_error(name)
     path = root.joinpath(*parts)
     if path != root and not (path.is_relative_to(root) and Path(os.path.realpath(path.parent)) == path.parent):
-        raise _escape(name)
+        raise _outside_error(name)
     return path
 
 
-def _escape(name: str) -> UserError:
+def _outside_error(name: str) -> UserError:
     return UserError(f"The archive was refused, because “{name[:80]}” leads outside its folder.")
 
 
-def _vacated(path: Path) -> Path:
+def _cleared(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     return path
@@ -112,8 +112,8 @@ def _members(archive: Path, stack: ExitStack) -> Iterator[_Member]:
         return _zip_members(stack.enter_context(zipfile.ZipFile(file)))
     for start, opener in (b"\x1f\x8b", gzip.open), (b"BZh", bz2.open), (b"\xfd7zXZ", lzma.open):
         if magic.startswith(start):
-            return _tar_members(_Rationed(stack.enter_context(opener(file))))
-    return _tar_members(_Rationed(file))
+            return _tar_members(_LimitedStream(stack.enter_context(opener(file))))
+    return _tar_members(_LimitedStream(file))
 
 
 def _zip_members(archive: zipfile.ZipFile) -> Iterator[_Member]:
@@ -127,12 +127,12 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[_Member]:
             yield _Member(info.filename, "other" if is_folder else "file", info.file_size, mode, source)
 
 
-def _tar_members(stream: "_Rationed") -> Iterator[_Member]:
+def _tar_members(stream: "_LimitedStream") -> Iterator[_Member]:
     with tarfile.open(fileobj=cast(IO[bytes], stream), mode="r|") as archive:
         for info in archive:
             if info.size < 0:
                 raise tarfile.ReadError("negative size")
-            stream.ration = info.size + _MAX_HEADER_BYTES
+            stream.bytes_left = info.size + _MAX_HEADER_BYTES
             source = partial(archive.extractfile, info)
             if info.issym() or info.islnk():
                 yield _Member(info.name, "symlink" if info.issym() else "hardlink", 0, info.mode, source, info.linkname)
@@ -140,15 +140,15 @@ def _tar_members(stream: "_Rationed") -> Iterator[_Member]:
                 yield _Member(info.name, "file" if info.isfile() else "other", info.size, info.mode, source)
 
 
-class _Rationed:
-    """A stream that gives only so much, because tarfile reads a header of any claimed size into memory."""
+class _LimitedStream:
+    """A stream that limits how much is read, because tarfile reads a header of any claimed size into memory."""
 
     def __init__(self, stream: io.BufferedIOBase) -> None:
         self._stream = stream
-        self.ration = _MAX_HEADER_BYTES
+        self.bytes_left = _MAX_HEADER_BYTES
 
     def read(self, size: int) -> bytes:
-        self.ration -= size
-        if self.ration < 0:
+        self.bytes_left -= size
+        if self.bytes_left < 0:
             raise tarfile.ReadError("oversized header")
         return self._stream.read(size)

@@ -1,4 +1,4 @@
-"""Telling others of a change, without knowing who they are."""
+"""A minimal signal, like Qt's, for the layers that do not use Qt."""
 
 from collections.abc import Callable
 from typing import Generic, ParamSpec
@@ -11,7 +11,7 @@ class Event(Generic[P]):
         self._listeners: list[Callable[P, object]] = []
 
     def subscribe(self, listener: Callable[P, object]) -> Callable[[], None]:
-        """Gives the function that ends the subscription."""
+        """Add a listener, and return the function that removes it."""
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
 

@@ -23,7 +23,7 @@ is_file, is_folder = os.path.isfile, os.path.isdir  # unlike those of `Path`, th
 
 
 def decode(data: bytes, encoding: str = "utf-8", errors: str = "replace") -> str:
-    """In the encoding that a byte-order mark states, or else the given one, with Unix line ends.
+    """Decode bytes by their byte-order mark, or else by `encoding`, and make the line ends Unix ones.
 
     Nothing is guessed: a byte that the encoding lacks becomes `UNREADABLE`, for the reader to report where it matters.
     """
@@ -32,7 +32,7 @@ def decode(data: bytes, encoding: str = "utf-8", errors: str = "replace") -> str
 
 
 def legible(name: str) -> str:
-    """A file's name as text, with `UNREADABLE` for each byte that is not UTF-8."""
+    """Return a file's name as text, with `UNREADABLE` for each byte that is not UTF-8."""
     return re.sub(r"[\ud800-\udfff]", UNREADABLE, name)
 
 
@@ -50,7 +50,7 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES, strict: bool = False) -> str:
-    """With `strict`, a file that is not Unicode is refused, since saving it again would lose characters."""
+    """Read a text file. With `strict`, refuse one that is not Unicode, since saving it would lose characters."""
     data = read_bytes(path, limit)
     try:
         return decode(data, errors="strict" if strict else "replace")
@@ -84,7 +84,7 @@ def write_atomic(path: Path, content: str | bytes, private: bool = False) -> Non
 
 
 def _replace(draft: Path, target: Path) -> None:
-    """Windows refuses while anything reads the target, as another thread or a virus scanner may for a moment."""
+    """Rename the draft over the target. Retry briefly, since Windows refuses while anything reads the target."""
     for pause in 0.01, 0.05, 0.2, 0.5:
         with contextlib.suppress(PermissionError):
             draft.replace(target)
@@ -118,12 +118,12 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def reason(error: OSError) -> str:
-    """The system's own words for a failure, to follow a colon."""
+    """Return the system's own words for a failure, in a form that can follow a colon."""
     words = (error.strerror or str(error)).rstrip(".")
     return words[:1].lower() + words[1:]
 
 
 def as_user_error(error: OSError) -> UserError:
-    """For a failure of the system that no caller has put into words."""
+    """Return a `UserError` for an `OSError` that no caller has explained."""
     what = f"Cannot use {error.filename}" if error.filename else "Cannot read or write"
     return UserError(f"{what}: {reason(error)}.")

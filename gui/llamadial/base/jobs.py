@@ -34,7 +34,7 @@ class Progress:
 
     @property
     def amounts(self) -> str:
-        """`1.2 GiB of 19.6 GiB · 48 MiB/s · 7 min left`, as far as that is known."""
+        """Return `1.2 GiB of 19.6 GiB · 48 MiB/s · 7 min left`, or as much of that as is known."""
         if not self.total:
             return size_text(self.done / MIB) if self.done else ""
         parts = [f"{size_text(self.done / MIB)} of {size_text(self.total / MIB)}"]
@@ -62,7 +62,7 @@ class Job:
         self._cancelled.set()
 
     async def run(self, work: Callable[..., T], *arguments: object) -> T:
-        """Await blocking work. Cancelling the task cancels the job, and a stalled connection delays no one's exit."""
+        """Run blocking work on a daemon thread, which cannot delay the exit. Cancelling the task cancels the job."""
         import asyncio  # slow to import, and a scan needs none of it
 
         future: Future[T] = Future()
@@ -87,7 +87,7 @@ class Job:
 
     @contextlib.contextmanager
     def turn(self, lock_file: Path, waiting: str) -> Iterator[None]:
-        """Wait for other threads and programs. Cancelled work runs on until its next report, so it counts too."""
+        """Hold a lock file. While someone else has it, report `waiting`, so that the wait can be cancelled."""
         from filelock import FileLock, Timeout
 
         lock_file.parent.mkdir(parents=True, exist_ok=True)
@@ -116,7 +116,7 @@ class Job:
             self._listener(progress)
 
     def part(self, stage: str, before: int, total: int) -> Callable[[int], None]:
-        """What reports for one file of several, given its bytes so far."""
+        """Return a progress callback for one file of several, which takes that file's bytes so far."""
         return lambda done: self.report(stage, before + done, total)
 
     def _rate(self, done: int) -> float | None:

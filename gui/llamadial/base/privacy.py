@@ -37,12 +37,12 @@ _OF_MODELS |= {"n", "max", "min", "per", "first", "count", "limit", "budget"}
 # Account and machine names that identify nobody, and that ordinary text is full of.
 _ORDINARY = {"root", "user", "admin", "home", "localhost", "ubuntu", "fedora", "linux", "server", "desktop", "laptop"}
 _ORDINARY |= {"llama", "qwen", "gemma", "model", "max", "dev", "gpu", "cpu", "cuda", "llm", "strix", "halo", "test"}
-# Python words these from the program's own names. Any other message may quote what the user typed.
+# The messages of these errors hold only names from the code. Any other may quote what the user typed.
 _ABOUT_CODE = (AttributeError, NameError, IndexError, ZeroDivisionError, RecursionError)
 
 
 def scrubbed(text: str, secrets: Iterable[str] = (), names: bool = True) -> str:
-    """Without home folders, these `secrets`, what looks like a token, and the `names` of this user and machine."""
+    """Return the text without home folders, `secrets` and tokens, and with `names`, the user's and the PC's name."""
     for secret in sorted((secret for secret in secrets if len(secret) > 3), key=len, reverse=True):
         text = _without_word(text, secret, REMOVED) if len(secret) < SHORT_SECRET else text.replace(secret, REMOVED)
     text = _TOKENS.sub(REMOVED, _LABELLED.sub(_without_value, text))
@@ -55,7 +55,7 @@ def scrubbed(text: str, secrets: Iterable[str] = (), names: bool = True) -> str:
 
 
 def public_traceback(error: BaseException) -> str:
-    """Only what is known to be safe: the kind of each error in the chain, and the lines of code that led to it."""
+    """Return a traceback that is safe to publish: each error's type and lines of code, but none of the user's data."""
     chain: list[BaseException] = []
     cause: BaseException | None = error
     while cause is not None and cause not in chain:
@@ -76,7 +76,7 @@ def _public_lines(error: BaseException) -> str:
 
 
 def means_model_tokens(name: str) -> bool:
-    """Whether the tokens in a name are pieces of text, as in `bos_token` or `max-draft-tokens`, and not keys."""
+    """Return whether “token” in a name means a piece of text, as in `bos_token`, and not a key."""
     words = set(re.split(r"[-_.]", name.lower()))
     return bool(words & _OF_MODELS) and not words & _OF_ACCOUNTS
 

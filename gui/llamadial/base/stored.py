@@ -59,7 +59,7 @@ class StoredFile(Generic[T]):
         return len(self.upgrades) + 1
 
     def load(self) -> T:
-        """Goes on without a file that cannot be used, but raises `UserError` if its whole folder cannot be read."""
+        """Return the stored value, or defaults if the file is unusable. Raises `UserError` if its folder is."""
         if not (self._is_elsewhere() or self._exists()):
             return self.kind()
         try:
@@ -90,7 +90,7 @@ class StoredFile(Generic[T]):
             write_atomic(self.path, self._encoded(value), private=True)  # several can hold keys
 
     def read(self) -> T:
-        """Raises `TooNew`, or another `UserError` for a file that cannot be read."""
+        """Return the stored value. Raises `TooNew`, or another `UserError` for a file that cannot be read."""
         if self._is_elsewhere():
             return self._from_host(_stored_text(self.name))
         if not self._exists():

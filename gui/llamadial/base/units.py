@@ -8,12 +8,12 @@ MIB = 2**20
 
 
 def size_text(mib: float) -> str:
-    """`640 MiB` or `15.1 GiB`."""
+    """Return a size as `640 MiB` or `15.1 GiB`."""
     return f"{mib:,.0f} MiB" if abs(mib) < 1023.5 else f"{mib / 1024:,.1f} GiB"
 
 
 def tokens_text(count: int) -> str:
-    """`64k` for 65,536, and the whole number where that would not be exact."""
+    """Return `64k` for 65,536, or the whole number where that form would not be exact."""
     return f"{count // 1024}k" if count and count % 1024 == 0 else f"{count:,}"
 
 
@@ -28,5 +28,5 @@ def parse_tokens(text: str) -> int:
 
 
 def rate_text(tps: float) -> str:
-    """Predicted tokens a second, to the precision that a prediction has: `4.2`, `32` or `1,260`."""
+    """Return predicted tokens a second, rounded to a prediction's precision: `4.2`, `32` or `1,260`."""
     return f"{tps:.1f}" if tps < 10 else f"{round(tps, -1 if tps >= 200 else 0):,.0f}"

@@ -63,7 +63,7 @@ class Refused(UserError):
 
     @property
     def wait(self) -> int:
-        """The seconds that the server asks for, in Retry-After or in Hugging Face's RateLimit."""
+        """Return the seconds that the server asks us to wait, in Retry-After or in Hugging Face's RateLimit."""
         limit = self.headers.get("ratelimit", "") if self.status == 429 else ""
         match = re.fullmatch("([0-9]{1,9})", self.headers.get("retry-after", "")) or re.search(
             r"\bt=([0-9]{1,9})", limit
@@ -129,7 +129,7 @@ def fetch_range(url: str, start: int, size: int, headers: Mapping[str, str] = {}
 
 
 def describe(url: str, headers: Mapping[str, str] = {}) -> tuple[int | None, dict[str, str]]:
-    """A file's size, and the headers of every reply on the way to it."""
+    """Return a remote file's size, and the headers of every reply on the way to it."""
     with _get(url, {**headers, "Range": "bytes=0-0"}) as reply:
         said = {name: value for step in (reply, *reply.history) for name, value in step.headers.items()}
         return int(length) if re.fullmatch("[0-9]{1,15}", length := _whole_length(reply)) else None, said
@@ -171,7 +171,7 @@ def partial_of(target: Path) -> Path:
 
 
 def arrived(target: Path) -> int:
-    """How many bytes a `download` to this target would start with."""
+    """Return how many bytes of an unfinished download to this target are on disk."""
     try:
         return partial_of(target).stat().st_size
     except OSError:
@@ -189,7 +189,7 @@ def check_space(folder: Path, size: int) -> None:
 
 @on_host
 def free_space(folder: Path) -> int | None:
-    """In bytes, where the folder is or would be."""
+    """Return the free bytes on the disk where the folder is, or would be."""
     for place in folder, *folder.parents:
         with contextlib.suppress(OSError):
             return shutil.disk_usage(place).free
@@ -242,7 +242,7 @@ class _Transfer:
 
 
 def _check_is_file(reply: "httpx.Response", size: int) -> None:
-    """A hotel's or a proxy's login page answers every address with success."""
+    """Refuse a reply that is not the file. A hotel's or a proxy's login page answers every address with success."""
     length = _whole_length(reply)
     if length != str(size) and (length.isdecimal() or reply.headers.get("content-type", "").startswith("text/html")):
         raise UserError(
@@ -262,7 +262,10 @@ def _start_of(reply: "httpx.Response") -> int:
 
 @contextlib.contextmanager
 def _get(url: str, headers: Mapping[str, str]) -> Iterator["httpx.Response"]:
-    """Follow redirects, on which httpx drops credentials. Messages name only the host: an address may hold a secret."""
+    """Stream a GET, following redirects, on which httpx drops credentials.
+
+    Messages name only the host, since an address may hold a secret.
+    """
     import httpx
 
     host = "the server"

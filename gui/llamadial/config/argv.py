@@ -1,4 +1,4 @@
-"""Between a configuration and the words of a command line."""
+"""Converts between a configuration and the words of a command line."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -74,7 +74,7 @@ def from_args(words: Sequence[str]) -> Config:
 
 
 def to_args(config: Config, known: Collection[str] = ()) -> list[str]:
-    """Every argument but the binary. Of a flag's spellings, one that is in `known` (a build's flags) is preferred."""
+    """Return every argument but the binary. Of a flag's spellings, one in `known` (a build's flags) is preferred."""
     words: list[str] = []
     # A worker's devices exist only once --rpc has been read, so it goes before whatever could name them.
     for name, value in sorted(config.flags.items(), key=lambda flag: flag[0] != "rpc"):
@@ -105,7 +105,7 @@ def spec_stages(value: str) -> list[str]:
 
 
 def command_text(words: Sequence[str], env: Mapping[str, str] = {}, windows: bool | None = None) -> str:
-    """One line to paste into the host's usual shell, sh or cmd, that sets the variables and runs the words."""
+    """Return one line for the host's usual shell, sh or cmd, that sets the variables and runs the words."""
     if host.is_windows() if windows is None else windows:
         steps = [cmd_set(name, value, typed=True) for name, value in env.items()]
         line = "&& ".join([*steps, " ".join(cmd_word(word, typed=True) for word in words)])
@@ -154,7 +154,7 @@ def _take_flag(word: str, rest: list[str], parsed: Parsed) -> None:
 
 
 def known_spelling(typed: str) -> str | None:
-    """The flag that was meant, despite underscores, capitals, typographic dashes, or a dash too many or too few."""
+    """Return the flag that was meant, despite underscores, capitals, typographic dashes or the number of dashes."""
     bare = typed.lstrip("-–—−").replace("_", "-")
     guesses = [typed.replace("_", "-"), f"--{bare.lower()}", f"-{bare}", *([f"-{bare.lower()}"] if bare[1:] else [])]
     return next((guess for guess in guesses if guess in BY_SPELLING), None)

@@ -33,7 +33,10 @@ class Config:
         return frozenset(self.flags.items()), frozenset(self.env.items()), frozenset(self.outranked())
 
     def outranked(self) -> list[str]:
-        """The flags that send weights to the CPU but follow an `-ot` rule for a card. Only there does order count."""
+        """Return the flags that move weights to the CPU but follow an `-ot` rule for a GPU.
+
+        Only their order matters.
+        """
         if all(rule.endswith("=CPU") for rule in self.get("override-tensor", "=CPU").split(",")):
             return []
         names = list(self.flags)
@@ -46,7 +49,7 @@ class Config:
         return int(self.flags.get(name, default))
 
     def enabled(self, name: str, default: bool = False) -> bool:
-        """Whether a switch or toggle is on; `auto` gives the default."""
+        """Return whether a switch or toggle is on. `auto` gives the default."""
         value = self.flags.get(name)
         return default if value in (None, "auto") else value in ("true", "on")
 
@@ -64,17 +67,17 @@ class Config:
         return Config({name: value for name, value in self.flags.items() if name not in names}, self.env)
 
     def only(self, names: Collection[str]) -> "Config":
-        """These flags, and no variables."""
+        """Return a configuration with only these flags, and no variables."""
         return Config({name: value for name, value in self.flags.items() if name in names})
 
     def changes_to(self, other: "Config") -> dict[str, Value]:
-        """What `with_flags` needs to give these flags the other's values."""
+        """Return the changes that make `with_flags` turn these flags into the other's."""
         before, after = self.flags, other.flags
         return {name: after.get(name) for name in {**before, **after} if before.get(name) != after.get(name)}
 
     @property
     def embeds(self) -> bool:
-        """The server gives embeddings or ranks, and writes no text."""
+        """Return whether the server gives embeddings or ranks, and so writes no text."""
         return self.enabled("embedding") or self.enabled("rerank")
 
     @property
@@ -106,7 +109,7 @@ class Config:
 
 
 def _flag_for(variable: str, value: str) -> tuple[str, str] | None:
-    """After `common_arg::get_value_from_env` in common/arg.cpp."""
+    """Return the flag and value that a variable sets, after `common_arg::get_value_from_env` in common/arg.cpp."""
     if variable.startswith("LLAMA_") and (name := BY_ENV.get(variable)):
         with contextlib.suppress(UserError):
             return name, checked(name, str(bool(truth(value))) if OPTIONS[name].kind == "switch" else value)

@@ -11,12 +11,12 @@ _ENDPOINT = re.compile(r"(\w[\w.-]{0,252}):([0-9]{1,5})", re.ASCII)
 
 
 def endpoints_of(config: Config) -> tuple[str, ...]:
-    """The workers that --rpc names, in its order. llama.cpp takes a repeated one once."""
+    """Return the workers that --rpc names, in order. Like llama.cpp, take a repeated one once."""
     return tuple(dict.fromkeys(filter(None, config.get("rpc").split(","))))[:MAX_WORKERS]
 
 
 def using(config: Config, endpoint: str, used: bool) -> dict[str, Value]:
-    """The changes that add a worker or drop it. Cards are then numbered anew, so what counts them goes."""
+    """Return the flag changes that add or drop a worker. That renumbers the GPUs, so flags that count them go."""
     before = endpoints_of(config)
     if (endpoint in before) == used:
         return {}
@@ -25,7 +25,7 @@ def using(config: Config, endpoint: str, used: bool) -> dict[str, Value]:
 
 
 def host_and_port(endpoint: str) -> tuple[str, int]:
-    """Raises `UserError` for what llama.cpp cannot connect to. Its RPC has no IPv6 and no default port."""
+    """Split an address, or raise `UserError` if llama.cpp cannot use it: its RPC has no IPv6 or default port."""
     if not (match := _ENDPOINT.fullmatch(endpoint)) or not 0 < int(match[2]) < 65536:
         raise UserError(
             f"“{endpoint[:80]}” is not a worker’s address. Write a name or an IPv4 address with its port, such as "
@@ -35,7 +35,7 @@ def host_and_port(endpoint: str) -> tuple[str, int]:
 
 
 def typed_endpoint(text: str) -> str:
-    """An address as people type or paste it: with spaces, a scheme or no port. Raises `UserError`."""
+    """Return `host:port` for an address that may have spaces, a scheme or no port. Raises `UserError`."""
     bare = re.sub(r"^[a-z]+://", "", text.strip().lower()).rstrip("/")
     host, port = host_and_port(bare if ":" in bare or not bare else f"{bare}:{DEFAULT_WORKER_PORT}")
     return f"{host}:{port}"

@@ -42,7 +42,7 @@ BY_ENV = {variable: name for name, option in OPTIONS.items() for variable in opt
 
 
 def spellings_of(name: str) -> tuple[str, ...]:
-    """Of any flag, also one that the table lacks."""
+    """Return every spelling of a flag, also of one that the table lacks."""
     option = OPTIONS.get(name)
     return option.flags + option.negated if option else (name if name.startswith("-") else f"--{name}",)
 

@@ -10,14 +10,14 @@ from llamadial.config.options import OPTIONS
 
 
 def paths_in(config: Config) -> Iterator[tuple[str, str]]:
-    """Each path, after the name of its flag."""
+    """Yield a flag's name and the path, for each path in the configuration."""
     for name, value in config.flags.items():
         if name in groups.PATHS:
             yield from ((name, path) for path, _ in _items(name, value) if path)
 
 
 def inputs_of(config: Config) -> Iterator[tuple[str, str]]:
-    """Those of `paths_in` that must exist for the server to start. Beside a download, -m only says where it goes."""
+    """Yield the paths that must exist for the server to start. Beside a download, -m only says where it goes."""
     downloaded = {"model"} if config.flags.keys() & groups.MODEL - groups.PATHS else set()
     downloaded |= {"mmproj"} if "mmproj-url" in config.flags else set()
     downloaded |= {"spec-draft-model"} if "spec-draft-hf" in config.flags else set()
@@ -27,7 +27,7 @@ def inputs_of(config: Config) -> Iterator[tuple[str, str]]:
 
 
 def with_paths(config: Config, change: Callable[[str, str], str]) -> Config:
-    """Pass each path, after the name of its flag, through `change`."""
+    """Return the configuration with each path replaced by `change(name of its flag, path)`."""
     changed = {
         name: ",".join((path and change(name, path)) + scale for path, scale in _items(name, value))
         for name, value in config.flags.items()
@@ -37,12 +37,12 @@ def with_paths(config: Config, change: Callable[[str, str], str]) -> Config:
 
 
 def from_home(config: Config) -> Config:
-    """With `~` expanded, which llama-server does not do."""
+    """Return the configuration with `~` expanded in its paths, which llama-server does not do."""
     return with_paths(config, lambda _, path: os.path.expanduser(path))  # noqa: PTH111 (Path's raises for a stranger)
 
 
 def _items(name: str, value: str) -> Iterator[tuple[str, str]]:
-    """A flag may take several paths, and one such as --lora-scaled has a `:scale` after each."""
+    """Yield each path in a flag's value, with the `:scale` that follows it in flags such as --lora-scaled."""
     for item in value.split(",") if OPTIONS[name].repeats else [value]:
         path = re.sub(r":[-+.0-9e]+$", "", item) if name.endswith("-scaled") else item
         yield path, item[len(path) :]

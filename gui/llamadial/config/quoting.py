@@ -9,13 +9,13 @@ _UNPRINTABLE = re.compile(rf"[\x00-\x1f\x7f]|{NOT_UNICODE}")
 
 
 def c_escaped(text: str, quote: str) -> str:
-    """With the backslash escapes of C, which bash's $'…' and systemd share."""
+    """Return the text with C's backslash escapes, which bash's $'…' and systemd share."""
     text = text.replace("\\", "\\\\").replace(quote, "\\" + quote).replace("\n", "\\n")
     return _UNPRINTABLE.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
 
 
 def sh_word(word: str) -> str:
-    """Always on one line. zsh would take a bare `=word` for a program's path."""
+    """Quote a word for a POSIX shell, on one line. `=word` is quoted too, which zsh would take for a program."""
     if _UNPRINTABLE.search(word):
         return "$'" + c_escaped(word, "'") + "'"
     return f"'{word}'" if re.fullmatch(r"=[\w@%+=:,./-]*", word, re.ASCII) else shlex.quote(word)
@@ -27,14 +27,14 @@ def systemd_word(word: str) -> str:
 
 
 def windows_word(word: str) -> str:
-    """As a Windows program divides its command line."""
+    """Quote a word for the way that a Windows program splits its command line."""
     if re.fullmatch(r"[A-Za-z0-9_.,:+=/\\-]*[A-Za-z0-9_.]", word):
         return word
     return '"' + re.sub(r'(\\*)("|\Z)|\\+', _double_backslashes, word) + '"'
 
 
 def cmd_word(word: str, typed: bool = False) -> str:
-    """Quoted for the program, then for cmd, which does not know that a quote can be escaped.
+    """Quote a word for the program, and then for cmd, which does not know that a quote can be escaped.
 
     A .bat file must still double every `%`; at the prompt, where a word is `typed`, a caret hides it.
     """
@@ -44,13 +44,13 @@ def cmd_word(word: str, typed: bool = False) -> str:
 
 
 def cmd_set(name: str, value: str, typed: bool = False) -> str:
-    """The command that sets a variable. What follows it on the line must not begin with a space."""
+    """Return the cmd command that sets a variable. What follows it on the line must not begin with a space."""
     both = f"{name}={value}"
     return f"set {_carets(both, typed)}" if '"' in both or (typed and "%" in both) else f'set "{both}"'
 
 
 def _carets(text: str, typed: bool) -> str:
-    """Curly quotes and odd spaces get one too, which tells an importer that they are meant."""
+    """Escape cmd's special characters. Curly quotes and odd spaces get a caret too, so that an import keeps them."""
     return re.sub(rf'[\^&|<>()"{"%" * typed}\xa0\xad\u2002-\u203a\u3000\ufeff]', r"^\g<0>", text)
 
 

@@ -23,7 +23,7 @@ from llamadial.models.quants import stem_of
 
 
 def local_path(*files: HubFile) -> Path | None:
-    """Where the first of the files is, if they are all downloaded side by side."""
+    """Return the path of the first file, if all of them are downloaded into one folder."""
     return _local_path(files)
 
 
@@ -57,7 +57,7 @@ def download(remote: RemoteQuant, job: Job, projector: bool = True) -> Path:
 
 @on_host
 def drafts(model: Path) -> list[Path]:
-    """What our own unfinished downloads of this model have left, given its path in the library."""
+    """Return the partial files of this model's unfinished downloads, given its path in the library."""
     folder, stem = caches.repo_folder_of(model), stem_of(model.name)
     found = folder.glob(f"downloads/*/*{web.PARTIAL}") if folder else ()
     return [path for path in found if stem_of(path.name.removesuffix(web.PARTIAL)) == stem]
@@ -65,7 +65,7 @@ def drafts(model: Path) -> list[Path]:
 
 @on_host
 def discard(model: Path) -> None:
-    """Delete its `drafts`. Whole files stay, since other programs share them."""
+    """Delete a model's partial files. Whole files stay, since other programs share them."""
     for draft in drafts(model):
         try:
             draft.unlink(missing_ok=True)
@@ -119,7 +119,7 @@ def _link(blob: Path, pointer: Path) -> None:
 
 
 def _is_copy(path: Path, file: HubFile) -> bool:
-    """By size, by the hash in a link where the cache has links, and by its header."""
+    """Return whether `path` is this hub file, going by its size, the hash in its link, and its header."""
     try:
         blob = path.readlink() if path.is_symlink() else None
         same_hash = blob is None or blob.parent.name != "blobs" or len(file.blob) != 64 or blob.name == file.blob
@@ -131,7 +131,7 @@ def _is_copy(path: Path, file: HubFile) -> bool:
 
 @functools.lru_cache(maxsize=256)
 def _is_broken(path: Path, file: HubFile, modified: int) -> bool:
-    """Whether it cannot be loaded, and is not what was published. Only a file that cannot be loaded is hashed."""
+    """Return whether a file cannot be loaded and differs from the published one. Only then is it hashed."""
     with contextlib.suppress(UserError):
         if load_header(path).file_size <= file.size:
             return False
@@ -153,5 +153,5 @@ def _pointer(file: HubFile) -> Path:
 
 
 def _draft(file: HubFile) -> Path:
-    """By hash, to outlast a new revision of the repository, and by name, for the library to show."""
+    """Return a download's path. It has the hash, to outlast a new revision, and the name, for the library to show."""
     return caches.repo_folder(file.repo) / "downloads" / file.blob[:12] / posixpath.basename(file.name)

@@ -45,7 +45,7 @@ def unpacked(data: bytes) -> Header:
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """What changes when the file does. None if it cannot be read."""
+    """Return a file's size and modification time, or None if it cannot be read."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -54,7 +54,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 def kept_header(path: Path, job: Job | None = None) -> Header:
-    """`load_header`, unless the file is unchanged since the last time. A cache that fails only costs time."""
+    """Return a file's header, from the cache if the file is unchanged. A cache that fails only costs time."""
     if (stamp := stamp_of(path)) is None:
         return load_header(path, job)
     file = paths.cache() / "headers-2" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]

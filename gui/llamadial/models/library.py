@@ -58,7 +58,7 @@ def scan(folders: Iterable[Path] = (), job: Job | None = None, opened: Collectio
 
 
 def siblings(path: Path) -> dict[str, Path]:
-    """The whole files of the same model that lie near it, by quant, itself included."""
+    """Return the complete files of the same model in or near its folder, by quant, including itself."""
     family = family_of(path.name).casefold()
     near = [model for model in _near(path) if model.family.casefold() == family and not model.problem]
     near.sort(key=lambda model: (model.path == path, model.path.parent == path.parent))  # the last one wins
@@ -82,7 +82,7 @@ def inspect(model: LocalModel, job: Job | None = None) -> Layout:
 
 
 def _near(path: Path) -> list[LocalModel]:
-    """A repository's models in a cache; otherwise the folder's, or its parent's where each quant has a folder."""
+    """Return the models of the same cached repository, or else of the folder and of neighbouring quant folders."""
     if cached := caches.repo_folder_of(path):
         return _models(_walk(cached, MAX_DEPTH, set()), "")
     quant = quant_of(path.name)
@@ -98,7 +98,7 @@ def _walk(
     report: Callable[[str], None] = lambda stage: None,
     enter: Callable[[str], bool] = lambda name: name not in _SKIPPED,
 ) -> Iterator[_File]:
-    """Follow links, but never into a folder twice."""
+    """Yield the GGUF files under a folder. Links are followed, but no folder is entered twice."""
     real = os.path.realpath(folder)
     if real in visited:
         return
@@ -150,7 +150,7 @@ def _model(files: list[_File], source: str) -> LocalModel:
 
 
 def _distinct(models: Iterable[LocalModel]) -> list[LocalModel]:
-    """The hub's cache shows a file once for each revision, and again while it downloads: keep the best."""
+    """Keep the best copy of each model. The hub's cache has one for each revision, and one while it downloads."""
     best: dict[tuple[Path, str], LocalModel] = {}
     for model in sorted(models, key=lambda model: (model.problem is None, model.size, caches.is_main(model.path))):
         best[_home(model.path), model.path.name] = model
@@ -158,7 +158,7 @@ def _distinct(models: Iterable[LocalModel]) -> list[LocalModel]:
 
 
 def _paired(models: list[LocalModel], projectors: Mapping[Path, list[Path]]) -> list[LocalModel]:
-    """A projector belongs to the family that it names; if it names none, to the only family beside it."""
+    """Give each model its projector: one that names its family, or an unnamed one if no other family is beside it."""
     families: dict[Path, set[str]] = defaultdict(set)
     for model in models:
         for folder in _home(model.path), _home(model.path).parent:

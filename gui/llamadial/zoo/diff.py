@@ -17,7 +17,7 @@ class Change:
 
 
 def settings_of(subject: Preset | Config) -> dict[str, str]:
-    """Everything that a launch depends on, in comparable form. Keys are never shown."""
+    """Return everything that a launch depends on as text, by name. Keys are masked."""
     if isinstance(subject, Preset):
         files, safe = subject.files, screened(subject)[0]
         config = Config(subject.flags | dict(safe.flags), subject.env | dict(safe.env))

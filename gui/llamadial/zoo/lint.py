@@ -27,7 +27,7 @@ class Problem:
 
 
 def check(target: Path) -> tuple[int, list[Problem]]:
-    """How many files a folder has, or 1 for a file, and what is wrong with them."""
+    """Check a preset or a folder of them, and return the number of files and their problems."""
     files = [target] if is_file(target) else preset_files(target)
     if not files:
         raise UserError(f"There is no .yaml file at {target}.")
@@ -66,7 +66,7 @@ def _faults(preset: Preset, text: str) -> Iterator[tuple[Severity, str]]:
 
 
 def _texts(part: object) -> Iterator[str]:
-    """Each text as it is read, since YAML's escapes and folded lines can hide a key in the file's text."""
+    """Yield every parsed string, since YAML's escapes and folded lines can hide a key in the raw file."""
     if isinstance(part, str):
         yield part
     elif isinstance(part, dict | list | tuple):

@@ -1,4 +1,4 @@
-"""What a stranger's configuration may set by itself, and what waits for consent."""
+"""Decides which flags of an untrusted configuration are applied, and which need the user's consent."""
 
 import json
 import re
@@ -40,14 +40,14 @@ class Held:
 
     @property
     def text(self) -> str:
-        """As it would stand in a command."""
+        """Return the flag or variable as it is written in a command."""
         if self.is_variable:
             return f"{self.name}={self.value}"
         return " ".join(to_args(Config({self.name: self.value}))) or f"--{self.name} {self.value}"
 
 
 def screen(config: Config) -> tuple[Config, list[Held]]:
-    """Divide a configuration into the part that the allow-lists pass and the rest."""
+    """Split a configuration into the part that is safe to apply, and the flags and variables that need consent."""
     config = config.effective()
     flags, env, held = {}, {}, []
     for name, value in config.flags.items():
@@ -65,7 +65,7 @@ def screen(config: Config) -> tuple[Config, list[Held]]:
 
 
 def with_consent(config: Config, allowed: Iterable[Held]) -> Config:
-    """Put back what the user has agreed to."""
+    """Return the configuration with the held-back flags and variables that the user has allowed."""
     flags, env = dict(config.flags), dict(config.env)
     for held in allowed:
         (env if held.is_variable else flags)[held.name] = held.value
@@ -73,7 +73,7 @@ def with_consent(config: Config, allowed: Iterable[Held]) -> Config:
 
 
 def file_name(text: str) -> str:
-    """A stranger's name for a model as a file's, with nothing that leads to another folder, machine or flag."""
+    """Return an untrusted model name as a file name that cannot lead to another folder, machine or flag."""
     name = "".join(character if character.isprintable() else "-" for character in text)
     return re.sub(r'[\\/:*?"<>|]+', "-", name).lstrip("-~")
 
@@ -88,7 +88,7 @@ def _flag_risk(name: str, value: str) -> str | None:
         return "It holds control characters, which a terminal would obey."
     if option.role == "model":
         return _model_risk(name, value)
-    if _carries_words(name, value):
+    if _holds_prompt_text(name, value):
         return _REASONS["prompt"]
     harmless = (
         (option.kind == "switch" and value == "false")
@@ -98,8 +98,8 @@ def _flag_risk(name: str, value: str) -> str | None:
     return None if harmless or option.role == "tuning" else _REASONS[option.role]
 
 
-def _carries_words(name: str, value: str) -> bool:
-    """Whether a tuning flag holds text that the model would read, or be made to say."""
+def _holds_prompt_text(name: str, value: str) -> bool:
+    """Return whether a tuning flag holds text that the model would read, or be made to say."""
     if name == "override-kv":
         return "chat_template" in value
     if name == "reasoning-effort":
@@ -110,7 +110,7 @@ def _carries_words(name: str, value: str) -> bool:
 
 
 def _only_settings(text: str) -> bool:
-    """Whether it is a JSON object of booleans, numbers and single short words."""
+    """Return whether the text is a JSON object of booleans, numbers and single short words."""
     try:
         settings = json.loads(text)
     except (ValueError, RecursionError):

@@ -19,7 +19,7 @@ from llamadial.errors import UserError
 from llamadial.paths import expanded
 from llamadial.zoo.format.preset import Credit, Preset
 from llamadial.zoo.importers import Imported, decoded, read_configs
-from llamadial.zoo.importers.presets import may_wait, with_section_model
+from llamadial.zoo.importers.presets import storable_held, with_section_model
 from llamadial.zoo.share import IMPORT_NOTE
 from llamadial.zoo.trust import Held, with_consent
 
@@ -66,13 +66,13 @@ def open_source(place: str) -> ImportedText:
 
 
 def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] = ()) -> Preset:
-    """What was held back and not allowed stays in the preset, still waiting for consent, unless it is a key."""
+    """Return an import as a preset. Flags that were held back and not allowed stay in it unapplied, except keys."""
     allowed = list(allowed)
     if imported.preset:
         return adopted(imported.preset, with_consent(Config(), allowed))
     config = _with_files(with_consent(imported.config, allowed), None if host.other() else source.folder)
     preset = preset_from(imported.name, with_section_model(config, imported.name))
-    waiting = with_consent(Config(), (held for held in may_wait(imported.held_back) if held not in allowed))
+    waiting = with_consent(Config(), (held for held in storable_held(imported.held_back) if held not in allowed))
     return msgspec.structs.replace(
         preset,
         flags={**preset.flags, **waiting.flags},
@@ -84,7 +84,7 @@ def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] 
 
 @on_host
 def _with_files(config: Config, folder: Path | None) -> Config:
-    """Paths that begin at the home folder, or at the script's where the file is there."""
+    """Expand `~` in paths, and resolve a relative one against the script's folder if the file is there."""
 
     def found(name: str, path: str) -> str:
         beside = folder and folder / path.replace("\\", "/")

@@ -10,7 +10,7 @@ from llamadial.errors import UserError
 from llamadial.models import caches, catalogue, library
 from llamadial.models.layout import load_layout
 from llamadial.models.quants import family_of, quant_of
-from llamadial.zoo.format.identity import FLAGS, Role, pointers
+from llamadial.zoo.format.identity import FLAGS, Role, file_flags
 from llamadial.zoo.format.preset import ModelFile, Preset
 from llamadial.zoo.store import model_index
 
@@ -131,7 +131,7 @@ def catalogue_entry(preset: Preset) -> catalogue.KnownModel | None:
 
 def path_in(role: Role, flags: dict[str, str]) -> Path | None:
     """The file on this PC that a role's flags name, if it is there."""
-    path, spec, hub_file = pointers(role, flags)
+    path, spec, hub_file = file_flags(role, flags)
     if spec:
         return caches.resolve_hf(spec, hub_file or None)
     return Path(path) if is_file(path) else None

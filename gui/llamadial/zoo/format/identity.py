@@ -1,4 +1,4 @@
-"""The flags that name a model, a projector or a draft, and what they say that holds on any PC."""
+"""Turns the flags that name a model, a projector or a draft into a description that holds on any PC."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ _IDENTIFYING = {name for name in groups.FILES if OPTIONS[name].role == "model"} 
 
 
 def split_models(config: Config) -> tuple[Config, dict[Role, dict[str, str]]]:
-    """The configuration without its files, and the flags that named each of them, as flags or as variables."""
+    """Return the configuration without its model files, and for each role the flags that named its file."""
     given = {BY_ENV[name]: value for name, value in config.env.items() if name in BY_ENV} | dict(config.flags)
     named = {role: {name: given[name] for name in names if given.get(name)} for role, names in FLAGS.items()}
     flags = {name: value for name, value in config.flags.items() if name not in _IDENTIFYING}
@@ -26,15 +26,15 @@ def split_models(config: Config) -> tuple[Config, dict[Role, dict[str, str]]]:
     return Config(flags, env), {role: its for role, its in named.items() if its}
 
 
-def pointers(role: Role, flags: Mapping[str, str]) -> tuple[str, str, str]:
-    """A role's path, `repo:quant` and file in that repo; each may be empty."""
+def file_flags(role: Role, flags: Mapping[str, str]) -> tuple[str, str, str]:
+    """Return a role's path, its `repo:quant` and its file in that repository. Each may be empty."""
     path, spec, hub_file, *_ = *(flags.get(name, "") for name in FLAGS[role]), "", ""
     return path, spec, hub_file
 
 
 def portable(role: Role, flags: Mapping[str, str]) -> dict[str, str]:
-    """The fields of a `ModelFile` that the flags tell."""
-    path, spec, hub_file = pointers(role, flags)
+    """Return the fields of a `ModelFile` for these flags, with nothing that holds only on this PC."""
+    path, spec, hub_file = file_flags(role, flags)
     repo, _, quant = spec.partition(":")
     said = {"repo": repo, "file": base_name(hub_file or path), "quant": quant}
     return {key: value for key, value in said.items() if value}

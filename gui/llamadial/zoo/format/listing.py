@@ -41,7 +41,7 @@ def read_stranger(path: Path) -> Preset:
 
 
 def read_folder(folder: Path, origin: str, read: Callable[[Path], Preset], job: Job | None = None) -> Listing:
-    """Files that have not changed since the last call are not read again."""
+    """Read every preset in a folder. Files that have not changed since the last call are not read again."""
     listing, before, now = Listing(), _known.get(folder, {}), {}
     for path in preset_files(folder):
         if job:
@@ -60,7 +60,7 @@ def read_folder(folder: Path, origin: str, read: Callable[[Path], Preset], job: 
 
 
 def preset_files(folder: Path) -> list[Path]:
-    """The YAML files at any depth, leaving out hidden files and folders, such as `.github`."""
+    """Return the YAML files at any depth, leaving out hidden files and folders such as `.github`."""
     found: list[Path] = []
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))

@@ -157,7 +157,7 @@ def load_with_key(text: str) -> tuple[Preset, str | None]:
     for upgrade in UPGRADES[version - 1 :]:
         fields = upgrade(fields)
     key = fields.pop("local", None)
-    return preset_text.converted(preset_text.tidied(fields), Preset), str(key) if isinstance(key, str) else None
+    return preset_text.converted(preset_text.normalised(fields), Preset), str(key) if isinstance(key, str) else None
 
 
 def dump_preset(preset: Preset, key: str | None = None) -> str:

@@ -38,17 +38,17 @@ def read_fields(text: str) -> dict[str, Any]:
 
 
 def version_of(fields: dict[str, Any]) -> int:
-    """Take the version out of the fields."""
+    """Remove the format's version from the fields, and return it."""
     typed = fields.pop("llamadial")
     if not (match := isinstance(typed, str) and re.fullmatch(r"([1-9][0-9]{0,8})(\.0)?", typed.strip())):
         raise UserError("“llamadial:” takes the version of the preset format, such as 1.")
     return int(match[1])
 
 
-def tidied(fields: dict[str, Any]) -> dict[str, Any]:
-    """Bring the forms that people type to the one that the schema has."""
+def normalised(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return the fields in the schema's form, from any of the forms that people type."""
     config, named = split_models(Config(_flags(_mapping(fields, "flags")), _env(_mapping(fields, "env"))))
-    fields = _tidy(fields)
+    fields = _normalised_tree(fields)
     for role in FLAGS:
         if role in named and role in fields:
             raise UserError(f"The preset names its {role} twice: under “{role}” and among the flags.")
@@ -94,11 +94,11 @@ def _fields(tree: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _tidy(tree: Any, key: str = "") -> Any:
+def _normalised_tree(tree: Any, key: str = "") -> Any:
     if isinstance(tree, dict):
-        return {name: _tidy(value, name) for name, value in _fields(tree).items() if value is not None}
+        return {name: _normalised_tree(value, name) for name, value in _fields(tree).items() if value is not None}
     if isinstance(tree, list):
-        return [_tidy(item) for item in tree]
+        return [_normalised_tree(item) for item in tree]
     return None if tree is None else tree.lower() if key in ("backend", "kind", "fork") else str(tree)
 
 
@@ -109,7 +109,7 @@ def _shorthand(text: str) -> dict[str, str]:
 
 
 def _mapping(fields: dict[str, Any], key: str) -> dict[str, Any]:
-    """Take flags or variables out of the fields."""
+    """Remove the flags or the variables from the fields, and return them."""
     found = fields.pop(key, None) or {}
     if not isinstance(found, dict):
         raise UserError(f"“{key}” takes one “name: value” on each line.")
@@ -136,7 +136,7 @@ def _flags(typed: dict[str, Any]) -> dict[str, str]:
 
 
 def _flag_named(key: str) -> tuple[str, bool]:
-    """The canonical name of any spelling, and whether that spelling turns a switch off."""
+    """Return the canonical name for any spelling of a flag, and whether that spelling turns a switch off."""
     if key in OPTIONS:
         return key, False
     if flag := known_spelling(key if key.startswith("-") or len(key) > 1 else f"-{key}"):
@@ -147,7 +147,7 @@ def _flag_named(key: str) -> tuple[str, bool]:
 
 
 def _values(name: str, value: Any) -> list[str]:
-    """One value for each time that the flag is given."""
+    """Return one value for each time that the flag is given."""
     option = OPTIONS.get(name)
     repeated = option is not None and option.repeats == "words"
     if isinstance(value, dict):
@@ -179,7 +179,7 @@ def _env(typed: dict[str, Any]) -> dict[str, str]:
 
 
 def _typed(value: str) -> str | int | float | bool:
-    """Numbers and truth values go without quotes, wherever that keeps their exact text."""
+    """Return a value as a number or a boolean, so that it is written without quotes, if that keeps its exact text."""
     if value in ("true", "false"):
         return value == "true"
     if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", value):

@@ -1,4 +1,4 @@
-"""Configurations from text in the forms that people publish. Nothing is executed, and nothing is guessed."""
+"""Reads configurations from text in the forms that people publish. Nothing is executed."""
 
 import contextlib
 import re
@@ -45,7 +45,7 @@ def decoded(data: bytes, filename: str) -> str:
 
 
 def read_configs(text: str, filename: str = "") -> list[Imported]:
-    """Every configuration in the text, in order. Raises `UserError` if there is none."""
+    """Return every configuration in the text, in order. Raises `UserError` if there is none."""
     if len(text) > MAX_CHARACTERS:
         raise UserError(f"The text is longer than the limit of {MAX_CHARACTERS:,} characters. Paste only the command.")
     if "\0" in text.rstrip("\0"):
@@ -54,10 +54,13 @@ def read_configs(text: str, filename: str = "") -> list[Imported]:
     scope = Scope(Budget(lines=text.count("\n")))
     try:
         presets = forms.read(text, filename, scope)
-        found = _by_branch(text, filename, scope, _launches(scope)) or _leftovers(scope)
+        found = _by_branch(text, filename, scope, _launches(scope)) or _indirect_launches(scope)
     except RecursionError:
         raise UserError("The text is nested too deeply to be a configuration.") from None
-    imported = [*map(_from_preset, presets), *_named(_configurations(_doubted(found), mentions=not presets))]
+    imported = [
+        *map(_from_preset, presets),
+        *_named(_configurations(_with_decoding_problems(found), mentions=not presets)),
+    ]
     if not imported:
         raise NoConfiguration(" ".join(["No llama-server configuration was found.", *_hints(scope, found)]))
     return imported
@@ -66,8 +69,8 @@ def read_configs(text: str, filename: str = "") -> list[Imported]:
 Found = list[tuple[Invocation, Parsed]]
 
 
-def _doubted(found: Found) -> Found:
-    """Say which values hold a character that the file's encoding did not settle."""
+def _with_decoding_problems(found: Found) -> Found:
+    """Add a problem for each value that has a character which could not be decoded."""
     for _, parsed in found:
         for name, value in {**parsed.config.flags, **parsed.config.env}.items():
             if UNREADABLE in value:
@@ -89,7 +92,7 @@ def _launches(scope: Scope) -> Found:
 
 
 def _by_branch(text: str, filename: str, scope: Scope, found: Found) -> Found:
-    """If a menu or a profile left the model open, the launches of each of its branches instead."""
+    """Return the launches of each branch if a menu or a profile left the model open, and otherwise `found`."""
     if not 0 < scope.models <= _MAX_BRANCHES or all(parsed.config.names_model for _, parsed in found):
         return found
     with contextlib.suppress(UserError):  # past the budget, the first reading still names what is open
@@ -116,8 +119,8 @@ def _is_launch(command: Invocation, parsed: Parsed) -> bool:
     return "exits" not in roles and (bool(roles) or is_open or (command.from_router and bool(command.name)))
 
 
-def _leftovers(scope: Scope) -> Found:
-    """With no command of its own, a script may still write a unit or a script, or only set LLAMA_ARG_ variables."""
+def _indirect_launches(scope: Scope) -> Found:
+    """Return the launches in the files that a script writes, or else the one that its LLAMA_ARG_ variables imply."""
     scope.commands = []
     for document in scope.documents[:20]:
         forms.read(document, "", scope)
@@ -130,7 +133,10 @@ def _leftovers(scope: Scope) -> Found:
 
 
 def _configurations(found: Found, mentions: bool) -> Found:
-    """Without routers, repeats, and what a post names in passing, unless such `mentions` are all there is."""
+    """Drop routers, repeats, and commands that a post only mentions.
+
+    With `mentions`, the mentioned ones are kept if there is nothing else.
+    """
     routers = [parsed for _, parsed in found if parsed.config.flags.keys() & {"models-preset", "models-dir"}]
     overrides = _for_every_model(routers[0].config) if len(routers) == 1 else {}
     kept: dict[object, tuple[Invocation, Parsed]] = {}
@@ -145,12 +151,12 @@ def _configurations(found: Found, mentions: bool) -> Found:
         kept.setdefault((parsed.config, command.name), (command, parsed))
     whole = [entry for entry in kept.values() if not _is_mention(*entry)]
     if whole:
-        _name_strays(list(kept.values()), whole[0][1])
+        _note_stray_flags(list(kept.values()), whole[0][1])
     return list(kept.values()) if mentions and not whole else whole
 
 
-def _name_strays(found: Found, nearest: Parsed) -> None:
-    """Flags that stand by themselves in a post are listed with the configuration before them."""
+def _note_stray_flags(found: Found, nearest: Parsed) -> None:
+    """List flags that stand by themselves in a post as problems of the configuration before them."""
     for command, parsed in found:
         if not _is_mention(command, parsed):
             nearest = parsed

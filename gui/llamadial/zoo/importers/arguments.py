@@ -22,7 +22,7 @@ _FOR_THE_SERVER = re.compile(r"LD_|DYLD_|GGML_|HF_|LLAMA_ARG_|LLAMA_CACHE|LLAMA_
 
 
 def configuration(command: Invocation, used: Collection[str]) -> Parsed:
-    """`used` names the script's own variables, which are not meant for the server."""
+    """Return a launch's configuration. `used` names the script's own variables, which are not for the server."""
     if len(command.words) + len(command.env) > MAX_WORDS:
         raise UserError(f"A command has more than the limit of {MAX_WORDS:,} arguments and variables.")
     notes = Parsed(repairs=list(command.repairs), problems=list(command.unresolved))
@@ -44,7 +44,7 @@ def _once(sentences: list[str]) -> list[str]:
 
 
 def _name_of(word: str) -> str:
-    """The canonical name of a known flag; otherwise nothing."""
+    """Return the canonical name of a known flag, or an empty string."""
     return BY_SPELLING.get(known_spelling(word) or "", "") if FLAG.match(word) else ""
 
 
@@ -83,7 +83,7 @@ def _is_prose(word: str) -> bool:
 
 
 def _pieces_of_path(word: str, rest: list[str]) -> int:
-    """How many more words it takes to reach `.gguf`, if no flag comes first."""
+    """Return how many more words it takes to reach `.gguf`, or 0 if a flag comes first."""
     if word.lower().endswith(".gguf") or word.endswith("\0"):
         return 0
     for count, piece in enumerate(rest[:-7:-1], 1):
@@ -95,7 +95,7 @@ def _pieces_of_path(word: str, rest: list[str]) -> int:
 
 
 def _known_words(words: list[str], notes: Parsed) -> tuple[list[str], set[str]]:
-    """The words without those that have gaps, and the flags whose last value went with them."""
+    """Return the words that have no gaps, and the names of the flags whose last value had one."""
     kept: list[str] = []
     lost: set[str] = set()
     for word in words:
@@ -134,7 +134,7 @@ def _known_variables(env: dict[str, str], used: Collection[str], notes: Parsed) 
 
 
 def _file_in(owner: str, name: str, path: str, notes: Parsed) -> str | None:
-    """A model's file name is worth keeping even when its folder is unknown."""
+    """Return a model's file name if only its folder is unknown, and note that the folder was left out."""
     file = re.fullmatch(r"(?i)[\\/]+(.+\.gguf)", path.rpartition("\0")[2])
     if not file or name not in groups.FILES & groups.PATHS:
         return None
@@ -147,7 +147,7 @@ def _gaps(text: str) -> str:
 
 
 def _in_folder(config: Config, folder: str, typed: list[str], notes: Parsed) -> Config:
-    """Relative paths, with the folder that the text starts the server in."""
+    """Join relative paths to the folder that the server starts in."""
     if folder.rstrip("/\\") == "." or not folder:
         return config
     whole = "\n".join(filter(is_known, typed))  # not the file names that lost a folder of their own
@@ -166,7 +166,7 @@ def _in_folder(config: Config, folder: str, typed: list[str], notes: Parsed) -> 
 
 
 def _outside_container(config: Config, command: Invocation, notes: Parsed) -> Config:
-    """The paths and the address as they are on the machine itself."""
+    """Replace a container's paths and port by those of its host."""
     flags = dict(with_paths(config, lambda _, path: _unmounted(path, command.mounts)).flags)
     for name, path in list(flags.items()):
         if not is_known(path):  # it is in a volume whose place on the host the text does not give

@@ -53,7 +53,7 @@ class Container:
         return command
 
     def _choose_cards(self, command: Invocation) -> None:
-        """Outside the container every card is there, so CUDA has to be told which ones it was given."""
+        """Turn the container's choice of GPUs into CUDA_VISIBLE_DEVICES, since the host sees all of them."""
         given = [*self.devices, f"device={self.env.get('NVIDIA_VISIBLE_DEVICES', 'all')}"]
         named = (found[1] for device in given if (found := _CARDS.search(device)))
         cards = [card for listing in named for card in listing.split(",") if card not in ("all", "none", "void", "")]
@@ -75,7 +75,7 @@ class Container:
                 command.unresolved.append(f"The container's limit on cards, {shown(device)}, was left out.")
 
     def _starts_server(self) -> bool:
-        """Whether llama-server is the image's own entry point. An image built locally shows that only by its use."""
+        """Return whether the image's entry point is llama-server, going by its name or else by its arguments."""
         if _OTHER_IMAGE.search(self.image) or (self.arguments and self.arguments[0][:1] not in "-\0"):
             return False
         if _IMAGE.search(self.image):
@@ -102,7 +102,9 @@ def docker_run(words: list[str], inherited: dict[str, str]) -> Container:
     while rest and not container.image:
         word = rest.pop()
         if not word.startswith("-"):
-            is_options = not is_known(word) and not _IMAGE.search(word) and any(map(_IMAGE.search, _before_flags(rest)))
+            is_options = (
+                not is_known(word) and not _IMAGE.search(word) and any(map(_IMAGE.search, _possible_images(rest)))
+            )
             container.image = "" if is_options else word
         elif not _WITHOUT_VALUE.fullmatch(word):
             option, equals, value = word.partition("=")
@@ -113,8 +115,8 @@ def docker_run(words: list[str], inherited: dict[str, str]) -> Container:
     return container
 
 
-def _before_flags(rest: list[str]) -> list[str]:
-    """The next words that could still be the image."""
+def _possible_images(rest: list[str]) -> list[str]:
+    """Return those of the next words that look like an image's name."""
     return [word for word in rest[-40:] if "/" in word and ":" in word and not word.startswith(("/", "\0", "~"))]
 
 

@@ -10,7 +10,7 @@ def is_absolute(path: str) -> bool:
 
 
 def joined(folder: str, path: str) -> str:
-    """`path` as seen from `folder`. One that begins with a gap may be anywhere, so it stays."""
+    """Return `path` joined to `folder`. One that is absolute, or whose start is unknown, is returned as it is."""
     if not folder or is_absolute(path) or path.startswith("\0"):
         return path
     system = ntpath if re.search(r"^[A-Za-z]:|\\", folder) else posixpath

@@ -62,10 +62,10 @@ _BY_SHAPE = {  # of a whole text or block with no name; if that gives no launch,
     "makefile": r"^\.PHONY:|^\w++[ \t]*+[:?]=|\A(?>(?s:.*?)^\w++[ \t]*+=)(?s:.*?)\$\([A-Z_]++\)",
     "toml": r"""^\[\[\w|^[a-z]++_[a-z_]++ = ["']""",
 }
-_JSON_SLIPS = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|//.*|,(?=\s*+[}\]])')  # comments, and a comma after the last item
+_JSON_COMMENTS_AND_COMMAS = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|//.*|,(?=\s*+[}\]])')
 _READERS: dict[str, Callable[[str, Scope], object]] = {
     "ini": models_ini.read,
-    "json": lambda text, scope: tree.read(_data(json.loads, "JSON", _JSON_SLIPS.sub(r"\1", text)), scope),
+    "json": lambda text, scope: tree.read(_data(json.loads, "JSON", _JSON_COMMENTS_AND_COMMAS.sub(r"\1", text)), scope),
     "toml": lambda text, scope: tree.read(_data(tomllib.loads, "TOML", text), scope),
     "python": program.read_python,
     "nix": program.read_nix,
@@ -86,7 +86,7 @@ _BY_CONTENT = {  # the first that is found anywhere in the text
 
 
 def read(text: str, filename: str, scope: Scope) -> list[Preset]:
-    """Commands are added to the scope, and presets of our own are returned."""
+    """Add the text's commands to the scope, and return any Llamadial presets that it holds."""
     start = text.lstrip()[:2000]
     form = next((form for form, pattern in _BY_FIRST_LINE.items() if re.match(pattern, start, re.I | re.M)), None)
     form = form or next((form for form, name in _BY_FILENAME.items() if re.search(rf"(?i){name}$", filename)), None)
@@ -104,7 +104,7 @@ def read(text: str, filename: str, scope: Scope) -> list[Preset]:
 
 
 def _read_by_shape(text: str, scope: Scope) -> bool:
-    """Whether the text has the shape of some language, and read as that holds a launch."""
+    """Read the text as each language that it resembles, and return whether one of them gave a launch."""
     if re.search(r"""(?im)^[ \t{]*+"?llamadial"?:""", text):
         return False
     likely = (form for form, shape in _BY_SHAPE.items() if re.search(shape, text[:20_000], re.MULTILINE))
@@ -182,7 +182,7 @@ def _read_as(form: str, text: str, scope: Scope, repairs: list[str]) -> list[Pre
     else:
         reader = {"systemd": systemd.read, "dockerfile": dockerfile.read}.get(form, partial(script.read, form))
         as_typed = form == "powershell" and "\xa0" not in re.sub(r"'[^']*+'", "", text)
-        reader(text if as_typed else prose.straightened(text, repairs), scope)
+        reader(text if as_typed else prose.with_plain_quotes(text, repairs), scope)
     for command in scope.commands[first:]:
         command.repairs = [*dict.fromkeys(repairs), *command.repairs]
     return []

@@ -13,7 +13,7 @@ _TOKEN = re.compile(r"""("(?:\\.|[^"\\])*+")|'([^']*+)'|([^\s{}\[\]:,"'\\][^{}\[
 
 
 def whole_json(word: str, rest: list[str]) -> str:
-    """With the words, taken off the end of `rest`, that it takes to close its braces."""
+    """Return `word` joined to as many words, popped from `rest`, as it takes to close its braces."""
     pieces = [word]
     is_open = _START.match(" ".join([word, *rest[:-3:-1]])) and not _is_json(word)
     depth = word.count("{") - word.count("}") if is_open else 0

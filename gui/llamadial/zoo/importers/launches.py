@@ -21,7 +21,9 @@ _WRAPPERS = re.compile(
     r"|screen|tmux|systemd-run|systemd-inhibit|toolbox|distrobox(-enter)?|prime-run|gamemoderun|wsl|ssh|su|runuser|tini"
     r"|(ba|z|da|a)?sh|eval|alias|cmd|powershell|pwsh"
 )
-_BYSTANDERS = re.compile(r"echo[.:(]?.*|printf|write-\w+|title|log\w*|info|warn\w*|die|p?grep|pkill|cat|python[0-9.]*")
+_NOT_LAUNCHERS = re.compile(
+    r"echo[.:(]?.*|printf|write-\w+|title|log\w*|info|warn\w*|die|p?grep|pkill|cat|python[0-9.]*"
+)
 _OTHER_TOOLS = re.compile(  # which take the same flags
     r"(?i).*llama[-_]?(cli|run|bench|batched|sweep|completion|perplexity|imatrix|quantize|embedding|tokenize|mtmd|llava"
     r"|speculative|lookup|parallel|simple|fit|tts|gguf|export|eval|diffusion|finetune|cvector|retrieval|swap|dial)"
@@ -62,7 +64,7 @@ def _by_words(command: Invocation, scope: Scope) -> Iterator[Invocation]:
     words = command.words
     scope.budget.spend(8 * len(words))
     program = _name(words[0])
-    if _BYSTANDERS.fullmatch(program) and program != "llama-server":
+    if _NOT_LAUNCHERS.fullmatch(program) and program != "llama-server":
         return
     if FLAG.match(words[0]):
         yield replace(command, in_prose=True, is_fragment=True)
@@ -110,7 +112,7 @@ def _docker_arguments(words: list[str]) -> list[str] | None:
 
 
 def _script_index(program: str, words: list[str]) -> int:
-    """Which word is, or begins, a whole script, as after `sh -c`; 0 if none is."""
+    """Return the index of the word that is, or begins, a whole script, as after `sh -c`; or 0."""
     if program in ("powershell", "pwsh"):
         return next((index + 1 for index, word in enumerate(words[:-1]) if word.lower() in ("-command", "-c")), 0)
     if program == "eval":
@@ -146,7 +148,7 @@ def _is_unified(words: list[str], index: int) -> bool:
 
 
 def _start_by_flags(words: list[str], model: int) -> int | None:
-    """A program of any other name is the server if it is given a model, and mostly flags that the server has."""
+    """Return where the arguments start if a program of another name has a model and mostly llama-server's flags."""
     start = model
     for index in range(model - 1, 0, -1):  # back to the last word that is neither a flag nor a flag's value
         if FLAG.match(words[index]):
@@ -182,7 +184,7 @@ def _names_model(flag: str, value: str) -> bool:
 
 
 def _env_before(words: list[str], command: Invocation) -> dict[str, str]:
-    """With what `env` and `sudo` add."""
+    """Return the command's environment, with the `NAME=value` words that `env` and `sudo` add."""
     if words and _name(words[0]) == "alias":
         return command.env
     return command.env | {found[1]: found[2] for found in map(_VARIABLE.fullmatch, words) if found}

@@ -1,4 +1,4 @@
-"""An imported configuration as a stranger's preset: what was held back stays in it, and still waits for consent."""
+"""Turns an imported configuration into an untrusted preset, whose risky flags still need the user's consent."""
 
 import re
 from collections.abc import Iterable
@@ -15,10 +15,10 @@ from llamadial.zoo.trust import Held, with_consent
 
 
 def stranger_preset(imported: Imported) -> Preset:
-    """Files are named by identity alone, so nothing on this PC is looked at."""
+    """Return an imported configuration as a preset, without looking for its files on this PC."""
     rest, named = split_models(with_section_model(imported.config, imported.name))
     files = {role: converted(portable(role, flags), ModelFile) for role, flags in named.items()}
-    config = with_consent(rest, may_wait(imported.held_back))
+    config = with_consent(rest, storable_held(imported.held_back))
     return Preset(
         name=imported.name,
         model=files.get("model", ModelFile()),
@@ -32,13 +32,13 @@ def stranger_preset(imported: Imported) -> Preset:
 
 
 def with_section_model(config: Config, name: str) -> Config:
-    """The router takes the name of a section that has no model for a repository on the hub."""
+    """Use an INI section's name as `-hf` if it names no model and looks like a repository, as the router does."""
     is_repo = not config.names_model and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", name)
     return config.with_flags({"hf-repo": name}) if is_repo else config
 
 
-def may_wait(held_back: Iterable[Held]) -> list[Held]:
-    """Those that a preset's file may hold: no key, and no file that was refused as a model."""
+def storable_held(held_back: Iterable[Held]) -> list[Held]:
+    """Return the held-back flags that a preset's file may keep: all but keys, and files refused as a model."""
     return [
         held
         for held in held_back
@@ -49,6 +49,6 @@ def may_wait(held_back: Iterable[Held]) -> list[Held]:
 
 
 def fork_needed(config: Config) -> str | None:
-    """The fork that one of its flags or cache types belongs to."""
+    """Return the fork of llama.cpp that one of the flags or cache types needs, if any."""
     types = (CACHE_TYPES.get(config.get(name)) for name in ("cache-type-k", "cache-type-v"))
     return next((part.fork for part in (*map(OPTIONS.get, config.flags), *types) if part and part.fork), None)

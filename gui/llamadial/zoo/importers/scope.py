@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from llamadial.errors import UserError
 from llamadial.zoo.importers.folders import joined
-from llamadial.zoo.importers.values import Value, either, is_known, items, unknown, unset
+from llamadial.zoo.importers.values import Value, is_known, items, merged_value, unknown, unset
 
 MAX_STEPS = 600_000
 MAX_LINES = 200_000
@@ -40,7 +40,7 @@ class Budget:
             )
 
     def enter(self, characters: int = 0) -> None:
-        """The body of a function, a loop or a macro, which takes far longer to enter than a word does to read."""
+        """Charge for entering a function, a loop or a macro, which takes far longer than reading a word."""
         self.spend(characters + 512)
 
 
@@ -170,7 +170,7 @@ class Scope:
         self._arrivals[target] = outer
 
     def _differ_in_model(self, paths: list[dict[str, Value]]) -> bool:
-        """Whether some variable names a model file on every path, and not always the same one."""
+        """Return whether some variable names a model file on every path, and not always the same one."""
         self.budget.spend(8 * len(paths) * len(paths[0]))
         for key, first in paths[0].items():
             if any(variables.get(key) is not first for variables in paths):
@@ -214,7 +214,7 @@ class Scope:
     def _either(self, key: str, values: list[Value | None]) -> Value:
         if any(value is not values[0] for value in values):
             self.budget.spend(len(repr(values)))
-        return either(key, [unset("nothing") if value is None else value for value in values])
+        return merged_value(key, [unset("nothing") if value is None else value for value in values])
 
     def _copy(self) -> dict[str, Value]:
         self.budget.spend(len(self.variables))
@@ -222,5 +222,5 @@ class Scope:
 
 
 def always() -> bool:
-    """The condition of an `else`."""
+    """Return True: this is the condition of an `else`."""
     return True

@@ -1,4 +1,4 @@
-"""Text in which some parts are not known.
+"""Text in which some parts, called gaps, are unknown: `$(nproc)`, for example, or a variable that is never set.
 
 A gap is written into the text itself, in a form that no quoting or splitting disturbs, so it arrives in whichever flag
 depends on it and can be named there. Real text cannot hold a NUL, so it cannot forge one.
@@ -25,12 +25,12 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 
 
 def unknown(what: str) -> str:
-    """Stands for what only running the script would tell."""
+    """Return a gap for a value that only running the script would tell."""
     return _gap("x", what)
 
 
 def unset(name: str) -> str:
-    """Stands for a variable or argument that the text never sets. Defaults and conditions take it as empty."""
+    """Return a gap for a variable or argument that is never set. Defaults and conditions take it as empty."""
     return _gap("u", name)
 
 
@@ -38,14 +38,14 @@ def is_known(text: str) -> bool:
     return "\0" not in text
 
 
-def settled(text: str) -> str | None:
-    """The text as a condition sees it when the script is started with no arguments, or None if that is not known."""
+def condition_text(text: str) -> str | None:
+    """Return the text as a condition sees it when the script has no arguments, or None if that is unknown."""
     text = GAP.sub(lambda gap: "" if gap[1] == "u" else gap[0], text)
     return text if is_known(text) else None
 
 
 def shown(text: str) -> str:
-    """With the name of each gap in its place."""
+    """Return the text for a message, with each gap replaced by its name."""
     return GAP.sub(lambda gap: bytes.fromhex(gap[2]).decode(errors="replace"), text).replace("\0", "")
 
 
@@ -58,8 +58,8 @@ def items(value: Value) -> list[str]:
     return value if isinstance(value, list) else [value if isinstance(value, str) else unknown("a table")]
 
 
-def either(name: str, values: Sequence[Value]) -> Value:
-    """What is left of a variable that has one of several values: the words that all begin with, then a gap."""
+def merged_value(name: str, values: Sequence[Value]) -> Value:
+    """Return the value of a variable that has one of several: the words that all begin with, and then a gap."""
     if all(value == values[0] for value in values):
         return values[0]
     is_list = any(isinstance(value, list) for value in values)
@@ -72,7 +72,7 @@ def either(name: str, values: Sequence[Value]) -> Value:
 
 
 def calculated(expression: str) -> str:
-    """Whole-number arithmetic with + - * / % and brackets."""
+    """Return the result of integer arithmetic with + - * / % and brackets, or a gap for anything else."""
     if re.fullmatch(r"[0-9\s()+*/%-]{1,200}", expression):
         try:
             return str(_number(ast.parse(" ".join(expression.split()), mode="eval").body))
@@ -82,7 +82,7 @@ def calculated(expression: str) -> str:
 
 
 def compared(left: str | None, comparison: str, right: str | None) -> bool | None:
-    """By `eq`, `ne`, `lt`, `le`, `gt` or `ge`; None when that cannot be told."""
+    """Compare two values by `eq`, `ne`, `lt`, `le`, `gt` or `ge`. Return None if the result is unknown."""
     if left is None or right is None:
         return None
     if all(re.fullmatch(r"-?[0-9]{1,18}", side) for side in (left, right)):

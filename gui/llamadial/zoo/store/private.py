@@ -21,7 +21,7 @@ _Kept = dict[str, tuple[str, str]]
 
 
 def is_secret(name: str) -> bool:
-    """Whether a flag or a variable holds a key. For one that we do not know, its name is a hint and no more."""
+    """Return whether a flag or a variable holds a key. An unknown one is judged by its name alone."""
     option = OPTIONS.get(BY_ENV.get(name, name))
     if option:
         return option.role == "secret"
@@ -29,7 +29,7 @@ def is_secret(name: str) -> bool:
 
 
 def masked(config: Config) -> Config:
-    """For the user's own screen, with stars for keys. What is meant for others goes through `share`."""
+    """Return the configuration with stars for keys, for the user's own screen. For other people, use `share`."""
 
     def hidden(values: Mapping[str, str]) -> dict[str, str]:
         return {
@@ -41,7 +41,7 @@ def masked(config: Config) -> Config:
 
 
 def with_own(preset: Preset, config: Config) -> Preset:
-    """Add flags and variables that the user set or allowed: masked for the file, and as they are for this PC."""
+    """Add flags and variables that the user set or allowed. Real values go in `local`, masked ones in the file."""
     safe, local = screen(config)[0], preset.local or Local()
     flags, kept_flags = _split(config.flags, safe.flags)
     env, kept_env = _split(config.env, safe.env)
@@ -50,7 +50,7 @@ def with_own(preset: Preset, config: Config) -> Preset:
 
 
 def screened(preset: Preset) -> tuple[Config, list[Held]]:
-    """What may run, without the model, and what waits for consent. A value edited in the file loses its consent."""
+    """Return what may run, without the model, and what waits for consent. Editing a value ends its consent."""
     local, config = preset.local or Local(), preset.config
     flags, env = _still_valid(local.flags, preset.flags), _still_valid(local.env, preset.env)
     safe, held = screen(Config(_without(config.flags, flags), _without(config.env, env)))
@@ -61,7 +61,7 @@ def screened(preset: Preset) -> tuple[Config, list[Held]]:
 
 
 def withheld(preset: Preset) -> list[str]:
-    """The flags and variables whose secret values stayed on another PC."""
+    """Return the flags and variables whose secret values stayed on another PC."""
     local = preset.local or Local()
     flags = [f"--{name}" for name, value in preset.flags.items() if value == WITHHELD and name not in local.flags]
     return flags + [name for name, value in preset.env.items() if value == WITHHELD and name not in local.env]

@@ -7,7 +7,7 @@ _PART = re.compile(r"[ \t\xa0#]|- |[a-z_]++:|$")
 
 
 def presets_in(text: str) -> tuple[list[str], str]:
-    """The YAML of each, whether fenced, indented, quoted or bare, and the text that is left."""
+    """Return the YAML of each preset, whether fenced, indented, quoted or bare, and the rest of the text."""
     blocks: list[list[str]] = []
     rest: list[str] = []
     prefix = None

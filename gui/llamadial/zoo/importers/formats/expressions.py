@@ -14,7 +14,7 @@ from llamadial.zoo.format.safe_yaml import Tree
 from llamadial.zoo.importers.formats.services import Fields
 from llamadial.zoo.importers.formats.tree import plain
 from llamadial.zoo.importers.scope import Budget
-from llamadial.zoo.importers.values import calculated, compared, is_known, settled, unknown, unset
+from llamadial.zoo.importers.values import calculated, compared, condition_text, is_known, unknown, unset
 
 _UNCHANGED = re.compile(  # functions that give their last argument back, as far as a command line can tell
     r"str|int|float|list|tuple|Path|fspath|expanduser|abspath|realpath|normpath|resolve|absolute|as_posix|strip"
@@ -80,7 +80,7 @@ class Evaluator:
                     self.assign(one, items_of(value)[index] if known else unknown(ast.unparse(one)))
 
     def each(self, target: ast.expr, source: Tree) -> Iterator[None]:
-        """Binds a loop's variable to one item after another."""
+        """Bind a loop's variable to one item after another."""
         for item in items_of(source):
             self.assign(target, item)
             yield
@@ -126,7 +126,7 @@ class Evaluator:
         return self._logic(node)
 
     def _copied(self, value: Tree) -> Tree:
-        """A variable costs its whole size each time that it is used, so that none can double without end."""
+        """Return a copy of a variable's value, charging its size to the budget so that none can double without end."""
         self.budget.spend(len(value or ""))
         for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
             self._copied(part)
@@ -147,7 +147,7 @@ class Evaluator:
             case ast.UnaryOp(ast.Not(), operand) if (truth := self.truth(operand)) is not None:
                 truth = not truth
             case ast.Compare(left, [sign], [right]) if type(sign) in _COMPARISONS:
-                one, another = (settled(text_of(self.value(side))) for side in (left, right))
+                one, another = (condition_text(text_of(self.value(side))) for side in (left, right))
                 truth = compared(one, _COMPARISONS[type(sign)], another)
         return unknown(_label(node)) if truth is None else str(truth).lower()
 
@@ -284,7 +284,7 @@ def items_of(value: Tree) -> list[Tree]:
 def _truth(value: Tree) -> bool | None:
     if not isinstance(value, str):
         return bool(value)
-    return None if (text := settled(value)) is None else text not in ("", "0", "false")
+    return None if (text := condition_text(value)) is None else text not in ("", "0", "false")
 
 
 def _item(owner: Tree, index: Tree, otherwise: Tree) -> Tree:
@@ -294,7 +294,7 @@ def _item(owner: Tree, index: Tree, otherwise: Tree) -> Tree:
 
 
 def _merge(table: Fields, more: Fields, budget: Budget) -> None:
-    """Nix spreads one table over several lines, as in `a.b = 1; a.c = 2;`."""
+    """Merge `more` into the table, since Nix spreads one over several lines, as in `a.b = 1; a.c = 2;`."""
     for key, value in more.items():
         if isinstance(value, dict) and isinstance(before := table.get(key), dict):
             budget.spend(8 * len(before) + 32 * len(value))
@@ -304,7 +304,7 @@ def _merge(table: Fields, more: Fields, budget: Budget) -> None:
 
 
 def _label(node: ast.AST) -> str:
-    """A short name for an expression, to say what was not known."""
+    """Return a short name for an expression, to tell the user what was not known."""
     match node:
         case ast.Name(name):
             return name

@@ -4,7 +4,17 @@ import re
 
 from llamadial.zoo.importers.scope import Scope
 from llamadial.zoo.importers.shell import script
-from llamadial.zoo.importers.values import all_true, any_true, compared, either, items, negated, settled, unknown, unset
+from llamadial.zoo.importers.values import (
+    all_true,
+    any_true,
+    compared,
+    condition_text,
+    items,
+    merged_value,
+    negated,
+    unknown,
+    unset,
+)
 
 _ASSIGNMENT = re.compile(r"\s*+((?:export\s++|override\s++)*+)([\w.-]++)\s*+(:{1,3}|[?+!]|)=\s*+(.*)")
 _RULE = re.compile(r"([^\s:#=][^:#=]*+)::?(?!=)(.*)")
@@ -89,7 +99,7 @@ class _Makefile:
             return argument.strip()
         if (
             function in ("or", "if")
-            and (test := settled((choices := [*argument.split(",", 2), "", ""])[0])) is not None
+            and (test := condition_text((choices := [*argument.split(",", 2), "", ""])[0])) is not None
         ):
             return (choices[1] if test.strip() else choices[2]) if function == "if" else test.strip() or choices[1]
         if function == "call":
@@ -111,7 +121,7 @@ class _Makefile:
             value = unknown(f"$(shell {value})")
         is_open = any(taken is None for taken, _ in self._branches)
         self._scope.budget.spend(len(value))
-        variables[name] = items(either(name, [before or "", value]))[0] if is_open else value
+        variables[name] = items(merged_value(name, [before or "", value]))[0] if is_open else value
         self.exported += [name] * ("export" in keywords)
 
     def _branch(self, is_else: str, is_not: str, test: str, operands: str) -> None:
@@ -121,13 +131,13 @@ class _Makefile:
             truth = bool(self.variables.get(operands))
         elif test:
             sides = [*self.filled(operands, self.variables).strip("()").split(",", 1), unknown(operands)]
-            truth = compared(settled(sides[0].strip()), "eq", settled(sides[1].strip()))
+            truth = compared(condition_text(sides[0].strip()), "eq", condition_text(sides[1].strip()))
         truth = negated(truth) if is_not else truth
         self._branches.append((all_true([truth, negated(earlier)]), any_true([truth, earlier])))
 
 
 def _closing(text: str, start: int) -> int:
-    """Where the bracket that was opened before `start` ends."""
+    """Return the position at which the bracket that was opened before `start` closes."""
     depth = 1
     for bracket in re.compile(r"[(){}]").finditer(text, start):
         depth += 1 if bracket[0] in "({" else -1

@@ -27,7 +27,7 @@ class _Section:
 
 
 def read(text: str, scope: Scope, within_prose: bool = False) -> str:
-    """Returns the lines that were not part of a section."""
+    """Add a command to the scope for each section, and return the lines that were not part of one."""
     lines = text.split("\n")
     sections = [section for section in _sections(lines, within_prose, scope) if _counts(section, within_prose)]
     by_name = {section.name: section for section in sections if section.name or section.flags}  # the last one counts
@@ -83,7 +83,7 @@ def _is_setting(setting: re.Match[str], in_section: bool) -> bool:
 
 
 def _spelling(key: str) -> str | None:
-    """Keys are any spelling of a flag, without dashes, or its environment variable."""
+    """Return the flag for a key, which is any spelling of a flag without dashes, or its environment variable."""
     if name := BY_ENV.get(key.upper()):
         return OPTIONS[name].flags[0]
     if key.upper().startswith("LLAMA_ARG_NO_") and (name := BY_ENV.get(key.upper().replace("_NO_", "_", 1))):
@@ -94,7 +94,7 @@ def _spelling(key: str) -> str | None:
 
 
 def _add(section: _Section, key: str, typed: str | None, in_capitals: bool) -> None:
-    """Where all keys are `in_capitals`, C means -c, not -C."""
+    """Add one setting to the section. If all the file's keys are `in_capitals`, C means -c and not -C."""
     value, flag = "true" if typed is None else typed.strip(), _spelling(key.lower() if in_capitals else key)
     if key.lower() in _ROUTER_KEYS:
         return

@@ -26,7 +26,7 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 
 
 def parse(text: str, budget: Budget) -> ast.expr:
-    """A whole file, or some bindings cut out of one."""
+    """Parse a whole Nix file, or some bindings cut out of one, into a Python syntax tree."""
     is_cut = re.match(r"""[\w".-]++\s*+=""", text[_skip(text, 0) :])
     return _Parser(f"{{{text}\n}}" if is_cut else text, budget).expression()
 
@@ -186,7 +186,7 @@ def _nested(path: list[ast.expr], value: ast.expr) -> ast.expr:
 
 
 def _after(bindings: list[tuple[list[ast.expr], ast.expr]], body: ast.expr) -> ast.expr:
-    """The body, once the names are bound. A name may be used above its line, so each waits for those that it uses."""
+    """Return the body preceded by its bindings, each after those that it uses, since Nix allows any order."""
     named = {
         str(path[0].value): _nested(path[1:], value) for path, value in bindings if isinstance(path[0], ast.Constant)
     }

@@ -10,7 +10,7 @@ from llamadial.zoo.format.safe_yaml import Tree
 from llamadial.zoo.importers.formats import nix, tree
 from llamadial.zoo.importers.formats.expressions import Evaluator, combined, items_of, text_of
 from llamadial.zoo.importers.scope import Budget, Invocation, Scope
-from llamadial.zoo.importers.values import Value, either, is_known, unknown
+from llamadial.zoo.importers.values import Value, is_known, merged_value, unknown
 
 _CHANGES = ("append", "extend", "insert", "update", "remove")
 
@@ -36,7 +36,7 @@ def read_nix(text: str, scope: Scope) -> None:
 
 
 def _search(program: Evaluator, scope: Scope) -> None:
-    """What is handed to a function counts first. If that names no model, a table of them may lie in a variable."""
+    """Find the launches in the arguments of calls or, if those name no model, in the program's variables."""
     first = len(scope.commands)
     for value in program.handed:
         tree.read(value, scope)
@@ -51,7 +51,7 @@ def _search(program: Evaluator, scope: Scope) -> None:
 
 
 def _filled_in(command: Invocation, row: Invocation) -> Invocation:
-    """The command without the flags that wait for a value which the row has, and then the row's."""
+    """Return the command with a row of settings in place of the flags whose values were unknown."""
     given, words = set(map(BY_SPELLING.get, row.words)) - {None}, list[str]()
     for word in command.words:
         if words and not is_known(word) and BY_SPELLING.get(words[-1]) in given:
@@ -111,7 +111,7 @@ class _Program(Evaluator):
         return unknown(f"{name}()") if result is None else result
 
     def _choose(self, truth: bool | None, body: list[ast.stmt], other: list[ast.stmt]) -> None:
-        """Where the condition is not known, whatever the branches set differently becomes a gap."""
+        """Evaluate a condition's branches. If it is unknown, whatever they set differently becomes a gap."""
         if truth is not None:
             self.run(body if truth else other)
             return
@@ -124,7 +124,7 @@ class _Program(Evaluator):
             return
         for name, value in taken.items():
             if (otherwise := self.variables.setdefault(name, value)) is not value:
-                merged = either(name.lstrip("."), [_words(value), _words(otherwise)])
+                merged = merged_value(name.lstrip("."), [_words(value), _words(otherwise)])
                 self.variables[name] = list[Tree](merged) if isinstance(merged, list) else str(merged)
 
 

@@ -61,7 +61,7 @@ def pieces(text: str, budget: Budget) -> Iterator[Piece]:
     piece, fence = Piece(), ""
     for line in _unquoted(text.split("\n")):
         budget.spend(256)
-        line, was_flat = _unflattened(line)
+        line, was_flat = _without_line_marks(line)
         line = _TYPESET_FLAG.sub(lambda flag: "–" + re.sub("[‐‑–]", "-", flag[1]), line)
         mark = _FENCE.fullmatch(line)
         if mark and (mark[1] or "```").startswith(fence):
@@ -76,8 +76,8 @@ def pieces(text: str, budget: Budget) -> Iterator[Piece]:
     yield piece
 
 
-def straightened(text: str, repairs: list[str]) -> str:
-    """Curly quotes and odd spaces as they were typed. Within straight quotes they are meant, and stay."""
+def with_plain_quotes(text: str, repairs: list[str]) -> str:
+    """Replace curly quotes and typographic spaces by plain ones, except inside straight quotes."""
     plain = {"“": '"', "”": '"', "„": '"', "″": '"', "‘": "'", "’": "'", "\u200b": "", "\ufeff": "", "\xad": ""}
 
     def mended(found: re.Match[str]) -> str:
@@ -90,8 +90,11 @@ def straightened(text: str, repairs: list[str]) -> str:
     return re.sub(rf"{quoted}|([“”„″‘\u200b\ufeff\xad\xa0\u2002-\u200a\u202f\u3000]|’(?!\w))", mended, text)
 
 
-def _unflattened(line: str) -> tuple[str, bool]:
-    """A command whose lines were run together keeps their marks and comments. Each comment ends at the next flag."""
+def _without_line_marks(line: str) -> tuple[str, bool]:
+    """Remove the continuation marks and comments from a command whose lines were run together.
+
+    Each comment ends at the next flag. Also return whether the line changed.
+    """
     if not re.search(r"[\\^`#]", line):
         return line, False
     words = re.sub(f"({QUOTED.pattern})|\xa0 ?| ", lambda found: found[1] or "\n", line).split("\n")
@@ -110,7 +113,7 @@ def _unflattened(line: str) -> tuple[str, bool]:
 
 
 def _without_html(text: str) -> str:
-    """Each <pre> becomes a fenced block, without the tags that colour it."""
+    """Turn each <pre> into a fenced block, without the tags that colour it."""
     parts = re.split(r"(?i)</?pre\b[^<>]*+>", text)
     for index in range(1, len(parts), 2):
         code = re.sub(r"(?i)</?(?:code|span|div|a|b|i)\b[^<>]*+>", "", re.sub(r"(?i)<br ?/?>", "\n", parts[index]))
@@ -123,7 +126,7 @@ def _entities_read(text: str) -> str:
 
 
 def _unquoted(lines: list[str]) -> Iterator[str]:
-    """Without the > of a quotation, or of a shell that waits for the rest of a command."""
+    """Yield the lines without the > of a quotation, or of a shell that waits for the rest of a command."""
     for line in lines:
         yield re.sub(r"^(?: ?>)+ ?|^More\? ", "", line)
 
@@ -160,7 +163,10 @@ def _take(line: str, piece: Piece, budget: Budget) -> Generator[Piece, None, Pie
 
 
 def _stands_apart(line: str, piece: Piece, by_layout: bool) -> bool:
-    """A paragraph of flags continues the command before it if it has only known ones, and overrides none."""
+    """Return whether a paragraph of flags is separate from the command before it.
+
+    It continues that command if it has only known flags, and overrides none.
+    """
     before: set[str | None] = set()
     for earlier in reversed(piece.lines[-100:]):
         before |= {BY_SPELLING.get(word) for word in earlier[:2000].split()}
@@ -175,7 +181,7 @@ def _stands_apart(line: str, piece: Piece, by_layout: bool) -> bool:
 
 
 def _add(line: str, piece: Piece) -> None:
-    """A long command that was wrapped may have come apart between a flag and its value."""
+    """Append a line to the piece, or join it to the last one if that was wrapped between a flag and its value."""
     last = piece.lines[-1] if piece.lines else ""
     if FLAG.match(line.lstrip()) and len(line) < 300:
         line = re.sub(
@@ -191,12 +197,12 @@ def _add(line: str, piece: Piece) -> None:
 
 
 def _without_contraction(line: str) -> str:
-    """In a sentence that passes for code, the apostrophe of “it's” would open a quote that swallows the command."""
+    """Remove the apostrophe of words like “it's”, which a shell would take for an opening quote."""
     return _CONTRACTION.sub(lambda found: "" if found[1] else found[0], line)
 
 
 def _code_in(line: str, last: str, after_gap: bool) -> tuple[bool, list[str]]:
-    """Whether the line parts from what came before, and the code that it holds."""
+    """Return whether the line starts a new piece, and the code that it holds."""
     if prompt := _PROMPT.match(line):
         return False, [line[prompt.end() :]]
     if spans := [span for span in re.findall(r"`([^`]++)`", line) if _launch_in(span) and not _CONTINUED.search(line)]:
@@ -230,7 +236,7 @@ def _code_in(line: str, last: str, after_gap: bool) -> tuple[bool, list[str]]:
 
 
 def _launch_in(line: str) -> re.Match[str] | None:
-    """Where a command begins: at the server's name or, if it is given a model, at the word before its flags."""
+    """Find where a command begins: at the server's name or, if it has a model, at the word before its flags."""
     by_flags = not FLAG.match(line.lstrip()) and re.search(MODEL_FLAG, line[:5000])
     return _LAUNCH.search(line) or (_BEFORE_FLAGS.search(line) if by_flags else None)
 
@@ -240,7 +246,7 @@ def _is_yaml(line: str) -> bool:
 
 
 def _unescaped(line: str, repairs: list[str]) -> str:
-    """Markdown's backslashes and HTML's entities, which show when a post is copied as its source."""
+    """Undo Markdown's backslashes and HTML's entities, which show when a post is copied as its source."""
     plain = re.sub(r"(?<![^\s\\-])\\(?=-)|\\(?=_[A-Za-z0-9]{1,12}+(?:\\_|[.\s-]|$))|(?<= \\)\\[ \t]*$", "", line)
     if plain != line and "\\" not in _MARKDOWN_ESCAPE.sub("", line):  # every backslash is Markdown's
         plain = _MARKDOWN_ESCAPE.sub(r"\1", line)

@@ -30,7 +30,7 @@ def with_quotes_kept(text: str, repairs: list[str]) -> str:
 
 
 def is_entry(table: Fields, has_model: bool) -> bool:
-    """Whether a mapping starts something. A model or a service may itself be called `image` or `cmd`."""
+    """Return whether a mapping starts a program. A model or a service may itself be called `image` or `cmd`."""
     given = {key for key, value in _lowered(table).items() if isinstance(value, str | list) and value}
     is_configured = any(name.startswith("LLAMA_ARG_") for name in variables(_lowered(table).get("environment")))
     return "cmd" in given or (not has_model and (is_configured or bool(given & {"image", "command", "entrypoint"})))
@@ -48,7 +48,7 @@ def _container(name: str, fields: Fields, scope: Scope) -> Container:
         return [interpolated(word, scope) for word in texts_of(line)]
 
     def rows(key: str, *parts: str) -> list[str]:
-        """Both the short syntax, `a:b`, and the long one with named parts."""
+        """Return ports or volumes as `a:b`, whether they have that short syntax or the long one."""
         listed = entries if isinstance(entries := fields.get(key), list) else []
         joined = (text_of(row) or ":".join(texts_of([fields_at(row).get(part) for part in parts])) for row in listed)
         return [interpolated(row, scope) for row in joined]
@@ -69,7 +69,7 @@ def _container(name: str, fields: Fields, scope: Scope) -> Container:
 
 
 def _devices(fields: Fields) -> Iterator[str]:
-    """The cards that a service is given, in the words of `docker run`."""
+    """Yield the GPUs that a service is given, in the syntax of `docker run`."""
     yield from texts_of(fields.get("devices"))
     reserved = fields_at(fields, "deploy", "resources", "reservations").get("devices")
     for requests in reserved, fields.get("gpus"):

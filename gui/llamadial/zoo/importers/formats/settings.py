@@ -19,7 +19,7 @@ from llamadial.zoo.importers.values import is_known, shown, unknown
 _TITLES = ("name", "title", "profilename", "displayname", "id")
 _ABOUT_THE_TABLE = (*_TITLES, "description", "enable", "enabled", "package", "env", "environment")
 _REPO = re.compile(r"(?i)(?:hf\.co/|huggingface\.co/)?(\w[\w.-]*/\w[\w.-]*[-_]gguf(?::[\w.-]+)?)")
-_MOST_NAMED = 60
+_MAX_LISTED_KEYS = 60
 
 
 class _Names(msgspec.Struct, forbid_unknown_fields=True):
@@ -33,7 +33,7 @@ def is_setting(key: str, value: Tree) -> bool:
 
 
 def names_model(table: Fields) -> bool:
-    """By a GGUF file or repository; or by a value that the text leaves open, if settings stand beside it."""
+    """Return whether a table names a GGUF file or repository, or has an unknown model among other settings."""
     for key, value in table.items():
         if isinstance(value, str) and {"model", "hf-repo", "hf-file"} & {*map(BY_SPELLING.get, _flags_for(key, value))}:
             is_open = not is_known(value) and sum(is_setting(*item) for item in table.items()) > 3
@@ -43,7 +43,7 @@ def names_model(table: Fields) -> bool:
 
 
 def command(name: str, table: Fields, inherited: Fields, scope: Scope) -> Invocation:
-    """Nested tables are flattened, and every key that is no flag is listed."""
+    """Return the command for a table of settings. Keys that stand for no flag are listed as unresolved."""
     flags: dict[str, list[str]] = {}
     extra, strange = list[str](), list[str]()
     for key, value in (*inherited.items(), *_flattened(table)):
@@ -67,7 +67,7 @@ def command(name: str, table: Fields, inherited: Fields, scope: Scope) -> Invoca
     words = ["llama-server", *(word for words in flags.values() for word in words), *extra]
     found = Invocation(words, environment(table), shown(next(titles, name)))
     if strange:
-        listed = ", ".join(strange[:_MOST_NAMED]) + " and more" * (len(strange) > _MOST_NAMED)
+        listed = ", ".join(strange[:_MAX_LISTED_KEYS]) + " and more" * (len(strange) > _MAX_LISTED_KEYS)
         found.unresolved.append(
             f"No flag of llama-server is known for these settings, so they were left out: {listed}."
         )
@@ -75,7 +75,10 @@ def command(name: str, table: Fields, inherited: Fields, scope: Scope) -> Invoca
 
 
 def _flattened(table: Fields) -> list[tuple[str, Tree]]:
-    """A part that is switched off, or is about another model, stays whole, and so is listed as left out."""
+    """Return the settings of a table and of those nested in it.
+
+    A nested table that is disabled, or is about another model, stays whole and so is listed as left out.
+    """
     rows: list[tuple[str, Tree]] = []
     for key, value in table.items():
         is_json = any(BY_SPELLING[flag] in JSON_FLAGS for flag in _flags_for(key, ""))
@@ -93,7 +96,7 @@ def _flattened(table: Fields) -> list[tuple[str, Tree]]:
 
 
 def _wrapped(key: str, value: Tree) -> list[tuple[str, Fields]]:
-    """Forms keep a value beside its tick: under the setting's name, or in a list of rows that have the name in them."""
+    """Return the settings that are written as `{value, enabled}`, under their name or in a list of named rows."""
     if isinstance(value, dict):
         return [(key, value)] * ("value" in value)
     rows = [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
@@ -102,12 +105,12 @@ def _wrapped(key: str, value: Tree) -> list[tuple[str, Fields]]:
 
 
 def spelling_for(key: str, value: str) -> str | None:
-    """The one flag that another program's name for a setting stands for."""
+    """Return the flag that another program's name for a setting stands for, if there is exactly one."""
     return flags[0] if len(flags := _flags_for(key, value)) == 1 else None
 
 
 def _flags_for(key: str, value: Tree) -> list[str]:
-    """The spellings of the flags that a key sets."""
+    """Return the spellings of the flags that a key sets."""
     plain, text = _plain(key), value if isinstance(value, str) else ""
     flags = _spellings().get(plain, [])
     if (
@@ -123,7 +126,7 @@ def _flags_for(key: str, value: Tree) -> list[str]:
 
 @cache
 def _spellings() -> dict[str, list[str]]:
-    """By a key's plain form. Of -c and -C, the small letter is meant."""
+    """Return the flags for each key, in lower case and without separators. The key `c` means -c and not -C."""
     table, found = _names(), dict[str, list[str]]()
     for flag, name in sorted(BY_SPELLING.items()):
         option = OPTIONS[name]
@@ -175,6 +178,6 @@ def _is_arguments(value: Tree) -> bool:
 
 
 def _arguments(item: Tree, scope: Scope) -> list[str]:
-    """An item of a list is one word, unless it is a flag and its value."""
+    """Return a list item as one word, or as several if it is a flag and its value."""
     text = item if isinstance(item, str) else unknown("a list within the list")
     return split(text, scope) if FLAG.match(text) and " " in text.partition("=")[0] else [text]

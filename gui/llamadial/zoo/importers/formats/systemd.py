@@ -61,7 +61,7 @@ def _words(line: str) -> list[str]:
 
 
 def _filled(word: str, scope: Scope) -> list[str]:
-    """`$NAME` as a word of its own gives several words; `${NAME}` gives part of one."""
+    """Expand a word's variables. `$NAME` by itself gives several words, and `${NAME}` gives part of one."""
 
     def value(name: str) -> str:
         found = scope.get(name)

@@ -25,7 +25,7 @@ _COMMAND = re.compile(rf"(?im){SERVER}[\"']?\s++[-\\]|{MODEL_FLAG}|^\s*+(model|h
 
 
 def plain(data: object) -> Tree:
-    """What a JSON, TOML or YAML reader gave, with text for every value, and no NUL that could pass for a gap."""
+    """Return parsed data with every value as text, and without any NUL, which could pass for a gap."""
     if isinstance(data, dict):
         return {str(plain(key)): plain(value) for key, value in data.items()}
     if isinstance(data, list):
@@ -42,7 +42,7 @@ def read(tree: Tree, outer: Scope) -> None:
 
 
 def _found(tree: Tree, name: str, inherited: Fields, macros: Fields, scope: Scope) -> Iterator[Invocation]:
-    """`inherited` has the settings that the tables around it give to every model."""
+    """Yield the commands in a tree. `inherited` has the settings that enclosing tables give to every model."""
     scope.budget.spend(64 + 8 * len(inherited))
     if isinstance(tree, dict):
         yield from _in_table(tree, name, inherited, macros, scope)
@@ -97,7 +97,7 @@ def _in_table(table: Fields, name: str, inherited: Fields, macros: Fields, scope
 
 
 def _words_in(items: list[Tree]) -> list[str]:
-    """Lists that begin with a flag are parts of one command, unless several of them name a model."""
+    """Return a list's words, with those of nested lists of flags unless several of these name a model."""
     parts = [words for item in items if isinstance(item, list) and FLAG.match("".join((words := _words_in(item))[:1]))]
     are_commands = sum(bool(re.search(MODEL_FLAG, " ".join(words))) for words in parts) > 1
     return [item for item in items if isinstance(item, str)] + ([] if are_commands else [*chain(*parts)])
@@ -108,7 +108,7 @@ def _holds_model(value: Tree) -> bool:
 
 
 def _is_menu(table: Fields) -> bool:
-    """Several tables that set the same thing, as profiles do."""
+    """Return whether a table holds alternatives that set the same keys, as profiles do."""
     rows = [value for value in table.values() if isinstance(value, dict)]
     return len(rows) == len(table) > 1 and any(
         settings.is_setting(*item) and item[0] in rows[1] for item in rows[0].items()

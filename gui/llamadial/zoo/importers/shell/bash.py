@@ -12,10 +12,10 @@ from llamadial.zoo.importers.values import (
     all_true,
     any_true,
     compared,
+    condition_text,
     is_known,
     items,
     negated,
-    settled,
     shown,
     unknown,
 )
@@ -262,7 +262,7 @@ class _Script:
 
 
 def _matches(text: str, pattern: str) -> bool | None:
-    subject = settled(text)
+    subject = condition_text(text)
     if subject is None or not is_known(pattern) or len(subject) + len(pattern) > 1000:
         return None
     return fnmatchcase(subject, pattern) if "[" not in pattern or len(pattern) < 50 else None
@@ -277,15 +277,15 @@ def _test(words: list[str]) -> bool | None:
         case ["!", *rest] if rest:
             return negated(_test(rest))
         case ["-z", text]:
-            return compared(settled(text), "eq", "")
+            return compared(condition_text(text), "eq", "")
         case ["-n", text] | [text]:
-            return compared(settled(text), "ne", "")
-        case ["-f" | "-e" | "-d", text] if settled(text) == "":
+            return compared(condition_text(text), "ne", "")
+        case ["-f" | "-e" | "-d", text] if condition_text(text) == "":
             return False
         case [left, "=" | "==" | "!=" as sign, right]:
             return negated(_matches(left, right)) if sign == "!=" else _matches(left, right)
         case [left, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge" as sign, right]:
-            return compared(settled(left), sign[1:], settled(right))
+            return compared(condition_text(left), sign[1:], condition_text(right))
     return None
 
 
@@ -294,4 +294,4 @@ def _arithmetic_test(expression: str, scope: Scope) -> bool | None:
     left, sign, right = [*re.split(f"({'|'.join(signs)})", expression, maxsplit=1), "!=", "0"][:3]
     if changed := re.match(r"\s*(\w+)\s*(\+\+|--|[-+*/]?=)", left):
         scope.variables[changed[1]] = unknown(f"(({expression}))")
-    return compared(settled(arithmetic(left, scope)), signs[sign], settled(arithmetic(right, scope)))
+    return compared(condition_text(arithmetic(left, scope)), signs[sign], condition_text(arithmetic(right, scope)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from llamadial.zoo.importers.scope import Budget, Scope
-from llamadial.zoo.importers.values import calculated, is_known, items, settled, unknown, unset
+from llamadial.zoo.importers.values import calculated, condition_text, is_known, items, unknown, unset
 
 Pieces = list[str | None]  # None divides words
 
@@ -27,7 +27,7 @@ _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "s": " "}
 
 
 def construct_end(text: str, position: int, opener: str, budget: Budget) -> int | None:
-    """Where the quote or bracket whose inside begins at `position` ends; None if it is never closed."""
+    """Return the end of the quote or bracket whose content begins at `position`, or None if it is never closed."""
     while found := _INSIDE.get(opener, _INSIDE["$("]).search(text, position):
         budget.spend(found.end() - position)
         position = found.end()
@@ -50,13 +50,13 @@ def unescaped(text: str) -> str:
 
 
 def fields(word: str, scope: Scope) -> list[str]:
-    """The arguments that one word becomes."""
+    """Return the arguments that one word expands to."""
     groups = groupby(_pieces(word, scope), lambda piece: piece is not None)
     return ["".join(filter(None, group)) for is_text, group in groups if is_text]
 
 
 def listed(words: list[str], scope: Scope) -> list[str]:
-    """The items of a loop or an array, where `{1..3}` and `{a,b}` stand for several."""
+    """Return the items of a loop or an array, expanding `{1..3}` and `{a,b}`."""
     return [field for word in words for one in _unbraced(word, scope.budget) for field in fields(one, scope)]
 
 
@@ -77,7 +77,7 @@ def _counted(first: str, last: str, step: int) -> Iterator[str]:
 
 
 def expanded(word: str, scope: Scope, quoted: bool = False) -> str:
-    """One word where it is not split, as in an assignment; or, with `quoted`, what stands between double quotes."""
+    """Expand a word without splitting it, as an assignment does. With `quoted`, it stands in double quotes."""
     return "".join(" " if piece is None else piece for piece in _pieces(word, scope, quoted, split=False))
 
 
@@ -161,7 +161,7 @@ def _parameter(inside: str, scope: Scope, quoted: bool, split: bool) -> Pieces:
         return [unknown(f"${{{inside}}}")]
     counted, name, index, operator, word = parts.groups("")
     values = _values(name, expanded(index, scope), scope)
-    state = settled("".join(values))
+    state = condition_text("".join(values))
     if counted:
         return [unknown(f"${{{inside}}}") if state is None else str(len(values if index else state))]
     absent = state == "" and (operator.startswith(":") or values != [""])

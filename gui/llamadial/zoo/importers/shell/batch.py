@@ -10,10 +10,10 @@ from llamadial.zoo.importers.scope import Action, Scope, always
 from llamadial.zoo.importers.values import (
     calculated,
     compared,
+    condition_text,
     is_known,
     items,
     negated,
-    settled,
     shown,
     unknown,
     unset,
@@ -36,7 +36,7 @@ _FOLDERS = {"USERPROFILE": "~", "CD": ".", "LOCALAPPDATA": "~\\AppData\\Local", 
 
 
 def encoding_of(data: bytes, filename: str) -> str:
-    """The code page that a batch file declares with `chcp`. All other text is UTF-8."""
+    """Return the code page that a batch file declares with `chcp`, and UTF-8 for all other text."""
     page = filename.lower().endswith((".bat", ".cmd")) and _CHCP.search(data)
     return f"cp{int(page[1])}" if page and encodings.search_function(f"cp{int(page[1])}") else "utf-8"
 
@@ -47,7 +47,7 @@ def read(text: str, scope: Scope) -> None:
 
 
 def split_windows(line: str) -> list[str]:
-    """A command line's words, as a Windows program divides them."""
+    """Split a command line into words as a Windows program does."""
     words: list[str] = []
     quoted = within = False
     for slashes, mark in re.findall(r'(\\*+)("|[ \t\n]|[^\\" \t\n]*)', line):
@@ -130,9 +130,9 @@ class _Script:
     def _test(self, test: re.Match[str]) -> bool | None:
         inverted, kind, operand, left, sign, right = (self._filled(part) for part in test.groups(""))
         if kind.lower() == "defined":
-            truth = compared(settled(items(self._scope.get(operand.upper()) or "")[0]), "ne", "")
+            truth = compared(condition_text(items(self._scope.get(operand.upper()) or "")[0]), "ne", "")
         else:
-            sides = [text and text.lower() for text in (settled(left), settled(right))]
+            sides = [text and text.lower() for text in (condition_text(left), condition_text(right))]
             truth = None if kind else compared(sides[0], _COMPARISONS[sign.lower()], sides[1])
         return negated(truth) if inverted else truth
 
@@ -223,12 +223,12 @@ class _Script:
 
 
 def _plain(found: re.Match[str]) -> str:
-    """Quoted text stays, a caret gives way to what it protects, and a redirection goes."""
+    """Return quoted text as it is, an escaped character without its caret, and nothing for a redirection."""
     return unknown(found[3]) if found[3] else found[1] or found[2] or ""
 
 
 def _unwrapped(command: str) -> str:
-    """What `cmd /c` runs: the line without its outermost quotes, unless those belong to the program's path."""
+    """Return what `cmd /c` runs: the line without its outer quotes, unless they belong to the program's path."""
     if not command.startswith('"') or re.match(r'(?i)"[^"&]+\.exe"', command):
         return command
     head, _, tail = command[1:].rpartition('"')

@@ -10,7 +10,7 @@ from llamadial.zoo.importers.scope import Action, Scope, always
 from llamadial.zoo.importers.shell.batch import split_windows
 from llamadial.zoo.importers.shell.powershell_tokens import Token, split_at, statements, tokens_of
 from llamadial.zoo.importers.shell.powershell_values import Evaluator, combined, text_of, truth, variable_key
-from llamadial.zoo.importers.values import Value, compared, is_known, items, settled, unknown, unset
+from llamadial.zoo.importers.values import Value, compared, condition_text, is_known, items, unknown, unset
 
 _OUTPUT = "the result of an if"  # a variable's key, so that branches merge it like any other
 _SWITCHES = ("nonewwindow", "wait", "passthru", "resolve", "usenewenvironment", "loaduserprofile")
@@ -126,10 +126,10 @@ class _Script:
         return [(always if before.key == "else" else partial(holds, before), body.inner) for before, body in pairs]
 
     def _switch(self, tokens: list[Token]) -> list[tuple[Callable[[], bool | None], list[Token]]]:
-        subject = settled(text_of(self.block(tokens[-2].inner))) if len(tokens) == 3 else None
+        subject = condition_text(text_of(self.block(tokens[-2].inner))) if len(tokens) == 3 else None
 
         def matches(label: Token) -> bool | None:
-            text = settled(text_of(self._values.arguments([label])[0])) if label.kind != "{" else None
+            text = condition_text(text_of(self._values.arguments([label])[0])) if label.kind != "{" else None
             return compared(subject and subject.lower(), "eq", text and text.lower())
 
         arms = [token for token in tokens[-1].inner if token.key not in ("\n", ";")]
@@ -197,7 +197,7 @@ class _Script:
 
 
 def _bound(arguments: list[Value]) -> tuple[dict[str, Value], list[Value]]:
-    """A cmdlet's named and positional arguments."""
+    """Return a cmdlet's named and positional arguments."""
     named: dict[str, Value] = {}
     positional: list[Value] = []
     awaited = None
@@ -216,7 +216,7 @@ def _bound(arguments: list[Value]) -> tuple[dict[str, Value], list[Value]]:
 
 
 def _as_received(word: str) -> str:
-    """Windows PowerShell hands quotes over unescaped, so people escape them in JSON, and put them around paths."""
+    """Return a word as the program gets it. Windows PowerShell does not escape the quotes in an argument."""
     if '\\"' in word:
         return word.replace('\\"', '"')
     return word[1:-1] if re.fullmatch(r'"[^"]+"', word) else word

@@ -35,7 +35,7 @@ class Token:
 
     @property
     def key(self) -> str:
-        """What to compare with a keyword or an operator."""
+        """Return the text to compare with a keyword or an operator."""
         return self.text.lower() if self.kind in ("word", "sign") else self.kind
 
 
@@ -44,7 +44,7 @@ def tokens_of(text: str, budget: Budget) -> list[Token]:
 
 
 def split_at(tokens: Sequence[Token], *keys: str) -> list[list[Token]]:
-    """The runs between the given operators, without empty ones."""
+    """Split the tokens at the given operators, leaving out empty runs."""
     return [list(run) for divides, run in groupby(tokens, lambda token: token.key in keys) if not divides]
 
 
@@ -59,7 +59,7 @@ def statements(tokens: Sequence[Token]) -> list[list[Token]]:
 
 
 def unquoted(token: Token) -> str:
-    """A quoted token's inside. Only single-quoted text is final; the rest may hold variables and escapes."""
+    """Return a quoted token's content. Unless the quotes were single, it may still hold variables and escapes."""
     if token.kind == "here":
         return token.text[3:-3]
     return re.sub(

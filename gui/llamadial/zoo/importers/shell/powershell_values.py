@@ -12,9 +12,9 @@ from llamadial.zoo.importers.values import (
     any_true,
     calculated,
     compared,
+    condition_text,
     items,
     negated,
-    settled,
     unknown,
     unset,
 )
@@ -47,7 +47,7 @@ def variable_key(token_text: str) -> str:
 
 
 def truth(value: Value) -> bool | None:
-    text = settled(" ".join(items(value))) if not isinstance(value, dict) else "True"
+    text = condition_text(" ".join(items(value))) if not isinstance(value, dict) else "True"
     return None if text is None else text not in ("", "0", "False")
 
 
@@ -80,7 +80,7 @@ class Evaluator:
         return self._term(tokens) if tokens else ""
 
     def arguments(self, tokens: Sequence[Token]) -> list[Value]:
-        """The values after a command's name, up to any redirection. `a, b` is one value, a list."""
+        """Return the values after a command's name, up to any redirection. `a, b` is one value, a list."""
         runs: list[list[Token]] = []
         for token in tokens:
             if token.key == ">":
@@ -108,7 +108,7 @@ class Evaluator:
         typed = "".join(token.text if token.glued else f" {token.text}" for token in tokens)
         if tokens[0].kind == "[" and tokens[1:]:
             if re.fullmatch(r"(?i)::IsNullOr(Empty|WhiteSpace)", tokens[1].text):
-                return _boolean(compared(settled(text_of(self.expression(tokens[2:]))), "eq", ""))
+                return _boolean(compared(condition_text(text_of(self.expression(tokens[2:]))), "eq", ""))
             if tokens[1].key == "::new" and "List" in tokens[0].text:
                 return []
             return self._term(tokens[1:])  # a cast
@@ -157,11 +157,11 @@ def _boolean(state: bool | None) -> str:
 
 
 def _member(value: Value, name: str, typed: str) -> Value:
-    if isinstance(value, dict) and settled(name) is not None:
+    if isinstance(value, dict) and condition_text(name) is not None:
         if name.lower() in ("keys", "getenumerator"):
             return list(value) if name.lower() == "keys" else value
         return next((item for key, item in value.items() if key.lower() == name.lower()), unset(typed))
-    if isinstance(value, list) and settled("".join(value)) is not None:
+    if isinstance(value, list) and condition_text("".join(value)) is not None:
         if name.lower() in ("count", "length"):
             return str(len(value))
         if re.fullmatch("[0-9]{1,4}", name):
@@ -173,7 +173,7 @@ def combined(left: Value, sign: str, right: Value) -> Value:
     first, second = text_of(left), text_of(right)
     match sign:
         case "??":
-            return right if settled(first) == "" else left
+            return right if condition_text(first) == "" else left
         case "-or" | "-and":
             return _boolean((any_true if sign == "-or" else all_true)([truth(left), truth(right)]))
         case "-join" if len(second) < 20:
@@ -189,6 +189,6 @@ def combined(left: Value, sign: str, right: Value) -> Value:
         case "+" | "-" | "*" | "/":
             return calculated(f"{first} {sign} {second}")
         case _ if sign in _COMPARISONS:
-            sides = [text and text.lower() for text in (settled(first), settled(second))]
+            sides = [text and text.lower() for text in (condition_text(first), condition_text(second))]
             return _boolean(compared(sides[0], sign[1:], sides[1]))
     return unknown(f"{first} {sign} {second}")

@@ -53,18 +53,18 @@ def read(shell: str, text: str, scope: Scope) -> None:
     READERS[shell](re.sub(f"{_PROTECTED[shell]}|{_BARE_VALUE}", mended, text), scope)
     commands = scope.commands[first:]
     for flag, value in kept:
-        for command in _holding(flag, value, commands, scope):
+        for command in _commands_given(flag, value, commands, scope):
             command.repairs.append(f"{flag} {value[:80]} is not in quotes; it was read as one value.")
     for flag, value, rest in cut:
-        for command in _holding(flag, value, commands, scope):
+        for command in _commands_given(flag, value, commands, scope):
             command.unresolved.append(f"The value of {flag} is not in quotes, so the shell cuts off “{rest}”.")
     if _OWN_FOLDER.search(text):  # which is read as “.”, so a relative path may not depend on any cd
         for command in commands:
             command.folder = unknown(command.folder) if is_absolute(command.folder) else command.folder
 
 
-def _holding(flag: str, value: str, commands: list[Invocation], scope: Scope) -> list[Invocation]:
-    """The commands that were given this value, which is compared up to its first variable or escape."""
+def _commands_given(flag: str, value: str, commands: list[Invocation], scope: Scope) -> list[Invocation]:
+    """Return the commands that were given this value, comparing it up to its first variable or escape."""
     start = re.split(r"[$%!\\^]", value)[0]
     lines = [" ".join(command.words) for command in commands]
     scope.budget.spend(sum(len(line) + 32 for line in lines))
