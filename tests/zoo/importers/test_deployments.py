@@ -39,6 +39,15 @@ spec:
     - {name: claim, persistentVolumeClaim: {claimName: big}}
     - {name: scripts, configMap: {name: llm}}
 """
+CHART_VALUES = """apiVersion: helm.toolkit.fluxcd.io/v2
+spec:
+  values:
+    containers:
+      app:
+        image: {repository: ghcr.io/ggml-org/llama.cpp, tag: server}
+        env: {FILE: a.gguf}
+        args: [-m, /m/$(FILE), -c, 4]
+"""
 ALL = "envFrom: [{configMapRef: {name: llm}}]"
 ONE = "env: [{name: C, valueFrom: {configMapKeyRef: {name: llm, key: CTX_SIZE}}}, {name: D, value: $(C)0}]"
 PLIST = """<?xml version="1.0" encoding="UTF-8"?>
@@ -97,6 +106,8 @@ def test_a_pod_takes_values_from_config_maps_and_paths_from_volumes(settings, me
         ("docker run --mount type=bind,src=/srv/a.gguf,dst=/m.gguf llama.cpp:server -m /m.gguf -c 4", "/srv/a.gguf"),
         ("docker run -v /srv:/m llama.cpp:server -m /models/a.gguf -c 4", "/models/a.gguf"),
         ("[Container]\nImage=llama.cpp:server\nVolume=/srv/a.gguf:/m.gguf\nExec=-m /m.gguf -c 4", "/srv/a.gguf"),
+        (CHART_VALUES, "/m/a.gguf"),
+        ('{"containers": [{"image": "llama.cpp:server", "command": "-m /a.gguf -c 4"}]}', "/a.gguf"),
         (plist("llama-server", "-m", "a.gguf"), "/srv/a.gguf"),
         (plist("/bin/sh", "-c", "M=a.gguf &amp;&amp; exec llama-server -m $M"), "/srv/a.gguf"),
         (plist("/opt/start.sh", "-m", "/a.gguf"), "/a.gguf"),

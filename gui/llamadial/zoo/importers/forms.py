@@ -65,7 +65,9 @@ _BY_SHAPE = {  # of a whole text or block with no name; if that gives no launch,
 _JSON_COMMENTS_AND_COMMAS = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|//.*|,(?=\s*+[}\]])')
 _READERS: dict[str, Callable[[str, Scope], object]] = {
     "ini": models_ini.read,
-    "json": lambda text, scope: tree.read(_data(json.loads, "JSON", _JSON_COMMENTS_AND_COMMAS.sub(r"\1", text)), scope),
+    "json": lambda text, scope: kubernetes.read(
+        [_data(json.loads, "JSON", _JSON_COMMENTS_AND_COMMAS.sub(r"\1", text))], scope
+    ),
     "toml": lambda text, scope: tree.read(_data(tomllib.loads, "TOML", text), scope),
     "python": program.read_python,
     "nix": program.read_nix,

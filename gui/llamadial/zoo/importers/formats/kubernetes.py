@@ -26,7 +26,7 @@ def read(documents: list[Tree], scope: Scope) -> None:
     """Add the launches of the pods, and then those in whatever else the documents hold, such as a models.ini."""
     tables = [table for document in documents for table in _tables(document, scope)]
     config_maps = {_name(table): fields_at(table, "data") for table in tables if table.get("kind") == "ConfigMap"}
-    pods = [table for table in tables if isinstance(table.get("containers"), list)]
+    pods = [table for table in tables if any(map(_is_container, _rows(table, "containers")))]
     done = [(pod, key) for pod in pods for key in ("containers", "initContainers")]
     for pod in pods:
         for spec in _rows(pod, "containers"):
@@ -45,7 +45,8 @@ def _container(
     spec: Fields, volumes: list[Fields], config_maps: dict[str, Fields], used: list[tuple[Fields, str]], scope: Scope
 ) -> Container:
     """Return one container. The entries of ConfigMaps that it takes are appended to `used`."""
-    container = Container(text_of(spec.get("image")), name=text_of(spec.get("name")))
+    image = text_of(spec.get("image")) or ":".join(texts_of(list(fields_at(spec, "image").values())))
+    container = Container(image, name=text_of(spec.get("name")))
     env = container.env
 
     def entry(config_map: str, key: str) -> str:
@@ -104,7 +105,17 @@ def _tables(value: Tree, scope: Scope) -> Iterator[Fields]:
 
 
 def _rows(table: Fields, key: str) -> list[Fields]:
-    return [row for row in rows if isinstance(row, dict)] if isinstance(rows := table.get(key), list) else []
+    """Return the mappings in a list. The values of a Helm chart have them by name instead."""
+    rows = table.get(key)
+    if isinstance(rows, dict):
+        return [{"name": name, **(row if isinstance(row, dict) else {"value": row})} for name, row in rows.items()]
+    return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+
+
+def _is_container(spec: Fields) -> bool:
+    """Return whether an entry under `containers` has Kubernetes' keys, and not Compose's, as in Ansible."""
+    is_compose = isinstance(spec.get("command"), str) or spec.keys() & {"entrypoint", "environment", "volumes"}
+    return "image" in spec and not is_compose
 
 
 def _name(manifest: Fields) -> str:
