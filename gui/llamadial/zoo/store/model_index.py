@@ -27,7 +27,7 @@ INDEX = StoredFile("model-index.json", Index)
 
 @on_host
 def remember(path: Path, repo: str | None = None) -> None:
-    """Note a file. A failure is only logged, since it must not stop the model from being opened."""
+    """Add a file to the index. A failure is only logged, since it must not stop the model from being opened."""
     name, known = str(path.absolute()), INDEX.load().files
     if name in known and repo in (None, known[name]):
         return
@@ -56,7 +56,7 @@ def identity_of(path: Path) -> ModelFile:
 
 
 def size_of(path: Path) -> int | None:
-    """Of all its shards, or None if one is missing."""
+    """Return the size of all of a model's shards, or None if one is missing."""
     try:
         return sum(shard.stat().st_size for shard in shard_paths(path))
     except (OSError, UserError):

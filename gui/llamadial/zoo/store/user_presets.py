@@ -70,7 +70,7 @@ def read(path: Path) -> Preset:
 
 @on_host
 def find(name: str) -> Entry | None:
-    """The preset of this name, in any letter case. Only the files that `save` could have chosen are read."""
+    """Return the preset of this name, in any letter case. The files that `save` would have chosen are tried first."""
     for path in itertools.takewhile(is_file, _candidates(name)):
         try:
             if (preset := read(path)).name.casefold() == name.casefold():
@@ -82,7 +82,7 @@ def find(name: str) -> Entry | None:
 
 @on_host
 def save(preset: Preset, replace: bool = False) -> Entry:
-    """Raises `NameTaken` if there is one of that name, unless it is to be replaced."""
+    """Save a preset. Raises `NameTaken` if there is one of that name, unless it is to be replaced."""
     preset = msgspec.structs.replace(preset, name=clean_name(preset.name))
     with _lock():
         old = find(preset.name)
@@ -131,14 +131,14 @@ def rename(path: Path, name: str) -> Entry:
 
 @on_host
 def delete(path: Path) -> Path:
-    """Move a preset to the trash, and give its place there."""
+    """Move a preset to the trash, and return its path there."""
     with _lock():
         return _move(path, _trash_path(path))
 
 
 @on_host
 def trash() -> list[Trashed]:
-    """Newest first."""
+    """Return the presets in the trash, newest first."""
     found = []
     for path in preset_files(paths.home() / "trash"):
         if stamp := re.fullmatch(r"([0-9]{1,20})-(.*)", path.stem):
@@ -195,7 +195,7 @@ def clean_name(name: str) -> str:
 
 
 def slug(name: str) -> str:
-    """A file name that every system accepts."""
+    """Return a file name for a preset that every system accepts."""
     stem = "-".join(re.findall(r"\w+(?:\.\w+)*", name.casefold())).encode()[:120].decode(errors="ignore") or "preset"
     return f"preset-{stem}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d)($|\.)", stem) else stem
 
