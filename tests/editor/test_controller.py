@@ -8,10 +8,11 @@ from llamadial.config.config import Config
 from llamadial.editor.controller import Controller
 from llamadial.editor.last_state import LAST_STATE, LastState
 from llamadial.errors import UserError
+from llamadial.fit.compat.access import can_limit_origins
 from llamadial.fit.drafting import drafting_of
 from llamadial.fit.solver import sweep
 from llamadial.hardware.cards import gpu_named
-from llamadial.hardware.machine import Machine
+from llamadial.hardware.machine import Machine, with_ram
 from llamadial.server.diagnose.from_log import diagnose
 from tests.support.scenarios import flags
 from tests.support.serving import asynchronous, eventually
@@ -195,3 +196,41 @@ async def test_choosing_a_draft_chooses_its_method_in_one_step(skeleton):
     app.tuner.undo()
     assert app.tuner.config == before
     await settled(app)
+
+
+@asynchronous
+async def test_another_model_keeps_the_alias_and_the_slots(skeleton):
+    app = await begun()
+    await app.open_model({"model": str(skeleton(DENSE))})
+    app.tuner.edit(flags("--alias coder -np 3 -c 3072").flags)
+    await app.open_model({"model": str(skeleton(MOE))})
+    assert [app.tuner.config.get(flag) for flag in ("alias", "parallel", "ctx-size")] == ["coder", "3", "3072"]
+    await settled(app)
+
+
+@asynchronous
+async def test_locks_and_pins_survive_a_restart_and_an_imagined_machine_does_not(skeleton):
+    app = await begun()
+    await app.open_model({"model": str(skeleton(DENSE))})
+    app.tuner.edit({"ctx-size": 2048})
+    app.tuner.lock("cache", True)
+    app.pins.add_tuned(app.tuner.document, app.tuner.launch)
+    imagined = Machine((gpu_named("RTX 4090", 24564),), ram_mib=16384, hypothetical=True)
+    app.tuner.pretend_to_be(imagined)
+    await app.remember(b"", "Tune")
+    again = await begun(LAST_STATE.load())
+    assert again.tuner.locks == {"cache"} and again.tuner.has_own_context
+    assert [(pin.title, pin.config) for pin in again.pins.all] == [(pin.title, pin.config) for pin in app.pins.all]
+    assert again.tuner.machine.gpus != imagined.gpus and again.described == with_ram(imagined, 16384)
+
+
+@asynchronous
+async def test_a_build_without_cors_origins_gets_a_key_that_stays_the_same(server_binary, skeleton):
+    app = await begun()
+    key = app.tuner.config.get("api-key")
+    assert bool(key) != can_limit_origins(app.computer.engine) and not app.tuner.history.past
+    await app.remember(b"", "Tune")
+    again = await begun(LAST_STATE.load())
+    await again.open_model({"model": str(skeleton(DENSE))})
+    assert again.tuner.config.get("api-key") == key
+    await settled(again)

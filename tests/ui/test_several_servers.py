@@ -38,6 +38,7 @@ def test_a_set_is_saved_and_started_and_each_server_is_shown_restarted_and_lost_
     sets.save.click()
     qtbot.keyClick(sets.findChild(Dialog), Qt.Key.Key_Return)
     qtbot.waitUntil(lambda: SETS.load().sets == {"Chat + Q&A": PresetSet(("Chat", "Q&A"))})
+    settled(qtbot, sets)
 
     sets.start.click()
     qtbot.waitUntil(lambda: [one.state for one in workspace.pool.running] == ["ready"] * 2, timeout=LONG)

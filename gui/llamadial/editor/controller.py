@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
@@ -24,7 +24,7 @@ from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.editor.compare import Pin, Pins
 from llamadial.editor.document import Document
-from llamadial.editor.last_state import LAST_STATE, Attached, KeptPin, LastState
+from llamadial.editor.last_state import LAST_STATE, KeptPin, LastState
 from llamadial.editor.launcher import Launcher, Place
 from llamadial.editor.servers import ShownServers
 from llamadial.editor.tuner import Lock, Tuner
@@ -33,7 +33,7 @@ from llamadial.errors import UserError
 from llamadial.fit.compat.access import with_key_if_needed
 from llamadial.fit.findings import Fix
 from llamadial.fit.neighbour import Neighbour
-from llamadial.hardware.machine import Machine
+from llamadial.hardware.machine import Machine, with_ram
 from llamadial.service.mirror import Server
 from llamadial.service.servers import operations
 from llamadial.service.servers.starting import Placing
@@ -63,7 +63,6 @@ class Controller:
         self.described: Machine | None = None  # the hypothetical machine that the user described last
         self.tuner.machine_changed.subscribe(self._note_described)
         self._lessons: dict[tuple[int, int], int] = {}
-        self._unreached: list[Attached] = []
         self._first: Document | None = None
         self.reserved: list[str] = []  # the presets that the tuner leaves room for
         self._reserved: tuple[Neighbour, ...] = ()
@@ -83,27 +82,30 @@ class Controller:
     async def begin(self, last: LastState) -> None:
         """Find the builds, the cards and the running servers, and go on where the user left off."""
         tuner = self.tuner
-        self.described, self.computer.chosen_build = last.machine, last.build
+        self.described = last.machine and with_ram(last.machine, last.machine.ram_mib or 0)
+        self.computer.chosen_build = last.build
         self.pool.stay_connected()
+        self.pool.restore_attached(last.attached)
         restored, _ = await asyncio.gather(self._restore(last), self.computer.refresh_builds())
         if not restored and not tuner.history.past:
             await tuner.start_fitted()
-        for lock in get_args(Lock) if last.locks is not None else ():
-            tuner.lock(lock, lock in (last.locks or ()))
+        unkeyed = tuner.document
+        if not restored and not tuner.history.past:
+            tuner.set_config(with_key_if_needed(tuner.config, self.computer.engine))
+            tuner.history.past.clear()
+        for lock in get_args(Lock):
+            if last.locks is not None and (lock in last.locks) != (lock in tuner.locks):
+                tuner.lock(lock, lock in last.locks)
         for pin in await asyncio.to_thread(lambda: list(map(_pin_from, last.pins))):
             with contextlib.suppress(UserError):  # the user has pinned it again meanwhile
                 self.pins.add(pin)
-        self._first = tuner.document
-        self.tasks.run(self._attach_again(last.attached))
+        self._first = tuner.document if last.flags else unkeyed  # a new key counts as a change, so that it is saved
 
     async def remember(self, geometry: bytes, page: str) -> None:
-        """Until the user changes something, a model that is away for now stays the one to come back to."""
+        """Save the window's state. A stored model that could not be opened stays stored until something is edited."""
         history, now, build = self.tuner.history, self.tuner.document, self.computer.chosen_build
-        begun, changed = (
-            self._first is not None,
-            self._first and (history.past or history.future or now.title != self._first.title),
-        )
-        locks, attached = sorted(self.tuner.locks), list(dict.fromkeys(self.pool.attached or self._unreached))
+        first, locks, attached = self._first, sorted(self.tuner.locks), self.pool.attached
+        changed = first and (history.past or history.future or (now.title, now.config) != (first.title, first.config))
         pins = [
             KeptPin(pin.title, dict(pin.config.flags), dict(pin.config.env), bool(pin.preset)) for pin in self.pins.all
         ]
@@ -111,7 +113,7 @@ class Controller:
         def write() -> None:
             with LAST_STATE.edit() as last:
                 last.geometry, last.page, last.machine, last.build = geometry, page, self.described, build
-                if begun:
+                if first:
                     last.locks, last.pins, last.attached = list(locks), pins, attached
                 if changed:
                     last.title, last.flags, last.env = now.name, dict(now.config.flags), dict(now.config.env)
@@ -136,7 +138,7 @@ class Controller:
             self.models_changed.emit()
 
     async def open_preset(self, preset: Preset) -> None:
-        """With its build. A preset that names no model is tried on the one that is being tuned."""
+        """Tune a preset, with its build. One that names no model is applied to the model that is being tuned."""
         config, computer = await asyncio.to_thread(library.draft_of, preset), self.computer
         if not preset.model.label:
             config = library.tried_on(self.tuner.config, config)
@@ -159,7 +161,7 @@ class Controller:
         return await self.launcher.start(StartRequest(title, config, build), place, placing)
 
     async def use_download(self, path: Path, draft: bool) -> None:
-        """The model that is being tuned, or its draft, has just become this file."""
+        """Switch the model that is being tuned, or its draft, to a file that has just been downloaded."""
         document = self.tuner.document
         config = with_draft(document.config, path) if draft else with_file(document.config, path)
         await self.tuner.load(config, document.name, saved=document.saved)
@@ -176,7 +178,7 @@ class Controller:
         return server
 
     def choose_place(self, place: Place | None) -> None:
-        """For the next launch of what is being tuned, which is priced for it from now on."""
+        """Choose which server the next launch replaces, if any. The estimate follows that choice."""
         self.launcher.chosen = place
         self.pool.changed.emit()
 
@@ -186,7 +188,7 @@ class Controller:
         self._price_reserved()
 
     async def start_preset(self, preset: Preset, place: Place | None = None) -> Server | None:
-        """Raises `library.ModelMissing`."""
+        """Launch a preset with its build. Raises `library.ModelMissing`."""
         config, build = await asyncio.to_thread(library.config_of, preset), await library.build_of(preset)
         return await self.start(config, preset.name, build.name if build else None, place)
 
@@ -232,7 +234,7 @@ class Controller:
         return *running, *self._awaited()
 
     def _awaited(self) -> tuple[Neighbour, ...]:
-        """Those of the reserved presets that neither run nor are being tuned."""
+        """Return the reserved presets that neither run nor are being tuned."""
         running = () if self.tuner.pretend else self.pool.running
         present = {self.tuner.document.name, *(session.title for session in running)}
         return tuple(one for one in self._reserved if one.name not in present)
@@ -262,14 +264,6 @@ class Controller:
     async def _retitle(self, server: Server, title: str) -> None:
         await (await self.pool.service()).call(operations.retitle, server.title, title)
 
-    async def _attach_again(self, addresses: Sequence[Attached]) -> None:
-        """One that does not answer now is tried again at the next start, unless another is attached meanwhile."""
-        self._unreached = list(addresses)
-        for one in addresses:
-            with contextlib.suppress(UserError):
-                await self.pool.watch(one.address, one.api_key, one.log)
-                self._unreached.remove(one)
-
     def _follow_servers(self) -> None:
         lessons = {(one.id, one.run): one.telemetry.lessons for one in self.pool.sessions if one.telemetry.lessons}
         if lessons.items() - self._lessons.items():
@@ -283,7 +277,7 @@ class Controller:
 
 
 def _pin_from(kept: KeptPin) -> Pin:
-    """Blocks."""
+    """Return a stored pin, with its preset if it was one. Blocks."""
     pin = Pin(kept.title, Config(kept.flags, kept.env))
     with contextlib.suppress(UserError):  # the preset is gone, but its settings can still be compared
         return replace(pin, preset=library.find_preset(kept.title) if kept.is_preset else None)

@@ -1,5 +1,6 @@
 """Where a launch goes, in place of a running server or beside it. The user is asked before one is ended."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -7,8 +8,10 @@ from typing import Literal
 from msgspec.structs import replace
 
 from llamadial.app.host.kept import StartRequest
+from llamadial.app.presets.sets import find_set
 from llamadial.config.config import Config
 from llamadial.editor.servers import ShownServers
+from llamadial.editor.sets import set_status
 from llamadial.errors import UserError
 from llamadial.fit.neighbour import Neighbour
 from llamadial.service.mirror import Server
@@ -39,7 +42,7 @@ class Launcher:
         self._pool = pool
 
     def place_of(self, config: Config) -> Place:
-        """Return where what is being tuned would go."""
+        """Return the server that launching this configuration would replace, or "beside"."""
         if self.chosen and (self.chosen == "beside" or self.chosen.stoppable):
             return self.chosen
         return self._pool.likely_replaced(config) or "beside"
@@ -48,9 +51,10 @@ class Launcher:
         return self._pool.neighbours(without=None if place == "beside" else place)
 
     async def start(self, request: StartRequest, place: Place | None, placing: Placing | None = None) -> Server | None:
-        """Return None if the user thought better of it.
+        """Launch a server and return it, or return None if the user cancels.
 
-        Without a `place` the user is asked for one. With one, only before a reply is cut off.
+        Without a `place`, the user is asked whether to replace a running server. With one, the user is asked only if
+        the server to replace is in the middle of a reply.
         """
         link, config, open_question = await self._pool.service(), request.config or Config(), place is None
         place, placing = place or self._pool.likely_replaced(config) or "beside", placing or Placing()
@@ -70,12 +74,17 @@ class Launcher:
         )
         return server
 
-    async def start_set(self, name: str, alone: bool = False, keep: bool = False) -> list[Server]:
-        """Start what is not running of a set. With `alone`, all other servers are stopped first."""
+    async def start_set(self, name: str, alone: bool = False) -> None:
+        """Make a saved set run as it is defined, and tell it to stay. With `alone`, stop all other servers first."""
+        pool, (name, members) = self._pool, await asyncio.to_thread(find_set, name)
+        link, stale = await pool.service(), set_status(name, members, pool).stale
         if alone:
-            await (await self._pool.service()).call(make_way_for, name)
-        servers = [server for server, _ in await self._pool.start(StartRequest(name))]
-        ready = [server for server in servers if await server.wait_ready()]
-        if keep:
-            await self._pool.keep(ready)
-        return servers
+            await link.call(make_way_for, name)
+        # A router is replaced instead of stopped, so that it goes on running if the new one could not start.
+        router = next((one for one in stale if one.routing and members.on_demand), None)
+        await pool.stop([one for one in stale if one is not router])
+        started = await pool.start(StartRequest(name), Placing(instead_of=router.id) if router else None)
+        if ready := [server for server, _ in started if await server.wait_ready()]:
+            await pool.keep(ready)
+            if pool.shown in set_status(name, members, pool).servers:
+                pool.show(ready[0])

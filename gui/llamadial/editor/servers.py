@@ -1,7 +1,9 @@
-"""The servers as the window has them: it follows the service, and shows one of them."""
+"""The window's copy of the service's servers, its connection to the service, and which server it shows."""
 
 import asyncio
 import contextlib
+import logging
+from collections.abc import Iterable, Sequence
 
 from llamadial.base.background import Background
 from llamadial.base.events import Event
@@ -17,6 +19,7 @@ from llamadial.service.servers import operations
 from llamadial.service.servers.attach import read_pasted
 from llamadial.service.servers.observer import first_of
 
+log = logging.getLogger(__name__)
 LOOK_SECONDS = 1.0  # between two looks for a service that a command may have started
 
 
@@ -26,14 +29,15 @@ class ShownServers(Servers):
     def __init__(self, tasks: Background) -> None:
         super().__init__()
         self.starting: Event[[]] = Event()  # this window has launched the server that is now shown
+        self.attached_changed: Event[[]] = Event()
         self.shown = Server()
         self.sessions = [self.shown]
         self.hidden = False  # the window is out of sight
         self._tasks, self._connection, self._monitor = tasks, Background(), Monitor()
-        self._needed = asyncio.Event()
+        self._needed, self._attaching = asyncio.Event(), asyncio.Lock()
         self._looked_at: object = None
-        self._addresses: dict[Server, Attached] = {}
-        self._known: set[Server] = set()
+        self._attached: dict[Attached, Server] = {}  # one with no id is not being watched now
+        self._known: list[Server] = []  # those that ran when the service last told
 
     @property
     def own(self) -> list[Server]:
@@ -42,8 +46,8 @@ class ShownServers(Servers):
 
     @property
     def attached(self) -> list[Attached]:
-        """How to find again the servers that this window watches but did not start."""
-        return [address for server, address in self._addresses.items() if server.active]
+        """The addresses that the user has attached to and not detached from."""
+        return list(self._attached)
 
     def stay_connected(self) -> None:
         if not self._connection.busy():
@@ -51,15 +55,25 @@ class ShownServers(Servers):
 
     async def _stay_connected(self) -> None:
         """Follow the service whenever one runs. One that was killed is started again."""
+        complaint = ""
         while True:
             self._needed.clear()
-            with contextlib.suppress(UserError, OSError):  # which a launch would tell
+            try:
                 if link := await asyncio.to_thread(client.revived):
+                    complaint = ""
+                    self._tasks.run(self._watch_again())
                     await self.follow(link)
+            except Lost:
+                if self._known:
+                    log.warning("%s", _loss_text(self._known))
+                self._known = []
+            except (UserError, OSError) as error:
+                if complaint != (complaint := str(error)):
+                    log.warning("%s", complaint)
             await first_of(self._needed.wait(), asyncio.sleep(LOOK_SECONDS))
 
     async def service(self) -> Link:
-        """Start the service if need be."""
+        """Return the link to the service, starting that if need be, once the list of servers is current."""
         link = await asyncio.to_thread(client.started)
         self.stay_connected()
         while self.link is not link:
@@ -82,7 +96,7 @@ class ShownServers(Servers):
         return next((one for one in running if one.has_model_of(config)), running[0] if running else None)
 
     def show(self, server: Server, model: str = "") -> None:
-        """Of a router, `model` becomes the one that its facts tell of and its tools work on."""
+        """Put a server on the Server page. For a router, `model` picks the model that the page describes."""
         self.shown = server
         server.choose_model(model)
         if server not in self.sessions:
@@ -94,10 +108,33 @@ class ShownServers(Servers):
         self._say_what_is_shown()
 
     async def watch(self, address: str, api_key: str | None, log: str | None) -> None:
-        """Attach to a server that Llamadial did not start, and show it."""
-        server = await self.attach(address, api_key, log)
-        self._addresses[server] = Attached(address, log, api_key)
+        """Attach to a server that Llamadial did not start, and show it. Addresses that are down are forgotten."""
+        wanted = Attached(address, log, api_key)
+        if not ((server := self._attached.get(wanted)) and server.active):
+            server = await self.attach(address, api_key, log)
+        self._attached = {**{known: one for known, one in self._attached.items() if one.active}, wanted: server}
+        self.attached_changed.emit()
         self.show(server)
+
+    def restore_attached(self, addresses: Iterable[Attached]) -> None:
+        """Attach again to what an earlier window watched. An address that does not answer is kept for next time."""
+        self._attached = {address: Server() for address in addresses} | self._attached
+        self._tasks.run(self._watch_again())
+
+    async def _watch_again(self) -> None:
+        for known in [known for known, server in self._attached.items() if not server.id]:
+            async with self._attaching:
+                if known in self._attached and not self._attached[known].id:
+                    with contextlib.suppress(UserError):
+                        self._attached[known] = server = await self.attach(known.address, known.api_key, known.log)
+                        if not self.shown.id and self.shown.source != "pasted":
+                            self.show(server)
+
+    async def stop(self, servers: Sequence[Server]) -> None:
+        if detached := [known for known, server in self._attached.items() if server in servers]:
+            self._attached = {known: one for known, one in self._attached.items() if known not in detached}
+            self.attached_changed.emit()
+        await super().stop(servers)
 
     async def paste(self, text: str) -> None:
         """Show a log that was pasted. Raises `UserError`, with nothing changed, if it is not llama.cpp's."""
@@ -114,7 +151,7 @@ class ShownServers(Servers):
         self.show(self.shown if self.shown is not server else self.sessions[-1] if self.sessions else Server())
 
     async def stop_running(self) -> None:
-        """Go on watching those that Llamadial did not start."""
+        """Stop every server that Llamadial started. Attached ones are still watched."""
         await self.stop(self.running)
 
     def _started(self, server: Server) -> None:
@@ -127,11 +164,12 @@ class ShownServers(Servers):
         )
 
     def _tell(self) -> None:
-        """A server that another client starts is shown if the page has nothing else to show."""
+        """Tell listeners of a change. A server that another client started is shown if the page shows none."""
         new = [one for one in self.running if one not in self._known]
-        if new and self.shown.state == "stopped" and self.shown.source != "pasted":
+        if new and (self.shown.state == "stopped" or not self.shown.id) and self.shown.source != "pasted":
             self.shown = new[0]
-        self._known = set(self.running)
+        if self.link:
+            self._known = self.running
         self._say_what_is_shown()
         super()._tell()
 
@@ -140,6 +178,14 @@ class ShownServers(Servers):
         if self.link and looked_at != self._looked_at:
             self._tasks.run(_quietly_look(self.link, looked_at[1]))
         self._looked_at = looked_at
+
+
+def _loss_text(servers: Sequence[Server]) -> str:
+    names = ", ".join(f"“{one.title}”" for one in servers)
+    returning = (
+        " Servers that were told to stay come back when it restarts." if any(one.kept for one in servers) else ""
+    )
+    return f"Llamadial’s service has ended, which stopped {names}.{returning}"
 
 
 async def _quietly_look(link: Link, id: int | None) -> None:

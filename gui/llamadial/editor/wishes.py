@@ -1,4 +1,4 @@
-"""What the user has chosen for one model that holds for the next."""
+"""The user's choices that carry over when another model is picked."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,7 @@ def served_as(model: Variant, tuner: Tuner) -> Mapping[str, str]:
 
 
 def wishes_for(model: Variant, tuner: Tuner) -> list[Mapping[str, Value]]:
-    """Return the slots, the context and the cache's types. Defaults and the plan's own choices are left out."""
+    """Return the slots, context and cache types that the user chose, in that order, to be kept as far as they fit."""
     usual = starting_config(tuner.variant)
     if any(one.enabled("embedding") or one.enabled("rerank") for one in (usual, starting_config(model))):
         return []

@@ -35,7 +35,7 @@ class Server(Status):
         self.id = id
         self.kept = False  # it stays when its client goes
         self.mine = False  # it ends with this process
-        self.chosen_model = ""  # of a router's, the one that `facts.serving` tells of
+        self.chosen_model = ""  # of a router's, the one that `facts.serving` describes
         self._summary: Any = None
         self._client: tuple[object, Client] | None = None
         self._forward: asyncio.Server | None = None  # the port here through which `connect` reaches another PC
@@ -87,7 +87,7 @@ class Server(Status):
         self.become(now.state)
 
     def lose(self) -> None:
-        """The service has gone, and has taken the server with it."""
+        """Mark it as stopped, since the service that ran it has ended."""
         self.close_forward()
         self.id, self.restart_in, self.telemetry.pid = 0, None, None
         self.become("stopped" if self.active else self.state)
@@ -140,7 +140,7 @@ class Servers(Roster[Server]):
         return self.link
 
     async def start(self, request: StartRequest, placing: Placing | None = None) -> list[tuple[Server, bool]]:
-        """Return each server, with whether it was running already, once the last one's process exists."""
+        """Start a preset, a configuration or a set. Return each server, with whether it was running already."""
         await end_dry_runs()  # one that began while there was no service
         link, found = await self.service(), list[tuple[Started, Server]]()
 

@@ -1,4 +1,4 @@
-"""The window's life: opening where the user left off, and ending with no server left behind."""
+"""The window's life: opening where the user left off, and ending its servers with it unless they are kept."""
 
 import asyncio
 import logging
@@ -18,7 +18,7 @@ from llamadial.ui import pages, theme
 from llamadial.ui.qt.garbage import Collector
 from llamadial.ui.qt.instance import Instance
 from llamadial.ui.reports import Reporter
-from llamadial.ui.server.question import QuitDialog
+from llamadial.ui.server.question import ask_to_quit
 from llamadial.ui.tray import Tray
 from llamadial.ui.window import Window
 from llamadial.ui.workspace import Workspace
@@ -48,7 +48,7 @@ class Application:
         workspace, last = self.workspace, self._last
         self.window.restoring = True
         await workspace.app.begin(last)
-        for signal_ in workspace.changed, workspace.pins_changed:
+        for signal_ in workspace.changed, workspace.pins_changed, workspace.attached_changed:
             signal_.connect(self._saving.start)
         if file:
             self.window.open_file(Path(file))
@@ -76,7 +76,10 @@ class Application:
             await self.workspace.pool.keep(self.workspace.pool.own)
             self.finished.set()
 
-        self.window.tasks.run(keep_and_quit()) if keep else self.finished.set()
+        if keep:
+            self.window.tasks.run(keep_and_quit())
+        else:
+            self.finished.set()
 
     async def _save(self) -> None:
         try:
@@ -94,8 +97,7 @@ class Application:
             or (isinstance(app, QApplication) and app.isSavingSession())
         ):
             return True
-        if not self.window.findChild(QuitDialog):
-            QuitDialog(running, self.quit, self.window).open()
+        ask_to_quit(running, self.quit, self.window)
         return False
 
     def _window_closed(self) -> None:

@@ -67,9 +67,9 @@ class StatusLine(QWidget):
                 + (f" at {session.url}" if session.url else ""),
                 "failed": session.failure.message.partition("\n")[0] if session.failure else "The server failed",
             }[session.state]
-            + f" · failed: {', '.join(failed)}" * bool(failed)
-            + f" · also running: {', '.join(others)}" * bool(others)
-            + f" · this PC’s cards are shared at {shared.host}:{shared.port}" * (shared.state != "off")
+            + (f" · failed: {', '.join(failed)}" if failed else "")
+            + (f" · also running: {', '.join(others)}" if others else "")
+            + (f" · this PC’s cards are shared at {shared.host}:{shared.port}" if shared.state != "off" else "")
         )
         self._icon.show_tone("error" if failed else tone_of(session))
         self.stop.setVisible(bool(running))

@@ -9,12 +9,13 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from llamadial.app.presets import library
-from llamadial.app.presets.sets import load_sets
+from llamadial.app.presets.sets import PresetSet, load_sets
 from llamadial.base.units import size_text
+from llamadial.editor.sets import set_status
 from llamadial.service.mirror import Server
 from llamadial.ui import theme
 from llamadial.ui.qt.tasks import Tasks
-from llamadial.ui.server.question import QuitDialog
+from llamadial.ui.server.question import ask_to_quit
 from llamadial.ui.widgets.basics import add_action
 from llamadial.ui.window import Window
 from llamadial.ui.workspace import Workspace
@@ -33,7 +34,7 @@ class Tray(QSystemTrayIcon):
         self._workspace, self._window = workspace, window
         self._tasks = Tasks(self, self._complain)
         self._names: list[str] = []
-        self._sets: dict[str, tuple[str, ...]] = {}  # the titles of each set's servers
+        self._sets: dict[str, PresetSet] = {}
         self._shown: object = None
         self._states: dict[Server, str] = {}
         self.menu = QMenu(window)
@@ -53,10 +54,7 @@ class Tray(QSystemTrayIcon):
     def _read_presets(self) -> None:
         async def read() -> None:
             self._names = [preset.name for preset in await asyncio.to_thread(library.own_presets)]
-            self._sets = {
-                name: (name,) if one.on_demand else one.presets
-                for name, one in (await asyncio.to_thread(load_sets)).sets.items()
-            }
+            self._sets = (await asyncio.to_thread(load_sets)).sets
             self._refresh()
 
         self._tasks.run(read(), "presets")
@@ -69,7 +67,7 @@ class Tray(QSystemTrayIcon):
             for session in listed
         ]
         held = sum(gpu.server_mib or 0 for one in listed if one.pid and one.samples for gpu in one.samples[-1].gpus)
-        tip = "\n".join(["Llamadial", *(lines or [_NONE]), *[f"{size_text(held)} of VRAM"] * bool(held)])
+        tip = "\n".join(["Llamadial", *(lines or [_NONE]), *([f"{size_text(held)} of VRAM"] if held else [])])
         if tip != self.toolTip():
             self.setToolTip(tip)
         if (shown := (listed, lines, pool.running, self._names, self._sets)) != self._shown:
@@ -96,11 +94,11 @@ class Tray(QSystemTrayIcon):
             add_action(menu, line, partial(self._show, session))
         for session in running if running[1:] else ():
             add_action(menu, f"Stop {session.title}", partial(self._stop, session))
-        add_action(menu, f"Stop {'all ' * bool(running[1:])}and free the VRAM", self._free).setEnabled(bool(running))
+        add_action(menu, f"Stop {'all ' if running[1:] else ''}and free the VRAM", self._free).setEnabled(bool(running))
         menu.addSeparator()
-        for name, presets in list(self._sets.items())[:_LISTED_PRESETS]:
+        for name, members in list(self._sets.items())[:_LISTED_PRESETS]:
             action = add_action(menu, f"{name} (set)", partial(self._start_set, name))
-            action.setEnabled(not {session.title for session in running}.issuperset(presets))
+            action.setEnabled(set_status(name, members, self._workspace.pool).action is not None)
         for name in self._names[:_LISTED_PRESETS]:
             self._add_preset(name, running=any(name == session.title for session in running))
         if not self._names or self._names[_LISTED_PRESETS:]:
@@ -114,7 +112,7 @@ class Tray(QSystemTrayIcon):
         action.setEnabled(not running)
 
     def _start_set(self, name: str) -> None:
-        self._tasks.run(self._workspace.app.launcher.start_set(name, keep=True), "start")
+        self._tasks.run(self._workspace.app.launcher.start_set(name), "start")
 
     def _show(self, session: Server) -> None:
         self._workspace.pool.show(session)
@@ -126,7 +124,7 @@ class Tray(QSystemTrayIcon):
     def _ask_to_quit(self) -> None:
         if own := self._workspace.pool.own:
             self._window.come_forward()
-            QuitDialog(own, self._on_quit, self._window).open()
+            ask_to_quit(own, self._on_quit, self._window)
         else:
             self._on_quit(False)
 
@@ -153,7 +151,7 @@ class Tray(QSystemTrayIcon):
 
 
 def _icon(state: str) -> QIcon:
-    """The app's icon with a badge: a ring while loading, a dot when running, a square after a failure."""
+    """Return the app's icon with a badge: a ring while loading, a dot when running, a square on failure."""
     pixmap = theme.icon("llamadial").pixmap(64, 64)
     if state != "stopped":
         side = pixmap.deviceIndependentSize().width()

@@ -13,6 +13,7 @@ class Workspace(QObject):
     advised = Signal()
     machine_changed = Signal()  # the computer, or the machine that is tuned for
     session_changed = Signal()  # any server, or which of them is shown
+    attached_changed = Signal()
     downloads_changed = Signal()
     presets_changed = Signal()
     models_changed = Signal()
@@ -32,6 +33,7 @@ class Workspace(QObject):
         app.tuner.advised.subscribe(self.advised.emit)
         app.tuner.machine_changed.subscribe(self.machine_changed.emit)
         app.pool.changed.subscribe(self.session_changed.emit)
+        app.pool.attached_changed.subscribe(self.attached_changed.emit)
         app.downloads.changed.subscribe(self.downloads_changed.emit)
         app.downloads.unwatched.subscribe(lambda text, well: self.noticed.emit(text, "good" if well else "error"))
         app.presets_changed.subscribe(self.presets_changed.emit)

@@ -56,6 +56,11 @@ class ConnectTab(ReadyTab):
         self.tools.currentRowChanged.connect(self._show)
         self.show_key.toggled.connect(self._show)
 
+    def depends_on(self, server: Server) -> object:
+        """A set's settings stay the same whichever model its router loads, and change as its members get ready."""
+        members = [(one, one.run, one.state) for one in self.workspace.pool.named(server.set_name)]
+        return members, None if server.routing else super().depends_on(server)
+
     async def take(self, server: Server) -> None:
         if not (client := await server.connect()):
             raise UserError("This server is known only by its log, so its address is unknown.")

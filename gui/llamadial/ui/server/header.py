@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from llamadial.ui.launching import launch_tuned
@@ -90,4 +90,9 @@ class ServerHeader(QWidget):
         SaveDialog(self._workspace, self).open()
 
     def _open_web(self) -> None:
-        QDesktopServices.openUrl(QUrl(f"{self._workspace.session.url}/"))
+        """The page takes no key from its address, and asks for one instead."""
+        session = self._workspace.session
+        if session.api_key:
+            QGuiApplication.clipboard().setText(session.api_key)
+            self._workspace.noticed.emit("The API key has been copied. Paste it when the page asks for it.", "info")
+        QDesktopServices.openUrl(QUrl(f"{session.url}/"))

@@ -17,7 +17,7 @@ from llamadial.ui.widgets.wording import verdict_text
 
 
 class PlaceDialog(Dialog):
-    """`place` is the answer, once it is closed."""
+    """Asks whether a launch replaces a running server or goes beside it. `place` holds the answer."""
 
     def __init__(self, clash: Clash, parent: QWidget) -> None:
         super().__init__(f"Launch {clash.title}", parent)
@@ -26,14 +26,14 @@ class PlaceDialog(Dialog):
         verb = "Replace it" if clash.beside else "Restart it"
         self.replace = Button(verb, "Stop the running server first", partial(self._choose, running))
         self.replace.setEnabled(not clash.instead.obstacle)
-        tone, text = _outlook(clash.instead)
+        tone, text = _verdict(clash.instead)
         choices = [_choice(f"Instead of {running.title}", tone, text, self.replace)]
         self.beside = Button("Launch beside it", "Leave what runs as it is", partial(self._choose, "beside"))
         if clash.beside:
-            choices.append(_choice("Beside what is running", *_outlook(clash.beside), self.beside))
+            choices.append(_choice("Beside what is running", *_verdict(clash.beside), self.beside))
         self.lay_out(label(_running_text([running]), wrap=True), *choices)
         self.close_button.setText("Cancel")
-        room = clash.beside and _outlook(clash.beside)[0] == "good" and not clash.same_model
+        room = clash.beside and _verdict(clash.beside)[0] == "good" and not clash.same_model
         usual = (
             self.beside if room or clash.instead.obstacle else self.close_button if running.working else self.replace
         )
@@ -60,7 +60,7 @@ async def ask_place(parent: QWidget, clash: Clash) -> Place | None:
 
 
 class QuitDialog(Dialog):
-    """`on_quit` is told whether the servers are to keep running."""
+    """Asks whether the window's servers end with it. `on_quit` gets True if they are to keep running."""
 
     def __init__(self, running: Sequence[Server], on_quit: Callable[[bool], object], parent: QWidget) -> None:
         super().__init__("Quit Llamadial", parent)
@@ -80,11 +80,16 @@ class QuitDialog(Dialog):
         self.setMinimumWidth(480)
 
 
+def ask_to_quit(running: Sequence[Server], on_quit: Callable[[bool], object], parent: QWidget) -> None:
+    if not any(dialog.isVisible() for dialog in parent.findChildren(QuitDialog)):
+        QuitDialog(running, on_quit, parent).open()
+
+
 def _running_text(running: Sequence[Server]) -> str:
     return " ".join(f"“{one.title}” is {'in the middle of a reply' if one.working else 'running'}." for one in running)
 
 
-def _outlook(forecast: Forecast) -> tuple[theme.Tone, str]:
+def _verdict(forecast: Forecast) -> tuple[theme.Tone, str]:
     if forecast.obstacle:
         return "error", forecast.obstacle
     address = f"On port {forecast.port}." if forecast.port else ""

@@ -13,7 +13,7 @@ from llamadial.ui.workspace import Workspace
 
 
 class ReadyTab(QStackedWidget):
-    """While there is none, it says what it is for."""
+    """While no model is ready, it shows a sentence on what the tab is for."""
 
     def __init__(self, workspace: Workspace, about: str) -> None:
         super().__init__()
@@ -30,20 +30,17 @@ class ReadyTab(QStackedWidget):
         """Called when another server or model has become the one that answers. Raises `UserError` if none does."""
         raise NotImplementedError
 
+    def depends_on(self, server: Server) -> object:
+        """Return a value that changes whenever `take` must be called again for the same run of a server."""
+        return id(server.facts.serving), server.facts.serving.ready
+
     @qt_override
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
 
     def _follow(self) -> None:
         session = self.workspace.session
-        now = (
-            session,
-            session.run,
-            session.command,
-            session.state,
-            id(session.facts.serving),
-            session.facts.serving.ready,
-        )
+        now = session, session.run, session.command, session.state, self.depends_on(session)
         if self.isVisible() and now != self._seen:
             self._seen = now
             self.tasks.run(self._find(), "find")

@@ -9,15 +9,15 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from llamadial.app.presets import library
-from llamadial.app.presets.on_demand import guarded, priced_set
+from llamadial.app.presets.on_demand import priced_set
 from llamadial.app.presets.routing import Routing
 from llamadial.app.presets.set_exporting import export_set
-from llamadial.app.presets.sets import PresetSet, Sets, load_sets, save_set
+from llamadial.app.presets.sets import PresetSet, Sets, load_sets
 from llamadial.app.presets.together import PricedSet
+from llamadial.editor.sets import SetStatus, set_status, store_set, suggested_name
 from llamadial.errors import UserError
 from llamadial.fit.neighbour import Neighbour
 from llamadial.service import install
-from llamadial.service.mirror import Server
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
@@ -28,7 +28,7 @@ from llamadial.ui.server.always_on.staying import StayingCard
 from llamadial.ui.server.placement import ItemisedBars
 from llamadial.ui.tune.bars import Bar
 from llamadial.ui.widgets import basics
-from llamadial.ui.widgets.basics import Button, card, column, described, holder, label, row, shortened
+from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, described, holder, label, row, shortened
 from llamadial.ui.widgets.dialogs import ask_text, pick_save_file
 from llamadial.ui.widgets.notices import Banner, EmptyState, FindingList, ToneIcon
 from llamadial.ui.widgets.wording import verdict_text
@@ -80,7 +80,7 @@ class AlwaysOnTab(QWidget):
         return side
 
     def _results(self) -> QWidget:
-        self._icon, self.verdict, self.findings = ToneIcon(size=24), label(role="title"), FindingList()
+        self._icon, self.verdict, self.findings = ToneIcon(size=24), ElidedLabel(role="title"), FindingList()
         self.bars, self.note, self.planned = ItemisedBars(), label(role="muted", wrap=True), plan_table()
         described(self.bars, "Memory of the set", "What each preset is estimated to take of each card and of RAM")
         tip = "Save the set and launch it beside whatever is running. It keeps running until you stop it."
@@ -90,12 +90,15 @@ class AlwaysOnTab(QWidget):
         self.stop = Button(
             "Stop set", "End its servers and free their memory", lambda: self.tasks.run(self._stop()), "stop"
         )
+        tip = "Get the settings that let a coding agent or chat program use this set"
+        self.connect_to = Button("Connect", tip, self._open_connect, "link")
         self.export = Button("Export", "Write the set for llama-swap or Docker Compose", icon="export")
         self.export.setMenu(menu := QMenu(self))
         for form in FORMS:
             pick = partial(pick_save_file, self, "Save the export", FORMATS[form].filename)
             basics.add_action(menu, f"{FORMATS[form].label}…", partial(pick, partial(self.write_to, form)))
-        self._heading = holder(row(self._icon, (self.verdict, 1), self.export, self.alone, self.stop, self.start))
+        buttons = self.export, self.connect_to, self.alone, self.stop, self.start
+        self._heading = holder(row(self._icon, (self.verdict, 1), *buttons))
         self._together = basics.scrolled(column(self.bars, None))
         self._detail = QStackedWidget()
         for view in self._together, self.planned, self.router:
@@ -104,32 +107,27 @@ class AlwaysOnTab(QWidget):
 
     @property
     def _name(self) -> str:
-        """That of the saved set that is shown, or nothing for a new one."""
+        """The name of the saved set that is shown, or "" for a new one."""
         return self.sets.currentText() if self.sets.currentIndex() > 0 else ""
 
-    def _own_servers(self) -> list[Server]:
-        members = self.form.value()
-        titles = [self._name] if members.on_demand else members.presets
-        return [one for one in self._workspace.pool.running if one.title in titles]
-
-    def _running_router(self) -> Server | None:
-        """Return the set's router or, with no set to show, one that is only watched."""
-        candidates = self._own_servers() if self._priced else [self._workspace.session]
-        return next((one for one in candidates if one.state == "ready" and (one.routing or one.facts.router)), None)
+    def _status(self) -> SetStatus:
+        return set_status(self._name, self.form.value(), self._workspace.pool)
 
     def _refresh(self) -> None:
-        members, priced, own, router = self.form.value(), self._priced, self._own_servers(), self._running_router()
+        members, priced, status, shown = self.form.value(), self._priced, self._status(), self._workspace.session
+        watched = shown if shown.source == "attached" and shown.state == "ready" and shown.facts.router else None
         edited = members != self._kept.sets.get(self._name)
+        router = watched if not members.presets else None if edited else status.router
         self.save.setEnabled(bool(members.presets) and edited)
         self.delete.setEnabled(bool(self._name))
         self._empty.text.setText(_ABOUT.format("Tick the presets." if self._names else "First save a preset in Tune."))
         self._body.setCurrentIndex(1 if priced or router else 0)
         self._heading.setVisible(priced is not None)
-        all_running = bool(own) if members.on_demand else len(own) == len(members.presets)
-        self.start.setVisible(not all_running or bool(members.on_demand and edited))
-        self.start.setText("Restart set" if all_running else "Start set")
-        self.stop.setVisible(bool(own))
-        self.alone.setVisible(not all_running and len(own) < len(self._workspace.pool.running))
+        self.start.setVisible(status.action is not None)
+        self.start.setText("Restart set" if status.action == "restart" else "Start set")
+        self.stop.setVisible(bool(status.servers))
+        self.connect_to.setVisible(any(one.state == "ready" for one in status.servers))
+        self.alone.setVisible(status.action is not None and status.others_run)
         self._detail.setCurrentWidget(self.router if router else self.planned if members.on_demand else self._together)
         if router:
             self.router.show_router(router)
@@ -140,7 +138,8 @@ class AlwaysOnTab(QWidget):
     async def _read(self, name: str) -> None:
         self._names = [preset.name for preset in await asyncio.to_thread(library.own_presets)]
         before, self._kept = self._kept, await asyncio.to_thread(load_sets)
-        name = name if self.sets.count() else next(iter(self._kept.sets), "")
+        if not self.sets.count():  # the tab opens on a set that runs, or else on the first
+            name = min(self._kept.sets, key=lambda known: not self._workspace.pool.named(known), default="")
         self.sets.clear()
         self.sets.addItems(["New set", *self._kept.sets])
         self.sets.setCurrentIndex(["", *self._kept.sets].index(name) if name in self._kept.sets else 0)
@@ -153,8 +152,13 @@ class AlwaysOnTab(QWidget):
         self._price_again()
 
     def _follow_servers(self) -> None:
-        if self.isVisible():
-            self._refresh() if self._workspace.pool.neighbours() == self._neighbours else self._price_again()
+        if not self.isVisible():
+            return
+        if self._workspace.pool.neighbours() == self._neighbours:
+            self._refresh()
+        else:  # a command may have saved the set that has just started
+            self._neighbours = self._workspace.pool.neighbours()
+            self._read_again()
 
     def _price_again(self) -> None:
         self._neighbours = self._workspace.pool.neighbours()
@@ -190,34 +194,32 @@ class AlwaysOnTab(QWidget):
 
     def _ask_and_save(self, then_start: bool = False, alone: bool = False) -> None:
         async def save(name: str, replace: bool) -> None:
-            members = self.form.value()
-            if members != self._kept.sets.get(name) or not replace:
-                before = self._kept.sets.get(name)
-                members = members if before and before.on_demand else await asyncio.to_thread(guarded, members)
-                name = await asyncio.to_thread(save_set, name, members, replace)
-                await self._read(name)
-                self._workspace.app.presets_changed.emit()
+            await self._read(name := await asyncio.to_thread(store_set, name, self.form.value(), replace))
+            self._workspace.app.presets_changed.emit()
             if then_start:
-                await self._workspace.pool.stop(self._own_servers() if members.on_demand else [])
-                await self._workspace.app.launcher.start_set(name, alone, keep=True)
+                await self._workspace.app.launcher.start_set(name, alone)
 
+        key = "start" if then_start else "save"
         if self._name:
-            self.tasks.run(save(self._name, True), "save")
+            self.tasks.run(save(self._name, True), key)
         else:
-            presets = self.form.value().presets
-            suggested = " + ".join(presets)[:200] if presets[1:] else "Always on"
-            ask_text(
-                self, "Save the set", "Its name", lambda name: self.tasks.run(save(name, False), "save"), suggested
-            )
+            name = suggested_name(self.form.value())
+            ask_text(self, "Save the set", "Its name", lambda name: self.tasks.run(save(name, False), key), name)
 
     def _start(self, alone: bool) -> None:
         self.setFocus()  # the button is about to go
-        if not self.tasks.busy("save"):
+        self.banner.hide()
+        if not self.tasks.busy("start"):
             self._ask_and_save(then_start=True, alone=alone)
 
     async def _stop(self) -> None:
-        self.tasks.cancel("save")
-        await self._workspace.pool.stop(self._own_servers())
+        self.tasks.cancel("start")
+        await self._workspace.pool.stop(self._status().servers)
+
+    def _open_connect(self) -> None:
+        if ready := [one for one in self._status().servers if one.state == "ready"]:
+            self._workspace.pool.show(ready[0])
+            self._workspace.tool_requested.emit("Programs")
 
     async def _delete(self) -> None:
         if name := self._name:
