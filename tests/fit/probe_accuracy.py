@@ -34,11 +34,12 @@ from llamadial.models import catalogue
 from llamadial.models.layout import load_layout
 from llamadial.server.builds.probe import probe as open_build
 from llamadial.service.measure import probe as probing
+from llamadial.service.measure import slice_timing
 from llamadial.service.measure.slice_timing import SliceServer, slice_server
 from tests.support import further_skeletons, skeleton
 
 SKELETONS = skeleton.MODELS | further_skeletons.MODELS
-WRITTEN = 16
+WRITTEN = 8
 _by_the_clock = SliceServer.run
 
 
@@ -87,7 +88,8 @@ async def compare(target, name, flags):
         result = await probing.probe(from_args(["-m", str(path), *words]), target)
         async with slice_server(launch_of(path, model, target, words)) as server:
             await server.run(4, 2)
-            reading, writing = await server.run(tokens, 1), await server.run(4, WRITTEN)
+            reading, writings = await server.run(tokens, 1), [await server.run(4, WRITTEN) for _ in range(3)]
+    writing = sorted(writings, key=lambda run: run.token_seconds)[1]
     if reading.disturbed or writing.disturbed or not result.calibration:
         print("  (other programs disturbed the next line)")
     prefill = result.prefill_tps.mid, result.unprobed_prefill_tps.mid, tokens / reading.reading_seconds
@@ -143,4 +145,5 @@ async def main():
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["LLAMADIAL_HOME"]:
+        slice_timing._RUN_SECONDS = 3600  # a whole model on a slow build
         asyncio.run(main())
