@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmark import beside, common, core, scale, service, window
+from tests.benchmark import beside, common, core, picks, scale, service, window
 from tests.support.skeleton import MODELS
 from tests.support.vgpu import vgpu
 
@@ -21,6 +21,7 @@ PARTS = {
     "estimate": core.estimating,
     "solve": core.solving,
     "plan": core.planning,
+    "picks": picks.choosing,
     "header": core.reading,
     "cli": core.command_line,
     "slider": window.dragging,

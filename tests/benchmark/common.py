@@ -41,12 +41,21 @@ def compare(what, ours, baseline, theirs, times):
     report(what, figure, f"{times:,}×", theirs / ours >= times)
 
 
+def open_on_tune():
+    """Make the installation one that has been used, since a new one opens on the picks."""
+    from llamadial.editor.last_state import LAST_STATE
+
+    with LAST_STATE.edit() as last:
+        last.page = last.page or "Tune"
+
+
 def in_window(body):
     """Run `await body(application)` in the real window, set up as the `llamadial` command does it."""
     from llamadial.ui.application import Application
     from llamadial.ui.start import start
 
     begin = Application.begin
+    open_on_tune()
 
     async def begin_then_measure(application, file):
         try:

@@ -90,6 +90,7 @@ def models():
     """Links to the 35B skeleton, so each has a full-size header to read. The list is scrolled meanwhile."""
 
     async def prepare(application, count):
+        application.window.page("Models").tabs.setCurrentIndex(1)
         await visit(application.window, "Models")
         folder = Path(os.environ[FOLDER], f"library-{count}")
         for number in range(count):
@@ -99,6 +100,7 @@ def models():
 
     async def use(application, count):
         tab = application.window.page("Models").local
+        application.window.page("Models").tabs.setCurrentWidget(tab)
         application.window.show_page("Models")
         while not (len(tab.rows) == count and all(row.result for row in tab.rows[::-1])):
             tab.table.verticalScrollBar().setValue(random.randrange(1000))

@@ -11,7 +11,7 @@ from itertools import product
 import psutil
 
 import llamadial
-from tests.benchmark.common import TINY, duration, in_window, model, report, until
+from tests.benchmark.common import TINY, duration, in_window, model, open_on_tune, report, until
 
 EMPTY_WINDOW = """
 import os, pyqtgraph
@@ -45,6 +45,7 @@ main()
 def starting():
     """From the start of the process to its first whole painting: for ours, with its verdict, tracks and bars."""
     compileall.compile_dir(llamadial.__path__[0], quiet=1)  # as pip does for an install, and did for the baseline
+    open_on_tune()
     times = {EMPTY_WINDOW: [], OUR_WINDOW: []}
     for _ in range(7):
         for program, taken in times.items():

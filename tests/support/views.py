@@ -12,16 +12,16 @@ from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.builds.editor import BuildEditor
 from llamadial.ui.exporting.dialog import ExportDialog
-from llamadial.ui.first_run.dialog import FirstRunDialog
 from llamadial.ui.importing.dialog import ImportDialog
 from llamadial.ui.models.download import DownloadDialog
+from llamadial.ui.models.machine_dialog import MachineDialog
+from llamadial.ui.models.pick_card import PickDialog
 from llamadial.ui.reports import CrashDialog
 from llamadial.ui.server.attach import AttachDialog
 from llamadial.ui.server.question import PlaceDialog, QuitDialog
 from llamadial.ui.settings import SettingsDialog
 from llamadial.ui.snapshots.tab import SnapshotsDialog
 from llamadial.ui.tune.all_flags import AllFlagsDialog
-from llamadial.ui.tune.machine_dialog import MachineDialog
 from llamadial.ui.tune.uses import TurnDialog
 from llamadial.ui.widgets.sections import Sections
 from llamadial.ui.workers.dialog import WorkersDialog
@@ -42,7 +42,6 @@ def dialogs(window):
         AttachDialog,
         BuildsDialog,
         CalibrationDialog,
-        FirstRunDialog,
         MachineDialog,
         SaveDialog,
         SettingsDialog,
@@ -63,6 +62,8 @@ def dialogs(window):
         forecast = Forecast(workspace.tuner.launch.estimate, 8080, "")
         yield PlaceDialog(Clash("Another", running[0], False, forecast, forecast), window)
         yield QuitDialog(running, lambda keep: None, window)
+    if advice := workspace.advisor.advice:
+        yield from (PickDialog(pick, True, print, print, window) for pick in advice.picks[:1])
     yield ShareDialog(preset, window)
 
 

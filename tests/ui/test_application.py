@@ -25,7 +25,7 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="X11 and signals")
 def test_the_first_window_opens_on_a_placement_that_fits(start_app):
     app = start_app()
     assert app.workspace.tuner.launch.estimate.verdict == "fits"
-    assert app.window.welcome.isVisible()
+    assert app.window.page("Models").for_you.isVisible()
     assert not app.workspace.tuner.history.past
 
 

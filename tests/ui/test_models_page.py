@@ -15,6 +15,7 @@ pytest_plugins = "tests.support.online"
 @pytest.fixture
 def page(workspace, qtbot):
     qtbot.addWidget(page := ModelsPage(workspace))
+    page.tabs.setCurrentWidget(page.local)
     page.show()
     return page
 
@@ -50,6 +51,7 @@ def test_verdicts_are_known_after_a_restart(page, workspace, skeleton, wait, qtb
     qtbot.waitUntil(lambda: not page.local.tasks.busy())
     monkeypatch.delattr("llamadial.app.advise.outlooks.local_outlook")
     qtbot.addWidget(again := ModelsPage(workspace))
+    again.tabs.setCurrentWidget(again.local)
     again.show()
     assert judged(qtbot, again.local, 1) == first
 

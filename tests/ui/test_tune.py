@@ -11,8 +11,8 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.result import HOST
 from llamadial.fit.solver import sweep
 from llamadial.hardware.cards import gpu_named
+from llamadial.ui.models.machine_dialog import MachineDialog
 from llamadial.ui.tune.all_flags import AllFlagsDialog
-from llamadial.ui.tune.machine_dialog import MachineDialog
 from tests.support.window import drag, settled, type_into
 
 LEFT = Qt.MouseButton.LeftButton

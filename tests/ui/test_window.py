@@ -93,6 +93,7 @@ def test_tokens_may_be_typed_short(qtbot, workspace):
 
 
 def test_ctrl_f_goes_to_the_pages_search(window, press):
+    window.page("Models").tabs.setCurrentIndex(1)
     window.show_page("Models")
     press(window.buttons["Models"], Qt.Key.Key_F, CONTROL)
     assert window.page("Models").local.filter.hasFocus()

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from llamadial.app.host.workers import sharing
-from llamadial.ui.tune.machine_dialog import MachineDialog
+from llamadial.ui.models.machine_dialog import MachineDialog
 from llamadial.ui.workers.dialog import WorkersDialog
 from tests.support.serving import eventually
 from tests.support.window import settled, type_into
@@ -61,6 +61,7 @@ def test_a_worker_that_is_started_late_is_taken_up(qtbot, workspace, port, monke
 
 def test_a_hypothetical_machine_has_remote_cards(qtbot, workspace):
     qtbot.addWidget(dialog := MachineDialog(workspace, None))
+    dialog.cards[0].setCurrentText("RTX 4060 Ti 16GB")
     dialog.cards[1].setCurrentText("RTX 4070")
     dialog.remote[1].setChecked(True)
     dialog.network.setCurrentText("10 Gbit/s")

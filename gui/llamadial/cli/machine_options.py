@@ -8,11 +8,9 @@ from llamadial.app.launch import Target
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.cards import find_card, gpu_named
-from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine, with_ram
+from llamadial.hardware.machine import DEVICE_PREFIX, MAX_GPUS, Gpu, Machine, with_ram
 from llamadial.hardware.pcie import FASTEST, SLOWEST, with_pcie
 from llamadial.hardware.remote import imagined, with_remotes
-
-MAX_GPUS = 16  # llama.cpp's own limit
 
 
 def add_machine_options(parser: argparse.ArgumentParser) -> None:
@@ -20,14 +18,14 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--gpu",
         action="append",
-        type=_gpu,
+        type=lambda text: None if text.strip().lower() == "none" else gpu_option(text),
         metavar="NAME:TOTAL_MIB[:BUSY_MIB]",
-        help="a card, and what other programs hold on it; repeat it for more, in llama.cpp's order",
+        help="a card, and what other programs hold on it; repeat it for more, in llama.cpp's order; or none",
     )
     group.add_argument(
         "--remote-gpu",
         action="append",
-        type=_gpu,
+        type=gpu_option,
         metavar="NAME:TOTAL_MIB[:BUSY_MIB]",
         help="a card in another PC, reached by RPC; repeat it for more. Each stands in for one worker of --rpc",
     )
@@ -42,12 +40,15 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--ram-bandwidth", type=positive, metavar="GB_PER_S", help="for the speed of what is in RAM")
     group.add_argument(
-        "--pcie", type=_pcie, metavar="GB_PER_S", help="each card's link, for reading prompts with weights in RAM"
+        "--pcie",
+        type=lambda text: [_pcie(part) for part in text.split("/")],
+        metavar="GB_PER_S",
+        help="the cards' link, or each card's as in 31.5/7.9, for reading prompts with weights in RAM",
     )
 
 
 def target_from(args: argparse.Namespace, detect: Callable[[], Target] | None = None) -> Target:
-    target = _described(args.gpu) if args.gpu else (detect or _detected)()
+    target = _described([gpu for gpu in args.gpu if gpu]) if args.gpu else (detect or _detected)()
     machine = target.machine
     if args.backend:
         machine = replace(machine, backend=args.backend)
@@ -68,7 +69,7 @@ def target_from(args: argparse.Namespace, detect: Callable[[], Target] | None = 
 def _described(gpus: list[Gpu]) -> Target:
     if len(gpus) > MAX_GPUS:
         raise UserError(f"llama.cpp uses at most {MAX_GPUS} cards.")
-    card = find_card(gpus[0].name, gpus[0].total_mib)
+    card = find_card(gpus[0].name, gpus[0].total_mib) if gpus else None
     backend = card.backend if card else "cuda"
     return Target(Machine(tuple(gpus), backend, hypothetical=True))
 
@@ -79,7 +80,7 @@ def _detected() -> Target:
     return detect_target()
 
 
-def _gpu(text: str) -> Gpu:
+def gpu_option(text: str) -> Gpu:
     name, sizes = text, list[float]()
     while len(sizes) < 2 and ":" in name and (size := _number(name.rpartition(":")[2])) is not None:
         name, sizes = name.rpartition(":")[0], [size, *sizes]

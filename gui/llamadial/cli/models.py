@@ -5,16 +5,19 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from llamadial.app.advise import suggestions
 from llamadial.app.advise.preview import Outlook, local_outlook, remote_outlook
 from llamadial.app.host.files import existing_folder
+from llamadial.app.host.models.abilities import current_abilities
 from llamadial.app.host.settings import SETTINGS
 from llamadial.base.units import MIB, size_text
+from llamadial.cli import recommend
 from llamadial.cli.machine_options import add_machine_options, target_from
 from llamadial.cli.output import print_json, table_lines
 from llamadial.cli.progress import shown_job
 from llamadial.errors import UserError
+from llamadial.fit.ability.abilities import Ability
 from llamadial.fit.engine import Engine
+from llamadial.fit.speed.turn import Use
 from llamadial.hardware.machine import Machine
 from llamadial.models import hub, library
 from llamadial.models.download import download, local_path
@@ -35,7 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     listing = action("list", _list, "show the models on this PC and how they would run (the default action)")
     listing.add_argument("folders", nargs="*", metavar="FOLDER", help="search these too")
-    action("search", _search, "search Hugging Face").add_argument("words", nargs="+", metavar="WORD")
+    search = action("search", _search, "search Hugging Face")
+    search.add_argument("words", nargs="+", metavar="WORD")
     show = action("show", _show, "show how a repository's quants would run, reading only their headers")
     show.add_argument("repo", metavar="REPO", help=_REPO)
     fetch = action("download", _download, "download a model, or resume its download, and print its path")
@@ -43,7 +47,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     fetch.add_argument("--file", help="by its name in the repository, instead of by quant")
     fetch.add_argument("--no-mmproj", action="store_true", help="leave out the vision projector")
     fetch.add_argument("--draft", choices=list(SIDECARS), help="with the draft head for --spec-type draft-METHOD")
-    for priced in listing, show, action("recommend", _recommend, "suggest models that suit the machine"):
+    picks = action("recommend", recommend.run, "say which models are the best for the machine and a use")
+    picks.add_argument("--all", action="store_true", help="list every model that runs")
+    recommend.add_job_options(picks)
+    for rated in listing, search, show:
+        recommend.add_use_option(rated)
+    for priced in listing, show:
         add_machine_options(priced)
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.set_defaults(**vars(listing.parse_args([])))
@@ -61,15 +70,20 @@ def _list(args: argparse.Namespace) -> None:
         found, problem = _tried(local_outlook, model, *context)
         paths = {"path": str(model.path), "projector": model.projector and str(model.projector)}
         about = {"name": model.family, "quant": model.quant, "repo": model.repo, "shards": model.shards, **paths}
-        fields.append({**about, **_fields(model.size, found), "problem": problem})
-        lines.append([model.family, model.quant or "", *_cells(model.size, found), problem or str(model.path)])
+        fields.append({**about, **_fields(model.size, found, args.use), "problem": problem})
+        lines.append(
+            [model.family, model.quant or "", *_cells(model.size, found, args.use), problem or str(model.path)]
+        )
     _print(args, {"models": fields}, lines, "No models were found. Try “llamadial models recommend”.")
 
 
 def _search(args: argparse.Namespace) -> None:
-    repos = hub.search(" ".join(args.words))
-    fields = [{"repo": repo.id, "downloads": repo.downloads, "likes": repo.likes} for repo in repos]
-    lines = [[repo.id, "" if repo.downloads is None else f"{repo.downloads:,} downloads"] for repo in repos]
+    known, fields, lines = current_abilities(), [], []
+    for repo in hub.search(" ".join(args.words)):
+        ability = known.named(repo.id, args.use)
+        about = {"repo": repo.id, "downloads": repo.downloads, "likes": repo.likes}
+        fields.append({**about, "ability": ability and ability.as_json()})
+        lines.append([repo.id, "" if repo.downloads is None else f"{repo.downloads:,} downloads", _rating(ability)])
     _print(args, {"repos": fields}, lines, "No repository with GGUF files matches.")
 
 
@@ -85,8 +99,10 @@ def _show(args: argparse.Namespace) -> None:
             about |= {"files": [file.name for file in remote.files]}
             about |= {"flags": remote.flags, "drafts": [file.name for file in remote.sidecars]}
             local = {"projector": remote.projector and remote.projector.name, "path": path and str(path)}
-            fields.append({**about, **local, **_fields(remote.size, found), "problem": problem})
-            lines.append([remote.quant, *_cells(remote.size, found), problem or ("downloaded" if path else "")])
+            fields.append({**about, **local, **_fields(remote.size, found, args.use), "problem": problem})
+            lines.append(
+                [remote.quant, *_cells(remote.size, found, args.use), problem or ("downloaded" if path else "")]
+            )
     _print(args, {"repo": repo, "quants": fields}, lines)
 
 
@@ -104,13 +120,6 @@ def _download(args: argparse.Namespace) -> None:
     _print(args, fields, [[str(file)] for file in (path, draft) if file])
 
 
-def _recommend(args: argparse.Namespace) -> None:
-    picks = suggestions.recommend(*_machine_and_engine(args))
-    fields = [{"name": one.name, "spec": one.spec, **_fields(one.size, one.outlook)} for one in picks]
-    lines = [[one.name, *_cells(one.size, one.outlook), one.spec] for one in picks]
-    _print(args, {"models": fields}, lines, "None of the bundled models fits this machine.")
-
-
 def _parsed(text: str) -> tuple[str, str | None]:
     if found := hub.parse(text):
         return found
@@ -124,19 +133,19 @@ def _tried(work: Callable[..., Outlook], *arguments: object) -> tuple[Outlook | 
         return None, str(error)
 
 
-def _fields(size: int, found: Outlook | None) -> dict[str, Any]:
-    speed = found.speed if found and found.runs else None
-    return {
-        "size_mib": round(size / MIB, 2),
-        "verdict": found and found.verdict,
-        "placement": found and found.place,
-        "n_ctx_slot": found and found.context,
-        "decode_tps": speed and speed.as_json(),
-    }
+def _fields(size: int, found: Outlook | None, use: Use) -> dict[str, Any]:
+    ability = found.abilities.get(use) if found else None
+    return {**recommend.outlook_json(size, found), "ability": ability and ability.as_json()}
 
 
-def _cells(size: int, found: Outlook | None) -> list[str]:
-    return [size_text(size / MIB), *([found.text, found.context_text, found.speed_text] if found else ["", "", ""])]
+def _cells(size: int, found: Outlook | None, use: Use) -> list[str]:
+    if found is None:
+        return [size_text(size / MIB), "", "", "", ""]
+    return [size_text(size / MIB), found.text, found.context_text, found.speed_text, _rating(found.abilities.get(use))]
+
+
+def _rating(ability: Ability | None) -> str:
+    return f"ability {ability.text}" if ability else "not rated"
 
 
 def _print(args: argparse.Namespace, fields: object, lines: Sequence[Sequence[str]], empty: str = "") -> None:

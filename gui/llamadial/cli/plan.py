@@ -8,6 +8,7 @@ from typing import Any
 from llamadial.app.advise.plan import PlanOption, plan, usual_context
 from llamadial.app.host.models.quants import all_variants, variant_in
 from llamadial.app.host.models.sample import config_of_file
+from llamadial.app.launch import Launch
 from llamadial.app.launch.assessment import Assessment, assess
 from llamadial.base.units import MIB, parse_tokens
 from llamadial.cli.output import print_json
@@ -16,9 +17,10 @@ from llamadial.cli.report import bare_args, report_text
 from llamadial.cli.solve import given_flags, solved_json
 from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args
+from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.solver.brief import Brief
-from llamadial.fit.speed.turn import USES
+from llamadial.fit.speed.turn import USES, Turn
 
 _PARTS = ("read", "written", "depth")
 
@@ -38,33 +40,41 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     typed = {part: parse_tokens(text) for part in _PARTS if (text := getattr(args, part)) is not None}
-    turn, config = replace(USES[args.use], **typed), from_args(args.flags)
-    if model := config.get("model"):
-        config = config_of_file(model).with_flags(config.flags)
-    launch = priced_launch(args, config)
-    trained = launch.scenario.model.n_ctx_train
-    tokens = launch.given.integer("ctx-size", usual_context(turn, trained)) or trained
-    brief = Brief(turn, tokens, given_flags(launch.given) - groups.MODEL - {"ctx-size"})
+    turn, launch = replace(USES[args.use], **typed), priced_launch(args, given_config(args.flags))
+    brief = brief_for(launch, turn)
+    tokens = brief.tokens
     found = asyncio.run(plan(launch, brief, [*all_variants(variant_in(launch.asked))][-1], args.check))
     depth, first = typed.get("depth", 0), found.options[0]
     saved = _save(first, args.save) if args.save is not None else None
     if args.json:
-        options = [_as_json(option, _assessed(option, depth)) for option in found.options]
+        options = [option_json(option, depth) for option in found.options]
         about = {"use": args.use, "turn": asdict(turn.within(tokens)), "context": tokens}
         print_json({**about, "options": options, "saved_as": saved})
         return
     print(f"For {args.use}, with {tokens:,} tokens a conversation. A turn {turn.within(tokens).text}.")
     for option in found.options:
-        print(
-            "",
-            f"{option.label}: {option.figures}",
-            f"{option.explanation} {option.speeds}".strip(),
-            command_text(["llama-server", *bare_args(option.launch)]),
-            sep="\n",
-        )
+        print(f"\n{option_text(option, option.label)}")
     print(f"\n{first.label}, in full\n{report_text(_assessed(first, depth), first.unchecked)}")
     if saved:
         print(f"\nSaved as “{saved}”.")
+
+
+def given_config(words: list[str]) -> Config:
+    """Return the flags, with what their model needs beyond llama.cpp's defaults."""
+    config = from_args(words)
+    return config_of_file(model).with_flags(config.flags) if (model := config.get("model")) else config
+
+
+def brief_for(launch: Launch, turn: Turn) -> Brief:
+    """Return a brief that keeps the given flags, and takes their context for one conversation's."""
+    trained = launch.scenario.model.n_ctx_train
+    tokens = launch.given.integer("ctx-size", usual_context(turn, trained)) or trained
+    return Brief(turn, tokens, given_flags(launch.given) - groups.MODEL - {"ctx-size"})
+
+
+def option_text(option: PlanOption, heading: str) -> str:
+    command = command_text(["llama-server", *bare_args(option.launch)])
+    return "\n".join([f"{heading}: {option.figures}", f"{option.explanation} {option.speeds}".strip(), command])
 
 
 def _save(option: PlanOption, name: str) -> str:
@@ -84,9 +94,9 @@ def _assessed(option: PlanOption, depth: int) -> Assessment:
     return replace(assessment, findings=[one for one in assessment.findings if one.id != "context-divided"])
 
 
-def _as_json(option: PlanOption, assessment: Assessment) -> dict[str, Any]:
+def option_json(option: PlanOption, depth: int = 0) -> dict[str, Any]:
     absent = option.download
-    return solved_json(assessment, option.fits, option.explanation, option.unchecked) | {
+    return solved_json(_assessed(option, depth), option.fits, option.explanation, option.unchecked) | {
         "label": option.label,
         "turn_seconds": option.seconds and round(option.seconds, 3),
         "download": absent and {"repo": absent.repo, "size_mib": round(absent.layout.size_bytes / MIB)},

@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from llamadial.app.advise.whatif import unplaced
 from llamadial.app.host.benchmarks import kept_results
+from llamadial.app.host.models.abilities import current_abilities
 from llamadial.app.host.models.quants import opened
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.launch.assessment import assess
@@ -13,8 +15,12 @@ from llamadial.base.events import Event
 from llamadial.config.config import Config
 from llamadial.editor.document import Document
 from llamadial.errors import UserError
+from llamadial.fit.ability.abilities import Ability
+from llamadial.fit.ability.efforts import effort_in
 from llamadial.fit.quality import Quality
-from llamadial.fit.speed.turn import Turn, turn_speeds
+from llamadial.fit.solver.recommendation import completed
+from llamadial.fit.speed.turn import USES, Turn, Use, turn_speeds
+from llamadial.hardware.machine import Machine
 from llamadial.zoo.diff import settings_of
 from llamadial.zoo.format.preset import Measurement, Preset
 
@@ -62,21 +68,35 @@ class Figures:
 
     launch: Launch
     quality: Quality
+    ability: Ability | None
+    effort: str | None  # None for a model that does not think
+    replanned: bool  # its placement was for other cards, and has been chosen anew
     reads: float | None = None
     writes: float | None = None
     seconds: float | None = None
     measured: Measurement | None = None  # on this machine; the speeds are then its own, and `seconds` follows them
 
 
-def figures_of(pin: Pin, target: Target, turn: Turn) -> Figures:
-    """Blocks. Raises `UserError` for a model whose header is nowhere to be had."""
+def figures_of(pin: Pin, target: Target, use: Use, turn: Turn) -> Figures:
+    """Blocks. Raises `UserError` for a model whose header is nowhere to be had.
+
+    Unless the user has changed the use's turn, the reply is as long as this model's are at its effort.
+    """
     config, variant = opened(pin.config)
     launch = assemble(config, target, variant.layout)
-    if pin.tuned and (pin.tuned.build, pin.tuned.devices) == (launch.build, launch.devices):
+    known = current_abilities()
+    effort = effort_in(launch.config, known.efforts(variant.layout))
+    turn = known.turn(variant.layout, use, effort).turn if turn == USES[use] and not config.embeds else turn
+    if replanned := _is_for_other_cards(pin, target.machine):
+        solution = completed(launch.scenario, unplaced(launch.given), turn)
+        launch = launch.with_flags(launch.given.changes_to(solution.config))
+    elif pin.tuned and (pin.tuned.build, pin.tuned.devices) == (launch.build, launch.devices):
         launch = launch.with_scenario(replace(launch.scenario, dry_runs=pin.tuned.scenario.dry_runs))
     about, quality = (launch.scenario, launch.config, launch.estimate), assess(launch, advice=False).quality
     turn = turn.within(launch.estimate.shape.n_ctx_slot)
     predicted = turn_speeds(*about, turn)
+    ability = known.of(variant.layout, use, effort, launch.estimate.cache_types)
+    plain = Figures(launch, quality, ability, None if effort.name == "none" else effort.name, replanned)
     if measured := _nearest(_measurements(pin, launch), turn.depth + turn.read):
         one, reads, writes = measured
         there = turn_speeds(*about, Turn(one.depth or 1, 1, 0))
@@ -86,10 +106,11 @@ def figures_of(pin: Pin, target: Target, turn: Turn) -> Figures:
             if there and predicted
             else (1, 1)
         )
-        return Figures(launch, quality, reads, writes, turn.seconds(reads / slower[0], writes / slower[1]), one)
+        seconds = turn.seconds(reads / slower[0], writes / slower[1])
+        return replace(plain, reads=reads, writes=writes, seconds=seconds, measured=one)
     if predicted is None:
-        return Figures(launch, quality)
-    return Figures(launch, quality, predicted.prefill.mid, predicted.decode.mid, predicted.seconds)
+        return plain
+    return replace(plain, reads=predicted.prefill.mid, writes=predicted.decode.mid, seconds=predicted.seconds)
 
 
 def differences(pins: Sequence[Pin]) -> dict[str, list[str | None]]:
@@ -97,6 +118,14 @@ def differences(pins: Sequence[Pin]) -> dict[str, list[str | None]]:
     settings = [settings_of(pin.config) for pin in pins]
     rows = {name: [one.get(name) for one in settings] for each in settings for name in each}
     return {name: values for name, values in rows.items() if len(set(values)) > 1}
+
+
+def _is_for_other_cards(pin: Pin, machine: Machine) -> bool:
+    """A pin that does not say what it was tuned on is taken to be for this PC."""
+    if pin.tuned is None:
+        return machine.hypothetical
+    before = pin.tuned.scenario.machine
+    return [(gpu.name, gpu.total_mib) for gpu in before.gpus] != [(gpu.name, gpu.total_mib) for gpu in machine.gpus]
 
 
 def _measurements(pin: Pin, launch: Launch) -> list[Measurement]:

@@ -21,7 +21,7 @@ class KeptPin(msgspec.Struct, frozen=True):
 
 class LastState(msgspec.Struct):
     geometry: bytes = b""  # Qt's own encoding
-    page: str = "Tune"
+    page: str = ""  # empty in a new installation
     title: str = ""
     flags: dict[str, str] = {}
     env: dict[str, str] = {}

@@ -1,22 +1,35 @@
-"""Get llama.cpp, download a suggested model, fit it and start it, as one flow."""
+"""“Download and run”: get llama.cpp and a picked model, fit it and start it, as one flow."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from llamadial.app.advise import suggestions
-from llamadial.app.advise.suggestions import Suggestion
+from llamadial.app.advise.picks import Pick, wait_text
+from llamadial.app.advise.solve import agreed
 from llamadial.app.host.builds import install
 from llamadial.app.host.models.downloads import Download
+from llamadial.app.host.models.quants import with_file
+from llamadial.app.launch import Launch, assemble
+from llamadial.app.presets.library import preset_from
 from llamadial.base.events import Event
 from llamadial.base.jobs import Job
-from llamadial.base.units import MIB, size_text
-from llamadial.config import groups
+from llamadial.base.units import MIB, size_text, tokens_text
+from llamadial.config.config import Config
+from llamadial.editor.advisor import config_here
 from llamadial.editor.controller import Controller
 from llamadial.errors import UserError
+from llamadial.fit.solver.brief import CHOSEN, Brief, most_tokens
+from llamadial.fit.solver.recommendation import solution_for
+from llamadial.fit.speed.turn import turn_speeds
+from llamadial.models import hub
+from llamadial.server import preflight
+from llamadial.service.mirror import Server
+from llamadial.zoo.store import user_presets
 
-STEPS = ("Get llama.cpp", "Download the model", "Fit it to this PC", "Start the server")
+Phase = Literal["idle", "working", "halted", "ready"]
 
 
 @dataclass(frozen=True)
@@ -32,86 +45,128 @@ class Setup:
     """Every step can be run again, so a failed or paused flow simply starts over and passes what is done."""
 
     def __init__(self, app: Controller) -> None:
-        self.steps = [StepState()] * len(STEPS)
+        # Each step is given the pick and a job to report to, and returns how it ended.
+        self._steps: dict[str, Callable[[Pick, Job], Awaitable[StepState]]] = {
+            "Get llama.cpp": self._get_build,
+            "Download the model": self._get_model,
+            "Fit it to this PC": self._fit,
+            "Start the server": self._start,
+        }
+        self.states = dict.fromkeys(self._steps, StepState())  # by the steps' titles
+        self.phase: Phase = "idle"
+        self.pick: Pick | None = None
+        self.server: Server | None = None
         self.changed: Event[[]] = Event()
-        self._app, self._step = app, 0
+        self._app, self._title, self._path = app, "", Path()
         self._download: Download | None = None
 
-    async def run(self, chosen: Suggestion) -> bool:
-        """Whether the server is ready. Otherwise the step that failed says why."""
-        self.steps = [StepState()] * len(STEPS)
-        try:
-            await self._get_build()
-            await self._fit(chosen, await self._get_model(chosen))
-            await self._start(chosen.name)
-        except UserError as error:
-            self._set(StepState(None, "error", str(error)))
-            return False
-        except Exception:
-            self._set(StepState(None, "error", "This step hit a bug."))
-            raise
-        return True
+    def begin(self, pick: Pick) -> None:
+        self.pick, self.phase, self.states = pick, "working", dict.fromkeys(self._steps, StepState())
+        self._title, self._download = next(iter(self._steps)), None
+        self._app.tasks.run(self._run(pick), "setup")
+        self.changed.emit()
 
     def pause(self) -> None:
-        """Call it after cancelling `run`, which alone would leave the download going."""
+        self._app.tasks.cancel("setup")
         if self._download:
             self._download.task.cancel()
-        self._set(StepState(None, "info", "Paused. What has arrived is kept."))
+        self._show(StepState(None, "info", "Paused. What has arrived is kept."), "halted")
 
-    async def _get_build(self) -> None:
-        job, computer = self._enter(0, "Looking for llama.cpp"), self._app.computer
+    def leave(self) -> None:
+        """Go back to choosing, once the flow has ended or halted."""
+        self.phase = "idle"
+        self.changed.emit()
+
+    async def _run(self, pick: Pick) -> None:
+        try:
+            for self._title, step in self._steps.items():  # noqa: B020
+                self._show(StepState(job := Job()))
+                self._show(ended := await step(pick, job))
+            self._show(ended, "ready")
+        except UserError as error:
+            self._show(StepState(None, "error", str(error)), "halted")
+        except Exception:
+            self._show(StepState(None, "error", "This step hit a bug."), "halted")
+            raise
+
+    async def _get_build(self, pick: Pick, job: Job) -> StepState:
+        computer = self._app.computer
+        job.report("Looking for llama.cpp")
         await computer.refresh_builds()
         if build := computer.build:
-            blind = bool(computer.sample and computer.sample.gpus and not build.devices)
-            self._finish(f"Using “{build.name}”{', which sees no GPU' * blind}.", not blind)
-            return
-        outcome = await install.install(job)
-        await computer.choose_build(outcome.build.name, as_default=True)
-        self._finish(" ".join([outcome.summary, *outcome.warnings]), not outcome.warnings)
+            blind = computer.sample and computer.sample.gpus and not build.devices
+            ended = _done(f"Using “{build.name}”{', which sees no GPU' if blind else ''}.", not blind)
+        else:
+            outcome = await install.install(job)
+            await computer.choose_build(outcome.build.name, as_default=True)
+            ended = _done(" ".join([outcome.summary, *outcome.warnings]), not outcome.warnings)
+        if not computer.engine.since(pick.least_build or 0):
+            raise UserError(
+                f"{pick.name} needs llama.cpp build {pick.least_build} or later. Update yours under Settings, "
+                "or go back to the models that it can load."
+            )
+        return ended
 
-    async def _get_model(self, chosen: Suggestion) -> Path:
-        remote = await self._enter(1, "Asking Hugging Face").run(suggestions.locate, chosen)
+    async def _get_model(self, pick: Pick, job: Job) -> StepState:
+        if pick.path:
+            self._path = Path(pick.path)
+            return _done(f"{self._path.name} is on this PC already.")
+        job.report("Asking Hugging Face")
+        remote = hub.most_alike(await job.run(hub.quants, pick.repo), pick.quant)
         self._download = self._app.downloads.start(remote, projector=False)
-        self._set(StepState(self._download.job))
-        path = await self._download.result()
-        self._finish(f"{path.name}, {size_text(remote.size / MIB)}.")
-        return path
+        self._show(StepState(self._download.job))
+        self._path = await self._download.result()
+        note = f"{self._path.name}, {size_text(remote.size / MIB)}."
+        same = remote.quant.casefold() == pick.quant.casefold()
+        return _done(note if same else f"{note} The repository has no {pick.quant}, and this is the nearest.", same)
 
-    async def _fit(self, chosen: Suggestion, path: Path) -> None:
-        computer, tuner = self._app.computer, self._app.tuner
-        self._enter(2, "Reading its header")
-        await self._app.pool.stop([self._app.session])
-        await computer.refresh_machine()
-        about = computer.machine, computer.engine, tuner.config.only(groups.OF_THIS_PC)
-        found = await asyncio.to_thread(suggestions.fitted, chosen, path, *about)
-        tuner.pretend_to_be(None)
-        await tuner.load(await asyncio.to_thread(suggestions.on_a_free_port, found.config), chosen.name)
-        await tuner.start_fitted()
-        solved = await tuner.apply()
-        figures = f"{found.context_text} of context, {found.speed_text if found.speed else 'speed unknown'}. "
-        self._finish(figures * found.runs + solved.explanation, solved.fits)
-
-    async def _start(self, name: str) -> None:
+    async def _fit(self, pick: Pick, job: Job) -> StepState:
+        """Plan again, for the real file and the real build, and put the result in the tuner."""
         app = self._app
-        self._enter(3, "Loading the model")
-        session = await app.start_tuned() or app.session
-        if not await session.wait_ready() or app.computer.build is None:
-            raise UserError(session.failure.message if session.failure else "The server was stopped.")
-        about = app.tuner.config, app.computer.machine, app.computer.build
-        app.tuner.mark_saved(saved := await asyncio.to_thread(suggestions.keep, name, *about))
+        job.report("Planning, and checking the plan with llama.cpp")
+        await app.computer.refresh_machine()
+        config = config_here(app, with_file(pick.config.without(CHOSEN | {"mmproj-auto"}), self._path))
+        if not app.pool.running:  # otherwise the launch replaces one of them, or is given a port beside them
+            config = await asyncio.to_thread(_on_a_free_port, config)
+        launch = await asyncio.to_thread(assemble, config, app.target())
+        tokens = min(pick.outlook.context or 0, most_tokens(launch.scenario.model, config))
+        solved = await agreed(launch, partial(solution_for, Brief(pick.turn, tokens)))
+        if solved.launch.estimate.problem:
+            raise UserError(solved.explanation)
+        app.tuner.pretend_to_be(None)
+        await app.tuner.load(solved.launch.asked, pick.name)
+        return _done(f"{_figures(solved.launch, pick)} {solved.explanation}", solved.fits)
+
+    async def _start(self, pick: Pick, job: Job) -> StepState:
+        app = self._app
+        job.report("Loading the model")
+        config, scenario, build = app.tuner.config, app.tuner.scenario, app.computer.build
+        if (server := await app.start_tuned()) is None:
+            raise UserError("It was not started, and the server that runs is left as it is.")
+        if not await server.wait_ready():
+            raise UserError(server.failure.message if server.failure else "The server was stopped.")
+        self.server = server
+        saved = await asyncio.to_thread(lambda: user_presets.add([preset_from(pick.name, config, scenario, build)]))
+        if app.tuner.config == config:
+            app.tuner.mark_saved(saved[0].preset.name)
         app.presets_changed.emit()
-        await app.computer.change_settings(first_run_done=True)
-        self._finish(f"It is ready. Next time, launch “{saved}” from the Zoo page.")
+        return _done(f"It answers at {server.url}. Next time, launch “{saved[0].preset.name}” from the Zoo page.")
 
-    def _enter(self, step: int, stage: str) -> Job:
-        job, self._step = Job(), step
-        job.report(stage)
-        self._set(StepState(job))
-        return job
-
-    def _finish(self, note: str, well: bool = True) -> None:
-        self._set(StepState(None, "good" if well else "warning", note))
-
-    def _set(self, state: StepState) -> None:
-        self.steps[self._step] = state
+    def _show(self, state: StepState, phase: Phase = "working") -> None:
+        self.states[self._title], self.phase = state, phase
         self.changed.emit()
+
+
+def _done(note: str, well: bool = True) -> StepState:
+    return StepState(None, "good" if well else "warning", note)
+
+
+def _figures(launch: Launch, pick: Pick) -> str:
+    speeds = turn_speeds(launch.scenario, launch.config, launch.estimate, pick.turn)
+    wait = f", and a reply should take about {wait_text(speeds.seconds)}" if speeds else ""
+    return f"It holds {tokens_text(launch.estimate.shape.n_ctx_slot or 0)} tokens{wait}."
+
+
+def _on_a_free_port(config: Config) -> Config:
+    obstacle = preflight.obstacle(config)
+    return config.with_flags(obstacle.fix.changes) if obstacle and obstacle.fix else config

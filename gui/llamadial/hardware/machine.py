@@ -8,6 +8,7 @@ from typing import Literal
 Backend = Literal["cuda", "vulkan", "rocm"]
 DEVICE_PREFIX: dict[Backend, str] = {"cuda": "CUDA", "vulkan": "Vulkan", "rocm": "ROCm"}
 VISIBLE_DEVICES = {"cuda": "CUDA_VISIBLE_DEVICES", "rocm": "HIP_VISIBLE_DEVICES", "vulkan": "GGML_VK_VISIBLE_DEVICES"}
+MAX_GPUS = 16  # llama.cpp's own limit
 
 
 def short_name(card: str) -> str:
@@ -68,6 +69,12 @@ class Machine:
         """llama.cpp's name for a card, such as `CUDA0` or `RPC0`."""
         local = index - self.n_remote
         return f"RPC{index}" if local < 0 else f"{DEVICE_PREFIX[self.backend]}{local}"
+
+
+def roughly(machine: Machine) -> Machine:
+    """Return a machine that compares equal until what other programs hold has moved by enough to matter to a plan."""
+    gpus = tuple(replace(gpu, busy_mib=gpu.busy_mib // 256 * 256) for gpu in machine.gpus)
+    return replace(machine, gpus=gpus, ram_busy_mib=machine.ram_busy_mib // 4096 * 4096)
 
 
 def with_ram(machine: Machine, ram_mib: float) -> Machine:

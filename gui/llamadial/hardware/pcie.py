@@ -2,9 +2,12 @@
 
 import contextlib
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
+from llamadial.errors import UserError
 from llamadial.hardware.machine import Machine
 
 SLOWEST, FASTEST = 0.1, 1000.0  # GB/s that a user may state: from below one lane of PCIe 1 to above NVLink-C2C
@@ -15,8 +18,12 @@ def link_bandwidth(generation: int, lanes: int) -> float:
     return round(lanes * (0.25 * generation if generation < 3 else 0.985 * 2.0 ** (generation - 3)), 1)
 
 
-def with_pcie(machine: Machine, bandwidth: float) -> Machine:
-    return replace(machine, gpus=tuple(replace(gpu, pcie=bandwidth) for gpu in machine.gpus))
+def with_pcie(machine: Machine, bandwidths: Sequence[float]) -> Machine:
+    """Return the machine with a link for each card, in their order, or with one link for all of them."""
+    if len(bandwidths) not in (1, len(machine.gpus)):
+        raise UserError(f"Give one link for all cards, or one for each of the {len(machine.gpus)}.")
+    links = zip(machine.gpus, cycle(bandwidths), strict=False)
+    return replace(machine, gpus=tuple(replace(gpu, pcie=bandwidth) for gpu, bandwidth in links))
 
 
 def slowest_link(device: Path) -> float | None:

@@ -11,6 +11,7 @@ from llamadial.base import origin
 from llamadial.base.files import read_text
 from llamadial.errors import UserError
 from llamadial.models.gguf import shard_paths
+from llamadial.models.hub_settings import HUB_SETTINGS
 from llamadial.models.names import is_first_shard, is_model, nearest_projector, nearest_sidecar, needs_file_flag
 from llamadial.models.quants import stem_of
 from llamadial.paths import expanded
@@ -20,7 +21,12 @@ REPO = re.compile(r"(?!.*(--|\.\.))\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 
 
 def hub_cache() -> Path:
-    """Where we download to, which is where llama.cpp does: `get_cache_directory` in common/hf-cache.cpp."""
+    """Return where downloads go: the user's folder, or else where llama.cpp's do."""
+    return Path(folder) if (folder := HUB_SETTINGS.load().download_folder) else usual_hub_cache()
+
+
+def usual_hub_cache() -> Path:
+    """Return where llama.cpp downloads to. After `get_cache_directory` in common/hf-cache.cpp."""
     return _variable("LLAMA_CACHE") or _shared_cache()
 
 
@@ -39,7 +45,7 @@ def _hf_home() -> Path:
 
 def known_caches() -> dict[Path, str]:
     """Each folder, which may not exist, and the program that fills it."""
-    return {_llama_cache(): LLAMA_CPP, _shared_cache(): HUB, **dict.fromkeys(_lm_studio(), LM_STUDIO)}
+    return {hub_cache(): HUB, _llama_cache(): LLAMA_CPP, _shared_cache(): HUB, **dict.fromkeys(_lm_studio(), LM_STUDIO)}
 
 
 def repo_folder(repo: str, cache: Path | None = None) -> Path:
@@ -129,7 +135,7 @@ def downloaded(repo: str) -> Iterable[dict[str, Path]]:
     """The files of each snapshot, `main` first and then the newest, and last those in llama.cpp's old flat cache."""
     if not REPO.fullmatch(repo):
         return
-    for cache in dict.fromkeys([_llama_cache(), _shared_cache()]):
+    for cache in dict.fromkeys([hub_cache(), _llama_cache(), _shared_cache()]):
         for snapshot in _snapshots(repo_folder(repo, cache)):
             paths = (Path(folder, name) for folder, _, names in os.walk(snapshot) for name in names)
             yield {path.relative_to(snapshot).as_posix(): path for path in paths if path.is_file()}

@@ -61,9 +61,13 @@ class KnownModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
         return _n_params(self)
 
     @property
+    def architecture(self) -> str:
+        return _family(self).architecture
+
+    @property
     def least_build(self) -> int | None:
         """The earliest upstream build of llama.cpp that is known to load it."""
-        return self.build or LEAST_BUILDS.get(_family(self).architecture)
+        return self.build or LEAST_BUILDS.get(self.architecture)
 
     @property
     def provenance(self) -> str:

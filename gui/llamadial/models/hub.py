@@ -20,6 +20,7 @@ from llamadial.base import web
 from llamadial.base.files import is_file, read_text
 from llamadial.errors import UserError
 from llamadial.models import caches
+from llamadial.models.hub_settings import HUB_SETTINGS
 from llamadial.models.layout import Layout, layout_of
 from llamadial.models.names import (
     SIDECARS,
@@ -39,7 +40,7 @@ _Hash = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{40,64}\Z")]
 _Size = Annotated[int, msgspec.Meta(ge=0, le=2**50)]
 _MAX_ASKED = 200  # files of which a mirror is asked one by one
 _UNSAFE_NAME = re.compile(r'[\\:*?"<>|\x00-\x1f]|(^|/)[. ]*(/|$)')
-_LOGIN = "put an access token in HF_TOKEN or sign in with `hf auth login`"
+_LOGIN = "put an access token in the settings or in HF_TOKEN, or sign in with `hf auth login`"
 
 
 class Unavailable(UserError):
@@ -253,10 +254,10 @@ def access(repo: str) -> Iterator[dict[str, str]]:
 
 
 def _token() -> str:
-    """Return the token in HF_TOKEN, or else the one that `hf auth login` saved, or nothing."""
+    """Return the token in the settings or in HF_TOKEN, or else the one that `hf auth login` saved, or nothing."""
     file = caches.token_file()
-    variable = os.environ.get("HF_TOKEN") or os.environ.get("HUGGING_FACE_HUB_TOKEN")
-    return (variable or (read_text(file) if is_file(file) else "")).strip()
+    given = HUB_SETTINGS.load().hf_token or os.environ.get("HF_TOKEN") or os.environ.get("HUGGING_FACE_HUB_TOKEN")
+    return (given or (read_text(file) if is_file(file) else "")).strip()
 
 
 def _files(repo: str) -> dict[str, HubFile]:

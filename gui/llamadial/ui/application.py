@@ -35,7 +35,7 @@ class Application:
         self._last = LAST_STATE.load()
         self.workspace = Workspace()
         theme.apply(self.workspace.computer.settings.theme)
-        self.window = Window(self.workspace)
+        self.window = Window(self.workspace, "Tune" if self._last.page else "Models")
         self.window.restoreGeometry(self._last.geometry)
         self.window.closed.connect(self._window_closed)
         self.window.may_close = self._may_close

@@ -33,7 +33,7 @@ PAGES: dict[str, tuple[str, Callable[[Workspace], QWidget]]] = {
     "Tune": ("Find the settings that fit", TunePage),
     "Server": ("Watch the running server", _server),
     "Zoo": ("Your presets and other people's", _zoo),
-    "Models": ("Models on this PC, and downloads", _models),
+    "Models": ("The best models for this PC, those that you have, and downloads", _models),
 }
 
 
@@ -47,12 +47,6 @@ def open_builds(workspace: Workspace, parent: QWidget) -> None:
     from llamadial.ui.builds.dialog import BuildsDialog
 
     BuildsDialog(workspace, parent).open()
-
-
-def open_first_run(workspace: Workspace, parent: QWidget) -> None:
-    from llamadial.ui.first_run.dialog import FirstRunDialog
-
-    FirstRunDialog(workspace, parent).open()
 
 
 def open_import(workspace: Workspace, parent: QWidget, text: str = "", source: str = "") -> None:

@@ -1,14 +1,18 @@
 """The settings dialog."""
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+import asyncio
+
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from llamadial import __version__, paths
+from llamadial.base.files import is_folder
+from llamadial.errors import UserError
+from llamadial.models import caches
 from llamadial.ui import theme
 from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
-from llamadial.ui.first_run.dialog import FirstRunDialog
-from llamadial.ui.widgets.basics import Button, check_box, combo, label, number_box, row
-from llamadial.ui.widgets.dialogs import Dialog
+from llamadial.ui.widgets.basics import Button, check_box, combo, label, line_edit, number_box, row
+from llamadial.ui.widgets.dialogs import Dialog, pick_folder
 from llamadial.ui.workspace import Workspace
 
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
@@ -30,6 +34,18 @@ class SettingsDialog(Dialog):
         form = QFormLayout(verticalSpacing=8)
         for field in self.theme, self.margin, self.bandwidth:
             form.addRow(field.accessibleName(), field)
+        tip = "Where models are downloaded to. Leave it empty for the Hugging Face cache, which other programs share."
+        self.folder = line_edit("Download folder", tip, str(caches.usual_hub_cache()))
+        self.folder.setText(settings.download_folder or "")
+        browse = Button("", "Choose the download folder", self._browse, "folder")
+        form.addRow("Download folder", row((self.folder, 1), browse))
+        tip = (
+            "An access token from your Hugging Face account, for gated and private models. It is sent only to the hub."
+        )
+        self.token = line_edit("Hugging Face token", tip, "Only for gated or private models")
+        self.token.setEchoMode(QLineEdit.EchoMode.Password)
+        self.token.setText(settings.hf_token or "")
+        form.addRow("Hugging Face token", self.token)
         tip = "See which benchmarks and requests have corrected the predicted speeds, and take any of them back"
         self.calibration = Button("Measured speeds…", tip, lambda: CalibrationDialog(workspace, self).open())
         form.addRow("Calibration", row(self.calibration, None))
@@ -38,14 +54,19 @@ class SettingsDialog(Dialog):
         builds = Button(
             "llama.cpp builds…", "Install, update or add builds", lambda: BuildsDialog(workspace, self).open()
         )
-        guide = Button(
-            "Guided set-up…", "Choose a model that suits this PC", lambda: FirstRunDialog(workspace, self).open()
-        )
         save = Button("Save", "Keep these settings", lambda: self.tasks.run(self._save()), role="primary")
-        self.lay_out(form, about, buttons=(save,), aside=(builds, guide))
-        self.setMinimumWidth(520)
+        self.lay_out(form, about, buttons=(save,), aside=(builds,))
+        self.setMinimumWidth(580)
+
+    def _browse(self) -> None:
+        pick_folder(self, "Download folder", lambda folder: self.folder.setText(str(folder)))
 
     async def _save(self) -> None:
+        settings, typed = self._workspace.computer.settings, self.folder.text().strip().strip('"')
+        folder, before = str(paths.expanded(typed).absolute()) if typed else None, settings.download_folder
+        if folder and folder != before and not await asyncio.to_thread(is_folder, folder):
+            raise UserError(f"{folder} is not a folder.")
+        left = [before] if before and before != folder else []  # its models stay in the library
         choice = list(_THEMES)[self.theme.currentIndex()]
         theme.apply(choice)
         await self._workspace.computer.change_settings(
@@ -53,5 +74,9 @@ class SettingsDialog(Dialog):
             margin_mib=self.margin.value(),
             ram_bandwidth=self.bandwidth.value() or None,
             tray=self.tray.isChecked(),
+            download_folder=folder,
+            model_folders=list(dict.fromkeys([*settings.model_folders, *left])),
+            hf_token=self.token.text().strip() or None,
         )
+        self._workspace.app.models_changed.emit()
         self.accept()

@@ -40,7 +40,7 @@ _GOOD_NEWS_MS = 12_000
 class Window(QMainWindow):
     closed = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, first_page: str = "Tune") -> None:
         super().__init__()
         self.workspace, self.tasks = workspace, Tasks(self)
         self.page_name = ""
@@ -50,7 +50,7 @@ class Window(QMainWindow):
         workspace.app.launcher.ask = self._ask_place
         self._pages: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
-        self.banner, self.welcome, self.status = Toast(self), Toast(self), StatusLine(workspace)
+        self.banner, self.status = Toast(self), StatusLine(workspace)
         self._fade = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
         self._fade.timeout.connect(self.banner.hide)
         content = column((self._stack, 1), margin=12)
@@ -63,12 +63,9 @@ class Window(QMainWindow):
         workspace.page_requested.connect(self.show_page)
         workspace.noticed.connect(self.say)
         workspace.build_needed.connect(lambda: pages.open_builds(workspace, self))
-        workspace.machine_changed.connect(self._offer_first_run)
-        workspace.page_requested.connect(self._offer_first_run)
-        self.welcome.dismissed.connect(lambda: self.tasks.run(workspace.computer.change_settings(first_run_done=True)))
         workspace.changed.connect(self._end_mended_notice)
         QShortcut(QKeySequence.StandardKey.Paste, self, self._import_pasted)
-        self.show_page("Tune")
+        self.show_page(first_page)
         self.tasks.run(self._follow_machine())
 
     def _make_rail(self) -> QFrame:
@@ -180,17 +177,6 @@ class Window(QMainWindow):
                 self.say(" ".join(left_out), "warning")
         except UserError:
             pages.open_import(self.workspace, self, source=str(path))
-
-    def _offer_first_run(self) -> None:
-        if self.workspace.computer.settings.first_run_done or self.workspace.tuner.variant.where == "disk":
-            self.welcome.hide()
-        else:
-            text = (
-                "New here? Llamadial can pick a model that suits this PC, fetch it and llama.cpp, and get it running."
-            )
-            if self.welcome.isHidden():
-                self.welcome.say(text, "info", ("Get started", lambda: pages.open_first_run(self.workspace, self)))
-                self.banner.raise_()
 
     async def _follow_machine(self) -> None:
         while True:

@@ -2,7 +2,9 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from llamadial.editor.advisor import Advisor
 from llamadial.editor.controller import Controller
+from llamadial.editor.setup import Setup
 from llamadial.service.mirror import Server
 
 
@@ -18,6 +20,8 @@ class Workspace(QObject):
     presets_changed = Signal()
     models_changed = Signal()
     pins_changed = Signal()
+    advice_changed = Signal()  # the picks
+    setup_changed = Signal()  # a step of “Download and run”
     build_needed = Signal()  # the window offers to install llama.cpp
     page_requested = Signal(str)  # Tune, Server, Zoo or Models
     tool_requested = Signal(str)  # a tab of the Server page
@@ -29,6 +33,9 @@ class Workspace(QObject):
         self.app = app = Controller()
         self.tuner, self.computer, self.pool = app.tuner, app.computer, app.pool
         self.downloads, self.tasks = app.downloads, app.tasks
+        self.advisor, self.setup = Advisor(app), Setup(app)
+        self.advisor.changed.subscribe(self.advice_changed.emit)
+        self.setup.changed.subscribe(self.setup_changed.emit)
         app.tuner.changed.subscribe(self.changed.emit)
         app.tuner.advised.subscribe(self.advised.emit)
         app.tuner.machine_changed.subscribe(self.machine_changed.emit)
@@ -41,7 +48,12 @@ class Workspace(QObject):
         app.pins.changed.subscribe(self.pins_changed.emit)
         app.build_needed.subscribe(self.build_needed.emit)
         app.opened.subscribe(lambda: self.page_requested.emit("Tune"))
-        app.pool.starting.subscribe(lambda: self.page_requested.emit("Server"))
+        app.pool.starting.subscribe(self._show_starting)
+
+    def _show_starting(self) -> None:
+        """“Download and run” shows its own progress, and may end while the user is busy on another page."""
+        if self.setup.phase != "working":
+            self.page_requested.emit("Server")
 
     @property
     def session(self) -> Server:

@@ -36,7 +36,7 @@ def test_a_measurement_is_met_and_narrows_the_range_of_its_own_phase(phase, othe
 
 @pytest.mark.parametrize("phase", PHASES)
 def test_measurements_at_two_placements_tell_the_card_from_the_ram_and_the_link(phase):
-    truth = replace(PC, machine=replace(with_pcie(PC.machine, 8), ram_bandwidth=25))
+    truth = replace(PC, machine=replace(with_pcie(PC.machine, [8]), ram_bandwidth=25))
     lessons = [lesson(PC, text, speed(truth, text, phase).mid, phase) for text in ("-c 8192 -cmoe", "-c 8192")]
     expected = speed(truth, "-c 8192 -ncmoe 10", phase).mid
     assert speed(PC, "-c 8192 -ncmoe 10", phase, lessons).mid == pytest.approx(expected, rel=0.02)

@@ -30,7 +30,7 @@ def test_falls_with_depth_and_with_each_block_in_ram():
 
 
 def test_the_link_matters_only_for_weights_that_cross_it():
-    narrow = replace(PC, machine=with_pcie(PC.machine, 3.9))
+    narrow = replace(PC, machine=with_pcie(PC.machine, [3.9]))
     assert speed(narrow, "-cmoe") < speed(PC, "-cmoe") / 2
     assert speed(narrow, "") == speed(PC, "")
     assert speed(narrow, "-cmoe --no-op-offload") == speed(PC, "-cmoe --no-op-offload") < speed(PC, "-cmoe -ub 2048")
@@ -49,7 +49,7 @@ def test_pinned_weights_cross_faster_and_depend_less_on_the_ram(pinning):
 
 def test_a_tensor_split_pays_for_its_sums_on_the_link():
     two = scenario_of("RTX 4090", "RTX 4090", model="Qwen3.5-27B")
-    narrow = replace(two, machine=with_pcie(two.machine, 3.9))
+    narrow = replace(two, machine=with_pcie(two.machine, [3.9]))
     assert 2 * speed(narrow, "-sm tensor") < speed(two, "-sm tensor") < speed(two, "") == speed(narrow, "")
 
 

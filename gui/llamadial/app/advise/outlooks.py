@@ -1,12 +1,11 @@
 """The library's verdicts, kept from one start to the next. Everything blocks."""
 
 import contextlib
-import hashlib
 from dataclasses import replace
 
 import msgspec
 
-from llamadial import __version__, paths
+from llamadial.app.advise.digest import digest
 from llamadial.app.advise.preview import Outlook, local_outlook
 from llamadial.app.host.calibration.overheads import learnt_overheads
 from llamadial.app.host.calibration.speeds import speed_factors
@@ -17,6 +16,7 @@ from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.machine import Machine
+from llamadial.models.catalogue import ADDED
 from llamadial.models.gguf import shard_paths
 from llamadial.models.header_cache import stamp_of
 from llamadial.models.library import LocalModel
@@ -74,8 +74,7 @@ def _still_holds(kept: _Kept, now: _Kept) -> bool:
 def _basis(machine: Machine, engine: Engine) -> str:
     idle = replace(machine, gpus=tuple(replace(gpu, busy_mib=0) for gpu in machine.gpus), ram_busy_mib=0)
     learnt = learnt_overheads(machine.backend), speed_factors(), SETTINGS.load().margin_mib
-    release = __version__, stamp_of(paths.RESOURCES)
-    return _digest(msgspec.to_builtins((release, idle, engine, learnt), order="sorted"))
+    return digest(idle, engine, learnt, stamp_of(ADDED.path))
 
 
 @on_host
@@ -85,8 +84,4 @@ def _keys_of(models: list[LocalModel]) -> list[str]:
 
 def _key(model: LocalModel) -> str:
     files = [*shard_paths(model.path), *filter(None, [model.projector])]
-    return _digest((model.problem, [(str(file), stamp_of(file)) for file in files]))
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]
+    return digest(model.problem, [(str(file), stamp_of(file)) for file in files])

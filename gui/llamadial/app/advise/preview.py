@@ -1,28 +1,30 @@
 """How a model would run on a machine, with the plan for a chat: one line for a table of models."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
+from llamadial.app.host.models.abilities import current_abilities
 from llamadial.app.launch.scenario import scenario_for
 from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.base.units import rate_text, tokens_text
 from llamadial.config.config import Config
 from llamadial.errors import UserError
+from llamadial.fit.ability.abilities import Ability
 from llamadial.fit.engine import Engine
 from llamadial.fit.result import HOST, Estimate, Verdict
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.recommendation import completed
 from llamadial.fit.speed.decode import Speed, decode_speed
-from llamadial.fit.speed.turn import USES
+from llamadial.fit.speed.turn import USES, Use
 from llamadial.hardware.machine import Machine
 from llamadial.models import hub, library
 from llamadial.models.layout import Layout, load_layout
 
 Place = Literal["gpu", "experts", "partly", "cpu"]
-CONTEXTS = (32768, 8192)  # the first that fits is taken
+_CONTEXTS = (32768, 8192)  # the first that fits is taken
 _PLACES: dict[Place, str] = {
     "gpu": "Fits on the GPU",
     "experts": "Fits, experts in RAM",
@@ -41,6 +43,7 @@ class Outlook:
     context: int | None  # of one conversation
     speed: Speed | None
     explanation: str
+    abilities: dict[Use, Ability] = field(default_factory=dict, hash=False)  # empty for a model that is not rated
 
     @property
     def runs(self) -> bool:
@@ -72,23 +75,22 @@ def outlook(
 ) -> Outlook:
     """With a context that suits most uses, or a short one if that is all that fits. Blocks."""
     scenario = replace(scenario_for(Config(), machine, engine, model), projector=projector)
-    for context in CONTEXTS:
-        if (found := outlook_at(scenario, context, own, job)).verdict == "fits":
+    pause = partial((job or Job()).report, "Planning")
+    for context in _CONTEXTS:
+        config = Config({"ctx-size": str(min(context, model.n_ctx_train or context))})
+        solution = completed(scenario, (own or Config()).with_flags(config.flags), USES["chat"], pause=pause)
+        if solution.estimate.verdict == "fits":
             break
-    return found
+    known, caches = current_abilities(), solution.estimate.cache_types
+    abilities = {use: ability for use in USES if (ability := known.of(model, use, None, caches))}
+    return replace(
+        outlook_from(scenario, solution.config, solution.estimate, solution.explanation), abilities=abilities
+    )
 
 
-def outlook_at(scenario: Scenario, context: int, config: Config | None = None, job: Job | None = None) -> Outlook:
-    context = min(context, scenario.model.n_ctx_train or context)
-    return outlook_of(scenario, (config or Config()).with_flags({"ctx-size": context}), job)
-
-
-def outlook_of(scenario: Scenario, config: Config, job: Job | None = None) -> Outlook:
-    solution = completed(scenario, config, USES["chat"], pause=partial((job or Job()).report, "Planning"))
-    estimate = solution.estimate
-    speed = decode_speed(scenario, solution.config, estimate)
-    place = _place(estimate)
-    return Outlook(solution.config, estimate.verdict, place, estimate.shape.n_ctx_slot, speed, solution.explanation)
+def outlook_from(scenario: Scenario, config: Config, estimate: Estimate, explanation: str) -> Outlook:
+    speed = decode_speed(scenario, config, estimate)
+    return Outlook(config, estimate.verdict, _place(estimate), estimate.shape.n_ctx_slot, speed, explanation)
 
 
 @on_host

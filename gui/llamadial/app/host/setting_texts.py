@@ -13,7 +13,7 @@ from llamadial.config.options import truth
 from llamadial.errors import UserError
 from llamadial.zoo.store.private import STARS, is_secret
 
-_ELSEWHERE = ("builds", "turns", "first_run_done")  # `engine` and the window keep these
+_ELSEWHERE = ("builds", "turns")  # `engine` and the window keep these
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings) if field.name not in _ELSEWHERE}
 NAMES = tuple(_TYPES)
 _LARGEST = 2**31 - 1

@@ -6,6 +6,7 @@ import msgspec
 
 from llamadial.base.stored import StoredFile
 from llamadial.fit.speed.turn import MOST_TOKENS, USES, Turn, Use
+from llamadial.models.hub_settings import HUB_SETTINGS, HubSettings
 
 _Tokens = Annotated[int, msgspec.Meta(ge=0, le=MOST_TOKENS)]
 
@@ -17,20 +18,20 @@ class NamedBuild(msgspec.Struct, frozen=True):
     fork: str | None = None  # stated by the user, for a fork that its help does not reveal
 
 
-class Settings(msgspec.Struct):
-    builds: list[NamedBuild] = []
+class Settings(HubSettings):
+    builds: list[NamedBuild] = msgspec.field(default_factory=list)
     default_build: str | None = None  # by name
     margin_mib: int = 512
     ram_bandwidth: float | None = None  # GB/s, set by the user; otherwise it is measured
     theme: Literal["system", "light", "dark"] = "system"
-    model_folders: list[str] = []
-    first_run_done: bool = False
+    model_folders: list[str] = msgspec.field(default_factory=list)
     tray: bool = True
     restart_after_crash: bool = False
     sleep_after_seconds: int | None = None
     snapshot_limit_mib: int = 20480
     use: Use = "chat"
-    turns: dict[Use, tuple[_Tokens, _Tokens, _Tokens]] = {}  # read, written and depth, where the user has changed them
+    # Read, written and depth, where the user has changed them.
+    turns: dict[Use, tuple[_Tokens, _Tokens, _Tokens]] = msgspec.field(default_factory=dict)
 
     @property
     def turn(self) -> Turn:
@@ -41,4 +42,4 @@ class Settings(msgspec.Struct):
         return Turn(read, written, depth) if read + written else USES[use]
 
 
-SETTINGS = StoredFile("settings.json", Settings)
+SETTINGS = StoredFile(HUB_SETTINGS.name, Settings, HUB_SETTINGS.upgrades)

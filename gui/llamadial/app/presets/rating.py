@@ -5,10 +5,12 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from llamadial.app.host.builds.discovery import known_builds, open_build
+from llamadial.app.host.models.abilities import current_abilities
 from llamadial.app.host.workers.known import known_workers
 from llamadial.app.host.workers.machine import with_workers
 from llamadial.app.launch import prepare
@@ -19,6 +21,8 @@ from llamadial.base.units import MIB, size_text
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
+from llamadial.fit.ability.abilities import Abilities, Ability
+from llamadial.fit.ability.efforts import effort_in
 from llamadial.fit.engine import Engine
 from llamadial.fit.quality import Quality, quality_of
 from llamadial.fit.result import Estimate, Verdict
@@ -60,6 +64,7 @@ class Rating:
     purposes: tuple[Purpose, ...] = ()
     seconds: Mapping[Use, float] = field(default_factory=dict)  # of a turn here, if it fits and generates text
     quality: Quality | None = None
+    abilities: Mapping[Use, Ability] = field(default_factory=dict)  # at its quant, cache and effort, if it is rated
 
     @property
     def preset(self) -> Preset:
@@ -82,6 +87,7 @@ class Judge:
         self.machine, self.finder, self._engines = with_workers(machine, Config(), {}), Finder(), engines
         self._base: Scenario | None = None
         self._layouts: dict[Path, Layout | UserError] = {}
+        self._abilities: dict[object, dict[Use, Ability]] = {}
         self._rated: dict[int, Rating] = {}
         self._cards = {_card_name(gpu.name, gpu.total_mib) for gpu in machine.gpus}
 
@@ -99,7 +105,7 @@ class Judge:
         files, engine = self.finder.files(preset), self.engine_for(preset)
         missing_fork = fork if fork and not engine.is_of(fork) else None
         estimate = speed = quality = None
-        gpus, seconds = self.machine.gpus, dict[Use, float]()
+        gpus, seconds, abilities = self.machine.gpus, dict[Use, float](), dict[Use, Ability]()
         try:
             scenario = self.scenario(preset, files, Engine(fork=fork) if missing_fork else engine)
             launch = prepare(scenario, _priceable(screened(preset)[0], preset, scenario), None)
@@ -110,6 +116,7 @@ class Judge:
                 is_known = files["model"] or _known_quant(preset)
                 quality = quality_of(scenario.model, estimate.cache_types) if is_known else None
                 seconds = {} if verdict == "over" else _seconds(scenario, launch.config, estimate)
+                abilities = self._abilities_of(scenario.model, launch.config, estimate)
             caveat = _caveat(preset, files, scenario, launch.estimate)
         except UserError as error:
             verdict, caveat = self._by_hearsay(preset, str(error))
@@ -120,8 +127,20 @@ class Judge:
             unused = seconds.get("chat", math.inf)
         hurdles = bool(missing_fork), None in files.values(), entry.origin != MINE, self._cards.isdisjoint(cards)
         facts = _model_name(preset), cards, _words(entry), (_ORDER[verdict], *hurdles, fills, unused)
-        merits = _purposes(preset, estimate), seconds, quality
+        merits = _purposes(preset, estimate), seconds, quality, abilities
         return Rating(entry, files, verdict, estimate, speed, caveat, missing_fork, *facts, gpus, *merits)
+
+    def _abilities_of(self, model: Layout, config: Config, estimate: Estimate) -> dict[Use, Ability]:
+        effort = effort_in(config, self._known.efforts(model))
+        key = model.name, model.size_bytes, effort, estimate.cache_types  # which thousands of presets share
+        if key not in self._abilities:
+            found = {use: self._known.of(model, use, effort, estimate.cache_types) for use in USES}
+            self._abilities[key] = {use: ability for use, ability in found.items() if ability}
+        return self._abilities[key]
+
+    @cached_property
+    def _known(self) -> Abilities:
+        return current_abilities()
 
     def engine_for(self, preset: Preset) -> Engine:
         """Of the build that `build_of` would choose."""

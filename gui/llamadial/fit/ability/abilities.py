@@ -49,6 +49,11 @@ class Ability:
         return f"{self.mid:.0f} ({self.low:.0f} to {self.high:.0f}{', borrowed' if self.borrowed_from else ''})"
 
     @property
+    def short_text(self) -> str:
+        """Such as `78 points`, or `≈ 78 points` for a borrowed score."""
+        return f"{'≈ ' if self.borrowed_from else ''}{self.mid:.0f} points"
+
+    @property
     def basis(self) -> str:
         """A sentence on where the figure is from."""
         if self.borrowed_from:

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from llamadial.app.advise.picks import JOBS
 from llamadial.app.advise.preview import Outlook
 from llamadial.base.units import MIB, size_text
+from llamadial.fit.ability.abilities import MEANING, Ability
+from llamadial.hardware.machine import roughly
 from llamadial.ui import theme
 from llamadial.ui.widgets.table import Column
 from llamadial.ui.workspace import Workspace
@@ -17,8 +20,24 @@ def size_column(size: Callable[[T], int]) -> Column[T]:
     return Column("Size", lambda item: size_text(size(item) / MIB), 90, right=True, sort=size)
 
 
+def ability_column(ability: Callable[[T], Ability | None], workspace: Workspace) -> Column[T]:
+    """The caller's abilities are for the use that is being planned for."""
+
+    def tip(item: T) -> str:
+        if (found := ability(item)) is None:
+            return "No scores are known for it."
+        return f"{found.word.capitalize()} at {JOBS[workspace.advisor.use]}: {found.text}. {found.basis} {MEANING}"
+
+    def text(item: T) -> str:
+        return found.short_text if (found := ability(item)) else "–"
+
+    return Column(
+        "Ability", text, 95, tip=tip, right=True, sort=lambda item: found.mid if (found := ability(item)) else -1
+    )
+
+
 def outlook_columns(
-    result: Callable[[T], Result], problem: Callable[[T], tuple[str, theme.Tone]] = lambda item: ("Broken", "error")
+    result: Callable[[T], Result], problem: Callable[[T], tuple[str, theme.Tone]], workspace: Workspace
 ) -> list[Column[T]]:
     def verdict(item: T) -> str:
         found = result(item)
@@ -36,6 +55,9 @@ def outlook_columns(
         found = result(item)
         return found.speed.mid if isinstance(found, Outlook) and found.runs and found.speed else 0
 
+    def ability(item: T) -> Ability | None:
+        return found.abilities.get(workspace.advisor.use) if isinstance(found := result(item), Outlook) else None
+
     speed_tip = known(
         lambda found: (
             f"Estimated: {found.speed.low:.0f} to {found.speed.high:.0f} tokens a second." if found.speed else ""
@@ -45,6 +67,7 @@ def outlook_columns(
         Column("Verdict", verdict, 185, tone, lambda item: explained(result(item)), sort=verdict),
         Column("Context", known(lambda found: found.context_text), 75, right=True),
         Column("Speed", known(lambda found: found.speed_text), 105, tip=speed_tip, right=True, sort=speed),
+        ability_column(ability, workspace),
     ]
 
 
@@ -54,7 +77,4 @@ def explained(found: Result) -> str:
 
 def basis_of(workspace: Workspace) -> object:
     """What outlooks depend on, without the small changes in what other programs hold."""
-    machine = workspace.tuner.machine
-    cards = [(gpu.name, gpu.total_mib, gpu.busy_mib // 256) for gpu in machine.gpus]
-    ram = machine.ram_mib, machine.ram_busy_mib // 4096, machine.ram_bandwidth
-    return cards, ram, machine.backend, workspace.computer.engine, workspace.computer.settings.margin_mib
+    return roughly(workspace.tuner.machine), workspace.computer.engine, workspace.computer.settings.margin_mib

@@ -14,6 +14,7 @@ class DownloadList(QWidget):
         super().__init__()
         self._downloads, self._layout = workspace.downloads, column(spacing=6)
         self.lines: dict[str, QFrame] = {}
+        self._layout.setContentsMargins(0, 8, 0, 0)
         self.setLayout(self._layout)
         workspace.downloads_changed.connect(self._refresh)
         self._refresh()

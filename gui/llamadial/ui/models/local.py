@@ -64,7 +64,7 @@ class LocalTab(QWidget):
         self.count = label(role="muted")
         self.folders = Button("Folders", _WHERE, icon="folder")
         self.folders.setMenu(QMenu(self))
-        self.table = Table("Models on this PC", _columns(self._problem), lambda one: one.model.path)
+        self.table = Table("Models on this PC", _columns(self._problem, workspace), lambda one: one.model.path)
         find = Button("Find a model", "Look on Hugging Face", self.hub_wanted.emit, "search", "primary")
         self.empty = EmptyState("Looking for models…", _WHERE, find, self._add_button())
         self.stack = QStackedWidget()
@@ -240,13 +240,13 @@ class LocalTab(QWidget):
         pick_folder(self, "Add a folder of models", lambda folder: self.set_folders([*folders, str(folder)]))
 
 
-def _columns(problem: Callable[[LocalRow], tuple[str, theme.Tone]]) -> list[Column[LocalRow]]:
+def _columns(problem: Callable[[LocalRow], tuple[str, theme.Tone]], workspace: Workspace) -> list[Column[LocalRow]]:
     return [
         Column("Model", lambda one: one.model.family, sort=lambda one: one.model.family.casefold()),
         Column("Quant", lambda one: one.model.quant or "", 110, sort=lambda one: one.model.quant or ""),
         size_column(lambda one: one.model.size),
-        *outlook_columns(lambda one: one.result, problem),
-        Column("With", lambda one: _extras(one.model), 120),
+        *outlook_columns(lambda one: one.result, problem, workspace),
+        Column("With", lambda one: _extras(one.model), 100),
         Column(
             "Place",
             lambda one: Path(one.model.source).name,

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from llamadial.app.advise.preview import remote_outlook
+from llamadial.app.host.models.abilities import current_abilities
 from llamadial.app.host.models.sidecars import drafting_flags
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
+from llamadial.fit.ability.abilities import Ability
+from llamadial.fit.speed.turn import USES, Use
 from llamadial.models import catalogue, hub
 from llamadial.models.download import local_path
-from llamadial.ui.models.columns import Result, basis_of, explained, outlook_columns, size_column
+from llamadial.ui.models.columns import Result, ability_column, basis_of, explained, outlook_columns, size_column
 from llamadial.ui.models.draft_box import DraftBox
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, described, holder, label, row, search_box
@@ -41,7 +44,9 @@ class HubTab(QWidget):
         self.query = search_box(
             "Search, or paste owner/name:quant", "Words, a repository, its address, or -hf repo:quant"
         )
-        self.repos = Table("Repositories", _repo_columns(), lambda repo: repo.id)
+        self._abilities: dict[str, dict[Use, Ability | None]] = {}  # by repository
+        rated = ability_column(self._ability_of, workspace)
+        self.repos = Table("Repositories", [*_repo_columns(), rated], lambda repo: repo.id)
         self.quants = Table("Quants", self._quant_columns(), lambda one: one.remote.spec)
         self.title, self.empty, self.stack = ElidedLabel(role="heading"), EmptyState("", ""), QStackedWidget()
         self.projector = described(QCheckBox(), "Vision projector", "Download it and count its memory (--mmproj)")
@@ -99,6 +104,18 @@ class HubTab(QWidget):
     def _show_repos(self, repos: list[hub.Repo]) -> None:
         self.repos.show_rows(repos)
         self.repos.setColumnHidden(2, all(repo.downloads is None for repo in repos))
+        self.tasks.run(self._rate(repos), "rate")
+
+    async def _rate(self, repos: list[hub.Repo]) -> None:
+        def rated() -> dict[str, dict[Use, Ability | None]]:
+            known = current_abilities()
+            return {repo.id: {use: known.named(repo.id, use) for use in USES} for repo in repos}
+
+        self._abilities = await asyncio.to_thread(rated)
+        self.repos.viewport().update()
+
+    def _ability_of(self, repo: hub.Repo) -> Ability | None:
+        return self._abilities.get(repo.id, {}).get(self.workspace.advisor.use)
 
     def _open(self, repo: str, wanted: str | None = None) -> None:
         if repo != self._repo:
@@ -198,8 +215,8 @@ class HubTab(QWidget):
         return [
             Column("Quant", lambda one: one.remote.quant, tip=lambda one: one.remote.name),
             size_column(lambda one: one.remote.size),
-            *outlook_columns(lambda one: one.result, lambda one: ("Cannot be read", "error")),
-            Column("Status", self._state, 110),
+            *outlook_columns(lambda one: one.result, lambda one: ("Cannot be read", "error"), self.workspace),
+            Column("Status", self._state, 100),
         ]
 
 

@@ -6,13 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from llamadial.hardware.machine import Machine
+from llamadial.ui.models.machine_dialog import MachineDialog
 from llamadial.ui.qt.tasks import Tasks
-from llamadial.ui.tune.machine_dialog import MachineDialog
 from llamadial.ui.tune.model_menu import ModelMenu
 from llamadial.ui.widgets.basics import Button, add_action, row
 from llamadial.ui.widgets.dialogs import GGUF_FILES, ask_text, pick_file
-from llamadial.ui.widgets.wording import cards_text
+from llamadial.ui.widgets.wording import machine_text
 from llamadial.ui.workspace import Workspace
 
 
@@ -41,7 +40,7 @@ class Choosers(QWidget):
         build = workspace.computer.build
         for button, text in (
             (self.model, workspace.tuner.document.title),
-            (self.machine, _machine_text(workspace.tuner.machine)),
+            (self.machine, machine_text(workspace.tuner.machine)),
             (self.build, build.title if build else "Get llama.cpp"),
         ):
             button.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 270))
@@ -65,7 +64,7 @@ class Choosers(QWidget):
         workspace = self._workspace
         add_action(
             menu,
-            _machine_text(workspace.computer.machine),
+            machine_text(workspace.computer.machine),
             lambda: workspace.tuner.pretend_to_be(None),
             not workspace.tuner.pretend,
         )
@@ -98,7 +97,3 @@ class Choosers(QWidget):
 
     def _use_build(self, name: str) -> None:
         self.tasks.run(self._workspace.computer.choose_build(name, as_default=True), "build")
-
-
-def _machine_text(machine: Machine) -> str:
-    return f"{'Hypothetical' if machine.hypothetical else 'This PC'}: {cards_text(machine)}"

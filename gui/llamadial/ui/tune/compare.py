@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QShowEvent
@@ -9,9 +10,10 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTabl
 
 from llamadial.app.launch import Target
 from llamadial.base.units import rate_text, size_text, tokens_text
+from llamadial.config.config import Config
 from llamadial.editor.compare import Figures, Pin, differences, figures_of
 from llamadial.errors import UserError
-from llamadial.fit.speed.turn import Turn, seconds_text
+from llamadial.fit.speed.turn import Turn, Use, seconds_text
 from llamadial.server.api.benchmark import figure
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
@@ -21,7 +23,7 @@ from llamadial.ui.widgets.wording import verdict_text
 from llamadial.ui.workspace import Workspace
 
 _HINTS = "Pin, change the model or a setting, pin again.", "Pin another to compare it with."
-_LOSS_NOTE = "Loss compares quants of one model, never two models."
+_LOSS_NOTE = "Ability compares models; loss, only quants of one."
 
 
 def _speed(tps: float | None, one: Figures) -> str:
@@ -32,12 +34,22 @@ def _speed(tps: float | None, one: Figures) -> str:
     return f"≈ {rate_text(tps)}/s"
 
 
+def _ability(one: Figures) -> str:
+    return f"{one.ability.word}, {one.ability.text.replace(' (', ' points (')}" if one.ability else "not rated"
+
+
+def _anew(one: Figures) -> str:
+    return ", placed anew" if one.replanned else ""
+
+
 def _vram(one: Figures) -> str:
     return " + ".join(size_text(use.need_mib) for use in one.launch.estimate.gpus if use.need_mib)
 
 
 _ROWS: dict[str, Callable[[Figures], str]] = {
-    "Fit": lambda one: verdict_text(one.launch.estimate).removeprefix("Fits, "),
+    "Fit": lambda one: verdict_text(one.launch.estimate).removeprefix("Fits, ") + _anew(one),
+    "Ability": _ability,
+    "Thinking": lambda one: one.effort or "none",
     "A turn takes": lambda one: seconds_text(one.seconds) if one.seconds else "unknown",
     "Reads": lambda one: _speed(one.reads, one),
     "Writes": lambda one: _speed(one.writes, one),
@@ -59,6 +71,7 @@ class PinnedView(QWidget):
         super().__init__()
         self._workspace, self._pins, self.tasks = workspace, workspace.app.pins, Tasks(self)
         self._shown: object = None
+        self._placed: dict[str, Config] = {}  # by title, the pins that were placed anew for this machine
         self.hint = ElidedLabel(role="muted")
         self.pin = Button("Pin this", "Add the settings that are being tuned", self._pin_tuned, "plus")
         self.presets = Button("Pin a preset…", "Go to the Zoo, where a preset’s menu pins it", self._go_to_zoo)
@@ -94,19 +107,25 @@ class PinnedView(QWidget):
     def _refresh(self) -> None:
         tuner, pins = self._workspace.tuner, self._pins.all
         target = Target(tuner.machine, self._workspace.computer.build)
-        if self.isVisible() and (pins, target, tuner.planner.turn) != self._shown:
-            self._shown = pins, target, tuner.planner.turn
+        if self.isVisible() and (pins, target, tuner.planner.use, tuner.planner.turn) != self._shown:
+            self._shown = pins, target, tuner.planner.use, tuner.planner.turn
             self.hint.setText(_HINTS[len(pins)] if len(pins) < len(_HINTS) else _LOSS_NOTE)
-            self.tasks.run(self._fill(pins, target, tuner.planner.turn), "fill")
+            self.tasks.run(self._fill(pins, target, tuner.planner.use, tuner.planner.turn), "fill")
 
-    async def _fill(self, pins: list[Pin], target: Target, turn: Turn) -> None:
+    async def _fill(self, pins: list[Pin], target: Target, use: Use, turn: Turn) -> None:
         found: list[Figures | str] = []
         for pin in pins:
             try:
-                found.append(await asyncio.to_thread(figures_of, pin, target, turn))
+                found.append(await asyncio.to_thread(figures_of, pin, target, use, turn))
             except UserError as error:
                 found.append(str(error))
-        table, settings = self.table, differences(pins)
+        self._placed = {
+            pin.title: one.launch.asked
+            for pin, one in zip(pins, found, strict=True)
+            if isinstance(one, Figures) and one.replanned
+        }
+        shown = [replace(pin, config=self._placed.get(pin.title, pin.config)) for pin in pins]
+        table, settings = self.table, differences(shown)
         table.setColumnCount(len(pins))
         table.setRowCount(len(_ROWS) + len(settings) if pins else 0)
         table.setVerticalHeaderLabels([*_ROWS, *(name[:28] for name in settings)])
@@ -134,7 +153,9 @@ class PinnedView(QWidget):
 
     def _open(self) -> None:
         pin, app = self._chosen(), self._workspace.app
-        self.tasks.run(app.open_preset(pin.preset) if pin.preset else app.open(pin.config), "open")
+        self.tasks.run(
+            app.open_preset(pin.preset) if pin.preset else app.open(self._placed.get(pin.title, pin.config)), "open"
+        )
 
     def _go_to_zoo(self) -> None:
         self._workspace.page_requested.emit("Zoo")

@@ -34,7 +34,7 @@ ENTER_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter
 LAUNCH_KEYS, SAVE_KEYS = ("Ctrl+Return", "Ctrl+Enter"), ("Ctrl+S",)
 W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
-LabelRole = Literal["", "title", "heading", "muted", "mono"]
+LabelRole = Literal["", "title", "heading", "eyebrow", "muted", "mono"]
 Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]  # None stretches; a pair gives a stretch factor
 
 

@@ -27,3 +27,7 @@ def cards_text(machine: Machine) -> str:
     names = Counter(short_name(gpu.name) for gpu in machine.gpus[remote:])
     parts = [name if count == 1 else f"{count} × {name}" for name, count in names.items()]
     return " + ".join([*(parts or ["CPU"]), f"{remote} remote"] if remote else parts) or "CPU only"
+
+
+def machine_text(machine: Machine) -> str:
+    return f"{'Hypothetical' if machine.hypothetical else 'This PC'}: {cards_text(machine)}"

@@ -50,7 +50,7 @@ class PresetTable(Table[Rating]):
         columns: tuple[Column[Rating], ...] = (
             Column("Preset", self._title),
             Column("On this machine", self._fit, 180, tone_of, lambda one: f"{self._fit(one)}\n{one.caveat}".strip()),
-            Column("Turn and loss", self._merits, 112, tip=self._merits_tip, right=True),
+            Column("Turn and ability", self._merits, 142, tip=self._merits_tip, right=True),
         )
         super().__init__("Presets", columns, key_of)
         self.setItemDelegate(_TwoLines(self))
@@ -79,10 +79,14 @@ class PresetTable(Table[Rating]):
 
     def _merits(self, rating: Rating) -> str:
         seconds = rating.seconds.get(self.use)
-        return f"{seconds_text(seconds) if seconds else '–'}\n{f'{rating.quality.word} loss' if rating.quality else ''}"
+        rated = f" · {ability.short_text}" if (ability := rating.abilities.get(self.use)) else ""
+        loss = f"{rating.quality.word} loss" if rating.quality else ""
+        return f"{seconds_text(seconds) if seconds else '–'}{rated}\n{loss}"
 
     def _merits_tip(self, rating: Rating) -> str:
         tip = f"Estimated for this machine: a turn that {USES[self.use].text}."
+        if ability := rating.abilities.get(self.use):
+            tip += f"\nAbility: {ability.text}, which is {ability.word}. {ability.basis}"
         if rating.quality:
             tip += f"\nLoss: {rating.quality.text}. {MEANING}"
         if figure := wording.headline(rating.preset):

@@ -1,0 +1,14 @@
+"""The user's settings for downloads, which this layer reads by itself."""
+
+import msgspec
+
+from llamadial.base.stored import StoredFile
+
+
+class HubSettings(msgspec.Struct):
+    download_folder: str | None = None  # in place of the Hugging Face cache, and with its layout
+    hf_token: str | None = None
+
+
+# Only for reading: `app.host.settings` has the whole file, whose upgrades are those named here.
+HUB_SETTINGS = StoredFile("settings.json", HubSettings)

@@ -1,1 +1,0 @@
-"""From an empty PC to a running model."""
