@@ -9,11 +9,6 @@ from llamadial.server.rpc import protocol
 from tests.support.workers import FakeWorker
 
 
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 0.4)
-
-
 @pytest.mark.parametrize("version", [(7, 0, 0), (3, 6, 1), (9, 2, 0)])
 def test_a_worker_tells_its_version_and_its_devices(version):
     with FakeWorker((12288, 11988), (6000, 5000), version=version) as worker:
@@ -26,7 +21,7 @@ def test_a_worker_tells_its_version_and_its_devices(version):
 @pytest.mark.parametrize(
     ("fault", "said"), [("lost", "lost mid-reply"), ("mute", "stopped mid-reply"), ("garbled", "not understood")]
 )
-def test_a_worker_that_fails_is_named(impatient, fault, said):
+def test_a_worker_that_fails_is_named(fault, said):  # with the usual patience, so that a slow start is not silence
     with FakeWorker(fault=fault) as worker, pytest.raises(UserError, match=f"{worker.endpoint}.*{said}"):
         protocol.ask(worker.endpoint)
 
@@ -36,11 +31,12 @@ def test_a_worker_that_is_down_is_named(port):
         protocol.ask(f"127.0.0.1:{port}")
 
 
-def test_a_busy_worker_is_left_no_question_to_answer(impatient):
+def test_a_busy_worker_is_left_no_question_to_answer(monkeypatch):
     """Answering a client that has gone is what ends a real one."""
     with FakeWorker() as worker:
         worker.idle.clear()
-        with pytest.raises(UserError, match=f"{worker.endpoint} is silent"):
+        with monkeypatch.context() as patch, pytest.raises(UserError, match=f"{worker.endpoint} is silent"):
+            patch.setattr(protocol, "PATIENCE_SECONDS", 0.4)
             protocol.ask(worker.endpoint)
         worker.idle.set()
         assert protocol.ask(worker.endpoint).devices
