@@ -22,9 +22,10 @@ from unittest.mock import patch
 
 import psutil
 
-from llamadial.app.host.calibration.slice_file import slice_file, write_slice
+from llamadial.app.host.calibration.slice_file import write_slice
 from llamadial.app.host.machine import this_machine
 from llamadial.app.launch import Target, prepare
+from llamadial.base.scratch import scratch_file
 from llamadial.config.argv import from_args
 from llamadial.errors import UserError
 from llamadial.fit.scenario import Scenario
@@ -66,7 +67,7 @@ def layout_of(name):
 
 @contextlib.contextmanager
 def written(layout):
-    with slice_file() as (file, path):
+    with scratch_file() as (file, path):
         write_slice(layout, file, lambda _: None)
         yield path
 

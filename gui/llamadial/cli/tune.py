@@ -17,7 +17,7 @@ from llamadial.cli.output import print_json
 from llamadial.config.argv import command_text
 from llamadial.errors import UserError
 from llamadial.fit.solver.moves import KNOBS
-from llamadial.fit.speed.turn import USES, Turn
+from llamadial.fit.speed.turn import USES, Turn, seconds_text
 from llamadial.link import client
 from llamadial.server.api.benchmark import Plan
 from llamadial.service.measure.autotune import TRIAL_PLAN, AutotuneProgress, autotune, build_of, trial_plan
@@ -78,6 +78,7 @@ async def _tune(args: argparse.Namespace) -> Autotune:
             print(_as_text(tuning, tuning.trials[printed]), file=sys.stderr, flush=True)
             printed += 1
 
+    print(f"This takes at most {seconds_text(seconds)}. Ctrl+C keeps the best so far.", file=sys.stderr, flush=True)
     link = await asyncio.to_thread(client.started)
     try:
         await link.follow(autotune, report, tuning, seconds, plan, turn)

@@ -4,10 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
+
 from llamadial.app.advise.whatif import unplaced
 from llamadial.app.host.benchmarks import kept_results
 from llamadial.app.host.models.abilities import current_abilities
 from llamadial.app.host.models.quants import opened
+from llamadial.app.host.qualities import measured_quality
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.launch.assessment import assess
 from llamadial.app.presets.library import draft_of, hardware_of
@@ -22,6 +25,7 @@ from llamadial.fit.solver.recommendation import completed
 from llamadial.fit.speed.turn import USES, Turn, Use, turn_speeds
 from llamadial.hardware.machine import Machine
 from llamadial.zoo.diff import settings_of
+from llamadial.zoo.format import wording
 from llamadial.zoo.format.preset import Measurement, Preset
 
 MOST_PINS = 4
@@ -75,6 +79,7 @@ class Figures:
     writes: float | None = None
     seconds: float | None = None
     measured: Measurement | None = None  # on this machine; the speeds are then its own, and `seconds` follows them
+    divergence: Measurement | None = None  # measured against another quant or preset
 
 
 def figures_of(pin: Pin, target: Target, use: Use, turn: Turn) -> Figures:
@@ -97,6 +102,7 @@ def figures_of(pin: Pin, target: Target, use: Use, turn: Turn) -> Figures:
     predicted = turn_speeds(*about, turn)
     ability = known.of(variant.layout, use, effort, launch.estimate.cache_types)
     plain = Figures(launch, quality, ability, None if effort.name == "none" else effort.name, replanned)
+    plain = replace(plain, divergence=_divergence(pin, launch))
     if measured := _nearest(_measurements(pin, launch), turn.depth + turn.read):
         one, reads, writes = measured
         there = turn_speeds(*about, Turn(one.depth or 1, 1, 0))
@@ -111,6 +117,14 @@ def figures_of(pin: Pin, target: Target, use: Use, turn: Turn) -> Figures:
     if predicted is None:
         return plain
     return replace(plain, reads=predicted.prefill.mid, writes=predicted.decode.mid, seconds=predicted.seconds)
+
+
+def _divergence(pin: Pin, launch: Launch) -> Measurement | None:
+    """Return the latest measurement of quality for this file and these settings, or else the preset's own. Blocks."""
+    if result := measured_quality(launch.scenario.model, launch.given, launch.build):
+        return result.measurement()
+    own = wording.latest_quality(pin.preset) if pin.preset else None
+    return msgspec.structs.replace(own, kind="reported") if own and pin.preset and pin.preset.local is None else own
 
 
 def differences(pins: Sequence[Pin]) -> dict[str, list[str | None]]:

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from llamadial.config.config import Value
 
 Severity = Literal["error", "warning", "info"]
-Place = Literal["builds", "models"]
+Place = Literal["builds", "models", "rollback"]
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ class Quality:
 
     @property
     def word(self) -> Word:
-        return next(word for word, below in WORDS.items() if float(self.figure) < below)
+        return _word(float(self.figure))
 
     @property
     def figure(self) -> str:
@@ -126,6 +126,16 @@ def quality_of(model: Layout, cache_types: tuple[str, str] = ("f16", "f16")) -> 
     low, mid, high = (sum(part * math.pow(spread, side) for part, spread in parts) for side in (-1, 0, 1))
     loss, suffers = of_weights + of_cache * family.fragile_cache, broken or (of_cache > 0 and family.fragile_cache > 1)
     return Quality(low, mid, high, loss, family.name * (family.gain != 1), family.name * suffers)
+
+
+def word_for(model: Layout, divergence: float) -> Word:
+    """Return the word for a measured divergence, allowing for families whose figures run high."""
+    family = family_in(model)
+    return _word(math.pow(divergence / family.gain, 1 / family.power))
+
+
+def _word(loss: float) -> Word:
+    return next(word for word, below in WORDS.items() if loss < below)
 
 
 def family_in(model: Layout) -> Family:

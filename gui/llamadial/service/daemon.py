@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from llamadial.base.background import Background
 from llamadial.base.origin import Origin, on_behalf_of
+from llamadial.base.scratch import sweep_scratch
 from llamadial.hardware.monitor import Monitor
 from llamadial.link import door, messages
 from llamadial.link.messages import Hello, Welcome
@@ -60,6 +61,7 @@ class Service:
     async def _serve(self) -> None:
         messages.version()  # now, since the files may be updated while it runs
         await asyncio.to_thread(orphans.stop_leftovers)
+        await asyncio.to_thread(sweep_scratch)
         listener, self._secrets = door.listen()
         socket_file = door.path()
         with on_behalf_of(self._origin):
@@ -114,6 +116,7 @@ class Service:
         except messages.Damaged as error:
             log.warning("A client was turned away. %s", error)
         finally:
+            caller.gone = True
             if not self.ending.is_set():
                 self._connections.discard(connection)
                 connection.close()

@@ -43,9 +43,11 @@ class Shared:
         machine = wording.hardware((figure and figure.hardware) or preset.hardware)
         build = wording.build(preset.build)
         facts = machine, build and f"llama.cpp {build}", wording.measurement(figure) if figure else ""
+        quality = wording.latest_quality(preset)
         parts = (
             f"### {_escaped(preset.name)}",
             _escaped(" · ".join(filter(None, facts))),
+            _escaped(wording.measurement(quality)) if quality else "",
             _fenced("sh", wording.plain_command(preset)),
             "Or paste this whole post into Llamadial's Import, which can re-fit it to your cards.",
             _fenced("yaml", self.yaml.removesuffix("\n")),

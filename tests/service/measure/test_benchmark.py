@@ -13,7 +13,7 @@ from llamadial.editor.controller import Controller
 from llamadial.editor.last_state import LastState
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan, parse_depths
-from llamadial.service.measure.benchmark import Benchmark
+from llamadial.service.measure.benchmark import Benchmark, benchmark
 from tests.support.running import SMALL, running, small_config
 from tests.support.serving import asynchronous, eventually
 
@@ -68,8 +68,9 @@ async def test_a_benchmark_goes_into_a_preset_that_was_saved_after_the_launch(co
     library.save_preset(library.preset_from("Later", app.tuner.config, app.tuner.scenario, app.computer.build))
     app.tuner.mark_saved("Later")
     app.presets_changed.emit()
-    await Benchmark(app.session, Plan((64,), 8, 1)).run()
-    await app.session.stop()
+    await eventually(lambda: app.session.title == "Later")
+    await (await app.pool.service()).follow(benchmark, lambda _: None, app.session.id, Plan((64,), 8, 1))
+    await app.pool.release()
     await eventually(lambda: not app.tasks.busy())
     assert [one.depth for one in library.find_preset("Later").measurements] == [64]
 
@@ -131,6 +132,22 @@ def test_the_command_measures_a_server_that_it_did_not_start(cli, config):
     result = asyncio.run(story())
     assert (result["title"], result["complete"]) == ("tiny-dense-Q8_0", True)
     assert config.get("model") in result["args"]
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_all_slots_are_filled_at_once_and_each_is_timed(config, shared):
+    async def story():
+        async with running(config.with_flags({"parallel": 2, "kv-unified": shared})) as session:
+            result = await Benchmark(session, Plan(parse_depths("full"), 32, 1, together=True)).run()
+            await session.until(lambda: session.facts.request_count >= 4)
+            return result, list(session.facts.requests)[-2:]
+
+    result, logged = asyncio.run(story())
+    (point,) = result.points
+    assert 400 < point.depth < 512 and [one.prefill_tokens for one in logged] == [point.depth] * 2
+    assert not any(one.alone for one in logged) and ("each holds only 512" in result.note) == shared
+    assert len(point.slots) == 2 and point.decode_tps.median == sum(slot.decode_tps.median for slot in point.slots)
+    assert kept_results() == [result] and not calibrations() and not measurements_of(result.config)
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_tabs_and_no_break_spaces_may_indent(indent):
     ("text", "said"),
     [
         ("name: x", "not a Llamadial preset"),
-        ("llamadial: 2\nwhatever: [1]", "newer Llamadial"),
+        ("llamadial: 3\nwhatever: [1]", "newer Llamadial"),
         ("llamadial: one", "version of the preset format"),
         ("llamadial: 1", "“name” is missing"),
         (HEAD + "flag: {c: 1}", "“flag” is not a field"),

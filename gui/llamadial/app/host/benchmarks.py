@@ -21,7 +21,7 @@ from llamadial.zoo.store.private import STARS, masked
 
 log = logging.getLogger(__name__)
 KEPT = 500
-_NO_BEARING_ON_SPEED = groups.ADDRESS | groups.CREDENTIALS | {"alias", "verbosity", "sleep-idle-seconds"}
+NO_BEARING_ON_SPEED = groups.ADDRESS | groups.CREDENTIALS | {"alias", "verbosity", "sleep-idle-seconds"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,20 @@ class Point:
     decode_tps: Spread
     first_token_seconds: Spread
     draft_acceptance: float | None
+    slots: tuple["Point", ...] = ()  # each one's own, when several worked at once
+
+    @classmethod
+    def of(cls, runs: Sequence[Run]) -> "Point":
+        shares = [run.draft_acceptance for run in runs if run.draft_acceptance is not None]
+        return cls(
+            runs[0].depth,
+            len(runs),
+            Spread.of(run.prefill_tps for run in runs),
+            Spread.of(run.decode_tps for run in runs),
+            Spread.of(run.first_token_seconds for run in runs),
+            Spread.of(shares).median if shares else None,
+            tuple(map(cls.of, zip(*(run.slots for run in runs), strict=False))),
+        )
 
 
 class Result(msgspec.Struct, frozen=True):
@@ -48,6 +62,8 @@ class Result(msgspec.Struct, frozen=True):
     runs: tuple[Run, ...] = ()
     peak_vram_mib: tuple[float | None, ...] = ()  # the server's, on each card of `hardware`
     complete: bool = False
+    slots: int = 1  # that worked at once; the speeds are then their totals
+    note: str = ""  # on a cache that the slots share
 
     @property
     def config(self) -> Config:
@@ -61,8 +77,9 @@ class Result(msgspec.Struct, frozen=True):
         return Config(self.flags, env).without(starred | groups.ADDRESS if starred else ())
 
     def is_of(self, launched: Config) -> bool:
-        """Whether it measured these flags, apart from those that have no bearing on speed."""
-        return self.config.without(_NO_BEARING_ON_SPEED) == masked(launched).without(_NO_BEARING_ON_SPEED)
+        """Whether it measured one conversation with these flags, apart from those that have no bearing on speed."""
+        own, theirs = (config.without(NO_BEARING_ON_SPEED) for config in (self.config, masked(launched)))
+        return self.slots == 1 and own == theirs
 
     @property
     def when(self) -> str:
@@ -72,28 +89,18 @@ class Result(msgspec.Struct, frozen=True):
     def setting(self) -> str:
         """`RTX 4060 Ti, b11434, 2026-12-25 14:03`."""
         hardware = self.hardware.label or ("CPU" if self.hardware.backend == "cpu" else None)
-        return ", ".join(filter(None, (hardware, self.build, self.when)))
+        together = f"{self.slots} slots at once" if self.slots > 1 else None
+        return ", ".join(filter(None, (together, hardware, self.build, self.when)))
 
     @property
     def points(self) -> list[Point]:
-        points = []
-        for depth in sorted({run.depth for run in self.runs}):
-            runs = [run for run in self.runs if run.depth == depth]
-            shares = [run.draft_acceptance for run in runs if run.draft_acceptance is not None]
-            point = Point(
-                depth,
-                len(runs),
-                Spread.of(run.prefill_tps for run in runs),
-                Spread.of(run.decode_tps for run in runs),
-                Spread.of(run.first_token_seconds for run in runs),
-                Spread.of(shares).median if shares else None,
-            )
-            points.append(point)
-        return points
+        depths = sorted({run.depth for run in self.runs})
+        return [Point.of([run for run in self.runs if run.depth == depth]) for depth in depths]
 
     def measurements(self) -> list[Measurement]:
         """As a preset holds them."""
         peaks = tuple(round(mib) for mib in self.peak_vram_mib if mib is not None)
+        build = f", on llama.cpp {self.build}" if self.build else ""
         return [
             Measurement(
                 kind="measured",
@@ -103,7 +110,7 @@ class Result(msgspec.Struct, frozen=True):
                 first_token_seconds=round(point.first_token_seconds.median, 2),
                 vram_mib=peaks if len(peaks) == len(self.peak_vram_mib) else (),
                 date=self.when[:10],
-                note=f"Median of {point.runs} × {self.tokens} generated tokens.",
+                note=f"Median of {point.runs} × {self.tokens} generated tokens{build}.",
             )
             for point in self.points
         ]
@@ -150,7 +157,7 @@ def forget_result(result: Result) -> Calibration | None:
 
 @on_host
 def measurements_of(launched: Config, running_vram_mib: Sequence[float | None] = ()) -> list[Measurement]:
-    """For a preset: from the latest benchmark of exactly this launch, or else what it holds on each card as it runs."""
+    """Return the latest benchmark of exactly these flags, or else what the server holds on each card as it runs."""
     if benchmark := next((result for result in kept_results() if result.is_of(launched)), None):
         return benchmark.measurements()
     held = tuple(round(mib) for mib in running_vram_mib if mib is not None)

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from llamadial.app.host.builds.discovery import build_for, known_builds, open_build
+from llamadial.app.host.qualities import measured_quality
 from llamadial.app.presets.locate import Finder, assign, hub_flags, path_in
 from llamadial.base.files import is_file, legible
 from llamadial.base.jobs import Job
@@ -48,11 +49,12 @@ def preset_from(
     build: Build | None = None,
     measurements: Iterable[Measurement] = (),
 ) -> Preset:
-    """All of `config` counts as the user's own choice. Its files are noted in the index."""
+    """All of `config` counts as the user's own choice. Its files are noted, and a measured quality goes along."""
     rest, named = split_models(config)
     models = {role: _identified(role, flags) for role, flags in named.items()}
     files = {role: file for role, (file, _) in models.items()}
     unnamed = ModelFile(name=family_of(scenario.model.name), quant=scenario.model.quant) if scenario else ModelFile()
+    quality = measured_quality(scenario.model, config, build) if scenario else None
     preset = Preset(
         name=user_presets.clean_name(name),
         model=files.get("model", unnamed),
@@ -60,7 +62,7 @@ def preset_from(
         draft=files.get("draft"),
         build=BuildUsed(fork=build.engine.fork, version=build.version or None) if build else BuildUsed(),
         hardware=hardware_of(scenario.machine) if scenario else Hardware(),
-        measurements=tuple(measurements),
+        measurements=(*measurements, *([quality.measurement()] if quality else [])),
         local=Local(models=models, build=build.name if build else None),
     )
     return with_own(preset, rest)

@@ -20,6 +20,7 @@ MIN_DEPTH = 32
 USUAL_DEPTHS = 1024, 4096, 16384
 _FULL = 2**40  # a depth that `Plan.within` brings down to the slot
 _RESERVE = 32  # of the slot, for tokens that are drafted past the end
+_SMALL_BATCH = 256  # a slot that has read its prompt writes a token for each batch that the others read
 _SHIFT = 61  # tokens between the starts of two runs' prompts, so that none is another's beginning
 Listener = Callable[[str, int], object]  # `reading` or `writing`, and the tokens done so far
 
@@ -32,6 +33,7 @@ class Run(msgspec.Struct, frozen=True):
     decode_tps: float
     first_token_seconds: float
     draft_acceptance: float | None = None
+    slots: tuple["Run", ...] = ()  # each one's own, when several worked at once; the speeds above are then totals
 
 
 class Spread(NamedTuple):
@@ -74,6 +76,7 @@ class Plan:
     depths: tuple[int, ...] = USUAL_DEPTHS
     tokens: int = 256  # generated in each run
     repeats: int = 3
+    together: bool = False  # every slot gets a prompt of each depth, all at once
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.depths) <= 32 or min(self.depths) < MIN_DEPTH:
@@ -83,12 +86,17 @@ class Plan:
         if not 1 <= self.repeats <= 100:
             raise UserError("Each run is repeated between 1 and 100 times.")
 
-    def within(self, slot: int) -> "Plan":
-        """Depths that the slot cannot hold with their reply become the deepest that it can."""
-        deepest = slot - self.tokens - _RESERVE
+    def within(self, slot: int, slots: int = 1) -> "Plan":
+        """Depths that a slot cannot hold with their reply become the deepest that it can."""
+        deepest = slot - self.tokens - _RESERVE - _head_start(slot, slots)
         if deepest < MIN_DEPTH:
             raise UserError(f"A slot of {slot:,} tokens has no room for a prompt and {self.tokens:,} generated tokens.")
-        return Plan(tuple(sorted({min(depth, deepest) for depth in self.depths})), self.tokens, self.repeats)
+        return Plan(tuple(sorted({min(depth, deepest) for depth in self.depths})), self.tokens, self.repeats, slots > 1)
+
+
+def _head_start(depth: int, slots: int) -> int:
+    """Return the tokens that the first slot may write while the others are still reading their prompts."""
+    return (slots - 1) * (depth // _SMALL_BATCH + _RESERVE // 4)
 
 
 class Stopwatch:
@@ -100,28 +108,70 @@ class Stopwatch:
         self._params = {"autoload": "false"} if model else {}
         self._text: list[int] = []
         self._request: list[int] = []
+        self.slots = 1  # that work at once
 
-    async def prepare(self, plan: Plan) -> Plan:
-        """Fit the plan to the server's slots, make its prompts, and warm the server up."""
+    async def prepare(self, plan: Plan, n_ctx: int | None = None) -> Plan:
+        """Fit the plan to the server's slots, make its prompts, and warm the server up. `n_ctx` is of all slots."""
         props = await self._client.get("/props", **self._routing, **self._params)
         try:
-            plan = plan.within(int(props["default_generation_settings"]["n_ctx"]))
+            slot = int(props["default_generation_settings"]["n_ctx"])
+            self.slots = int(props["total_slots"]) if plan.together else 1
         except (KeyError, TypeError, ValueError):
             raise UserError(f"The server at {self._client.url} does not tell the size of its slots.") from None
-        text, request = await asyncio.to_thread(prose, plan.depths[-1] + _SHIFT * plan.repeats)
+        if plan.together and self.slots == 1:
+            raise UserError("This server has only one slot. Launch it with more (-np) to test several conversations.")
+        plan = plan.within(min(slot, n_ctx // self.slots) if n_ctx else slot, self.slots)
+        text, request = await asyncio.to_thread(prose, plan.depths[-1] + _SHIFT * (plan.repeats + 1) * self.slots)
         self._text, self._request = await self._tokens(text, True), await self._tokens(request, False)
         await self.run(min(plan.depths[0], 256), 8, plan.repeats)
         return plan
 
     async def run(self, depth: int, tokens: int, repeat: int, listener: Listener | None = None) -> Run:
         """The same `repeat` gives the same prompt and seed, so that configurations meet the same work."""
+        if self.slots > 1:
+            return await self._run_together(depth, tokens, repeat, listener)
+        reply = _Reply(listener)
+        await self._complete(depth, tokens, repeat, reply)
+        return reply.run(depth)
+
+    async def _run_together(self, depth: int, tokens: int, repeat: int, listener: Listener | None) -> Run:
+        """Give each slot a prompt, and time their writing only while all of them hold theirs and write."""
+
+        def follow(*_: object) -> None:
+            if listener and all(reply.marks for reply in replies):
+                listener("writing", min(tokens, *(reply.marks[-1].written for reply in replies)))
+            elif listener:
+                listener("reading", sum(depth if reply.marks else reply.read for reply in replies) // self.slots)
+
+        replies, most = [_Reply(follow) for _ in range(self.slots)], tokens + _head_start(depth, self.slots)
+        requests = [
+            asyncio.create_task(self._complete(depth, most, repeat * self.slots + slot, reply, slot))
+            for slot, reply in enumerate(replies)
+        ]
+        try:
+            await asyncio.gather(*requests)
+            runs = [reply.run(depth) for reply in replies]
+        except UserError as error:
+            raise UserError(f"The {self.slots} slots did not hold {depth:,} tokens each at once. {error}") from error
+        finally:
+            for request in requests:
+                request.cancel()
+            await asyncio.gather(*requests, return_exceptions=True)
+        begin, end = max(reply.marks[0].time for reply in replies), min(reply.marks[-1].time for reply in replies)
+        each = tuple(
+            msgspec.structs.replace(run, decode_tps=reply.speed_between(begin, end) or run.decode_tps)
+            for run, reply in zip(runs, replies, strict=True)
+        )
+        waited, writing = max(run.first_token_seconds for run in each), sum(run.decode_tps for run in each)
+        return Run(depth, self.slots * depth / waited, writing, waited, slots=each)
+
+    async def _complete(self, depth: int, tokens: int, repeat: int, reply: "_Reply", slot: int | None = None) -> None:
         ending, start = self._request[-depth // 2 :], 1 + _SHIFT * repeat
         prompt = self._text[:1] + self._text[start : start + depth - len(ending) - 1] + ending
         body = {"prompt": prompt, "n_predict": tokens, "seed": repeat + 1, "ignore_eos": True, "cache_prompt": False}
-        reply = _Reply(listener)
         body |= {**self._routing, "return_progress": True}
-        await self._client.stream("/completion", body, reply.feed, patience_for(depth), **self._params)
-        return reply.run(len(prompt))
+        body |= {} if slot is None else {"id_slot": slot, "timings_per_token": True}
+        await self._client.stream("/completion", body, reply.feed, patience_for(depth * self.slots), **self._params)
 
     async def _tokens(self, text: str, special: bool) -> list[int]:
         body = {"content": text, "add_special": special, **self._routing}
@@ -135,6 +185,8 @@ class Stopwatch:
 class _Timings(msgspec.Struct):
     prompt_per_second: float | None = None
     predicted_per_second: float | None = None
+    predicted_n: int = 0
+    predicted_ms: float = 0
     draft_n: int = 0
     draft_n_accepted: int = 0
 
@@ -146,6 +198,12 @@ class _Event(msgspec.Struct):
     error: dict[str, object] | None = None
 
 
+class _Mark(NamedTuple):
+    time: float  # of its arrival
+    written: int  # tokens so far
+    seconds: float  # of writing so far, by the server's clock
+
+
 class _Reply:
     """Follows a stream of server-sent events. A refusal may come instead, or on the way."""
 
@@ -153,6 +211,8 @@ class _Reply:
         self._listener, self._began = listener, time.perf_counter()
         self._first: float | None = None
         self._last = _Event()
+        self.read = 0  # tokens of the prompt
+        self.marks: list[_Mark] = []  # one for each event that has timings
 
     def feed(self, line: str) -> None:
         text = f'{{"error": {line[6:]}}}' if line.startswith("error:") else line.removeprefix("data:")
@@ -162,10 +222,21 @@ class _Reply:
             return
         if not event.prompt_progress:
             self._first = self._first or time.perf_counter()
+            if told := event.timings:
+                self.marks.append(_Mark(time.perf_counter(), told.predicted_n, told.predicted_ms / 1000))
+        else:
+            self.read = int(event.prompt_progress.get("processed", 0))
         if self._listener and event.prompt_progress:
-            self._listener("reading", int(event.prompt_progress.get("processed", 0)))
+            self._listener("reading", self.read)
         elif self._listener and not event.error:
             self._listener("writing", event.tokens_predicted)
+
+    def speed_between(self, begin: float, end: float) -> float | None:
+        """Return the tokens written a second between two moments, or None if too few arrived then."""
+        marks = [mark for mark in self.marks if begin <= mark.time <= end]
+        if not marks or marks[-1].seconds <= marks[0].seconds:
+            return None
+        return (marks[-1].written - marks[0].written) / (marks[-1].seconds - marks[0].seconds)
 
     def run(self, depth: int) -> Run:
         if problem := self._last.error:

@@ -1,1 +1,1 @@
-"""Real speeds: benchmarks and auto-tune."""
+"""Measurements on this PC: the benchmark, auto-tune, the speed probe, and the comparisons of quality and of builds."""

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 from llamadial.app.host.benchmarks import saving
 from llamadial.app.host.builds.discovery import NO_BUILD, known_builds, open_build
 from llamadial.app.launch import Launch, assemble, prepare
-from llamadial.config.config import Config, Value
-from llamadial.config.groups import DEFAULT_HOST
+from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.solver.moves import Move, effect, moves, planned
 from llamadial.fit.speed.turn import USES, Turn
@@ -21,13 +20,13 @@ from llamadial.link.messages import operation
 from llamadial.server.api.benchmark import MIN_DEPTH, Plan, Stopwatch
 from llamadial.server.builds.probe import Build
 from llamadial.service.measure.progress import measuring
+from llamadial.service.measure.site import PRIVATE
 from llamadial.service.measure.trials import Autotune, Trial, judge, keep_autotune
 from llamadial.service.servers import operations
 from llamadial.service.servers.pool import CALLER
 from llamadial.service.servers.session import Session
 
 TRIAL_PLAN = Plan(depths=(2048,), tokens=200, repeats=3)
-_PRIVATE: dict[str, Value] = {"host": DEFAULT_HOST, "port": 0}  # so that no client disturbs a trial
 _LONGEST_PROMPT = 8192  # the largest micro-batch
 _RETREATS_MIB = 0, 512, 1024, 2048, 4096, 8192  # added to the margin, until a starting point loads
 
@@ -178,7 +177,7 @@ class Autotuner:
         return self._first.given.with_flags({"fit": "off"})
 
     def _prepare(self, config: Config) -> Launch:
-        return prepare(self._scenario, config.with_flags(_PRIVATE), self._first.build)
+        return prepare(self._scenario, config.with_flags(PRIVATE), self._first.build)
 
     def _is_tried(self, config: Config) -> bool:
         """A trial whose win was never confirmed is worth another."""

@@ -15,15 +15,19 @@ from llamadial.app.presets import library
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.estimate import estimate
+from llamadial.fit.findings import Finding
+from llamadial.fit.result import Shape
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.measured import taught_by
+from llamadial.fit.speed.turn import MOST_TOKENS, Turn, turn_speeds
 from llamadial.hardware.sample import GpuSample
 from llamadial.link.messages import operation
 from llamadial.server.api.benchmark import Plan, Run, Stopwatch
-from llamadial.service.measure.progress import measuring
+from llamadial.service.measure.progress import duration_text, measuring, total
 from llamadial.service.servers.active_model import ActiveModel, active_model_of
 from llamadial.service.servers.pool import CALLER
 from llamadial.service.servers.session import Session
+from llamadial.service.servers.status import Status
 from llamadial.zoo.format.preset import CardUsed, Hardware
 from llamadial.zoo.store import user_presets
 
@@ -35,6 +39,7 @@ class BenchmarkProgress(msgspec.Struct):
     done: float  # from 0 to 1
     result: Result | None  # from the first run on
     preset: str | None  # the user's preset that received the result
+    findings: tuple[Finding, ...] = ()  # the server's, as they are now
 
 
 @operation
@@ -44,7 +49,32 @@ async def benchmark(id: int, plan: Plan, model: str | None = None) -> AsyncItera
     work = Benchmark(session, plan, changed.set)
     async with measuring(f"the benchmark of {session.title}", work.run(model), changed) as goes_on:
         while await goes_on():
-            yield BenchmarkProgress(work.stage, work.done, work.result and without_keys(work.result), work.preset)
+            result = work.result and without_keys(work.result)
+            yield BenchmarkProgress(work.stage, work.done, result, work.preset, tuple(session.findings))
+
+
+def forecast_of(server: Status, plan: Plan) -> str:
+    """Return a sentence on how long the plan takes: by the predicted speeds, or else by the server's last request."""
+    launch, shape = server.telemetry.serving, _shape_of(server)
+    slots = (shape.n_parallel or 1) if plan.together else 1
+    deepest = min(shape.n_ctx_slot or MOST_TOKENS, (shape.n_ctx or MOST_TOKENS) // slots)
+    last = next((one for one in reversed(server.facts.serving.requests) if one.prefill_tps and one.decode_tps), None)
+    seconds: list[float | None] = []
+    for depth in {min(depth, deepest) for depth in plan.depths}:
+        turn = Turn(depth, plan.tokens, 0)
+        if launch and (speeds := turn_speeds(launch.scenario, launch.config, launch.estimate, turn)):
+            seconds.append(slots * plan.repeats * speeds.seconds)
+        elif last and last.prefill_tps and last.decode_tps:
+            seconds.append(slots * plan.repeats * turn.seconds(last.prefill_tps, last.decode_tps))
+        else:
+            seconds.append(None)
+    return duration_text(total(*seconds))
+
+
+def _shape_of(server: Status) -> Shape:
+    """The estimate's where the log has not told it."""
+    logged, launch = server.facts.serving.load.shape, server.telemetry.serving
+    return launch.estimate.shape if launch and not logged.n_ctx else logged
 
 
 class Benchmark:
@@ -70,11 +100,13 @@ class Benchmark:
                 f"“{served.title}” embeds or reranks, and writes no replies to time. The self-test tries it."
             )
         stopwatch, began = Stopwatch(served.client, served.model), time.monotonic()
-        plan = self._plan = await stopwatch.prepare(self._plan)
+        shape = _shape_of(self._session) if served.facts is self._session.facts.serving else served.facts.load.shape
+        plan = self._plan = await stopwatch.prepare(self._plan, shape.n_ctx)
         command = self._session.command
         build = command.build.version if command and command.build else self._session.facts.version
         flags, env = dict(served.config.flags), dict(served.config.env)
         result = Result(secrets.token_hex(4), time.time(), served.title, flags, env, build, tokens=plan.tokens)
+        result = replace(result, slots=stopwatch.slots, note=_sharing_text(shape) if plan.together else "")
         for depth in plan.depths:
             for repeat in range(plan.repeats):
                 run = await stopwatch.run(depth, plan.tokens, repeat, self._follower(depth, repeat))
@@ -82,7 +114,9 @@ class Benchmark:
                 result = self.result = self._with_run(result, run, served)
                 self._listener()
                 await saving(keep_result, result)
-        await saving(self._apply, result, served)
+        await self._session.telemetry.examine()
+        if not plan.together:  # a preset's figures and the predictions are of one conversation
+            await saving(self._apply, result, served)
         return result
 
     def _follower(self, depth: int, repeat: int) -> Callable[[str, int], None]:
@@ -133,6 +167,15 @@ class Benchmark:
             for measurement in result.measurements():
                 library.add_measurement(entry.preset.name, measurement, scenario.machine)
             self.preset = entry.preset.name
+
+
+def _sharing_text(shape: Shape) -> str:
+    if not (shape.n_ctx and shape.n_parallel and (shape.n_ctx_slot or 0) * shape.n_parallel > shape.n_ctx):
+        return ""
+    return (
+        f"The {shape.n_parallel} slots share one cache of {shape.n_ctx:,} tokens, "
+        f"so at once each holds only {shape.n_ctx // shape.n_parallel:,}."
+    )
 
 
 def calibration_of(result: Result, scenario: Scenario, config: Config) -> Calibration:

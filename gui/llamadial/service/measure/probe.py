@@ -9,10 +9,11 @@ from pathlib import Path
 
 import msgspec
 
-from llamadial.app.host.calibration.slice_file import slice_file, write_slice
+from llamadial.app.host.calibration.slice_file import write_slice
 from llamadial.app.host.calibration.speeds import Calibration, keep_calibration, ram_summary, remeasure_ram
 from llamadial.app.launch import Launch, Target, assemble, prepare
 from llamadial.base.jobs import Job
+from llamadial.base.scratch import scratch_file
 from llamadial.base.units import MIB, size_text
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
@@ -143,7 +144,7 @@ class _Trial:
 
     async def run(self, piece: Layout) -> None:
         self.piece, job = piece, Job()
-        with slice_file() as (file, path):
+        with scratch_file() as (file, path):
             launches = {name: self._slice_launch(path, own) for name, own in self._placements.items()}
             self._report("Writing a slice of the model")
             await job.run(write_slice, piece, file, job.part("Writing", 0, piece.size_bytes))

@@ -22,6 +22,7 @@ class Caller:
     pool: "Pool"
     warn: Callable[[str], object] = lambda text: None
     looks_at: int | None = None  # the server that it shows, which is read more often
+    gone: bool = False  # its connection has ended
     relayed: bool = False  # it is on another PC
     is_cut: bool = False  # it is on another PC, and its link has ended: what it began goes on
 

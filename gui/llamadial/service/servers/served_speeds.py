@@ -11,8 +11,8 @@ from llamadial.fit.speed.calibration import Lesson, Phase
 from llamadial.fit.speed.measured import taught_by
 from llamadial.server.facts import Request
 
-_LEAST_TOKENS: dict[Phase, int] = {"decode": 32, "prefill": 256}  # below which fixed costs hide the speed
-_LEAST_REQUESTS = 3  # so that the median leaves out a first one, which may have read the weights from disk
+LEAST_TOKENS: dict[Phase, int] = {"decode": 32, "prefill": 256}  # below which fixed costs hide the speed
+LEAST_REQUESTS = 3  # so that the median leaves out a first one, which may have read the weights from disk
 _RECENT = 25
 
 
@@ -20,7 +20,7 @@ class ServedSpeeds:
     """Of the latest requests that had the server to themselves, the middle one stands for all."""
 
     def __init__(self) -> None:
-        self._lessons: dict[Phase, deque[Lesson]] = {phase: deque(maxlen=_RECENT) for phase in _LEAST_TOKENS}
+        self._lessons: dict[Phase, deque[Lesson]] = {phase: deque(maxlen=_RECENT) for phase in LEAST_TOKENS}
         self._seen = 0
         self.told: tuple[Lesson, ...] = ()
         self._replies: list[Request] = []
@@ -40,7 +40,7 @@ class ServedSpeeds:
             for lesson in _lessons_of(launch, request):
                 self._lessons[lesson.phase].append(lesson)
         ranked = (sorted(lessons, key=lambda one: one.ratio) for lessons in self._lessons.values())
-        middle = tuple(lessons[len(lessons) // 2] for lessons in ranked if len(lessons) >= _LEAST_REQUESTS)
+        middle = tuple(lessons[len(lessons) // 2] for lessons in ranked if len(lessons) >= LEAST_REQUESTS)
         if middle == self.told:
             return None
         self.told, name = middle, launch.scenario.model.name
@@ -57,7 +57,7 @@ def _lessons_of(launch: Launch, request: Request) -> Iterator[Lesson]:
         ("prefill", request.prefill_tps, request.depth - written - read, read),
     )
     for phase, tps, depth, tokens in measured:
-        if not tps or tokens < _LEAST_TOKENS[phase]:
+        if not tps or tokens < LEAST_TOKENS[phase]:
             continue
         if lesson := taught_by(launch.scenario, launch.config, launch.estimate, phase, tps, depth, tokens):
             yield lesson

@@ -75,7 +75,7 @@ async def start(request: StartRequest, placing: Placing | None = None) -> AsyncI
 async def forecast(request: StartRequest, placing: Placing) -> Forecast:
     pool = CALLER.get().pool
     replaced = pool.find(placing.instead_of)
-    command = await _command_for(pool, await _named(request), placing, replaced)
+    command = await command_for(pool, await named(request), placing, replaced)
     estimate = command.estimate if isinstance(command, Launch) else None
     return Forecast(estimate, command.port, await _obstacle(command, [replaced] if replaced else []))
 
@@ -89,7 +89,7 @@ async def make_way_for(name: str) -> None:
     for request in requests if ending else ():
         if all(one.title != request.name for one in pool.running):
             try:
-                why = await _obstacle(await _command_for(pool, request, Placing(), None, ending), ending)
+                why = await _obstacle(await command_for(pool, request, Placing(), None, ending), ending)
             except UserError as error:
                 why = str(error)
             if why:
@@ -103,7 +103,7 @@ async def members_of(request: StartRequest) -> list[StartRequest]:
     found = None if request.config or request.set_name else await asyncio.to_thread(set_named, request.name)
     if found and not found[1].on_demand:
         return [StartRequest(name, build=request.build, set_name=found[0]) for name in found[1].presets]
-    return [await _named(request)]
+    return [await named(request)]
 
 
 async def start_one(
@@ -116,7 +116,7 @@ async def start_one(
             same.set_name = request.set_name or same.set_name
             return same, "was running"
         try:
-            command = await _command_for(pool, request, placing or Placing(), replaced)
+            command = await command_for(pool, request, placing or Placing(), replaced)
         except UserError as error:
             if not as_state:
                 raise
@@ -138,7 +138,7 @@ async def start_one(
     return session, "started"
 
 
-async def _named(request: StartRequest) -> StartRequest:
+async def named(request: StartRequest) -> StartRequest:
     """Return the request with the name as it is stored, and with paths that do not depend on the client's folder."""
     if config := request.config:
         fetched = config.only(groups.REPOS).flags  # beside these, a path is one in the repository
@@ -168,9 +168,10 @@ def _already_running(pool: Pool, request: StartRequest, replaced: Session | None
     return None
 
 
-async def _command_for(
+async def command_for(
     pool: Pool, request: StartRequest, placing: Placing, replaced: Session | None, ending: Sequence[Session] = ()
 ) -> Command:
+    """Return what would run for a request, beside the servers that are neither `replaced` nor `ending`."""
     config, preset = request.config, None
     found = None if config or request.set_name else await asyncio.to_thread(set_named, request.name)
     if not (config or found):

@@ -24,12 +24,13 @@ from llamadial.server.diagnose.from_log import MAKE_ROOM, diagnose, ranked
 from llamadial.server.diagnose.from_samples import ram_findings, speed_findings, vram_findings
 from llamadial.server.log.lines import LogBuffer
 from llamadial.server.log.parser import LogReader
+from llamadial.service.servers.build_speeds import BuildSpeeds
 from llamadial.service.servers.loading import Loading
 from llamadial.service.servers.observation import Observation
 from llamadial.service.servers.recovery import can_rescue, rescue
 from llamadial.service.servers.served_speeds import ServedSpeeds
 
-_UNTELLING = ("vram-spill", "speed-collapse")  # findings under which speeds say nothing of the hardware
+_UNTELLING = ("vram-spill", "speed-collapse", "build-slower")  # findings under which speeds say nothing of the hardware
 
 
 class Telemetry(Observation):
@@ -47,6 +48,7 @@ class Telemetry(Observation):
         self._at_ready: Sample | None = None
         self._requests = self._benchmarks = 0
         self._served: defaultdict[str, ServedSpeeds] = defaultdict(ServedSpeeds)  # by `model`
+        self._on_builds: dict[str, BuildSpeeds] = {}  # by `model`
         self._fixes: dict[str, tuple[Fix, str] | None] = {}
 
     @contextlib.contextmanager
@@ -114,6 +116,10 @@ class Telemetry(Observation):
             found = [finding for finding in found if finding.id != "no-gpu"]
         if "vram-spill" in (finding.id for finding in found):
             found = [finding for finding in found if finding.id != "vram-full"]
+        if (launch := self.serving) and launch.build:
+            if self.model not in self._on_builds:
+                self._on_builds[self.model] = BuildSpeeds(launch, launch.build)
+            found = await self._on_builds[self.model].explain(found, self.facts.serving)
         found += filter(None, [None if failure else self.unguarded])
         self.findings = [await self._with_fix(finding) for finding in found]
 

@@ -21,6 +21,7 @@ from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, column, described, row, tooltip
 from llamadial.ui.widgets.wording import verdict_text
 from llamadial.ui.workspace import Workspace
+from llamadial.zoo.format.wording import divergence
 
 _HINTS = "Pin, change the model or a setting, pin again.", "Pin another to compare it with."
 _LOSS_NOTE = "Ability compares models; loss, only quants of one."
@@ -42,6 +43,13 @@ def _anew(one: Figures) -> str:
     return ", placed anew" if one.replanned else ""
 
 
+def _divergence(one: Figures) -> str:
+    if (found := one.divergence) is None or found.kld is None:
+        return "–"
+    reported = "reported: " if found.kind == "reported" else ""
+    return f"{reported}{divergence(found.kld, found.kld_range or ())} against {found.against or 'an unnamed reference'}"
+
+
 def _vram(one: Figures) -> str:
     return " + ".join(size_text(use.need_mib) for use in one.launch.estimate.gpus if use.need_mib)
 
@@ -54,6 +62,7 @@ _ROWS: dict[str, Callable[[Figures], str]] = {
     "Reads": lambda one: _speed(one.reads, one),
     "Writes": lambda one: _speed(one.writes, one),
     "Loss": lambda one: one.quality.text,
+    "Loss, measured": _divergence,
     "A chat holds": lambda one: f"{one.launch.estimate.shape.n_ctx_slot or 0:,} tokens",
     "VRAM": _vram,
     "RAM": lambda one: size_text(one.launch.estimate.host.need_mib),

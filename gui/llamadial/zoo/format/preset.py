@@ -13,8 +13,9 @@ from llamadial.zoo.format import preset_text
 from llamadial.zoo.format.identity import FLAGS, Role
 
 # Each step takes the fields of one version, with every value still text, and returns those of the next.
-UPGRADES: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = ()
+UPGRADES: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = (dict,)  # version 2 only adds measured quality
 VERSION = len(UPGRADES) + 1
+_SINCE_2 = frozenset({"kld", "kld_range", "same_top", "against"})  # of a measurement
 WITHHELD = "(withheld)"  # stands in a file for a key or a token
 
 Line = Annotated[str, Meta(max_length=300)]
@@ -89,7 +90,7 @@ class Credit(Part, frozen=True):
 
 
 class Measurement(Part, frozen=True):
-    """One result: `measured` by Llamadial's benchmark, or `reported` by someone."""
+    """One result: `measured` by Llamadial, or `reported` by someone."""
 
     kind: Literal["measured", "reported"]
     decode_tps: Rate = None
@@ -97,6 +98,10 @@ class Measurement(Part, frozen=True):
     depth: Annotated[Count | None, Meta(description="Tokens in the context at the time.")] = None
     first_token_seconds: Amount | None = None
     vram_mib: Annotated[tuple[Amount, ...], Meta(description="The peak on each card.", max_length=64)] = ()
+    kld: Annotated[Amount | None, Meta(description="The mean KL divergence from what `against` names.")] = None
+    kld_range: Span | None = None
+    same_top: Annotated[Amount | None, Meta(description="The share of tokens whose top choice is the same.")] = None
+    against: Annotated[Line | None, Meta(description="The reference's model, settings and build.")] = None
     date: Line | None = None
     note: Line | None = None
     hardware: Annotated[Hardware | None, Meta(description="Given only where it is not the preset's.")] = None
@@ -161,8 +166,10 @@ def load_with_key(text: str) -> tuple[Preset, str | None]:
 
 
 def dump_preset(preset: Preset, key: str | None = None) -> str:
+    """Write the oldest version that can hold the preset, so that as many releases as possible open it."""
     fields = msgspec.to_builtins(msgspec.structs.replace(preset, local=None))
-    return preset_text.written({"llamadial": VERSION, **fields, **({"local": key} if key else {})})
+    version = 2 if any(_SINCE_2.intersection(one) for one in fields.get("measurements", ())) else 1
+    return preset_text.written({"llamadial": version, **fields, **({"local": key} if key else {})})
 
 
 def json_schema() -> dict[str, Any]:
@@ -173,7 +180,7 @@ def json_schema() -> dict[str, Any]:
     scalars = {"type": "object", "additionalProperties": {"type": ["string", "number", "boolean"]}}
     schema["required"] = ["llamadial", "name"]
     schema["properties"] = {
-        "llamadial": {"const": VERSION, "description": "The version of the format."},
+        "llamadial": {"enum": list(range(1, VERSION + 1)), "description": "The version of the format."},
         **schema["properties"],
         "flags": {**scalars, "description": "llama-server's flags by their long names, without dashes."},
         "env": {**scalars, "description": "Environment variables."},

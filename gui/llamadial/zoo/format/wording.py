@@ -16,6 +16,16 @@ def rate(value: Rate) -> str:
     return "–".join(f"{end:,.0f}" if end >= 100 else f"{round(end, 1):g}" for end in ends)
 
 
+def divergence(mean: float, ends: tuple[float, ...] = ()) -> str:
+    """`0.031 (0.027 to 0.035)`: two digits that matter, and nothing so small that it would need an exponent."""
+    mid, *span = (f"{round(float(f'{value:.2g}'), 4):g}" for value in (mean, *ends))
+    return f"{mid} ({' to '.join(span)})" if span else mid
+
+
+def latest_quality(preset: Preset) -> Measurement | None:
+    return next((one for one in reversed(preset.measurements) if one.kld is not None), None)
+
+
 def headline(preset: Preset) -> Measurement | None:
     """The decode speed to show in a list: the latest that was measured, or else the first that was reported."""
     figures = [one for one in preset.measurements if one.decode_tps is not None]
@@ -36,6 +46,9 @@ def measurement(one: Measurement) -> str:
         one.prefill_tps is not None and f"prefill {rate(one.prefill_tps)} tok/s",
         one.first_token_seconds is not None and f"first token in {one.first_token_seconds:,.1f} s",
         one.vram_mib and f"{' + '.join(map(size_text, one.vram_mib))} of VRAM",
+        one.kld is not None and f"KL divergence {divergence(one.kld, one.kld_range or ())}",
+        one.same_top is not None and f"same top token {one.same_top:.1%}",
+        one.against and f"against {one.against}",
     )
     details = (one.depth is not None and f"{one.depth:,} tokens deep", one.hardware and one.hardware.label, one.note)
     said = _joined(*details, one.date)

@@ -2,15 +2,17 @@
 
 import contextlib
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
-from llamadial.app.host.builds.installed import link_installed
+from llamadial.app.host.builds.installed import installed, link_installed
 from llamadial.app.host.settings import SETTINGS, NamedBuild
 from llamadial.base import origin
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import UNIFIED, Build, probe
 
 NO_BUILD = "No llama-server was found. Install one with “llamadial engine install”, or set LLAMADIAL_SERVER."
+PREVIOUS = "@previous"  # after an installed build’s name, it names the version that its last update kept
 
 
 def known_builds() -> list[NamedBuild]:
@@ -41,6 +43,9 @@ def server_in(folder: str | None) -> str | None:
 async def open_build(name: str | None = None) -> Build | None:
     """The build of this name, or the default; None when there is none at all."""
     builds = known_builds()
+    kept = next((build for build in builds if build.name + PREVIOUS == name), None)
+    if kept:
+        return await _previous(kept)
     if name is not None:
         names = ", ".join(build.name for build in builds)
         builds = [build for build in builds if build.name == name]
@@ -64,7 +69,18 @@ async def build_for(fork: str | None) -> Build | None:
 
 
 async def _probe(named: NamedBuild) -> Build:
-    return await probe(named.name, named.path, named.env, named.fork)
+    """An installed build has the version that it was installed as, since conda-forge's do not know their own."""
+    build, record = await probe(named.name, named.path, named.env, named.fork), installed().get(named.name)
+    return replace(build, version=record.current.version) if record else build
+
+
+async def _previous(named: NamedBuild) -> Build:
+    record = installed().get(named.name)
+    if not (record and record.previous):
+        why = "has not been updated yet" if record else "was not installed by Llamadial"
+        raise UserError(f"“{named.name}” {why}, so no earlier version of it is kept.")
+    build = await probe(named.name + PREVIOUS, record.previous.path, named.env, named.fork)
+    return replace(build, version=record.previous.version)
 
 
 def _which(program: str, folder: str | None = None) -> str | None:

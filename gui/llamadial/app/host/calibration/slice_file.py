@@ -1,15 +1,10 @@
-"""Writes a slice of a model as a GGUF file that llama.cpp can load, and that does not outlive the probe."""
+"""Writes a slice of a model as a GGUF file that llama.cpp can load."""
 
-import contextlib
 import os
 import struct
-import sys
-import tempfile
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 from typing import IO, Any
 
-from llamadial import paths
 from llamadial.fit.speed.slices import LEAST_VOCABULARY, ROUTER
 from llamadial.models.layout import Layout
 from llamadial.models.tensors import TYPES, Tensor
@@ -19,33 +14,6 @@ _UINT32, _INT32, _FLOAT32, _BOOL, _STRING, _ARRAY, _UINT64 = 4, 5, 6, 7, 8, 9, 1
 _CODES = {_UINT32: "I", _INT32: "i", _FLOAT32: "f", _BOOL: "?", _UINT64: "Q"}
 _NORMAL, _UNKNOWN, _CONTROL, _BYTE = 1, 2, 3, 6  # llama_token_type in include/llama.h
 _MXFP4_ZEROS = bytes([127]) + bytes(16)  # an exponent of 0 would be a denormal number, on which some CPUs crawl
-
-
-@contextlib.contextmanager
-def slice_file() -> Iterator[tuple[IO[bytes], Path]]:
-    """Yield an empty file, and the path by which a child process opens it.
-
-    On Linux the file has no name, so it goes with this process. llama.cpp cannot open a file that Windows is to delete
-    on closing, so there `sweep_slices` removes what a killed probe has left.
-    """
-    sweep_slices()
-    _folder().mkdir(parents=True, exist_ok=True)
-    if sys.platform == "linux":
-        with tempfile.TemporaryFile(dir=_folder()) as file:
-            yield file, Path(f"/proc/{os.getpid()}/fd/{file.fileno()}")
-        return
-    try:
-        with tempfile.NamedTemporaryFile(suffix=".gguf", dir=_folder(), delete=False) as named:
-            yield named, Path(named.name)
-    finally:
-        sweep_slices()
-
-
-def sweep_slices() -> None:
-    """Delete the files of probes that were killed. Windows refuses to delete that of one that is running."""
-    for path in _folder().glob("*.gguf"):
-        with contextlib.suppress(OSError):
-            path.unlink()
 
 
 def write_slice(piece: Layout, file: IO[bytes], report: Callable[[int], None]) -> None:
@@ -125,7 +93,3 @@ def _string(text: str) -> bytes:
 
 def _aligned(offset: int) -> int:
     return offset + -offset % _ALIGNMENT
-
-
-def _folder() -> Path:
-    return paths.cache() / "probe"
