@@ -20,7 +20,7 @@ from llamadial.ui.reports import CrashDialog
 from llamadial.ui.server.attach import AttachDialog
 from llamadial.ui.server.question import PlaceDialog, QuitDialog
 from llamadial.ui.settings import SettingsDialog
-from llamadial.ui.snapshots.tab import SnapshotsDialog
+from llamadial.ui.snapshots.dialog import SnapshotsDialog
 from llamadial.ui.tune.all_flags import AllFlagsDialog
 from llamadial.ui.tune.uses import TurnDialog
 from llamadial.ui.widgets.sections import Sections

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 
 from llamadial.app.presets import library
 from llamadial.app.presets.sets import OnDemand, PresetSet, load_sets, save_set
+from llamadial.editor.sets import neighbours_of
 from llamadial.service import install
 from llamadial.ui.widgets.dialogs import Dialog
 from tests.support.running import small_config
@@ -94,6 +95,8 @@ def test_connect_has_a_whole_set_before_anything_is_loaded(save_preset, qtbot, w
     assert list(json.loads(QGuiApplication.clipboard().text())["provider"]["llama-server"]["models"]) == ["default"]
     connect.tools.setCurrentItem(connect.tools.findItems("Continue", Qt.MatchFlag.MatchExactly)[0])
     assert "model: Embed" in connect.files[0].text.toPlainText()
+    qtbot.keyClick(connect.member, Qt.Key.Key_Down)
+    assert connect.model.text() == "Embed"
     type_into(qtbot, connect.prompt.question, "Hello")  # the load that this causes must not cancel it
     qtbot.waitUntil(lambda: "tok/s" in connect.prompt.speed.text(), timeout=LONG)
 
@@ -113,6 +116,8 @@ def test_deleting_a_preset_names_its_set_which_then_starts_without_it(save_prese
     press(qtbot, tab, tab.start)
     assert [(one.title, one.state) for one in workspace.pool.sessions] == [("Chat", "ready"), ("Helper", "failed")]
     assert workspace.session.title == "Chat" and "failed: Helper" in window.status.state.text()
+    on_demand = PresetSet(("Chat",), OnDemand(port=0))
+    assert workspace.pool.neighbours() and not neighbours_of("Daily", on_demand, workspace.pool)
     press(qtbot, tab, tab.stop)
     assert [one.state for one in workspace.pool.sessions] == ["stopped"]
 

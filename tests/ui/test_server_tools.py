@@ -9,7 +9,7 @@ from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan, Run
 from llamadial.ui.autotune.tab import AutotuneTab
 from llamadial.ui.bench.tab import BenchTab
-from llamadial.ui.snapshots.tab import SnapshotsView
+from llamadial.ui.snapshots.dialog import SnapshotsView
 from llamadial.ui.tray import Tray
 from tests.support.running import small_config
 from tests.support.window import ask, settled

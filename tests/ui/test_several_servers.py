@@ -43,6 +43,12 @@ def test_a_set_is_saved_and_started_and_each_server_is_shown_restarted_and_lost_
     sets.start.click()
     qtbot.waitUntil(lambda: [one.state for one in workspace.pool.running] == ["ready"] * 2, timeout=LONG)
     chat, other = workspace.pool.running
+    settled(qtbot, sets)
+    assert [sets.members.model().index(1, column).data() for column in range(3)] == ["Q&A", "Ready", f"{other.url}/v1"]
+    header.switcher.buttons[other, ""].click()
+    page.show_tool("Programs")
+    settled(qtbot, connect := page.tool("Programs"))
+    assert connect.address.text() == f"{other.url}/v1" and chat.url in connect.files[0].text.toPlainText()
     page.tabs.setCurrentIndex(0)
     assert [button.accessibleName() for button in header.switcher.buttons.values()] == ["Chat", "Q&A"]
     assert page.tabs.y() == top

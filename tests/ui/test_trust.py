@@ -22,10 +22,10 @@ def page(workspace, qtbot, wait, skeleton):
 
 
 def test_the_command_hides_keys_but_copies_them(page, qtbot):
-    qtbot.waitUntil(lambda: "--api-key" in page.command.toPlainText())
+    qtbot.waitUntil(lambda: "LLAMA_API_KEY=" in page.command.toPlainText())
     assert "hunter" not in page.command.toPlainText()
     next(one for one in page.findChildren(QPushButton) if one.text() == "Copy").click()
-    assert "--api-key hunter2" in QGuiApplication.clipboard().text()
+    assert "LLAMA_API_KEY=hunter2" in QGuiApplication.clipboard().text()
 
 
 def test_pasted_flags_keep_the_port_and_the_keys(page, workspace, wait):

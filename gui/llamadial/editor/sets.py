@@ -5,6 +5,7 @@ from typing import Literal
 
 from llamadial.app.presets.on_demand import guarded
 from llamadial.app.presets.sets import PresetSet, load_sets, save_set
+from llamadial.fit.neighbour import Neighbour
 from llamadial.service.mirror import Server, Servers
 
 _LONGEST_NAME = 200
@@ -34,6 +35,13 @@ def set_status(name: str, members: PresetSet, pool: Servers) -> SetStatus:
     return SetStatus(
         own, stale, "restart" if stale else None if complete else "start", len(running) < len(pool.running)
     )
+
+
+def neighbours_of(name: str, members: PresetSet, pool: Servers) -> tuple[Neighbour, ...]:
+    """Return the servers to price a set beside. Those that restarting it would stop are left out."""
+    stale = set_status(name, members, pool).stale
+    ending = {one.title for one in stale if not (one.routing and members.on_demand)}  # a router hands on its port
+    return tuple(one for one in pool.neighbours() if one.name not in ending)
 
 
 def suggested_name(members: PresetSet) -> str:

@@ -20,7 +20,7 @@ class Instance:
         self._server = QLocalServer()
 
     def handed_over(self, file: str) -> bool:
-        """Whether another instance is running and has been told. If it does not answer, this one goes on."""
+        """Send the file to a running instance, and return whether one took it."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
             socket = QLocalSocket()

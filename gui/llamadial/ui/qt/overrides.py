@@ -1,4 +1,4 @@
-"""Keeps a bug in an event handler from ending the process, and the server with it."""
+"""Keeps a bug in an event handler from ending the window, and its servers with it."""
 
 import functools
 from collections.abc import Callable

@@ -29,15 +29,15 @@ class SlotsCard(QFrame):
         self._grid.setColumnMinimumWidth(3, self.fontMetrics().horizontalAdvance("Writing, 000.0 tok/s"))
         self._grid.setVerticalSpacing(3)
         self._grid.setHorizontalSpacing(12)
-        self.snapshots = Button("Snapshots…", "Save and restore what the slots have read", role="flat")
+        self.snapshots = Button("Snapshots…", "Save and restore what the slots have read", icon="save")
         self.setLayout(column(row(label("Slots", "heading"), None, self.note, self.snapshots), self._grid, margin=12))
 
     def show_slots(self, facts: Facts, live: bool) -> None:
         size, count = facts.shape.n_ctx_slot, facts.shape.n_parallel or 0
-        self.setVisible(live and bool(size and count))
-        if not (live and size):
+        self.setVisible(bool(size and count))  # even with no rows, since it leads to the snapshots
+        if not size:
             return
-        slots = {number: Slot() for number in range(min(count, _MAX_ROWS))} | facts.slots
+        slots = {number: Slot() for number in range(min(count, _MAX_ROWS))} | facts.slots if live else {}
         shown = sorted(sorted(slots, key=lambda number: not slots[number].busy)[:_MAX_ROWS])
         while len(self.rows) < len(shown):
             self._add_row()
@@ -50,8 +50,9 @@ class SlotsCard(QFrame):
             bar.setValue(round(1000 * min((slot.tokens or 0) / size, 1)))
             fill.setText(f"up to {size:,}" if slot.tokens is None else f"{slot.tokens:,} of {size:,}")
             activity.setText(activity_text(slot))
-        notes = [f"{_MAX_ROWS} of {count} shown"] * (count > _MAX_ROWS)
-        self.note.setText(" · ".join(notes + ["One cache is shared"] * (count > 1 and bool(facts.shape.kv_unified))))
+        cut = f"{_MAX_ROWS} of {count} shown" if count > _MAX_ROWS else ""
+        shared = "One cache is shared" if count > 1 and facts.shape.kv_unified else ""
+        self.note.setText(" · ".join(filter(None, (cut, shared))) if live else "Not loaded")
 
     def _add_row(self) -> None:
         bar = described(QProgressBar(maximum=1000), "Slot fill", "The tokens in this slot, of its limit (-c, -np)")

@@ -16,8 +16,10 @@ from llamadial.ui.widgets.basics import (
     check_box,
     code_box,
     column,
+    combo,
     copy_button,
     described,
+    holder,
     label,
     row,
 )
@@ -33,9 +35,12 @@ class ConnectTab(ReadyTab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, _ABOUT)
         self._server = Connection("", "", "", context=0)
+        self.member = combo("Model of the set", "The model whose address, name and key are shown here")
+        self.member.setSizeAdjustPolicy(self.member.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.member.activated.connect(self._show)
         self.address, self.model, self.key, self.context = (ElidedLabel(role="mono") for _ in range(4))
         self.show_key = check_box("Show", "Show the API key here and in the settings. Copy always includes it.")
-        self.copy_key = copy_button("", "Copy the API key", lambda: self._server.key)
+        self.copy_key = copy_button("", "Copy the API key", lambda: self._member.key)
         self.tools = described(QListWidget(), "Program", "The program to give settings for")
         self.tools.setFixedWidth(self.fontMetrics().averageCharWidth() * 26)
         for tool in CLIENT_TOOLS.values():
@@ -43,9 +48,10 @@ class ConnectTab(ReadyTab):
         self.files = [_FilePane() for _ in range(_MOST_FILES)]
         self.warning, self.prompt = Banner(), PromptBox()
         self.origins = label(ORIGINS_HINT, "muted", wrap=True)
+        copy_name = copy_button("", "Copy the model name", lambda: self._member.model)
         facts = row(
-            (_fact("Base URL", self.address, copy_button("", "Copy the base URL", lambda: self._server.base_url)), 4),
-            (_fact("Model name", self.model, copy_button("", "Copy the model name", lambda: self._server.model)), 4),
+            (_fact("Base URL", self.address, copy_button("", "Copy the base URL", lambda: self._member.base_url)), 4),
+            (_fact("Model name", holder(column(self.model, self.member)), copy_name), 4),
             (_fact("API key", self.key, self.show_key, self.copy_key), 4),
             (_fact("Context of a request", self.context), 2),
         )
@@ -56,6 +62,10 @@ class ConnectTab(ReadyTab):
         self.tools.currentRowChanged.connect(self._show)
         self.show_key.toggled.connect(self._show)
 
+    @property
+    def _member(self) -> Connection:
+        return self._server.members[max(self.member.currentIndex(), 0)]
+
     def depends_on(self, server: Server) -> object:
         """A set's settings stay the same whichever model its router loads, and change as its members get ready."""
         members = [(one, one.run, one.state) for one in self.workspace.pool.named(server.set_name)]
@@ -64,8 +74,14 @@ class ConnectTab(ReadyTab):
     async def take(self, server: Server) -> None:
         if not (client := await server.connect()):
             raise UserError("This server is known only by its log, so its address is unknown.")
-        self._server = await connection_with_its_set(server, self.workspace.pool.running)
-        own = await server_connection(server) if server.set_name else self._server
+        whole = await connection_with_its_set(server, self.workspace.pool.running)
+        own = await server_connection(server) if server.set_name else whole
+        self._server, places = whole, [(one.address, one.model) for one in whole.members]
+        self.member.clear()
+        self.member.addItems([model for _, model in places])
+        self.member.setCurrentIndex(places.index((own.address, own.model)))
+        self.member.setVisible(bool(whole.others))
+        self.model.setVisible(not whole.others)
         self.prompt.talk_to(Chat(client, own.model if server.facts.router else None, may_load=True))
         self.origins.setVisible(server.flags.get("cors-origins") == LOCAL_ORIGINS)
         self.prompt.setVisible(own.purpose == "chat")
@@ -79,13 +95,13 @@ class ConnectTab(ReadyTab):
 
     def _show(self) -> None:
         server, tool = self._server, list(CLIENT_TOOLS.values())[self.tools.currentRow()]
-        revealed = self.show_key.isChecked()
-        self.address.setText(server.base_url)
-        self.model.setText(server.model)
-        self.key.setText("none needed" if not server.api_key else server.api_key if revealed else "•" * 8)
-        for control in self.show_key, self.copy_key:
-            control.setVisible(bool(server.api_key))
-        self.context.setText(f"{server.context:,} tokens")
+        member, revealed = self._member, self.show_key.isChecked()
+        self.address.setText(member.base_url)
+        self.model.setText(member.model)
+        self.key.setText("none needed" if not member.api_key else member.api_key if revealed else "•" * 8)
+        self.show_key.setVisible(server.has_key)
+        self.copy_key.setVisible(bool(member.api_key))
+        self.context.setText(f"{member.context:,} tokens" if member.context else "unknown")
         real = tool.write(server)
         for pane, shown, whole in zip(
             self.files, real if revealed else tool.write(server.with_keys_as(HIDDEN_KEY)), real, strict=False

@@ -18,7 +18,7 @@ _LEVEL = re.compile(r"(?:\[ *\d+\] )?(?:[\d.]+ )?([EW]) |(error|warning): ")
 
 
 def _level(line: str) -> str:
-    """`E`, `W` or nothing."""
+    """Return `E` for an error line, `W` for a warning, and otherwise an empty string."""
     return (match[1] or match[2][0].upper()) if (match := _LEVEL.match(line)) else ""
 
 
@@ -54,7 +54,7 @@ class _Lines(QAbstractListModel):
 
 
 class LogView(QWidget):
-    """It follows the end unless the user has scrolled away. A table, because that lays out only the rows in view."""
+    """Follows the end of the log unless the user scrolls away. It is a table, which lays out only visible rows."""
 
     def __init__(self, pool: ShownServers) -> None:
         super().__init__()

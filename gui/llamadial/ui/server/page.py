@@ -20,7 +20,7 @@ from llamadial.ui.server.header import ServerHeader
 from llamadial.ui.server.log_view import LogView
 from llamadial.ui.server.overview import Overview
 from llamadial.ui.server.selftest import SelfTestTab
-from llamadial.ui.snapshots.tab import SnapshotsDialog
+from llamadial.ui.snapshots.dialog import SnapshotsDialog
 from llamadial.ui.widgets.basics import Button, column, holder, tooltip
 from llamadial.ui.widgets.notices import EmptyState, Toast
 from llamadial.ui.widgets.sections import Sections
@@ -60,6 +60,7 @@ class ServerPage(QWidget):
             "You can also watch a server that is already running, or look into a log.",
             Button("Go to Tune", "Choose a model and fit it", lambda: workspace.page_requested.emit("Tune"), "tune"),
             Button("Attach or paste a log…", "Watch a server that Llamadial did not start", self.open_attach, "link"),
+            Button("Snapshots…", "See or delete the saved contents of slots", self.open_snapshots, "save"),
         )
         self._first = QStackedWidget()
         self._first.addWidget(self._empty)
@@ -123,7 +124,7 @@ class ServerPage(QWidget):
         self.tabs.setTabToolTip(self.tabs.addTab(holder(layout), name), tooltip(tip))
 
     def _sections(self, tab: str) -> Sections:
-        """A tab is made when it is first needed."""
+        """Return a tab's content, which is made when it is first needed."""
         if tab not in self._made:
             parts = {name: (tip, partial(self._make, make)) for name, (tip, make) in _TABS[tab][1].items()}
             self._made[tab] = Sections(parts)
@@ -142,13 +143,13 @@ class ServerPage(QWidget):
         self.refresh()
 
     def _actionable(self, finding: Finding) -> Finding:
-        """Only a launch of ours can be changed from here. For any other server, the fix is spelt out."""
+        """Return the finding with its fix as text, unless the server is ours and the fix can be a button."""
         if finding.fix is None or finding.fix.opens or self._workspace.session.launch:
             return finding
         return replace(finding, message=f"{finding.message}\n{fix_text(finding.fix)}", fix=None)
 
     async def _apply(self, fix: Fix) -> None:
-        """A server that has failed is launched again at once. One that works is not interrupted unasked."""
+        """Apply a fix. A failed server is relaunched at once, and for a running one the restart is offered."""
         app = self._workspace.app
         if fix.opens == "builds":
             app.build_needed.emit()

@@ -25,7 +25,7 @@ class ItemisedBars(MemoryBars):
 
 
 def measured_bars(watch: Observation, live: bool, titles: Mapping[int, str]) -> list[Bar]:
-    """`titles` names the processes of our servers."""
+    """Return a bar for each card and for RAM, from the log and the latest reading. `titles` names our processes."""
     facts, readings = watch.facts.serving, watch.devices() if live else {}
     bars, freed = [], live and (facts.sleeping or facts.ended)  # as is a router's model that has been unloaded
     for device, logged in facts.gpus().items():
@@ -57,7 +57,7 @@ def holders_text(cards: tuple[GpuSample, ...], titles: Mapping[int, str]) -> str
     for card in cards:
         others = [one for one in card.others if one.pid not in titles]
         named = [f"{one.name} ({size_text(one.mib)})" if one.mib else one.name for one in others[:5]]
-        more = [f"{len(others) - 5} more"] * (len(others) > 5)
+        more = [f"{len(others) - 5} more"] if len(others) > 5 else []
         if named:
             lines.append(f"Also on {card.name if len(cards) > 1 else 'the card'}: {', '.join(named + more)}")
     return "\n".join(lines)

@@ -99,7 +99,7 @@ class _Line:
             part.hide()
 
     def show(self, outcome: CheckResult | None, waiting: str, fixable: bool) -> None:
-        """The fix for a server that we did not start is spelt out."""
+        """Show an outcome. For a server that we did not start, its fix is text instead of a button."""
         verdict, tone = _VERDICTS[outcome.cause or outcome.status] if outcome else ("", "info")
         fix = outcome.fix if outcome else None
         for part in self._parts[1:-1]:

@@ -32,8 +32,18 @@ def state_text(session: Server) -> str:
     return "Loading" if session.facts.loading else session.state.capitalize()
 
 
+def short_state(session: Server) -> str:
+    return "Asleep" if session.asleep else session.state.capitalize()
+
+
 def tone_of(session: Server) -> theme.Tone:
     return "good" if session.state == "ready" else "error" if session.state == "failed" else "info"
+
+
+def _name(session: Server, model: str) -> str:
+    name = f"{session.title}: {model}" if model else session.title
+    asleep = session.model_state(model) == "sleeping" if model else session.asleep
+    return f"{name} (asleep)" if asleep else name
 
 
 class Switcher(QWidget):
@@ -50,7 +60,7 @@ class Switcher(QWidget):
         pool = self._pool
         listed = (one for one in pool.sessions if one is pool.shown or one.state != "stopped")
         entries = [(one, model) for one in listed for model in sorted(one.loaded_models) or [""]]
-        drawn = [(entry, entry[0].title, entry[0].state) for entry in entries], theme.colors(), self.width()
+        drawn = [(entry, _name(*entry), entry[0].state) for entry in entries], theme.colors(), self.width()
         if drawn != self._drawn:
             self._drawn = drawn
             self._draw(entries)
@@ -72,7 +82,7 @@ class Switcher(QWidget):
                 button = self.buttons[session, model] = Button("", "", partial(self._pool.show, session, model))
                 button.setProperty("role", "flat")
                 button.setCheckable(True)
-            name = f"{session.title}: {model}" if model else session.title
+            name = _name(session, model)
             button.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room))
             button.setIcon(theme.tone_icon(tone_of(session)))
             described(button, name, f"Show {name}. {state_text(session)}.")

@@ -39,7 +39,7 @@ Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]  # None stretche
 
 
 def tooltip(text: str) -> str:
-    """Plain text as a tooltip that wraps."""
+    """Return plain text as the markup of a tooltip that wraps."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
@@ -125,7 +125,7 @@ class Button(QPushButton):
         self.style().polish(self)
 
     def press_on(self, keys: Iterable[str]) -> None:
-        """While it can be seen, these keys press it, wherever the focus is."""
+        """Make these keys press the button whenever it is visible, wherever the focus is."""
         shortcut = QShortcut(self)
         shortcut.setKeys([QKeySequence(key) for key in keys])
         shortcut.activated.connect(self.click)
@@ -152,7 +152,7 @@ class Button(QPushButton):
 
 
 def copy_button(text: str, tip: str, content: Callable[[], str]) -> Button:
-    """A button that copies `content()` and ticks for a moment."""
+    """Return a button that copies `content()` and ticks for a moment."""
 
     def copy() -> None:
         QGuiApplication.clipboard().setText(content())
@@ -205,7 +205,7 @@ def search_box(placeholder: str, tip: str) -> QLineEdit:
 
 
 def _enter_results(search: QWidget) -> None:
-    """They are the next list or text that Tab would come to."""
+    """Move the focus from a search box to its results, which are the next list or text in the tab order."""
     widget = search.nextInFocusChain()
     while widget and widget is not search:
         if (
@@ -221,7 +221,7 @@ def _enter_results(search: QWidget) -> None:
 
 
 def code_box(name: str, tip: str, read_only: bool = True) -> QPlainTextEdit:
-    """Monospaced text, such as a command or a file."""
+    """Return a box of monospaced text, such as a command or a file."""
     made = described(QPlainTextEdit(), name, tip)
     made.setProperty("role", "mono")
     made.setReadOnly(read_only)
@@ -244,7 +244,7 @@ def holder(layout: QLayout) -> QWidget:
 
 
 def card(*items: Item, spacing: int = 8) -> QFrame:
-    """A column on a raised panel."""
+    """Return a raised panel that holds the items in a column."""
     made = QFrame()
     made.setProperty("role", "card")
     made.setLayout(column(*items, spacing=spacing, margin=12))

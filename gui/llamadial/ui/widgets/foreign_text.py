@@ -1,4 +1,4 @@
-"""A stranger's text in a pane whose size it must not decide."""
+"""Shows text from other people, such as a preset's notes, without letting it resize its pane."""
 
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 

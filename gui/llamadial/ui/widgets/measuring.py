@@ -16,7 +16,7 @@ def captioned(caption: str, field: Item) -> QVBoxLayout:
 
 
 class RunBar(QWidget):
-    """Hidden until it has something to show."""
+    """The progress of a long measurement. It is hidden until there is some."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -65,7 +65,7 @@ class Banner(QFrame):
 
 
 class Toast(Banner):
-    """A banner that floats over the foot of the window, so that nothing moves. It goes when its owner is left."""
+    """A banner that floats over the foot of the window, so that nothing moves. It hides when its owner does."""
 
     def __init__(self, owner: QWidget) -> None:
         super().__init__(closable=True)
@@ -96,7 +96,7 @@ class Toast(Banner):
         return False
 
     def _place(self) -> None:
-        """Over the left of the status line, whose figures and Stop stay in view."""
+        """Place it over the left of the status line, so that the figures and Stop stay visible."""
         window = self._owner.window()
         width = max(window.width() - _KEPT_CLEAR, window.width() // 2)
         height = self.heightForWidth(width)

@@ -68,6 +68,6 @@ class Plot(QWidget):
 
 
 def set_points(line: pg.PlotDataItem, x: Sequence[float], y: Sequence[float | None]) -> None:
-    """An unknown value leaves a gap; it is never drawn as zero."""
+    """Set a line's points. An unknown value leaves a gap instead of being drawn as zero."""
     known = any(value is not None for value in y)
     line.setData(list(x) if known else [], [float("nan") if value is None else value for value in y] if known else [])

@@ -10,7 +10,7 @@ _STEPS = 1000
 
 
 class JobBar(QWidget):
-    """Hidden unless it follows a job. It looks a few times a second, so however often the job reports costs nothing."""
+    """Shows a job's progress while it runs. It polls a few times a second, so frequent reports cost nothing."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -10,7 +10,7 @@ NETWORKS = {"100 Mbit/s": 100, "Wi-Fi": 300, "1 Gbit/s": 1000, "2.5 Gbit/s": 250
 
 
 def verdict_text(estimate: Estimate) -> str:
-    """`Fits, 1.1 GiB spare`."""
+    """Return a verdict such as `Fits, 1.1 GiB spare`."""
     spare = estimate.spare_mib
     if estimate.verdict == "invalid":
         return "Will not start"
@@ -22,7 +22,7 @@ def verdict_text(estimate: Estimate) -> str:
 
 
 def cards_text(machine: Machine) -> str:
-    """`RTX 4090 + RTX 5090`, or `2 × RTX 3090 + 1 remote`."""
+    """Return a machine's cards as `RTX 4090 + RTX 5090` or `2 × RTX 3090 + 1 remote`."""
     remote = machine.n_remote
     names = Counter(short_name(gpu.name) for gpu in machine.gpus[remote:])
     parts = [name if count == 1 else f"{count} × {name}" for name, count in names.items()]

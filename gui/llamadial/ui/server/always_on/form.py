@@ -10,6 +10,7 @@ from llamadial.ui.widgets.basics import Button, check_box, column, combo, descri
 from llamadial.ui.widgets.measuring import captioned
 
 _MODES = ("Together, each on its own port", "On demand, behind one address")
+_NARROW = 120  # pixels
 _NAME = Qt.ItemDataRole.UserRole
 
 
@@ -52,15 +53,21 @@ class SetForm(QWidget):
         self.most = number_box("Loaded at once", tip, 0, 0, 64)
         self.most.setSpecialValueText("What fits")
         self.public = check_box("Reachable from other computers", "Listen on every interface (--host 0.0.0.0).")
+        pairs = (self.alias, self.port), (self.key, self.idle), (self.origins, self.most)
+        for wide, narrow in pairs:
+            narrow.setFixedSize(_NARROW, wide.sizeHint().height())
         first, second, third = (
-            row((captioned(wide.accessibleName(), wide), 3), (captioned(narrow.accessibleName(), narrow), 2))
-            for wide, narrow in ((self.alias, self.port), (self.key, self.idle), (self.origins, self.most))
+            row((captioned(wide.accessibleName(), wide), 1), captioned(narrow.accessibleName(), narrow))
+            for wide, narrow in pairs
         )
         rarely = holder(column(third, self.public))
         rarely.hide()
-        self.more = Button("More options", "Web pages, other computers and the number loaded at once", role="flat")
+        self.more = Button(
+            "More options", "Web pages, other computers and the number loaded at once", None, "right", "flat"
+        )
         self.more.setCheckable(True)
         self.more.toggled.connect(rarely.setVisible)
+        self.more.toggled.connect(lambda shown: self.more.set_icon("down" if shown else "right"))
         return holder(column(first, second, rarely, row(self.more, None)))
 
     def value(self) -> PresetSet:

@@ -92,6 +92,7 @@ class RouterView(QWidget):
                 await self._list()
 
         if model := self.table.current():
+            self.table.setFocus()  # the button is about to be disabled, and the focus would go to a switch below
             self.tasks.run(act(model), "act")
 
     async def _load(self, model: RoutedModel) -> None:

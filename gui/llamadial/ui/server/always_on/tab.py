@@ -8,13 +8,14 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
+from llamadial.app.launch import Target
 from llamadial.app.presets import library
 from llamadial.app.presets.on_demand import priced_set
 from llamadial.app.presets.routing import Routing
 from llamadial.app.presets.set_exporting import export_set
 from llamadial.app.presets.sets import PresetSet, Sets, load_sets
 from llamadial.app.presets.together import PricedSet
-from llamadial.editor.sets import SetStatus, set_status, store_set, suggested_name
+from llamadial.editor.sets import SetStatus, neighbours_of, set_status, store_set, suggested_name
 from llamadial.errors import UserError
 from llamadial.fit.neighbour import Neighbour
 from llamadial.service import install
@@ -22,7 +23,7 @@ from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.server.always_on.form import SetForm
-from llamadial.ui.server.always_on.models import plan_table
+from llamadial.ui.server.always_on.models import member_table, plan_table
 from llamadial.ui.server.always_on.router import RouterView
 from llamadial.ui.server.always_on.staying import StayingCard
 from llamadial.ui.server.placement import ItemisedBars
@@ -99,7 +100,9 @@ class AlwaysOnTab(QWidget):
             basics.add_action(menu, f"{FORMATS[form].label}…", partial(pick, partial(self.write_to, form)))
         buttons = self.export, self.connect_to, self.alone, self.stop, self.start
         self._heading = holder(row(self._icon, (self.verdict, 1), *buttons))
-        self._together = basics.scrolled(column(self.bars, None))
+        self.members = member_table()
+        self.members.setMinimumHeight(self.fontMetrics().height() * 7)
+        self._together = basics.scrolled(column(self.bars, (self.members, 1)))
         self._detail = QStackedWidget()
         for view in self._together, self.planned, self.router:
             self._detail.addWidget(view)
@@ -112,6 +115,9 @@ class AlwaysOnTab(QWidget):
 
     def _status(self) -> SetStatus:
         return set_status(self._name, self.form.value(), self._workspace.pool)
+
+    def _target(self) -> Target:
+        return self._workspace.app.target(neighbours_of(self._name, self.form.value(), self._workspace.pool))
 
     def _refresh(self) -> None:
         members, priced, status, shown = self.form.value(), self._priced, self._status(), self._workspace.session
@@ -131,6 +137,9 @@ class AlwaysOnTab(QWidget):
         self._detail.setCurrentWidget(self.router if router else self.planned if members.on_demand else self._together)
         if router:
             self.router.show_router(router)
+        if isinstance(priced, PricedSet):
+            servers = {one.title: one for one in status.servers}
+            self.members.show_rows([(name, launch, servers.get(name)) for name, launch in priced.launches.items()])
 
     def _read_again(self) -> None:
         self.tasks.run(self._read(self._name), "read")
@@ -168,7 +177,7 @@ class AlwaysOnTab(QWidget):
 
     async def _price(self) -> None:
         await asyncio.sleep(_TYPING_SECONDS)
-        members, target = self.form.value(), self._workspace.app.target(self._neighbours)
+        members, target = self.form.value(), self._target()
         try:
             priced = await asyncio.to_thread(priced_set, self._name, members, target) if members.presets else None
         except UserError:
@@ -186,7 +195,7 @@ class AlwaysOnTab(QWidget):
             note = priced.at_once_text
         elif priced:
             self.bars.show_bars(_bars(priced))
-            note = " · ".join(f"{name} on port {one.port or 'any'}" for name, one in priced.launches.items())
+            note = "Estimated with every preset loaded and awake."
         self.note.setText(note)
         self.findings.show_findings(findings)
         self.findings.setVisible(bool(findings))
@@ -204,7 +213,7 @@ class AlwaysOnTab(QWidget):
             self.tasks.run(save(self._name, True), key)
         else:
             name = suggested_name(self.form.value())
-            ask_text(self, "Save the set", "Its name", lambda name: self.tasks.run(save(name, False), key), name)
+            ask_text(self, "Save the set", "Name of the set", lambda name: self.tasks.run(save(name, False), key), name)
 
     def _start(self, alone: bool) -> None:
         self.setFocus()  # the button is about to go
@@ -230,8 +239,7 @@ class AlwaysOnTab(QWidget):
 
     def write_to(self, form: str, path: Path) -> None:
         async def write() -> None:
-            target = self._workspace.app.target(self._neighbours)
-            result = await asyncio.to_thread(export_set, form, self._name or "set", self.form.value(), target)
+            result = await asyncio.to_thread(export_set, form, self._name or "set", self.form.value(), self._target())
             await asyncio.to_thread(result.save, path)
             self.banner.say(" ".join([f"Saved in {path}.", *result.warnings]), "warning" if result.warnings else "good")
 

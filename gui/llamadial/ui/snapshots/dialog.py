@@ -212,7 +212,7 @@ class SnapshotsDialog(Dialog):
         super().__init__("Snapshots", parent)
         self.view = SnapshotsView(workspace)
         self.lay_out((self.view, 1))
-        self.close_button.setText("Close")
+        self.close_button.setFocus()  # or the disk limit has it, which a stray key would change
         self.resize(900, 520)
 
 
