@@ -18,7 +18,7 @@ import httpx
 
 from llamadial.app.advise.plan import plan
 from llamadial.app.host.models.quants import variant_in, variants_here
-from llamadial.config.argv import to_args
+from llamadial.config.argv import from_args, to_args
 from llamadial.fit.solver.brief import CHOSEN, Brief
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.monitor import Monitor
@@ -51,7 +51,7 @@ CASES = [  # model, cards, use, context
 MTP, WITH_HEAD = "Qwen3.6-35B-A3B-MTP-Q4_K_M", "Headed-35B-A3B-Q4_K_M"
 KINDS = [  # the same, then the option's label and what its flags must hold; for a CUDA build with all of these
     ("gpt-oss-20b-MXFP4", ["RTX 4070:12282:600"], "agent", 65536, "Recommended", "--load-mode none"),
-    ("gpt-oss-20b-MXFP4", ["RTX 3060:12288:2500"], "documents", 32768, "Recommended", "-ub 8192"),
+    (f"{QWEN} --load-mode mmap", ["RTX 4060 Ti:16380:600"], "documents", 65536, "Recommended", "-ub 8192"),
     (DENSE, ["RTX 5060 Ti:16311:600", "RTX 5060 Ti:16311"], "agent", 131072, "Recommended", "-sm tensor"),
     ("gemma-4-31B-Q4_K_M", ["RTX 4060 Ti:16380:5000", "RTX 4060 Ti:16380"], "chat", 32768, "Recommended", "-sm tensor"),
     ("Llama-3.1-8B-Q4_K_M", ["Tesla P100:16384", "RTX 4070:12282:600"], "agent", 40960, "Recommended", "-dev CUDA1 "),
@@ -72,13 +72,13 @@ def write_with_head(folder):
     return path
 
 
-async def served(model, use, tokens, margin_mib=MARGIN_MIB, label="Recommended"):
+async def served(model, use, tokens, margin_mib=MARGIN_MIB, label="Recommended", flags=""):
     """On the cards that are plugged in: the option, the tokens read, the least that a card has free, and warnings."""
-    launch = await launch_of(model)
+    launch = await launch_of(model, flags)
     ram = replace(launch.scenario.machine, **DESKTOP)
     launch = launch.with_scenario(replace(launch.scenario, machine=ram, margin_mib=margin_mib))
     files = [] if label == "Recommended" else list(variants_here(variant_in(launch.asked)))
-    options = (await plan(launch, Brief(USES[use], tokens), files)).options
+    options = (await plan(launch, Brief(USES[use], tokens, set(from_args(flags.split()).flags)), files)).options
     option = next((one for one in options if one.label == label), options[0])
     least = 8192 if launch.scenario.machine.backend == "cuda" else 0  # a virtual Vulkan card really computes
     prompt = [5] * (max(option.launch.estimate.shape.n_ubatch, least) + 40)
@@ -96,9 +96,12 @@ def main(server, models, *numbers):
     cases = [*((*case, "Recommended", "") for case in CASES), *KINDS]
     for model, cards, use, tokens, label, wanted in [cases[int(number)] for number in numbers] or cases:
         with tempfile.TemporaryDirectory() as home:  # so that no load teaches the next, or the user's own estimates
+            for key in [key for key in os.environ if key.startswith(("VGPU_NAME", "VGPU_TOTAL", "VGPU_BUSY"))]:
+                del os.environ[key]  # or a case would see the further cards of the one before
             os.environ |= vgpu.environment(cards) | {"LLAMADIAL_SERVER": server, "LLAMADIAL_HOME": home}
-            path = write_with_head(home) if model == WITH_HEAD else Path(models, f"{model}.gguf")
-            option, read, free, warnings = asyncio.run(served(path, use, tokens, label=label))
+            name, _, flags = model.partition(" ")
+            path = write_with_head(home) if name == WITH_HEAD else Path(models, f"{name}.gguf")
+            option, read, free, warnings = asyncio.run(served(path, use, tokens, label=label, flags=flags))
         shown = to_args(option.launch.config.only({*CHOSEN, "spec-draft-model"}))
         chosen, estimate = " ".join([option.launch.scenario.model.quant, *shown]), option.launch.estimate
         served_well = option.fits and read > estimate.shape.n_ubatch and free >= MARGIN_MIB and not warnings

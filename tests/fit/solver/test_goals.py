@@ -168,7 +168,10 @@ def test_the_longest_context_stops_at_what_the_model_can_use(text, tokens):
 def test_a_higher_speed_leaves_a_shorter_context():
     solutions = [longest_context(PC, flags(""), min_tps=tps) for tps in (30, 40, 50)]
     for tps, (config, priced) in zip((30, 40, 50), [(one.config, one.estimate) for one in solutions], strict=True):
-        assert decode_speed(PC, config, priced, priced.shape.n_ctx_slot).mid == pytest.approx(tps + 0.5, abs=0.5)
+        tokens = priced.shape.n_ctx_slot
+        longer = fastest_placement(PC, config.with_flags({"ctx-size": config.integer("ctx-size", 0) + 1024}))
+        assert decode_speed(PC, config, priced, tokens).mid >= tps
+        assert decode_speed(PC, longer.config, longer.estimate, tokens + 1024).mid < tps
     assert all(a.estimate.shape.n_ctx > b.estimate.shape.n_ctx for a, b in pairwise(solutions))
     assert "is the most" in longest_context(PC, flags(""), min_tps=500).explanation
     assert "unknown" in longest_context(scenario_of(Gpu("Card", 16384)), flags(""), min_tps=5).explanation

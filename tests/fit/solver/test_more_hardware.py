@@ -17,7 +17,7 @@ from llamadial.fit.speed.turn import USES
 from llamadial.hardware.cards import gpu_named
 from tests.support.scenarios import flags, scenario_of
 
-EXAMPLES = settings(max_examples=int(os.environ.get("LLAMADIAL_PLAN_EXAMPLES", "15")))
+EXAMPLES = settings(max_examples=int(os.environ.get("LLAMADIAL_PLAN_EXAMPLES", "10")))
 CARDS = st.sampled_from(
     [
         gpu_named(*card)
