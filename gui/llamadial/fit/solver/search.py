@@ -14,6 +14,7 @@ from llamadial.base.units import MIB
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
 from llamadial.fit.memory.pinning import pinning_flags, room_to_pin
+from llamadial.fit.result import HOST
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import offers
 from llamadial.fit.solver.brief import CACHE_FLAGS, DRAFT_CACHE_FLAGS, LOADING_FLAGS, UBATCH, Brief
@@ -156,6 +157,9 @@ class Search:
         model = self._scenario.model
         return self._room(cards) * MIB > sum(block.size for block in model.blocks[: model.n_blocks - model.n_mtp])
 
+    def _may_become_whole(self, point: Point) -> bool:
+        return self._may_hold(cards_of(self._scenario, point.config)) and point.is_nearly_whole
+
     def _on(self, config: Config, cards: Cards, mode: str = "") -> Config:
         """Return the flags on these cards, with no -dev if llama.cpp would take just those in that order."""
         config = config.with_flags({"split-mode": mode} if mode else {})
@@ -189,7 +193,7 @@ class Search:
         best = _best(seeds)
         for seed in sorted(seeds, key=lambda seed: seed.seconds):
             behind = _better(rival or best, best).beats(seed, _PROMISING)
-            if not behind or (not seed.is_whole and seed.is_nearly_whole):
+            if not behind or (not seed.is_whole and self._may_become_whole(seed)):
                 best = _better(best, self._climb(seed))
         return best
 
@@ -197,8 +201,13 @@ class Search:
         """Return a first guess: llama.cpp's micro-batch, or a large one if weights are in RAM."""
         times = [self._seconds[card] for card in cards_of(self._scenario, config) if card in self._seconds]
         alike = len(times) > 1 and max(times) < _PROMISING * min(times)
-        point = self._placed(config, Strategy(self._ffn, alike, self._seconds))
+        strategy = Strategy(self._ffn, alike, self._seconds)
         large = max((size for size in self._ubatches if size <= _SEED_UBATCH), default=UBATCH)
+        if large > UBATCH and self._scenario.model.is_moe and not self._may_hold(cards_of(self._scenario, config)):
+            point = self._placed(config.with_flags(self._ubatches[large]), strategy)
+            if point.fits and all(layer.device != HOST for layer in point.estimate.layers):
+                return point
+        point = self._placed(config, strategy)
         if point.fits and point.uses_ram and large > UBATCH:
             return _better(point, self._varied(point, self._ubatches[large]))
         return point
@@ -232,8 +241,8 @@ class Search:
                     break
                 point = self._varied(point, self._ubatches[size])
                 best = _better(best, point)
-                may_return = size < now and not point.is_whole and point.is_nearly_whole
-                if best.beats(point, _LEVEL) and not may_return:
+                may_return = size < now and not point.is_whole and self._may_become_whole(point)
+                if best.beats(point, 1 if point.is_whole else _LEVEL) and not may_return:
                     break
         return best
 
@@ -256,7 +265,13 @@ class Search:
     def _orders(self, point: Point) -> Iterator[Changes]:
         """Yield the order with the first card last, where it drafts and has the output layer."""
         cards = cards_of(self._scenario, point.config)
-        if self._chooses_cards and len(cards) > 1 and "split-mode" not in point.config.only(self._open).flags:
+        by_layers = "split-mode" not in point.config.only(self._open).flags
+        if (
+            self._chooses_cards
+            and len(cards) > 1
+            and by_layers
+            and (not point.uses_ram or self._may_become_whole(point))
+        ):
             yield {"device": self._on(point.config.without({"device"}), (*cards[1:], cards[0])).flags.get("device")}
 
     def _strategies(self, point: Point) -> Iterator[Strategy]:
