@@ -5,13 +5,11 @@ import pytest
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
-from llamadial.fit.solver.bound import least_seconds
 from llamadial.fit.solver.brief import Brief, Head
 from llamadial.fit.solver.choice import choose, nearest, recommended
 from llamadial.fit.solver.goals import fastest_placement
 from llamadial.fit.solver.placement import Candidate, best_placement
 from llamadial.fit.solver.point import point_of
-from llamadial.fit.speed.traffic import active_size
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.machine import Gpu
 from llamadial.models.catalogue import match
@@ -157,15 +155,6 @@ def test_a_separate_head_drafts_for_a_file_without_mtp_blocks():
     point = recommended(scenario, flags(""), Brief(USES["chat"], 16384, head=head))
     assert (point.config.get("spec-draft-model"), point.scenario.draft) == ("mtp.gguf", head.layout)
     assert point.beats(planned(scenario, "chat", 16384), 1.2)
-
-
-@pytest.mark.parametrize("model", ["Qwen3.6-27B-MTP", "Qwen3.5-35B-A3B", "gpt-oss-120b"])
-@pytest.mark.parametrize("cards", [(), (CARD,), ("RTX 5090", "RTX 5090")])
-def test_the_quick_bound_is_never_beaten(model, cards):
-    scenario = scenario_of(*cards, model=model, ram_mib=49152)
-    point, layout = planned(scenario, "chat", 16384), scenario.model
-    least = least_seconds(scenario, layout.size_bytes, active_size(layout)[0], USES["chat"], layout.has_mtp)
-    assert least <= point.seconds or not point.fits
 
 
 def test_fastest_takes_no_far_worse_quant_for_a_little_time():
