@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 from llamadial.cli import main as cli
@@ -28,6 +29,12 @@ def main() -> int:
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     if len(words) == 2 and words[0] == "--at-login":  # see service/install.py
         os.environ["LLAMADIAL_HOME"], words = words[1], ["service", "run", "--at-login"]
+    if len(words) == 2 and words[0] == "--on":
+        from llamadial.link.hosts import show_next
+
+        if status := cli.reported(partial(show_next, words[1])):
+            return status
+        words = []
     if words and (words[0] in cli.COMMANDS or len(words) > 1 or not _names_a_file(words[0])):
         return cli.main(words)
     from llamadial.ui.start import start  # Qt is loaded only for the window

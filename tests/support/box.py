@@ -1,4 +1,7 @@
-"""Another PC for tests: a real sshd on loopback with a user's folder of its own, behind a network that can be cut."""
+"""Another PC for tests: a real sshd on loopback with a user's folder of its own, behind a network that can be cut.
+
+Load its fixtures with `pytest_plugins = "tests.support.box"`.
+"""
 
 import contextlib
 import getpass
@@ -13,8 +16,19 @@ import threading
 import time
 from pathlib import Path
 
-from tests.support.services import until
+import pytest
+from filelock import FileLock
 
+import llamadial
+from llamadial.base import host
+from llamadial.link.hosts import add_host
+from tests.conftest import SERVER, needs
+from tests.support.hub import Hub
+from tests.support.services import until
+from tests.support.vgpu import vgpu
+from tests.support.web import Site
+
+CARD = "NVIDIA GeForce RTX 3090"
 SSHD = shutil.which("sshd") or shutil.which("sshd", path="/usr/sbin")
 
 
@@ -87,7 +101,8 @@ class Box:
         for key in self.key, folder / "host_key":
             subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
         self.known_hosts.write_text(f"box {(folder / 'host_key.pub').read_text()}")
-        self.program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m llamadial "$@"\n')
+        words = ["env", f"PYTHONPATH={Path(llamadial.__file__).parents[1]}", sys.executable, "-P", "-m", "llamadial"]
+        self.program.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
         self.program.chmod(0o755)
         self.variables = {"HOME": self.home, "LLAMADIAL_RELEASES_URL": "off", **dict(variables)}
         with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -123,8 +138,6 @@ class Box:
 
     def close(self):
         """A service ends, and its servers with it, when its socket is deleted."""
-        from filelock import FileLock
-
         self.network.close()
         if (self.data / "service").is_dir():
             (self.data / "service/socket").unlink(missing_ok=True)
@@ -132,3 +145,35 @@ class Box:
                 pass
         self._sshd.terminate()
         self._sshd.wait()
+
+
+@contextlib.contextmanager
+def gpu_box(folder, delay=0.0):
+    """Give a box with a virtual card, the real llama-server, and a stand-in for the hub as its `hub`."""
+    with Site() as cdn, Hub(cdn) as hub:
+        variables = vgpu.environment([f"{CARD}:24576:300"]) | {"LLAMADIAL_SERVER": SERVER, "HF_ENDPOINT": hub.url}
+        with contextlib.closing(Box(folder, variables, delay)) as made:
+            made.hub = hub
+            made.data.mkdir(parents=True)
+            (made.data / "settings.json").write_text('{"version": 1, "ram_bandwidth": 50}')  # slow to measure
+            yield made
+
+
+@pytest.fixture(scope="session")
+def shared_box(tmp_path_factory, skeleton):
+    needs(sys.platform == "linux" and SSHD and SERVER.is_file(), "Linux with openssh-server, and llama-server")
+    with gpu_box(tmp_path_factory.mktemp("box")) as made:
+        made.model = made.put(skeleton("tiny-dense-Q8_0"))
+        yield made
+
+
+@pytest.fixture
+def box(shared_box, monkeypatch):
+    """The one box of all tests, added as the host `box`. A test stops the servers that it starts there."""
+    monkeypatch.setenv("LLAMADIAL_SSH", shared_box.ssh)
+    add_host("box", "box", str(shared_box.program))
+    yield shared_box
+    if remote := host.other():
+        remote.close()
+    host.choose(None)
+    shared_box.network.mend()

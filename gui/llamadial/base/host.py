@@ -64,6 +64,11 @@ def name() -> str:
     return host.name if (host := other()) else "this PC"
 
 
+def title() -> str:
+    """Return the same for the start of a sentence or a label."""
+    return host.name if (host := other()) else "This PC"
+
+
 def path(text: str) -> Path:
     """Return a path of the host's, which keeps its slashes when Windows drives Linux."""
     return HostPath(text) if other() else Path(text)

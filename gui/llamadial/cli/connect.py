@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 
 from llamadial.app.presets.sets import set_named
+from llamadial.base import host
 from llamadial.cli.launching import launch_from
 from llamadial.cli.output import keep_output_private, print_json
 from llamadial.cli.serving import NONE_RUNNING, add_server_options, ready, running_server
@@ -14,6 +15,7 @@ from llamadial.errors import UserError
 from llamadial.link import client
 from llamadial.service.beside import detect_beside_running
 from llamadial.service.mirror import Servers, connected
+from llamadial.service.reaching import forwarded, opening, over_the_network
 from llamadial.service.servers.connect import (
     HIDDEN_KEY,
     ORIGINS_HINT,
@@ -30,11 +32,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_server_options(parser)
     parser.usage = "%(prog)s TOOL [NAME|FILE|SET] [options] [-- FLAGS]"
     parser.add_argument("--show-key", action="store_true", help=f"print the API key instead of {HIDDEN_KEY}")
+    tip = "with --on, give that PC’s own network address instead of a forward over SSH"
+    parser.add_argument("--direct", action="store_true", help=tip)
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> None:
-    tool, server = CLIENT_TOOLS[args.tool], asyncio.run(_connection(args))
+    tool, server = CLIENT_TOOLS[args.tool], asyncio.run(_reachable(args))
     warnings = tool.warnings(server)
     if server.has_key and args.show_key:
         keep_output_private()
@@ -57,6 +61,26 @@ def run(args: argparse.Namespace) -> None:
     for warning in warnings:
         print(f"llamadial: {warning}", file=sys.stderr)
     print(ORIGINS_HINT, file=sys.stderr)
+
+
+async def _reachable(args: argparse.Namespace) -> Connection:
+    if not args.direct:
+        connection = await forwarded(await _connection(args))
+        if host.other() and not args.json:
+            print(
+                f"The address leads to {host.name()} over SSH. --direct gives one that needs no Llamadial.",
+                file=sys.stderr,
+            )
+        return connection
+    async with connected() as servers:
+        if not (server := await running_server(args, servers)):
+            raise UserError("--direct needs a server that is running.")
+        if opening((await ready(server)).flags, server.api_key):
+            raise UserError(
+                f"“{server.title}” must listen on the network, with a key. Start it with "
+                "“-- --host 0.0.0.0 --api-key KEY”, or save its set with --public and --api-key."
+            )
+        return await over_the_network(await server_connection(server, args.model), server.flags)
 
 
 async def _connection(args: argparse.Namespace) -> Connection:

@@ -1,19 +1,12 @@
 """`llamadial host`: the other PCs that `--on` and the machine menu can be about."""
 
 import argparse
-import contextlib
-import getpass
 import sys
-from collections.abc import Iterator
 
-from llamadial.base import host
+from llamadial.cli.on_host import chosen, install
 from llamadial.cli.output import print_json, table_lines
-from llamadial.cli.progress import shown_job
 from llamadial.errors import UserError
 from llamadial.link import hosts
-from llamadial.link.hosts import KnownHost
-from llamadial.link.prompts import Prompter, is_about_host_key
-from llamadial.link.remote import NeedsInstall, Reconnecting, Remote
 
 _ACTIONS = {
     "list": "show the hosts and their forwards (the default action)",
@@ -48,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
             said, problem = f"{added.name} is added, but cannot be used yet.", str(error)
             print(f"llamadial: {problem}", file=sys.stderr)
     elif args.action == "install":
-        _install(known := hosts.find_host(args.name))
+        install(known := hosts.find_host(args.name))
         said = f"Llamadial is installed on {known.name}."
     elif args.action in ("disconnect", "remove"):
         from llamadial.service.forwards import close_forwards  # slow to import
@@ -62,58 +55,6 @@ def run(args: argparse.Namespace) -> None:
         print_json({"hosts": listed, "problem": problem})
     else:
         print(said or "\n".join(table_lines(_rows())) or "There are no hosts. Add one with “llamadial host add”.")
-
-
-@contextlib.contextmanager
-def chosen(name: str, connect: bool = True) -> Iterator[None]:
-    """Make this PC the host for the block."""
-    remote: Remote = Reconnecting(hosts.find_host(name), _prompter())
-    try:
-        if connect:
-            _connect(remote)
-        host.choose(remote)
-        yield
-    finally:
-        host.choose(None)
-        remote.close()
-
-
-def _connect(remote: Remote) -> None:
-    try:
-        remote.connect()
-    except NeedsInstall as error:
-        if not _is_interactive():
-            raise
-        print(f"{error.what} Install this version there, for your user? [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise
-        _install(remote.host)
-        remote.host = hosts.find_host(remote.name)
-        remote.connect()
-
-
-def _install(known: KnownHost) -> None:
-    from llamadial.link.provision import install_on  # slow to import
-
-    with shown_job() as job:
-        install_on(known, job, _prompter())
-
-
-def _is_interactive() -> bool:
-    return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
-
-
-def _prompter() -> Prompter | None:
-    """Without a terminal, ssh is left to the user's own SSH_ASKPASS, if there is one."""
-    return _ask_at_terminal if _is_interactive() else None
-
-
-def _ask_at_terminal(question: str) -> str | None:
-    print(question, end="", file=sys.stderr, flush=True)  # where what a terminal would obey is spelt out
-    try:
-        return input() if is_about_host_key(question) else getpass.getpass("")
-    except EOFError:
-        return None
 
 
 def _described() -> list[dict[str, object]]:

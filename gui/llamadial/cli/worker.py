@@ -9,6 +9,7 @@ import sys
 from llamadial.app.host.builds.discovery import open_build
 from llamadial.app.host.workers import known
 from llamadial.app.host.workers.sharing import Sharing, exposure_warning
+from llamadial.base.host import only_here
 from llamadial.cli.machine_options import positive
 from llamadial.cli.output import print_json
 from llamadial.config.endpoints import DEFAULT_WORKER_PORT, typed_endpoint
@@ -53,6 +54,7 @@ def _mib(text: str) -> float:
 
 
 def _share(args: argparse.Namespace) -> None:
+    only_here("Sharing cards")
     if warning := exposure_warning(args.host):
         if not args.yes and not sys.stdin.isatty():
             raise UserError(f"{warning} Give --yes to listen on {args.host} all the same.")

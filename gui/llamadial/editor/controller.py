@@ -17,16 +17,19 @@ from llamadial.app.host.models.quants import opened, with_draft, with_file
 from llamadial.app.host.models.sample import SAMPLE_MACHINE, starting_config
 from llamadial.app.launch import Target
 from llamadial.app.presets import library
+from llamadial.app.presets.elsewhere import note_presets_of_host
 from llamadial.app.presets.together import planned, price_set
+from llamadial.base import host
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.editor.compare import Pin, Pins
 from llamadial.editor.document import Document
-from llamadial.editor.last_state import LAST_STATE, KeptPin, LastState
+from llamadial.editor.last_state import KeptPin, LastState, last_state_file
 from llamadial.editor.launcher import Launcher, Place
 from llamadial.editor.servers import ShownServers
+from llamadial.editor.touch import Touch
 from llamadial.editor.tuner import Lock, Tuner
 from llamadial.editor.wishes import served_as, wishes_for
 from llamadial.errors import UserError
@@ -34,6 +37,9 @@ from llamadial.fit.compat.access import with_key_if_needed
 from llamadial.fit.findings import Fix
 from llamadial.fit.neighbour import Neighbour
 from llamadial.hardware.machine import Machine, with_ram
+from llamadial.link.messages import arguments_for
+from llamadial.models.download import download
+from llamadial.service.host_calls import lasting_calls
 from llamadial.service.mirror import Server
 from llamadial.service.servers import operations
 from llamadial.service.servers.starting import Placing
@@ -47,13 +53,14 @@ class Controller:
     """Make it inside the running loop. Whoever changes presets or models on disk emits the event of that name."""
 
     def __init__(self) -> None:
-        self.tasks = Background()
+        self.tasks, self._keeping = Background(), Background()
         self.pool = ShownServers(self.tasks)
         self.launcher = Launcher(self.pool)
         self.computer = Computer(self.pool.read_sample)
         self.tuner: Tuner = Tuner(self.computer, self.tasks, self._neighbours)
         self.downloads = Downloads(self.tasks)
-        self.pins = Pins()
+        self.pins, self.touch = Pins(), Touch()
+        self.touch.regained.subscribe(lambda: self.tasks.run(self._catch_up(), "catch up"))
         self.opened: Event[[]] = Event()  # the user has opened something to tune
         self.build_needed: Event[[]] = Event()
         self.presets_changed: Event[[]] = Event()
@@ -69,6 +76,7 @@ class Controller:
         self.tuner.machine_changed.subscribe(self._price_reserved)
         self.presets_changed.subscribe(self._price_reserved)
         self.presets_changed.subscribe(self._take_saved_name)
+        self.presets_changed.subscribe(lambda: self.tasks.run(asyncio.to_thread(note_presets_of_host)))
 
     @property
     def session(self) -> Server:
@@ -85,6 +93,8 @@ class Controller:
         self.described = last.machine and with_ram(last.machine, last.machine.ram_mib or 0)
         self.computer.chosen_build = last.build
         self.pool.stay_connected()
+        self._keeping.run(self.touch.keep())
+        self.tasks.run(self._join_downloads())
         self.pool.restore_attached(last.attached)
         restored, _ = await asyncio.gather(self._restore(last), self.computer.refresh_builds())
         if not restored and not tuner.history.past:
@@ -111,7 +121,7 @@ class Controller:
         ]
 
         def write() -> None:
-            with LAST_STATE.edit() as last:
+            with last_state_file().edit() as last:
                 last.geometry, last.page, last.machine, last.build = geometry, page, self.described, build
                 if first:
                     last.locks, last.pins, last.attached = list(locks), pins, attached
@@ -120,6 +130,18 @@ class Controller:
                     last.edited = None if now.saved is None else now.edited
 
         await asyncio.to_thread(write)
+
+    def leaving_notice(self) -> str:
+        """Return what the user should know when the window turns from the host to another PC."""
+        name, is_other = host.name(), host.other() is not None
+        sentences = {
+            f"The servers on {name} go on{'' if is_other else ' until you quit'}.": self.pool.running
+            if is_other
+            else self.pool.own,
+            f"The downloads on {name} {'go on' if is_other else 'are paused'}.": self.downloads.active,
+            "This PC’s cards are no longer shared.": self.computer.sharing.state != "off",
+        }
+        return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
     async def open(self, config: Config, name: str = "") -> None:
         await self.tuner.load(config, name)
@@ -171,7 +193,9 @@ class Controller:
         if self.computer.build:
             if tuner.variant.where != "disk":
                 name = Path(tuner.config.get("model")).name
-                raise UserError(f"{name} is not on this PC. Choose a quant that is marked ✓, or open another model.")
+                raise UserError(
+                    f"{name} is not on {host.name()}. Choose a quant that is marked ✓, or open another model."
+                )
             tuner.pretend_to_be(None)
         if server := await self.start(tuner.config, tuner.document.title, place=self.launcher.chosen):
             self.choose_place(None)
@@ -263,6 +287,20 @@ class Controller:
 
     async def _retitle(self, server: Server, title: str) -> None:
         await (await self.pool.service()).call(operations.retitle, server.title, title)
+
+    async def _catch_up(self) -> None:
+        """Read again what may have changed on the host while it was out of touch."""
+        await self.computer.refresh_builds()
+        self.models_changed.emit()
+        self.presets_changed.emit()
+        await self._join_downloads()
+
+    async def _join_downloads(self) -> None:
+        """Show the downloads that another PC has gone on with by itself."""
+        if remote := self.touch.remote:
+            for values in await remote.link.call(lasting_calls, host.name_of(download)):
+                quant, _, projector = arguments_for(download, values)
+                self.downloads.start(quant, projector)
 
     def _follow_servers(self) -> None:
         lessons = {(one.id, one.run): one.telemetry.lessons for one in self.pool.sessions if one.telemetry.lessons}

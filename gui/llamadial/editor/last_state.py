@@ -1,7 +1,10 @@
 """Where the user left off: the window, and what was being tuned."""
 
+from dataclasses import replace
+
 import msgspec
 
+from llamadial.base import host
 from llamadial.base.stored import StoredFile
 from llamadial.hardware.machine import Machine
 
@@ -33,4 +36,9 @@ class LastState(msgspec.Struct):
     attached: list[Attached] = []
 
 
-LAST_STATE = StoredFile("window.json", LastState)
+LAST_STATE = StoredFile("window.json", LastState, of_host=False)
+
+
+def last_state_file() -> StoredFile[LastState]:
+    """This PC keeps one for each host, since a configuration names the host's files."""
+    return replace(LAST_STATE, name=f"windows/{other.name}.json") if (other := host.other()) else LAST_STATE

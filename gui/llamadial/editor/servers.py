@@ -5,6 +5,7 @@ import contextlib
 import logging
 from collections.abc import Iterable, Sequence
 
+from llamadial.base import host
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.config.config import Config
@@ -64,7 +65,7 @@ class ShownServers(Servers):
                     self._tasks.run(self._watch_again())
                     await self.follow(link)
             except Lost:
-                if self._known:
+                if self._known and not host.other():  # whose servers go on
                     log.warning("%s", _loss_text(self._known))
                 self._known = []
             except (UserError, OSError) as error:
@@ -85,6 +86,8 @@ class ShownServers(Servers):
 
     async def read_sample(self) -> Sample:
         """Read the machine through the service if one runs, since that knows its servers' processes."""
+        if remote := client.remote():
+            return (await remote.link.call(operations.surroundings))[0]
         with contextlib.suppress(Lost):
             if link := await asyncio.to_thread(client.running):
                 return (await link.call(operations.surroundings))[0]

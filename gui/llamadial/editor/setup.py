@@ -14,6 +14,7 @@ from llamadial.app.host.models.downloads import Download
 from llamadial.app.host.models.quants import with_file
 from llamadial.app.launch import Launch, assemble
 from llamadial.app.presets.library import preset_from
+from llamadial.base import host
 from llamadial.base.events import Event
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text, tokens_text
@@ -49,7 +50,7 @@ class Setup:
         self._steps: dict[str, Callable[[Pick, Job], Awaitable[StepState]]] = {
             "Get llama.cpp": self._get_build,
             "Download the model": self._get_model,
-            "Fit it to this PC": self._fit,
+            f"Fit it to {host.name()}": self._fit,
             "Start the server": self._start,
         }
         self.states = dict.fromkeys(self._steps, StepState())  # by the steps' titles
@@ -109,8 +110,8 @@ class Setup:
 
     async def _get_model(self, pick: Pick, job: Job) -> StepState:
         if pick.path:
-            self._path = Path(pick.path)
-            return _done(f"{self._path.name} is on this PC already.")
+            self._path = host.path(pick.path)
+            return _done(f"{self._path.name} is on {host.name()} already.")
         job.report("Asking Hugging Face")
         remote = hub.most_alike(await job.run(hub.quants, pick.repo), pick.quant)
         self._download = self._app.downloads.start(remote, projector=False)
@@ -150,7 +151,8 @@ class Setup:
         if app.tuner.config == config:
             app.tuner.mark_saved(saved[0].preset.name)
         app.presets_changed.emit()
-        return _done(f"It answers at {server.url}. Next time, launch “{saved[0].preset.name}” from the Zoo page.")
+        where = f"{server.url} on {host.name()}" if host.other() else server.url
+        return _done(f"It answers at {where}. Next time, launch “{saved[0].preset.name}” from the Zoo page.")
 
     def _show(self, state: StepState, phase: Phase = "working") -> None:
         self.states[self._title], self.phase = state, phase

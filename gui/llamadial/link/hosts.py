@@ -61,6 +61,12 @@ def checked(host: KnownHost) -> KnownHost:
     return host
 
 
+def usual_name(destination: str) -> str:
+    """Return the first label of the destination's host name, or `box` for an IP address."""
+    found = re.match(r"[^\W\d][\w-]{0,39}", destination.strip().removeprefix("ssh://").rpartition("@")[2])
+    return found[0] if found else "box"
+
+
 def add_host(name: str, destination: str, program: str | None = None) -> KnownHost:
     host = checked(KnownHost(name.strip(), destination.strip(), program))
     with HOSTS.edit() as stored:
@@ -88,3 +94,9 @@ def note_shown(name: str | None) -> None:
     if HOSTS.load().shown != name:
         with HOSTS.edit() as stored:
             stored.shown = name
+
+
+def show_next(name: str) -> int:
+    """Have the next window log in to this host, and return the exit status of `llamadial --on NAME`."""
+    note_shown(find_host(name).name)
+    return 0

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import threading
@@ -21,6 +22,7 @@ PATIENCE_SECONDS = 12.0  # for a login and its first answer, without the time th
 _OPTIONS = (
     *("-T", "-a", "-x", "-C"),  # no terminal, agent or display for the host; compression
     *("-o", "ConnectTimeout=8", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none"),
+    *("-o", "ServerAliveInterval=5"),  # for a shared master connection, which outlives our own heartbeat
     *("-o", "LogLevel=ERROR"),  # a quieter config would hide the warning of a changed key
 )
 _LOGGED_IN = b"llamadial-logged-in\n"
@@ -79,7 +81,7 @@ class Login:
 
     def hang_up(self) -> None:
         """Make a read of `source` return. Whoever reads it closes it."""
-        self._process.kill()
+        self._kill()
         self._process.wait()
         with contextlib.suppress(OSError):
             self._sink.close()
@@ -96,7 +98,7 @@ class Login:
                     deadline = time.monotonic() + seconds
                 elif time.monotonic() > deadline or (prompts and prompts.declined):
                     self._late = True
-                    return self._process.kill()
+                    return self._kill()
             return None
 
         threading.Thread(target=watch, daemon=True).start()
@@ -142,6 +144,13 @@ class Login:
     def has_said(self, text: str) -> bool:
         return any(text in line for line in list(self._said))
 
+    def _kill(self) -> None:
+        """With its children, such as a jump host's ssh, which would keep the streams open."""
+        if sys.platform != "win32" and self._process.returncode is None:
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+
     def _listen(self, errors: IO[bytes]) -> None:
         with errors:
             while data := errors.readline(500):
@@ -149,7 +158,7 @@ class Login:
                 self._said += [line] if line else []
                 if _KEY_CHANGED in line:  # which a config may tell ssh to overlook
                     self._key_changed = True
-                    self._process.kill()
+                    self._kill()
 
 
 def _ssh_command() -> list[str]:

@@ -9,6 +9,7 @@ import platformdirs
 
 from llamadial.base import origin
 from llamadial.base.files import read_text
+from llamadial.base.host import on_host
 from llamadial.errors import UserError
 from llamadial.models.gguf import shard_paths
 from llamadial.models.hub_settings import HUB_SETTINGS
@@ -20,6 +21,7 @@ HUB, LLAMA_CPP, LM_STUDIO = "Hugging Face", "llama.cpp", "LM Studio"
 REPO = re.compile(r"(?!.*(--|\.\.))\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 
 
+@on_host
 def hub_cache() -> Path:
     """Return where downloads go: the user's folder, or else where llama.cpp's do."""
     return Path(folder) if (folder := HUB_SETTINGS.load().download_folder) else usual_hub_cache()

@@ -102,7 +102,7 @@ class _Added(msgspec.Struct):
     sources: dict[str, Additions] = {}
 
 
-ADDED = StoredFile("catalogue.json", _Added)
+ADDED = StoredFile("catalogue.json", _Added, of_host=False)
 
 
 @dataclass(frozen=True, eq=False)

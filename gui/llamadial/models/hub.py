@@ -18,6 +18,7 @@ import msgspec
 
 from llamadial.base import web
 from llamadial.base.files import is_file, read_text
+from llamadial.base.host import on_host
 from llamadial.errors import UserError
 from llamadial.models import caches
 from llamadial.models.hub_settings import HUB_SETTINGS
@@ -141,6 +142,7 @@ def parse(text: str) -> tuple[str, str | None] | None:
     return match[1], match[2] or match[3] or parse_qs(query).get("show_file_info", [""])[0] or None
 
 
+@on_host
 def search(words: str, limit: int = 40) -> list[Repo]:
     """Repositories with GGUF files, the most downloaded first."""
     query = urlencode({"search": words, "filter": "gguf", "sort": "downloads", "direction": -1, "limit": limit})
@@ -148,6 +150,7 @@ def search(words: str, limit: int = 40) -> list[Repo]:
         return web.fetch_json(f"{endpoint()}/api/models?{query}", list[Repo], headers)[:limit]
 
 
+@on_host
 def quants(repo: str) -> list[RemoteQuant]:
     """Each whole model in the repository, small to large; or its draft heads, if it has nothing else."""
     return _quants(repo, _files(repo))
@@ -174,6 +177,7 @@ def _quants(repo: str, files: Mapping[str, HubFile]) -> list[RemoteQuant]:
     return sorted(found, key=lambda remote: remote.size)
 
 
+@on_host
 def pick(spec: str, file: str | None = None) -> RemoteQuant:
     """What `-hf SPEC [-hff FILE]` stands for."""
     repo, _, tag = spec.partition(":")
@@ -214,10 +218,12 @@ def most_alike(offered: Sequence[RemoteQuant], wanted: str) -> RemoteQuant:
     return min(offered, key=distance)
 
 
+@on_host
 def layout(remote: RemoteQuant) -> Layout:
     return _layout(remote.files)
 
 
+@on_host
 def projector_layout(remote: RemoteQuant) -> Layout | None:
     return _layout((remote.projector,)) if remote.projector else None
 

@@ -91,15 +91,13 @@ async def drop(name: str) -> None:
     HELD.get().drop(name)
 
 
-def lasting_url(url: str, socket_file: str | None = None) -> str:
+def lasting_url(url: str) -> str:
     """Return the address at which this PC's programs reach a server of the host, from now on. Blocks."""
     if not (remote := client.remote()):
         return url
     with host.here(), contextlib.ExitStack() as stack:
         asking = stack.enter_context(Prompts(remote.prompter).listening()) if remote.prompter else {}
-        return with_address(
-            url, "127.0.0.1", client.started().ask(hold, remote.name, Endpoint.of(url, socket_file), asking)
-        )
+        return with_address(url, "127.0.0.1", client.started().ask(hold, remote.name, Endpoint.of(url), asking))
 
 
 def close_forwards(name: str) -> None:

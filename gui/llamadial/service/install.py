@@ -17,6 +17,7 @@ from llamadial import paths
 from llamadial.app.host.kept import KEPT, worth_keeping
 from llamadial.app.presets.sets import edit_sets, find_set, load_sets, own_name
 from llamadial.base.files import write_atomic
+from llamadial.base.host import on_host
 from llamadial.base.origin import Origin
 from llamadial.config.quoting import systemd_word
 from llamadial.link.client import program
@@ -41,10 +42,12 @@ WantedBy=default.target
 """
 
 
+@on_host
 def is_installed() -> bool:
     return KEPT.load().after_reboot
 
 
+@on_host
 def install() -> str:
     """Let the servers that stay come back after a reboot. Return a sentence on when that happens."""
     _register(True, installed=True)
@@ -59,6 +62,7 @@ def install() -> str:
     )
 
 
+@on_host
 def remove() -> str:
     """Undo `install`, and return a sentence on what still happens at login."""
     choice = load_sets().at_login
@@ -68,6 +72,7 @@ def remove() -> str:
     return "The service no longer starts at login."
 
 
+@on_host
 def start_at_login(name: str | None) -> str | None:
     """Choose a set or one of the user's presets, or None for nothing. Return its name as it was saved."""
     name = name and (load_sets().named(name) or own_name(name))
@@ -77,6 +82,7 @@ def start_at_login(name: str | None) -> str | None:
     return kept.at_login
 
 
+@on_host
 def remove_set(name: str) -> None:
     """Forget a set, and no longer start it at login."""
     name = find_set(name)[0]

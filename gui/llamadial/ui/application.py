@@ -1,20 +1,25 @@
 """The window's life: opening where the user left off, and ending its servers with it unless they are kept."""
 
 import asyncio
+import contextlib
 import logging
 import signal
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import qasync
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from llamadial.base import host
 from llamadial.base.background import finish_all
-from llamadial.editor.last_state import LAST_STATE
+from llamadial.base.events import Event
+from llamadial.editor.last_state import last_state_file
 from llamadial.errors import UserError
-from llamadial.link import client
+from llamadial.link import client, hosts
 from llamadial.ui import pages, theme
+from llamadial.ui.models.machine_menu import log_in
 from llamadial.ui.qt.garbage import Collector
 from llamadial.ui.qt.instance import Instance
 from llamadial.ui.reports import Reporter
@@ -22,6 +27,9 @@ from llamadial.ui.server.question import ask_to_quit
 from llamadial.ui.tray import Tray
 from llamadial.ui.window import Window
 from llamadial.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from llamadial.link.remote import Remote
 
 log = logging.getLogger(__name__)
 _SAVE_AFTER_MS = 2000
@@ -32,11 +40,17 @@ class Application:
 
     def __init__(self) -> None:
         self.finished = asyncio.Event()
-        self._last = LAST_STATE.load()
+        self.window_replaced: Event[[]] = Event()
+        self._switching: asyncio.Task[None] | None = None
+        self._open_window()
+
+    def _open_window(self, geometry: bytes = b"") -> None:
+        self._last = last_state_file().load()
         self.workspace = Workspace()
+        self.workspace.host_chosen.connect(self._choose_host)
         theme.apply(self.workspace.computer.settings.theme)
         self.window = Window(self.workspace, "Tune" if self._last.page else "Models")
-        self.window.restoreGeometry(self._last.geometry)
+        self.window.restoreGeometry(geometry or self._last.geometry)
         self.window.closed.connect(self._window_closed)
         self.window.may_close = self._may_close
         self.window.show()
@@ -61,12 +75,59 @@ class Application:
         self.window.come_forward()
         if file:
             self.window.open_file(Path(file))
+        else:
+            self.window.tasks.run(self.return_to_host())
+
+    async def return_to_host(self) -> None:
+        """Log in to the PC that the window was last about, or that `--on` has named."""
+        if (name := (await asyncio.to_thread(hosts.HOSTS.load)).shown) and name != host.name():
+            await self._note_host()  # so that a login that is cancelled is not tried at every start
+            log_in(self.workspace, name, self.window)
+
+    def _choose_host(self, remote: "Remote | None") -> None:
+        if not self._switching or self._switching.done():
+            self._switching = asyncio.ensure_future(self._switch(remote))
+
+    async def _switch(self, remote: "Remote | None") -> None:
+        """Replace the window with one about another PC, so that nothing of the last one is left in any page."""
+        old, geometry = self.window, bytes(self.window.saveGeometry().data())
+        notice = self.workspace.app.leaving_notice()
+        old.setEnabled(False)
+        await self._save()
+        self._saving.blockSignals(True)
+        await self._end_work()
+        try:
+            host.choose(remote)
+            self._open_window(geometry)
+        except UserError as error:  # the link has ended already
+            notice = str(error)
+            await self._end_work()
+            self._open_window(geometry)
+        self.window_replaced.emit()
+        old.hide()
+        old.deleteLater()
+        self.window.tasks.run(self.begin())
+        self.window.restoring = True
+        self.window.say(notice, "info")
+        await self._note_host()
+
+    async def _end_work(self) -> None:
+        """The link to another PC is cut first, so that its downloads go on."""
+        if remote := client.remote():
+            remote.close()
+        await finish_all()
+        host.choose(None)
+
+    async def _note_host(self) -> None:
+        with contextlib.suppress(UserError):  # of which `_save` tells
+            await asyncio.to_thread(hosts.note_shown, host.name() if host.other() else None)
 
     async def end(self) -> None:
         self.window.hide()
         await self._save()
-        await self.workspace.pool.release()
-        await finish_all()
+        if not self.workspace.app.touch.is_lost:
+            await self.workspace.pool.release()
+        await self._end_work()
         await asyncio.to_thread(client.close)
 
     def quit(self, keep: bool = False) -> None:
@@ -127,12 +188,15 @@ def run(app: QApplication, file: str) -> int:
 async def _live(app: QApplication, file: str, instance: Instance, reporter: Reporter) -> None:
     application = Application()
     reporter.window = application.window
+    application.window_replaced.subscribe(lambda: setattr(reporter, "window", application.window))
     instance.listen(application.started_again)
     app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(application.workspace.computer.settings.theme))
     if sys.platform != "win32":
         for number in signal.SIGINT, signal.SIGTERM:
             asyncio.get_running_loop().add_signal_handler(number, application.finished.set)
     application.window.tasks.run(application.begin(file))
+    if not file:
+        application.window.tasks.run(application.return_to_host())
     await application.finished.wait()
     await application.end()
 

@@ -5,14 +5,15 @@ import asyncio
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from llamadial import __version__, paths
-from llamadial.base.files import is_folder
-from llamadial.errors import UserError
+from llamadial.app.host.files import existing_folder
+from llamadial.base import host
 from llamadial.models import caches
 from llamadial.ui import theme
 from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
+from llamadial.ui.hosts.picker import pick_host_folder
 from llamadial.ui.widgets.basics import Button, check_box, combo, label, line_edit, number_box, row
-from llamadial.ui.widgets.dialogs import Dialog, pick_folder
+from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.workspace import Workspace
 
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
@@ -35,7 +36,7 @@ class SettingsDialog(Dialog):
         for field in self.theme, self.margin, self.bandwidth:
             form.addRow(field.accessibleName(), field)
         tip = "Where models are downloaded to. Leave it empty for the Hugging Face cache, which other programs share."
-        self.folder = line_edit("Download folder", tip, str(caches.usual_hub_cache()))
+        self.folder = line_edit("Download folder", tip, "" if host.other() else str(caches.usual_hub_cache()))
         self.folder.setText(settings.download_folder or "")
         browse = Button("", "Choose the download folder", self._browse, "folder")
         form.addRow("Download folder", row((self.folder, 1), browse))
@@ -51,6 +52,8 @@ class SettingsDialog(Dialog):
         form.addRow("Calibration", row(self.calibration, None))
         form.addRow(self.tray)
         about = label(f"Llamadial {__version__} keeps its presets and settings in {paths.home()}", "muted", wrap=True)
+        if host.other():
+            about.setText(f"These are the settings of {host.name()}. Only the theme and the tray are this PC’s.")
         builds = Button(
             "llama.cpp builds…", "Install, update or add builds", lambda: BuildsDialog(workspace, self).open()
         )
@@ -59,13 +62,13 @@ class SettingsDialog(Dialog):
         self.setMinimumWidth(580)
 
     def _browse(self) -> None:
-        pick_folder(self, "Download folder", lambda folder: self.folder.setText(str(folder)))
+        pick_host_folder(self, "Download folder", lambda folder: self.folder.setText(str(folder)))
 
     async def _save(self) -> None:
         settings, typed = self._workspace.computer.settings, self.folder.text().strip().strip('"')
-        folder, before = str(paths.expanded(typed).absolute()) if typed else None, settings.download_folder
-        if folder and folder != before and not await asyncio.to_thread(is_folder, folder):
-            raise UserError(f"{folder} is not a folder.")
+        folder, before = typed or None, settings.download_folder
+        if folder and folder != before:
+            folder = str(await asyncio.to_thread(existing_folder, folder))
         left = [before] if before and before != folder else []  # its models stay in the library
         choice = list(_THEMES)[self.theme.currentIndex()]
         theme.apply(choice)

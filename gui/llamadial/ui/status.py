@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from llamadial.base import host
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.server.switcher import tone_of
@@ -47,11 +48,20 @@ class StatusLine(QWidget):
         self.setLayout(layout)
         self.setMinimumHeight(self.stop.sizeHint().height())
         workspace.session_changed.connect(self.refresh)
+        workspace.touch_changed.connect(self.refresh)
         unsubscribe = workspace.computer.sharing.changed.subscribe(self.refresh)
         self.destroyed.connect(lambda: unsubscribe())
         self.refresh()
 
     def refresh(self) -> None:
+        if self._workspace.app.touch.is_lost:
+            self.state.setText(f"Out of touch with {host.name()}")
+            self._icon.show_tone("warning")
+            self._sparkline.shares.clear()
+            self.figures.clear()
+            self._sparkline.hide()
+            self.stop.hide()
+            return
         running, session = self._workspace.pool.running, self._workspace.session
         session = running[0] if running and session.state == "stopped" else session
         others = [one.title for one in running if one is not session]
@@ -59,7 +69,8 @@ class StatusLine(QWidget):
         failed = [one.title for one in unseen if one.state == "failed"]
         shared = self._workspace.computer.sharing
         self.state.setText(
-            {
+            (f"On {host.name()}: " if host.other() else "")
+            + {
                 "stopped": "No server is running",
                 "starting": f"Starting {session.title}…",
                 "loading": f"Loading {session.title}…",

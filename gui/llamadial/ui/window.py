@@ -1,6 +1,7 @@
 """The main window: the rail of pages, the banner and the status line."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,11 +20,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
 
 from llamadial.app.presets import library
+from llamadial.base import host
 from llamadial.config.config import Config
 from llamadial.editor.launcher import Clash, Place
 from llamadial.errors import UserError
 from llamadial.models.names import is_gguf
 from llamadial.ui import pages, theme
+from llamadial.ui.hosts.away import AwayBanner, AwayPage
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.server.question import ask_place
@@ -53,14 +56,16 @@ class Window(QMainWindow):
         self.banner, self.status = Toast(self), StatusLine(workspace)
         self._fade = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MS)
         self._fade.timeout.connect(self.banner.hide)
-        content = column((self._stack, 1), margin=12)
+        self.away_banner, self.away_page = AwayBanner(workspace), AwayPage(workspace)
+        content = column(self.away_banner, (self._stack, 1), (self.away_page, 1), margin=12)
         self.setCentralWidget(holder(row(self._make_rail(), (content, 1), spacing=0)))
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
-        self.setWindowTitle("Llamadial")
+        self.setWindowTitle(f"Llamadial on {host.name()}" if host.other() else "Llamadial")
         self.setAcceptDrops(True)
         self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - _FRAME))
         workspace.page_requested.connect(self.show_page)
+        workspace.touch_changed.connect(self._show_touch)
         workspace.noticed.connect(self.say)
         workspace.build_needed.connect(lambda: pages.open_builds(workspace, self))
         workspace.changed.connect(self._end_mended_notice)
@@ -99,6 +104,15 @@ class Window(QMainWindow):
         self.page_name = name
         for its_name, button in self.buttons.items():
             button.setChecked(its_name == name)
+        self._show_touch()
+
+    def _show_touch(self) -> None:
+        """Only the Tune page is of use without the host. The others would show old readings as live."""
+        is_lost = self.workspace.app.touch.is_lost
+        is_covered = is_lost and self.page_name != "Tune"
+        self._stack.setHidden(is_covered)
+        self.away_page.setHidden(not is_covered)
+        self.away_banner.setHidden(is_covered or not is_lost)
 
     def say(self, text: str, tone: theme.Tone) -> None:
         """Good news fades. Any notice ends when the user changes the settings or the page."""
@@ -125,7 +139,9 @@ class Window(QMainWindow):
 
     def open_file(self, path: Path) -> None:
         """Tune a model or a preset. Anything else goes to the import dialog, which names what is wrong with it."""
-        if is_gguf(path.name):
+        if is_gguf(path.name) and host.other():
+            self.say(f"{path.name} is on this PC, and the window is about {host.name()}.", "warning")
+        elif is_gguf(path.name):
             self.tasks.run(self.workspace.app.open_model({"model": str(path.absolute())}), "open")
         else:
             self.tasks.run(self._open_preset(path), "open")
@@ -186,7 +202,8 @@ class Window(QMainWindow):
                 and not self.isMinimized()
                 and not any(one.state in ("starting", "loading") for one in self.workspace.pool.sessions)
             ):
-                await self.workspace.computer.refresh_machine()
+                with contextlib.suppress(host.OutOfTouch):
+                    await self.workspace.computer.refresh_machine()
                 self.status.refresh()
 
 

@@ -22,6 +22,8 @@ class Workspace(QObject):
     pins_changed = Signal()
     advice_changed = Signal()  # the picks
     setup_changed = Signal()  # a step of “Download and run”
+    touch_changed = Signal()  # the host is out of touch, or is back
+    host_chosen = Signal(object)  # the window is to be about this connected `Remote`, or with None about this PC
     build_needed = Signal()  # the window offers to install llama.cpp
     page_requested = Signal(str)  # Tune, Server, Zoo or Models
     tool_requested = Signal(str)  # a tab of the Server page
@@ -45,6 +47,7 @@ class Workspace(QObject):
         app.downloads.unwatched.subscribe(lambda text, well: self.noticed.emit(text, "good" if well else "error"))
         app.presets_changed.subscribe(self.presets_changed.emit)
         app.models_changed.subscribe(self.models_changed.emit)
+        app.touch.changed.subscribe(self.touch_changed.emit)
         app.pins.changed.subscribe(self.pins_changed.emit)
         app.build_needed.subscribe(self.build_needed.emit)
         app.opened.subscribe(lambda: self.page_requested.emit("Tune"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from llamadial.app.advise.preview import Outlook
+from llamadial.base import host
 from llamadial.base.units import MIB, rate_text, size_text, tokens_text
 from llamadial.config.config import Config
 from llamadial.fit.ability.abilities import Ability
@@ -82,7 +83,7 @@ class Pick:
     def file_text(self) -> str:
         """Such as `4-bit file, 16.4 GiB to download`."""
         begun = "the last " if self.missing < self.size else ""
-        where = f"{begun}{size_text(self.missing / MIB)} to download" if self.missing else "on this PC already"
+        where = f"{begun}{size_text(self.missing / MIB)} to download" if self.missing else f"on {host.name()} already"
         return f"{self.bits}-bit file, {where}"
 
     @property

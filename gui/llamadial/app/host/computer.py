@@ -2,13 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
+from dataclasses import replace
 
 from llamadial.app.host.builds.discovery import known_builds, open_build
 from llamadial.app.host.machine import this_machine
-from llamadial.app.host.settings import SETTINGS, NamedBuild
+from llamadial.app.host.settings import SETTINGS, NamedBuild, Settings
 from llamadial.app.host.workers.known import Worker, forget, known_workers, look_up
 from llamadial.app.host.workers.sharing import Sharing
+from llamadial.base import host
 from llamadial.base.events import Event
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
@@ -17,12 +19,13 @@ from llamadial.hardware.sample import Sample
 from llamadial.server.builds.probe import Build
 
 log = logging.getLogger(__name__)
+_OF_THE_WINDOW = {"theme", "tray"}  # the settings that stay this PC's, whichever is the host
 
 
 class Computer:
     def __init__(self, read_sample: Callable[[], Awaitable[Sample]]) -> None:
         """`read_sample` must tell the running servers from other programs."""
-        self.settings = SETTINGS.load()
+        self.settings = _load_settings()
         self.builds: list[NamedBuild] = []
         self.build: Build | None = None
         self.chosen_build: str | None = None  # a preset's, in use instead of the default
@@ -39,7 +42,7 @@ class Computer:
 
     async def refresh_builds(self) -> None:
         """Read the settings and the builds again, and use the chosen or the default one."""
-        self.settings = await asyncio.to_thread(SETTINGS.load)
+        self.settings = await asyncio.to_thread(_load_settings)
         before, self.builds = self.builds, await asyncio.to_thread(known_builds)
         if before and before[:1] != self.builds[:1]:  # a new default
             self.chosen_build = None
@@ -58,12 +61,15 @@ class Computer:
         await (self.change_settings(default_build=name) if as_default else self.refresh_builds())
 
     async def change_settings(self, **changes: object) -> None:
-        def save() -> None:
+        def save(names: Collection[str]) -> None:
             with SETTINGS.edit() as settings:
-                for name, value in changes.items():
-                    setattr(settings, name, value)
+                for name in names:
+                    setattr(settings, name, changes[name])
 
-        await asyncio.to_thread(save)
+        if own := changes.keys() & _OF_THE_WINDOW if host.other() else set():
+            with host.here():
+                await asyncio.to_thread(save, own)
+        await asyncio.to_thread(save, changes.keys() - own)
         await self.refresh_builds()
 
     async def refresh_machine(self) -> None:
@@ -93,7 +99,17 @@ class Computer:
     async def read_machine(self, build: Build | None) -> Machine:
         """As this build sees it, less our own servers: those that a launch leaves running are its neighbours."""
         self.sample = await self._read_sample()
-        return await asyncio.to_thread(this_machine, build, self.sample)
+        return await asyncio.to_thread(this_machine, build and replace(build, help=()), self.sample)  # less to send
+
+
+def _load_settings() -> Settings:
+    settings = SETTINGS.load()
+    if host.other():
+        with host.here():
+            own = SETTINGS.load()
+        for name in _OF_THE_WINDOW:
+            setattr(settings, name, getattr(own, name))
+    return settings
 
 
 def _differs(new: Machine, old: Machine) -> bool:

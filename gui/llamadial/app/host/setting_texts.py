@@ -9,6 +9,7 @@ from llamadial import paths
 from llamadial.app.host.builds.discovery import known_builds
 from llamadial.app.host.settings import SETTINGS, Settings
 from llamadial.base.files import is_folder
+from llamadial.base.host import on_host
 from llamadial.config.options import truth
 from llamadial.errors import UserError
 from llamadial.zoo.store.private import STARS, is_secret
@@ -19,11 +20,13 @@ NAMES = tuple(_TYPES)
 _LARGEST = 2**31 - 1
 
 
+@on_host
 def shown_settings() -> dict[str, Any]:
     values = msgspec.structs.asdict(SETTINGS.load())
     return {name: STARS if values[name] and is_secret(name) else values[name] for name in NAMES}
 
 
+@on_host
 def change_setting(name: str, texts: Sequence[str], how: Literal["set", "add", "remove"] = "set") -> None:
     usual = getattr(Settings(), name)
     if not isinstance(usual, list) and (texts[1:] or how != "set"):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from llamadial.app.host.workers.known import worker_problem
 from llamadial.app.launch.command import Launch
-from llamadial.base.host import on_host
+from llamadial.base.host import OutOfTouch, on_host
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -64,7 +64,10 @@ async def _scenario_after_dry_run(launch: Launch) -> Scenario:
         raise Unchecked(f"the build “{build.name}” has no --fit, which a dry run needs.")
     if launch.estimate.forecast:
         raise Unchecked("--fit on chooses the placement only as it loads.")
-    table = await _table(build, quietened(launch.config), tuple(gpu.name for gpu in scenario.machine.gpus))
+    try:
+        table = await _table(build, quietened(launch.config), tuple(gpu.name for gpu in scenario.machine.gpus))
+    except OutOfTouch as error:
+        raise Unchecked("its PC is out of touch.") from error
     uncorrected = estimate(replace(scenario, dry_runs=()), pinned(scenario, launch.given))
     if uncorrected.verdict == "invalid":
         raise Unchecked("the flags could not be priced.")

@@ -1,11 +1,15 @@
 """Finding a preset's model, projector and draft among the files on this PC."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from llamadial.app.host.models.local import LocalFiles, plain_name
+from llamadial.base import host
 from llamadial.base.files import is_file
+from llamadial.base.host import on_host
 from llamadial.errors import UserError
 from llamadial.models import caches, catalogue, library
 from llamadial.models.layout import load_layout
@@ -28,11 +32,23 @@ class Finder:
     """One look at this PC, to be shared by many presets."""
 
     def __init__(self) -> None:
-        self._files = LocalFiles()
+        self._told: dict[int, tuple[Preset, dict[Role, Path | None]]] = {}  # by another PC, for each preset's `id`
         self._found: dict[tuple[ModelFile, Path | None], Path | None] = {}
+
+    @cached_property
+    def _files(self) -> LocalFiles:
+        return LocalFiles()
+
+    def ask_ahead(self, presets: Sequence[Preset]) -> None:
+        """Ask another PC about many presets in one round trip."""
+        if host.other() and (new := [one for one in presets if id(one) not in self._told]):
+            self._told |= {id(one): (one, files) for one, files in zip(new, _files_of(new), strict=False)}
 
     def files(self, preset: Preset) -> dict[Role, Path | None]:
         """None for each file that is not here."""
+        self.ask_ahead([preset])
+        if host.other():
+            return self._told[id(preset)][1]
         found: dict[Role, Path | None] = {}
         for role, file in preset.files.items():
             model = found.get("model")
@@ -55,6 +71,8 @@ class Finder:
 
     def relatives(self, preset: Preset) -> list[Path]:
         """Other files of the preset's model, such as another quant, the nearest in bits first."""
+        if host.other():
+            return _relatives_of(preset)
         file, entry = preset.model, catalogue_entry(preset)
         names = _families(entry) if entry else set()
         kin = {path for family in names | {_family(file)} for path in self._files.of_family(family)}
@@ -90,6 +108,17 @@ class Finder:
         return library.projector_for(model) if model and role == "projector" else None
 
 
+@on_host
+def _files_of(presets: list[Preset]) -> list[dict[Role, Path | None]]:
+    return list(map(Finder().files, presets))
+
+
+@on_host
+def _relatives_of(preset: Preset) -> list[Path]:
+    return Finder().relatives(preset)
+
+
+@on_host
 def first_lack(preset: Preset) -> Lack | None:
     finder = Finder()
     files = finder.files(preset)
@@ -115,6 +144,7 @@ def hub_flags(preset: Preset, role: Role) -> dict[str, str]:
     )
 
 
+@on_host
 def assign(preset: Preset, role: Role, path: Path) -> None:
     """Use this file from now on, in every preset that names the same one, for as long as that is not here."""
     if load_layout(path).is_projector != (role == "projector"):
@@ -129,6 +159,7 @@ def catalogue_entry(preset: Preset) -> catalogue.KnownModel | None:
     return catalogue.match(" ".join(filter(None, names)))
 
 
+@on_host
 def path_in(role: Role, flags: dict[str, str]) -> Path | None:
     """The file on this PC that a role's flags name, if it is there."""
     path, spec, hub_file = file_flags(role, flags)

@@ -16,6 +16,7 @@ from llamadial.app.host.workers.machine import with_workers
 from llamadial.app.launch import prepare
 from llamadial.app.launch.scenario import scenario_for
 from llamadial.app.presets.locate import Finder, catalogue_entry
+from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.config import groups
@@ -93,7 +94,8 @@ class Judge:
 
     def ranked(self, entries: Iterable[Entry], job: Job | None = None) -> list[Rating]:
         """Best first. An entry that was rated by the last call is not rated again."""
-        job, rated = job or Job(), {}
+        job, rated, entries = job or Job(), {}, list(entries)
+        self.finder.ask_ahead([entry.preset for entry in entries])
         for entry in entries:
             job.report("Rating presets")
             rated[id(entry)] = self._rated.get(id(entry)) or self.rate(entry)
@@ -188,6 +190,7 @@ class Judge:
         return verdict, f"{why} This goes only by its author's {needed / 1024:.0f} GB of VRAM."
 
 
+@on_host
 async def other_engines(default: str | None) -> dict[str, Engine]:
     """Those of the user's builds that start, but for the default, which the caller has opened already."""
     engines = {}

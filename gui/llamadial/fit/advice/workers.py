@@ -82,7 +82,7 @@ def unnamed_card(scenario: Scenario, config: Config, estimate: Estimate) -> Find
         if gpu.endpoint and gpu.derived and use.weights_mib:
             message = (
                 f"RPC does not tell which card {gpu.endpoint} has, so speeds assume a middling one of "
-                f"{size_text(gpu.total_mib)}. Name it under Other PCs, or with “llamadial worker add --card”."
+                f"{size_text(gpu.total_mib)}. Name it in the machine menu, or with “llamadial worker add --card”."
             )
             return Finding("worker-card-unknown", "info", message)
     return None

@@ -10,6 +10,7 @@ from shiboken6 import isValid
 from llamadial.app.host.builds import install, registry
 from llamadial.app.host.builds.registry import BuildEntry
 from llamadial.app.host.settings import NamedBuild
+from llamadial.base import host
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.server.builds.install.target import BACKENDS
@@ -57,7 +58,7 @@ class BuildsDialog(Dialog):
     def _make_installer(self) -> QWidget:
         self.backend = combo("Kind", "Which GPU interface the build uses (--backend)")
         self.source = combo("Source", "GitHub has the newest builds; conda-forge brings its libraries (--source)")
-        for text, backend in {"Best for this PC": None, **{text: key for key, text in BACKENDS.items()}}.items():
+        for text, backend in {f"Best for {host.name()}": None, **{text: key for key, text in BACKENDS.items()}}.items():
             self.backend.addItem(text, backend)
         for text, source in _SOURCES.items():
             self.source.addItem(text, source)
@@ -72,7 +73,7 @@ class BuildsDialog(Dialog):
 
     async def _name_the_best(self) -> None:
         target = await asyncio.to_thread(install.this_platform)
-        self.backend.setItemText(0, f"Best for this PC ({BACKENDS[target.backends[0]]})")
+        self.backend.setItemText(0, f"Best for {host.name()} ({BACKENDS[target.backends[0]]})")
 
     async def _list(self, select: str | None = None) -> None:
         self.table.show_rows(await registry.entries())

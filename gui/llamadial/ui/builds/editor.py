@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from llamadial.app.host.builds import registry
 from llamadial.app.host.settings import NamedBuild
 from llamadial.fit import features
+from llamadial.ui.hosts.picker import pick_host_file
 from llamadial.ui.widgets.basics import Button, code_box, combo, line_edit, row
-from llamadial.ui.widgets.dialogs import Dialog, pick_file
+from llamadial.ui.widgets.dialogs import Dialog
 
 _FORKS = {
     "Tell from its help": None,
@@ -36,7 +37,9 @@ class BuildEditor(Dialog):
         for text, fork in (_FORKS | others).items():
             self.fork.addItem(text, fork)
         self.fork.setCurrentIndex(max(self.fork.findData(stated), 0))
-        browse = Button("Browse…", "Choose its llama-server", lambda: pick_file(self, "llama-server", "", self._chosen))
+        browse = Button(
+            "Browse…", "Choose its llama-server", lambda: pick_host_file(self, "llama-server", "", self._chosen)
+        )
         form = QFormLayout(verticalSpacing=10)
         form.addRow("Name", self.name)
         form.addRow("Program", row((self.path, 1), browse))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from llamadial.app.host.models.downloads import Download
 from llamadial.app.host.models.sidecars import offered_draft
-from llamadial.base import web
+from llamadial.base import host, web
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
 from llamadial.errors import UserError
@@ -94,10 +94,13 @@ class DownloadDialog(Dialog):
 
     async def _measure(self, remote: hub.RemoteQuant) -> None:
         missing = await asyncio.to_thread(missing_bytes, remote, self.projector.isChecked())
-        free = await asyncio.to_thread(web.free_space, caches.hub_cache())
+        folder = await asyncio.to_thread(caches.hub_cache)
+        free = await asyncio.to_thread(web.free_space, folder)
         room = "" if free is None else f", where {size_text(free / MIB)} is free"
-        todo = f"{size_text(missing / MIB)} to download into {caches.hub_cache()}{room}."
-        self.space.setText(todo if missing else "It is on this PC already.")
+        todo = (
+            f"{size_text(missing / MIB)} to download into {folder}{f' on {host.name()}' if host.other() else ''}{room}."
+        )
+        self.space.setText(todo if missing else f"It is on {host.name()} already.")
         self.start.setText("Use it" if not missing else "Resume" if missing < remote.size - MIB else "Download")
 
     def _begin(self) -> None:

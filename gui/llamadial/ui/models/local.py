@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from llamadial.app.advise.outlooks import Outlooks
 from llamadial.app.advise.preview import local_outlook
+from llamadial.base import host
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
 from llamadial.config import groups
@@ -19,6 +20,7 @@ from llamadial.errors import UserError
 from llamadial.models import download, library
 from llamadial.models.library import LocalModel
 from llamadial.ui import theme
+from llamadial.ui.hosts.picker import pick_host_folder
 from llamadial.ui.models.columns import Result, basis_of, explained, outlook_columns, size_column
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.qt.overrides import qt_override
@@ -34,7 +36,6 @@ from llamadial.ui.widgets.basics import (
     row,
     search_box,
 )
-from llamadial.ui.widgets.dialogs import pick_folder
 from llamadial.ui.widgets.notices import EmptyState, Toast
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.widgets.wording import cards_text
@@ -93,6 +94,8 @@ class LocalTab(QWidget):
         self.launch = Button("Launch", "Start it with a placement that fits this PC", self._launch, "play", "primary")
         self.launch.press_on(LAUNCH_KEYS)
         reveal = Button("", "Show its folder", self._reveal, "folder")
+        if host.other():
+            reveal.hide()
         self.discard = Button("Discard", "Delete the part that has arrived", self._ask_to_discard, "trash")
         text = column(self.explanation, self.place, spacing=2)
         return card(row((text, 1), reveal, self.discard, self.resume, self.tune, self.launch))
@@ -160,7 +163,7 @@ class LocalTab(QWidget):
         self.table.show_rows([one for one in self.rows if all(word in _words(one.model) for word in words)])
         if self.table.current() is None and not self.table.select(lambda one: not one.model.problem):
             self.table.selectRow(0)
-        self.empty.title.setText("No model matches" if self.rows else "No models on this PC yet")
+        self.empty.title.setText("No model matches" if self.rows else f"No models on {host.name()} yet")
         self.stack.setCurrentWidget(self.table if self.table.rows else self.empty)
         self._show_count()
 
@@ -237,7 +240,7 @@ class LocalTab(QWidget):
 
     def _ask_for_folder(self) -> None:
         folders = self.workspace.computer.settings.model_folders
-        pick_folder(self, "Add a folder of models", lambda folder: self.set_folders([*folders, str(folder)]))
+        pick_host_folder(self, "Add a folder of models", lambda folder: self.set_folders([*folders, str(folder)]))
 
 
 def _columns(problem: Callable[[LocalRow], tuple[str, theme.Tone]], workspace: Workspace) -> list[Column[LocalRow]]:

@@ -2,18 +2,19 @@
 
 from PySide6.QtWidgets import QMenu
 
-from llamadial.ui.models.machine_dialog import MachineDialog
-from llamadial.ui.widgets.basics import Button, add_action
+from llamadial.base import host
+from llamadial.ui.models.machine_menu import add_machines
+from llamadial.ui.widgets.basics import Button
 from llamadial.ui.widgets.wording import machine_text
 from llamadial.ui.workspace import Workspace
 
 
 class MachineButton(Button):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("This PC", "The machine that models are judged for: this PC, or any other.", role="flat")
+        super().__init__(host.title(), "The machine: this PC, another of yours, or an imagined one.", role="flat")
         self._workspace, menu = workspace, QMenu(self)
-        add_action(menu, "This PC", lambda: workspace.tuner.pretend_to_be(None))
-        add_action(menu, "Another machine…", lambda: MachineDialog(workspace, self).open())
+        menu.aboutToShow.connect(menu.clear)
+        menu.aboutToShow.connect(lambda: add_machines(menu, workspace, self, workspace.advisor.machine.hypothetical))
         self.setMenu(menu)
         workspace.machine_changed.connect(self._refresh)
         self._refresh()

@@ -5,6 +5,7 @@ from itertools import product
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from llamadial.base import host
 from llamadial.hardware.cards import CARDS, find_card
 from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine, with_ram
 from llamadial.hardware.pcie import link_bandwidth
@@ -24,7 +25,7 @@ _LINKS = {"Its own link, in a 4.0 slot": 0.0} | {
 
 class MachineDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__("Another machine", parent)
+        super().__init__("An imagined PC", parent)
         self._workspace, machine = workspace, workspace.tuner.machine
         if not workspace.advisor.machine.hypothetical:
             machine = workspace.app.described or (workspace.computer.machine if workspace.tuner.pretend else machine)
@@ -66,7 +67,7 @@ class MachineDialog(Dialog):
             form.addRow(field.accessibleName(), field)
         form.addRow("", self.windows)
         about = label(
-            "Estimates and picks will be for this machine. Launch always runs on this PC.", "muted", wrap=True
+            f"Estimates and picks will be for this machine. Launch always runs on {host.name()}.", "muted", wrap=True
         )
         self.lay_out(
             about,

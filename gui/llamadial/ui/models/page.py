@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from llamadial.base import host
 from llamadial.ui.models.download_list import DownloadList
 from llamadial.ui.models.for_you import ForYouTab
 from llamadial.ui.models.local import LocalTab
@@ -19,7 +20,7 @@ class ModelsPage(QWidget):
         self.downloads = DownloadList(workspace)
         for tab, name, tip in (
             (self.for_you, "For you", "The best models for this PC and your job"),
-            (self.local, "On this PC", "The models that you have, and how each would run"),
+            (self.local, f"On {host.name()}", "The models that you have, and how each would run"),
             (self.hub, "Hugging Face", "See how a model would run, then download it"),
         ):
             tab.setContentsMargins(0, 10, 0, 0)

@@ -1,10 +1,9 @@
 """The checklist of “Download and run”, and what to do once it has ended."""
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from llamadial.editor.setup import Phase, Setup, StepState
+from llamadial.ui.hosts.route import open_web_ui
 from llamadial.ui.widgets.basics import Button, card, column, label, row, scrolled
 from llamadial.ui.widgets.notices import ToneIcon
 from llamadial.ui.widgets.progress import JobBar
@@ -54,7 +53,7 @@ class SetupView(QWidget):
 
     def _open_chat(self) -> None:
         if server := self._setup.server:
-            QDesktopServices.openUrl(QUrl(server.url or ""))
+            self._workspace.tasks.run(open_web_ui(server))
 
     def _connect(self) -> None:
         self._setup.leave()

@@ -3,8 +3,9 @@
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
+from llamadial.ui.hosts.picker import pick_host_file
 from llamadial.ui.widgets.basics import Button, label, line_edit, row
-from llamadial.ui.widgets.dialogs import Dialog, pick_file
+from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.workspace import Workspace
 
 _LOG_FILES = "Logs (*.log *.txt);;All files (*)"
@@ -37,7 +38,7 @@ class AttachDialog(Dialog):
         self.setMinimumWidth(540)
 
     def _browse(self) -> None:
-        pick_file(self, "Choose a log", _LOG_FILES, lambda path: self.file.setText(str(path)))
+        pick_host_file(self, "Choose a log", _LOG_FILES, lambda path: self.file.setText(str(path)))
 
     async def _attach(self) -> None:
         file = self.file.text().strip().strip('"')

@@ -8,6 +8,7 @@ from llamadial.fit.compat.access import LOCAL_ORIGINS
 from llamadial.server.api.chat import Chat
 from llamadial.service.mirror import Server
 from llamadial.service.servers.connect import HIDDEN_KEY, ORIGINS_HINT, connection_with_its_set, server_connection
+from llamadial.ui.hosts.route import RouteChoice
 from llamadial.ui.server.prompt_box import PromptBox
 from llamadial.ui.server.ready_tab import ReadyTab
 from llamadial.ui.widgets.basics import (
@@ -57,7 +58,8 @@ class ConnectTab(ReadyTab):
         )
         settings = column(row(*((pane, 1) for pane in self.files), spacing=12), self.warning, self.origins)
         settings.setStretch(0, 1)
-        self.lay_out(facts, (row(self.tools, (settings, 1), spacing=12), 1), self.prompt)
+        self.route = RouteChoice(workspace, lambda: self.tasks.run(self._find(), "find"))
+        self.lay_out(facts, self.route, (row(self.tools, (settings, 1), spacing=12), 1), self.prompt)
         self.tools.setCurrentRow(0)
         self.tools.currentRowChanged.connect(self._show)
         self.show_key.toggled.connect(self._show)
@@ -76,7 +78,8 @@ class ConnectTab(ReadyTab):
             raise UserError("This server is known only by its log, so its address is unknown.")
         whole = await connection_with_its_set(server, self.workspace.pool.running)
         own = await server_connection(server) if server.set_name else whole
-        self._server, places = whole, [(one.address, one.model) for one in whole.members]
+        self._server = await self.route.applied(whole, server)
+        places = [(one.address, one.model) for one in whole.members]
         self.member.clear()
         self.member.addItems([model for _, model in places])
         self.member.setCurrentIndex(places.index((own.address, own.model)))

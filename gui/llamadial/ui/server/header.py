@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QGuiApplication
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from llamadial.base import host
+from llamadial.ui.hosts.route import open_web_ui
 from llamadial.ui.launching import launch_tuned
 from llamadial.ui.server.switcher import Switcher, state_text, tone_of
 from llamadial.ui.widgets.basics import LAUNCH_KEYS, SAVE_KEYS, Button, ElidedLabel, column, described, row
@@ -48,6 +49,7 @@ class ServerHeader(QWidget):
             state_text(session),
             "for embeddings or ranks" if session.embeds else None,
             session.url if session.active and session.url != session.title else None,
+            f"on {host.name()}" if host.other() and session.active else None,
             "stays when you quit" if session.kept and session.stoppable else None,
             "attached" if session.source == "attached" and session.active else None,
             build.title if build else session.facts.version and f"llama.cpp {session.facts.version}",
@@ -95,4 +97,4 @@ class ServerHeader(QWidget):
         if session.api_key:
             QGuiApplication.clipboard().setText(session.api_key)
             self._workspace.noticed.emit("The API key has been copied. Paste it when the page asks for it.", "info")
-        QDesktopServices.openUrl(QUrl(f"{session.url}/"))
+        self._workspace.tasks.run(open_web_ui(session))

@@ -1,16 +1,16 @@
 """The three menus at the top of the Tune page: model, machine and build."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from llamadial.ui.models.machine_dialog import MachineDialog
+from llamadial.ui.hosts.picker import pick_host_file
+from llamadial.ui.models.machine_menu import add_heading, add_machines
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.model_menu import ModelMenu
 from llamadial.ui.widgets.basics import Button, add_action, row
-from llamadial.ui.widgets.dialogs import GGUF_FILES, ask_text, pick_file
+from llamadial.ui.widgets.dialogs import GGUF_FILES, ask_text
 from llamadial.ui.widgets.wording import machine_text
 from llamadial.ui.workspace import Workspace
 
@@ -21,7 +21,7 @@ class Choosers(QWidget):
         self._workspace = workspace
         self.tasks = Tasks(self)
         self.model = Button("Model", "The model to tune (-m or -hf). Ctrl+O opens a file.", icon="models")
-        self.machine = Button("", "The machine that the estimate is for: this PC, or any other.")
+        self.machine = Button("", "The machine: this PC, another of yours, or an imagined one.")
         self.build = Button("", "The llama.cpp build that is priced and launched.")
         others = {"Open a GGUF file…": self.browse, "From Hugging Face…": self._ask_repo}
         self.models = ModelMenu(self.model, self._open, **others)
@@ -46,12 +46,9 @@ class Choosers(QWidget):
             button.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 270))
 
     def browse(self) -> None:
-        near = (
-            str(Path(self._workspace.tuner.config.get("model")).parent)
-            if self._workspace.tuner.variant.where == "disk"
-            else ""
-        )
-        pick_file(self, "Open a model", GGUF_FILES, lambda path: self._open({"model": str(path)}), near)
+        tuner = self._workspace.tuner
+        near = tuner.config.get("model") if tuner.variant.where == "disk" else ""
+        pick_host_file(self, "Open a model", GGUF_FILES, lambda path: self._open({"model": str(path)}), near)
 
     def _open(self, flags: dict[str, str], ask_hub: bool = False) -> None:
         self.tasks.run(self._workspace.app.open_model(flags, ask_hub), "model")
@@ -62,21 +59,13 @@ class Choosers(QWidget):
 
     def _machines(self, menu: QMenu) -> None:
         workspace = self._workspace
-        add_action(
-            menu,
-            machine_text(workspace.computer.machine),
-            lambda: workspace.tuner.pretend_to_be(None),
-            not workspace.tuner.pretend,
-        )
-        add_action(
-            menu, "Another machine…", lambda: MachineDialog(workspace, self).open(), bool(workspace.tuner.pretend)
-        )
-        menu.addSeparator()
+        add_machines(menu, workspace, self, imagined=bool(workspace.tuner.pretend))
+        add_heading(menu, "Borrowed cards, over RPC")
         for endpoint in workspace.computer.workers:
             used = endpoint in workspace.tuner.endpoints
             add_action(menu, f"With {endpoint}", partial(workspace.tuner.use_worker, endpoint, not used), used)
         shared = workspace.computer.sharing.state != "off"
-        add_action(menu, "Other PCs…" + " (this one is shared)" * shared, self._open_workers)
+        add_action(menu, "Borrow or lend cards…" + (" (these are lent)" if shared else ""), self._open_workers)
 
     def _open_workers(self) -> None:
         from llamadial.ui.workers.dialog import WorkersDialog  # few open it

@@ -38,7 +38,7 @@ _TEXTS = {
     sweep.LAYERS: ("GPU layers", "How many layers are on the cards (-ngl). The rest run on the CPU, which is slower."),
     "model": ("Quant", f"How coarsely the weights are stored (-m). Smaller takes less memory. {MEANING}"),
 }
-_WHERE = {"disk": "on this PC", "hub": "to download", "derived": "approximate"}
+_WHERE = {"disk": "downloaded", "hub": "to download", "derived": "approximate"}
 
 
 class Dial(QWidget):

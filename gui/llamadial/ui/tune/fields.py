@@ -1,7 +1,6 @@
 """The control for one flag, and the folding sections that `resources/controls.yaml` lists."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -11,10 +10,11 @@ from llamadial.base.stored import resource
 from llamadial.config.config import Value
 from llamadial.config.options import OPTIONS
 from llamadial.errors import UserError
+from llamadial.ui.hosts.picker import pick_host_file
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.value_edit import ValueEdit
 from llamadial.ui.widgets.basics import Button, column, described, label, row
-from llamadial.ui.widgets.dialogs import GGUF_FILES, pick_file
+from llamadial.ui.widgets.dialogs import GGUF_FILES
 from llamadial.ui.workspace import Workspace
 
 
@@ -124,8 +124,8 @@ class Field(QWidget):
         return False
 
     def _browse(self) -> None:
-        near = str(Path(self._workspace.tuner.config.get("model")).parent)
-        pick_file(self, self._control.label, GGUF_FILES, lambda path: self._set(str(path)), near)
+        near = self._workspace.tuner.config.get("model")
+        pick_host_file(self, self._control.label, GGUF_FILES, lambda path: self._set(str(path)), near)
 
     def _set(self, value: Value) -> None:
         try:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
+from llamadial.base import host
 from llamadial.ui.launching import launch_tuned
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.choosers import Choosers
@@ -108,7 +109,7 @@ class TunePage(QWidget):
         self.redo.setEnabled(bool(workspace.tuner.history.future))
         elsewhere, variant = workspace.computer.build and workspace.tuner.pretend, workspace.tuner.variant
         absent = (variant.repo and variant.where != "disk") or workspace.tuner.config.get("spec-draft-hf")
-        self.launch.setText("Download and launch" if absent else "Launch on this PC" if elsewhere else "Launch")
+        self.launch.setText("Download and launch" if absent else f"Launch on {host.name()}" if elsewhere else "Launch")
         self.command.setToolTip(_FOR_ANOTHER_PC if elsewhere else _EXACT)
         self.command.setPlainText(workspace.tuner.launch.shown)
 

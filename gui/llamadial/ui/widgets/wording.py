@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from llamadial.base import host
 from llamadial.base.units import size_text
 from llamadial.fit.result import Estimate
 from llamadial.hardware.machine import Machine, short_name
@@ -30,4 +31,4 @@ def cards_text(machine: Machine) -> str:
 
 
 def machine_text(machine: Machine) -> str:
-    return f"{'Hypothetical' if machine.hypothetical else 'This PC'}: {cards_text(machine)}"
+    return f"{'Hypothetical' if machine.hypothetical else host.title()}: {cards_text(machine)}"

@@ -7,6 +7,7 @@ from shiboken6 import isValid
 
 from llamadial.app.host.workers import known
 from llamadial.app.host.workers.known import Worker
+from llamadial.base import host
 from llamadial.config.endpoints import DEFAULT_WORKER_PORT
 from llamadial.hardware.cards import CARDS
 from llamadial.ui import theme
@@ -24,7 +25,7 @@ _NONE_YET = "On the other PC, turn on sharing here or run “llamadial worker”
 
 class WorkersDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__("Other PCs", parent)
+        super().__init__("Borrowed cards", parent)
         self._workspace = workspace
         tip = "The worker’s name or IPv4 address, and its port (--rpc)"
         self.address = line_edit("Address", tip, f"Address, such as 192.168.1.20:{DEFAULT_WORKER_PORT}")
@@ -36,8 +37,9 @@ class WorkersDialog(Dialog):
         self.stack.addWidget(EmptyState("No workers yet", _NONE_YET))
         self.stack.addWidget(holder(column((self.table, 1), self.problem, self._make_actions())))
         self.sharing = SharingCard(workspace.computer)
-        heading = column(label("Other PCs", "title"), label(_ABOUT, "muted", wrap=True), spacing=2)
+        heading = column(label("Borrowed cards", "title"), label(_ABOUT, "muted", wrap=True), spacing=2)
         self.lay_out(heading, row((self.address, 1), self.add, self.again), (self.stack, 1), self.sharing)
+        self.sharing.setHidden(host.other() is not None)
         self.resize(880, 540)
         self.address.textChanged.connect(self._show_state)
         self.table.selected.connect(self._show_state)

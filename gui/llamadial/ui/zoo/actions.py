@@ -18,10 +18,11 @@ from llamadial.hardware.machine import Machine
 from llamadial.service.renaming import rename_preset
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.exporting.dialog import ExportDialog
+from llamadial.ui.hosts.picker import pick_host_file
 from llamadial.ui.importing.consent import ConsentList
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, column, label, scrolled
-from llamadial.ui.widgets.dialogs import GGUF_FILES, Dialog, ask_text, pick_file
+from llamadial.ui.widgets.dialogs import GGUF_FILES, Dialog, ask_text
 from llamadial.ui.widgets.notices import Banner
 from llamadial.ui.workspace import Workspace
 from llamadial.ui.zoo.missing import MissingDialog
@@ -92,7 +93,9 @@ class Actions(QObject):
             await asyncio.to_thread(library.relocate, entry, path)
             self._workspace.app.models_changed.emit()
 
-        pick_file(self._page, f"The model for {entry.preset.name}", GGUF_FILES, lambda path: self._run(assign(path)))
+        pick_host_file(
+            self._page, f"The model for {entry.preset.name}", GGUF_FILES, lambda path: self._run(assign(path))
+        )
 
     def review(self, entry: Entry) -> None:
         dialog, choices = Dialog("Flags that need your consent", self._page), ConsentList(screened(entry.preset)[1])

@@ -1,4 +1,4 @@
-"""A preset's model, projector or draft is not on this PC: use a relative of it, locate it or download it."""
+"""A preset's model, projector or draft is not on {host.name()}: use a relative of it, locate it or download it."""
 
 import asyncio
 from pathlib import Path
@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QWidget
 from llamadial.app.presets import locate
 from llamadial.errors import UserError
 from llamadial.models import library
+from llamadial.ui.hosts.picker import pick_host_file
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.widgets.basics import Button, ElidedLabel, Item, card, label, row
-from llamadial.ui.widgets.dialogs import GGUF_FILES, Dialog, pick_file
+from llamadial.ui.widgets.dialogs import GGUF_FILES, Dialog
 from llamadial.ui.workspace import Workspace
 from llamadial.zoo.format.preset import Preset
 
@@ -55,7 +56,7 @@ class MissingDialog(Dialog):
         return Button("Use this", f"Use {path} in its place from now on", lambda: self.use(path))
 
     def _locate(self) -> None:
-        pick_file(self, f"Locate the {self._lack.role}", GGUF_FILES, self.use)
+        pick_host_file(self, f"Locate the {self._lack.role}", GGUF_FILES, self.use)
 
     def _download(self) -> None:
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QGridLayout, QLayout
 
 from llamadial.app.presets.rating import Rating
+from llamadial.base.host import name as host_name
 from llamadial.base.units import MIB, size_text
 from llamadial.fit import features
 from llamadial.ui import theme
@@ -40,7 +41,7 @@ def _needs(rating: Rating, actions: Actions) -> Iterator[_Need]:
     preset = rating.preset
     for role in rating.missing[:1]:
         others = "".join(f" Neither is its {other}." for other in rating.missing[1:])
-        yield f"Its {role} is not on this PC.{others}", "info", ("Get it…", lambda: actions.find(rating.entry))
+        yield f"Its {role} is not on {host_name()}.{others}", "info", ("Get it…", lambda: actions.find(rating.entry))
     if fork := rating.missing_fork:
         text = f"Made for the {features.fork_title(fork)} fork, which is not among your builds. Re-fit does without it."
         yield text, "warning", ("Builds…", actions.open_builds)
