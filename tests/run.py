@@ -24,6 +24,7 @@ DEBIAN = {
     "virtual GPUs": "gcc libc6-dev libvulkan-dev mesa-vulkan-drivers",
     "Qt": "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 fonts-dejavu-core",
     "zoo sources": "git",
+    "other PCs": "openssh-client openssh-server",
 }
 INSTALL_LLAMA = """
 import asyncio, sys, rattler

@@ -38,6 +38,7 @@ COMMANDS = {
     "worker": "share this PC’s cards over RPC, or list other PCs’ workers",
     "engine": "list, install and update llama.cpp builds",
     "settings": "print or change the settings",
+    "host": "add, list or remove your other PCs, for --on",
     "service": "run, stop or install the process that owns the servers",
 }
 
@@ -89,16 +90,22 @@ def unknown_word(word: str) -> str:
 
 def _run(words: Sequence[str]) -> int:
     """Run one command. Whatever follows `--` reaches it untouched, as `args.flags`."""
+    if words and words[0].partition("=")[0] == "--on":
+        from llamadial.cli.on_host import run_on  # slow to import
+
+        name, *rest = [*words[0].split("=", 1)[1:], *words[1:]] or [""]
+        return run_on(name, rest, _run)
     if words and words[0] not in COMMANDS and not words[0].startswith("-"):
         raise UserError(unknown_word(words[0]))
     split = words.index("--") if "--" in words else len(words)
     parser = argparse.ArgumentParser(
         prog="llamadial",
-        usage="llamadial [FILE] | COMMAND ...",
+        usage="llamadial [--on NAME] [FILE | COMMAND ...]",
         description="Tune, launch, watch and share llama-server configurations. "
         "Without a command, opens the window, on a model or preset if one is given.",
     )
     parser.add_argument("--version", action="version", version=f"llamadial {__version__}")
+    parser.add_argument("--on", metavar="NAME", help="do it on another PC of yours, which “host add” has named")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="llamadial", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")

@@ -9,8 +9,11 @@ import msgspec
 
 from llamadial.app.host.builds.discovery import build_for, known_builds, open_build
 from llamadial.app.host.qualities import measured_quality
+from llamadial.app.presets import elsewhere
 from llamadial.app.presets.locate import Finder, assign, hub_flags, path_in
+from llamadial.base import host
 from llamadial.base.files import is_file, legible
+from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.config import groups
 from llamadial.config.config import Config
@@ -39,9 +42,12 @@ class ModelMissing(UserError):
     def __init__(self, preset: Preset, role: Role) -> None:
         self.role, self.file = role, preset.files[role]
         what = f"its {role}, {self.file.label}," if self.file.label else f"its {role}"
-        super().__init__(f"“{preset.name}” needs {what} which is not on this PC. Locate or download it in the Zoo.")
+        super().__init__(
+            f"“{preset.name}” needs {what} which is not on {host.name()}. Locate or download it in the Zoo."
+        )
 
 
+@on_host
 def preset_from(
     name: str,
     config: Config,
@@ -68,6 +74,7 @@ def preset_from(
     return with_own(preset, rest)
 
 
+@on_host
 def adopted(preset: Preset, allowed: Config) -> Preset:
     """A preset with the flags and variables of `allowed` agreed to. What a stranger measured becomes reported."""
     if preset.local is None:
@@ -76,6 +83,7 @@ def adopted(preset: Preset, allowed: Config) -> Preset:
     return with_own(preset, from_home(split_models(allowed)[0]))
 
 
+@on_host
 def allow(entry: Entry, held: Iterable[Held]) -> Entry:
     """Consent to flags that were held back. Someone else's preset is copied, so that its source cannot change them."""
     allowed = with_consent(Config(), held)
@@ -90,10 +98,11 @@ def hardware_of(machine: Machine) -> Hardware:
         gpus=gpus,
         backend=machine.backend if gpus else "cpu",
         ram_mib=round(machine.ram_mib) if machine.ram_mib else None,
-        os=None if machine.hypothetical else platform.system(),
+        os=None if machine.hypothetical else "Linux" if host.other() else platform.system(),
     )
 
 
+@on_host
 def save_preset(preset: Preset, replace: bool = False) -> Entry:
     """Raises `store.NameTaken`. What is replaced goes to the trash, but hands on its credit and what awaits consent."""
     if replace and (old := user_presets.find(user_presets.clean_name(preset.name))):
@@ -103,6 +112,7 @@ def save_preset(preset: Preset, replace: bool = False) -> Entry:
     return user_presets.save(preset, replace)
 
 
+@on_host
 def add_measurement(name: str, measurement: Measurement, machine: Machine | None = None) -> Entry:
     """Record a result in one of the user's presets, with the machine if that is not the one it was tuned on."""
 
@@ -123,9 +133,11 @@ def own_presets() -> list[Preset]:
 
 
 def all_presets(job: Job | None = None) -> Listing:
-    """The user's, then the bundled ones, then each source's."""
-    whole = Listing()
-    for origin, part in {MINE: user_presets.listing(job), BUNDLED: bundled(job), **subscriptions.listings(job)}.items():
+    """The user's, then those on the user's other PCs, then the bundled ones, then each source's."""
+    whole, own = Listing(), user_presets.listing(job)
+    elsewhere.note_presets_of_host(own)
+    parts = (MINE, own), *elsewhere.listings(job).items(), (BUNDLED, bundled(job)), *subscriptions.listings(job).items()
+    for origin, part in parts:
         whole.entries += part.entries
         whole.problems |= {f"{origin}: {file}": problem for file, problem in part.problems.items()}
     return whole
@@ -139,7 +151,7 @@ def find_entry(name_or_file: str) -> Entry:
     """By path, by name in any letter case, or by its file's name. Only a file in the user's store has a local part."""
     path, wanted = Path(name_or_file), name_or_file.strip().casefold()
     if is_file(path):
-        own = path.resolve().is_relative_to(user_presets.folder().resolve())
+        own = not host.other() and path.resolve().is_relative_to(user_presets.folder().resolve())
         return Entry(user_presets.read(path), MINE, path.resolve()) if own else Entry(read_stranger(path), "File", path)
     if entry := user_presets.find(name_or_file.strip()):
         return entry
@@ -198,6 +210,7 @@ def tried_on(current: Config, config: Config) -> Config:
     return Config({**kept.flags, **config.flags}, {**keys, **config.env})
 
 
+@on_host
 def relocate(entry: Entry, path: Path) -> None:
     """Use another file for a preset's model. The user's own preset is changed to name it."""
     assign(entry.preset, "model", path)
@@ -213,6 +226,7 @@ def relocate(entry: Entry, path: Path) -> None:
         user_presets.update(entry.path, moved)
 
 
+@on_host
 async def build_of(preset: Preset) -> Build | None:
     """One of the user's own builds: the one chosen when the preset was saved here, one of its fork, or the default."""
     chosen = preset.local and preset.local.build

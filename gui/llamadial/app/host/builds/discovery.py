@@ -8,6 +8,7 @@ from pathlib import Path
 from llamadial.app.host.builds.installed import installed, link_installed
 from llamadial.app.host.settings import SETTINGS, NamedBuild
 from llamadial.base import origin
+from llamadial.base.host import on_host
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import UNIFIED, Build, probe
 
@@ -15,6 +16,7 @@ NO_BUILD = "No llama-server was found. Install one with “llamadial engine inst
 PREVIOUS = "@previous"  # after an installed build’s name, it names the version that its last update kept
 
 
+@on_host
 def known_builds() -> list[NamedBuild]:
     """The default first: the one chosen in the settings, else LLAMADIAL_SERVER, else the first added, else PATH's."""
     link_installed()
@@ -40,6 +42,7 @@ def server_in(folder: str | None) -> str | None:
     return None
 
 
+@on_host
 async def open_build(name: str | None = None) -> Build | None:
     """The build of this name, or the default; None when there is none at all."""
     builds = known_builds()
@@ -54,6 +57,7 @@ async def open_build(name: str | None = None) -> Build | None:
     return await _probe(builds[0]) if builds else None
 
 
+@on_host
 async def build_for(fork: str | None) -> Build | None:
     """The first working build of this fork, if there is one. With no fork, the default."""
     if fork is None:
