@@ -15,6 +15,7 @@
 #             {card}             the card's name
 #             {errors}           the error lines that no row explains
 #             {ubatch}, {batch}  sizes that hold {tokens}
+# routine   optional; true for a line that is no error, and so explains none of those around it
 # fix       a label, with the flags that it sets or the place that it opens
 
 # The program does not start
@@ -208,6 +209,13 @@
   message: >-
     The router’s preset file {file} is not valid INI. Each line must be a [section], “key = value” or a comment, saved
     as UTF-8 with no byte-order mark.
+- id: path-in-repository
+  severity: refusal
+  lines: ["file '{file:(?:[/~]|\\.\\.?/|[^']*\\\\|[A-Za-z]:/)[^']*}' not found in repository"]
+  message: >-
+    The local file {file} was looked for in a Hugging Face repository, because the model is given both ways. A section
+    of a router’s preset file that is named like a downloaded repository brings -hf with it: rename the section.
+    Otherwise give only one of -m and -hf.
 - id: router-preset
   severity: refusal
   lines: ['failed to initialize router models: {why}', 'failed to load models on startup: {why}']
@@ -528,16 +536,45 @@
 
 - id: crash
   severity: fatal
+  lines: ['ring {:\S+} timeout{:, (?:signaled|but soft)}']
+  message: >-
+    The AMD driver reset the card, because one step of its work took too long. A smaller micro-batch (-ub) shortens each
+    step, and the kernel option amdgpu.lockup_timeout=20000 allows more time.
+  fix: &short-steps {label: Use a micro-batch of 256, changes: {ubatch-size: 256}}
+- id: crash
+  severity: fatal
+  lines: ['GPU has fallen off the bus', 'NVRM: Xid ({}): {:79\b}']
+  message: >-
+    The card dropped off the bus, which is a fault of the hardware and not of llama.cpp. Check its power supply, cables,
+    riser and cooling, and lower its power limit.
+- id: crash
+  severity: fatal
+  lines:
+    - 'MES failed to {:respond|response}'
+    - 'GPU reset begin'
+    - 'GPU HANG: ecode'
+    - 'Engine reset: engine_class'
+    - 'device wedged, but recovered'
+    - 'NVRM: Xid ({}): {:(?:8|62|109|119|120|154)\b}'
+    - 'stopped responding and has successfully recovered'
+  message: >-
+    The card hung, and its driver reset the card or asks for that. If it happens while long prompts are read, a smaller
+    micro-batch (-ub) shortens each step. Otherwise update the driver, the kernel and the card’s firmware.
+  fix: *short-steps
+- id: crash
+  severity: fatal
   lines: ['DeviceLost', 'error: the launch timed out', 'HW Exception by GPU', 'kIOGPUCommandBufferCallbackError{:Timeout|Hang|ImpactingInteractivity}']
   message: >-
     The graphics driver reset the card under llama-server, usually because one step took too long. A smaller micro-batch
     shortens each step.
-  fix: {label: Use a micro-batch of 256, changes: {ubatch-size: 256}}
+  fix: *short-steps
 - id: crash
   severity: fatal
   lines:
     - '{backend:CUDA|ROCm} error{}: {why:(?:an illegal|unspecified launch failure|misaligned address).*}'
     - '{why:Memory access fault} by GPU node'
+    - '[gfxhub{:\d?}] {:(?:no-retry |retry )?}{why:page fault}'
+    - 'NVRM: {why:Xid} ({}): {:(?:13|31|43)\b}'
   message: >-
     llama-server crashed on the card: {why}. That is a fault in this build’s GPU code or in the driver, not a lack of
     memory. Update llama.cpp. If it stays, try without drafting, flash attention or a quantised cache, one at a time, and
@@ -548,6 +585,13 @@
   lines: ['fattn{:[\w-]*\.cuh?:\d+}: fatal error']
   message: This build has no flash attention kernel for this model with these cache types. Use an f16 cache, or update llama.cpp.
   fix: *both-f16
+- id: reply-unparsed
+  severity: fatal
+  lines: ['what():  {:Invalid diff|Failed to parse input at pos|Unexpected empty grammar stack}']
+  message: >-
+    llama-server crashed because it could not parse the model’s reply or tool call. Such faults come and go with builds:
+    update llama.cpp, or give a corrected template with --chat-template-file.
+  fix: *update
 - id: crash
   severity: fatal
   lines: ['{backend:CUDA|ROCm|MUSA|SYCL} error: {why}']
@@ -862,11 +906,26 @@
   unless: ['draft model {:vocab|bos tokens|eos tokens|special tokens}{} match target model']
   message: "The server runs without drafting: {why}. Use a draft that is made for this model, or none."
   fix: *no-drafting
+- id: layers-on-cpu
+  severity: warning
+  lines: ['is assigned to device CPU but {} is assigned to device {:(?!CPU|BLAS|none)}']
+  message: >-
+    The model’s first layers are on the CPU, because it did not fit on the card or -ngl is too low; the warning about
+    “missing support” means only that. To fit them, shorten the context, quantise the cache or use a smaller quant. For
+    a mixture of experts, use -ngl 99 with --n-cpu-moe.
+- id: operation-on-cpu
+  severity: warning
+  lines: ['but {:(?:the )?}fused {operation:[\w ]+?}{:(?: \(\w+\))?(?: tensor)?} is assigned to device CPU']
+  message: >-
+    The card cannot run the fused {operation} operation in this build, or the cache is kept in RAM (-nkvo), so a slower
+    path is used. Update llama.cpp, or use a build with another backend.
+  fix: *update
 - id: flash-attention-dropped
   severity: warning
   lines:
     - 'Flash Attention {:not supported|was auto}, set to disabled'
     - 'Flash Attention{:(?: tensor)?} is assigned to device CPU'
+  unless: ['is assigned to device CPU but {:(?:the )?}Flash Attention']
   message: >-
     Flash attention was turned off, because the card cannot run it for this model with these cache types. That takes more
     memory and slows long prompts. Use the same type for K and V, f16 being the surest, or a newer build; “-fa on” would
@@ -878,6 +937,93 @@
   message: >-
     Flash attention was turned off, because in this build it {why}. That takes more memory and slows long prompts. A
     newer build may have it for this model.
+  fix: *update
+- id: template-is-name
+  severity: error
+  lines: ["example_format: '{name:(?![^']*Hello)[\\w.:/\\\\~-]+}'{:$}"]
+  message: >-
+    Every chat prompt is just the text “{name}”, so replies are nonsense: with Jinja on, --chat-template takes its value
+    for the template itself. Remove the flag to use the model’s own template. A built-in name needs --no-jinja, and a
+    file needs --chat-template-file.
+  fix: {label: Use the model’s template, changes: {chat-template: null}}
+- id: schema-refused
+  severity: error
+  lines: ['exceeds sane defaults']
+  message: >-
+    A tool’s or a reply’s JSON schema is too large to turn into a grammar, so every request with it fails. Remove large
+    bounds such as maxLength and maxItems from the schema, send fewer tools, or update llama.cpp.
+  fix: *update
+- id: schema-refused
+  severity: error
+  lines: ['JSON schema conversion failed:{:(?:\\n)?}{why:(?:(?!","|\\n).)+}']
+  message: >-
+    A request was refused, because a tool’s or a reply’s JSON schema cannot be turned into a grammar ({why}). Simplify
+    that schema, leave the tool out, or update llama.cpp.
+  fix: *update
+- id: schema-refused
+  severity: error
+  lines:
+    - 'JSON schema conversion failed'
+    - 'error parsing grammar'
+    - '{:[Ff]}ailed to parse grammar'
+    - 'error initializing grammar sampler'
+    - 'Failed to initialize samplers'
+  message: >-
+    A request failed on its grammar, which is usually made from the JSON schema of its tools or its reply. Remove large
+    bounds (maxLength, maxItems) and patterns from the schema, send fewer tools, or update llama.cpp.
+  fix: *update
+- id: schema-refused
+  severity: error
+  lines: ['Cannot use custom grammar constraints with tools', 'Cannot specify grammar with tools', 'Cannot use both json_schema and grammar']
+  message: A request was refused, because it has a grammar as well as tools or a JSON schema. Have the client send only one.
+- id: prefill-refused
+  severity: error
+  lines:
+    - 'prefill is incompatible with enable_thinking'
+    - 'Cannot have 2 or more assistant messages at the end'
+    - 'Cannot continue an assistant message'
+  message: >-
+    A request was refused because its last message is the assistant’s. The server takes that for a reply to continue,
+    which it cannot do after another such message, after a tool call, or in older builds with thinking on. Start it with
+    --no-prefill-assistant, or have the client end with a user’s or a tool’s message.
+  fix: {label: Do not continue replies, changes: {prefill-assistant: false}}
+- id: tool-call-broken
+  severity: error
+  lines: ['Failed to parse tool call arguments as JSON{}{:missing closing quote|unexpected end of input}']
+  message: >-
+    A tool call was cut off before its end, usually at the client’s max_tokens, at --n-predict or by a full context, and
+    every request that sends it back is refused. Raise that limit, and remove the broken turn from the chat.
+- id: tool-call-broken
+  severity: error
+  lines: ['Failed to parse tool call arguments as JSON']
+  message: >-
+    A tool call’s arguments are not valid JSON, because the model wrote them wrongly or was cut off at max_tokens, and
+    every request that sends the call back is refused. Remove that turn from the chat. If it recurs, update llama.cpp or
+    use a larger quant.
+- id: reply-unparsed
+  severity: error
+  lines:
+    - 'output that does not match the expected '
+    - 'common_chat_peg_parse: unparsed '
+    - 'Failed to parse input at pos'
+    - 'Invalid diff: '
+    - 'Unexpected empty grammar stack'
+  message: >-
+    The server could not parse the model’s reply or tool call, and threw it away. Such faults come and go with builds:
+    update llama.cpp, or give a corrected template with --chat-template-file. If the reply was cut off, raise max_tokens
+    or the context.
+  fix: *update
+- id: request-refused
+  severity: error
+  lines:
+    - 'Failed to parse {what:messages|tools}: '
+    - 'nsupported {what:content}[].type'
+    - "must contain {:(?:either )?}'{what:content}'"
+    - "Cannot determine type of '{what:item}'"
+    - "does not support '{what:previous_response_id}'"
+  message: >-
+    A request was refused, because the client sent its {what} in a form that this build does not take. Update llama.cpp
+    and the client, or switch the client to the Chat Completions API.
   fix: *update
 - id: template-refused
   severity: error
@@ -897,7 +1043,7 @@
     more lenient template with --chat-template-file.
 - id: template-refused
   severity: error
-  lines: ['got exception: {}While executing ', 'Unable to generate parser for this template']
+  lines: ['got exception: {}While executing ', 'Unable to generate parser for this template{:(?!.*JSON schema conv)}']
   message: *template-broke
   fix: *update
 - id: template-refused
@@ -974,6 +1120,70 @@
   severity: warning
   lines: ['exceeds the available context size', 'is larger than the max context size']
   message: A request was refused for being longer than a slot. Raise the context, or lower the client’s limit.
+- id: reply-cut
+  severity: warning
+  lines: ['context shift is disabled', 'stopped due to running out of context capacity']
+  message: A reply was cut off, because it and its prompt filled the slot. Raise the context (-c).
+- id: context-shifted
+  severity: warning
+  routine: true
+  lines: ['slot context shift{}n_discard{: ?= ?}{tokens:\d+}']
+  message: >-
+    The context filled, and context shift discarded its oldest {tokens:,} tokens, so the model forgets the question and
+    may repeat itself. Raise the context (-c). --keep protects the start of the prompt.
+  fix: {label: Stop when it is full, changes: {context-shift: false}}
+- id: context-shifted
+  severity: warning
+  routine: true
+  lines: ['input truncated{:[,"]| +\|}']
+  message: A prompt was longer than its slot, so part of it was discarded and the model never saw that. Raise the context (-c).
+- id: context-shift-off
+  severity: info
+  routine: true
+  lines: ['ctx_shift is not supported by ', 'KV cache shifting is not supported for this']
+  message: >-
+    --context-shift is turned off, because this model’s cache cannot be shifted or a projector is loaded. A reply is cut
+    off when the context is full, so make the context long enough.
+- id: cache-reuse-off
+  severity: warning
+  routine: true
+  lines: ['cache_reuse is not supported by multimodal']
+  message: >-
+    --cache-reuse is turned off, because a projector is loaded. Text after a change in the prompt is read again. Remove
+    the flag, or run without vision (--no-mmproj).
+  fix: &no-reuse {label: Remove --cache-reuse, changes: {cache-reuse: null}}
+- id: cache-reuse-off
+  severity: warning
+  routine: true
+  lines: ['cache_reuse is not supported by ', 'cache reuse is not supported']
+  message: >-
+    --cache-reuse is turned off, because this model’s cache cannot be shifted. Text after a change in the prompt is read
+    again, from the last checkpoint before it. Remove the flag; a model with sliding windows can use it with --swa-full.
+  fix: *no-reuse
+- id: client-timeout
+  severity: info
+  routine: true
+  lines: ['stopping wait for next result due to should_stop']
+  message: >-
+    A client left before its reply was complete. Unless someone stopped it, that is its timeout or a proxy’s. Raise it
+    there: in spite of what the log suggests, llama-server’s --timeout seldom helps.
+- id: proxy-failed
+  severity: warning
+  lines: ['http client error: Failed to read connection', 'proxy error: Failed to read connection']
+  message: >-
+    The router lost its connection to a model during a request. Either the model took longer than the router’s timeout,
+    or it crashed or was unloaded to stay within --models-max. Raise the router’s --timeout, which must not be 0, and
+    update llama.cpp, since older routers ignore it.
+- id: model-failed
+  severity: error
+  lines: ['model name={name:.+?} failed to load']
+  message: >-
+    The router could not load {name}. The reason is in the lines that start with that model’s port. Often another model
+    still fills the card: give --models-max 1 on the command line, since in the preset file that key is ignored.
+- id: models-swapping
+  severity: warning
+  lines: ['model limit reached, try again later']
+  message: A request was refused, because the router holds as many models as --models-max allows, and all are in use.
 - id: slow-cache-pair
   severity: warning
   lines: ['no FlashAttention vector kernel compiled']

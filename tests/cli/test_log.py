@@ -21,7 +21,7 @@ def test_json(cli):
         }
     ]
     found = [(finding["id"], finding["severity"]) for finding in answer["findings"]]
-    assert found == [("context-divided", "warning"), ("weights-mapped", "info")]
+    assert found == [("context-divided", "info"), ("weights-mapped", "info")]
 
 
 def test_text_from_standard_input_as_powershell_saves_it(cli, monkeypatch):
@@ -38,10 +38,22 @@ def test_a_router_gives_its_model(cli):
 
 
 def test_it_never_prints_nothing(cli, tmp_path):
-    (tmp_path / "cut.log").write_text("ggml_cuda_init: found 1 CUDA devices:\n")
-    assert "ends before the server is ready" in cli("log", tmp_path / "cut.log")
+    (tmp_path / "cut.log").write_text("srv    load_model: loading model 'm.gguf'\n")
+    assert "stops during the load" in cli("log", tmp_path / "cut.log")
     (tmp_path / "well.log").write_text("main: server is listening on http://127.0.0.1:8080\n")
     assert "nothing wrong" in cli("log", tmp_path / "well.log")
+
+
+def test_it_tells_where_the_time_of_a_request_went(cli):
+    log = LOGS / "requests" / "b11434.log"
+    assert "Request 4: 51% of its 6.8 s went to loading the model" in cli("log", log)
+    queued = cli("log", log, "--request", 3, "--json")
+    assert queued == cli("log", log, "--json")["recent"][2]
+    assert ([phase["kind"] for phase in queued["phases"]], queued["predicted_seconds"]) == (
+        ["waiting", "reading", "writing"],
+        None,
+    )
+    assert "are 1 to 8" in cli("log", log, "--request", 9, status=2)
 
 
 def test_bad_input(cli, tmp_path):

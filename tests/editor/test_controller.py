@@ -165,7 +165,7 @@ async def test_a_stopped_preset_is_started_again_whatever_is_being_tuned(server_
     ("given", "expected"),
     [
         ("-c 16384 --rope-scaling yarn --rope-scale 4", {"slot-capped": ("warning", "Lift the cap")}),
-        ("-c 8192 -np 2 --rope-scaling yarn --rope-scale 2", {"context-divided": ("warning", "Share one cache")}),
+        ("-c 8192 -np 2 --rope-scaling yarn --rope-scale 2", {"context-divided": ("info", "Share one cache")}),
     ],
 )
 @asynchronous

@@ -1,4 +1,4 @@
-"""`llamadial log`: the runtime shape and findings from a server log."""
+"""`llamadial log`: the runtime shape, the recent requests and the findings in a server's log."""
 
 import argparse
 import sys
@@ -6,10 +6,10 @@ from pathlib import Path
 
 from llamadial.base.files import reason
 from llamadial.cli.output import print_json
-from llamadial.cli.runtime import facts_json, print_facts
+from llamadial.cli.runtime import facts_json, print_facts, print_request
 from llamadial.errors import UserError
+from llamadial.server.diagnose.breakdown import breakdowns
 from llamadial.server.diagnose.from_log import diagnose, unfinished
-from llamadial.server.facts import Facts
 from llamadial.server.log.parser import NOT_A_LOG, read_log
 
 
@@ -19,7 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "file", nargs="?", metavar="FILE", help="a llama-server log of any length, or - for standard input"
     )
     source.add_argument("--server", metavar="NAME", help="print the log of a server that Llamadial runs")
-    parser.add_argument("--follow", action="store_true", help="with --server, go on printing until it stops")
+    view = parser.add_mutually_exclusive_group()
+    view.add_argument("--follow", action="store_true", help="with --server, go on printing until it stops")
+    view.add_argument("--request", type=int, metavar="N", help="tell only where the time of request N went")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -27,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
     if args.server is not None:
         from llamadial.cli.server_log import print_server_log  # slow to import
 
-        print_server_log(args.server, args.follow, args.json)
+        print_server_log(args.server, args.follow, args.json, args.request)
     elif args.follow:
         raise UserError("--follow goes with --server.")
     else:
@@ -43,12 +45,15 @@ def _explain_file(args: argparse.Namespace) -> None:
                 facts = read_log(file)
     except OSError as error:
         raise UserError(f"Cannot read {args.file}: {reason(error)}.") from error
-    if facts == Facts():
+    if not facts.is_log:
         raise UserError(NOT_A_LOG)
-    findings = [*diagnose(facts), *unfinished(facts)]
-    if args.json:
-        print_json(facts_json(facts, findings))
+    findings, recent = [*diagnose(facts), *unfinished(facts)], breakdowns(facts)
+    if args.request is not None:
+        print_request(recent, args.request, args.json)
+    elif args.json:
+        print_json(facts_json(facts, findings, recent))
     else:
-        print_facts(facts, findings)
+        print_facts(facts, findings, recent=recent)
         if not findings:
-            print("The log shows nothing wrong.")
+            whole = facts.serving.load.model and facts.serving.ready
+            print("The log shows nothing wrong." if whole else "These lines show nothing wrong; the whole log may.")

@@ -5,14 +5,15 @@ import json
 import sys
 
 from llamadial.cli.output import print_json
-from llamadial.cli.runtime import facts_json, print_findings
+from llamadial.cli.runtime import facts_json, print_findings, print_recent, print_request
 from llamadial.errors import UserError
 from llamadial.link import client
 from llamadial.link.link import Link
+from llamadial.server.diagnose.breakdown import breakdowns
 from llamadial.service.mirror import Server, connected
 
 
-def print_server_log(name: str, follow: bool, as_json: bool) -> None:
+def print_server_log(name: str, follow: bool, as_json: bool, request: int | None) -> None:
     missing = UserError(f"No server named “{name}” is running. “llamadial status” shows them.")
 
     async def show(link: Link) -> None:
@@ -22,18 +23,22 @@ def print_server_log(name: str, follow: bool, as_json: bool) -> None:
                 raise missing
             if found[1:]:
                 raise UserError(f"“{name}” has several servers. Name one: {', '.join(one.title for one in found)}.")
-            await (_follow(found[0], as_json) if follow else _print_all(found[0], as_json))
+            await (_follow(found[0], as_json) if follow else _print_all(found[0], as_json, request))
 
     if not (link := client.revived("replace")):
         raise missing
     asyncio.run(show(link))
 
 
-async def _print_all(server: Server, as_json: bool) -> None:
-    if as_json:
-        print_json(facts_json(server.facts, server.findings) | {"lines": list(server.log.lines)})
+async def _print_all(server: Server, as_json: bool, request: int | None) -> None:
+    recent = breakdowns(server.facts, server.telemetry.launch_of)
+    if request is not None:
+        print_request(recent, request, as_json)
+    elif as_json:
+        print_json(facts_json(server.facts, server.findings, recent) | {"lines": list(server.log.lines)})
     else:
         print(*server.log.lines, "", sep="\n")
+        print_recent(recent)
         print_findings(server.findings)
 
 

@@ -37,6 +37,10 @@ CASES = [
     ("slot-capped", OLDER, f"-c 450000 {YARN}", f"-c 450000 {YARN} --override-kv qwen35moe.context_length=int:450048"),
     ("slot-capped", BIG, "-c 900000 -np 2", f"-c 450000 {YARN}"),
     ("context-stretched", BIG, f"-c 65536 {YARN}", "-c 65536"),
+    ("cache-reuse-off", BIG, "--cache-reuse 256", "--cache-reuse 0"),
+    ("cache-reuse-off", GEMMA, "-c 4096 --cache-reuse 256", "-c 4096 --cache-reuse 256 --swa-full"),
+    ("template-is-name", BIG, "--chat-template llama2", "--chat-template llama2 --no-jinja"),
+    ("template-is-name", BIG, "--chat-template qwen.jinja", "--chat-template chatml"),
     ("prompt-reread", BIG, "--ctx-checkpoints 0", "--ctx-checkpoints 4"),
     ("prompt-reread", scenario_of("RTX 5090", model="Llama-3.1-8B"), "--no-cache-prompt", "--ctx-checkpoints 0"),
     ("cache-needs-flash-attention", BIG, "-ctv q8_0 -fa off", "-ctk q8_0 -fa off"),
@@ -125,7 +129,8 @@ def test_sound_flags_get_no_advice():
 def test_says_what_each_conversation_gets():
     message = found("context-divided", BIG, flags("-c 65536 -np 2")).message
     assert message == "Each conversation gets 32,768 of your 65,536 tokens, since 2 slots divide them."
-    assert found("context-divided", BIG, flags("-c 524288 -np 2")).severity == "info"
+    assert found("context-divided", BIG, flags("-c 65536 -np 2")).severity == "info"  # the user asked for the slots
+    assert found("context-divided", BIG, flags("-c 524288 -np 2")).fix is None
 
 
 @pytest.mark.parametrize(("scenario", "overrides"), [(BIG, False), (OLDER, True)])

@@ -48,6 +48,24 @@ FILES = {  # the finding, words of its message, and what its fix sets
     "template-refuses": ("template-refused", "“System message must be at the beginning”", {}),
     "tensor-type-unknown": ("unknown-tensor-type", "fork", {}),
     "vulkan-buffer-limit": ("buffer-too-large", "single allocation", {"ubatch-size": 256}),
+    # Servers that run, but disappoint
+    "amdgpu-ring-timeout": ("crash", "lockup_timeout", {"ubatch-size": 256}),
+    "assistant-prefill": ("prefill-refused", "last message", {"prefill-assistant": False}),
+    "cache-reuse-off": ("cache-reuse-off", "cannot be shifted", {"cache-reuse": None}),
+    "client-gives-up": ("client-timeout", "with 51% of its prompt read", {}),
+    "context-shift": ("context-shifted", "1,023 tokens", {"context-shift": False}),
+    "fused-op-warning": ("layers-on-cpu", "did not fit", {}),
+    "layers-on-cpu": ("layers-on-cpu", "28 of the model’s 65 layers are on the CPU because --fit", {}),
+    "prompt-cache-evicts": ("prompt-cache-full", "3.6 GiB. Raise --cache-ram", {}),
+    "reply-cut-by-context": ("reply-cut", "slot’s 8,192 tokens", {}),
+    "reply-not-parsed": ("reply-unparsed", "--chat-template-file", {}),
+    "reread-despite-likeness": ("prompt-reread", "shared 97%", {}),
+    "router-second-model-oom": ("out-of-memory", "still had chat loaded", {"models-max": 1}),
+    "router-swaps": ("models-swapping", "chat and complete", {}),
+    "section-named-as-repo": ("path-in-repository", "rename the section", {}),
+    "template-name-as-text": ("template-is-name", "“llama2”", {"chat-template": None}),
+    "tool-call-cut": ("tool-call-broken", "cut off before its end", {}),
+    "tool-grammar-too-large": ("schema-refused", "too large", {}),
 }
 WRAPPERS = {
     "plain": lambda line: line,
@@ -133,6 +151,22 @@ OTHER_WORDINGS = [
     ("media-unreadable", WORKING + "mtmd_helper_bitmap_init_from_buf: failed to decode image bytes", "PNG"),
     ("embeddings-off", WORKING + "got exception: Pooling type 'none' is not OAI compatible. Please", "--pooling"),
     ("backend-broken", WORKING + "backend is in error state from a previous command buffer failure", "Restart"),
+    ("layers-on-cpu", "layer 0 is assigned to device CPU but the Flash Attention tensor is assigned to device CUDA0 (us"
+     "ually\nFlash Attention was auto, set to disabled", "first layers"),
+    ("layers-on-cpu", "print_info: n_expert = 128\nload_tensors: offloaded 20/49 layers to GPU", "--n-cpu-moe"),
+    ("operation-on-cpu", "layer 0 is assigned to device Vulkan0 but the fused Gated Delta Net tensor is assigned to dev"
+     "ice CPU (usually due to missing support)", "fused Gated Delta Net operation"),
+    ("schema-refused", 'got exception: {"message":"Unable to generate parser for this template. Automatic parser genera'
+     'tion failed: JSON schema conversion failed:\\nBad pattern","type":"a"}', "(Bad pattern)"),
+    ("request-refused", 'got exception: {"message":"Failed to parse tools: Unsupported tool type: {}"}', "its tools"),
+    ("reply-unparsed", WORKING + "terminate called after throwing\n  what():  Invalid diff: 'a'", "crashed"),
+    ("reply-unparsed", 'got exception: {"code":500,"message":"Failed to parse input at pos 13: <a>"}', "parse"),
+    ("template-is-name", "init: chat template, example_format: 'C:\\t\\qwen.jinja'", "--chat-template-file"),
+    ("path-in-repository", "get_hf_plan: file 'D:\\m\\a.gguf' not found in repository", "rename"),
+    ("download-failed", "get_hf_plan: file 'Q4/a.gguf' not found in repository", "no such GGUF"),
+    ("proxy-failed", f"{E_LINE}srv operator(): http client error: Failed to read connection", "--timeout"),
+    ("crash", "amdgpu 0000:c4:00.0: MES failed to respond to msg=REMOVE_QUEUE", "card hung"),
+    ("crash", "NVRM: Xid (PCI:0000:01:00): 79, pid=9, GPU has fallen off the bus.", "power supply"),
     # An earlier line that did no harm is not blamed.
     ("crash", f"{LOADING}failed to initialize the context: odd\n{TRIAL}CUDA error: unknown error", "unknown error"),
     ("unknown-architecture", f"{OFFLINE}{LOADING}error loading model: unknown model architecture: 'a'", "“a”"),
@@ -141,7 +175,7 @@ OTHER_WORDINGS = [
      " (this warning is normal)\nfailed to initialize the context: odd\nexiting due to model loading error", "odd"),
     # What is not known is said to be so, with its lines.
     ("load-failed", f"{LOADING}{E_LINE}odd: the moon is full\n{E_LINE}exiting due to model loading error", "moon"),
-    ("crash", WORKING + "terminate called after throwing an instance\n  what():  Invalid diff", "Invalid diff"),
+    ("crash", WORKING + "terminate called after throwing an instance\n  what():  the moon", "the moon"),
     ("unknown-error", f"{WORKING}{E_LINE}srv odd: the moon is full", "moon is full"),
     ("earlier-failure", f"{WORKING}llm.service: Failed with result 'oom-kill'.\nsystem info: \n{WORKING}", "(RAM)"),
 ]  # fmt: skip
@@ -152,6 +186,9 @@ HARMLESS = [
     WORKING + "srv operator(): cleaning up before exit...\nllama-1 exited with code 137\n",
     WORKING + "0.00.100.200 D srv prompt: why do I get CUDA error: out of memory\n",
     "load_backend: loaded CUDA backend from C:\\cuda\\a.dll\nload_backend: loaded CPU backend from C:\\cuda\\b.dll\n",
+    "init: chat template, example_format: '<s>Hello</s>'\n",
+    "load_tensors: offloaded 0/33 layers to GPU\n",  # a PC without a card
+    WORKING + f"{E_LINE}srv operator(): http client error: Connection handling canceled\n",
     LOADING + "speculative decoding not supported by this context\n",
 ]
 

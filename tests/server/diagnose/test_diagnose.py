@@ -34,9 +34,10 @@ def started(slot, tokens):
     return f"{prefix}processing task\n{prefix}new prompt, n_keep = 0, task.n_tokens = {tokens}\n"
 
 
-def request(tps, depth=1000, tokens=100, drafts=""):
+def request(tps, depth=1000, tokens=100, drafts="", during=""):
     return (
-        f"{started(0, depth)}prompt eval time = 1.00 ms / 9 tokens (0.1 ms per token, 900.00 tokens per second)\n"
+        f"{started(0, depth)}{during}"
+        "prompt eval time = 1.00 ms / 9 tokens (0.1 ms per token, 900.00 tokens per second)\n"
         f"eval time = 1.00 ms / {tokens} tokens (1.0 ms per token, {tps} tokens per second)\n{drafts}"
         f"slot release: id  0 | task 1 | stop processing: n_tokens = {depth}, truncated = 0\n"
     )
@@ -70,8 +71,8 @@ CASES = [
     ("request-too-long", SHARED + "request (5000 tokens) exceeds the available context size (4096 tokens)\n", SHARED),
     ("prompt-reread", SHARED + "forcing full prompt re-processing due to lack of cache data\n", SHARED + request(9)),
     ("prompt-reread", SHARED + started(0, 9000) + REREAD, SHARED + started(0, 43) + REREAD),
-    ("prompt-reread", SHARED + REREAD + request(9).replace("/ 9 tokens", "/ 9000 tokens"),
-     SHARED + REREAD + request(9)),
+    ("prompt-reread", SHARED + request(9, during=REREAD).replace("/ 9 tokens", "/ 9000 tokens"),
+     SHARED + request(9, during=REREAD)),
     ("vram-spill", loaded(10500), loaded(9900)),
     ("vram-full", loaded(9900), loaded(9400)),
     ("cards-unbalanced", loaded(9400, 2000), loaded(9400, 8000)),

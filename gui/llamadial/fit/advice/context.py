@@ -2,6 +2,7 @@
 
 from llamadial.config.config import Config, Value
 from llamadial.fit.advice import slots
+from llamadial.fit.compat.translate import jinja_by_default
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.memory.shape import padded
 from llamadial.fit.memory.yarn import served_context, stretching, usable_context
@@ -66,4 +67,35 @@ def rereading(scenario: Scenario, config: Config, estimate: Estimate) -> Finding
     return Finding("prompt-reread", "warning", f"{cause} re-reads the whole prompt.", Fix("Reuse prompts", changes))
 
 
-RULES = divided, beyond_training, capped, stretched, rereading, shared
+def reuse_ignored(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+    """--cache-reuse needs a cache that can shift (`get_can_shift` in src/llama-kv-cache*.cpp) and rewind."""
+    if config.integer("cache-reuse", 0) <= 0:
+        return None
+    model = scenario.model
+    if scenario.projector:
+        why = "a projector is loaded"
+    elif any(block.state_size for block in model.blocks):
+        why = "this model has recurrent layers"
+    elif f"{model.architecture}.rope.dimension_sections" in model.metadata:
+        why = "this model’s positions cannot be shifted"
+    elif any(block.window for block in model.blocks) and not config.enabled("swa-full"):
+        why = "this model’s sliding windows are cached without --swa-full"
+    else:
+        return None
+    message = f"--cache-reuse has no effect, because {why}. Text after a change in the prompt is read again."
+    return Finding("cache-reuse-off", "warning", message, Fix("Remove it", {"cache-reuse": None}))
+
+
+def template_is_name(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+    """With Jinja, only `chatml` is looked up by its name (`common_chat_templates_init` in common/chat.cpp)."""
+    name = config.get("chat-template", "")
+    if not name or "{" in name or name == "chatml" or not config.enabled("jinja", jinja_by_default(scenario.engine)):
+        return None
+    message = (
+        f"With Jinja on, --chat-template is the template’s own text, so every chat prompt would be just “{name[:80]}”. "
+        "Remove it to use the model’s template. A built-in name needs --no-jinja, and a file --chat-template-file."
+    )
+    return Finding("template-is-name", "error", message, Fix("Use the model’s template", {"chat-template": None}))
+
+
+RULES = divided, beyond_training, capped, stretched, rereading, reuse_ignored, template_is_name, shared

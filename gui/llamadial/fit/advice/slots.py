@@ -35,6 +35,7 @@ class Intent:
 
 
 def divided(shape: Shape, intent: Intent) -> Finding | None:
+    """Only -np divides the context, so this is no warning until a chat has reached its share."""
     if shape.kv_unified is not False or (shape.n_parallel or 1) == 1 or not shape.n_ctx_seq:
         return None
     whole = f" of your {shape.n_ctx:,}" if shape.n_ctx else ""
@@ -42,7 +43,7 @@ def divided(shape: Shape, intent: Intent) -> Finding | None:
     if shape.n_ctx_seq >= (intent.usable or math.inf):
         return Finding("context-divided", "info", f"{message} The model could use no more.")
     fix = Fix("Share one cache", {"kv-unified": True}) if intent.can_share else Fix("Use one slot", {"parallel": 1})
-    return Finding("context-divided", "warning", message, fix)
+    return Finding("context-divided", "info", message, fix)
 
 
 def capped(shape: Shape, intent: Intent, cap: int | None) -> Finding | None:

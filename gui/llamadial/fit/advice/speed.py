@@ -52,12 +52,15 @@ def pinned_without_room(scenario: Scenario, config: Config, estimate: Estimate) 
 
 
 def _pinning(now: Point, brief: Brief) -> Finding | None:
-    if pins_weights(now.config) or not room_to_pin(now.scenario, now.estimate):
+    """Where the size of the RAM is unknown, the finding states how much it takes."""
+    has_room = room_to_pin(now.scenario, now.estimate)
+    if pins_weights(now.config) or not (has_room or (now.uses_ram and not now.scenario.machine.ram_mib)):
         return None
     pinned = _fastest(now, brief, [pinning_flags(now.scenario.engine)])
     if (gain := reading_gain(pinned, now)) < FELT:
         return None
-    message = f"Prompts would be read about {gain:.1f} times as fast with the weights in RAM pinned, and RAM has room."
+    room = "and RAM has room" if has_room else f"if RAM can spare {size_text(now.estimate.host.need_mib)} for good"
+    message = f"Prompts would be read about {gain:.1f} times as fast with the weights in RAM pinned, {room}."
     return _finding("pin-weights", message, "Pin them", now, pinned)
 
 

@@ -45,13 +45,16 @@ def translated(config: Config, engine: Engine) -> tuple[Config, list[Finding]]:
     return config, [*findings, *_missing_flags(config, engine), *_missing_values(config, engine)]
 
 
+def jinja_by_default(engine: Engine) -> bool:
+    return "--no-jinja" in engine.flags if engine.flags else engine.has(features.JINJA_BY_DEFAULT)
+
+
 def with_jinja(config: Config, engine: Engine) -> Config:
     """Turn Jinja on where it is off by default, since a request with tools fails without it.
 
     The name of a built-in template, as in `--chat-template llama3`, would be taken for the template's text.
     """
-    is_default = "--no-jinja" in engine.flags if engine.flags else engine.has(features.JINJA_BY_DEFAULT)
-    if is_default or "jinja" in config.flags or "{" not in config.get("chat-template", "{"):
+    if jinja_by_default(engine) or "jinja" in config.flags or "{" not in config.get("chat-template", "{"):
         return config
     return config.with_flags({"jinja": True}) if engine.accepts("jinja") else config
 

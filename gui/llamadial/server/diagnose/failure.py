@@ -12,7 +12,7 @@ _SIGKILL = -9
 
 
 def failure_of(facts: Facts, status: int, last_lines: Sequence[str]) -> Finding:
-    """The cause for a process that has exited unasked."""
+    """Return why a process exited unasked, from its log or else from its exit status."""
     if finding := logged_failure(facts, certain=status == _SIGKILL or status == 0):
         return finding
     if status == 0 and facts.ready:

@@ -1,6 +1,6 @@
 """Findings from the facts of a server, whether it is ours, attached, or only a pasted log."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import median
@@ -12,12 +12,14 @@ from llamadial.config.options import spellings_of
 from llamadial.fit.advice import slots
 from llamadial.fit.advice.cards import uneven_split
 from llamadial.fit.advice.slots import Intent
-from llamadial.fit.findings import Finding, Fix, gravest_first
+from llamadial.fit.findings import Finding, Fix, Severity, gravest_first
 from llamadial.fit.memory.shape import AUTOMATIC_SLOT_COUNT
 from llamadial.fit.memory.yarn import uncapping
 from llamadial.fit.solver.split import FASTER
 from llamadial.hardware.cards import find_card
-from llamadial.server.facts import Facts, Request
+from llamadial.server.diagnose.failure import failure_of
+from llamadial.server.diagnose.from_requests import request_findings
+from llamadial.server.facts import Facts, Request, Timeline
 from llamadial.server.log.failure import logged_failure
 from llamadial.server.log.patterns import errors_text, finding_of, seen
 from llamadial.server.log.shortage import MAKE_ROOM as MAKE_ROOM
@@ -25,32 +27,41 @@ from llamadial.server.log.shortage import PROJECTOR_IN_RAM, shortage_text
 
 LESS_RAM = Fix("Keep less in RAM", {"cache-ram": 2048, "ctx-checkpoints": 8})
 NEARLY_FULL_MIB = 256
-_LONG_PROMPT = 2048  # tokens; nobody notices that a shorter one is read again
+_ONE_MODEL = Fix("Load one model at a time", {"models-max": 1})
+_FOR_WANT_OF_ROOM = ("out-of-memory", "layers-on-cpu", "fit-shrank-context", "vram-spill")
+_ECHOES_OF_A_MODEL = ("model-failed", "proxy-failed")  # what a router says when one of its models has failed
+_LIMIT_REACHED = ("reply-cut", "context-shifted", "request-too-long")
 
 
 def diagnose(facts: Facts, intent: Intent | None = None) -> list[Finding]:
-    """`intent` is known for a launch of ours; otherwise the log tells it. Under a router, each model's findings start
-    with its name.
+    """Return the findings, the gravest first. Under a router, each model's findings start with its name.
+
+    `intent` is known for a launch of ours; otherwise it is read from the log.
     """
-    found = ranked(_findings(facts, intent))
-    for name, child in facts.children.items():
-        if child is facts.serving or not child.ended:
-            found += [replace(finding, message=f"{name}: {finding.message}") for finding in diagnose(child)]
-    return gravest_first(found)
+    of_models = [
+        replace(finding, message=f"{name}: {finding.message}")
+        for name, child in facts.children.items()
+        for finding in _model_findings(child, facts.timelines_of(name), child is facts.serving)
+    ]
+    explained = any(finding.severity == "error" for finding in of_models)
+    own = _process_findings(facts, facts.timelines_of(""), intent)
+    return gravest_first([*(one for one in own if not (explained and one.id in _ECHOES_OF_A_MODEL)), *of_models])
 
 
 def unfinished(facts: Facts) -> Iterator[Finding]:
-    """For a log that will not grow, and whose end therefore tells something."""
-    if (facts.loading and not logged_failure(facts)) or not (facts.ready or diagnose(facts)):
+    """Yield a finding if a log that will not grow stops during the load."""
+    loading = facts.loading or (facts.load.model and not facts.ready and not diagnose(facts))
+    if loading and not (facts.shape.n_ctx_slot or logged_failure(facts)):
         message = (
-            "The log ends before the server is ready, and names no failure. If the process is gone, it was stopped, "
-            "crashed or was killed for want of RAM: its exit status and the system’s log tell which."
+            "The log stops during the load, and names no failure. If the server went on to work, the rest of its log "
+            "tells more. If the process is gone, it was stopped, crashed or was killed for want of RAM: its exit "
+            "status and the system’s log tell which."
         )
         yield Finding("log-unfinished", "info", message)
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """The first of each id, the gravest on top."""
+    """Return the first finding of each id, the gravest first."""
     first: dict[str, Finding] = {}
     for finding in findings:
         first.setdefault(finding.id, finding)
@@ -58,7 +69,7 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def fix_text(fix: Fix) -> str:
-    """For those who must apply it themselves: `Share one cache: --kv-unified`."""
+    """Spell out a fix for those who must apply it themselves, as in `Share one cache: --kv-unified`."""
     added = command_text(to_args(Config().with_flags(fix.changes)))
     gone = [_either_way(name) for name, value in fix.changes.items() if value is None]
     removed = [f"remove {'any of ' * (len(gone) > 1)}{' '.join(gone)}"] if gone else []
@@ -69,9 +80,38 @@ def _either_way(name: str) -> str:
     return f"--[no-]{name}" if f"--no-{name}" in spellings_of(name) else f"--{name}"
 
 
-def telling(requests: Iterable[Request]) -> list[Request]:
-    """The requests whose decode speed means something: long enough, and with the server to themselves."""
+def timed_alone(requests: Iterable[Request]) -> list[Request]:
+    """Return the requests whose decode speed means something: long enough, and with the server to themselves."""
     return [request for request in requests if request.decode_tps and request.decode_tokens >= 32 and request.alone]
+
+
+def _model_findings(child: Facts, timelines: Sequence[Timeline], serving: bool) -> Iterator[Finding]:
+    """Yield the findings of a router's model. Of one that is gone, only the errors and its requests still matter."""
+    found = _process_findings(child, timelines, None)
+    if child.exit_status and not logged_failure(child):
+        found = [failure_of(child, child.exit_status, []), *(one for one in found if one.id != "unknown-error")]
+    if child.ended and not serving:
+        found = ranked([*(one for one in found if one.severity == "error"), *request_findings(child, timelines)])
+    for finding in found:
+        if child.loaded_beside and finding.id in _FOR_WANT_OF_ROOM:
+            problem = finding.message.partition("\n")[0]
+            advice = (
+                f"The router still had {', '.join(child.loaded_beside)} loaded: it counts models, not memory. Give "
+                "--models-max 1 on its command line, since in the preset file that key is ignored."
+            )
+            yield replace(finding, message=f"{problem}\n{advice}", fix=_ONE_MODEL)
+        else:
+            yield finding
+
+
+def _process_findings(facts: Facts, timelines: Sequence[Timeline], intent: Intent | None) -> list[Finding]:
+    """Return the findings of one process, each weighed against the others."""
+    found = {one.id: one for one in ranked([*request_findings(facts, timelines), *_findings(facts, intent)])}
+    if "prompt-cache-full" in found:  # their advice would contradict each other
+        found.pop("ram-growing", None)
+    if (divided := found.get("context-divided")) and divided.fix and not found.keys().isdisjoint(_LIMIT_REACHED):
+        found[divided.id] = replace(divided, severity="warning")
+    return gravest_first(found.values())
 
 
 def _findings(facts: Facts, intent: Intent | None) -> Iterator[Finding]:
@@ -83,14 +123,15 @@ def _findings(facts: Facts, intent: Intent | None) -> Iterator[Finding]:
         )
     if (earlier := facts.earlier) and not (failure and failure.id == earlier.id):
         yield replace(earlier, id="earlier-failure", message=f"The run before this one failed. {earlier.message}")
-    yield from (finding_of(sign, line, facts) for sign, line in seen(facts) if not sign.ends)
-    yield from _survived(facts)
+    yield from _layers_on_cpu(facts)
     yield from _slots(facts, intent)
-    for check in _shared_cache, _room, _balance, _slowdown, _drafting, _rereading, _prompt_cache, _quiet:
+    yield from (finding_of(sign, line, facts) for sign, line in seen(facts) if not sign.ends)
+    yield from _survived_shortage(facts)
+    for check in _shared_cache, _room, _balance, _slowdown, _drafting, _swapping, _prompt_cache, _quiet:
         yield from check(facts)
 
 
-def _survived(facts: Facts) -> Iterator[Finding]:
+def _survived_shortage(facts: Facts) -> Iterator[Finding]:
     if (shortage := facts.load.shortage) and shortage.survived:
         text = f"{shortage_text(facts, shortage)} The server started anyway"
         if shortage.purpose == "the projector":
@@ -113,7 +154,7 @@ def _slots(facts: Facts, intent: Intent | None) -> Iterator[Finding]:
 
 
 def _shared_cache(facts: Facts) -> Iterator[Finding]:
-    """Idle slots give way, so only the busy ones count."""
+    """Warn when busy slots nearly fill the cache that they share. The server frees an idle slot's part by itself."""
     size = facts.shape.n_ctx or facts.shape.n_ctx_slot
     busy = [slot.tokens or 0 for slot in facts.slots.values() if slot.busy]
     if facts.shape.kv_unified and size and len(busy) > 1 and sum(busy) > 0.9 * size:
@@ -127,7 +168,7 @@ def _shared_cache(facts: Facts) -> Iterator[Finding]:
 
 
 def _spare(facts: Facts) -> dict[str, tuple[float, float]]:
-    """Of each card that llama.cpp chose, what was free before the load and what its buffers left of that."""
+    """Return, for each card that llama.cpp chose, the MiB that were free before the load and after it."""
     mapped = ("MTL", "Metal")  # there the weights' buffer is the span of the file
     cards = {device: card for device, card in facts.cards.items() if card.chosen and not device.startswith(mapped)}
     return {
@@ -170,14 +211,14 @@ def _balance(facts: Facts) -> Iterator[Finding]:
 
 
 def is_filled_for_speed(full: str, idle: str, left_mib: float) -> bool:
-    """Of two cards by name. The solver fills a faster card up to the margin on purpose."""
+    """Return whether the card named `full` is the faster one, which the solver fills to its margin on purpose."""
     fast, slow = (card.gpu.bandwidth or 0 if (card := find_card(name)) else 0 for name in (full, idle))
     return fast > FASTER * slow > 0 and left_mib >= NEARLY_FULL_MIB
 
 
 def _slowdown(facts: Facts) -> Iterator[Finding]:
-    """Compares the last request with earlier ones that were at least half as deep."""
-    *earlier, last = telling(facts.requests) or [Request()]
+    """Compare the last request with earlier ones that were at least half as deep."""
+    *earlier, last = timed_alone(facts.requests) or [Request()]
     like = [r.decode_tps for r in earlier if r.decode_tps and r.depth and last.depth and r.depth >= last.depth / 2]
     if like and last.decode_tps and last.decode_tps < median(like) / 3:
         yield collapse(last.decode_tps, f"{median(like):.1f} earlier at a like depth")
@@ -201,13 +242,34 @@ def _drafting(facts: Facts) -> Iterator[Finding]:
         yield Finding("draft-rejected", "warning", message, Fix("Draft two tokens at most", {"spec-draft-n-max": 2}))
 
 
-def _rereading(facts: Facts) -> Iterator[Finding]:
-    if count := sum(tokens is None or tokens >= _LONG_PROMPT for tokens in facts.rereads):
+def _layers_on_cpu(facts: Facts) -> Iterator[Finding]:
+    """Experts in RAM do not count: llama.cpp logs their layers as offloaded, and they cost far less."""
+    load, (offloaded, total) = facts.load, facts.offloaded() or (0, 0)
+    has_card = offloaded or any(card.chosen for card in facts.cards.values())
+    if offloaded >= total or not has_card or logged_failure(facts):
+        return
+    left = total - offloaded
+    text = f"{left} of the model’s {total} layers {'are' if left > 1 else 'is'} on the CPU"
+    if fitted := load.short_of_room and not load.kept_from_fitting:
+        text += " because --fit found no room on the card"
+    if load.has_experts:
+        remedy = "Put every layer on the card with -ngl 99, and keep only experts in RAM with --n-cpu-moe."
+    else:
+        remedy = "To fit more on the card, shorten the context, quantise the cache or use a smaller quant"
+        remedy += "." if fitted else ", and raise -ngl."
+    severity: Severity = "warning" if left > total / 20 else "info"
+    yield Finding("layers-on-cpu", severity, f"{text}, which slows every token.\n{remedy}")
+
+
+def _swapping(facts: Facts) -> Iterator[Finding]:
+    if reloaded := facts.reloaded:
+        again = f" This happened {len(reloaded)} times." if 1 < len(reloaded) < (reloaded.maxlen or 0) else ""
         message = (
-            "A whole prompt was read again, because this model can rewind only to a checkpoint and none came before "
-            "the change. Keep checkpoints on, and have the client keep the start of the prompt unchanged."
+            f"The router unloaded {' and '.join(dict.fromkeys(reloaded))} to stay within --models-max, and soon had "
+            "to load again. Each swap costs a load and a prompt that is read again. Raise --models-max if the models "
+            f"fit together, or have the clients ask for the same one.{again}"
         )
-        yield Finding("prompt-reread", "warning", message + f" This happened {count:,} times." * (count > 3))
+        yield Finding("models-swapping", "warning" if len(reloaded) > 1 else "info", message)
 
 
 def _prompt_cache(facts: Facts) -> Iterator[Finding]:

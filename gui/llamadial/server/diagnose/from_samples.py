@@ -14,7 +14,7 @@ from llamadial.server.diagnose.from_log import (
     collapse,
     is_filled_for_speed,
     nearly_full,
-    telling,
+    timed_alone,
 )
 from llamadial.server.facts import HOST_BUFFER, Facts
 
@@ -68,7 +68,7 @@ def ram_findings(now: Sample, at_ready: Sample) -> Iterator[Finding]:
 
 def speed_findings(facts: Facts, predicted: Callable[[int], float | None]) -> Iterator[Finding]:
     """`predicted` gives the decode speed at a depth. Raised when the last few requests reach under 40% of it."""
-    pairs = [(r.decode_tps or 0, predicted(r.depth or 0)) for r in telling(facts.requests)[-3:]]
+    pairs = [(r.decode_tps or 0, predicted(r.depth or 0)) for r in timed_alone(facts.requests)[-3:]]
     known = [(measured, expected) for measured, expected in pairs if expected]
     if known and median(measured / expected for measured, expected in known) < 0.4:
         measured, expected = min(known, key=lambda pair: pair[0] / pair[1])

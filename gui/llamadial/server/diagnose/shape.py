@@ -1,11 +1,12 @@
 """The runtime shape: what the flags asked for, against what the server made of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from llamadial.config.config import Config
 from llamadial.server.facts import Facts
 
 Value = int | bool | str | None
+_DIVIDED = "Divided among"
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class ShapeRow:
     asked: Value  # None when it was left to llama.cpp, or when we did not start the server
     effective: Value  # None when the log does not tell
     why: str = ""  # set only where the two differ
+    expected: bool = False  # the difference is what the flags ask for
 
     @property
     def differs(self) -> bool:
@@ -48,11 +50,16 @@ def compare(config: Config | None, facts: Facts) -> list[ShapeRow]:
         ShapeRow("type_v", "V cache", flags.get("cache-type-v"), value),
         ShapeRow("n_gpu_layers", "Layers on the GPU", wanted and min(wanted, layers or wanted), offloaded),
     ]
-    return [ShapeRow(r.key, r.title, r.asked, r.effective, _why(r, facts)) if r.differs else r for r in rows]
+    return [_explained(row, facts) if row.differs else row for row in rows]
+
+
+def _explained(row: ShapeRow, facts: Facts) -> ShapeRow:
+    why = _why(row, facts)
+    return replace(row, why=why, expected=why.startswith(_DIVIDED))
 
 
 def _count(text: str | None, least: int = 1) -> int | None:
-    """Smaller numbers, like `auto`, leave the choice to llama.cpp."""
+    """Return a flag's number, or None for `auto` and for numbers below `least`, which leave it to llama.cpp."""
     return int(text) if text and text.isdecimal() and int(text) >= least else None
 
 
@@ -62,7 +69,7 @@ def _why(row: ShapeRow, facts: Facts) -> str:
         trained = row.effective == facts.load.n_ctx_train or facts.load.capped_from
         return "Capped at the length that the model was trained on" if trained else "Capped by --kv-unified-per-slot"
     if row.key in ("n_ctx_seq", "n_ctx_slot") and not shape.kv_unified and (shape.n_parallel or 1) > 1:
-        return f"Divided among {shape.n_parallel} slots, since the cache is not shared"
+        return f"{_DIVIDED} {shape.n_parallel} slots, since the cache is not shared"
     if row.key.startswith("n_ctx"):
         near = abs(int(row.asked or 0) - int(row.effective or 0)) <= 256 * (shape.n_parallel or 1)
         return "Rounded to a multiple of 256" if near else "Changed by this build"

@@ -7,7 +7,7 @@ from llamadial.server.log.shortage import shortage_finding
 
 
 def logged_failure(facts: Facts, certain: bool = False) -> Finding | None:
-    """What the log itself gives as the cause. With `certain`, only a line after which the server cannot go on."""
+    """Return the failure that the log states. With `certain`, only a line that always ends the server counts."""
     if (shortage := facts.load.shortage) and not shortage.survived:
         return shortage_finding(facts, shortage)
     possible = ("fatal", "vague") if facts.ready and not facts.loading else ENDING

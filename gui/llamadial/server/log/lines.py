@@ -27,7 +27,7 @@ class Splitter:
         self._pending = ""
 
     def feed(self, chunk: bytes) -> list[str]:
-        """The lines that this chunk completes. An empty chunk ends the stream."""
+        """Return the lines that this chunk completes. An empty chunk ends the stream."""
         *lines, last = (self._pending + self._decoder.decode(chunk, not chunk)).split("\n")
         self._pending = last[:_MAX_PENDING] if chunk else ""
         return [_cleaned(line) for line in (lines if chunk or not last else [*lines, last])]
@@ -44,7 +44,7 @@ def _cleaned(line: str) -> str:
 
 
 def _unwrapped(line: str) -> str:
-    """`--log-jsonl` writes a record a line; a router puts its child's port before it."""
+    """Return a record of `--log-jsonl` as a plain line, keeping the port that a router puts before it."""
     start = line.find("{")
     try:
         record = json.loads(line[start:])
@@ -66,5 +66,5 @@ class LogBuffer:
         self.total += len(lines)
 
     def since(self, total: int) -> list[str]:
-        """The lines that came after the first `total`, as far as they are still kept."""
+        """Return the lines that came after the first `total`, as far as they are still kept."""
         return list(islice(reversed(self.lines), max(self.total - total, 0)))[::-1]

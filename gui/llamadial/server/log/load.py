@@ -21,7 +21,7 @@ def _device(buffer: str) -> str:
 
 
 def _holder(reading: Reading, buffer: str) -> str:
-    """The device of a buffer. `RPC1[host:port]` is counted for each worker, and its device across all of them."""
+    """Return a buffer's device. `RPC1[host:port]` is counted for each worker, and its device across all of them."""
     if remote := re.fullmatch(r"RPC(\d{0,3})\[(.+)\]", buffer):
         devices = [device for device, card in reading.facts.cards.items() if card.name == remote[2]]
         return next(iter(devices[int(remote[1] or 0) :]), buffer)
@@ -45,10 +45,10 @@ def _card(reading: Reading, device: str) -> LoggedCard:
 @RULES.on("invalid argument: ", "error: invalid")
 @RULES.on("error while handling ", "handling argument")
 def _process_starts(reading: Reading) -> None:
-    """A file may hold several runs. The last one counts."""
+    """Forget the run before, if there was one: of several runs in a file, the last one counts."""
     facts = reading.facts
     if facts.ready or facts.ended or _has_failed(facts):
-        _start_over(facts)
+        _start_over(reading)
 
 
 @RULES.on("get_repo_commit: ")
@@ -63,9 +63,11 @@ def _has_failed(facts: Facts) -> bool:
     return logged_failure(facts, certain=not facts.load.model) is not None
 
 
-def _start_over(facts: Facts) -> None:
+def _start_over(reading: Reading) -> None:
+    facts = reading.facts
     failure, worked = logged_failure(facts), facts.ready
     facts.clear()
+    facts.recognised, reading.tracker = True, reading.tracker.restarted()
     facts.earlier = failure and replace(failure, severity="warning" if worked else "info")
 
 
@@ -80,7 +82,7 @@ def _version(reading: Reading, number: str) -> None:
 def _load_starts(reading: Reading, path: str) -> None:
     facts = reading.facts
     if _has_failed(facts):
-        _start_over(facts)
+        _start_over(reading)
     facts.load, facts.loading, facts.ended = Load(path), True, False
     reading.trial = reading.drafting = reading.forecasting = False
 
@@ -107,6 +109,13 @@ def _trials_start(reading: Reading) -> None:
 @RULES.on("while trying to fit params")
 def _trials_end(reading: Reading) -> None:
     reading.trial = reading.forecasting = False
+
+
+@RULES.on("need to reduce device memory")
+@RULES.on("cannot meet free memory target")
+@RULES.on("context size set by user")
+def _fitting(reading: Reading) -> None:
+    reading.facts.load.short_of_room = True
 
 
 @RULES.on(
@@ -171,15 +180,20 @@ def _architecture(reading: Reading, name: str) -> None:
 
 
 @RULES.on(": freq_scale ", rf": freq_scale += {NUMBER}$")
-def _stretched(reading: Reading, scale: str) -> None:
+def _rope_scale(reading: Reading, scale: str) -> None:
     if not reading.drafting:
         reading.facts.load.freq_scale = float(scale) or 1
 
 
 @RULES.on(": n_", rf": n_ctx_train += {INT}")
-def _trained(reading: Reading, tokens: str) -> None:
+def _trained_context(reading: Reading, tokens: str) -> None:
     if not reading.drafting:
         reading.facts.load.n_ctx_train = int(tokens)
+
+
+@RULES.on(": n_expert ", r": n_expert += [1-9]")
+def _experts(reading: Reading) -> None:
+    reading.facts.load.has_experts |= not reading.drafting
 
 
 @RULES.on("layers to GPU", rf"offloaded {INT}/{INT} layers")
@@ -260,23 +274,25 @@ def _allocated(reading: Reading, key: tuple[str, Part, str], mib: float) -> None
 
 
 @RULES.on("cudaMalloc failed", rf"allocating {NUMBER} MiB on device {INT}")
-def _cuda_short(reading: Reading, mib: str, index: str) -> None:
-    _short(reading, device=reading.backend + index, mib=float(mib))
+def _cuda_shortage(reading: Reading, mib: str, index: str) -> None:
+    _note_shortage(reading, device=reading.backend + index, mib=float(mib))
 
 
 @RULES.on("Device memory allocation of size", rf"size {INT} failed")
-def _vulkan_short(reading: Reading, size: str) -> None:
-    _short(reading, mib=int(size) / MIB, oversized=False)
+def _vulkan_shortage(reading: Reading, size: str) -> None:
+    _note_shortage(reading, mib=int(size) / MIB, oversized=False)
 
 
 @RULES.on("to allocate ", rf"(?:failed|unable) to allocate (?!compute)(\S+) buffer(?: of size {INT}|$)")
-def _buffer_short(reading: Reading, buffer: str, size: str | None) -> None:
-    _short(reading, device=_holder(reading, buffer), **{"mib": int(size) / MIB} if size else {"purpose": "the weights"})
+def _buffer_shortage(reading: Reading, buffer: str, size: str | None) -> None:
+    _note_shortage(
+        reading, device=_holder(reading, buffer), **{"mib": int(size) / MIB} if size else {"purpose": "the weights"}
+    )
 
 
 @RULES.on("to allocate ", r"failed to allocate (buffer for kv|buffer for rs|compute)")
-def _purpose_short(reading: Reading, words: str) -> None:
-    _short(reading, purpose=("the draft’s " + _PURPOSES[words][4:]) if reading.drafting else _PURPOSES[words])
+def _purpose_shortage(reading: Reading, words: str) -> None:
+    _note_shortage(reading, purpose=("the draft’s " + _PURPOSES[words][4:]) if reading.drafting else _PURPOSES[words])
 
 
 @RULES.on("out of memory", r"(?:CUDA|ROCm) error(?: \d+ at \S+)?: out of memory")
@@ -284,33 +300,33 @@ def _purpose_short(reading: Reading, words: str) -> None:
 @RULES.on("CUDA error: the resource allocation failed")
 @RULES.on("CUBLAS_STATUS_ALLOC_FAILED")
 @RULES.on("_OUT_OF_DEVICE_MEMORY")
-def _driver_short(reading: Reading) -> None:
-    _short(reading)
+def _driver_shortage(reading: Reading) -> None:
+    _note_shortage(reading)
 
 
 @RULES.on("Requested buffer size exceeds device", "^(?!.*pinned memory)")
 @RULES.on("is too large to fit in a Vulkan")
 def _oversized(reading: Reading) -> None:
-    _short(reading, oversized=True)
+    _note_shortage(reading, oversized=True)
 
 
 @RULES.on("kIOGPUCommandBufferCallbackErrorOutOfMemory")
 @RULES.on("command buffer ", r"ggml_metal\w*: .*command buffer \d+ failed with status 5")
 @RULES.on("failed to allocate buffer, size =", "ggml_(?:backend_)?metal")
-def _metal_short(reading: Reading) -> None:
-    _short(reading, device=METAL)
+def _metal_shortage(reading: Reading) -> None:
+    _note_shortage(reading, device=METAL)
 
 
 @RULES.on("kIOGPUCommandBufferCallbackError", r"CallbackError(?!OutOfMemory|SubmissionsIgnored)")
 def _metal_fault(reading: Reading) -> None:
-    """Status 5 is any error. Most are a lack of memory, but this line names another."""
+    """Withdraw the shortage: Metal's status 5 usually means a lack of memory, but this line names another cause."""
     reading.facts.load.shortage = None
 
 
 @RULES.on("current device: ", rf"current device: {INT}, in function")
 def _failing_device(reading: Reading, index: str) -> None:
     if (shortage := reading.facts.load.shortage) and not shortage.survived:
-        _short(reading, device=reading.backend + index)
+        _note_shortage(reading, device=reading.backend + index)
 
 
 @RULES.on("std::bad_alloc")
@@ -318,8 +334,8 @@ def _failing_device(reading: Reading, index: str) -> None:
 @RULES.on("mmap failed: Cannot allocate memory")
 @RULES.on("insufficient memory (attempted to allocate")
 @RULES.on("The paging file is too small", "^(?!.*warning)")
-def _host_short(reading: Reading) -> None:
-    _short(reading, device=HOST_BUFFER)
+def _host_shortage(reading: Reading) -> None:
+    _note_shortage(reading, device=HOST_BUFFER)
 
 
 @RULES.on("retrying without pipeline parallelism")
@@ -327,8 +343,8 @@ def _recovered(reading: Reading) -> None:
     reading.facts.load.shortage = None
 
 
-def _short(reading: Reading, **known: object) -> None:
-    """One failure takes several lines, each of which tells a part of it."""
+def _note_shortage(reading: Reading, **known: object) -> None:
+    """Add what one line tells of a failed allocation. One failure takes several lines."""
     load = reading.facts.load
     so_far = load.shortage if load.shortage and not load.shortage.survived else None
     start = Shortage(purpose="the projector" if reading.projector and reading.facts.loading else "")

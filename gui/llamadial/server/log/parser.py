@@ -8,59 +8,50 @@ from typing import BinaryIO
 from llamadial.server.facts import Facts
 from llamadial.server.log import load, requests, trouble
 from llamadial.server.log.lines import CHUNK, Splitter
+from llamadial.server.log.router import Children
 from llamadial.server.log.rules import Handler, LineRule, Reading
+from llamadial.server.log.timelines import Tracker
 
 NOT_A_LOG = "That holds no line of a llama.cpp log."
-_MAX_CHILDREN = 64
-_CHILD = re.compile(r"(?:^|[\s|])\[ {0,3}([0-9]{2,5})\] ")  # a journal or Docker may have put its own prefix first
 _DEBUG = re.compile(r"(?:^|[0-9]\.[0-9]{3}\.[0-9]{3} )D ")  # these repeat trial loads, and quote prompts
-_SPAWNED = re.compile(r"spawning server instance with name=(.+) on port ([0-9]+)")
-_EXITED = re.compile(r"instance name=(.+) exited with status")
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_OWN_LINE = re.compile(
+    r"[0-9]\.[0-9]{2}\.[0-9]{3}\.[0-9]{3} [IWED] |\b(?:srv|slot|que|cmn) +[\w~()]{1,14}: "
+    r"|\b(?:(?:llama|ggml|gguf|clip|mtmd|common|llm)_\w+|print_info|load_tensors|sched_reserve|system_info): "
+)
 
 
 class LogReader:
     def __init__(self) -> None:
-        self._own = Reading()
-        self._children: dict[str, Reading] = {}  # by port
-        self.facts = self._own.facts
+        self.facts = Facts()
+        self._own = Reading(self.facts, Tracker(self.facts))
+        self._children = Children(self._own)
 
     @property
     def forecasting(self) -> bool:
-        """Whether more rows of --fit's first table may come."""
+        """Return whether more rows of --fit's first memory table may come."""
         return self._own.forecasting
 
     def feed(self, lines: Iterable[str]) -> None:
-        search = _any_text().search
+        facts = self.facts
         for line in lines:
-            if self.facts.router and " name=" in line:
-                self._note_child(line)
-            if not (hit := search(line)):
+            if not facts.recognised and _OWN_LINE.search(line):
+                facts.recognised = True
+            if "D " in line and _DEBUG.search(line, 0, 100):
                 continue
-            texts = []
-            while hit:  # they may overlap
-                texts.append(hit[0])
-                hit = search(line, hit.start() + 1)
+            if " name=" in line or "proxying " in line:
+                self._children.note(line)
+            if not (rules := _rules_for(_form_of(line))):
+                continue
             reading = self._own
-            if self._children and (child := _CHILD.search(line, 0, 100)) and child[1] in self._children:
-                reading, line = self._children[child[1]], line[child.end() :]
-            if _DEBUG.search(line, 0, 100):
-                continue
-            for pattern, handler in _rules_for(frozenset(texts)):
-                if match := pattern.search(line):
+            if "] " in line:
+                reading, line = self._children.route(line)
+                if line.startswith("D "):
+                    continue
+            reading.line = line
+            for text, pattern, handler in rules:
+                if text in line and (match := pattern.search(line)):
                     handler(reading, *match.groups())
-
-    def _note_child(self, line: str) -> None:
-        children = self.facts.children
-        if match := _SPAWNED.search(line):
-            reading = self._children[match[2]] = Reading()
-            children.pop(match[1], None)
-            children[match[1]] = reading.facts
-            if len(children) > _MAX_CHILDREN:
-                del children[next(iter(children))]
-            kept = set(map(id, children.values()))
-            self._children = {port: child for port, child in self._children.items() if id(child.facts) in kept}
-        elif (match := _EXITED.search(line)) and match[1] in children:
-            children[match[1]].ended = True
 
 
 def read_log(file: BinaryIO) -> Facts:
@@ -76,20 +67,35 @@ def _rules() -> list[LineRule]:
     return [*load.RULES, *requests.RULES, *trouble.RULES, *trouble.sign_rules()]
 
 
+def _form_of(text: str) -> bytes:
+    """Return the text with every digit as 0. A log repeats few such forms, so their rules can be remembered."""
+    return text.encode(errors="replace").translate(_DIGITS_AS_ZERO)
+
+
 @cache
-def _any_text() -> re.Pattern[str]:
-    return re.compile(_alternatives(list({rule.text for rule in _rules()})))
+def _any_text() -> re.Pattern[bytes]:
+    return re.compile(_alternatives(list({_form_of(rule.text).decode() for rule in _rules()})).encode())
+
+
+@lru_cache(maxsize=2048)
+def _rules_for(form: bytes) -> list[tuple[str, re.Pattern[str], Handler]]:
+    """Return the rules whose text a line of this form may hold."""
+    texts, hit = set(), _any_text().search(form)
+    while hit:  # they may overlap
+        texts.add(hit[0])
+        hit = _any_text().search(form, hit.start() + 1)
+    return _rules_with(frozenset(texts))
 
 
 @lru_cache(maxsize=1024)
-def _rules_for(texts: frozenset[str]) -> list[tuple[re.Pattern[str], Handler]]:
-    """The search finds only the longest of the texts that begin at one place."""
-    rules = (rule for rule in _rules() if any(text.startswith(rule.text) for text in texts))
-    return [(re.compile(rule.pattern, re.ASCII), rule.handler) for rule in rules]
+def _rules_with(texts: frozenset[bytes]) -> list[tuple[str, re.Pattern[str], Handler]]:
+    """Return the rules for the texts found in a line. Of texts that begin at one place, only the longest is found."""
+    rules = (rule for rule in _rules() if any(text.startswith(_form_of(rule.text)) for text in texts))
+    return [(rule.text, re.compile(rule.pattern, re.ASCII), rule.handler) for rule in rules]
 
 
 def _alternatives(texts: list[str]) -> str:
-    """A pattern for any of the texts, longest first. Sharing their beginnings makes the search several times faster."""
+    """Return a pattern for any of the texts, longest first. Sharing their beginnings makes it several times faster."""
     if len(texts) == 1:
         return re.escape(texts[0])
     firsts = dict.fromkeys(text[0] for text in texts if text)

@@ -32,6 +32,7 @@ class Sign(msgspec.Struct, forbid_unknown_fields=True, rename={"beside": "with"}
     beside: list[str] = []
     unless: list[str] = []
     fix: _Fix | None = None
+    routine: bool = False
 
     @property
     def ends(self) -> bool:
@@ -44,7 +45,7 @@ def signs() -> list[Sign]:
 
 
 def text_and_pattern(template: str) -> tuple[str, str]:
-    """The longest fixed text in one of a row's lines, and a regular expression for all of it."""
+    """Return the longest fixed text in one of a row's lines, and a regular expression for all of it."""
     parts = _FIELD.split(template)
     texts, pattern = parts[::3], re.escape(parts[0])
     for name, regex, after in zip(parts[1::3], parts[2::3], texts[1:], strict=True):
@@ -58,7 +59,7 @@ def field_names(template: str) -> list[str]:
 
 
 def seen(facts: Facts) -> Iterator[tuple[Sign, Seen]]:
-    """The rows that apply to a log, in the table's order, each with its line."""
+    """Yield the rows that apply to a log, in the table's order, each with its line."""
     met = facts.signs
     for sign in signs() if met else ():
         line = next((met[template] for template in sign.lines if template in met), None)
@@ -83,7 +84,7 @@ def finding_of(sign: Sign, line: Seen, facts: Facts) -> Finding:
 
 
 def errors_text(facts: Facts) -> str:
-    """The error lines that no row explains, to follow a sentence."""
+    """Return the error lines that no row explains, worded to follow a sentence."""
     return "".join(f"\n{line}" for line in ["The lines that matter:", *facts.errors]) if facts.errors else ""
 
 

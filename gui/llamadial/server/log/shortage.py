@@ -11,7 +11,7 @@ _BY_HAND = "keep experts in RAM with --n-cpu-moe or fewer layers on the card wit
 
 
 def shortage_finding(facts: Facts, shortage: Shortage) -> Finding:
-    """The first line of its message tells what happened, and the second what to do."""
+    """Return the finding for a failed allocation. Its first line tells what happened, and its second what to do."""
     if shortage.oversized:
         size = f" of {size_text(shortage.mib)}" if shortage.mib else ""
         message = (

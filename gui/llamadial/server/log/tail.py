@@ -11,7 +11,7 @@ from llamadial.server.log.lines import CHUNK, Splitter
 
 
 async def followed(path: Path) -> AsyncIterator[list[str] | None]:
-    """A file's lines, then those that are added; an empty list at each pause. None means that it has started over.
+    """Yield a file's lines and then those that are added, an empty list at each pause, and None if it starts over.
 
     The file is not held open, so that its writer can replace it on Windows too.
     """

@@ -1,4 +1,4 @@
-"""Notes the lines of the table of signs, the error lines that it lacks, and which of them the server outlived."""
+"""Records the lines that match `log_signs.yaml`, the error lines that do not, and which the server survived."""
 
 import re
 from functools import partial
@@ -14,11 +14,12 @@ _WRAPPER = re.compile(r"^(?:.{0,60}?\[[0-9]+\]: |[\w.-]+ +\| |> )")  # a journal
 _ONLY_ECHOES = re.compile(
     r"exiting due to|failed to load model(?:,? '[^']*'| from .*)?$|failed to create.context with|warning is normal"
     r"|fit params|failed to measure|HEAD (?:failed|invalid)|Failed with result|^warning|^#[0-9]|\{[{%]|- kv +[0-9]"
+    r"|Connection handling canceled|cancel task| ::= "
 )
 
 
 def sign_rules() -> list[LineRule]:
-    troubles = {template for sign in signs() if not sign.ends for template in sign.lines}
+    troubles = {template for sign in signs() if not (sign.ends or sign.routine) for template in sign.lines}
     templates = dict.fromkeys(line for sign in signs() for line in (*sign.lines, *sign.beside, *sign.unless))
     return [LineRule(*text_and_pattern(line), partial(_sign, line, line in troubles)) for line in templates]
 
@@ -39,7 +40,7 @@ def _sign(template: str, explains: bool, reading: Reading, *groups: str) -> None
 @RULES.on("exception", r"^(?=.*(?:got|uncaught) exception)(.+)")
 @RULES.on(".cpp:", r"^(?=(?:.* )?\S+\.cpp:\d+: )(.+)")
 def _error(reading: Reading, line: str) -> None:
-    """Old builds print no level, so there the words decide. A refused request is logged as a mere warning."""
+    """Keep a line that reports an error. Where no level is printed, its words decide. A refusal is only a warning."""
     errors, level = reading.facts.errors, _LEVEL.search(line)
     text = (line[level.end() :] if level else _WRAPPER.sub("", line)).strip()[:300]
     grave = not level or level[1] == "E" or "got exception" in text
@@ -49,15 +50,15 @@ def _error(reading: Reading, line: str) -> None:
 
 @RULES.on("while trying to fit params")
 def _trial_failed(reading: Reading) -> None:
-    """The real load follows all the same, and may fail in another way."""
+    """Mark the signs so far as those of --fit's trial. The real load follows, and may fail in another way."""
     for line in reading.facts.signs.values():
         line.in_trial = True
 
 
 @RULES.on("failed to measure")
 @RULES.on("warming up the model")
-def outlived(reading: Reading) -> None:
-    """Nothing so far has ended the server."""
+def mark_survived(reading: Reading) -> None:
+    """Note that no line so far has ended the server."""
     for line in reading.facts.signs.values():
         line.survived = True
     reading.facts.errors.clear()

@@ -113,7 +113,7 @@ async def read_pasted(text: str) -> Watched:
         telemetry.feed(splitter.feed(chunk))
         await asyncio.sleep(0)
     telemetry.feed(splitter.feed(b""))
-    if telemetry.facts == Facts():
+    if not telemetry.facts.is_log:
         raise UserError(NOT_A_LOG)
     telemetry.notes += unfinished(telemetry.facts)
     await conclude(pasted)

@@ -35,7 +35,11 @@ class Observation:
     @property
     def serving(self) -> Launch | None:
         """The launch that `facts.serving` tells of."""
-        return self.launch or self.routed.get(self.model)
+        return self.launch_of(self.model)
+
+    def launch_of(self, model: str) -> Launch | None:
+        """Return what the server, or the router's model with this id, was launched as."""
+        return self.launch or self.routed.get(model)
 
     def cards(self) -> dict[int, GpuSample]:
         """The latest reading of each card of the launch, by its index there."""

@@ -114,6 +114,8 @@ class Telemetry(Observation):
         found += [finding for finding in diagnose(self.facts, intent) if finding.id not in known]
         if self.launch and self.launch.build and not self._sees_gpus():  # a CPU build is right for such a machine
             found = [finding for finding in found if finding.id != "no-gpu"]
+        if self.launch and self.launch.config.integer("n-gpu-layers", -1) >= 0:  # the user chose that placement
+            found = [replace(one, severity="info") if one.id == "layers-on-cpu" else one for one in found]
         if "vram-spill" in (finding.id for finding in found):
             found = [finding for finding in found if finding.id != "vram-full"]
         if (launch := self.serving) and launch.build:

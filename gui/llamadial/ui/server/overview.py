@@ -10,6 +10,7 @@ from llamadial.ui.server.activity import DepthCard, SlotsCard
 from llamadial.ui.server.command import CommandCard
 from llamadial.ui.server.gauges import Gauges
 from llamadial.ui.server.placement import PlacementCard
+from llamadial.ui.server.requests import RequestsCard
 from llamadial.ui.server.shape import ShapeCard
 from llamadial.ui.widgets.basics import column, label, row, scrolled
 from llamadial.ui.widgets.notices import FindingList
@@ -21,9 +22,9 @@ class Overview(QWidget):
         self._pool = pool
         self.findings, self.gauges, self.note = FindingList(), Gauges(), label(role="muted", wrap=True)
         self.shape, self.placement, self.slots, self.speeds = ShapeCard(), PlacementCard(), SlotsCard(), DepthCard()
-        self.command = CommandCard()
+        self.command, self.requests = CommandCard(), RequestsCard()
         left, right = column(self.shape, None), column(self.placement, self.slots, self.speeds, self.command, None)
-        sheet = column(self.findings, self.gauges, self.note, (row((left, 1), (right, 1)), 1))
+        sheet = column(self.findings, self.gauges, self.note, self.requests, (row((left, 1), (right, 1)), 1))
         self.setLayout(column(scrolled(sheet)))
 
     def refresh(self, findings: Sequence[Finding]) -> None:
@@ -41,4 +42,5 @@ class Overview(QWidget):
         for card in self.shape, self.placement:
             card.setVisible(session.active or bool(facts.load.model or facts.load.buffers or facts.shape.n_ctx_slot))
         self.slots.show_slots(facts, live=session.state == "ready" and not facts.sleeping)
+        self.requests.show_requests(watch)
         self.speeds.show_requests(facts, watch.predicted_speed)

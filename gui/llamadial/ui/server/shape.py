@@ -17,8 +17,7 @@ class ShapeCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.heading, self.reasons = label("Runtime shape", "heading"), label(wrap=True)
-        self.reasons.setProperty("tone", "warning")
+        self.heading, self.reasons = label("Runtime shape", "heading"), label(role="muted", wrap=True)
         self._loading = False
         self.table = Table[ShapeRow](
             "Runtime shape",
@@ -60,4 +59,4 @@ class ShapeCard(QFrame):
 
 
 def _tone(row: ShapeRow) -> Tone | None:
-    return "warning" if row.differs else None
+    return "warning" if row.differs and not row.expected else None
