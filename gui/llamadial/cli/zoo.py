@@ -100,9 +100,11 @@ def _list(args: Args) -> None:
     rows = []
     for rating in ratings:
         verdict = ("~" if rating.caveat and rating.verdict else "") + (rating.verdict or "unknown")
-        needs = ", ".join([*rating.missing, *filter(None, [rating.missing_fork])])
+        needs = [role for role in rating.missing if role != "model" or not rating.substitute]
+        notes = [f"needs {need}" for need in (*needs, rating.missing_fork) if need]
+        notes += [f"re-fit uses your {rating.substitute.name}"] if rating.substitute else []
         turn = seconds_text(rating.seconds[wanted.use]) if wanted.use in rating.seconds else ""
-        rows.append([verdict, turn, rating.preset.name, rating.entry.origin, f"needs {needs}" if needs else ""])
+        rows.append([verdict, turn, rating.preset.name, rating.entry.origin, ", ".join(notes)])
     for line in table_lines(rows, right={1}):
         print(wording.printable(line))
 

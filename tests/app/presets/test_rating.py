@@ -6,6 +6,7 @@ from llamadial.hardware.cards import gpu_named
 from llamadial.hardware.machine import Machine
 from llamadial.zoo.format.listing import Entry
 from llamadial.zoo.format.preset import ModelFile, Preset
+from llamadial.zoo.store import model_index
 
 
 def rated(file, **flags):
@@ -40,3 +41,12 @@ def test_a_quant_that_is_only_assumed_is_named():
 def test_filling_the_card_by_fit_is_no_sign_of_suiting_it():
     spilt, whole = (rated("Qwen3.5-27B-Q4_K_M.gguf", ctx_size=size, fit="on") for size in ("262144", "8192"))
     assert rated("Qwen3.5-9B-Q4_K_M.gguf", ctx_size="8192").rank < whole.rank < spilt.rank
+
+
+def test_the_next_step_is_launch_only_for_a_preset_that_would_start(skeleton):
+    assert rated("Qwen3.5-9B-Q4_K_M.gguf", ctx_size="8192").next_step == "find"
+    model_index.remember(path := skeleton("tiny-dense-Q8_0"))
+    here, other_quant = rated(path.name, ctx_size="512"), rated("tiny-dense-Q4_K_M.gguf")
+    assert (here.next_step, here.substitute) == ("launch", None)
+    assert (other_quant.next_step, other_quant.substitute) == ("refit", path)
+    assert rated(path.name, cache_type_v="q8_0", flash_attn="off").next_step == "refit"

@@ -66,6 +66,7 @@ class Rating:
     seconds: Mapping[Use, float] = field(default_factory=dict)  # of a turn here, if it fits and generates text
     quality: Quality | None = None
     abilities: Mapping[Use, Ability] = field(default_factory=dict)  # at its quant, cache and effort, if it is rated
+    substitute: Path | None = None  # another file of its missing model, which re-fitting would use
 
     @property
     def preset(self) -> Preset:
@@ -79,6 +80,13 @@ class Rating:
     def missing(self) -> list[Role]:
         return [role for role, path in self.files.items() if path is None]
 
+    @property
+    def next_step(self) -> Literal["launch", "refit", "find"]:
+        """Return what gets it running here: launching it as it is, re-fitting it, or finding a missing file."""
+        if self.substitute or (self.estimate and (self.missing_fork or not self.fits)):
+            return "refit"
+        return "find" if self.missing else "launch"
+
 
 class Judge:
     """Rates presets for one machine and its builds. Make a new one when those, or the files on disk, change."""
@@ -89,6 +97,7 @@ class Judge:
         self._base: Scenario | None = None
         self._layouts: dict[Path, Layout | UserError] = {}
         self._abilities: dict[object, dict[Use, Ability]] = {}
+        self._substitutes: dict[object, Path | None] = {}
         self._rated: dict[int, Rating] = {}
         self._cards = {_card_name(gpu.name, gpu.total_mib) for gpu in machine.gpus}
 
@@ -129,8 +138,16 @@ class Judge:
             unused = seconds.get("chat", math.inf)
         hurdles = bool(missing_fork), None in files.values(), entry.origin != MINE, self._cards.isdisjoint(cards)
         facts = _model_name(preset), cards, _words(entry), (_ORDER[verdict], *hurdles, fills, unused)
+        substitute = None if files["model"] else self._substitute_for(preset)
         merits = _purposes(preset, estimate), seconds, quality, abilities
-        return Rating(entry, files, verdict, estimate, speed, caveat, missing_fork, *facts, gpus, *merits)
+        return Rating(entry, files, verdict, estimate, speed, caveat, missing_fork, *facts, gpus, *merits, substitute)
+
+    def _substitute_for(self, preset: Preset) -> Path | None:
+        """Return the file that re-fitting would use in place of the preset's missing model."""
+        key = preset.model, preset.draft, preset.flags.get("spec-type")  # all that its relatives depend on
+        if key not in self._substitutes:
+            self._substitutes[key] = next(iter(self.finder.relatives(preset)), None)
+        return self._substitutes[key]
 
     def _abilities_of(self, model: Layout, config: Config, estimate: Estimate) -> dict[Use, Ability]:
         effort = effort_in(config, self._known.efforts(model))

@@ -27,9 +27,8 @@ class DetailPane(QFrame):
         self.rating: Rating | None = None
         self.title, self.verdict = label(role="title", wrap=True), Banner()
         self.title.setMinimumWidth(100)
-        self.launch = self._button(
-            "Launch", "Start llama-server with this preset (Enter)", actions.launch, "play", True
-        )
+        self.launch = self._button("Launch", "Start llama-server with this preset", actions.launch, "play")
+        self.get = self._button("Get…", "Locate or download the file that it lacks", actions.find, "download")
         self.refit = self._button(
             "Re-fit to my machine",
             "Keep its context, cache, slots and sampling, plan the placement and the rest for your cards, "
@@ -42,6 +41,7 @@ class DetailPane(QFrame):
             "Share", "See it without keys and paths, as a file or a post", actions.share, "export"
         )
         self.launch.press_on(LAUNCH_KEYS)
+        self._steps = {"launch": self.launch, "refit": self.refit, "find": self.get}
         self.more = Button("", "More: pin, export, locate, rename, delete", icon="more")
         self._menu = QMenu(self)
         self.more.clicked.connect(lambda: self.menu().popup(self.more.mapToGlobal(self.more.rect().bottomLeft())))
@@ -55,7 +55,7 @@ class DetailPane(QFrame):
         for page, name in (self._overview, "Overview"), (self.compare, "Compare"), (holder(file_tab), "File"):
             self.tabs.addTab(page, name)
         self.tabs.currentChanged.connect(self._fill_tab)
-        buttons = row(self.launch, self.refit, self.tune, self.share, None, self.more, spacing=6)
+        buttons = row(self.launch, self.get, self.refit, self.tune, self.share, None, self.more, spacing=6)
         self.setLayout(column(self.title, self.verdict, buttons, (self.tabs, 1), spacing=10, margin=14))
 
     def show_rating(self, rating: Rating) -> None:
@@ -63,7 +63,21 @@ class DetailPane(QFrame):
             self.rating = rating
             self.title.setText(rating.preset.name)
             self.verdict.say(self._verdict(rating), tone_of(rating))
+            self._emphasise(rating.next_step)
             self._fill_tab()
+
+    def take_next_step(self, rating: Rating) -> None:
+        """Show the preset and press its main button."""
+        self.show_rating(rating)
+        self._steps[rating.next_step].click()
+
+    def _emphasise(self, step: str) -> None:
+        self.launch.setVisible(step != "find")
+        self.get.setVisible(step == "find")
+        for name, button in self._steps.items():
+            button.setProperty("role", "primary" if name == step else "")
+            button.style().polish(button)
+            button.set_icon(button.property("glyph"))
 
     def menu(self) -> QMenu:
         """The rarer actions, for the preset that is shown."""
@@ -78,8 +92,8 @@ class DetailPane(QFrame):
             add_action(self._menu, "Delete\tDel", lambda: actions.delete(entry)).setEnabled(entry.origin == MINE)
         return self._menu
 
-    def _button(self, text: str, tip: str, act: Callable[[Entry], object], icon: str, primary: bool = False) -> Button:
-        return Button(text, tip, lambda: self.rating and act(self.rating.entry), icon, "primary" if primary else "")
+    def _button(self, text: str, tip: str, act: Callable[[Entry], object], icon: str) -> Button:
+        return Button(text, tip, lambda: self.rating and act(self.rating.entry), icon)
 
     def _fill_tab(self) -> None:
         if self.rating is None:

@@ -41,7 +41,11 @@ def _needs(rating: Rating, actions: Actions) -> Iterator[_Need]:
     preset = rating.preset
     for role in rating.missing[:1]:
         others = "".join(f" Neither is its {other}." for other in rating.missing[1:])
-        yield f"Its {role} is not on {host_name()}.{others}", "info", ("Get it…", lambda: actions.find(rating.entry))
+        text = f"Its {role} is not on {host_name()}.{others}"
+        if rating.substitute:
+            text = f"You have its model in another file, {rating.substitute.name}, which Re-fit will use."
+            text += "".join(f" Its {other} is not on {host_name()}." for other in rating.missing[1:])
+        yield text, "info", ("Get it…", lambda: actions.find(rating.entry))
     if fork := rating.missing_fork:
         text = f"Made for the {features.fork_title(fork)} fork, which is not among your builds. Re-fit does without it."
         yield text, "warning", ("Builds…", actions.open_builds)

@@ -87,7 +87,7 @@ class ZooPage(QWidget):
         workspace.session_changed.connect(self._mark_running)
         table.order_chosen.connect(self.filters.order_by)
         table.selected.connect(self._show_selected)
-        table.activated.connect(self._with_selected(self.acts.launch))
+        table.activated.connect(self._take_next_step)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(lambda at: self.detail.menu().popup(table.viewport().mapToGlobal(at)))
         for key, act in ("F2", self.acts.rename), ("Del", self.acts.delete):
@@ -96,6 +96,10 @@ class ZooPage(QWidget):
 
     def _with_selected(self, act: Callable[[Entry], object]) -> Callable[[], object]:
         return lambda: (rating := self.table.current()) and act(rating.entry)
+
+    def _take_next_step(self) -> None:
+        if rating := self.table.current():
+            self.detail.take_next_step(rating)
 
     def want(self, entry: Entry, compared: Entry | None = None) -> None:
         """Select this preset once it is listed."""
@@ -109,7 +113,7 @@ class ZooPage(QWidget):
         self._reload()
 
     def _follow_machine(self) -> None:
-        """A reading under way is let finish, since other programs' memory may move more often than it takes."""
+        """Do not restart a running reload: free VRAM can change faster than a reload finishes."""
         self._outdated = True
         if not self.tasks.busy("read"):
             self._reload()

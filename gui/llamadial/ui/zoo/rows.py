@@ -13,6 +13,7 @@ from llamadial.fit import features
 from llamadial.fit.quality import MEANING
 from llamadial.fit.speed.turn import USES, Use, seconds_text
 from llamadial.hardware.machine import short_name
+from llamadial.models.quants import quant_of
 from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import check_box, combo, row, search_box
@@ -67,6 +68,8 @@ class PresetTable(Table[Rating]):
             return f"Running\n{verdict_of(rating)}"
         if rating.missing_fork:
             state = f"Needs {features.fork_title(rating.missing_fork)}"
+        elif rating.substitute:
+            state = f"You have {quant_of(rating.substitute.name) or 'another file'}"
         else:
             state = f"Needs its {rating.missing[0]}" if rating.missing else "Its files are here"
         return f"{verdict_of(rating)}\n{state}"
