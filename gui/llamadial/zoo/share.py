@@ -1,4 +1,4 @@
-"""A preset as it may leave this PC: scrubbed, and as Markdown that imports back whole."""
+"""Prepares a preset for publishing: without personal details, as YAML or as a Markdown post that can be imported."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ IMPORT_NOTE = "Unresolved: "  # begins each line that an import adds to the note
 _ANY_HOST = ("0.0.0.0", "::", "127.0.0.1", "::1", "localhost")
 _HOLDS_NOTHING = re.compile(r"=?true|false|auto|none|[\w.-]{0,3}")  # too short for a key
 _PUBLIC_SOURCE = re.compile(r"https://(huggingface|hf)\.co/[\w./%-]+(\?download=true)?|[\w-]+/[\w.-]+(:[\w.-]+)?")
-# They quote the imported text. Notes that a release saved without the mark are known by their sentences.
+# An import's notes quote the imported text. Those that an earlier release saved unmarked are matched by their wording.
 _IMPORT_NOTES = re.compile(
     rf"(?m)^(?:{IMPORT_NOTE}|.*(?:” is not a flag|” stands apart|(?:, not|cannot take|cuts off) “|not settle )).*\n?"
 )
@@ -38,7 +38,7 @@ class Shared:
 
     @property
     def markdown(self) -> str:
-        """The command comes from the preset as it is shared, so it holds nothing that the file does not."""
+        """Return a forum post with the preset. Its command comes from the scrubbed preset, so it reveals no more."""
         preset, figure = self.preset, wording.headline(self.preset)
         machine = wording.hardware((figure and figure.hardware) or preset.hardware)
         build = wording.build(preset.build)
@@ -56,7 +56,10 @@ class Shared:
 
 
 def share(preset: Preset) -> Shared:
-    """Only what runs here and is known to be safe goes along. All free text is scrubbed, and has to be read over."""
+    """Return the preset with only the settings that run here and are known to be safe to publish.
+
+    All free text is scrubbed, but the user should still read it over.
+    """
     runs, waiting = screened(preset)
     runs = Config(runs.flags, {name: value for name, value in runs.env.items() if not is_secret(name)}).effective()
     secrets, unsafe = _withheld_values(preset)
@@ -75,7 +78,7 @@ def share(preset: Preset) -> Shared:
 
 
 def is_public(name: str, value: str, is_flag: bool) -> bool:
-    """Whether a value is known to hold no key or private address. Names cannot tell, so what is not known is not."""
+    """Return whether a value is known to hold no key or private address. Unknown flags count as private."""
     option = OPTIONS.get(name if is_flag else BY_ENV.get(name, ""))
     if is_secret(name):
         return False
@@ -89,7 +92,7 @@ def is_public(name: str, value: str, is_flag: bool) -> bool:
 
 
 def _withheld_values(preset: Preset) -> tuple[list[str], list[str]]:
-    """The keys, and the other values that might be keys, so that they do not leave in another place."""
+    """Return the keys, and the other values that might be keys, so that they can be scrubbed from all text."""
     local, secrets, unsafe = preset.local or Local(), [], []
     for values, kept, is_flag in (preset.flags, local.flags, True), (preset.env, local.env, False):
         for name, value in (*values.items(), *((name, real) for name, (_, real) in kept.items())):
@@ -124,7 +127,7 @@ def _shortened(name: str, value: str, secrets: list[str]) -> str:
 
 
 def _cleaned(part: Any, secrets: list[str], unsafe: list[str], field: str = "") -> Any:
-    """A hub repository and a credit are public, so the user's name may stay in them."""
+    """Scrub all text in a part of a preset. The user's name stays in a repository or a credit, which are public."""
     if isinstance(part, ModelFile):  # other PCs find the model by these words
         long = [secret for secret in secrets if len(secret) >= SHORT_SECRET]
         words = {"name": part.name, "file": part.file, "quant": part.quant}

@@ -137,7 +137,7 @@ class Preset(Part, frozen=True):
 
     @property
     def config(self) -> Config:
-        """The flags and variables as the file has them: without the model, and not yet screened."""
+        """Return the flags and variables as the file has them: without the model, and not yet checked for trust."""
         return Config(
             {name: value for name, value in self.flags.items() if value != WITHHELD},
             {name: value for name, value in self.env.items() if value != WITHHELD},
@@ -149,12 +149,12 @@ class Preset(Part, frozen=True):
 
 
 def load_preset(text: str) -> Preset:
-    """Read a preset as a stranger's: whatever it says, its `local` is None."""
+    """Read a preset as untrusted: whatever it says, its `local` is None."""
     return load_with_key(text)[0]
 
 
 def load_with_key(text: str) -> tuple[Preset, str | None]:
-    """Also give the key under which the user's own store keeps the preset's local part."""
+    """Return the preset, and the key under which the user's own store keeps its local part."""
     fields = preset_text.read_fields(text)
     version = preset_text.version_of(fields)
     if version > VERSION:
@@ -173,7 +173,7 @@ def dump_preset(preset: Preset, key: str | None = None) -> str:
 
 
 def json_schema() -> dict[str, Any]:
-    """The form that `dump_preset` writes, for editors and other tools. `load_preset` forgives more."""
+    """Return the schema of what `dump_preset` writes, for editors and other tools. `load_preset` accepts more."""
     parts = msgspec.json.schema_components([Preset], ref_template="#/$defs/{name}")[1]
     del parts["Local"]
     schema = parts.pop("Preset")

@@ -11,7 +11,7 @@ BACKENDS = {"cuda": "CUDA", "vulkan": "Vulkan", "rocm": "ROCm", "cpu": "CPU", "m
 
 
 def rate(value: Rate) -> str:
-    """`56.4`, `1,686` or `16–19`; empty when unknown."""
+    """Return a speed as `56.4`, `1,686` or `16–19`, or an empty string if it is unknown."""
     ends = () if value is None else value if isinstance(value, tuple) else (value,)
     return "–".join(f"{end:,.0f}" if end >= 100 else f"{round(end, 1):g}" for end in ends)
 
@@ -27,7 +27,7 @@ def latest_quality(preset: Preset) -> Measurement | None:
 
 
 def headline(preset: Preset) -> Measurement | None:
-    """The decode speed to show in a list: the latest that was measured, or else the first that was reported."""
+    """Return the measurement to show in a list: the latest that was made here, or else the first reported one."""
     figures = [one for one in preset.measurements if one.decode_tps is not None]
     measured = [one for one in figures if standing(preset, one) == "measured"]
     latest = [one for one in measured if one.date == measured[-1].date]
@@ -35,12 +35,12 @@ def headline(preset: Preset) -> Measurement | None:
 
 
 def standing(preset: Preset, one: Measurement) -> str:
-    """`measured` only if that was done on this PC; what a stranger's file says is `reported`."""
+    """Return `measured` for a measurement that was made on this PC, and `reported` for any other."""
     return one.kind if preset.local else "reported"
 
 
 def measurement(one: Measurement) -> str:
-    """`46.8 tok/s, prefill 260 tok/s (1,087 tokens deep)`."""
+    """Return a measurement as `46.8 tok/s, prefill 260 tok/s (1,087 tokens deep)`."""
     figures = (
         one.decode_tps is not None and f"{rate(one.decode_tps)} tok/s",
         one.prefill_tps is not None and f"prefill {rate(one.prefill_tps)} tok/s",
@@ -67,13 +67,13 @@ def build(used: BuildUsed) -> str:
 
 
 def settings(config: Config) -> str:
-    """One variable or flag on each line."""
+    """Return the variables and flags, one on each line."""
     flags = (" ".join(to_args(Config({name: value}))) for name, value in config.flags.items())
     return "\n".join(map(printable, filter(None, [*(f"{name}={value}" for name, value in config.env.items()), *flags])))
 
 
 def plain_command(preset: Preset) -> str:
-    """For someone without Llamadial, in a POSIX shell. Empty if a value would not stay on one line."""
+    """Return the preset as a POSIX shell command, or an empty string if a value would not stay on one line."""
     flags = {}
     for role, file in preset.files.items():
         path, repo, hub_file, *_ = *FLAGS[role], "", ""
@@ -92,5 +92,5 @@ def _joined(*parts: object) -> str:
 
 
 def printable(text: str) -> str:
-    """A stranger's text, without the control characters that a terminal would obey."""
+    """Return untrusted text with spaces in place of the control characters that a terminal would obey."""
     return "".join(character if character.isprintable() else " " for character in text)
