@@ -129,7 +129,7 @@ def endpoint() -> str:
 
 
 def parse(text: str) -> tuple[str, str | None] | None:
-    """The repository and the quant or file in `owner/name`, `-hf owner/name:quant` or an address on the hub."""
+    """Return the repository and the quant or file in `owner/name`, `-hf owner/name:quant` or a hub address."""
     words = re.sub(r"^.*?(?<!\S)(-hfr?|--hf-repo)[ =]+", "", text.strip()[:2000]).split()
     if not words or (len(words) > 1 and not words[1].startswith("-")):
         return None
@@ -144,7 +144,7 @@ def parse(text: str) -> tuple[str, str | None] | None:
 
 @on_host
 def search(words: str, limit: int = 40) -> list[Repo]:
-    """Repositories with GGUF files, the most downloaded first."""
+    """Return the repositories with GGUF files that match, the most downloaded first."""
     query = urlencode({"search": words, "filter": "gguf", "sort": "downloads", "direction": -1, "limit": limit})
     with access("that search") as headers:
         return web.fetch_json(f"{endpoint()}/api/models?{query}", list[Repo], headers)[:limit]
@@ -152,7 +152,7 @@ def search(words: str, limit: int = 40) -> list[Repo]:
 
 @on_host
 def quants(repo: str) -> list[RemoteQuant]:
-    """Each whole model in the repository, small to large; or its draft heads, if it has nothing else."""
+    """Return each complete model in the repository, smallest first, or its draft heads if it has nothing else."""
     return _quants(repo, _files(repo))
 
 
@@ -179,13 +179,13 @@ def _quants(repo: str, files: Mapping[str, HubFile]) -> list[RemoteQuant]:
 
 @on_host
 def pick(spec: str, file: str | None = None) -> RemoteQuant:
-    """What `-hf SPEC [-hff FILE]` stands for."""
+    """Return the quant that `-hf SPEC [-hff FILE]` loads."""
     repo, _, tag = spec.partition(":")
     return choose(quants(repo), file or tag or None)
 
 
 def pick_draft(spec: str, file: str | None, methods: Collection[str]) -> RemoteQuant:
-    """What `-hfd SPEC [-md FILE]` stands for, when a draft head is wanted for one of the methods."""
+    """Return the draft that `-hfd SPEC [-md FILE]` loads for one of these speculation methods."""
     repo, _, tag = spec.partition(":")
     files = _files(repo)
     name = file or caches.pick_draft(files, tag, methods) or ""
@@ -195,7 +195,7 @@ def pick_draft(spec: str, file: str | None, methods: Collection[str]) -> RemoteQ
 
 
 def choose(offered: Sequence[RemoteQuant], wanted: str | None) -> RemoteQuant:
-    """By file name, or else as `-hf repo:WANTED` would."""
+    """Return the quant with this file name, or else the one that `-hf repo:WANTED` would load."""
     by_name = {file.name: remote for remote in offered for file in remote.files}
     by_name = {posixpath.basename(name): remote for name, remote in by_name.items()} | by_name
     by_name = {stem_of(remote.name): remote for remote in offered} | by_name
@@ -209,7 +209,7 @@ def choose(offered: Sequence[RemoteQuant], wanted: str | None) -> RemoteQuant:
 
 
 def most_alike(offered: Sequence[RemoteQuant], wanted: str) -> RemoteQuant:
-    """That quant if it is there; otherwise the nearest in bits, and then in name."""
+    """Return the wanted quant if it is offered, and otherwise the nearest in bits and then in name."""
     quant = quant_of(wanted) or "Q4_K_M"
 
     def distance(remote: RemoteQuant) -> tuple[int, float]:
@@ -237,7 +237,7 @@ def _layout(files: tuple[HubFile, ...]) -> Layout:
 
 @contextlib.contextmanager
 def access(repo: str) -> Iterator[dict[str, str]]:
-    """Give the request headers, with the user's token, and put the hub's refusals into words."""
+    """Yield the request headers with the user's token, and turn the hub's refusals into clear messages."""
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
         raise Unavailable("Hugging Face is not asked, because HF_HUB_OFFLINE is set.")
     token = _token()
@@ -280,12 +280,12 @@ def _files(repo: str) -> dict[str, HubFile]:
                 files |= {one.path: files[one.path] or one.file(repo, listing.sha) for one in tree if one.path in files}
         unknown = [HubFile(repo, listing.sha, name, 0, "") for name, file in files.items() if file is None]
         with ThreadPoolExecutor(8) as pool:
-            files |= {one.name: one for one in pool.map(lambda one: _asked(one, headers), unknown[:_MAX_ASKED])}
+            files |= {one.name: one for one in pool.map(lambda one: _described(one, headers), unknown[:_MAX_ASKED])}
     return {name: file for name, file in files.items() if file}
 
 
-def _asked(file: HubFile, headers: Mapping[str, str]) -> HubFile:
-    """With the size and the hash that come with its bytes. Without a hash it gets a name, and cannot be verified."""
+def _described(file: HubFile, headers: Mapping[str, str]) -> HubFile:
+    """Return the file with the size and hash that its own reply gives. Without a hash it cannot be verified."""
     size, said = web.with_retries(lambda: web.describe(file.url, headers))
     if size is None:
         raise UserError(f"{urlsplit(endpoint()).hostname} does not tell the size of {file.name}.")

@@ -102,7 +102,7 @@ class Judge:
         self._cards = {_card_name(gpu.name, gpu.total_mib) for gpu in machine.gpus}
 
     def ranked(self, entries: Iterable[Entry], job: Job | None = None) -> list[Rating]:
-        """Best first. An entry that was rated by the last call is not rated again."""
+        """Return the entries' ratings, best first. An entry that the last call rated is not rated again."""
         job, rated, entries = job or Job(), {}, list(entries)
         self.finder.ask_ahead([entry.preset for entry in entries])
         for entry in entries:
@@ -119,7 +119,7 @@ class Judge:
         gpus, seconds, abilities = self.machine.gpus, dict[Use, float](), dict[Use, Ability]()
         try:
             scenario = self.scenario(preset, files, Engine(fork=fork) if missing_fork else engine)
-            launch = prepare(scenario, _priceable(screened(preset)[0], preset, scenario), None)
+            launch = prepare(scenario, _without_missing_draft(screened(preset)[0], preset, scenario), None)
             verdict: Verdict | None = launch.estimate.verdict
             estimate, gpus = launch.estimate, scenario.machine.gpus
             if verdict != "invalid" and not launch.config.embeds:
@@ -130,7 +130,7 @@ class Judge:
                 abilities = self._abilities_of(scenario.model, launch.config, estimate)
             caveat = _caveat(preset, files, scenario, launch.estimate)
         except UserError as error:
-            verdict, caveat = self._by_hearsay(preset, str(error))
+            verdict, caveat = self._by_reported_vram(preset, str(error))
         cards = tuple(_card_name(card.name, card.vram_mib) for card in preset.hardware.gpus)
         # What runs comes first; then what is ready, is the user's, was tuned on this card, and makes the most of it.
         unused = sum(map(abs, estimate.gpu_spare_mib)) if estimate else math.inf
@@ -162,13 +162,16 @@ class Judge:
         return current_abilities()
 
     def engine_for(self, preset: Preset) -> Engine:
-        """Of the build that `build_of` would choose."""
+        """Return the engine of the build that `build_of` would choose."""
         chosen, fork = preset.local and preset.local.build, preset.build.fork
         forked = (engine for engine in self._engines.values() if fork and engine.is_of(fork))
         return self._engines.get(chosen or "") or next(forked, None) or next(iter(self._engines.values()), Engine())
 
     def scenario(self, preset: Preset, files: Mapping[Role, Path | None], engine: Engine) -> Scenario:
-        """From the files that are here, and the catalogue for the rest. Raises `UserError` for an unknown model."""
+        """Return a scenario from the local files, and the catalogue for the rest.
+
+        Raises `UserError` if it lacks one.
+        """
         layouts = {role: self._layout(path) for role, path in files.items() if path}
         entry = None if len(layouts) == len(files) else catalogue_entry(preset)
         if "model" not in layouts:
@@ -181,7 +184,7 @@ class Judge:
         return replace(self._base, model=model, machine=machine, engine=engine, projector=projector, draft=draft)
 
     def _machine_for(self, preset: Preset) -> Machine:
-        """With its workers as they were last seen, if the user has agreed to them."""
+        """Return the machine with the preset's RPC workers as they were last seen, if the user has allowed them."""
         if "rpc" not in preset.flags and not preset.env:
             return self.machine
         config = screened(preset)[0].effective()
@@ -197,8 +200,8 @@ class Judge:
             raise UserError(str(found))
         return found
 
-    def _by_hearsay(self, preset: Preset, why: str) -> tuple[Verdict | None, str]:
-        """Without a layout, go by the VRAM that the author reports having used, or else having had."""
+    def _by_reported_vram(self, preset: Preset, why: str) -> tuple[Verdict | None, str]:
+        """Return a verdict for an unknown model, from the VRAM that the author reports having used or had."""
         needed = max((sum(one.vram_mib) for one in preset.measurements), default=0) or preset.hardware.vram_mib
         here = sum(gpu.total_mib for gpu in self.machine.gpus)
         if not needed:
@@ -209,7 +212,7 @@ class Judge:
 
 @on_host
 async def other_engines(default: str | None) -> dict[str, Engine]:
-    """Those of the user's builds that start, but for the default, which the caller has opened already."""
+    """Return the engines of the user's working builds, except the default, which the caller has opened already."""
     engines = {}
     for named in known_builds():
         with contextlib.suppress(UserError):
@@ -224,7 +227,7 @@ def _known_quant(preset: Preset) -> str | None:
 
 
 def _by_name(preset: Preset, vram_mib: float, why: str) -> tuple[Verdict | None, str]:
-    """By the size and the quant in the model's name. That tells nothing of the cache, so only clear cases count."""
+    """Return a verdict from the size and quant in the model's name. That omits the cache, so only clear cases count."""
     billions, quant = _BILLIONS.search(preset.model.label), _known_quant(preset)
     if not billions or not quant:
         return None, why
@@ -237,8 +240,8 @@ def _by_name(preset: Preset, vram_mib: float, why: str) -> tuple[Verdict | None,
     return verdict, f"{why} By its name, its weights take some {size_text(weights_mib)}."
 
 
-def _priceable(config: Config, preset: Preset, scenario: Scenario) -> Config:
-    """Without drafting while the draft is not here, since the flags would be refused without it."""
+def _without_missing_draft(config: Config, preset: Preset, scenario: Scenario) -> Config:
+    """Turn drafting off while the draft model is missing, since the estimate would otherwise refuse the flags."""
     return config.with_flags({"spec-type": None}) if preset.draft and not scenario.draft else config
 
 
@@ -248,7 +251,7 @@ def _seconds(scenario: Scenario, config: Config, estimate: Estimate) -> dict[Use
 
 
 def _purposes(preset: Preset, estimate: Estimate | None) -> tuple[Purpose, ...]:
-    """Told from the settings, since a collection's files state none."""
+    """Return what a preset is good for, going by its settings, since imported files do not say."""
     if preset.config.embeds:
         return ("embedding",)
     context = (estimate and estimate.shape.n_ctx_slot) or preset.config.integer("ctx-size", 0)
