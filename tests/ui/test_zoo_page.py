@@ -157,3 +157,11 @@ def test_what_an_export_shows_is_what_it_saves(qtbot, window, skeleton, tmp_path
     dialog.write_to(path := tmp_path / "export")
     settled(qtbot, dialog)
     assert expected in dialog.text.toPlainText() and path.read_text("utf-8") == dialog.text.toPlainText()
+
+
+def test_enter_presses_the_main_button_which_for_a_missing_model_gets_it(qtbot, window):
+    zoo = zoo_of(qtbot, window)
+    assert zoo.table.select(lambda rating: rating.next_step == "find")
+    qtbot.keyClick(zoo.table, Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: window.findChild(MissingDialog) is not None)
+    assert [button.property("role") for button in (zoo.detail.get, zoo.detail.launch)] == ["primary", ""]
