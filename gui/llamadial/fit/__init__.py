@@ -1,1 +1,1 @@
-"""Pure functions that price a configuration: shape, placement, memory, speed, solver and advice."""
+"""Pure functions that estimate a configuration's shape, placement, memory and speed, and improve on it."""

@@ -23,19 +23,25 @@ _NGRAM_LENGTHS = {  # the flag that sets the length of a method's drafts, and it
 
 
 class Drafting(NamedTuple):
-    method: str | None = None  # of `WITH_MODEL`: how a draft file or the model's own MTP blocks draft, if they do
+    method: str | None = None  # one of `WITH_MODEL`: how a draft file or the model's own MTP blocks draft, if they do
     length: int = 0  # the most tokens that `method` drafts at once
-    ngram_length: int = 0  # the same for methods that look in the text; 0 when there is none
+    ngram_length: int = 0  # the most tokens that an n-gram method drafts; 0 when none is on
     p_min: float = 0  # the confidence below which `method` stops a draft early
 
     @property
     def longest(self) -> int:
-        """0 when nothing drafts. After `common_speculative_n_max` in common/speculative.cpp."""
+        """The most tokens that any method drafts, or 0.
+
+        Follows `common_speculative_n_max` in common/speculative.cpp.
+        """
         return max(self.length, self.ngram_length)
 
 
 def drafting_of(scenario: Scenario, config: Config) -> Drafting:
-    """After `common_models_handler_apply` in common/arg.cpp. A draft file that no method uses is still loaded."""
+    """Return the method and lengths with which this build will draft under these flags.
+
+    Follows `common_models_handler_apply` in common/arg.cpp. A draft file that no method uses is still loaded.
+    """
     if not scenario.draft and "spec-type" not in config.flags and "spec-default" not in config.flags:
         return Drafting()
     asked = asked_methods(config)
@@ -46,10 +52,10 @@ def drafting_of(scenario: Scenario, config: Config) -> Drafting:
     if scenario.draft and not method:
         if not scenario.engine.has(features.EXPLICIT_DRAFTS):
             method = "simple"
-        elif any(kind.startswith("draft-") for kind in unknown_methods(config)):  # newer than these rules
+        elif any(kind.startswith("draft-") for kind in unknown_methods(config)):  # a method newer than these rules
             method = scenario.draft.draft_method or "simple"
         elif not asked and scenario.engine.has(features.INFERRED_DRAFTS):
-            # The hub's file names tell every method, and a header all but these two.
+            # With -hfd the file's name gives the method. Otherwise its header does, except for these two.
             named = "spec-draft-hf" in config.flags or scenario.draft.architecture not in ("eagle3", "gemma4-assistant")
             method = scenario.draft.draft_method if named else None
     short = scenario.engine.has(features.SHORT_DRAFTS)
@@ -77,16 +83,19 @@ def unknown_methods(config: Config) -> list[str]:
 
 
 def sidecar_methods(config: Config) -> list[str]:
-    """The methods of --spec-type for which a repository may have a head."""
+    """Return the methods of --spec-type for which a repository may have a draft head."""
     asked = [method_named(kind) for kind in config.get("spec-type").split(",") if kind.startswith("draft-")]
     return [method for method in SIDECARS if method in asked]
 
 
 def draft_repo_methods(config: Config) -> list[str]:
-    """Those that -hfd looks for: without --spec-type, any. After `common_models_handler_init` in common/arg.cpp."""
+    """Return the methods whose heads -hfd looks for, which without --spec-type is all of them.
+
+    Follows `common_models_handler_init` in common/arg.cpp.
+    """
     return sidecar_methods(config) if "spec-type" in config.flags else list(SIDECARS)
 
 
 def wanted_sidecars(config: Config) -> list[str]:
-    """The methods for which -hf brings a head, since no other flag names a draft."""
+    """Return the methods for which -hf also downloads a draft head. There are none if another flag names a draft."""
     return sidecar_methods(config) if groups.DRAFT.isdisjoint(config.flags) else []

@@ -10,17 +10,17 @@ from llamadial.fit import features
 
 @dataclass(frozen=True)
 class Engine:
-    """The default is an unknown build, which is taken to behave like a current upstream one."""
+    """One llama.cpp build. The default is an unknown build, which is taken to behave like a current upstream one."""
 
     number: int | None = None  # the upstream build that it behaves like
     fork: str | None = None  # a key of `features.FORKS`, or any other name
     flags: frozenset[str] = frozenset()  # every spelling that it accepts; empty when its help has not been read
-    cache_types: frozenset[str] = frozenset()  # likewise
-    spec_types: frozenset[str] = frozenset()  # likewise
+    cache_types: frozenset[str] = frozenset()  # empty when its help has not been read
+    spec_types: frozenset[str] = frozenset()  # empty when its help has not been read
     blas: bool | None = None  # whether it has a BLAS backend; None when its devices have not been listed
     choices: Mapping[str, frozenset[str]] = field(
         default_factory=dict, hash=False
-    )  # of the flags whose help lists them
+    )  # the values of each flag whose help lists them
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fork", features.fork_named(self.fork))
@@ -37,7 +37,8 @@ class Engine:
         return self.fork == features.fork_named(fork)
 
     def accepts(self, name: str) -> bool:
-        """Whether it takes a flag: by its help if that has been read, otherwise by its number and fork."""
+        """Return whether the build takes a flag: by its help if that has been read, otherwise by its number and
+        fork."""
         if self.flags:
             return not self.flags.isdisjoint(spellings_of(name))
         if name == "load-mode" or name in groups.LOAD_SWITCHES:

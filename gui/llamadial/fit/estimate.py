@@ -12,7 +12,10 @@ from llamadial.fit.scenario import Scenario
 
 
 def estimate(scenario: Scenario, config: Config) -> Estimate:
-    """Price the flags as with `--fit off`, unless they say `--fit on`. Flags that llama.cpp refuses are `invalid`."""
+    """Estimate the memory of a configuration, as with `--fit off` unless it says `--fit on`.
+
+    Flags that llama.cpp refuses get the verdict `invalid`.
+    """
     try:
         config = config.effective() if config.env else config
         check_ranges(config.flags)

@@ -25,7 +25,7 @@ FORKS = {  # the first that matches wins
 class Feature(NamedTuple):
     since: int | None  # the first upstream build that has it; None if upstream never had
     source: str
-    forks_with: tuple[str, ...] = ()  # whatever their number
+    forks_with: tuple[str, ...] = ()  # the forks that have it, whatever their build number
     forks_without: tuple[str, ...] = ()
 
 
@@ -93,8 +93,8 @@ READS_CONFIG_INI = Feature(10398, _GUESS)
 
 CONDA_BUILD = 9222  # conda-forge's, which has a BLAS backend
 
-# A build that states no believable number is taken to be the highest of these whose help has the one flag and lacks
-# the other. Each number is a guess at a build that has the flag.
+# Dates a build that states no believable number. Each row is a build number, a flag that its help has, and one that its
+# help lacks; the highest matching row wins. Each number is a guess at a build that has the flag.
 AGES = (
     (3000, "--ctx-size", ""),
     (4300, "--list-devices", ""),
@@ -113,7 +113,7 @@ AGES = (
 
 
 def fork_named(typed: str | None) -> str | None:
-    """A fork's one name, whatever its capitals and punctuation. Upstream is None."""
+    """Return a fork's canonical name, whatever capitals and punctuation were typed, or None for upstream."""
     name = (typed or "").strip().casefold()
     return next((fork for fork in FORKS if _letters(fork) == _letters(name)), name or None)
 

@@ -14,7 +14,7 @@ Place = Literal["builds", "models", "rollback"]
 class Fix:
     label: str  # a button's text, such as "Share one cache"
     changes: Mapping[str, Value]  # for `Config.with_flags`
-    opens: Place | None = None  # where the window leads for a step that no flag can take
+    opens: Place | None = None  # the page that the window opens, for a fix that no flag can make
 
     def as_json(self) -> dict[str, object]:
         return {"label": self.label, "flags": dict(self.changes)}

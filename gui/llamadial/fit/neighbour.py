@@ -11,18 +11,18 @@ from llamadial.hardware.machine import Machine
 @dataclass(frozen=True)
 class Neighbour:
     name: str
-    cards: tuple[tuple[str, float], ...]  # by `card_keys`, since two builds can list the cards in different orders
+    cards: tuple[tuple[str, float], ...]  # MiB by `card_keys`, since two builds can list the cards in different orders
     host_mib: float = 0
     port: int | None = None
 
     def gpu_mib(self, machine: Machine) -> list[float]:
-        """On each card of the machine."""
+        """Return the MiB that this server holds on each card of the machine."""
         held = dict(self.cards)
         return [held.get(key, 0) for key in card_keys(machine)]
 
 
 def card_keys(machine: Machine) -> list[str]:
-    """A real card goes by its monitor's id, and a hypothetical one by its place among those of its name."""
+    """Return a stable key for each card: its monitor's id or, for a hypothetical card, its name and a number."""
     names = [gpu.name for gpu in machine.gpus]
     return [gpu.monitor_id or f"{gpu.name} {names[:card].count(gpu.name)}" for card, gpu in enumerate(machine.gpus)]
 
@@ -32,13 +32,13 @@ def card_needs(machine: Machine, estimate: Estimate) -> tuple[tuple[str, float],
 
 
 def free_port(port: int, neighbours: Sequence[Neighbour]) -> int:
-    """This one, or the next up that no neighbour has."""
+    """Return this port, or the next higher one that no neighbour has."""
     taken = {neighbour.port for neighbour in neighbours}
     return next(other for other in count(port) if other not in taken)
 
 
 def occupied(machine: Machine, neighbours: Sequence[Neighbour]) -> Machine:
-    """The machine with the neighbours' memory added to what is busy."""
+    """Return the machine with the neighbours' memory counted as busy."""
     gpus, ram = list(machine.gpus), machine.ram_busy_mib
     for neighbour in neighbours:
         ram += neighbour.host_mib

@@ -18,17 +18,18 @@ from llamadial.models.tensors import TYPES
 Word = Literal["negligible", "slight", "noticeable", "heavy"]
 Part = Literal["attention", "feed-forward", "output", "embedding"]
 
-WORDS: dict[Word, float] = {"negligible": 0.01, "slight": 0.05, "noticeable": 0.2, "heavy": math.inf}  # below this
+# each word's upper limit
+WORDS: dict[Word, float] = {"negligible": 0.01, "slight": 0.05, "noticeable": 0.2, "heavy": math.inf}
 MEANING = (
     "Loss is the estimated mean KL divergence from the unquantised model, for weights and cache together. "
     "It compares files of one model, never two models."
 )
-_WEIGHTS_SPREAD, _CACHE_SPREAD = 2.5, 4.0  # each holds five in six of the reported figures
-_BROKEN = 5.0  # of a model whose perplexity has risen from under ten to over a thousand
+_WEIGHTS_SPREAD, _CACHE_SPREAD = 2.5, 4.0  # factors to each side; each range holds five in six reported figures
+_BROKEN = 5.0  # the loss of a model whose perplexity has risen from under ten to over a thousand
 _REFERENCE_PARAMS = 27e9
 _LOSSLESS_BITS = 16
 _FEWEST_PARAMS, _MOST_PARAMS = 0.3e9, 30e9  # nothing smaller has been reported, and larger models gain no more
-_SHARES = 0.6, 0.4  # of K and V: an error in a key passes through the softmax
+_SHARES = 0.6, 0.4  # K's and V's shares of the cache's loss; an error in a key passes through the softmax
 
 
 class Constants(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -68,11 +69,11 @@ CONSTANTS = _TABLE.fitted
 
 
 class Weights(NamedTuple):
-    """All that the estimate needs of a file."""
+    """The facts about a file's weights from which its loss is estimated."""
 
     params: float
     active_params: float
-    used: Mapping[tuple[Part, str, float], float]  # the weights that one token meets, by part, type and bits a weight
+    used: Mapping[tuple[Part, str, float], float]  # how many weights one token uses, by part, type and bits per weight
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +96,7 @@ class Quality:
 
     @property
     def text(self) -> str:
-        """Such as `slight (0.014)`."""
+        """The word and the figure together, such as `slight (0.014)`."""
         return f"{self.word} ({self.figure})" if self.loss else "none"
 
     @property
@@ -115,7 +116,7 @@ class Quality:
 
 @kept_with_layout
 def quality_of(model: Layout, cache_types: tuple[str, str] = ("f16", "f16")) -> Quality:
-    """`cache_types` are K and V, as an estimate has them."""
+    """Return the estimated loss of a file with these K and V cache types."""
     family, weights = family_in(model), weights_of(model)
     of_weights = weights_divergence(weights, CONSTANTS)
     has_cache = any(block.owns_cache for block in model.blocks)
@@ -169,7 +170,11 @@ def weights_of(model: Layout) -> Weights:
 
 
 def weights_divergence(weights: Weights, constants: Constants) -> float:
-    """Rounding errors are independent, so each tensor adds that of its type, by its share of a token's arithmetic."""
+    """Return the KL divergence that quantising these weights causes.
+
+    Rounding errors are independent, so each tensor adds its type's noise, weighted by its share of a token's
+    arithmetic.
+    """
     counts = {"attention": constants.attention, "output": constants.output, "feed-forward": 1}
     noise = embedding_noise = total = embeddings = 0.0
     for (part, kind, bits), values in weights.used.items():

@@ -10,7 +10,7 @@ HOST = -1  # in place of a card's index
 
 @dataclass(frozen=True, slots=True)
 class Shape:
-    """How the context is laid out. A log may not tell all of it."""
+    """How the context is laid out. A field is None when it is unknown, as it can be in a log."""
 
     n_ctx: int | None = None
     n_ctx_seq: int | None = None
@@ -33,7 +33,7 @@ class GpuUse:
 
     @property
     def buffers_mib(self) -> float:
-        """What llama.cpp itself reports."""
+        """The memory that llama.cpp itself reports, which leaves out the overhead."""
         return self.weights_mib + self.cache_mib + self.compute_mib + self.projector_mib + self.draft_mib
 
     @property
@@ -93,5 +93,5 @@ class DryRun:
     """What the user's build reported for some flags, against what the rules alone had said."""
 
     estimate: Estimate
-    excess: tuple[Buffers, ...]  # reported less estimated, for each card and then `HOST`
-    rates: tuple[tuple[float, float], ...]  # the same of the cache for a layer, and of compute for a token of -ub
+    excess: tuple[Buffers, ...]  # reported minus estimated MiB, for each card and then `HOST`
+    rates: tuple[tuple[float, float], ...]  # the excess of the cache per layer, and of compute per token of -ub

@@ -21,16 +21,14 @@ class Scenario:
     overheads: Mapping[str, float] = field(default_factory=dict, hash=False)  # measured MiB by card name
     speed_factors: Mapping[str, float] = field(default_factory=dict, hash=False)
     dry_runs: tuple[DryRun, ...] = ()  # of this model on this machine and build; they correct every estimate
-    neighbours: tuple[
-        Neighbour, ...
-    ] = ()  # the part of the machine's busy memory that other servers have; see `beside`
+    neighbours: tuple[Neighbour, ...] = ()  # other servers, whose memory is already counted as busy; see `beside`
 
     def beside(self, neighbours: Sequence[Neighbour]) -> "Scenario":
-        """With room left for more servers. Their memory counts as busy, so whatever reads the machine allows for it."""
+        """Return the scenario with these servers running too. Their memory is added to the machine's busy memory."""
         if not neighbours:
             return self
         return replace(self, machine=occupied(self.machine, neighbours), neighbours=(*self.neighbours, *neighbours))
 
     def held_by_programs(self, card: int) -> float:
-        """The busy MiB of a card that are no neighbour's."""
+        """Return the busy MiB of a card, without what the neighbouring servers hold."""
         return self.machine.gpus[card].busy_mib - sum(one.gpu_mib(self.machine)[card] for one in self.neighbours)

@@ -20,11 +20,11 @@ MEANING = (
     "Ability is fitted to published scores, on one scale for all models: Llama-3.1-8B has about 10, and the largest "
     "open models about 90. The range is meant to hold four models in five."
 )
-WORDS = {"basic": 35, "fair": 55, "good": 72, "very good": 83, "excellent": math.inf}  # below this
+WORDS = {"basic": 35, "fair": 55, "good": 72, "very good": 83, "excellent": math.inf}  # each word's upper limit
 
-_DEVIATIONS = 1.28  # to each side, which hold four in five
+_DEVIATIONS = 1.28  # standard deviations to each side, which cover four in five
 _FINE_TUNE_SPREAD = 5.0  # a guess: no independent scores of fine-tunes were found
-_SAME_SIZE = 0.1  # a derivative whose parameters differ by more was pruned or grown, and borrows nothing
+_SAME_SIZE = 0.1  # a derived model whose parameter count differs by more was pruned or grown, and borrows no scores
 _MOST_BASES = 8
 _SQUEEZED = 10.0
 _UNTUNED = {"base", "pt"}
@@ -37,7 +37,7 @@ class Ability:
     high: float
     borrowed_from: str = ""  # for a fine-tune, the model whose scores these are
     independent: bool = False  # whether any of the scores is from someone other than a maker
-    toll: float = 0  # the points that quant and cache have taken from `mid`
+    toll: float = 0  # the points that quantising the weights and cache has taken from `mid`
 
     @property
     def word(self) -> str:
@@ -45,12 +45,12 @@ class Ability:
 
     @property
     def text(self) -> str:
-        """Such as `78 (74 to 81)`."""
+        """The figure with its range, such as `78 (74 to 81)`."""
         return f"{self.mid:.0f} ({self.low:.0f} to {self.high:.0f}{', borrowed' if self.borrowed_from else ''})"
 
     @property
     def short_text(self) -> str:
-        """Such as `78 points`, or `≈ 78 points` for a borrowed score."""
+        """The figure alone, such as `78 points`, or `≈ 78 points` for a borrowed score."""
         return f"{'≈ ' if self.borrowed_from else ''}{self.mid:.0f} points"
 
     @property
@@ -67,11 +67,11 @@ class Ability:
 
 class EffortTurn(NamedTuple):
     turn: Turn
-    basis: Basis  # of the tokens that it writes
+    basis: Basis  # where the number of written tokens comes from
 
 
 class Written(NamedTuple):
-    """What the replies of a model, at an effort and for a use, are filed under."""
+    """The key under which the length of a model's replies is stored, for one effort and use."""
 
     model: str  # its `model_key`
     effort: str
@@ -84,7 +84,7 @@ class _Rated(NamedTuple):
 
 
 class Abilities:
-    """Answers from one catalogue's scores, and from the mean lengths of this PC's replies. It reads no files."""
+    """Rates models from one catalogue's scores and the mean lengths of this PC's replies. It reads no files."""
 
     def __init__(self, catalogue: Catalogue, written: Mapping[Written, int] | None = None) -> None:
         self._catalogue, self._written = catalogue, written or {}
@@ -159,7 +159,7 @@ class Abilities:
         return Ability(_positive(low), _positive(mid), _positive(high), base, independent and not rated.borrowed, toll)
 
     def _rated(self, name: str, model: Layout | None) -> _Rated | None:
-        """Find whose scores count: the model's own, a base's that its header names, or one's that its name holds."""
+        """Return whose scores apply: the model's own, or those of a base that its header or its name mentions."""
         # Some publishers and caches put the maker before the name, as in `google_gemma-4-31B-it`.
         parts = name.split("_", 4)
         for key in (model_key("_".join(parts[start:])) for start in range(len(parts))):
@@ -190,7 +190,7 @@ def _positive(points: float) -> float:
 
 
 def _bases(model: Layout) -> Iterator[str]:
-    """Yield the names that a header gives for what the model was made from, and then for the model itself."""
+    """Yield the names that the header gives for the model's base models, and then for the model itself."""
     keys = [f"general.base_model.{index}.{part}" for index in range(_MOST_BASES) for part in ("repo_url", "name")]
     for key in *keys, "general.name":
         if isinstance(value := model.metadata.get(key), str):

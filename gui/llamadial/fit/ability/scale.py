@@ -78,10 +78,10 @@ class Score(NamedTuple):
 
 
 class Placement(NamedTuple):
-    """What a model's scores say of it."""
+    """Where a model's scores put it on the scale."""
 
     general: Normal
-    evidence: Mapping[Domain, Normal]  # of each domain that has scores, from those alone
+    evidence: Mapping[Domain, Normal]  # the ability in each domain that has scores, from those scores alone
     weights: Sequence[float]  # of each score: about 1, or less for an outlier
 
     def ability(self, shares: Mapping[Domain, float], scale: Scale) -> Normal:

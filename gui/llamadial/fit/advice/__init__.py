@@ -28,8 +28,8 @@ _ALL = (
 def advise(scenario: Scenario, config: Config, estimate: Estimate, turn: Turn = MIXED_TURN) -> list[Finding]:
     """Return the findings, errors first. `turn` decides which settings count as faster.
 
-    A fix may take a run of the solver, so this is too slow for each step of a drag.
-    Give it the flags as the user has them, since it also tells how they are translated.
+    A fix may take a run of the solver, so this is too slow for each step of a drag. Pass the flags as the user wrote
+    them, since some findings tell how they are translated for the build.
     """
     with contextlib.suppress(UserError):  # the estimate is invalid, and says why
         config = config.effective()

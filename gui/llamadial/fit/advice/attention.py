@@ -25,7 +25,7 @@ def values_need_flash(scenario: Scenario, config: Config, estimate: Estimate) ->
 
 
 def no_kernel(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """Default CUDA and ROCm builds have kernels for only some pairs of K and V types."""
+    """Report a pair of K and V types for which default CUDA and ROCm builds have no flash-attention kernel."""
     k, v = (CACHE_TYPES.get(name) for name in estimate.cache_types)
     if not k or not v or (k is v and k.cuda == "paired") or k.fork or v.fork or estimate.verdict == "invalid":
         return None

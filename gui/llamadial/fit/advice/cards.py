@@ -15,7 +15,7 @@ from llamadial.fit.solver.offers import wasteful_flags, without_waste
 from llamadial.fit.solver.placement import OFFLOAD_FLAGS, Strategy, best_placement, tried, uses_ram
 
 _SPILL_BELOW_MIB, _SPILL_MARGIN_MIB = 256, 1024
-_IDLE_MIB = 1024  # of room on another card, beyond what the full one lacks
+_IDLE_MIB = 1024  # the least unused VRAM that is worth a finding
 _BUSY_MIB = 3072  # more than a desktop holds
 
 
@@ -36,7 +36,7 @@ def _fitting(scenario: Scenario, config: Config, n_ctx: int | None = None) -> di
 
 
 def wasted(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """A flag's memory matters only when something lacks it."""
+    """Report flags that take much memory for no speed, but only when memory is short."""
     if (estimate.verdict == "fits" and not uses_ram(estimate)) or not (flags := wasteful_flags(scenario, config)):
         return None
     message = " ".join(f"{one.typed} takes {size_text(one.mib)}, since it {one.reason}." for one in flags)
@@ -49,7 +49,7 @@ def wasted(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | 
 
 
 def spilling(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """Windows' drivers move what does not fit to RAM, without an error."""
+    """Report a card so full that Windows' driver may move memory to RAM, which it does without an error."""
     card, spare = estimate.limit, estimate.spare_mib or 0
     if not scenario.machine.windows or card == HOST or scenario.machine.gpus[card].integrated:
         return None
@@ -64,7 +64,11 @@ def spilling(scenario: Scenario, config: Config, estimate: Estimate) -> Finding 
 
 
 def unbalanced(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """-ncmoe lightens the first layers after they have been divided, and cards are not always in the expected order."""
+    """Report a card that is full while another has room.
+
+    The usual causes are -ncmoe, which empties the first layers after -ts has divided them, and an unexpected card
+    order.
+    """
     machine, full, spare = scenario.machine, estimate.limit, estimate.gpu_spare_mib
     others = [card for card, use in enumerate(estimate.gpus) if use.need_mib and card != full]
     if estimate.verdict in ("fits", "invalid") or full == HOST or not others or estimate.forecast:
@@ -164,7 +168,7 @@ def no_card(scenario: Scenario, config: Config, estimate: Estimate) -> Finding |
 
 
 def no_gpu(card: str = "") -> Finding:
-    """`card` is one that the PC has all the same."""
+    """Return the finding for a build that sees no GPU. `card` names one that the PC does have, if known."""
     message = (
         f"This llama-server {f'cannot see your {card}' if card else 'sees no GPU'}, so everything runs on the CPU. "
         "A card needs a build for its kind, and a CUDA build needs its cudart archive unpacked beside it."
@@ -173,7 +177,7 @@ def no_gpu(card: str = "") -> Finding:
 
 
 def one_layer_short(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """People give -ngl the number of blocks, but the output layer counts too."""
+    """Report an -ngl equal to the number of blocks, which leaves one on the CPU because the output layer counts too."""
     blocks = scenario.model.n_blocks
     if config.get("n-gpu-layers") != str(blocks) or estimate.verdict != "fits" or estimate.limit == HOST:
         return None

@@ -14,7 +14,10 @@ _NO_DRAFT = Fix("Remove the draft", dict.fromkeys(sorted(groups.DRAFT)))
 
 
 def foreign_projector(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """After `mtmd_context` in tools/mtmd/mtmd.cpp. Old files state a width that is not that of their output."""
+    """Report a projector that is not this model's. Follows `mtmd_context` in tools/mtmd/mtmd.cpp.
+
+    Old files state a width that is not that of their output, so the width counts only if a tensor has it.
+    """
     model, projector = scenario.model, scenario.projector
     if projector is None:
         return None
@@ -76,7 +79,10 @@ def short_ubatch(scenario: Scenario, config: Config, estimate: Estimate) -> Find
 
 
 def _vocabulary_difference(model: Layout, draft: Layout) -> str:
-    """After `common_speculative_are_compatible` in common/speculative.cpp, which also compares every token."""
+    """Return how the draft's vocabulary differs from the model's, or "".
+
+    Follows `common_speculative_are_compatible` in common/speculative.cpp, which also compares every token.
+    """
     kinds = [layout.metadata.get("tokenizer.ggml.model") for layout in (model, draft)]
     if abs(model.n_vocab - draft.n_vocab) > _VOCABULARY_SLACK:
         return f"{draft.n_vocab:,} tokens against {model.n_vocab:,}"

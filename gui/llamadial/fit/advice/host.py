@@ -13,13 +13,15 @@ from llamadial.fit.scenario import Scenario
 
 _USUAL_CACHE_RAM_MIB = 8192
 _MOST_RAM_MIB = 2**22  # taken for a machine whose RAM is unknown
-_FRUGAL = (16, 4096), (8, 4096), (8, 2048), (4, 1024), (4, 0), (2, 0), (1, 0)  # checkpoints, and the prompt cache
+# limits to try: --ctx-checkpoints and --cache-ram
+_FRUGAL = (16, 4096), (8, 4096), (8, 2048), (4, 1024), (4, 0), (2, 0), (1, 0)
 
 
 def growing(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """Some checkpoints are always kept, since without them every turn is read again.
+    """Report that checkpoints and the prompt cache may outgrow the free RAM.
 
-    Few reach the worst case of llama.cpp's own limits, so only limits that the user has set get a warning.
+    The fix always keeps some checkpoints, since without them every turn is read again. Few servers reach the worst case
+    of llama.cpp's default limits, so only limits that the user has set get a warning.
     """
     spare, worst = estimate.host_spare_mib, estimate.host.growth_mib
     unlimited = config.integer("cache-ram", 0) < 0
@@ -50,7 +52,7 @@ def cache_beyond_ram(scenario: Scenario, config: Config, estimate: Estimate) -> 
 
 
 def too_many_threads(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """Prompts can gain from two threads a core; generating, which waits for RAM, cannot."""
+    """Report more threads than can help: one a core for generating, which waits for RAM, and two for prompts."""
     if not (cores := scenario.machine.cores):
         return None
     limits = {"threads": cores, "threads-batch": 2 * cores}

@@ -16,7 +16,7 @@ from llamadial.fit.scenario import Scenario
 
 @dataclass(frozen=True)
 class Intent:
-    """What the flags and the model mean a conversation to have."""
+    """What the flags and the model say about how long one conversation is meant to be."""
 
     usable: int | None  # tokens that the model is trained for, or stretched to
     pooled: bool  # several slots were told to share the cache, so it may well be longer than any one chat
@@ -47,7 +47,7 @@ def divided(shape: Shape, intent: Intent) -> Finding | None:
 
 
 def capped(shape: Shape, intent: Intent, cap: int | None) -> Finding | None:
-    """`cap` is the most that the build gives a slot."""
+    """Report a context longer than `cap`, the most that the build gives one slot."""
     tokens = intent.tokens(shape)
     if cap is None or tokens <= padded(cap):
         return None

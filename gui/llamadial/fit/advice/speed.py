@@ -34,7 +34,7 @@ def faster_settings(scenario: Scenario, config: Config, estimate: Estimate, turn
 
 
 def pinned_without_room(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """The system cannot page pinned weights out, so a load that leaves it too little fails."""
+    """Report pinned weights that leave too little RAM. The system cannot page them out, so the load may fail."""
     spare = estimate.host_spare_mib
     on_cards = any(
         use.need_mib and not gpu.integrated for gpu, use in zip(scenario.machine.gpus, estimate.gpus, strict=True)
@@ -74,7 +74,7 @@ def _ubatch(now: Point, brief: Brief) -> Finding | None:
 
 
 def _cards(now: Point, brief: Brief) -> Finding | None:
-    """A -dev is the user's own choice, and workers have advice of their own."""
+    """Suggest a faster choice of cards, unless the user chose them with -dev or uses RPC workers."""
     scenario = now.scenario
     if len(cards_of(scenario, now.config)) < 2 or "device" in now.config.flags or scenario.machine.links:
         return None
@@ -102,7 +102,7 @@ def _tensor(now: Point, brief: Brief) -> Finding | None:
 
 
 def _drafting(now: Point, brief: Brief) -> Finding | None:
-    """Turn MTP on or off, or change its length or its cache."""
+    """Suggest turning MTP on or off, or another draft length or draft cache, if that is clearly faster."""
     scenario, config = now.scenario, now.config
     if drafting_of(scenario, config).method:
         own_blocks = config.get("spec-type") == "draft-mtp" and not scenario.draft
@@ -126,7 +126,7 @@ def _drafting(now: Point, brief: Brief) -> Finding | None:
 
 
 def _threads(now: Point, brief: Brief) -> Finding | None:
-    """llama.cpp's default is one thread for each core."""
+    """Suggest one thread for each core, which is llama.cpp's default, if the flags set fewer and that is slower."""
     cores = now.scenario.machine.cores or 0
     if not (few := [flag for flag in ("threads", "threads-batch") if 0 < now.config.integer(flag, 0) < cores]):
         return None
@@ -138,7 +138,7 @@ def _threads(now: Point, brief: Brief) -> Finding | None:
 
 
 def _fastest(now: Point, brief: Brief, changes: Iterable[Changes]) -> Point:
-    """Return the best of the changes, or else `now`. One that takes or frees memory is placed anew."""
+    """Return the fastest of the changes, or else `now`. A change that takes or frees memory is placed anew."""
     scenario, best = now.scenario, now
     for change in changes:
         found = tried(scenario, now.config.with_flags(change))

@@ -60,7 +60,8 @@ def slower_than_alone(scenario: Scenario, config: Config, estimate: Estimate) ->
         f"The worker{' is' if len(machine.links) == 1 else 's are'} slower than {rival}: about "
         f"{rate_text(with_workers.mid)} tokens a second against {rate_text(without.mid)}."
     )
-    imagined = any(link.hypothetical for link in machine.links)  # those stay without --rpc, so -dev leaves them out
+    # hypothetical workers stay without --rpc, so -dev must leave them out
+    imagined = any(link.hypothetical for link in machine.links)
     left = alone.config if imagined else alone.config.without({"rpc"})
     fix = Fix("Use this PC alone", config.changes_to(left))
     return Finding("worker-slower", "warning", message, fix)

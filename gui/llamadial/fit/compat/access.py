@@ -23,14 +23,14 @@ def has_key(config: Config) -> bool:
 
 
 def for_local_pages(config: Config, engine: Engine) -> Config:
-    """Admit only this PC's own pages, unless the flags name other origins or the build cannot."""
+    """Return the flags with CORS limited to this PC's own pages, unless they set it already or the build cannot."""
     if "cors-origins" in config.flags or not can_limit_origins(engine):
         return config
     return config.with_flags({"cors-origins": LOCAL_ORIGINS})
 
 
 def with_key_if_needed(config: Config, engine: Engine) -> Config:
-    """Give a configuration that Llamadial makes an API key, where nothing else would keep web pages out."""
+    """Return the flags with a new API key if they have none and the build has no --cors-origins to keep pages out."""
     return config if can_limit_origins(engine) or has_key(config) else config.with_flags({"api-key": new_key()})
 
 

@@ -10,7 +10,10 @@ from llamadial.fit.scenario import Scenario
 
 
 def pinned(scenario: Scenario | None, config: Config) -> Config:
-    """Adds only what the flags leave open. Under `--fit on` that is the address alone."""
+    """Return the flags with the context, layers, split and address stated wherever they were left to llama-server.
+
+    Under `--fit on`, the context and placement stay open.
+    """
     given = config.effective()
     if scenario and scenario.machine.links and "rpc" not in given.flags:
         config = config.with_flags({"rpc": ",".join(link.endpoint for link in scenario.machine.links)})
@@ -20,13 +23,16 @@ def pinned(scenario: Scenario | None, config: Config) -> Config:
 
 
 def addressed(config: Config) -> Config:
-    """State the host and the port. An IPv6 address loses its brackets, with which llama-server cannot bind it."""
+    """Return the flags with the host and port stated.
+
+    An IPv6 address loses its brackets, which llama-server refuses.
+    """
     address = Address.of(config.effective())
     return config.with_flags({"host": ",".join(address.hosts), "port": address.port})
 
 
 def _placement(scenario: Scenario, config: Config) -> dict[str, Value]:
-    """The flags with which `common_params_fit_impl` in common/fit.cpp, and the default split, have no say."""
+    """Return the -c, -ngl and -ts that leave no choice to the default split or `common_params_fit_impl` in fit.cpp."""
     try:
         context = main_context(scenario, config)
     except UserError:  # llama-server will say so itself
@@ -40,7 +46,7 @@ def _placement(scenario: Scenario, config: Config) -> dict[str, Value]:
     if (
         len(placement.cards) > 1
         and any(placement.counts)
-        and not uncounted_workers(scenario.machine, config)  # their shares come first
+        and not uncounted_workers(scenario.machine, config)  # their shares come first in -ts, and are unknown
         and not any(given_shares(config.get("tensor-split"), len(placement.cards)))
     ):
         free = [max(round(gpus[card].total_mib - gpus[card].busy_mib), 1) for card in placement.cards]

@@ -10,7 +10,8 @@ from llamadial.fit import features
 from llamadial.fit.drafting import WITH_MODEL, method_named
 from llamadial.fit.engine import Engine
 
-# A stage's options, with upstream's flag and its older name. No others: a stranger's text must not become a path.
+# The options of a stage, each with upstream's flag and its older name. No other option is translated, so that text from
+# an imported preset cannot become a path.
 _OPTIONS = {
     "n_max": ("spec-draft-n-max", "draft"),
     "n_min": ("spec-draft-n-min", "draft-min"),
@@ -50,7 +51,10 @@ def _as_flags(stages: list[tuple[str, str]]) -> dict[str, Value]:
 
 
 def _as_stages(config: Config, stages: list[tuple[str, str]]) -> dict[str, Value]:
-    """After `common_speculative_validate_chain`: a stage that looks in the text comes before one with a model."""
+    """Return the changes that move the draft flags into --spec-type, as ik_llama.cpp needs.
+
+    N-gram stages go before a stage with a model, as `common_speculative_validate_chain` requires.
+    """
     given = {key: config.get(name) for key, names in _OPTIONS.items() for name in names[::-1] if name in config.flags}
     if given and not stages and "spec-draft-model" in config.flags:
         stages = [("draft", "")]
@@ -58,7 +62,7 @@ def _as_stages(config: Config, stages: list[tuple[str, str]]) -> dict[str, Value
     for kind, options in sorted(stages, key=lambda stage: method_named(stage[0]) in WITH_MODEL):
         if method_named(kind) in WITH_MODEL:
             added = [f"{key}={value}" for key, value in given.items() if f"{key}=" not in options]
-            # Only a value that has options is written as one flag for each stage, which a chain needs.
+            # Several stages need a --spec-type each, and they are written that way only if the value has options.
             options = ",".join(filter(None, [options, *added])) or (f"n_max={_STAGE_LENGTH}" if stages[1:] else "")
         written.append(f"{kind}:{options}" if options else kind)
     flags = [name for names in _OPTIONS.values() for name in names if name in config.flags]

@@ -11,7 +11,7 @@ _UPSTREAM = [flag for flag, name in BY_SPELLING.items() if flag.startswith("--")
 
 @lru_cache(maxsize=64)
 def nearest_flag(typed: str) -> str | None:
-    """Too slow for each step of a drag, and therefore remembered."""
+    """Return the flag that was probably meant, or None. It is cached, being too slow for each step of a drag."""
     if meant := known_spelling(typed):
         return meant
     bare = typed[:60].lstrip("-")

@@ -30,7 +30,7 @@ _NGRAM_KINDS = ("ngram-simple", "ngram-map-k", "ngram-map-k4v")
 
 
 def translated(config: Config, engine: Engine) -> tuple[Config, list[Finding]]:
-    """The configuration in this build's own words, with a finding for each change and for what it still lacks."""
+    """Return the flags as this build spells them, with a finding for each change and for each flag that it lacks."""
     findings = []
     for rule in _load_mode, respelled, _renamed, _fitting, _one_way_switches:
         try:
@@ -41,7 +41,7 @@ def translated(config: Config, engine: Engine) -> tuple[Config, list[Finding]]:
         if config != before:
             findings.append(_translation(before, config, changes))
     if config.get("fit") == "off" and not _takes_fit(engine):
-        config = config.with_flags({"fit": None})  # such a build never fits by itself, and rejects the words
+        config = config.with_flags({"fit": None})  # such a build has no automatic fit, and rejects `--fit off`
     return config, [*findings, *_missing_flags(config, engine), *_missing_values(config, engine)]
 
 
@@ -50,9 +50,10 @@ def jinja_by_default(engine: Engine) -> bool:
 
 
 def with_jinja(config: Config, engine: Engine) -> Config:
-    """Turn Jinja on where it is off by default, since a request with tools fails without it.
+    """Return the flags with --jinja for a build where it is off by default, since a request with tools needs it.
 
-    The name of a built-in template, as in `--chat-template llama3`, would be taken for the template's text.
+    It is not added beside a built-in template's name, as in `--chat-template llama3`, which Jinja would take for the
+    template's text.
     """
     if jinja_by_default(engine) or "jinja" in config.flags or "{" not in config.get("chat-template", "{"):
         return config
@@ -60,13 +61,13 @@ def with_jinja(config: Config, engine: Engine) -> Config:
 
 
 def refused(estimate: Estimate, config: Config, engine: Engine) -> Estimate:
-    """Invalid, if the build's own help lacks a flag of the translated `config`."""
+    """Return the estimate marked invalid if the build's help lacks a flag of the translated `config`."""
     missing = next(_missing_flags(config, engine), None) if engine.flags and not estimate.problem else None
     return replace(estimate, verdict="invalid", problem=missing.message) if missing else estimate
 
 
 def _load_mode(config: Config, engine: Engine) -> Changes:
-    """After the handlers of --load-mode and of the switches that it replaced, in common/arg.cpp."""
+    """Translate between --load-mode and the switches that it replaced. Follows their handlers in common/arg.cpp."""
     mode = config.get("load-mode")
     if not engine.accepts("load-mode"):
         return {"load-mode": None, **_LOAD_MODES[mode]} if mode in _LOAD_MODES else {}
@@ -83,7 +84,7 @@ def _load_mode(config: Config, engine: Engine) -> Changes:
 
 
 def _one_way_switches(config: Config, engine: Engine) -> Changes:
-    """Leave out a switch of which the build has only the opposite, since it then asks for the default."""
+    """Drop a switch if the build has only its opposite, since the switch then just asks for the build's default."""
     changes: Changes = {}
     for name, value in config.flags.items():
         if engine.flags and (option := OPTIONS.get(name)) and option.kind == "switch" and option.negated:
@@ -105,7 +106,10 @@ def _renamed(config: Config, engine: Engine) -> Changes:
 
 
 def _fitting(config: Config, engine: Engine) -> Changes:
-    """ik_llama.cpp calls the margin `--fit-margin`. It and builds from before `--fit` take layers only as a number."""
+    """Translate --fit-target to and from ik_llama.cpp's --fit-margin, and `-ngl all` or `auto` to a number.
+
+    That fork, and builds from before --fit, take the layers only as a number.
+    """
     changes: Changes = {}
     for source, target in ("fit-margin", "fit-target"), ("fit-target", "fit-margin"):
         if source in config.flags and not engine.accepts(source) and engine.accepts(target):
@@ -159,7 +163,7 @@ def _missing_values(config: Config, engine: Engine) -> Iterator[Finding]:
 
 
 def doubts(config: Config, engine: Engine) -> Iterator[Finding]:
-    """Flags and values that will probably be refused. Without the build's help, the flag table has to judge."""
+    """Yield a finding for each flag or value that will probably be refused, by the build's help or the flag table."""
     for name, value in config.flags.items():
         option, flag = OPTIONS.get(name), _written(name, value).split()[0]
         remove = Fix(f"Remove {flag}", {name: None})
@@ -178,7 +182,7 @@ def doubts(config: Config, engine: Engine) -> Iterator[Finding]:
 
 
 def _is_unasked(name: str, engine: Engine) -> bool:
-    """Whether the build may take this flag after all: it was asked only about those in the flag table."""
+    """Return whether a build with incomplete help may take this flag, having been probed only for known flags."""
     return name not in OPTIONS and engine.has(features.INCOMPLETE_HELP) and not engine.accepts(name)
 
 
@@ -193,7 +197,7 @@ def _has_cache_type(engine: Engine, kind: str) -> bool:
 
 
 def _written(name: str, value: str) -> str:
-    """A flag as a message names it: in its long form, with its value."""
+    """Return a flag as a message names it: in its long form, with its value."""
     option = OPTIONS.get(name)
     if option and option.kind == "switch":
         return f"--no-{name}" if value == "false" else f"--{name}"

@@ -13,7 +13,7 @@ from llamadial.fit.findings import Finding, Fix
 
 
 def unknown_flag(word: str) -> Finding:
-    """For a build of which nothing is known but that it refused `word`."""
+    """Return the finding for a `word` that llama-server refused, when nothing else is known about the build."""
     word = word[:200]
     if joined := re.fullmatch(r"(--?[\w-]+)([= ]) *(.+)", word):
         flag, joint, value = joined.groups()

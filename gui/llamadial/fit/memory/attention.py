@@ -12,8 +12,8 @@ from llamadial.fit.scenario import Scenario
 from llamadial.models.layout import Layout, kept_with_layout
 
 _ASYMMETRIC_FROM = 6  # query heads for each KV head, from which the TurboQuant fork keeps K at q8_0
-# The lengths of K's and V's heads for which CUDA has flash attention, and the query heads that each KV head must
-# then have: any number, at least 2, or a multiple of 8 or 32.
+# Maps the (K, V) head lengths for which CUDA has flash attention to the query heads that each KV head must then have:
+# any number, at least 2, or a multiple of 8 or 32.
 _GROUPS_BY_HEAD = {(length, length): 1 for length in (40, 64, 72, 80, 96, 112, 128, 256)}
 _GROUPS_BY_HEAD |= {(512, 512): 2, (576, 512): 2, (192, 128): 8, (320, 256): 32}
 
@@ -26,7 +26,7 @@ class CacheType(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     padded: bool = False
 
     def row_size(self, heads: int, length: int) -> float:
-        """The bytes that one token takes."""
+        """Return the bytes that one token takes in one block's K or V cache."""
         return heads * (length + (-length % self.block if self.padded else 0)) * self.size / self.block
 
 
@@ -37,7 +37,7 @@ class Attention(NamedTuple):
     names: tuple[str, str]
     k: CacheType
     v: CacheType
-    outermost_v: CacheType  # in the first two and last two blocks
+    outermost_v: CacheType  # V's type in the first two and last two blocks
     flash: bool
     on_host: bool  # flash attention is forced on, but the cards have no kernel for these types or heads
     padded_v: bool  # every block's V is as wide as the widest
@@ -46,7 +46,10 @@ class Attention(NamedTuple):
 
 
 def attention_of(scenario: Scenario, config: Config, on_cards: bool) -> Attention:
-    """After `llama_init_from_model` in src/llama-context.cpp; turbo types after the fork's src/llama-kv-cache.cpp."""
+    """Return the cache types and flash attention that the build will really use, and any reason to refuse them.
+
+    Follows `llama_init_from_model` in src/llama-context.cpp, and the TurboQuant fork's src/llama-kv-cache.cpp.
+    """
     k_name, v_name = config.get("cache-type-k", "f16"), config.get("cache-type-v", "f16")
     unknown = [name for name in dict.fromkeys((k_name, v_name)) if name not in CACHE_TYPES]
     lacking = [name for name in (k_name, v_name) if name not in (scenario.engine.cache_types or (name,))]
@@ -88,7 +91,10 @@ def _is_grouped(scenario: Scenario) -> bool:
 
 
 def _has_kernel(scenario: Scenario, k: CacheType, v: CacheType, same: bool) -> bool:
-    """After `ggml_cuda_get_best_fattn_kernel` in ggml-cuda/fattn.cu."""
+    """Return whether the cards have a flash-attention kernel for these cache types and this model's heads.
+
+    Follows `ggml_cuda_get_best_fattn_kernel` in ggml-cuda/fattn.cu.
+    """
     if scenario.machine.backend == "vulkan" or scenario.engine.fork or k.fork or v.fork:
         return True
     if not _has_kernel_for_heads(scenario.model):
@@ -110,7 +116,10 @@ def _has_kernel_for_heads(model: Layout) -> bool:
 
 
 def _head_problem(scenario: Scenario, k: CacheType, v: CacheType) -> str:
-    """After `llama_init_from_model` in src/llama-context.cpp."""
+    """Return why the model's heads cannot use these cache types, or "" if they can.
+
+    Follows `llama_init_from_model` in src/llama-context.cpp.
+    """
     for kind in set(kinds_of(scenario.model)):
         for length, cache in (kind.block.key_length, k), (kind.block.value_length, v):
             if kind.block.owns_cache and length % cache.block and not cache.padded:

@@ -1,6 +1,6 @@
-"""What llama.cpp's own `--fit on` is likely to choose: first a shorter context, then less on the cards.
+"""Predicts what llama.cpp's own `--fit on` will choose: first a shorter context, then less on the cards.
 
-After `common_params_fit_impl` in common/fit.cpp, whose search is replaced by bisection.
+Follows `common_params_fit_impl` in common/fit.cpp, but searches by bisection.
 """
 
 import re
@@ -21,14 +21,14 @@ from llamadial.fit.scenario import Scenario
 
 
 def forecast(scenario: Scenario, config: Config) -> Estimate:
-    """Marked as a forecast whenever --fit is free to change something."""
+    """Estimate the memory of what --fit would choose. The result is a `forecast` if --fit may change anything."""
     chosen = fitted(scenario, config)
     return replace(price(scenario, chosen or config), forecast=chosen is not None)
 
 
 @lru_cache(maxsize=1024)
 def fitted(scenario: Scenario, config: Config) -> Config | None:
-    """Flags that place the model as --fit would, or None if the given ones leave it no choice."""
+    """Return flags that place the model as --fit would, or None if the given ones leave it no choice."""
     given = price(scenario, config)
     cards = cards_in_use(scenario.machine, config)
     shortens, places = "ctx-size" not in config.flags, _may_place(config, len(cards))
@@ -57,7 +57,7 @@ def _may_place(config: Config, n_cards: int) -> bool:
 
 
 def _targets(config: Config, n_cards: int) -> list[int]:
-    """The MiB that --fit leaves free on each card."""
+    """Return the MiB that --fit-target leaves free on each card."""
     text = config.get("fit-target", "1024")
     if not re.fullmatch(r"[0-9]{1,9}([,/][0-9]{1,9})*", text):
         raise UserError(f"--fit-target takes MiB for each card, such as 1024,512, not “{text[:80]}”.")
@@ -73,7 +73,7 @@ class _Fitter:
         return min(self._surplus(price(self._scenario, config))) >= 0
 
     def shortened(self, config: Config, longest: int, streams: int) -> Config:
-        """Like llama.cpp, go by the cards' memory taken together."""
+        """Return the flags with the longest context that fits in the cards' memory added up, as llama.cpp does."""
         shortest = min(max(config.integer("fit-ctx", 4096), 256) * streams, longest)
         steps = range(longest, shortest, -256 * streams)
 
@@ -84,7 +84,7 @@ class _Fitter:
         return config.with_flags({"ctx-size": steps[found] if found < len(steps) else shortest})
 
     def placed(self, config: Config) -> Config:
-        """Experts leave the cards first, and then whole layers."""
+        """Return the flags with just enough moved to RAM to fit: experts first, then whole layers."""
         model = self._scenario.model
         n_experts = model.n_blocks if model.is_moe else 0
 
@@ -98,7 +98,7 @@ class _Fitter:
         return [estimate.gpu_spare_mib[card] - target for card, target in self._targets.items()]
 
     def _balanced(self, config: Config) -> Config:
-        """Split the layers so that their weights fill each card's room alike."""
+        """Return the flags with a -ts that gives each card layers in proportion to its free memory."""
         if len(self._targets) < 2:
             return config
         model, given = self._scenario.model, price(self._scenario, config)

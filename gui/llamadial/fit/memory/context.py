@@ -22,12 +22,12 @@ class Context:
     attention: Attention
     placement: Placement
     mtp: bool = False  # it runs the MTP blocks, instead of the main ones
-    state_copies: float = 1  # of each slot's recurrent state
+    state_copies: float = 1  # how many copies of each slot's recurrent state are kept
     n_outputs: int = 1  # the tokens of a ubatch for which logits are reserved
 
     @property
     def streams(self) -> int:
-        """Of its caches. DeepSeek V4 gives each slot its own even under -kvu: src/llama-kv-cache-dsv4.cpp."""
+        """The number of KV streams. DeepSeek V4 has one for each slot even under -kvu: src/llama-kv-cache-dsv4.cpp."""
         return self.sizes.n_parallel if self._is_compressed else self.sizes.streams
 
     @property
@@ -36,7 +36,7 @@ class Context:
 
     @property
     def blocks(self) -> tuple[Census, ...]:
-        """Those that it runs, by device."""
+        """The blocks that this context runs, by device."""
         return self.placement.mtp_blocks if self.mtp else self.placement.blocks
 
     @property
@@ -50,18 +50,18 @@ class Context:
 
     @property
     def pipelined(self) -> bool:
-        """Whether the cards work on successive ubatches at once. After `llama_context`'s constructor."""
+        """Whether the cards work on successive ubatches at once. Follows `llama_context`'s constructor."""
         if not self.placement.pipelined or not self.caches_on_cards:
             return False
         return self.scenario.machine.backend != "vulkan" or self.scenario.engine.has(features.VULKAN_PIPELINE)
 
     @property
     def input_copies(self) -> int:
-        """Of everything that enters a card: GGML_SCHED_MAX_COPIES in ggml/src/ggml-backend.cpp."""
+        """How many copies a card keeps of each input: GGML_SCHED_MAX_COPIES in ggml/src/ggml-backend.cpp."""
         return 4 if self.pipelined else 1
 
     def cells(self, window: int) -> int:
-        """The tokens that one stream of a block's cache holds. After the constructor in src/llama-kv-cache-iswa.cpp."""
+        """Return the tokens that one stream of a block's cache holds. Follows src/llama-kv-cache-iswa.cpp."""
         sizes = self.sizes
         if not self.scenario.model.rules.cache:
             return sizes.n_ubatch
@@ -70,11 +70,11 @@ class Context:
         return padded(min(sizes.n_ctx_seq, window * sizes.n_parallel // self.streams + sizes.n_ubatch))
 
     def attended_cells(self, block: Block) -> int:
-        """With those of its compressed cache."""
+        """Return the cells that a block attends to, including those of its compressed cache."""
         return self.cells(block.window) + (padded(-(-self.sizes.n_ctx_seq // block.ratio)) if block.ratio else 0)
 
     def token_size(self, kind: Kind) -> float:
-        """K and V of one token in one block. After the constructor in src/llama-kv-cache.cpp."""
+        """Return the size of one token's K and V in one block. Follows the constructor in src/llama-kv-cache.cpp."""
         block, attention = kind.block, self.attention
         v = attention.outermost_v if kind.inner else attention.v
         if attention.padded_v and block.value_length:
@@ -84,11 +84,14 @@ class Context:
         return attention.k.row_size(block.kv_heads, block.key_length) + values
 
     def kv_size(self, kind: Kind) -> float:
-        """The whole cache that one block reads."""
+        """Return the size of the whole KV cache that one block reads."""
         return self.token_size(kind) * self.attended_cells(kind.block) * self.streams
 
     def sparse_size(self, block: Block) -> float:
-        """An indexer's cache, and the compressors' state: see the constructors in src/llama-kv-cache-{msa,dsv4}.cpp."""
+        """Return the size of a block's indexer cache and compressor state.
+
+        Follows the constructors in src/llama-kv-cache-msa.cpp and llama-kv-cache-dsv4.cpp.
+        """
         attention, cells = self.attention, self.sizes.n_ctx_seq
         row, state = attention.k.row_size(1, block.index_length), 0.0
         if self.scenario.model.rules.sparse == "msa":
@@ -100,15 +103,19 @@ class Context:
         return (row * cells + state) * self.streams
 
     def copied_cache(self, kind: Kind) -> tuple[float, float]:
-        """K and V as a card receives them from RAM. Latent attention's V is a view of K, and is copied beside it."""
+        """Return the sizes of K and V as a card receives them from RAM.
+
+        Latent attention's V is a view of K, but is copied separately.
+        """
         block = kind.block
         keys = self.attention.k.row_size(block.kv_heads, block.key_length) * self.attended_cells(block) * self.streams
         return keys, self.kv_size(kind) - keys or keys
 
     def f16_copy(self, kind: Kind, copied: bool = False) -> float:
-        """What CUDA's flash attention unpacks one block's cache into. A `copied` latent V is no longer a view of K.
+        """Return the size of the f16 copy into which CUDA's flash attention unpacks one block's quantised cache.
 
-        After `ggml_cuda_flash_attn_ext_get_alloc_size` in ggml-cuda/fattn.cu.
+        A latent V that was `copied` from RAM is no longer a view of K, so it is unpacked too. Follows
+        `ggml_cuda_flash_attn_ext_get_alloc_size` in ggml-cuda/fattn.cu.
         """
         block, (k, v) = kind.block, self.attention.names
         if k == v == "f16" or self.scenario.machine.backend == "vulkan" or not self.attention.flash:
@@ -118,9 +125,10 @@ class Context:
         return 2 * block.kv_heads * length * self.attended_cells(block) * self.streams
 
     def mask_size(self, window: int) -> int:
-        """Without flash attention it is at f32, and under `-fa off` comes with an index for each value of V.
+        """Return the size of the attention mask for one window.
 
-        After `build_attn_inp_kq_mask` in src/llama-graph.cpp.
+        It is f16 with flash attention and f32 without. Under `-fa off` it comes with an index for each value of V.
+        Follows `build_attn_inp_kq_mask` in src/llama-graph.cpp.
         """
         if self.attention.flash:
             return 2 * self.sizes.n_ubatch * self.cells(window)
@@ -128,12 +136,12 @@ class Context:
         return self.sizes.n_ubatch * (4 * self.cells(window) + 8 * indices)
 
     def block_cache_size(self, kind: Kind) -> float:
-        """Return the KV cache and recurrent state of one block, without an indexer's."""
+        """Return the size of one block's KV cache and recurrent state, without its indexer's cache."""
         block, states = kind.block, self.sizes.n_parallel * self.state_copies
         return block.state_size * states + (self.kv_size(kind) * block.passes if block.owns_cache else 0)
 
     def cache_sizes(self) -> list[float]:
-        """KV and recurrent state, by device."""
+        """Return the size of the KV cache and recurrent state on each device."""
         placement = self.placement
         sizes = [0.0] * len(self.blocks)
         for device, held in enumerate(placement.mtp_caches if self.mtp else placement.caches):
@@ -143,7 +151,7 @@ class Context:
         return sizes if self.caches_on_cards else self.where_cached(sizes)
 
     def where_cached(self, by_layer: list[float]) -> list[float]:
-        """Move amounts from their layers' devices to where the caches of those layers are."""
+        """Take sizes by their layers' devices, and return them by the devices that hold those layers' caches."""
         if not self.caches_on_cards:
             return [0.0] * (len(by_layer) - 1) + [sum(by_layer)]
         if shares := self.placement.shares:

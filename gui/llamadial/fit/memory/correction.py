@@ -17,13 +17,16 @@ _APART = 1.25  # the least ratio of two contexts that gives a slope; closer ones
 
 
 def with_dry_run(scenario: Scenario, uncorrected: Estimate, table: Mapping[int, Buffers]) -> Scenario:
-    """`table` has the main model's buffers in whole MiB, by card or `HOST`."""
+    """Return the scenario with one more dry run recorded, which then corrects its estimates.
+
+    `table` has the main model's buffers as the build reported them, in whole MiB, by card or `HOST`.
+    """
     excess = []
     for device, estimated in zip([*range(len(uncorrected.gpus)), HOST], _buffers(uncorrected), strict=True):
         reported = table.get(device, estimated if device == HOST else (0, 0, 0))
-        if device == HOST and (scenario.projector or scenario.draft):  # the table leaves out their part of the host
+        if device == HOST and (scenario.projector or scenario.draft):  # the table leaves out what these two take in RAM
             reported = _triple(*map(max, reported, estimated))
-        # The table drops fractions, so an estimate that agrees with it is the more exact.
+        # The table drops fractions of a MiB, so an estimate that agrees with it is left as it is.
         excess.append(_triple(*(0 if r <= e < r + 1 else r - e for r, e in zip(reported, estimated, strict=True))))
     same = [run for run in scenario.dry_runs if _is_same(run.estimate, uncorrected)]
     if same and same[0].excess == tuple(excess):
@@ -35,14 +38,17 @@ def with_dry_run(scenario: Scenario, uncorrected: Estimate, table: Mapping[int, 
 
 
 def lacks_slope(scenario: Scenario) -> bool:
-    """Whether the rules are well off, and no two dry runs tell how that depends on the context."""
+    """Return whether another dry run, at a different context, is needed to learn how the error grows with it."""
     last = scenario.dry_runs[-1]
     off = any(abs(cache) + abs(compute) > _MATERIAL_MIB for _, cache, compute in last.excess[:HOST])
     return off and not any(_are_apart(last, run) for run in scenario.dry_runs)
 
 
 def corrected(scenario: Scenario, estimate: Estimate) -> Estimate:
-    """The grade is `checked` for flags that were run, and `measured` once each card's overhead is measured too."""
+    """Return the estimate corrected by the scenario's dry runs.
+
+    Its grade is `checked` if these very flags were run, and `measured` if each card's overhead has been measured too.
+    """
     if not scenario.dry_runs or estimate.verdict == "invalid":
         return estimate
     exact = next((run for run in scenario.dry_runs if _is_same(run.estimate, estimate)), None)
@@ -62,7 +68,10 @@ def corrected(scenario: Scenario, estimate: Estimate) -> Estimate:
 
 
 def _scaled(runs: tuple[DryRun, ...], estimate: Estimate) -> list[Buffers]:
-    """From the most similar dry run, along the line to another at a different context."""
+    """Return each device's expected error for flags that were not run.
+
+    It is scaled from the most similar dry run, along the line to another one at a different context.
+    """
     n_ctx = _n_ctx(estimate)
 
     def unlikeness(run: DryRun) -> tuple[int, float]:
@@ -76,19 +85,20 @@ def _scaled(runs: tuple[DryRun, ...], estimate: Estimate) -> list[Buffers]:
         sizes, second = [], far.rates[device] if far else (0, 0)
         for at_near, at_far, units in zip(near.rates[device], second, amounts, strict=True):
             line = at_near + (at_far - at_near) * (n_ctx - near_ctx) / (far_ctx - near_ctx)
-            sizes.append(units * max(line, min(at_near, at_far, 0)))  # never more room than a dry run has shown
+            # never predict a larger saving than a dry run has shown
+            sizes.append(units * max(line, min(at_near, at_far, 0)))
         scaled.append(_triple(weights, *sizes))
     return scaled
 
 
 def _units(estimate: Estimate) -> list[tuple[int, int]]:
-    """What each device's cache and compute buffer grow with, apart from the context."""
+    """Return each device's layer count and the micro-batch, with which its cache and compute buffer grow."""
     homes, n_ubatch = [layer.device for layer in estimate.layers], estimate.shape.n_ubatch or 1
     return [(homes.count(device) or 1, n_ubatch) for device in (*range(len(estimate.gpus)), HOST)]
 
 
 def _differences(one: Estimate, other: Estimate) -> int:
-    """In how much they differ, apart from the context."""
+    """Return the number of settings, apart from the context, in which two estimates differ."""
     first, second = (
         (e.shape.n_ubatch, e.shape.n_parallel, e.shape.kv_unified, e.flash_attn, e.cache_types, e.layers)
         for e in (one, other)

@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"\s*\+?([0-9]{1,30}(\.[0-9]*)?|\.[0-9]+)")
 
 
 def named_cards(machine: Machine, config: Config) -> dict[str, int]:
-    """The cards that the server will see, by the names that it will give them."""
+    """Map each device name that the server will use, such as `CUDA0`, to the card's index in the machine."""
     remote = machine.n_remote
     cards = list(range(len(machine.gpus) - remote))
     visible = config.env.get(VISIBLE_DEVICES[machine.backend])
@@ -28,7 +28,10 @@ def named_cards(machine: Machine, config: Config) -> dict[str, int]:
 
 
 def named_buffers(machine: Machine, config: Config) -> dict[str, int]:
-    """The same by the names that -ot takes. A worker's are counted for each worker, as in `RPC0[box:50052]`."""
+    """Map each buffer name that -ot takes to a card's index.
+
+    Each RPC worker counts its own, as in `RPC0[box:50052]`.
+    """
     places = [gpu.endpoint for gpu in machine.gpus]
     return {
         f"RPC{places[:card].count(places[card])}[{places[card]}]" if places[card] else name: card
@@ -37,7 +40,7 @@ def named_buffers(machine: Machine, config: Config) -> dict[str, int]:
 
 
 def uncounted_workers(machine: Machine, config: Config) -> list[str]:
-    """Those of --rpc whose cards are not known."""
+    """Return the endpoints of --rpc whose cards are not known."""
     return [endpoint for endpoint in endpoints_of(config) if all(gpu.endpoint != endpoint for gpu in machine.gpus)]
 
 
@@ -49,7 +52,10 @@ def card_named(name: str, named: dict[str, int], flag: str) -> int:
 
 
 def cards_in_use(machine: Machine, config: Config) -> tuple[int, ...]:
-    """In llama.cpp's order, which is the order of -ts. After `llama_prepare_model_devices` in src/llama.cpp."""
+    """Return the cards that llama.cpp will use, in the order of -ts.
+
+    Follows `llama_prepare_model_devices` in src/llama.cpp.
+    """
     named = named_cards(machine, config)
     if (chosen := config.get("device")) == "none":
         return ()
@@ -68,16 +74,16 @@ def cards_in_use(machine: Machine, config: Config) -> tuple[int, ...]:
 
 
 def shares_of(config: Config, free_mib: Sequence[float]) -> tuple[float, ...]:
-    """Each card's proportion: from -ts, or else its free memory."""
+    """Return each card's proportion of the layers: from -ts, or else from its free memory."""
     given = given_shares(config.get("tensor-split"), len(free_mib))
     return given if any(given) else tuple(max(mib, 1) for mib in free_mib)
 
 
 @lru_cache(maxsize=1024)
 def layer_counts(shares: tuple[float, ...], n_layers: int) -> tuple[int, ...]:
-    """How many of the offloaded layers each card takes. llama.cpp works in float32, which decides the near ties.
+    """Return how many of the offloaded layers each card takes.
 
-    After `llama_model_base::load_tensors` in src/llama-model.cpp.
+    Follows `llama_model_base::load_tensors` in src/llama-model.cpp, whose float32 rounding decides the near ties.
     """
     sums = list(accumulate(map(float32, shares), lambda total, share: float32(total + share)))
     ends = [bisect_left(_positions(n_layers), float32(total / sums[-1])) for total in sums]
@@ -91,7 +97,7 @@ def _positions(n_layers: int) -> tuple[float, ...]:
 
 @lru_cache(maxsize=1024)
 def given_shares(text: str, n_cards: int) -> tuple[float, ...]:
-    """After the handler of --tensor-split in common/arg.cpp."""
+    """Parse the value of -ts into one proportion for each card, as its handler in common/arg.cpp does."""
     shares = []
     for word in re.split(r"[,/]+", text.rstrip(",/")) if text else ():
         if not (number := _NUMBER.match(word)):

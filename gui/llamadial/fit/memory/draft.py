@@ -1,6 +1,6 @@
 """The second context that speculative decoding adds: a draft model's, or that of the model's own MTP blocks.
 
-After `common_base_params_to_speculative` and `common_speculative_init_result` in common/speculative.cpp.
+Follows `common_base_params_to_speculative` and `common_speculative_init_result` in common/speculative.cpp.
 """
 
 from collections.abc import Sequence
@@ -29,9 +29,9 @@ _MODEL_FLAGS = _CACHE_FLAGS | {
 
 
 def state_copies(scenario: Scenario, drafting: Drafting) -> float:
-    """Return how many times over the main context keeps each slot's recurrent state, to undo a rejected draft.
+    """Return how many copies of each slot's recurrent state the main context keeps, to undo a rejected draft.
 
-    That is one more copy for each drafted token (`need_n_rs_seq` in common/common.h), unless the build replays.
+    Each drafted token adds one (`need_n_rs_seq` in common/common.h), unless the build `replays` the inputs instead.
     """
     if not scenario.model.rules.rollback or drafting.method == "simple" or not drafting.length:
         return 1
@@ -39,13 +39,16 @@ def state_copies(scenario: Scenario, drafting: Drafting) -> float:
 
 
 def replays(scenario: Scenario) -> bool:
-    """Whether a gated delta net keeps one state and its last inputs. An unknown build is priced the dearer way."""
+    """Return whether a gated delta net undoes a draft by replaying its last inputs, and so keeps only one state.
+
+    A build with no known number is assumed not to, which takes more memory.
+    """
     engine = scenario.engine
     return scenario.model.rules.recurrent == "interval" and bool(engine.number) and engine.has(features.STATE_REPLAY)
 
 
 def _replayed_share(model: Layout) -> float:
-    """Return what one token adds, as a share of the state: a row of the convolution, and its K, V, gate and beta.
+    """Return the size of one token's saved inputs (a convolution row, K, V, gate and beta) as a share of the state.
 
     This gives the sizes that #31669 reports for Qwen3.8-27B at 3 and 7 drafted tokens.
     """
@@ -56,14 +59,17 @@ def _replayed_share(model: Layout) -> float:
 
 
 def awaits_sidecar(scenario: Scenario, config: Config) -> bool:
-    """Whether -hf is to bring a draft head that is not on this PC yet: `common_download_get_hf_plan`."""
+    """Return whether -hf will download a draft head that is not on this PC yet: `common_download_get_hf_plan`."""
     if "hf-repo" not in config.flags or scenario.draft:
         return False
     return any(method != "mtp" or not scenario.model.has_mtp for method in sidecar_methods(config))
 
 
 def draft_context(main: Context, taken_mib: Sequence[float]) -> Context | None:
-    """`taken_mib` is what the main context holds on each card, which sways a draft model's default split."""
+    """Return the context of the draft model or the MTP blocks, or None if there is none.
+
+    `taken_mib` is what the main context holds on each card, which changes a draft model's default split.
+    """
     scenario, config, placement, sizes = main.scenario, main.config, main.placement, main.sizes
     method = drafting_of(scenario, config).method
     mtp = method == "mtp"
@@ -88,14 +94,17 @@ def draft_context(main: Context, taken_mib: Sequence[float]) -> Context | None:
     elif scenario.engine.has(features.DRAFT_CACHE_TYPES):
         config = _as_main(config, _CACHE_FLAGS)
     attention = attention_of(scenario, config, bool(placement.cards))
-    # One with an encoder reserves logits for every token: `llama_context`'s constructor in src/llama-context.cpp.
+    # A draft with an encoder reserves logits for every token: `llama_context`'s constructor.
     few = scenario.engine.has(features.FEW_LOGITS) and scenario.model.draft_method in (None, "mtp")
     n_outputs = min(sizes.n_parallel, sizes.n_ubatch) if few else sizes.n_ubatch
     return Context(scenario, config, sizes, attention, placement, mtp and scenario.model.n_mtp > 0, 1, n_outputs)
 
 
 def tapped_sizes(main: Context, draft: Context) -> list[float]:
-    """By device, the blocks' results that the main context keeps for a DFlash or EAGLE draft, from the first prompt."""
+    """Return, by device, the size of the block outputs that the main context keeps for a DFlash or EAGLE draft.
+
+    They are allocated at the first prompt.
+    """
     sizes, layers = [0.0] * len(main.blocks), main.placement.layers
     tapped = draft.scenario.model.keys.get("target_layers")
     for layer in tapped if isinstance(tapped, tuple | list) else ():
@@ -110,6 +119,6 @@ def _with_output_on(placement: Placement, device: int) -> Placement:
 
 
 def _as_main(config: Config, renamed: dict[str, str]) -> Config:
-    """Put the draft's flags in the place of the main model's."""
+    """Return the flags with the draft's own, such as -ngld, renamed to replace the main model's, such as -ngl."""
     replaced = set(renamed.values())
     return Config({renamed.get(name, name): v for name, v in config.flags.items() if name not in replaced}, config.env)

@@ -23,10 +23,10 @@ from llamadial.fit.memory.verdict import judge
 from llamadial.fit.result import HOST, Estimate, GpuUse, HostUse, Shape
 from llamadial.fit.scenario import Scenario
 
-# What a driver holds for a process beyond llama.cpp's buffers, until a launch has measured it: on Linux, on Windows.
-# CUDA's on Linux is fitted to public reports, which give 160 to 430 MiB; the others are allowances.
+# The MiB that a driver holds for a process beyond llama.cpp's buffers, as (Linux, Windows), until a launch has measured
+# it. CUDA's on Linux is fitted to public reports, which give 160 to 430 MiB; the others are allowances.
 DEFAULT_OVERHEAD_MIB = {"cuda": (350, 500), "rocm": (350, 500), "vulkan": (100, 200)}
-# A worker's driver has started before it tells its free memory. This allows for the libraries that load at first use.
+# An RPC worker reports its free memory after its driver has started, so this covers only libraries that load later.
 WORKER_OVERHEAD_MIB = 64
 _UNCOUNTED = {
     "lora": "LoRA adapters are not counted.",
@@ -35,7 +35,7 @@ _UNCOUNTED = {
 
 
 def main_context(scenario: Scenario, config: Config) -> Context:
-    """Raises `UserError` for flags that leave nothing to price."""
+    """Return the context of the main model. Raises `UserError` for flags that cannot be estimated."""
     if scenario.model.is_projector:
         raise UserError(f"{scenario.model.name} is a projector. Give it to --mmproj, beside its model.")
     if scenario.model.is_sidecar:
@@ -51,7 +51,10 @@ def main_context(scenario: Scenario, config: Config) -> Context:
 
 
 def price(scenario: Scenario, config: Config) -> Estimate:
-    """Raises `UserError` for flags that leave nothing to price."""
+    """Estimate the memory of these flags by the rules alone, without --fit or any correction by dry runs.
+
+    Raises `UserError` for flags that cannot be estimated.
+    """
     main = main_context(scenario, config)
     placement = main.placement
     weights, caches, computes = placement.weights, main.cache_sizes(), compute_sizes(main, main.scenario.model.n_vocab)
@@ -92,7 +95,7 @@ def price(scenario: Scenario, config: Config) -> Estimate:
 
 
 def _draft_sizes(main: Context, draft: Context | None) -> list[tuple[float, float, float]]:
-    """Weights, cache and compute, by device."""
+    """Return the draft's weights, cache and compute buffer, in bytes, on each device."""
     if draft is None:
         return [(0, 0, 0)] * len(main.blocks)
     weights = draft.placement.weights if main.scenario.draft else (0,) * len(main.blocks)
@@ -103,7 +106,7 @@ def _draft_sizes(main: Context, draft: Context | None) -> list[tuple[float, floa
 
 
 def _projector_sizes(scenario: Scenario, config: Config) -> list[tuple[float, float, float]]:
-    """Weights, cache and compute, by device."""
+    """Return the projector's weights, cache and compute buffer, in bytes, on each device."""
     sizes: list[tuple[float, float, float]] = [(0, 0, 0)] * (len(scenario.machine.gpus) + 1)
     if (projector := scenario.projector) and config.enabled("mmproj-auto", True):
         if not projector.is_projector:

@@ -1,6 +1,6 @@
 """How much more RAM a server takes as it is used: checkpoints and the prompt cache, at their worst.
 
-After `create_checkpoint` in tools/server/server-context.cpp and `server_prompt_cache::alloc` in server-task.cpp.
+Follows `create_checkpoint` in tools/server/server-context.cpp and `server_prompt_cache::alloc` in server-task.cpp.
 """
 
 from llamadial.base.units import MIB
@@ -9,7 +9,7 @@ from llamadial.fit.memory.context import Context
 
 
 def growth(context: Context) -> float:
-    """In bytes."""
+    """Return the most bytes of RAM that checkpoints and the prompt cache can come to take."""
     config, sizes = context.config, context.sizes
     checkpoint = whole_slot = 0.0
     for census in context.blocks:

@@ -26,11 +26,11 @@ _BUILT_IN = {"cpu-moe": EXPERTS, "n-cpu-moe": EXPERTS, "n-cpu-ffn": DENSE_FFN}
 class Rule(NamedTuple):
     pattern: str
     device: int
-    blocks: int | None = None  # it holds only in so many blocks, from the first
+    blocks: int | None = None  # the rule applies only to this many blocks, from the first; None for all
 
 
 def rules_of(config: Config, machine: Machine) -> tuple[Rule, ...]:
-    """In command order."""
+    """Return the tensor overrides in the order of the command line, which is the order in which they are tried."""
     rules: list[Rule] = []
     for name, value in config.flags.items():
         if name == "override-tensor":
@@ -44,7 +44,7 @@ def rules_of(config: Config, machine: Machine) -> tuple[Rule, ...]:
 
 @kept_with_layout
 def beyond_experts(model: Layout, overrides: str) -> str | None:
-    """The value of -ot without the rules that only send experts to RAM, as -ncmoe does."""
+    """Return the value of -ot without the rules that only send experts to RAM, or None if no rule is left."""
     if not overrides:
         return None
     rules = overrides.split(",")[:MAX_RULES]
@@ -56,7 +56,7 @@ def beyond_experts(model: Layout, overrides: str) -> str | None:
 
 
 def first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[int | None, ...]:
-    """For each name, the index of the first pattern that is found in it."""
+    """Return, for each name, the index of the first pattern that matches it. Raises `UserError` for a bad pattern."""
     found = _first_matches(patterns, names)
     if isinstance(found, str):
         raise UserError(found)
@@ -80,7 +80,7 @@ def _typed_rules(text: str, named: tuple[tuple[str, int], ...]) -> tuple[Rule, .
 
 @lru_cache(maxsize=64)
 def _first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[int | None, ...] | str:
-    """A failure is returned as its message, so that it is cached too and a slow pattern costs its time only once."""
+    """Do the work of `first_matches`, but return a failure as its message, so that a timeout is cached too."""
     found: list[int | None] = [None] * len(names)
     deadline = time.thread_time() + LIST_SECONDS
     for index, pattern in enumerate(patterns):
@@ -124,7 +124,10 @@ def _matching(pattern: str, names: tuple[str, ...]) -> list[int]:
 
 
 def _literal_start(pattern: str) -> str:
-    """Text that every match holds. In a list with a rule for each tensor, it spares most of the searches."""
+    """Return the literal text at the start of a pattern, which every match must contain, or "".
+
+    Names without it need no search, which saves most of the time when -ot has a rule for each tensor.
+    """
     has_choice = "|" in re.sub(r"\([^()\[\]\\]*\)", "", pattern)
     start = re.match(r"\^?((?:(?:\w|\\\.)(?![*?{]))*)", pattern)
     return start[1].replace("\\", "") if start and not has_choice else ""

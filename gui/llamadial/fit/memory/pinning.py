@@ -13,7 +13,7 @@ _USUAL_GROWTH_MIB = 4096  # of checkpoints and the prompt cache; the finding `ra
 def pins_weights(config: Config) -> bool:
     """Return whether weights in RAM go into a card's pinned host buffer, which they do unless the file is mapped.
 
-    After `make_cpu_buft_list` in src/llama-model.cpp and `create_tensor` in src/llama-model-loader.cpp.
+    Follows `make_cpu_buft_list` in src/llama-model.cpp and `create_tensor` in src/llama-model-loader.cpp.
     """
     if mode := config.get("load-mode"):
         unmapped = mode in _UNMAPPED_MODES
@@ -23,12 +23,12 @@ def pins_weights(config: Config) -> bool:
 
 
 def pinning_flags(engine: Engine) -> dict[str, Value]:
-    """Return the change of flags that pins the weights in RAM, in this build's words."""
+    """Return the change of flags that pins the weights in RAM, spelled as this build accepts it."""
     return {"load-mode": "none", "mmap": None} if engine.accepts("load-mode") else {"mmap": False, "load-mode": None}
 
 
 def room_to_pin(scenario: Scenario, estimate: Estimate) -> bool:
-    """Return whether this placement leaves blocks' weights in RAM beside a card, and the RAM can hold them for good.
+    """Return whether a card computes with weights that are in RAM, and there is enough RAM to pin them.
 
     It is false when the size of the RAM is unknown. Windows, and the Linux drivers for AMD and Intel, let a card
     address at most half of the RAM.

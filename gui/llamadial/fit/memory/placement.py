@@ -1,6 +1,6 @@
 """Where llama.cpp puts each tensor. Sizes are bytes, and a device is a card's index or `HOST`.
 
-After `llama_model_base::load_tensors` in src/llama-model.cpp and `create_tensor` in src/llama-model-loader.cpp.
+Follows `llama_model_base::load_tensors` in src/llama-model.cpp and `create_tensor` in src/llama-model-loader.cpp.
 """
 
 from collections import Counter
@@ -27,7 +27,7 @@ _INPUTS = ("token_embd.", "position_embd.", "token_types.", "per_layer_token_emb
 _WITH_FIRST_BLOCK = ("per_layer_model_proj.", "per_layer_proj_norm.", "token_embd_norm.")
 
 Census = tuple[tuple[Kind, int], ...]  # the kinds of block on a device, and how many of each
-Caches = tuple[tuple[Kind, int, float], ...]  # the same, and how many whole caches their parts there add up to
+Caches = tuple[tuple[Kind, int, float], ...]  # as `Census`, with how many whole caches the device's shares add up to
 _LAZY_FROM = 4 * 2**30
 
 
@@ -36,17 +36,17 @@ class Work(NamedTuple):
 
     kind: Kind
     home: int
-    feeder: int  # where its FFN's matrices are; `HOST` if any of them is
+    feeder: int  # the device of its FFN's matrices; `HOST` if any of them is in RAM
     in_ram: tuple[int, int, int]  # the sizes of the gate, up and down matrices that are on the host
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Placement:
-    """Tuples that are indexed by device have an item for each card of the machine, and `HOST`'s last."""
+    """Where a model's tensors are. A tuple by device has an item for each card of the machine, then one for `HOST`."""
 
     cards: tuple[int, ...]  # those in use, in the order of -ts
-    helper: int  # the first of them on this PC, to which weights in RAM are copied for a large batch; or `HOST`
-    counts: tuple[int, ...]  # the layers that each of them takes
+    helper: int  # the first local card in use, to which weights in RAM are copied for a large batch; or `HOST`
+    counts: tuple[int, ...]  # the layers that each of `cards` takes
     shares: tuple[float, ...]  # under -sm tensor, each device's fraction of every offloaded layer
     layers: tuple[LayerPlace, ...]  # the blocks, then the output layer
     weights: tuple[float, ...]
@@ -65,7 +65,7 @@ class Placement:
 class _Part(NamedTuple):
     """The tensors of one layer that go to the same place."""
 
-    device: int | None  # None follows the layer
+    device: int | None  # None if they go wherever the layer goes
     size: int
     expert_size: int
     matrices: tuple[int, int, int]  # the sizes of the FFN's gate, up and down among them
@@ -73,7 +73,10 @@ class _Part(NamedTuple):
 
 
 def place(scenario: Scenario, config: Config, taken_mib: Sequence[float] = ()) -> Placement:
-    """`taken_mib` is what an earlier model holds on each card. Raises `UserError` for flags that llama.cpp refuses."""
+    """Return where these flags put each tensor. Raises `UserError` for flags that llama.cpp refuses.
+
+    `taken_mib` is what a model that was loaded earlier holds on each card.
+    """
     model, machine, engine = scenario.model, scenario.machine, scenario.engine
     cards, mode = cards_in_use(machine, config), config.get("split-mode", "layer")
     if mode not in SPLIT_MODES and not engine.fork and mode not in engine.choices.get("split-mode", ()):
@@ -98,7 +101,7 @@ def place(scenario: Scenario, config: Config, taken_mib: Sequence[float] = ()) -
 
 
 def gpu_layers(model: Layout, config: Config) -> int:
-    """How many layers -ngl offloads, the output layer included."""
+    """Return how many layers -ngl offloads, the output layer included."""
     asked = config.get("n-gpu-layers")
     return min(int(asked), model.n_blocks + 1) if asked.isdigit() else model.n_blocks + 1
 
@@ -109,7 +112,10 @@ def _loads_mtp(scenario: Scenario, config: Config) -> bool:
 
 
 def _reads_lazily(scenario: Scenario, config: Config, cards: tuple[int, ...]) -> bool:
-    """Whether a table stays on disk, whatever -ot says. After `lazy_read::add` in src/llama-model-loader.cpp."""
+    """Return whether the model's lazy tensor stays on disk, which it then does whatever -ot says.
+
+    Follows `lazy_read::add` in src/llama-model-loader.cpp.
+    """
     mode = config.get("lazy-mode", "auto") if scenario.engine.has(features.LAZY_TENSORS) else "off"
     if mode != "auto" or any(scenario.machine.gpus[card].integrated for card in cards):
         return mode == "on"
@@ -149,7 +155,7 @@ def _place(
     for index, (home, layer) in enumerate(zip(homes, parts, strict=True)):
         is_mtp = n_main <= index < model.n_blocks
         for part in () if is_mtp and not loads_mtp else layer:
-            held: Iterable[tuple[int, float, float]]  # by each device: all, and experts
+            held: Iterable[tuple[int, float, float]]  # a device, its bytes, and the experts among them
             if part.device is not None or home == HOST or not fractions:
                 held = ((home if part.device is None else part.device, part.size, part.expert_size),)
             elif cuts:
@@ -238,7 +244,7 @@ def _layer_place(home: int, parts: tuple[_Part, ...]) -> LayerPlace:
 
 
 def _parts(model: Layout, rules: tuple[Rule, ...], lazy: bool) -> list[tuple[_Part, ...]]:
-    """For each block, then the output layer, then the inputs.
+    """Return the tensors of each block, the output layer and the inputs, grouped by where the overrides send them.
 
     Patterns are matched for the whole model and cut off at each rule's block afterwards, so that every position of
     the -ncmoe slider reuses the same two results.
@@ -294,7 +300,7 @@ def _layer_of(tensor: Tensor, n_blocks: int) -> int:
 
 @kept_with_layout
 def _tied_size(model: Layout) -> int:
-    """The size of the embeddings if they serve as the output matrix too, or else 0."""
+    """Return the size of the embeddings if they serve as the output matrix too, or else 0."""
     sizes = {tensor.name: tensor.size for tensor in model.tensors}
     ties = model.rules.cache or model.rules.loads_output
     return sizes.get("token_embd.weight", 0) if ties and "output.weight" not in sizes else 0

@@ -25,7 +25,10 @@ IMAGES = resource("projectors.yaml", dict[str, _Image])
 
 
 def projector_device(scenario: Scenario, config: Config) -> int:
-    """The first card of this PC, whatever -ts and -mg say. After `common_params_parse_ex` in common/arg.cpp."""
+    """Return the projector's device, which by default is this PC's first card, whatever -ts and -mg say.
+
+    Follows `common_params_parse_ex` in common/arg.cpp.
+    """
     named = named_cards(scenario.machine, config)
     chosen = config.get("mmproj-device") or config.env.get("MTMD_BACKEND_DEVICE")
     if not chosen and scenario.engine.has(features.PROJECTOR_FOLLOWS_DEVICE):
@@ -40,14 +43,17 @@ def projector_device(scenario: Scenario, config: Config) -> int:
 
 @lru_cache(maxsize=32)
 def projector_compute(projector: Layout, flash_attn: bool, most_tokens: int) -> int:
-    """Its encoders for images and for sound each have a buffer."""
+    """Return the size of the projector's compute buffers: one for its image encoder and one for its audio encoder."""
     return _encoder(projector, "vision", _patches(projector, most_tokens), flash_attn) + _encoder(
         projector, "audio", _AUDIO_POSITIONS, flash_attn
     )
 
 
 def _patches(projector: Layout, most_tokens: int) -> int:
-    """After `set_warmup_n_tokens` in tools/mtmd/clip-model.h."""
+    """Return the patches of the image that sizes the buffer.
+
+    Follows `set_warmup_n_tokens` in tools/mtmd/clip-model.h.
+    """
     keys = projector.keys
     if image := IMAGES.get(str(keys.get("projector_type") or keys.get("vision.projector_type"))):
         merge = keys.number("vision.spatial_merge_size") or keys.number("vision.projector.scale_factor") or image.merge
@@ -57,7 +63,10 @@ def _patches(projector: Layout, most_tokens: int) -> int:
 
 
 def _encoder(projector: Layout, part: str, positions: int, flash_attn: bool) -> int:
-    """One block of `build_vit` in tools/mtmd/clip.cpp; the three streams are fitted to Qwen3.5's projector."""
+    """Return the compute buffer of one encoder, which is what one block of `build_vit` in tools/mtmd/clip.cpp needs.
+
+    The three tensors as wide as the embedding are fitted to Qwen3.5's projector.
+    """
     keys = projector.keys
     n_embd, inner = keys.number(f"{part}.embedding_length"), keys.number(f"{part}.feed_forward_length")
     gated = any(tensor.name.startswith(f"{part[0]}.blk.0.ffn_gate") for tensor in projector.tensors)

@@ -1,4 +1,4 @@
-"""Settings that can be priced, but with which llama-server does not start."""
+"""Settings whose memory can be estimated, but with which llama-server does not start."""
 
 from llamadial.fit import features
 from llamadial.fit.embedding import pooling_of
@@ -6,13 +6,16 @@ from llamadial.fit.memory.context import Context
 
 
 def refusal(main: Context, draft: Context | None) -> str:
-    """The reason, or nothing."""
+    """Return why llama-server would not start, or "" if it would."""
     own = main.attention.problem or _split_problem(main) or _pooling_problem(main)
     return own or (_draft_problem(draft) if draft else "")
 
 
 def _split_problem(main: Context) -> str:
-    """After `llama_init_from_model` in src/llama-context.cpp and `llm_arch_supports_sm_tensor`."""
+    """Return why the split mode is refused, or "".
+
+    Follows `llama_init_from_model` in src/llama-context.cpp and `llm_arch_supports_sm_tensor`.
+    """
     mode, engine, model = main.config.get("split-mode"), main.scenario.engine, main.scenario.model
     if engine.has(features.OWN_MEMORY_RULES) or not main.placement.cards:
         return ""
@@ -30,7 +33,10 @@ def _split_problem(main: Context) -> str:
 
 
 def _pooling_problem(main: Context) -> str:
-    """`llama_context::graph_reserve` rounds the tokens up to a multiple of the slots, but not the pooled rows."""
+    """Return why mean pooling would crash the load, or "".
+
+    `llama_context::graph_reserve` rounds the tokens up to a multiple of the slots, but not the pooled rows.
+    """
     scenario, slots, n_ubatch = main.scenario, main.sizes.n_parallel, main.sizes.n_ubatch
     averages = main.config.embeds and pooling_of(scenario.model, main.config) == "mean"
     if averages and n_ubatch % slots and scenario.engine.has(features.POOLING_NEEDS_EVEN_SLOTS):
@@ -42,7 +48,10 @@ def _pooling_problem(main: Context) -> str:
 
 
 def _draft_problem(draft: Context) -> str:
-    """`ggml_backend_meta_get_split_state` in ggml-backend-meta.cpp aborts on a DSpark head's graph."""
+    """Return why the draft cannot start, or "".
+
+    Under -sm tensor, `ggml_backend_meta_get_split_state` in ggml-backend-meta.cpp aborts on a DSpark head's graph.
+    """
     if draft.placement.shares and len(draft.placement.cards) > 1 and draft.scenario.model.draft_method == "dspark":
         return "llama-server crashes when -sm tensor splits a DSpark draft. Use -sm layer."
     return draft.attention.problem

@@ -1,6 +1,6 @@
 """What CUDA and ROCm take beside llama.cpp's buffers once prompts run, and which no log line shows. Sizes are bytes.
 
-Kernels borrow from a pool, one for each context on each card, which keeps the size of its largest loan:
+Kernels take temporary memory from a pool, one for each context on each card, which never shrinks from its peak:
 `ggml_cuda_pool_vmm` in ggml/src/ggml-cuda/ggml-cuda.cu.
 """
 
@@ -25,7 +25,7 @@ _STAGING = 32 * MIB  # between exactly two cards: GGML_CUDA_AR_COPY_MAX_BYTES in
 
 
 def scratch_size(context: Context) -> float:
-    """On each card that computes for this context, after a prompt of two micro-batches."""
+    """Return the scratch memory on each card that computes for this context, after a prompt of two micro-batches."""
     model, sizes = context.scenario.model, context.sizes
     size: float = 0
     if context.scenario.machine.backend != "vulkan":
@@ -38,7 +38,7 @@ def scratch_size(context: Context) -> float:
 
 
 def scratch_growth(context: Context, card: int) -> float:
-    """How much more the pool takes by the time that the context is full."""
+    """Return how much a card's scratch memory grows beyond `scratch_size` by the time the context is full."""
     if context.scenario.machine.backend == "vulkan":
         return 0
     size: float = 0
@@ -50,7 +50,7 @@ def scratch_growth(context: Context, card: int) -> float:
 
 
 def _pool_size(context: Context, filled: int) -> float:
-    """Once a slot holds so many tokens."""
+    """Return the size of the pool once a slot holds `filled` tokens."""
     model, n_ubatch = context.scenario.model, context.sizes.n_ubatch
     size: float = _fixed_loan(model, n_ubatch, context.n_outputs)
     # A DFlash draft only caches the prompt, and attends for a few tokens at a time: common/speculative.cpp.
@@ -71,7 +71,7 @@ def _pool_size(context: Context, filled: int) -> float:
 
 @kept_with_layout
 def _fixed_loan(model: Layout, n_ubatch: int, n_outputs: int) -> int:
-    """The largest of those that do not grow with the context."""
+    """Return the largest allocation from the pool that does not grow with the context."""
     in_blocks, output = _matrices(model)
     loans = [_product(matrix, n_ubatch, model.n_experts_used) for matrix in in_blocks]
     loans += [_product(matrix, n_outputs, 1) for matrix in output if n_outputs > 8]  # fewer need no conversion
@@ -87,7 +87,7 @@ def _fixed_loan(model: Layout, n_ubatch: int, n_outputs: int) -> int:
 
 @kept_with_layout
 def _matrices(model: Layout) -> tuple[list[Tensor], list[Tensor]]:
-    """One of each shape and type in the blocks, and the output matrix if there is one."""
+    """Return one of the blocks' matrices for each shape and type, and a list of the output matrix if there is one."""
     in_blocks = (tensor for block in model.blocks for tensor in block.tensors.values())
     distinct = {(t.shape, t.type): t for t in in_blocks if len(t.shape) > 1 and t.name.endswith("weight")}
     named = {tensor.name: tensor for tensor in model.tensors}
@@ -96,7 +96,10 @@ def _matrices(model: Layout) -> tuple[list[Tensor], list[Tensor]]:
 
 
 def _product(matrix: Tensor, tokens: int, experts_used: int) -> float:
-    """After `ggml_cuda_mul_mat_q` in mmq.cu, and `ggml_cuda_mul_mat_cublas` and `_id` in ggml-cuda.cu."""
+    """Return the pool memory that multiplying `tokens` rows by this matrix takes.
+
+    Follows `ggml_cuda_mul_mat_q` in mmq.cu, and `ggml_cuda_mul_mat_cublas` and `_id` in ggml-cuda.cu.
+    """
     (inner, outer), routed = matrix.shape[:2], is_expert(matrix)
     rows = tokens * (experts_used if routed else math.prod(matrix.shape[2:]))
     if matrix.type not in ("f32", "f16", "bf16", *_WITHOUT_MMQ):

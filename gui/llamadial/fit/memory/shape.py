@@ -42,9 +42,9 @@ def padded(cells: int) -> int:
 
 
 def sizes_of(model: Layout, config: Config, engine: Engine) -> Sizes:
-    """Raises `UserError` for values that llama.cpp refuses.
+    """Return the context and batch sizes that llama.cpp will use. Raises `UserError` for values that it refuses.
 
-    After `llama_context`'s constructor in src/llama-context.cpp.
+    Follows `llama_context`'s constructor in src/llama-context.cpp.
     """
     slots, unified = _slots(config, engine)
     asked = asked_context(model, config, engine)
@@ -68,7 +68,10 @@ def sizes_of(model: Layout, config: Config, engine: Engine) -> Sizes:
 
 
 def outputs_of(config: Config, sizes: Sizes, engine: Engine, drafted: int) -> int:
-    """The tokens of a ubatch for which logits are reserved. After `server_output_limits` in server-context.cpp."""
+    """Return for how many tokens of a ubatch logits are reserved.
+
+    Follows `server_output_limits` in server-context.cpp.
+    """
     pools = config.enabled("embedding") or config.enabled("rerank") or config.get("pooling", "none") != "none"
     if pools or not engine.has(features.FEW_LOGITS):
         return sizes.n_ubatch
@@ -76,7 +79,7 @@ def outputs_of(config: Config, sizes: Sizes, engine: Engine, drafted: int) -> in
 
 
 def asked_context(model: Layout, config: Config, engine: Engine) -> int:
-    """The value of -c, or the one that stands in for it when --fit is off."""
+    """Return the value of -c or, without one, the context that llama.cpp takes when --fit is off."""
     if "ctx-size" in config.flags:
         return config.integer("ctx-size", 0) or model.n_ctx_train
     if (per_slot := config.integer("kv-unified-per-slot", 0)) > 0:
@@ -85,9 +88,9 @@ def asked_context(model: Layout, config: Config, engine: Engine) -> int:
 
 
 def slot_cap(model: Layout, config: Config, engine: Engine) -> int | None:
-    """The most tokens that this build lets one slot have, or None if it sets no limit.
+    """Return the most tokens that this build lets one slot have, or None if it sets no limit.
 
-    After `n_ctx_slot` in tools/server/server-context.cpp and `llama_init_from_model` in src/llama-context.cpp.
+    Follows `n_ctx_slot` in tools/server/server-context.cpp and `llama_init_from_model` in src/llama-context.cpp.
     """
     if not engine.has(features.SLOT_CAP):
         return None
@@ -104,7 +107,7 @@ def slot_cap(model: Layout, config: Config, engine: Engine) -> int | None:
 
 @lru_cache(maxsize=32)
 def with_overridden_keys(model: Layout, overrides: str) -> Layout:
-    """The model as --override-kv makes llama.cpp see it. After `string_parse_kv_override` in common/common.cpp."""
+    """Return the model with --override-kv applied. Follows `string_parse_kv_override` in common/common.cpp."""
     metadata = dict(model.metadata)
     for override in overrides.split(","):
         key, _, typed = override.partition("=")
@@ -117,6 +120,9 @@ def with_overridden_keys(model: Layout, overrides: str) -> Layout:
 
 
 def _slots(config: Config, engine: Engine) -> tuple[int, bool]:
-    """Their number, and whether they share one cache. After `llama_server` in tools/server/server.cpp."""
+    """Return the number of slots and whether they share one cache.
+
+    Follows `llama_server` in tools/server/server.cpp.
+    """
     slots = config.integer("parallel", -1 if engine.has(features.AUTOMATIC_SLOTS) else 1)
     return (AUTOMATIC_SLOT_COUNT, True) if slots < 0 else (max(slots, 1), config.enabled("kv-unified"))

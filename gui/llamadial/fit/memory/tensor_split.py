@@ -1,6 +1,6 @@
 """How -sm tensor cuts a layer across the cards: only between whole heads and whole quant blocks.
 
-After `llama_meta_device_get_split_state` in src/llama-model.cpp. What it does not cut is held whole by every card.
+Follows `llama_meta_device_get_split_state` in src/llama-model.cpp. Every card holds a whole copy of what is not cut.
 """
 
 import math
@@ -23,19 +23,22 @@ class Cut(NamedTuple):
     """Each card's fraction of one layer, in the order of -ts."""
 
     mixer: tuple[float, ...]  # of the matrices of its attention or recurrent step
-    ffn: tuple[float, ...]  # of those of its FFN, or of the output matrix
+    ffn: tuple[float, ...]  # of its FFN's matrices, or of the output matrix
     cache: tuple[float, ...]
 
 
 def cut_sizes(model: Layout, tensors: list[Tensor]) -> tuple[int, int]:
-    """The bytes among these that `Cut.mixer` and `Cut.ffn` divide."""
+    """Return the bytes of these tensors that are divided by `Cut.mixer`, and those divided by `Cut.ffn`."""
     mixer, ffn = (_COMPRESSED_MIXER, _COMPRESSED_FFN) if model.rules.sparse == "dsv4" else (_MIXER, _FFN)
     return sum(t.size for t in tensors if mixer.search(t.name)), sum(t.size for t in tensors if ffn.search(t.name))
 
 
 @kept_with_layout
 def cuts_of(model: Layout, shares: tuple[float, ...]) -> tuple[Cut, ...]:
-    """For each block, then the output layer. Alike blocks take turns in who is given the remainder."""
+    """Return each card's fraction of each block, then of the output layer.
+
+    Among blocks of one type, the card that gets the remainder rotates.
+    """
     turns: Counter[tuple[bool, bool]] = Counter()
     cuts, whole = [], (1.0,) * len(shares)
     for block in model.blocks:
@@ -50,7 +53,7 @@ def cuts_of(model: Layout, shares: tuple[float, ...]) -> tuple[Cut, ...]:
 
 
 def _mixer_grain(model: Layout, block: Block, n_cards: int) -> tuple[int, int]:
-    """The width that is divided, and the step in which it is."""
+    """Return the width of a block's attention or recurrent step, and the unit in which cards share it."""
     if model.rules.sparse == "dsv4":
         return model.keys.number("attention.output_group_count"), 1
     if block.state_size:

@@ -10,7 +10,7 @@ _SIZING_CHOICES = ("split-mode", "load-mode", "pooling")  # unknown cache types 
 
 
 def unknown_settings(config: Config) -> Iterator[str]:
-    """Yield a sentence for each, since newer builds and forks keep adding both."""
+    """Yield a sentence for each flag or value that is not known here. Newer builds and forks keep adding both."""
     unknown = [f"--spec-type {method}" for method in unknown_methods(config)]
     for name, value in config.flags.items():
         if name not in OPTIONS:

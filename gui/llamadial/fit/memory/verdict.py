@@ -1,4 +1,4 @@
-"""What is left on each card and in RAM, and what that means."""
+"""Works out the spare memory on each card and in RAM, and whether the configuration fits."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,10 @@ class Judgement(NamedTuple):
 
 
 def judge(scenario: Scenario, gpus: tuple[GpuUse, ...], host: HostUse) -> Judgement:
-    """Idle cards have no say, and RAM has one only when it is short or no card is used."""
+    """Return the verdict, the spare memory of each device, and the device that decides the verdict.
+
+    That is the card in use with the least to spare, or RAM if no card is used or RAM is both short and tighter.
+    """
     machine = scenario.machine
     needs = [use.need_mib for use in gpus]
     spare = tuple(gpu.total_mib - gpu.busy_mib - need for gpu, need in zip(machine.gpus, needs, strict=True))
@@ -24,7 +27,7 @@ def judge(scenario: Scenario, gpus: tuple[GpuUse, ...], host: HostUse) -> Judgem
         if needs[card] and (limit == HOST or spare[card] < spare[limit]):
             limit = card
         if gpu.integrated and host_spare is not None:
-            # It draws on the same RAM, but for what it has beyond all of that: a carve-out hidden from the system.
+            # An integrated GPU uses the system's RAM. Any memory that it has beyond the RAM's size is a carve-out.
             host_spare -= max(needs[card] - max(gpu.total_mib - (machine.ram_mib or 0), 0), 0)
     if host_spare is not None and limit != HOST and host_spare < min(spare[limit], scenario.margin_mib):
         limit = HOST

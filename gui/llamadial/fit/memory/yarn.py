@@ -9,7 +9,10 @@ from llamadial.models.layout import Layout
 
 
 def usable_context(model: Layout, config: Config) -> int:
-    """The trained length, or what the flags stretch it to. After `llama_context`'s constructor."""
+    """Return the trained context length, or what RoPE scaling stretches it to.
+
+    Follows `llama_context`'s constructor.
+    """
     slowed = float(config.get("rope-freq-scale", "0"))
     scale = float(config.get("rope-scale", "0")) or (1 / slowed if slowed else 0)
     if config.get("rope-scaling") == "none" or not 1 < scale < 2**20:
@@ -18,13 +21,13 @@ def usable_context(model: Layout, config: Config) -> int:
 
 
 def served_context(model: Layout, config: Config, engine: Engine) -> int | None:
-    """The most that this build gives one slot, or None if it sets no limit."""
+    """Return the most tokens that this build gives one slot, after --override-kv, or None if it sets no limit."""
     overrides = config.get("override-kv")
     return slot_cap(with_overridden_keys(model, overrides) if overrides else model, config, engine)
 
 
 def stretching(model: Layout, config: Config, engine: Engine, tokens: int) -> dict[str, Value]:
-    """The changes after which one chat can hold `tokens`."""
+    """Return the changes of flags (YaRN, and lifting the build's cap) that let one conversation hold `tokens`."""
     changes: dict[str, Value] = {}
     if tokens > usable_context(model, config):
         scale = math.ceil(100 * tokens / _original(model)) / 100
@@ -36,12 +39,12 @@ def stretching(model: Layout, config: Config, engine: Engine, tokens: int) -> di
 
 
 def uncapping(architecture: str, config: Config, tokens: int) -> dict[str, Value]:
-    """Tell a build that caps a slot at the trained length that the model was trained on `tokens`."""
+    """Return an --override-kv that sets the trained length to `tokens`, for builds that cap a slot at that length."""
     key = f"{architecture}.context_length="
     others = [rule for rule in config.get("override-kv").split(",") if rule and not rule.startswith(key)]
     return {"override-kv": ",".join([*others, f"{key}int:{tokens}"])}
 
 
 def _original(model: Layout) -> int:
-    """The length before any scaling that the model was published with."""
+    """Return the context length of the model before any RoPE scaling that it was published with."""
     return model.keys.number("rope.scaling.original_context_length") or model.n_ctx_train

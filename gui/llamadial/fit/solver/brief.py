@@ -20,13 +20,13 @@ DRAFT_CACHE_FLAGS = ("spec-draft-type-k", "spec-draft-type-v")
 DRAFT_FLAGS = ("spec-type", "spec-draft-n-max", *DRAFT_CACHE_FLAGS)
 CARD_FLAGS = ("device", "split-mode")
 LOADING_FLAGS = ("load-mode", "mmap")
-CHOSEN = frozenset(  # unless they are locked
+CHOSEN = frozenset(  # the flags that a plan chooses, unless they are locked
     {*groups.PLACEMENT, *CARD_FLAGS, *CACHE_FLAGS, *BATCH_FLAGS, *DRAFT_FLAGS, *LOADING_FLAGS, "parallel"}
 )
 MIXED_TURN = Turn(read=2000, written=500, depth=4000)  # for someone who names no use: between a chat's and an agent's
 UBATCH, BATCH = 512, 2048  # llama.cpp's defaults
 _LEAST_TOKENS = 256
-_MOST_STRETCH = 4  # of the trained context; makers publish no more
+_MOST_STRETCH = 4  # times the trained context; model makers publish no larger scaling
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Head:
     """A draft head that the model's repository keeps in a file of its own."""
 
     layout: Layout
-    flags: Mapping[str, Value] = field(hash=False)  # that make llama.cpp load it
+    flags: Mapping[str, Value] = field(hash=False)  # the flags that make llama.cpp load it
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,14 @@ class Brief:
     turn: Turn
     tokens: int  # of context, for one conversation
     locked: Collection[str] = frozenset()
-    head: Head | None = None  # that the plan may draft with
+    head: Head | None = None  # a draft head that the plan may add
 
     def is_free(self, *flags: str) -> bool:
         return not any(flag in self.locked for flag in flags)
 
     @property
     def open_flags(self) -> frozenset[str]:
-        """Those that the plan chooses. A split means nothing without its cards, so locking it locks them."""
+        """The flags that the plan may choose. Locking the split also locks the cards, since it depends on them."""
         cards = () if self.is_free("tensor-split", "main-gpu") else CARD_FLAGS
         return CHOSEN - {*self.locked, *cards, *(() if self.is_free(*EXPERT_FLAGS) else EXPERT_FLAGS)}
 

@@ -1,7 +1,7 @@
 """Which cards are worth using, and in what order.
 
-The first card computes for the weights in RAM when a prompt is read, and holds the rest of the blocks that those are
-from. The last has the output layer and does the drafting.
+The order matters. When a prompt is read, weights in RAM are copied to the first card and computed there, and that card
+also holds the rest of their blocks. The last card has the output layer and does the drafting.
 """
 
 from collections.abc import Iterator, Mapping
@@ -24,7 +24,7 @@ _ROOMIER_MIB = 1024
 
 
 def open_cards(scenario: Scenario, config: Config) -> Cards:
-    """Return the cards that llama.cpp would take and that have room, and a strong integrated GPU that it would not."""
+    """Return the cards that a plan may use: llama.cpp's default ones and any fast integrated GPU, if they have room."""
     gpus, usual = scenario.machine.gpus, cards_of(scenario, config)
     named = named_cards(scenario.machine, config).values()
     cards = [card for card in named if card in usual or (gpus[card].bandwidth or 0) >= _STRONG_INTEGRATED]
@@ -40,13 +40,14 @@ def seconds_alone(scenario: Scenario, config: Config, cards: Cards, turn: Turn) 
 
 
 def ranked(scenario: Scenario, seconds: Mapping[int, float]) -> Cards:
-    """Return the cards from the fastest, and among equals from the one with the widest link and the most room."""
+    """Return the cards, fastest first. Ties go to the wider PCIe link, and then to the card with more room."""
     gpus = scenario.machine.gpus
     return tuple(sorted(seconds, key=lambda card: (seconds[card], -(gpus[card].pcie or 0), -room_of(scenario, card))))
 
 
 def line_ups(scenario: Scenario, seconds: Mapping[int, float]) -> Iterator[list[Cards]]:
-    """For each card that may be the best to come first, yield it alone, with the fastest other card, and so on."""
+    """Yield, for each card that may be best in first place, its sets of cards: alone, with the fastest other, and so
+    on."""
     ranking = ranked(scenario, seconds)
     for rank, lead in enumerate(ranking):
         if all(_leads_better(scenario, lead, faster) for faster in ranking[:rank]):
@@ -55,7 +56,7 @@ def line_ups(scenario: Scenario, seconds: Mapping[int, float]) -> Iterator[list[
 
 
 def tensor_groups(scenario: Scenario, seconds: Mapping[int, float]) -> Iterator[Cards]:
-    """Yield the sets of like cards on which -sm tensor may run. Its fast sums between cards exist only for CUDA."""
+    """Yield the sets of similar cards on which -sm tensor is worth trying. Only CUDA has its fast all-reduce."""
     machine, engine = scenario.machine, scenario.engine
     modes = engine.choices.get("split-mode")
     offered = "tensor" in modes if modes else engine.has(features.QUANTIZED_TENSOR_SPLIT)
@@ -76,7 +77,7 @@ def _are_alike(gpu: Gpu, other: Gpu) -> bool:
 
 
 def _leads_better(scenario: Scenario, card: int, faster: int) -> bool:
-    """Return whether a card has anything over a faster one: a wider link, more room for buffers, or being here."""
+    """Return whether a slower card may be better in first place: it has a wider link or more room, or is local."""
     its, other = scenario.machine.gpus[card], scenario.machine.gpus[faster]
     wider = (its.pcie or 0) > FASTER * (other.pcie or 0)
     roomier = room_of(scenario, card) > room_of(scenario, faster) + _ROOMIER_MIB

@@ -20,10 +20,10 @@ Label = Literal["Recommended", "Nearest", "All on GPU", "Fastest", "Best quality
 Pause = Callable[[], object]
 
 _FELT_SECONDS = 0.5  # a smaller gain in a turn's time is not noticed
-_WORTH_A_FILE = 1.2  # the gain from which a faster option is offered beside Recommended
-_PRICE = 25  # the further gain that a loss of 1 must bring, so a cache that loses 0.01 must be a quarter faster
+_WORTH_A_FILE = 1.2  # how many times as fast an option must be to be offered beside Recommended
+_PRICE = 25  # the speed-up required per unit of loss: a cache that loses 0.01 must be a quarter faster
 _HASTY_PRICE = 3  # the same for Fastest, so that it does not take a far worse quant for the last few percent
-_BETTER = 0.7  # of the loss: a smaller change is within the estimate's error between files of one model
+_BETTER = 0.7  # a better file has at most this share of the loss; a smaller gain is within the estimate's error
 _PATIENCE = 2.5  # Best quality may take this many times as long as Recommended
 _APART = 1.09  # derived quants that are nearer in size than this to the last one tried are passed over
 _CONTEXT_STEP = 1024
@@ -32,32 +32,35 @@ _CONTEXT_STEP = 1024
 @dataclass(frozen=True)
 class Choice:
     options: dict[Label, Point]  # the first is of the given file
-    frontier: tuple[Point, ...]  # all that no other beats on both time and loss, from the fastest
-    plain: Point  # the given file with the best cache that is open to it
+    frontier: tuple[Point, ...]  # the points that no other beats on both time and loss, fastest first
+    plain: Point  # the given file with the most precise cache that the plan may use
 
 
 def recommended(scenario: Scenario, config: Config, brief: Brief, pause: Pause = lambda: None) -> Point:
-    """Return the best settings for this file or, when none holds the context, the lightest."""
+    """Return the best settings for this file or, when none holds the context, those that need the least memory."""
     search = Search(scenario, briefed(scenario, config, brief), brief, pause)
     return search.finished(_worth_its_loss(_by_cache(search)))
 
 
 def sketched(like: Point, model: Layout, config: Config, brief: Brief) -> Point:
-    """Return another file of a model at the settings that were found for `like`, for a tenth of a search's work.
+    """Estimate another file of a model at the settings that were found for `like`, for a tenth of a search's work.
 
-    It really fits if it says so, and `recommended` would be at least about as fast.
+    If the result says that it fits, it does, and a full search by `recommended` would be at least about as fast.
     """
     scenario = replace(like.scenario, model=model, draft=None if brief.head else like.scenario.draft)
     return Search(scenario, briefed(scenario, config, brief), brief).alike(like, like.config.only(CACHE_FLAGS).flags)
 
 
 def nearest(scenario: Scenario, config: Config, brief: Brief, pause: Pause = lambda: None) -> Point:
-    """Like `recommended`, but a context that nothing holds gives way to the longest that something does."""
+    """Return what `recommended` does or, if the context does not fit, the same at the longest context that does."""
     return _shortened(recommended(scenario, config, brief, pause), scenario, config, brief, pause)
 
 
 def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Pause) -> Choice:
-    """Return the options among the given file and `quants`, its other files. Their flags still name the given one."""
+    """Return the options to offer among the given file and `quants`, the model's other files.
+
+    The flags of every option still name the given file.
+    """
     start = briefed(scenario, config, brief)
 
     @cache
@@ -102,7 +105,10 @@ def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[La
 def best_whole(
     scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Pause = lambda: None
 ) -> Point | None:
-    """Return the file and cache with the least loss that the cards hold whole, unless its loss is heavy."""
+    """Return the smaller file and cache with the least loss that fit wholly on the cards, or None.
+
+    It is None too if that loss is heavy.
+    """
     if not brief.is_free(*OFFLOAD_FLAGS):
         return None
     start = briefed(scenario, config, brief).with_flags({"n-gpu-layers": scenario.model.n_blocks + 1})
@@ -115,7 +121,8 @@ def best_whole(
         return Search(replace(scenario, model=model), start, on_cards, pause)
 
     found: list[tuple[float, Layout, Changes]] = []
-    for changes in search_of(scenario.model).caches()[::-1]:  # a file that a smaller cache rules out stays out
+    # smallest cache first: a file too large for it is too large for all
+    for changes in search_of(scenario.model).caches()[::-1]:
         while models and not search_of(models[-1]).holds_whole(changes):
             models.pop()
         k, v = (start.with_flags(changes).get(flag, "f16") for flag in CACHE_FLAGS)
@@ -147,7 +154,7 @@ def _shortened(best: Point, scenario: Scenario, config: Config, brief: Brief, pa
 
 
 def _by_cache(search: Search) -> list[Point]:
-    """Return the fastest point with each cache. A smaller one is tried only while it may make room for something."""
+    """Return the fastest point with each cache, from the most precise. Stop once memory is no longer short."""
     points: list[Point] = []
     for changes in search.caches():
         points.append(point := search.fastest(changes))
@@ -168,7 +175,7 @@ def _worth_its_loss(points: list[Point]) -> Point:
 def _other_files(
     search_of: Callable[[Layout], Search], quants: Sequence[Layout], first: Point, most_loss: float
 ) -> Iterator[Point]:
-    """Yield rough points for the files on both sides of the given one, each from the settings of the one before."""
+    """Yield rough points for smaller and larger files than the given one, each from the settings of the last."""
     given = first.scenario.model
     models = sorted((given, *quants), key=lambda model: model.size_bytes)
     place = models.index(given)
@@ -197,13 +204,13 @@ def _frontier(points: Iterable[Point]) -> tuple[Point, ...]:
 
 
 def _cost(point: Point, first: Point) -> float:
-    """Return the seconds, with a little more for loss and for a file other than the given one."""
+    """Return a point's seconds, with a penalty for its loss and for needing a file other than the given one."""
     another = FELT if point.scenario.model is not first.scenario.model else 1
     return point.seconds * (1 + _HASTY_PRICE * point.quality.loss) * another
 
 
 def _fastest(frontier: Sequence[Point], first: Point) -> Point | None:
-    """Return the quickest for its loss, or None unless that is clearly faster than the first option."""
+    """Return the point of least `_cost`, or None unless that is clearly faster than the first option."""
     if first.fits:
         most = _cost(first, first) * FELT
         frontier = [one for one in frontier if is_felt(one, first, _WORTH_A_FILE) and _cost(one, first) < most]
@@ -211,7 +218,10 @@ def _fastest(frontier: Sequence[Point], first: Point) -> Point | None:
 
 
 def _finest(points: Sequence[Point], against: Point, first: Point) -> Point | None:
-    """Return the quickest of those that are about as good as the best that is bearable, if that is clearly better."""
+    """Return the "Best quality" option, or None if nothing fast enough has clearly less loss than `against`.
+
+    Among points whose loss is close to the least, the fastest is taken.
+    """
     better = [
         point
         for point in points

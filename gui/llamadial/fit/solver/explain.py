@@ -32,7 +32,7 @@ def placement_text(scenario: Scenario, config: Config, estimate: Estimate) -> st
 
 
 def moved_text(estimate: Estimate) -> str:
-    """Return what the blocks on the cards have in RAM, such as `the experts of 14 blocks in RAM`, or nothing."""
+    """Return what the blocks on the cards have in RAM, such as `the experts of 14 blocks in RAM`, or ""."""
     if all(layer.device == HOST for layer in estimate.layers):
         return ""
     experts = sum(layer.experts == HOST for layer in estimate.layers)
@@ -43,7 +43,7 @@ def moved_text(estimate: Estimate) -> str:
 
 
 def remarks(scenario: Scenario, config: Config, estimate: Estimate) -> str:
-    """Return a sentence, after a space, for each thing that takes VRAM while weights are in RAM."""
+    """Return sentences, each after a space, on flags that take VRAM while weights are in RAM, or ""."""
     if not uses_ram(estimate) or not any(use.need_mib for use in estimate.gpus):
         return ""
     text = "".join(
@@ -55,7 +55,7 @@ def remarks(scenario: Scenario, config: Config, estimate: Estimate) -> str:
 
 
 def spare_text(scenario: Scenario, estimate: Estimate) -> str:
-    """Return what the device that decides the verdict has left, or lacks."""
+    """Return a phrase on the spare or missing memory of the device that decides the verdict."""
     spare, device = estimate.spare_mib, device_text(scenario.machine, estimate.limit)
     if spare is None:
         return "the size of RAM is unknown"

@@ -30,7 +30,7 @@ _CONTEXT_STEP = 1024
 
 @dataclass(frozen=True)
 class Solution:
-    """When it does not fit, this is the nearest that was found, and the explanation says what would."""
+    """A solver's answer. If it does not fit, it is the nearest found, and the explanation says what would fit."""
 
     config: Config
     estimate: Estimate
@@ -69,9 +69,9 @@ def longest_context(
     min_tps: float | None = None,
     turn: Turn = MIXED_TURN,
 ) -> Solution:
-    """At this placement or, with `min_tps`, at whichever keeps that speed with the context full.
+    """Return the longest context that fits, up to what the model is trained for or the flags stretch it to.
 
-    It stops at what the model is trained for, or stretched to by the flags.
+    The placement stays as it is. With `min_tps`, any placement may be used that keeps that speed with the context full.
     """
     config = config.effective()
     locked = {*locked, *(() if min_tps else OFFLOAD_FLAGS)}
@@ -102,8 +102,9 @@ def best_quant(
     min_tps: float | None = None,
     turn: Turn = MIXED_TURN,
 ) -> Solution:
-    """The least lossy of `layouts` that fits at this placement or, with `min_tps`, at whichever keeps that speed.
+    """Return the file among `layouts` with the least loss that fits.
 
+    The placement stays as it is. With `min_tps`, any placement may be used that keeps that speed with the context full.
     The flags still name the old file: the caller puts `Solution.model`'s in its place.
     """
     config = config.effective()
@@ -135,7 +136,7 @@ def _is_good(scenario: Scenario, candidate: Candidate, min_tps: float | None) ->
 def _rearranged(
     scenario: Scenario, config: Config, locked: Collection[str], turn: Turn, min_tps: float | None
 ) -> Candidate | None:
-    """Return the fastest cards for a context or a quant that was chosen with all of them, if those still do."""
+    """Return the fastest choice of cards for these flags, or None if it does not fit or is slower than `min_tps`."""
     candidate = arranged(scenario, config, locked, turn)
     return candidate if _is_good(scenario, candidate, min_tps) else None
 
@@ -146,7 +147,7 @@ def _speed_when_full(scenario: Scenario, candidate: Candidate) -> float | None:
 
 
 def _made_room(scenario: Scenario, config: Config, locked: Collection[str]) -> bool:
-    """Whether the search moved anything to RAM, as opposed to the user's own flags."""
+    """Return whether the search, and not the user's own flags, moved anything to RAM."""
     moved_layers = "n-gpu-layers" not in locked and gpu_layers(scenario.model, config) <= scenario.model.n_blocks
     return moved_layers or ("n-cpu-moe" in config.flags and EXPERT_FLAGS.isdisjoint(locked))
 
@@ -164,7 +165,7 @@ def _longest(
 def _shortfall(
     scenario: Scenario, candidate: Candidate, locked: Collection[str], subject: str, min_tps: float | None
 ) -> Solution:
-    """Why the least that was tried is not good: its size, or its speed."""
+    """Return a failed solution that says why even the smallest candidate is too large or too slow."""
     if not _fits(candidate):
         return _failure(scenario, candidate, f"{subject} fits", _remedies(scenario, candidate.config, locked))
     speed = _speed_when_full(scenario, candidate)
@@ -187,7 +188,7 @@ def _failure(scenario: Scenario, candidate: Candidate, opening: str, remedies: I
 
 
 def _remedies(scenario: Scenario, config: Config, locked: Collection[str]) -> Iterator[str]:
-    """Each of these alone is enough."""
+    """Yield a phrase for each change that would alone make the flags fit."""
     if not groups.PLACEMENT.isdisjoint(locked) and _fits(free := best_placement(scenario, config, ())):
         changed = [name for name in sorted(groups.PLACEMENT) if free.config.get(name) != config.get(name)]
         yield " ".join(f"--{name} {free.config.get(name)}" for name in changed if name in free.config.flags) or (

@@ -1,4 +1,4 @@
-"""The configurations one step from a given one that are worth a real launch, the most promising first."""
+"""Auto-tune's candidates: the configurations one step from a given one that are worth a real launch."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -47,17 +47,17 @@ class Move:
 
 
 def placed(scenario: Scenario, config: Config, knobs: Collection[str]) -> Config:
-    """Return the solver's placement, with what is not among `knobs` left as it is."""
-    if config.get("split-mode") == "tensor":  # which needs the whole model on the cards
+    """Return the flags with the solver's placement. Flags that belong to none of `knobs` stay as they are."""
+    if config.get("split-mode") == "tensor":  # -sm tensor needs the whole model on the cards
         return config
     return best_placement(scenario, config, _kept(knobs), Strategy(ffn="n-cpu-ffn" in config.flags)).config
 
 
 def planned(scenario: Scenario, config: Config, knobs: Collection[str], turn: Turn) -> Config:
-    """Return the plan's answer for `knobs`.
+    """Return the flags with the plan's choice for each of `knobs`.
 
-    The cache and the slots stay, since trials measure only speed. So do the cards, a way to load and a way to draft
-    that the flags state, though later steps may vary them.
+    The cache and the slots stay, since trials measure only speed. So do any cards, load mode and drafting method that
+    the flags state, though later steps may vary them.
     """
     stated = config.flags.keys() & {*CARD_FLAGS, *LOADING_FLAGS, "spec-type"}
     locked = _kept(knobs) | {*CACHE_FLAGS, "parallel", *stated, *(DRAFT_FLAGS if "spec-type" in stated else ())}
@@ -71,7 +71,7 @@ def _kept(knobs: Collection[str]) -> frozenset[str]:
 
 
 def moves(scenario: Scenario, config: Config, knobs: Collection[str], prompt: int, threads: int) -> list[Move]:
-    """Return the steps from a configuration.
+    """Return the configurations one step from this one, the most promising first.
 
     `prompt` is the length of the trials' prompt, and `threads` the most that the CPU runs at once.
     """
@@ -88,7 +88,8 @@ def moves(scenario: Scenario, config: Config, knobs: Collection[str], prompt: in
         ),
     }
     found = [(rank, Move(knob, one)) for knob in steps if knob in knobs for rank, one in enumerate(steps[knob])]
-    ranked = [move for _, move in sorted(found, key=lambda pair: pair[0])]  # a short budget still reaches every knob
+    # the knobs take turns, so a short run tries them all
+    ranked = [move for _, move in sorted(found, key=lambda pair: pair[0])]
     return [move for move in ranked if not _pins_too_much(scenario, config, move.config)]
 
 
@@ -101,7 +102,7 @@ def _pins_too_much(scenario: Scenario, before: Config, after: Config) -> bool:
 
 
 def effect(scenario: Scenario, config: Config, priced: Estimate) -> tuple[object, ...]:
-    """Return all by which two trials can differ in speed. Different flags may place the same layers."""
+    """Return a key that is equal for two trials that must run alike, since different flags can mean the same."""
     threads = max(config.integer("threads", 0), 0) or scenario.machine.cores
     others = config.only({"split-mode", "moe-cache-mib", *DRAFT_FLAGS[1:]})
     drafting = drafting_of(scenario, config)
@@ -113,7 +114,7 @@ def _in_turn(*steps: Iterator[Config]) -> Iterator[Config]:
 
 
 def _offloads(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
-    """Into the margin by one block and by two, and one block away from the edge."""
+    """Yield the flags with one and two more blocks on the cards, and with one fewer if a card is nearly full."""
     on_cards = sum(layer.device != HOST for layer in now.layers)
     if not scenario.machine.gpus or config.get("split-mode") == "tensor":
         return
@@ -147,7 +148,7 @@ def _thread_counts(config: Config, now: Estimate, cores: int, threads: int) -> I
 
 
 def _splits(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
-    """Hand a few layers from each card to its neighbour, both ways."""
+    """Yield splits in which each card gives a few layers to the next card or the one before."""
     counts = layer_counts_of(now, cards_of(scenario, config))
     if config.get("split-mode", "layer") != "layer":
         return
@@ -176,7 +177,7 @@ def _line_ups(scenario: Scenario, config: Config, now: Estimate, knobs: Collecti
 
 
 def _drafts(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
-    """Yield MTP turned on; or else the nearest other lengths, MTP turned off, and smaller caches that save memory."""
+    """Yield MTP turned on or, if drafting is on already, nearby draft lengths, MTP off, and smaller draft caches."""
     if not scenario.draft and config.get("spec-type", "none") == "none":
         if "spec-type" not in config.flags and (changes := offers.drafting(scenario, config, Brief(MIXED_TURN, 0))):
             yield config.with_flags(changes)
@@ -193,7 +194,7 @@ def _drafts(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Confi
 
 
 def _pinning(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
-    """Yield the weights in RAM pinned, or mapped again. A way to load that the plan never chooses is left alone."""
+    """Yield the flags with the weights in RAM pinned, or mapped if they are pinned. Other load modes stay."""
     pinned = config.with_flags(pinning_flags(scenario.engine))
     if pinned == config and uses_ram(now):
         yield config.without(LOADING_FLAGS)

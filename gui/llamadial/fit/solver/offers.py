@@ -15,7 +15,7 @@ from llamadial.fit.solver.brief import BATCH, CACHE_FLAGS, DRAFT_CACHE_FLAGS, UB
 Changes = dict[str, Value]
 UBATCHES = (256, 512, 1024, 2048, 4096, 8192)
 DRAFT_LENGTHS = (2, 3, 4)
-_CACHES = ("f16", "f16"), ("q8_0", "q8_0"), ("q8_0", "q4_0"), ("q4_0", "q4_0")  # from the best
+_CACHES = ("f16", "f16"), ("q8_0", "q8_0"), ("q8_0", "q4_0"), ("q4_0", "q4_0")  # K and V, the most precise first
 _RUINED = 2.0  # a loss beyond that of any usual quant
 _WASTED_MIB = 256
 _WASTEFUL = (  # a flag, its value, how people type it, and why it takes memory
@@ -34,7 +34,7 @@ class Waste(NamedTuple):
 
 
 def caches(scenario: Scenario, config: Config, brief: Brief) -> list[Changes]:
-    """Return the changes for each cache that the build runs at full speed, from the best."""
+    """Return the changes of flags for each cache that the build runs at full speed, the most precise first."""
     found: dict[tuple[str, ...], Changes] = {}
     for pair in _CACHES:
         changes: Changes = {
@@ -46,7 +46,7 @@ def caches(scenario: Scenario, config: Config, brief: Brief) -> list[Changes]:
         harmless = quality_of(scenario.model, attention.names).loss < _RUINED
         if native and not attention.problem and (not changes or (attention.flash and harmless)):
             found.setdefault(attention.names, changes)
-    # Beside one given type, the same type for the other half has a kernel in every build.
+    # If the user fixed the type of K or V, fall back on that type for both, for which every build has a kernel.
     given = next((name for flag in CACHE_FLAGS if (name := config.get(flag)) in CACHE_TYPES), None)
     twin: Changes = {flag: given for flag in CACHE_FLAGS if brief.is_free(flag)}
     usable = not attention_of(scenario, config.with_flags(twin), True).problem
@@ -54,7 +54,11 @@ def caches(scenario: Scenario, config: Config, brief: Brief) -> list[Changes]:
 
 
 def ubatches(scenario: Scenario, config: Config, brief: Brief) -> dict[int, Changes]:
-    """Return the changes for each micro-batch that the turn's prompt fills and that holds an image or an embedding."""
+    """Return the changes of flags for each micro-batch worth trying.
+
+    A size above the default must be one that the turn's prompt can use. With a projector none is below the default,
+    which an image needs. An embedding server gets none, since its inputs set the size.
+    """
     if not brief.is_free("ubatch-size") or config.embeds:
         return {}
     read, batches = brief.turn.within(brief.tokens).read, brief.is_free("batch-size")
@@ -71,13 +75,14 @@ def ubatch_flags(size: int, with_batch: bool = True) -> Changes:
 
 
 def drafting(scenario: Scenario, config: Config, brief: Brief) -> Changes:
-    """Return the changes that turn on drafting by the model's MTP blocks or by the brief's head, or none."""
+    """Return the changes that turn on drafting by the model's MTP blocks or by the offered head; {} if neither can."""
     if scenario.draft or config.embeds or not brief.is_free("spec-type"):
         return {}
     head = None if scenario.model.has_mtp else brief.head
     method = head.layout.draft_method if head else "mtp" if scenario.model.has_mtp else None
     engine = scenario.engine
-    known = engine.has(features.INFERRED_DRAFTS if head else features.MTP)  # by then builds took every kind of head
+    # builds that infer drafts take every kind of head
+    known = engine.has(features.INFERRED_DRAFTS if head else features.MTP)
     if not method or not (f"draft-{method}" in engine.spec_types if engine.spec_types else known):
         return {}
     length: Changes = {"spec-draft-n-max": 3} if brief.is_free("spec-draft-n-max") else {}
@@ -85,13 +90,16 @@ def drafting(scenario: Scenario, config: Config, brief: Brief) -> Changes:
 
 
 def draft_lengths(scenario: Scenario, config: Config) -> list[Changes]:
-    """Return the lengths to weigh for a head that drafts token by token. Other methods keep their own."""
+    """Return the draft lengths to try for MTP and EAGLE-3, which draft token by token. Other methods keep their own."""
     by_token = drafting_of(scenario, config).method in ("mtp", "eagle3")
     return [{"spec-draft-n-max": length} for length in DRAFT_LENGTHS if by_token]
 
 
 def draft_caches(scenario: Scenario, config: Config) -> list[Changes]:
-    """Return the types of a draft's cache, from the best. They cost no quality, since the model checks every draft."""
+    """Return the types to try for a draft's cache, the most precise first.
+
+    They cost no quality, since the model checks every draft.
+    """
     method, engine = drafting_of(scenario, config).method, scenario.engine
     own_types = scenario.draft.rules.kv_blocks != 0 if scenario.draft else engine.has(features.DRAFT_CACHE_TYPES)
     if not method or not own_types or not all(map(engine.accepts, DRAFT_CACHE_FLAGS)):

@@ -17,8 +17,8 @@ from llamadial.models.layout import Layout
 
 EXPERT_FLAGS = frozenset({"n-cpu-moe", "cpu-moe"})
 OFFLOAD_FLAGS = groups.PLACEMENT - {"tensor-split"}  # what is on the cards, but not how they share it
-_LEAST_ROOM_MIB = 1024  # beyond the margin; a card with less is left out, since its driver and buffers would take that
-_PREDICTIONS = 4  # after this many estimates, a search stops trusting its arithmetic and bisects
+_LEAST_ROOM_MIB = 1024  # beyond the margin; a card with less is left out, since its driver and buffers would fill it
+_PREDICTIONS = 4  # after this many estimates, a search stops following `Budget`'s predictions and bisects
 _NEAR_MISS_MIB = 512  # a split that lacks less than this may still fit with a layer moved
 
 
@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
     @property
     def least_spare_mib(self) -> float:
-        """Of the cards in use. RAM is judged apart, since moving more off the cards can only make that worse."""
+        """The spare memory of the fullest card in use. RAM is left out, since offloading less cannot help it."""
         if self.estimate.verdict == "invalid":
             return -float("inf")
         cards = zip(self.estimate.gpus, self.estimate.gpu_spare_mib, strict=True)
@@ -67,10 +67,10 @@ def best_placement(
     like: Config | None = None,
     quick: bool = False,
 ) -> Candidate:
-    """Return the placement with the most on the cards: experts leave them first, then whole layers.
+    """Return the placement that keeps the most on the cards. Experts move to RAM first, then whole layers.
 
-    When none has room, this is the lightest. The search starts from the placement in `like`. A `quick` answer trusts
-    arithmetic that nothing more would fit, and so may be a block off.
+    When none fits, return the one with the least on the cards. The search starts from the placement in `like`. A
+    `quick` search does not check `Budget`'s prediction that nothing more would fit, and so may be a block off.
     """
     locked = {*locked, *(() if EXPERT_FLAGS.isdisjoint(locked) else EXPERT_FLAGS)}
     config = config.with_flags({**dict.fromkeys(groups.PLACEMENT - locked), "fit": "off"})
@@ -115,7 +115,7 @@ def is_usable(scenario: Scenario, card: int) -> bool:
 
 
 def resplit(scenario: Scenario, candidate: Candidate) -> Candidate:
-    """Return the same placement, with the split that leaves the most room if it lacks any. Two estimates at most."""
+    """Return the same placement, with the most even -ts if a card lacks the margin. Takes two estimates at most."""
     cards = splitting_cards(scenario, candidate.config)
     for _ in range(2 if cards and candidate.estimate.layers else 0):
         if candidate.least_spare_mib >= scenario.margin_mib:
@@ -134,7 +134,7 @@ def layer_counts_of(estimate: Estimate, cards: Iterable[int]) -> tuple[int, ...]
 
 
 def split_flag(counts: Iterable[int]) -> dict[str, Value]:
-    """Return -ts for these numbers of layers. Each card takes a run of them, so their numbers serve as proportions."""
+    """Return -ts for these numbers of layers on each card, which llama.cpp reads as proportions."""
     counts = tuple(counts)
     return {"tensor-split": ",".join(map(str, counts)) if any(counts) else None}
 
@@ -154,7 +154,8 @@ def _with_counts(scenario: Scenario, candidate: Candidate, cards: Iterable[int],
 
 
 def _on_usable_cards(scenario: Scenario, config: Config) -> Config:
-    """Forget devices that were named for another machine, and leave out cards that other programs have filled."""
+    """Return the flags without a -dev that is for another machine, and without cards that other programs have
+    filled."""
     try:
         cards = cards_in_use(scenario.machine, config)
     except UserError:
@@ -167,7 +168,7 @@ def _on_usable_cards(scenario: Scenario, config: Config) -> Config:
 
 
 class _Placer:
-    """One search through the offloads that are open, which are its steps, from the fastest to the lightest."""
+    """One search for a placement. Its steps are the allowed offloads, from the most on the cards to the least."""
 
     def __init__(
         self,
@@ -203,7 +204,8 @@ class _Placer:
             trusted = predicted is not None and len(self._tried) <= _PREDICTIONS
             step = min(max(predicted or 0, low + 1), high - 1) if trusted else (low + high) // 2
         step = min(high, last)
-        # With nothing in RAM, the first card needs no buffer for copies of weights, so all may fit where less did not.
+        # With nothing in RAM, the first card needs no buffer for copies of weights, so the whole model may fit where
+        # most of it did not.
         if step and 0 not in self._tried and self._may_be_whole(step) and self._has_room(self._at(0)):
             step = 0
         return self._divided(step)

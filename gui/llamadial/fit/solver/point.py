@@ -1,4 +1,4 @@
-"""One configuration of one file, with what it costs in time and in quality."""
+"""A point of a search: one configuration of one file, with its predicted time and its loss of quality."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,8 +12,8 @@ from llamadial.fit.solver.placement import Candidate, Strategy, uses_ram
 from llamadial.fit.speed.traffic import running_context
 from llamadial.fit.speed.turn import Turn, TurnSpeeds, turn_speeds
 
-FELT = 1.1  # a smaller gain in a turn's time is not noticed
-USABLE_DECODE_TPS, USABLE_PREFILL_TPS = 8, 100  # a reply slower than this falls behind a person who reads it
+FELT = 1.1  # the least speed-up of a turn that a user notices
+USABLE_DECODE_TPS, USABLE_PREFILL_TPS = 8, 100  # below these, a reply falls behind the person who reads it
 USUAL_BANDWIDTH = 400.0  # GB/s, taken for a card whose speed is unknown, only to rank its options
 
 
@@ -24,7 +24,7 @@ class Point:
     estimate: Estimate
     seconds: float  # of a turn; infinite for invalid flags
     speeds: TurnSpeeds | None  # None when a card's speed is unknown, so that `seconds` only ranks
-    strategy: Strategy = field(default_factory=Strategy)  # by which it was placed
+    strategy: Strategy = field(default_factory=Strategy)  # how the placement was found
 
     @property
     def fits(self) -> bool:
@@ -40,12 +40,13 @@ class Point:
 
     @property
     def is_whole(self) -> bool:
-        """It fits, with every layer wholly on the cards."""
+        """Whether it fits with every layer wholly on the cards."""
         return self.fits and not self.uses_ram
 
     @property
     def is_nearly_whole(self) -> bool:
-        """Its layers in RAM take less than the cards' buffers and drafts, so lighter settings may bring them back."""
+        """Whether its weights in RAM are smaller than the cards' buffers and drafts, so leaner settings may fit
+        them."""
         if self.estimate.verdict == "invalid":
             return False
         placement = running_context(self.scenario, self.config, self.estimate).placement
@@ -53,7 +54,7 @@ class Point:
         return in_ram_mib < sum(use.compute_mib + use.draft_mib + use.scratch_mib for use in self.estimate.gpus)
 
     def is_too_slow(self, turn: Turn) -> bool:
-        """Return whether it writes more slowly than people read, or takes longer than such speeds would."""
+        """Return whether it writes more slowly than people read, or a turn takes longer than at the usable speeds."""
         if not self.speeds:
             return False
         turn = turn.within(self.estimate.shape.n_ctx_slot)
@@ -61,7 +62,7 @@ class Point:
         return dawdles or self.seconds > turn.seconds(USABLE_PREFILL_TPS, USABLE_DECODE_TPS)
 
     def beats(self, other: "Point", gain: float = 1) -> bool:
-        """Return whether it is faster by this factor. One that fits beats one that does not; else the lighter wins."""
+        """Return whether it is `gain` times as fast. One that fits always wins; if neither fits, the smaller does."""
         if self.fits and other.fits:
             return self.seconds * gain < other.seconds
         return self.fits or (not other.fits and _spare(self) > _spare(other))

@@ -21,7 +21,7 @@ from llamadial.models.names import SIDECARS
 
 
 def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
-    """Return the first option of a plan, in the form in which the solver's goals give theirs. Blocks."""
+    """Return the first option of a plan as a `Solution`. This is slow, so run it in a thread."""
     point = nearest(scenario, config, brief)
     return solution_of(point, brief, delivers(point, brief))
 
@@ -29,9 +29,9 @@ def solution_for(brief: Brief, scenario: Scenario, config: Config) -> Solution:
 def completed(
     scenario: Scenario, config: Config, turn: Turn, shorten: bool = False, pause: Callable[[], object] = lambda: None
 ) -> Solution:
-    """Return the flags with the plan's choice of the placement and of whatever they leave open. Blocks.
+    """Return the flags with the plan's choice of the placement and of whatever they leave unset. This is slow.
 
-    When that does not fit, the context gives way if it may `shorten`; otherwise the explanation says what would.
+    When that does not fit, the context is cut if `shorten` allows it; otherwise the explanation says what would fit.
     """
     config, brief = _keeping(scenario, config, turn)
     point = (nearest if shorten else recommended)(scenario, config, brief, pause)
@@ -41,7 +41,7 @@ def completed(
 
 
 def smaller_file(scenario: Scenario, config: Config, turn: Turn, quants: Sequence[Layout]) -> Point | None:
-    """Return the plan's option of another file for these flags: the best on the cards, or else the fastest. Blocks."""
+    """Return the plan's option of another file: the best wholly on the cards, or else the fastest. This is slow."""
     config, brief = _keeping(scenario, config, turn)
     options = choose(scenario, config, brief, quants, lambda: None).options
     offered = (options.get("All on GPU"), options.get("Fastest"))
@@ -49,7 +49,7 @@ def smaller_file(scenario: Scenario, config: Config, turn: Turn, quants: Sequenc
 
 
 def _keeping(scenario: Scenario, config: Config, turn: Turn) -> tuple[Config, Brief]:
-    """Return the flags without their placement, and a brief that keeps all the rest."""
+    """Return the flags without their placement, and a request that locks all the others."""
     config = config.effective().without(groups.PLACEMENT)
     tokens = asked_context(scenario.model, config, scenario.engine)
     return config, Brief(turn, tokens, {*config.flags, "ctx-size"})

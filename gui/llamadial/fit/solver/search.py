@@ -1,8 +1,9 @@
 """The search behind a plan: for one file and one cache, the cards and settings that make a turn shortest.
 
-Every setting takes memory from the weights, so each trial is placed anew. The search seeds each line-up of cards with
-and without drafting, and climbs one setting at a time from the seeds that are near the best. It keeps every gain,
-however small, and only at the end gives up the flags that gain little, so that its errors do not add up.
+Every setting takes memory from the weights, so each trial is placed anew. For each set of cards the search makes a
+first guess (a seed) with and without drafting, and hill-climbs, one setting at a time, from the seeds that are near the
+best. It keeps every gain, however small, and only at the end drops the flags that gain little, so that those small
+losses do not add up.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -34,14 +35,14 @@ from llamadial.fit.solver.placement import (
 )
 from llamadial.fit.solver.point import Point, point_of, reading_gain
 
-WORTH_A_FLAG = 1.02  # a setting leaves llama.cpp's default only for this gain
-WORTH_PINNING = 1.05  # of the prefill speed. Pinning costs nothing where it has room, and first prompts are long
+WORTH_A_FLAG = 1.02  # the least speed-up for which a setting leaves llama.cpp's default
+WORTH_PINNING = 1.05  # the least gain in prefill speed; pinning is free where RAM has room, and first prompts are long
 _SAME = 1.005  # llama.cpp's own order of the cards is kept when another gains less
-_PROMISING = 1.25  # a seed that takes longer than this, against the best so far, is not climbed from
-_LEVEL = 1.03  # a walk goes on over a loss of less than this, since placements move by whole blocks
-_SEED_UBATCH = 4096  # with weights in RAM, which cross to the card once for each micro-batch
+_PROMISING = 1.25  # a seed that takes this many times as long as the best so far is not climbed from
+_LEVEL = 1.03  # a walk continues through a slowdown below this, since placements move by whole blocks
+_SEED_UBATCH = 4096  # the first guess when weights are in RAM, since they cross to the card once per micro-batch
 _FIXED_MIB = 1024  # roughly what a card holds beside its layers
-_MOST_PERMUTED = 3  # cards
+_MOST_PERMUTED = 3  # the most cards of which every order is tried
 _WEAK_CARD = 200  # GB/s, below which the CPU alone may be faster
 
 
@@ -52,7 +53,7 @@ def _no_pause() -> None:
 class Search:
     """The search for one file. `config` is from `briefed`. `pause` is called between placements, and may raise.
 
-    Without `ffn`, a dense model leaves the cards only by whole layers.
+    Unless `ffn` is set, a dense model moves to RAM only by whole layers, never by -ncffn.
     """
 
     def __init__(
@@ -78,7 +79,7 @@ class Search:
         return offers.caches(self._scenario, self._config, self._brief)
 
     def fastest(self, cache: Mapping[str, Value]) -> Point:
-        """Return the fastest point with this cache or, when nothing fits, the lightest. `finished` tidies it."""
+        """Return the fastest point with this cache or, when nothing fits, the smallest. Pass it to `finished` next."""
         config = self._config.with_flags(cache)
         if not self._chooses_cards:
             return self._climbed(config)
@@ -94,7 +95,8 @@ class Search:
         return best
 
     def alike(self, point: Point, cache: Mapping[str, Value]) -> Point:
-        """Return this file at the settings that suit another, or at lighter ones if those keep it on the cards."""
+        """Return this file at another point's settings, or at the defaults if those keep it on the cards and are
+        faster."""
         settings = self._settings(point.config).without(self._open.intersection(CACHE_FLAGS)).with_flags(cache)
         found = self._placed(settings, replace(point.strategy, ffn=self._ffn), point.config)
         if found.is_whole or not (found.is_nearly_whole or "split-mode" in settings.flags):
@@ -102,7 +104,7 @@ class Search:
         return _better(found, self._placed(self._config.with_flags(cache), found.strategy))
 
     def holds_whole(self, cache: Mapping[str, Value]) -> bool:
-        """Return whether the cards hold every layer with this cache, at the lightest settings."""
+        """Return whether the cards hold every layer with this cache, at the settings that take the least memory."""
         if not self._cards or not self._may_hold(self._cards):
             return False
         config = self._config.with_flags({**cache, **next(iter(self._ubatches.values()), {})})
@@ -123,7 +125,7 @@ class Search:
         return point
 
     def had_room(self, cache_types: tuple[str, str]) -> bool:
-        """Return whether all that was tried with this cache was whole on the cards, so that a smaller gains nothing."""
+        """Return whether every trial with this cache was wholly on the cards, so that a smaller cache gains nothing."""
         return all(point.is_whole for point in self._points.values() if point.estimate.cache_types == cache_types)
 
     def lightest(self, like: Point) -> Point:
@@ -167,7 +169,7 @@ class Search:
         return config.with_flags({"device": None if usual else device_list(self._scenario, config, cards)})
 
     def _walk_cards(self, config: Config, line_up: list[Cards], best: Point | None) -> Point:
-        """Start from the fewest cards that may hold the model, and take more or fewer for as long as that pays."""
+        """Return the best point so far, after trying the fewest cards that may hold the model, then more and fewer."""
         first = len(line_up) - 1
         if first:
             alone = tried(self._scenario, self._on(config.without(groups.PLACEMENT), line_up[0])).estimate
@@ -250,9 +252,9 @@ class Search:
         return offers.draft_lengths(point.scenario, point.config) if "spec-draft-n-max" in self._open else []
 
     def _draft_caches(self, point: Point) -> list[Changes]:
-        """Return smaller caches for the draft, if memory holds something back and they do save any.
+        """Return the draft caches to try, if memory is short and a smaller cache saves any.
 
-        For one MTP block on CUDA they do not, since attention unpacks the whole cache to f16 beside it.
+        For one MTP block on CUDA it does not, since attention unpacks the whole cache to f16 beside it.
         """
         if not self._brief.is_free(*DRAFT_CACHE_FLAGS) or self.had_room(point.estimate.cache_types):
             return []
@@ -314,12 +316,12 @@ class Search:
         return self._placed(self._settings(point.config).with_flags(changes), point.strategy, point.config)
 
     def _settings(self, config: Config) -> Config:
-        """Return a point's flags without those that `_placed` adds."""
+        """Return a point's flags without the placement and load mode, which `_place` chooses."""
         added = self._open.intersection({*groups.PLACEMENT, *(LOADING_FLAGS if self._pins else ())})
         return config.without(added)
 
     def _placed(self, config: Config, strategy: Strategy, like: Config | None = None, quick: bool = True) -> Point:
-        """Return some settings at their best placement, with the weights in RAM pinned where there is room."""
+        """Return these settings at their best placement, with the weights in RAM pinned where there is room."""
         if quick and (known := self._points.get((config, strategy))):
             return known
         self._pause()

@@ -22,7 +22,7 @@ from llamadial.fit.result import HOST, Estimate, Verdict
 from llamadial.fit.scenario import Scenario
 from llamadial.models.layout import Layout, kept_with_layout
 
-FASTER = 1.1  # the ratio of speeds from which one card is called faster than another
+FASTER = 1.1  # the ratio of speeds from which one card counts as faster than another
 _SAME_PACE = 1.04  # cards whose times are within this ratio are left equal room
 _PRECISION_MIB = 16
 
@@ -31,7 +31,7 @@ class Offload(NamedTuple):
     """How much of a model is on the cards."""
 
     layers: int  # as -ngl counts them
-    moved: int  # the first blocks, whose experts or feed-forward weights are in RAM
+    moved: int  # how many blocks, from the first, have their experts or feed-forward weights in RAM
 
     @classmethod
     def of(cls, model: Layout, config: Config) -> "Offload":
@@ -40,7 +40,7 @@ class Offload(NamedTuple):
 
 class Split(NamedTuple):
     counts: tuple[int, ...]  # the layers on each card
-    spare_mib: float  # expected on the fullest
+    spare_mib: float  # expected on the fullest card
 
 
 def moving_flag(model: Layout) -> str:
@@ -60,7 +60,8 @@ class Budget:
         for index, layer in enumerate(priced.layers):
             moved = layer.experts == HOST if model.is_moe else layer.divided
             held[layer.device] += self._whole[index] - (self._movable[index] if moved else 0)
-            if moved and layer.device != HOST and index >= self.offload.moved:  # by the user's own rules, which stay
+            # moved by the user's -ot, so it stays in RAM
+            if moved and layer.device != HOST and index >= self.offload.moved:
                 self._whole[index] -= self._movable[index]
                 self._movable[index] = 0
         fixed = max(priced.gpus[card].need_mib - held[card] for card in cards)
@@ -117,13 +118,16 @@ class Budget:
         return within(times[first]) if first < len(times) else self.roomiest(offload).counts
 
     def _ends(self, offload: Offload) -> list[float]:
-        """Return the running total of the layers that are on the cards."""
+        """Return the running total, in MiB, of the layers that are on the cards."""
         first, moved = len(self._whole) - offload.layers, offload.moved
         light = [whole - part for whole, part in zip(self._whole[first:moved], self._movable[first:], strict=False)]
         return [0.0, *accumulate(light + self._whole[max(first, moved) :])]
 
     def _counts(self, ends: list[float], levels: Sequence[float], most: Sequence[int] = ()) -> tuple[int, ...]:
-        """Let each card in turn take the layers that leave it its level of room. Some layers may be left over."""
+        """Return how many layers each card takes, in turn, while keeping its `levels` MiB spare.
+
+        Some may be left over.
+        """
         counts, first = [], 0
         for position, (room, level) in enumerate(zip(self._rooms, levels, strict=True)):
             count = max(bisect_right(ends, ends[first] + room - level) - 1 - first, 0)
@@ -140,7 +144,7 @@ class Budget:
 
 
 def as_if_even(scenario: Scenario, config: Config, priced: Estimate, cards: Sequence[int]) -> Estimate:
-    """Return the estimate with the verdict that the roomiest split is expected to get. Its buffers stay as they are."""
+    """Return the estimate with the verdict that the most even -ts is expected to get. Its buffers stay as they are."""
     if not cards or priced.verdict in ("fits", "invalid") or priced.limit == HOST:
         return priced
     budget = Budget(scenario, config, priced, cards)

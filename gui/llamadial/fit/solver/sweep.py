@@ -27,7 +27,7 @@ class Axis:
 
     flag: str
     values: tuple[int, ...]
-    overrides: str | None = None  # the rules of -ot that stay when the experts move
+    overrides: str | None = None  # the rules of -ot that are kept when this slider moves the experts
 
     def changes(self, value: int) -> dict[str, Value]:
         if self.flag != EXPERTS:
@@ -41,14 +41,14 @@ class Axis:
 
 @dataclass(frozen=True)
 class MapRow:
-    """One placement, at each stop of the context."""
+    """One row of the fit map: a placement's verdict and speed at each stop of the context slider."""
 
     verdicts: list[Verdict]
     speeds: list[float] | None  # tokens per second; None for an unknown card
 
 
 def context_axis(model: Layout, at_least: int = 0) -> Axis:
-    """Up to twice the trained length, for two slots or YaRN, in steps that grow with the value."""
+    """Return the context slider's stops, in growing steps up to twice the trained length, for two slots or YaRN."""
     longest = min(max(2 * model.n_ctx_train, at_least, 8192), _LONGEST_CONTEXT)
     values = [1024]
     while values[-1] < longest:
@@ -58,7 +58,7 @@ def context_axis(model: Layout, at_least: int = 0) -> Axis:
 
 
 def placement_axis(model: Layout, config: Config) -> Axis:
-    """Blocks whose experts are on the CPU or, for a dense model, layers on the GPUs, the output among them."""
+    """Return the placement slider's stops: values of -ncmoe or, for a dense model, of -ngl."""
     if model.is_moe:
         return Axis(EXPERTS, tuple(range(model.n_blocks + 1)), beyond_experts(model, config.get("override-tensor")))
     return Axis(LAYERS, tuple(range(model.n_blocks + 2)))
@@ -75,11 +75,11 @@ def placement_of(axis: Axis, config: Config, priced: Estimate) -> int:
 
 
 def verdicts(values: Sequence[int], at: Callable[[int], Estimate], margin_mib: float, stride: int) -> list[Verdict]:
-    """The verdict at each stop. Samples `stride` apart, and looks closer wherever two samples differ."""
+    """Return the verdict at each stop, by sampling stops `stride` apart and searching between samples that differ."""
     at = cache(at)
 
     def near_the_edge(low: int, high: int) -> int:
-        """Spare memory is close to linear in the stops' values."""
+        """Guess the stop at which the verdict changes, since spare memory is nearly linear in the stops' values."""
         first, last = at(low).spare_mib, at(high).spare_mib
         if first is None or last is None or first == last or at(low).limit != at(high).limit:
             return (low + high) // 2
@@ -100,7 +100,10 @@ def verdicts(values: Sequence[int], at: Callable[[int], Estimate], margin_mib: f
 
 
 def track(scenario: Scenario, config: Config, axis: Axis, resplit: bool = False) -> list[Verdict]:
-    """With `resplit`, here and below, each stop is judged at the split between cards that suits it."""
+    """Return the verdict at each stop of a slider.
+
+    With `resplit`, here and in the functions below, each stop is judged at the -ts that suits it best.
+    """
     return _track(scenario, axis, _along(scenario, config, axis, resplit))
 
 
@@ -114,13 +117,14 @@ def _judged(scenario: Scenario, config: Config, cards: Sequence[int]) -> Estimat
 
 
 def _track(scenario: Scenario, axis: Axis, at: Callable[[int], Estimate]) -> list[Verdict]:
-    # Memory only grows with the context; moving weights between several cards has no one direction.
+    # Memory only grows with the context, so its two ends are enough. With several cards, a placement can fit between
+    # two that do not.
     stride = 4 if axis.flag != CONTEXT and len(scenario.machine.gpus) > 1 else len(axis.values)
     return verdicts(axis.values, at, scenario.margin_mib, stride)
 
 
 def quant_track(scenario: Scenario, config: Config, layouts: Sequence[Layout], resplit: bool = False) -> list[Verdict]:
-    """`layouts` are in the order of their sizes."""
+    """Return the verdict for each of `layouts`, which must be sorted by size."""
     sizes, cards = [layout.size_bytes for layout in layouts], splitting_cards(scenario, config) if resplit else ()
     return verdicts(
         sizes,
@@ -133,7 +137,10 @@ def quant_track(scenario: Scenario, config: Config, layouts: Sequence[Layout], r
 def map_rows(
     scenario: Scenario, config: Config, contexts: Axis, placements: Axis, depth: int, resplit: bool = False
 ) -> Iterator[MapRow]:
-    """Speeds are with `depth` tokens in the context, or as many as it holds."""
+    """Yield the fit map's row for each placement.
+
+    Speeds are with `depth` tokens in the context, or all that it holds.
+    """
     for placement in placements.values:
         placed = config.with_flags(placements.changes(placement))
         at = _along(scenario, placed, contexts, resplit)
@@ -143,7 +150,7 @@ def map_rows(
 def rows_between(
     scenario: Scenario, config: Config, contexts: Axis, placements: Axis, known: Mapping[int, MapRow], resplit: bool
 ) -> Iterator[tuple[int, MapRow]]:
-    """Yield the other rows of a map from some, which include its first and last, for half of `map_rows`' work.
+    """Yield the rows of a map that are not in `known`, which must include the first and last, at half the usual cost.
 
     The known rows only say where to look for an edge, so the verdicts are exact. The speeds are interpolated.
     """
@@ -189,7 +196,10 @@ def _edge(
 def _speeds(
     scenario: Scenario, config: Config, contexts: Axis, at: Callable[[int], Estimate], depth: int
 ) -> list[float] | None:
-    """A token's time is close to linear in the depth, so the two ends give the whole row."""
+    """Return the decode speed at each context, interpolated between the two ends; None if a card's speed is unknown.
+
+    A token's time is close to linear in the depth.
+    """
     first, last = contexts.values[0], contexts.values[-1]
     ends = []
     for stop in 0, len(contexts.values) - 1:
@@ -198,7 +208,7 @@ def _speeds(
         if speed is None:
             return None
         ends.append(1 / speed.mid)
-    # Past the depth or the slot's cap, a longer context holds no longer a chat.
+    # Beyond `depth` or the slot's cap, a larger context does not make the conversation longer.
     capped = last * min(priced.shape.n_ctx_slot or 1, depth) / (priced.shape.n_ctx_seq or 1)
     slope = (ends[1] - ends[0]) / max(capped - first, 1)
     return [1 / (ends[0] + slope * max(min(context, capped) - first, 0)) for context in contexts.values]

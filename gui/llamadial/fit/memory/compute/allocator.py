@@ -1,6 +1,6 @@
-"""ggml's allocator for a compute buffer: the smallest hole that fits, or else the end.
+"""A model of ggml's compute-buffer allocator, which puts a tensor in the smallest hole that fits, or at the end.
 
-After `ggml_dyn_tallocr_alloc` and `ggml_dyn_tallocr_free_bytes` in ggml/src/ggml-alloc.c.
+Follows `ggml_dyn_tallocr_alloc` and `ggml_dyn_tallocr_free_bytes` in ggml/src/ggml-alloc.c.
 """
 
 from bisect import bisect_left

@@ -10,17 +10,21 @@ from llamadial.fit.memory.compute.simulate import simulate_peak_bytes
 from llamadial.fit.memory.context import Context
 from llamadial.fit.result import HOST
 
-_OFFLOAD_FROM = 32  # the least batch for which weights in RAM go to a card: `ggml_backend_cuda_device_offload_op`
+# The least batch for which weights in RAM are copied to a card: `ggml_backend_cuda_device_offload_op`.
+_OFFLOAD_FROM = 32
 _VULKAN_LARGEST = 2**32  # a larger tensor stays in RAM: `ggml_backend_vk_device_supports_op` in ggml-vulkan.cpp
 
 
 def compute_sizes(context: Context, n_logits: int) -> list[float]:
-    """By device, with `n_logits` values for each output. After `llama_context::sched_reserve`."""
+    """Return the size of each device's compute buffer, with `n_logits` values for each output token.
+
+    Follows `llama_context::sched_reserve`.
+    """
     placement, model = context.placement, context.scenario.model
     routes = routes_of(placement, context.mtp, _offload(context), context.caches_on_cards)
     unit, current = 4 * context.sizes.n_ubatch, context.scenario.engine.has(features.HALF_MASK)
     stream, pipelined = unit * model.n_embd, context.pipelined
-    sizes, kept = [0.0] * len(routes), [0.0] * len(routes)  # `kept` lies under the logits
+    sizes, kept = [0.0] * len(routes), [0.0] * len(routes)  # `kept` is what is still allocated below the logits
     for card in placement.cards:
         if (route := routes[card]).steps:
             first = card == placement.cards[0]
@@ -50,9 +54,10 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
 
 
 def _borrowed(context: Context, card: int) -> float:
-    """The caches that the card's blocks read from another device. Each block is sent a copy, all at once.
+    """Return the size of the caches that this card's blocks read from another device.
 
-    Such a block reads the last cache with the same window: `llama_model::create_memory` in src/llama-model.cpp.
+    Each such block is sent its own copy, and all copies are allocated at once. It reads the last cache with the same
+    window: `llama_model::create_memory` in src/llama-model.cpp.
     """
     size, owners = 0.0, {}
     for kind, home, *_ in context.placement.work:
@@ -64,7 +69,7 @@ def _borrowed(context: Context, card: int) -> float:
 
 
 def _stranded(context: Context, route: Route) -> float:
-    """The room of the last FFN's copied matrices, which older builds fail to reuse for the logits.
+    """Return the space of the last FFN's copied matrices, which older builds fail to reuse for the logits.
 
     Fitted to loads of build 9222, where it happens if the first FFN is copied too, unless one slot has every layer
     on the card.
@@ -76,7 +81,7 @@ def _stranded(context: Context, route: Route) -> float:
 
 
 def _entering(context: Context, card: int, masks: float, stream: int) -> float:
-    """What a card receives for one ubatch."""
+    """Return the size of the inputs that a card receives for one ubatch."""
     model, unit = context.scenario.model, 4 * context.sizes.n_ubatch
     size = masks * (2 if _casts_mask(context, card) else 1) + stream + unit * model.per_layer_width
     if card == context.placement.cards[0]:
@@ -96,7 +101,7 @@ def _casts_mask(context: Context, card: int) -> bool:
 
 
 def _on_host(context: Context, routes: tuple[Route, ...], stream: int) -> float:
-    """Fitted to recorded loads of builds 9222 and 11434."""
+    """Return the size of the host's compute buffer. Fitted to recorded loads of builds 9222 and 11434."""
     current = context.scenario.engine.has(features.HALF_MASK)
     masks = sum(map(context.mask_size, {window for route in routes for window in route.windows}))
     inputs = masks + 2 * stream if current else masks * (2 if context.attention.flash else 1)
@@ -108,7 +113,10 @@ def _on_host(context: Context, routes: tuple[Route, ...], stream: int) -> float:
 
 
 def _offload(context: Context) -> Offload:
-    """A BLAS backend keeps the other matrices in RAM for itself. conda-forge's Vulkan build has one."""
+    """Return which weights in RAM are copied to a card to be computed there.
+
+    A BLAS backend computes all but the experts on the CPU, and conda-forge's Vulkan build has one.
+    """
     if not context.config.enabled("op-offload", True) or context.sizes.n_ubatch < _OFFLOAD_FROM:
         return "none"
     engine = context.scenario.engine

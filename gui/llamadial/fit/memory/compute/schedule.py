@@ -1,6 +1,6 @@
-"""Which parts of which blocks each device computes, in order, without the repeats.
+"""Works out which parts of which blocks each device computes, in order, leaving out steps that repeat.
 
-After `ggml_backend_sched_backend_id_from_cur` and `ggml_backend_sched_split_graph` in ggml/src/ggml-backend.cpp.
+Follows `ggml_backend_sched_backend_id_from_cur` and `ggml_backend_sched_split_graph` in ggml/src/ggml-backend.cpp.
 """
 
 from functools import lru_cache
@@ -19,7 +19,7 @@ class MixerStep(NamedTuple):
 
     kind: Kind
     in_ram: bool  # the block, and so its cache, is on the host
-    brings: int | None = None  # the window whose mask arrives in the buffer during this step
+    brings: int | None = None  # the window whose attention mask is allocated during this step
 
 
 class FfnStep(NamedTuple):
@@ -34,15 +34,15 @@ class FfnStep(NamedTuple):
 
 
 class Route(NamedTuple):
-    windows: tuple[int, ...]  # of all the masks that it needs; 0 is the whole context
-    at_start: tuple[int, ...]  # of those that arrive before any step
-    first_to_use: tuple[int, ...]  # of those that no other device needs earlier
+    windows: tuple[int, ...]  # the window of each attention mask that the device needs; 0 is the whole context
+    at_start: tuple[int, ...]  # the windows whose masks are allocated before any step
+    first_to_use: tuple[int, ...]  # the windows whose masks no other device needs earlier
     steps: tuple[MixerStep | FfnStep, ...]
 
 
 @lru_cache(maxsize=4096)
 def routes_of(placement: Placement, mtp: bool, offload: Offload, caches_on_cards: bool) -> tuple[Route, ...]:
-    """By device. With `mtp`, through the MTP blocks instead of the main ones."""
+    """Return the steps that each device computes: those of the main blocks or, with `mtp`, of the MTP blocks."""
     helper = HOST if offload == "none" else placement.helper
     blocks = placement.mtp_work if mtp else placement.work
     steps: list[list[MixerStep | FfnStep]] = [[] for _ in placement.weights]
@@ -62,7 +62,7 @@ def routes_of(placement: Placement, mtp: bool, offload: Offload, caches_on_cards
 
 @lru_cache(maxsize=4096)
 def _steps(work: Work, helper: int, offload: Offload, last: bool) -> tuple[int, MixerStep, int, FfnStep | None]:
-    """Each after the device that computes it."""
+    """Return the device and step of a block's attention, followed by the device and step of its FFN."""
     kind, home, feeder, in_ram = work
     mixer = helper if home == HOST and offload == "all" else home
     if feeder == HOST and (offload == "all" or (kind.ffn and kind.ffn.suffix)):
@@ -72,10 +72,11 @@ def _steps(work: Work, helper: int, offload: Offload, last: bool) -> tuple[int, 
 
 
 def _route(steps: list[MixerStep | FfnStep], caches_on_cards: bool, first_to_use: tuple[int, ...]) -> Route:
-    """A mask arrives with the last thing that is copied before its first use, and stays where it lands.
+    """Return one device's route: its steps without repeats, and the step at which each mask is allocated.
 
-    That changes the holes, so steps that have been seen count again after it. Otherwise each leaves the buffer as it
-    found it.
+    A mask is allocated with the last tensor that is copied before its first use, and then stays in place. That changes
+    the buffer's holes, so a step that came before the mask counts again after it. Any other repeat can be dropped,
+    since a step frees all that it allocates.
     """
     windows: list[int] = []
     at_start: list[int] = []

@@ -1,4 +1,4 @@
-"""Takes and gives back the large tensors of a route in llama.cpp's order, to find how far the buffer reaches.
+"""Finds a compute buffer's peak size by allocating and freeing a route's large tensors in llama.cpp's order.
 
 No formula does that: a mask that lands above a copied matrix leaves a hole which the next matrix may not fit.
 The order is that of `build_attn_mha`, `build_ffn` and `build_moe_ffn` in src/llama-graph.cpp, as
@@ -18,9 +18,10 @@ from llamadial.fit.result import HOST
 
 
 def simulate_peak_bytes(context: Context, device: int, route: Route, streams: int, has_room: bool = False) -> float:
-    """In bytes. `streams` counts the tensors as wide as the embedding that lie below a block's own.
+    """Return the peak size of one device's compute buffer along its route.
 
-    With `has_room`, one of them is given back once the masks have arrived, and smaller tensors can use its place.
+    `streams` counts the tensors as wide as the embedding that lie below a block's own. With `has_room`, one of them is
+    freed once the masks are allocated, and smaller tensors can use its place.
     """
     return _Replay(context, device, route).run(streams, has_room)
 
@@ -33,11 +34,11 @@ class _Replay:
         self._stream = self._unit * context.scenario.model.n_embd
         self._masks: dict[int, Span | None] = {}
         casts = on_card and context.attention.flash and not context.scenario.engine.has(features.HALF_MASK)
-        self._uncast = set(route.first_to_use if casts else ())  # these arrive at f32
+        self._uncast = set(route.first_to_use if casts else ())  # the windows whose masks arrive at f32
         self._attends = not (on_card and context.attention.on_host)
         self._selection = Selection(context) if scenario.model.rules.sparse else None
         self._resident = self._selection.resident(device) if self._selection else 0
-        # After `ggml_backend_cuda_graph_optimize` in ggml-cuda.cu, which -sm tensor does not reach.
+        # Follows `ggml_backend_cuda_graph_optimize` in ggml-cuda.cu, which does not run under -sm tensor.
         fuses = on_card and scenario.machine.backend != "vulkan" and not context.placement.shares
         self._fused = (
             fuses and 2 <= scenario.model.n_experts_used <= 15 and scenario.engine.has(features.FUSED_EXPERT_SUM)
@@ -45,7 +46,8 @@ class _Replay:
 
     def run(self, streams: int, has_room: bool) -> float:
         context, heap, apart = self._context, self._heap, 0.0
-        heap.take(self._stream + 1 if has_room else 0)  # the last byte stays, and keeps the room apart
+        # the extra byte stays allocated, so this hole merges with no other
+        heap.take(self._stream + 1 if has_room else 0)
         for window in self._route.at_start:
             self._bring(window)
         if has_room:
@@ -57,7 +59,7 @@ class _Replay:
                 continue
             if step.last and not context.mtp and context.n_outputs < context.sizes.n_ubatch:
                 heap.give(*self._masks.values())
-                heap.give(heap.take(max(step.copied)))  # only the tokens that need logits pass through it
+                heap.give(heap.take(max(step.copied)))  # only the tokens that need logits pass through the last FFN
             elif step.foreign and step.brings is None:
                 # The card's own blocks are over or yet to come, so the buffer is empty.
                 apart = max(apart, _overshoot(step, self._unit, self._stream, (), self._fused))
@@ -79,7 +81,7 @@ class _Replay:
             return
         selection = self._selection if block.sparse else None
         late = self._unit * kind.queries if selection and selection.before_queries else 0
-        # A quantised cache has the queries rotated once more, which brings them back to where they began.
+        # With a quantised cache the queries are rotated once more, which puts them back at the projections' address.
         rotated = context.attention.k.block > 1 and not block.latent_length
         projections = None if late or rotated else heap.take(self._unit * kind.projections)
         held = [heap.take(self._unit * kind.queries - late)]
@@ -110,7 +112,10 @@ class _Replay:
         heap.give(*held)
 
     def _scores(self, kind: Kind) -> list[Span | None]:
-        """Without flash attention. V is transposed first, unless `-fa off` has it stored that way."""
+        """Allocate the attention scores and a transposed V, which are needed only without flash attention.
+
+        Under `-fa off`, V is stored transposed and needs no copy.
+        """
         context, block = self._context, kind.block
         if context.attention.flash:
             return []
@@ -125,7 +130,7 @@ class _Replay:
             heap.touch(_overshoot(step, self._unit, 0, heap.hole_sizes, self._fused))
         elif step.ffn.biased or (step.in_ram and step.ffn.followed) or self._context.mask_size(window) < self._stream:
             _feed(heap, step, self._unit, self._fused)
-            self._bring(window)  # with a later, small copy, or into a hole between the streams
+            self._bring(window)  # the mask comes with a later, small copy, or fits in a hole between the streams
         else:
             _feed(heap, step, self._unit, self._fused, with_down=lambda: self._bring(window))
             if not self._route.at_start:  # the next block's residual settles in the hole under a first mask
@@ -134,7 +139,7 @@ class _Replay:
 
 @lru_cache(maxsize=1024)
 def _overshoot(step: FfnStep, unit: int, arriving: int, hole_sizes: tuple[float, ...], fused: bool) -> float:
-    """How far a step reaches beyond the end of a buffer with such holes. It leaves the buffer as it found it."""
+    """Return how far an FFN step reaches beyond the end of a buffer with these holes. It frees all that it takes."""
     heap = Heap(hole_sizes)
     end = heap.peak
     _feed(heap, step, unit, fused, arriving)
@@ -144,7 +149,10 @@ def _overshoot(step: FfnStep, unit: int, arriving: int, hole_sizes: tuple[float,
 def _feed(
     heap: Heap, step: FfnStep, unit: int, fused: bool, arriving: int = 0, with_down: Callable[[], None] | None = None
 ) -> None:
-    """An input of `arriving` bytes follows the first matrix. So does the choice of experts, which outlasts it."""
+    """Allocate and free the tensors of one FFN, calling `with_down` when its down matrix has been allocated.
+
+    An input of `arriving` bytes is allocated after the first matrix. So is the choice of experts, which is freed later.
+    """
     take, give, ffn = heap.take, heap.give, step.ffn
     gate_matrix, up_matrix, down_matrix = step.copied
     arrived = choice = gate = None
@@ -162,10 +170,11 @@ def _feed(
     if ffn.product:
         up, product = product, take(unit * ffn.product)
         give(gate, up)
-    shared = take(unit * ffn.shared) if fused and not down_matrix else None  # computed with the routed ones
+    # a shared expert is computed with the routed ones
+    shared = take(unit * ffn.shared) if fused and not down_matrix else None
     matrix = take(down_matrix)
     if with_down:
         with_down()
     results = take(unit * ffn.down)
     give(matrix, product, choice)
-    give(take(unit * ffn.down) if fused else None, results, shared)  # otherwise they are weighted in place
+    give(take(unit * ffn.down) if fused else None, results, shared)  # unfused, the results are weighted in place

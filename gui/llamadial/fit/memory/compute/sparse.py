@@ -1,4 +1,4 @@
-"""The tensors with which sparse attention chooses its tokens, in the order of each graph. Sizes are bytes.
+"""Simulates the tensors with which each kind of sparse attention chooses its tokens. Sizes are bytes.
 
 Each method builds a mask as large as the usual one, so these models need more compute memory than dense ones, not less.
 """
@@ -31,7 +31,7 @@ class Selection:
         self._row = self._unit / 2 if context.attention.flash else self._unit  # a mask's bytes for one cell
 
     def resident(self, device: int) -> float:
-        """Inputs and constants that are allocated before the first block, beside the usual mask."""
+        """Return the size of the inputs and constants that are allocated before the first block, beside the mask."""
         context, census = self._context, self._context.blocks[device]
         blocks = sum(count for kind, count in census if kind.block.sparse)
         mask, half, inputs, constants = self._row * self._cells, self._unit / 2, 0.0, 0.0
@@ -40,7 +40,8 @@ class Selection:
                 inputs, constants = half * self._cells, blocks * self._unit * self._chosen
             case "kpool":  # each indexer is sent its own copy of two masks
                 indexers = sum(count for kind, count in census if kind.block.index_length)
-                if context.placement.experts[HOST]:  # each block is then a split, whose inputs go when it ends
+                # each block is then a graph split, whose inputs are freed when it ends
+                if context.placement.experts[HOST]:
                     indexers = min(indexers, 1)
                 inputs = half * self._scored + indexers * self._unit * self._chosen + max(indexers - 1, 0) * mask
             case "qsa":
@@ -53,7 +54,10 @@ class Selection:
         return constants + inputs * context.input_copies
 
     def choose(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
-        """What stays until the block has attended. `scores` takes what dense attention needs, when the graph does."""
+        """Simulate a block's choice of tokens, and return the tensors that stay allocated until it has attended.
+
+        `scores` allocates what dense attention needs, and is called at the point where the graph does so.
+        """
         steps = {"dsa": self._dsa, "kpool": self._kpool, "qsa": self._qsa, "msa": self._msa, "dsv4": self._dsv4}
         return steps[self._method or ""](heap, kind, scores)
 
@@ -63,14 +67,14 @@ class Selection:
         return self._context.attention.flash and (sizes.n_parallel == 1 or not sizes.kv_unified)
 
     def _top_k(self, heap: Heap, chosen: float) -> tuple[Span | None, Span | None]:
-        """The indexer's scores, and the best of them."""
+        """Allocate and return the indexer's scores, and the indices of the best of them."""
         queries = heap.take(self._unit * self._heads * self._length)
         scores = heap.take(self._unit * self._scored)
         heap.give(queries)
         return scores, heap.take(self._unit * chosen)
 
     def _masked(self, heap: Heap, size: float, *indices: Span | None) -> Span | None:
-        """A mask of -inf with zeros at the indices, added to the usual one."""
+        """Allocate and return a mask of -inf with zeros at the indices, added to the usual mask. Free the indices."""
         filled = heap.take(size)
         heap.give(*indices)
         mask = heap.take(size)
@@ -78,14 +82,14 @@ class Selection:
         return mask
 
     def _dsa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
-        """After src/models/deepseek32.cpp, and `build_attn` for `llm_graph_input_attn_k_dsa`."""
+        """Simulate src/models/deepseek32.cpp, and `build_attn` for `llm_graph_input_attn_k_dsa`."""
         held = scores()
         scored, best = self._top_k(heap, self._chosen) if kind.block.index_length else (None, None)
         heap.give(scored)
         return [*held, self._masked(heap, self._row * self._cells, best)]
 
     def _kpool(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
-        """After `build_kpool_select` in src/models/glm5-next.cpp."""
+        """Simulate `build_kpool_select` in src/models/glm5-next.cpp."""
         if not kind.block.index_length:
             return scores()
         keys = 4 * self._length * self._scored * self._pool
@@ -99,7 +103,7 @@ class Selection:
         return [*held, self._masked(heap, self._row * self._cells, zeros, cast)]
 
     def _qsa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
-        """After `build_qsa_sel` in src/models/qwen4exp.cpp."""
+        """Simulate `build_qsa_sel` in src/models/qwen4exp.cpp."""
         heap.give(heap.take(4 * self._length * self._scored * (self._pool + 1)))
         scored = self._top_k(heap, self._chosen / self._pool)
         wide = self._unit * self._chosen
@@ -113,13 +117,13 @@ class Selection:
         return [*scores(), self._masked(heap, self._row * self._cells, zeros, cast)]
 
     def _msa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
-        """After the graph in src/models/minimax-m3.cpp: one stream's mask at f32 for each head, and its transpose."""
+        """Simulate src/models/minimax-m3.cpp, which makes one stream's mask at f32 for each head, and its transpose."""
         if self._by_blocks:
             heap.give(heap.take(2 * self._unit * self._heads * self._cells / self._context.sizes.streams))
         return scores()
 
     def _dsv4(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
-        """After `build_csa_lid_attention` in src/models/deepseek4.cpp."""
+        """Simulate `build_csa_lid_attention` in src/models/deepseek4.cpp."""
         context, block = self._context, kind.block
         cells = context.attended_cells(block)
         keys = heap.take(context.attention.k.row_size(1, block.key_length) * cells * context.streams)
