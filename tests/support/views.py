@@ -88,6 +88,8 @@ async def tour(window, visit, pause):
 
     for name in pages.PAGES:
         window.show_page(name)
+        while name == "Models" and not (window.workspace.advisor.advice or window.workspace.advisor.problem):
+            await asyncio.sleep(0.02)  # the picks are made only while their page is shown
         await each_tab(name, window.page(name))
     for dialog in dialogs(window):
         dialog.open()

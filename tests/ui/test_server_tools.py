@@ -9,6 +9,7 @@ from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan, Run
 from llamadial.ui.autotune.tab import AutotuneTab
 from llamadial.ui.bench.tab import BenchTab
+from llamadial.ui.server.question import QuitDialog
 from llamadial.ui.snapshots.dialog import SnapshotsView
 from llamadial.ui.tray import Tray
 from tests.support.running import small_config
@@ -130,8 +131,11 @@ def test_the_tray_starts_a_preset_and_frees_the_vram(config, gpus, qtbot, reques
     qtbot.waitUntil(lambda: action("Running: Q&&A") is not None, timeout=LONG)
     assert Monitor().sample().gpus[0].used_mib > 600
     qtbot.waitUntil(lambda: "of VRAM" in tray.toolTip(), timeout=LONG)
+    action("Quit").trigger()
+    window.findChild(QuitDialog).keep.click()
+    assert kept == [True]
     action("Stop and free the VRAM").trigger()
     qtbot.waitUntil(lambda: workspace.session.state == "stopped", timeout=LONG)
     assert Monitor().sample().gpus[0].used_mib == 600
     action("Quit").trigger()
-    assert kept == [False]
+    assert kept == [True, False]

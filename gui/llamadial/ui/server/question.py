@@ -70,14 +70,18 @@ class QuitDialog(Dialog):
             self.accept()
             on_quit(keep)
 
-        tip = "Close the window and go on serving. Open Llamadial again, or use “llamadial stop”, to end it."
-        self.keep = Button(f"Keep {them} running", tip, partial(choose, True), "play")
-        self.quit = Button(
-            "Stop and quit", f"End {them}, and close Llamadial", partial(choose, False), "stop", "primary"
+        tip = "Close the window and go on serving, even after a crash of the server"
+        self.keep = Button(f"Quit and keep {them} running", tip, partial(choose, True), "play")
+        tip = "Close the window, end its servers and free their memory"
+        self.quit = Button(f"Quit and stop {them}", tip, partial(choose, False), "stop", "primary")
+        about = (
+            f"If you keep {them} running, your programs can go on using {them} without this window. "
+            f"To stop {them} later, open Llamadial again or run “llamadial stop”."
         )
-        text = f"{_running_text(running)} Other programs can go on using {them} without this window."
-        self.lay_out(label(text, wrap=True), buttons=(self.keep, self.quit))
-        self.setMinimumWidth(480)
+        running_text = label(_running_text(running), "heading", wrap=True)
+        self.lay_out(running_text, label(about, wrap=True), buttons=(self.keep, self.quit))
+        (self.keep if any(one.working for one in running) else self.quit).setFocus()
+        self.setMinimumWidth(560)
 
 
 def ask_to_quit(running: Sequence[Server], on_quit: Callable[[bool], object], parent: QWidget) -> None:
