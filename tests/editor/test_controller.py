@@ -56,7 +56,7 @@ async def test_another_model_keeps_the_address_with_its_key_and_gets_all_the_car
     ("chosen", "model", "kept"),
     [
         ("-c 65536 -ctk q4_0 -ctv q4_0", "Llama-3.1-8B-Q4_K_M", ("65536", "q4_0")),
-        ("-c 65536 -np 4 --no-kv-unified", "Llama-3.1-8B-Q4_K_M", ("16384", "")),
+        ("-c 65536 -np 4 --no-kv-unified", "Llama-3.1-8B-Q4_K_M", ("65536", "")),
         ("-c 262144", "gpt-oss-20b-MXFP4", ("131072", "")),
     ],
 )

@@ -103,7 +103,7 @@ def test_a_machine_that_keeps_changing_does_not_keep_the_list_from_appearing(qtb
     qtbot.waitUntil(listed, timeout=30_000)
     tuner.pretend_to_be(Machine((gpu_named("RTX 3060", 12288),), ram_mib=65536, hypothetical=True))
     settled(qtbot, zoo)
-    assert {gpu.total_mib for gpu in zoo.table.rows[0].gpus} == {12288}
+    assert not zoo.table.rows[0].gpus  # the Zoo is for this PC, whichever machine is being tuned for
 
 
 def test_launching_without_the_model_asks_where_it_is(qtbot, window):

@@ -39,8 +39,9 @@ class Overview(QWidget):
         self.shape.show_shape(watch.serving.config if watch.serving else None, facts, watch.model, loading)
         self.command.show_command(session.command)
         self.placement.show_placement(watch, session.active, self._pool.titles)
-        for card in self.shape, self.placement:
-            card.setVisible(session.active or bool(facts.load.model or facts.load.buffers or facts.shape.n_ctx_slot))
+        logged = bool(facts.load.model or facts.load.buffers or facts.shape.n_ctx_slot)
+        self.shape.setVisible(logged or (session.active and not (session.routing or facts.router)))
+        self.placement.setVisible(logged or session.active)
         self.slots.show_slots(facts, live=session.state == "ready" and not facts.sleeping)
         self.requests.show_requests(watch)
         self.speeds.show_requests(facts, watch.predicted_speed)
