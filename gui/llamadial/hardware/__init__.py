@@ -1,1 +1,1 @@
-"""Devices and live samples."""
+"""The machine's graphics cards and RAM, and live readings of them."""

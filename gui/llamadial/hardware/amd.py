@@ -13,16 +13,16 @@ from llamadial.base.units import MIB
 from llamadial.hardware.pcie import slowest_link
 from llamadial.hardware.sample import GpuSample, Holder, Specs
 
-SEARCH_SECONDS = 30  # between searches of all processes for open cards, which is the costly part
+SEARCH_SECONDS = 30  # between searches of all processes for those that have a card open, which is the costly part
 _UNITS = {"": 1, "KiB": 1024, "MiB": MIB}
-_GENERATIONS = (  # the least gfx version of each, its FP32 operations a clock on one SIMD, and its memory's transfers
+_GENERATIONS = (  # least gfx version, generation, FP32 operations per clock on one SIMD, memory transfers per clock
     (120000, "rdna4", 128, 16),
     (110000, "rdna3", 128, 16),
     (100300, "rdna2", 64, 16),
     (100000, "gcn", 64, 16),
     (0, "gcn", 32, 4),
 )
-_HBM_FROM = 1024  # bits; it makes two transfers a clock
+_HBM_FROM = 1024  # a memory bus of this many bits is HBM, which makes two transfers a clock
 
 
 class Amd:
@@ -33,7 +33,10 @@ class Amd:
         self._search_at = 0.0
 
     def read(self, watched: Collection[int] = ()) -> list[GpuSample]:
-        """Every process that holds memory is in `others`, without its name. The `watched` are never out of date."""
+        """Return a sample of each card, with every process that holds memory in `others`, not yet named.
+
+        The `watched` processes are checked for open cards at every call, and all others only every `SEARCH_SECONDS`.
+        """
         if not self._cards:
             return []
         if time.monotonic() >= self._search_at:
@@ -46,7 +49,7 @@ class Amd:
         for folder, card in self._cards.items():
             held = [(pid, *cards[card.id]) for pid, cards in usage.items() if card.id in cards]
             vram, gtt = _mib(folder / "mem_info_vram_used"), _mib(folder / "mem_info_gtt_used")
-            if card.integrated:  # for which GTT is ordinary memory, and not a spill
+            if card.integrated:  # for an integrated GPU, GTT is ordinary memory and not a spill
                 holders = [Holder(pid, "", own + lent) for pid, own, lent in held]
                 used = None if vram is None or gtt is None else vram + gtt
                 samples.append(replace(card, used_mib=used, in_ram_used_mib=gtt or 0, others=tuple(holders)))
@@ -94,7 +97,7 @@ class Amd:
         return Specs(None, round(bits * memory["mem_clk_max"] / 8e3) or None, tflops or None, generation)
 
     def _name(self, folder: Path) -> str:
-        """From libdrm's table, as the Vulkan and ROCm drivers have it. Few cards carry their own name."""
+        """Return the card's name from libdrm's table, as the Vulkan and ROCm drivers do. Few cards carry their own."""
         device, revision = (_text(folder / name).removeprefix("0x").upper() for name in ("device", "revision"))
         for line in _text(self._root / "usr/share/libdrm/amdgpu.ids").splitlines():
             *key, name = (field.strip() for field in line.split(",", 2))
@@ -103,7 +106,7 @@ class Amd:
         return _text(folder / "product_name") or f"AMD Radeon (device {device})"
 
     def _files_of(self, pid: int) -> list[Path]:
-        """The statistics of each card that the process has open. Other users' processes cannot be read."""
+        """Return the fdinfo file of each card that the process has open. Other users' processes cannot be read."""
         process, files = self._root / "proc" / str(pid), []
         with contextlib.suppress(OSError), os.scandir(process / "fd") as entries:
             for entry in entries:
@@ -114,7 +117,7 @@ class Amd:
 
 
 def _usage(files: list[Path]) -> dict[str, tuple[float, float]]:
-    """VRAM and GTT by PCI address. A duplicated descriptor repeats its client's figures."""
+    """Return one process's MiB of VRAM and GTT by PCI address. A client with several descriptors counts once."""
     clients = {}
     for file in files:
         fields = dict(re.findall(r"^([\w-]+):\s*(.*)$", _text(file), re.MULTILINE))
@@ -134,7 +137,7 @@ def _resident(fields: dict[str, str], region: str) -> float:
 
 
 def _is_apu(folder: Path) -> bool:
-    """Only APUs have a northbridge voltage, or a metrics table of format 2 or later."""
+    """Return whether the device is an APU: only those have a northbridge voltage, or metrics of format 2 or later."""
     with contextlib.suppress(OSError, IndexError):
         return (folder / "gpu_metrics").read_bytes()[2] >= 2
     return any(_text(label) == "vddnb" for label in folder.glob("hwmon/hwmon*/in*_label"))

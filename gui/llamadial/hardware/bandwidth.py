@@ -8,11 +8,12 @@ from llamadial.hardware.load import OtherLoad
 
 _BYTES = 768 * 2**20  # several times the largest CPU cache
 _PASSES, _ROUNDS = 4, 2
-_RATED_SHARE = 0.88  # of its rated bandwidth that reading RAM reaches: one report has 42.4 of DDR4-3000's 48 GB/s
+# the share of its rated bandwidth that reading RAM reaches: 42.4 of DDR4-3000's 48 GB/s in one report
+_RATED_SHARE = 0.88
 
 
 def measure_ram_bandwidth() -> float | None:
-    """Return the rated GB/s of RAM that is as fast as this, since reports and users state the rated figure.
+    """Measure the RAM's read speed, and return it as the rated GB/s, which is what reports and users state.
 
     All cores read together, as when experts run on the CPU, and the best of a few passes counts. A round during which
     other programs were busy is repeated, and the result is None if the last was disturbed too. Takes a second.

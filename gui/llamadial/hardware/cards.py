@@ -13,10 +13,10 @@ from llamadial.hardware.pcie import link_bandwidth
 _SIZE = re.compile(r"\b(\d{1,3}) ?gi?b\b")
 _WORD = re.compile(r"rtx|gtx|rx|[a-z]*\d+(?:[a-z](?![a-z]))?|[a-z]+")
 _OPTIONAL = frozenset({"rtx", "gtx", "rx", "radeon", "tesla", "instinct", "arc", "ai", "blackwell"})
-# A name with one of these words is never a card without it: a 4070 Ti Laptop is no 4070 Ti.
+# If the searched name has one of these words, the card's name must have it too: a 4070 Ti Laptop is not a 4070 Ti.
 _TELLING = frozenset({"rtx", "gtx", "rx", "ti", "super", "laptop", "xt", "xtx", "gre", "ada", "hd", "uhd", "iris"})
 _LAPTOP = re.compile(r"\b(mobile|embedded|notebook)\b")  # NVIDIA's embedded parts are its laptop chips
-# For a GPU that has no row and no driver to ask, as on a described machine.
+# Names of integrated GPUs, for one that is not in the table and has no driver to ask, as on a hypothetical machine.
 _INTEGRATED = re.compile(r"\b(u?hd graphics|iris|ryzen|adreno|mali)\b", re.IGNORECASE)
 _MAX_Q = frozenset({"max", "q"})
 _VENDORS = {"nvidia": "nvidia|geforce|tesla|quadro", "amd": "amd|radeon|instinct|radv", "intel": "intel|arc"}
@@ -43,7 +43,7 @@ class Generation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class Card:
-    gpu: Gpu  # idle, in a usual PC
+    gpu: Gpu  # as it would be when idle in a typical PC
     backend: Backend
     aliases: tuple[str, ...] = ()
 
@@ -103,7 +103,7 @@ def gpu_named(name: str, total_mib: float, busy_mib: float = 0) -> Gpu:
 
 @cache
 def _names() -> list[tuple[frozenset[str], frozenset[str], Card]]:
-    """For each name of each card: the words that a match needs, and all its words."""
+    """Return, for each name of each card, the words that a match needs, all its words, and the card."""
     named = [(_words(name), card) for card in CARDS for name in (card.name, *card.aliases)]
     return [(words - _OPTIONAL, words, card) for words, card in named]
 

@@ -29,14 +29,17 @@ class Adapter:
 
 
 def cards_from(adapters: Sequence[Adapter], values: Mapping[str, Sequence[tuple[str, int]]]) -> list[GpuSample]:
-    """`values` has the instances of each of `PATHS`, in bytes. Every process is in `others`, without its name."""
+    """Return a sample of each adapter, with every process that holds memory in `others`, not yet named.
+
+    `values` has the instances of each counter in `PATHS`, in bytes.
+    """
     dedicated, shared, own, lent = (_sums(values.get(path, ())) for path in PATHS)
     cards = []
     for adapter in adapters:
         luid = adapter.luid
         card = GpuSample(f"luid-{luid:x}", adapter.name, adapter.dedicated_mib, dedicated.get((luid, 0)), adapter.pci)
         held = [(pid, own.get((luid, pid), 0), lent.get((luid, pid), 0)) for on, pid in own | lent if on == luid]
-        if adapter.integrated:  # for which shared memory is ordinary memory, and not a spill
+        if adapter.integrated:  # for an integrated GPU, shared memory is ordinary memory and not a spill
             borrowed = shared.get((luid, 0), 0)
             card = replace(
                 card,
@@ -52,7 +55,8 @@ def cards_from(adapters: Sequence[Adapter], values: Mapping[str, Sequence[tuple[
 
 
 def merged(nvidia: Sequence[GpuSample], counted: Sequence[GpuSample]) -> list[GpuSample]:
-    """One entry a card: NVML's totals, which include the driver's reserve, with the counters' processes."""
+    """Return one sample for each card, with NVML's totals (which include the driver's reserve) and the counters'
+    processes."""
     names = Counter(plain_name(card.name) for card in counted)
     cards, seen = [], set()
     for card in nvidia:
@@ -69,7 +73,7 @@ def merged(nvidia: Sequence[GpuSample], counted: Sequence[GpuSample]) -> list[Gp
 
 
 def _sums(instances: Sequence[tuple[str, int]]) -> dict[tuple[int, int], float]:
-    """MiB by adapter and process; the process is 0 for an adapter's own counter."""
+    """Return the counters' MiB by adapter and process id. The id is 0 for an adapter's own counter."""
     sums: dict[tuple[int, int], float] = {}
     for name, size in instances:
         if found := _INSTANCE.match(name):

@@ -9,7 +9,7 @@ from llamadial.base.units import MIB
 
 
 class Family:
-    """Listing a process's children reads every process on the machine, so after the first time only new ones are."""
+    """A process and its descendants. Listing children reads every process, so later calls look only at new ones."""
 
     def __init__(self, pid: int) -> None:
         self.pid = pid
@@ -32,7 +32,8 @@ class Family:
         return set(self._members)
 
     def memory(self) -> tuple[float, float] | tuple[None, None]:
-        """What is resident, and the part of it that the system counts as used: Linux leaves out mapped files."""
+        """Return the resident MiB, and the part of it that the system counts as used (Linux leaves out mapped
+        files)."""
         found = []
         for process in self._members.values():
             with contextlib.suppress(psutil.Error, OSError):

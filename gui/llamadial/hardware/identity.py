@@ -1,4 +1,4 @@
-"""Which monitored card is which of llama.cpp's devices. Every tool numbers them differently, so never by index."""
+"""Matches monitored cards with llama.cpp's devices. Every tool numbers them differently, so an index cannot be used."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +15,8 @@ _VISIBLE = {
 
 
 def plain_name(name: str) -> str:
-    """Without the maker and the driver's suffix: `AMD Radeon RX 7900 XTX (RADV NAVI31)` is `rx7900xtx`."""
+    """Return a name without the maker and the driver's suffix: `AMD Radeon RX 7900 XTX (RADV NAVI31)` is
+    `rx7900xtx`."""
     return re.sub(r"\(.*?\)|\b(nvidia|geforce|amd|radeon|intel|graphics)\b|\W", "", name.lower())
 
 
@@ -30,12 +31,12 @@ def integrated_by_vulkan(name: str) -> bool | None:
 
 
 def backend_of(device: str) -> str:
-    """`CUDA` for `CUDA0`."""
+    """Return the backend of a device name: `CUDA` for `CUDA0`."""
     return device.rstrip("0123456789")
 
 
 def in_backend_order(cards: Sequence[GpuSample], backend: str, env: Mapping[str, str]) -> list[GpuSample]:
-    """The cards that a backend would show, as it would number them: CUDA's fastest first, and otherwise by bus."""
+    """Return the cards that a backend would show, in its order: the fastest first for CUDA, and otherwise by bus."""
     vendor = {"CUDA": "nvidia", "ROCm": "amd"}.get(backend)
     ordered = sorted((c for c in cards if vendor in (None, vendor_of(c.name))), key=lambda card: card.pci or "")
     if backend == "CUDA" and env.get("CUDA_DEVICE_ORDER") != "PCI_BUS_ID":
@@ -47,16 +48,16 @@ def in_backend_order(cards: Sequence[GpuSample], backend: str, env: Mapping[str,
     for word in re.split(r"[,\s]+", wanted.strip()):
         named = [c for i, c in enumerate(ordered) if word == str(i) or (word[:4] == "GPU-" and c.id.startswith(word))]
         if not named or named[0] in visible:
-            break  # as CUDA does at the first entry that is no card
+            break  # CUDA also stops at the first entry that names no card
         visible.append(named[0])
     return visible
 
 
 def matched(listed: Sequence[GpuSample], cards: Sequence[GpuSample], env: Mapping[str, str]) -> dict[str, GpuSample]:
-    """The monitored card of each device that has one. `listed` are a build's devices, with ids such as `CUDA0`.
+    """Map the id of each of a build's `listed` devices, such as `CUDA0`, to its monitored card if it has one.
 
-    The tests go from sure to likely. Among cards of one make and size, the memory in use decides where it differs,
-    and otherwise the backend's own rule for numbering them.
+    `_TESTS` are tried from the surest to the least sure. Among cards of one make and size, the memory in use decides
+    where it differs, and otherwise the backend's own rule for numbering them.
     """
     backend = backend_of(listed[0].id) if listed else ""
     visible = in_backend_order(cards, backend, env)
@@ -74,7 +75,10 @@ def matched(listed: Sequence[GpuSample], cards: Sequence[GpuSample], env: Mappin
 
 
 def _equally_busy(device: GpuSample, listed: Sequence[GpuSample], twins: list[GpuSample]) -> GpuSample:
-    """Vulkan puts the card that drives the screen first, wherever it is on the bus; the desktop's memory shows it."""
+    """Return the one of several identical cards whose memory in use matches the device's.
+
+    Vulkan puts the card that drives the screen first, wherever it is on the bus, and the desktop's memory marks it.
+    """
     idlest = min(other.used_mib or 0 for other in listed if other.name == device.name)
     busy = [(card.used_mib or 0) - (card.server_mib or 0) for card in twins]
     gaps = [abs(mib - min(busy) - ((device.used_mib or 0) - idlest)) for mib in busy]
@@ -90,7 +94,7 @@ def _same_name(device: GpuSample, card: GpuSample) -> bool:
 
 
 def _same_vendor(device: GpuSample, card: GpuSample) -> bool:
-    """NVIDIA's tools agree on names, so there a different name is a different card."""
+    """Return whether both are AMD's or both Intel's. NVIDIA's tools agree on names, so its cards must match by name."""
     return vendor_of(device.name) == vendor_of(card.name) and vendor_of(card.name) in ("amd", "intel")
 
 
@@ -99,5 +103,5 @@ _TESTS: tuple[Callable[[GpuSample, GpuSample], bool], ...] = (
     lambda device, card: _same_name(device, card) and _same_size(device, card),
     _same_name,
     lambda device, card: _same_vendor(device, card) and _same_size(device, card),
-    lambda device, card: _same_vendor(device, card) and card.integrated,  # each driver sizes these its own way
+    lambda device, card: _same_vendor(device, card) and card.integrated,  # drivers disagree on an integrated GPU's size
 )

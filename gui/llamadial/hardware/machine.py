@@ -12,7 +12,7 @@ MAX_GPUS = 16  # llama.cpp's own limit
 
 
 def short_name(card: str) -> str:
-    """As people say it: `RTX 4090`."""
+    """Return a card's name as people say it, such as `RTX 4090`."""
     return re.sub(r"^(NVIDIA |AMD |Intel\(R\) )?(GeForce )?", "", card)
 
 
@@ -33,11 +33,11 @@ class Gpu:
 
 @dataclass(frozen=True)
 class Link:
-    """The way to an RPC worker."""
+    """The network connection to an RPC worker."""
 
     endpoint: str
     round_trip_ms: float | None = None
-    megabits: float | None = None  # a second
+    megabits: float | None = None  # per second
     problem: str = ""  # why the worker cannot be used now
     hypothetical: bool = False
 
@@ -60,19 +60,19 @@ class Machine:
         return sum(gpu.endpoint is not None for gpu in self.gpus) if self.links else 0
 
     def card(self, index: int) -> str:
-        """The user's name for a card: `RTX 4090`, or `RTX 3090 #2` among its like."""
+        """Return the name shown for a card: `RTX 4090`, or `RTX 3090 #2` if there are several of its kind."""
         names = [short_name(gpu.name) for gpu in self.gpus]
         name = names[index]
         return f"{name} #{names[: index + 1].count(name)}" if names.count(name) > 1 else name
 
     def device(self, index: int) -> str:
-        """llama.cpp's name for a card, such as `CUDA0` or `RPC0`."""
+        """Return llama.cpp's name for a card, such as `CUDA0` or `RPC0`."""
         local = index - self.n_remote
         return f"RPC{index}" if local < 0 else f"{DEVICE_PREFIX[self.backend]}{local}"
 
 
 def roughly(machine: Machine) -> Machine:
-    """Return a machine that compares equal until what other programs hold has moved by enough to matter to a plan."""
+    """Return the machine with its busy memory rounded down, so that small changes do not make it compare unequal."""
     gpus = tuple(replace(gpu, busy_mib=gpu.busy_mib // 256 * 256) for gpu in machine.gpus)
     return replace(machine, gpus=gpus, ram_busy_mib=machine.ram_busy_mib // 4096 * 4096)
 

@@ -25,29 +25,31 @@ NO_DRIVER = "No NVIDIA driver was found, and no other card that can be watched, 
 
 
 class Monitor:
-    """Costs nothing until the first sample. `root` is where `sys` and `proc` are."""
+    """Takes samples of the machine. It loads no driver until the first one. `root` is where `sys` and `proc` are."""
 
     def __init__(self, root: Path = Path("/")) -> None:
         self._root = root
         self._lock = threading.Lock()
         self._readers: tuple[Reader, Reader] | None = None
         self._listed: tuple[Sequence[GpuSample], Mapping[str, str]] = (), {}
-        self._families: dict[int, tuple[Family, dict[str, float]]] = {}  # each with what nobody held before it started
+        # By process id: a watched server, and each card's MiB that belonged to no known process before it started.
+        self._families: dict[int, tuple[Family, dict[str, float]]] = {}
         self._names: dict[int, str | None] = {}
-        self._idle: tuple[float, dict[str, float]] = 0, {}  # when no server was last watched, and what nobody held
+        # The time of the last sample without a server, and each card's MiB that then belonged to no known process.
+        self._idle: tuple[float, dict[str, float]] = 0, {}
         self._cpu = 0.0, 0.0, 0.0  # busy and total seconds, and the last percentage
 
     def unwatched(self, listed: Sequence[GpuSample], env: Mapping[str, str]) -> list[GpuSample]:
-        """Those of a build's devices that no live source knows. Blocks."""
+        """Return those of a build's devices for which there are no live readings. Blocks."""
         with self._lock:
             return _unmatched(listed, self._live(()), env)
 
     def fall_back_on(self, listed: Sequence[GpuSample], env: Mapping[str, str]) -> None:
-        """Report a build's devices, as it listed them, wherever no live source knows the card."""
+        """Use a build's own list of devices for any card that has no live readings."""
         self._listed = listed, env
 
     def sample(self, *pids: int | None) -> Sample:
-        """Read everything, telling these processes and their children from other programs. Blocks; never raises."""
+        """Return a sample in which these processes and their children count as the server. Blocks; never raises."""
         only_here("This reading")
         with self._lock:
             watched = sorted((self._watch(pid) for pid in pids if pid), key=lambda one: one[0].started or 0)
@@ -104,7 +106,8 @@ class Monitor:
         return Amd(self._root).read
 
     def _shares(self, cards: list[GpuSample], ours: Collection[int], before: dict[str, float]) -> list[GpuSample]:
-        """Divide each card's holders into the server and named others."""
+        """Return the cards with their processes' memory divided between the server and other programs, which
+        are named."""
         pids = {holder.pid for card in cards for holder in card.others}
         self._names = {pid: self._names[pid] if pid in self._names else _process_name(pid) for pid in pids}
         unheld = {card.id: card.used_mib - self._held(card) for card in cards if card.used_mib is not None}
@@ -120,7 +123,8 @@ class Monitor:
                 card = replace(card, server_mib=held, server_shared_mib=shared, own=tuple(own))
             elif told and card.used_mib is not None and card not in self._listed[0]:
                 card = replace(card, server_mib=0)
-            elif ours and card.id in unheld and card.id in before:  # as under WSL, or in a container
+            # there are no figures per process, as under WSL or in a container
+            elif ours and card.id in unheld and card.id in before:
                 card = replace(card, server_mib=max(0, unheld[card.id] - before[card.id]), inferred=True)
             divided.append(replace(card, others=self._named([h for h in card.others if h.pid not in ours])))
         return divided
@@ -133,12 +137,13 @@ class Monitor:
         return tuple(replace(holder, name=self._names[holder.pid] or f"process {holder.pid}") for holder in ranked)
 
     def _cpu_percent(self) -> float:
-        """Since the last sample. psutil's own figure is kept per thread, and samples come from any."""
+        """Return the CPU's use since the last sample. psutil keeps its own figure per thread, and any thread may
+        sample."""
         times = psutil.cpu_times()._asdict()
         total = sum(seconds for name, seconds in times.items() if name not in ("guest", "guest_nice"))
         busy = total - times["idle"] - times.get("iowait", 0)
         last_busy, last_total, _ = self._cpu
-        if total - last_total > 0.2:  # the clock ticks too slowly to tell about less
+        if total - last_total > 0.2:  # the clock is too coarse for a shorter interval
             self._cpu = busy, total, min(100, max(0, 100 * (busy - last_busy) / (total - last_total)))
         return self._cpu[2]
 

@@ -35,7 +35,7 @@ _GENERATIONS = (  # the least compute capability of each
 
 
 class Nvml:
-    """A card that stops answering stays in the list, with its use unknown, and the library is started afresh later."""
+    """Reads NVIDIA's cards. One that stops answering stays listed with its use unknown, and NVML is restarted later."""
 
     def __init__(self) -> None:
         self.problem = ""
@@ -45,7 +45,7 @@ class Nvml:
         self._retry_at: float | None = 0
 
     def read(self) -> list[GpuSample]:
-        """Every process that holds memory is in `others`, without its name."""
+        """Return a sample of each card, with every process that holds memory in `others`, not yet named."""
         if self._retry_at is not None and time.monotonic() >= self._retry_at:
             self._start()
         return [self._read(card) for card in self._cards.values()]
@@ -101,7 +101,7 @@ class Nvml:
                 for process in processes(handle):
                     size = process.usedGpuMemory
                     held[process.pid] = Holder(process.pid, "", None if size is None else size / MIB)
-        # What the driver reserves is neither used nor free, and a server cannot have it.
+        # NVML counts the driver's reserve as neither used nor free. A server cannot have it, so it is used here.
         used = card.total_mib - free / MIB
         return replace(card, used_mib=used, in_ram_used_mib=used if card.integrated else 0, others=tuple(held.values()))
 
@@ -112,7 +112,10 @@ class Nvml:
 
 
 def _specs(handle: Any, pci: str | None) -> Specs:
-    """Whatever this driver tells. Its memory clock, in MHz, is half the rate of transfers for every kind of memory."""
+    """Return what the driver tells of a card's speed.
+
+    Its memory clock is half the transfer rate for all memory types.
+    """
     links = [slowest_link(Path("/sys/bus/pci/devices", pci))] if pci else []
     bandwidth = tflops = generation = None
     with contextlib.suppress(pynvml.NVMLError):

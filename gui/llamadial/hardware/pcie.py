@@ -14,7 +14,7 @@ SLOWEST, FASTEST = 0.1, 1000.0  # GB/s that a user may state: from below one lan
 
 
 def link_bandwidth(generation: int, lanes: int) -> float:
-    """GB/s in one direction. The first two generations spend a fifth of their bits on coding."""
+    """Return a link's GB/s in one direction. The first two generations spend a fifth of their bits on coding."""
     return round(lanes * (0.25 * generation if generation < 3 else 0.985 * 2.0 ** (generation - 3)), 1)
 
 
@@ -27,7 +27,7 @@ def with_pcie(machine: Machine, bandwidths: Sequence[float]) -> Machine:
 
 
 def slowest_link(device: Path) -> float | None:
-    """GB/s between a device in sysfs and the CPU. Each bridge on the way counts, since a card states only its own."""
+    """Return the GB/s of the slowest link between a device in sysfs and the CPU, including the bridges on the way."""
     generations, widths = [], []
     device = device.resolve()
     for folder in device, *device.parents:

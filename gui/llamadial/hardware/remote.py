@@ -7,12 +7,12 @@ from functools import cache
 from llamadial.hardware.cards import CARDS, gpu_named
 from llamadial.hardware.machine import Gpu, Link, Machine
 
-USUAL_MEGABITS, USUAL_ROUND_TRIP_MS = 1000, 0.4  # of a wired home network, for a link that nothing is known of
+USUAL_MEGABITS, USUAL_ROUND_TRIP_MS = 1000, 0.4  # a wired home network's, assumed for an unmeasured link
 Remote = tuple[Link, Sequence[Gpu]]  # a worker and its cards
 
 
 def remote_gpu(endpoint: str, index: int, card: str | None, total_mib: float, busy_mib: float = 0) -> Gpu:
-    """RPC does not tell what a device is. Unless `card` does, it gets the speed of a middling card of its size."""
+    """Return a worker's card. RPC does not say what it is, so without `card` it gets the speed typical of its size."""
     gpu = gpu_named(card or "", total_mib, busy_mib)
     if not gpu.bandwidth:
         gpu = replace(gpu_named(_typical_card(total_mib), total_mib, busy_mib), derived=True)
@@ -22,7 +22,7 @@ def remote_gpu(endpoint: str, index: int, card: str | None, total_mib: float, bu
 
 
 def card_name(gpu: Gpu) -> str:
-    """Without the worker's address."""
+    """Return a card's name without its worker's address."""
     if gpu.endpoint is None:
         return gpu.name
     return gpu.name.removesuffix(f" at {gpu.endpoint}") if " at " in gpu.name else "RPC device"
@@ -33,7 +33,7 @@ def remotes_of(machine: Machine) -> list[Remote]:
 
 
 def with_remotes(machine: Machine, remotes: Sequence[Remote]) -> Machine:
-    """With these workers and no others. Theirs come first, as in `llama_prepare_model_devices` of src/llama.cpp."""
+    """Return the machine with just these workers. Their cards come first, as in `llama_prepare_model_devices`."""
     gpus = [*(gpu for _, cards in remotes for gpu in cards), *(gpu for gpu in machine.gpus if not gpu.endpoint)]
     return replace(machine, gpus=tuple(gpus), links=tuple(link for link, _ in remotes))
 
@@ -45,7 +45,7 @@ def moved(remote: Remote, endpoint: str) -> Remote:
 
 
 def imagined(gpus: Sequence[Gpu], megabits: float | None = None) -> list[Remote]:
-    """A hypothetical worker for each of these cards, under an address that is there to be replaced."""
+    """Return a hypothetical worker for each of these cards, with a placeholder for its address."""
     remotes: list[Remote] = []
     for number, gpu in enumerate(gpus, 1):
         link = Link(f"worker{number}:50052", megabits=megabits, hypothetical=True)

@@ -33,10 +33,10 @@ class GpuSample:
     server_mib: float | None = None  # dedicated memory of the watched server and its children
     server_shared_mib: float | None = None  # system memory that the driver has lent them
     others: tuple[Holder, ...] = ()  # largest first
-    inferred: bool = False  # `server_mib` is the growth since before the launch, for want of a figure per process
+    inferred: bool = False  # there is no figure per process, so `server_mib` is the growth since before the launch
     integrated: bool = False
     in_ram_mib: float = 0  # of an integrated card's total, the part that the host's RAM figures count as well
-    in_ram_used_mib: float = 0  # likewise, of `used_mib`
+    in_ram_used_mib: float = 0  # the same part of `used_mib`
     own: tuple[Holder, ...] = ()  # the processes that `server_mib` adds up, such as a router's models
     specs: Specs = Specs()
     chip: str = ""  # such as `gfx1151`, which finds an APU in the table of cards when its name does not

@@ -46,7 +46,7 @@ def list_gpus() -> list[tuple[str, int, bool]]:
 
 
 def _describe(vulkan: ctypes.CDLL, device: c_void_p) -> tuple[str, int, bool] | None:
-    """The heaps are added up as in llama.cpp's `ggml_backend_vk_get_device_memory`."""
+    """Return a GPU's row for `list_gpus`. Its heaps are added up as in `ggml_backend_vk_get_device_memory`."""
     reply = ctypes.create_string_buffer(_STRUCT_BYTES)
     vulkan.vkGetPhysicalDeviceProperties(device, reply)
     kind, name = _PROPERTIES.unpack_from(reply)

@@ -89,7 +89,7 @@ def _adapters() -> list[Adapter]:
                 integrated = dedicated < 900 or gpu_named(about.name, dedicated).integrated
             found.append(Adapter(luid, about.name, dedicated, about.shared_system / MIB, integrated, _pci(about)))
     _method(factory, _RELEASE)(factory)
-    # A virtual display repeats the card that draws for it.
+    # A virtual display appears as a second copy of the card that draws for it, so keep the first of each.
     return list({one.pci or one.luid: one for one in reversed(found)}.values())[::-1]
 
 

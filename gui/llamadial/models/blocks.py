@@ -16,7 +16,7 @@ _EXPERT = re.compile(r"\.ffn_(up|down|gate|gate_up)_(ch|)exps")
 
 
 class Keys:
-    """A header's values for its own architecture. One of the wrong kind is a `UserError`."""
+    """A header's values under its architecture's prefix. A value of the wrong type raises `UserError`."""
 
     def __init__(self, metadata: Mapping[str, Any], name: str) -> None:
         self._metadata, self._name = metadata, name
@@ -29,7 +29,7 @@ class Keys:
         return self._metadata.get(f"{self.architecture}.{key}")
 
     def number(self, key: str, default: int = 0, block: int = 0) -> int:
-        """A count, which the header may give once or for each block. A list that stops short goes on with zeros."""
+        """Return a count, which the header may give once or for each block. Blocks beyond the end of a list get 0."""
         value = self.get(key)
         if isinstance(value, tuple | list):
             value = value[block] if block < len(value) else 0
@@ -45,7 +45,7 @@ class Keys:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Block:
-    """Sizes are bytes."""
+    """One block's tensors, attention and caches. Sizes are bytes."""
 
     tensors: Mapping[str, Tensor]  # by the name that follows `blk.N.`
     size: int
@@ -59,7 +59,7 @@ class Block:
     state_size: int  # recurrent state, for each slot
     latent_length: int  # under latent attention, the part of a key that serves as the value
     passes: int  # how often a token runs through it, each time with a cache of its own
-    sparse: bool  # it attends to a choice of the tokens
+    sparse: bool  # it attends only to selected tokens
     index_length: int  # the values that its indexer caches for each token; 0 when it has none
     ratio: int  # the tokens in each cell of a second, compressed cache; 0 when it has none
 
@@ -80,7 +80,7 @@ def _place_of(name: str) -> tuple[int | None, str]:
 
 
 def rules_for(keys: Keys) -> Architecture:
-    """The table's row, or for an unknown architecture what its header suggests."""
+    """Return the architecture's row in the table or, for an unknown one, the rules that its header suggests."""
     if keys.architecture in ARCHITECTURES:
         return ARCHITECTURES[keys.architecture]
     slides = None if keys.get("attention.sliding_window_pattern") is None else 0
@@ -119,7 +119,8 @@ def _size(tensors: Iterable[Tensor]) -> int:
 
 
 def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tensor], state_size: int) -> Block:
-    """After `llama_model_base::load_hparams` and `llama_model::create_memory` in src/llama-model.cpp."""
+    """Build one block. Follows `llama_model_base::load_hparams` and `llama_model::create_memory` in
+    src/llama-model.cpp."""
     count = keys.number("block_count")
     in_trunk = index < count - keys.number("nextn_predict_layers")
     heads = keys.number("attention.head_count", 0, index)
@@ -154,13 +155,16 @@ def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tenso
 
 
 def _passes(keys: Keys, index: int) -> int:
-    """Some models run all their blocks several times, and Inkling runs a range of them."""
+    """Return how often a token runs through a block.
+
+    Some models repeat all their blocks, and Inkling a range of them.
+    """
     in_loop = keys.number("loop.start") <= index < keys.number("loop.end")
     return keys.number("loop.count" if in_loop else "num_loops") or 1
 
 
 def _is_sparse(keys: Keys, rules: Architecture, index: int, window: int) -> bool:
-    """After `llama_model::create_memory` in src/llama-model.cpp."""
+    """Return whether a block uses sparse attention. Follows `llama_model::create_memory` in src/llama-model.cpp."""
     match rules.sparse if keys.number("attention.indexer.top_k") else None:
         case "dsa":  # its MTP blocks attend densely
             return not window and index < keys.number("block_count") - keys.number("nextn_predict_layers")
@@ -174,11 +178,15 @@ def _is_sparse(keys: Keys, rules: Architecture, index: int, window: int) -> bool
 
 
 def _index_length(keys: Keys, rules: Architecture, index: int) -> int:
-    """After the constructors in src/llama-kv-cache-{dsa,msa,dsv4}.cpp and src/llama-memory-hybrid-idx.cpp."""
+    """Return the values that a block's indexer caches for each token, or 0 if it has no indexer.
+
+    Follows the constructors in src/llama-kv-cache-{dsa,msa,dsv4}.cpp and src/llama-memory-hybrid-idx.cpp.
+    """
     length = keys.number("attention.indexer.key_length")
     if rules.sparse == "dsv4":
         return length if keys.number("attention.compress_ratios", 0, index) == 4 else 0
-    # GLM 5.2, known by its context, lets three blocks in four reuse the last choice: src/models/glm-dsa.cpp.
+    # In GLM 5.2, recognised by its context length, three blocks in four reuse the last indexer's choice of tokens:
+    # src/models/glm-dsa.cpp.
     shares = keys.architecture == "glm-dsa" and keys.number("context_length") >= 2**20
     in_trunk = index < keys.number("block_count") - keys.number("nextn_predict_layers")
     own = not shares or index < 2 or index % 4 == 2
@@ -188,7 +196,7 @@ def _index_length(keys: Keys, rules: Architecture, index: int) -> int:
 
 
 def _ngram_state_size(keys: Keys, index: int) -> int:
-    """After `llama_hparams::ple_conv_state` in src/llama-hparams.cpp."""
+    """Return the bytes of a block's n-gram state. Follows `llama_hparams::ple_conv_state` in src/llama-hparams.cpp."""
     layers = keys.get("ple.layers")
     if not isinstance(layers, tuple | list) or index not in layers:
         return 0
@@ -203,7 +211,7 @@ def _head_length(keys: Keys, part: str, heads: int, slides: bool) -> int:
 
 
 def _is_recurrent(keys: Keys, rules: Architecture, index: int, kv_heads: int) -> bool:
-    """After each architecture's `load_arch_hparams` in src/models."""
+    """Return whether a block has a recurrent state. Follows each architecture's `load_arch_hparams` in src/models."""
     match rules.recurrent:
         case "headless":
             return not kv_heads
@@ -216,7 +224,7 @@ def _is_recurrent(keys: Keys, rules: Architecture, index: int, kv_heads: int) ->
 
 
 def _window(keys: Keys, rules: Architecture, index: int, in_trunk: bool) -> int:
-    """After `llama_hparams::set_swa_pattern` in src/llama-hparams.cpp."""
+    """Return a block's sliding window, or 0. Follows `llama_hparams::set_swa_pattern` in src/llama-hparams.cpp."""
     trunk = keys.number("block_count") - keys.number("nextn_predict_layers")
     if rules.swa_period is None or rules.swa_blocks not in (None, trunk):
         return 0
@@ -230,9 +238,9 @@ def _window(keys: Keys, rules: Architecture, index: int, in_trunk: bool) -> int:
 
 
 def _state_size(keys: Keys) -> int:
-    """The bytes of one recurrent block's state: RWKV, short convolution, delta or linear attention, or Mamba's.
+    """Return the bytes of one recurrent block's state: RWKV, short convolution, delta or linear attention, or Mamba.
 
-    After `n_embd_r` and `n_embd_s` in src/llama-hparams.cpp.
+    Follows `n_embd_r` and `n_embd_s` in src/llama-hparams.cpp.
     """
     n_embd, kernel = keys.number("embedding_length"), keys.number("ssm.conv_kernel")
     if head := keys.number("wkv.head_size"):

@@ -28,7 +28,7 @@ def hub_cache() -> Path:
 
 
 def usual_hub_cache() -> Path:
-    """Return where llama.cpp downloads to. After `get_cache_directory` in common/hf-cache.cpp."""
+    """Return where llama.cpp downloads to. Follows `get_cache_directory` in common/hf-cache.cpp."""
     return _variable("LLAMA_CACHE") or _shared_cache()
 
 
@@ -46,7 +46,7 @@ def _hf_home() -> Path:
 
 
 def known_caches() -> dict[Path, str]:
-    """Each folder, which may not exist, and the program that fills it."""
+    """Map each cache folder, which may not exist, to the program that fills it."""
     return {hub_cache(): HUB, _llama_cache(): LLAMA_CPP, _shared_cache(): HUB, **dict.fromkeys(_lm_studio(), LM_STUDIO)}
 
 
@@ -55,13 +55,13 @@ def repo_folder(repo: str, cache: Path | None = None) -> Path:
 
 
 def repo_folder_of(path: Path) -> Path | None:
-    """The repository's folder, for a file in a Hugging Face cache."""
+    """Return the repository's folder for a file in a Hugging Face cache, or None for any other file."""
     depth = next((index for index, part in enumerate(path.parts[:-1]) if part.startswith("models--")), None)
     return None if depth is None else Path(*path.parts[: depth + 1])
 
 
 def repo_of(path: Path) -> str | None:
-    """The repository that a file came from, where its place in a cache tells."""
+    """Return the repository that a file came from, if its place in a cache shows it."""
     if folder := repo_folder_of(path):
         return folder.name.removeprefix("models--").replace("--", "/")
     for cache in _lm_studio():
@@ -71,13 +71,16 @@ def repo_of(path: Path) -> str | None:
 
 
 def is_main(path: Path) -> bool:
-    """Whether a cached file belongs to the latest revision that was seen."""
+    """Return whether a cached file belongs to the revision that `refs/main` names."""
     folder = repo_folder_of(path)
     return folder is not None and _main(folder) in path.parts
 
 
 def pick(files: Iterable[str], tag: str | None) -> str | None:
-    """The file that `-hf repo:tag` loads: the first with the tag in its path. `Q4_K_M` also finds `UD-Q4_K_M`."""
+    """Return the file that `-hf repo:tag` loads: the first with the tag in its path.
+
+    `Q4_K_M` also finds `UD-Q4_K_M`.
+    """
     models = sorted((name for name in files if is_model(name) and is_first_shard(name)), key=_as_llama_cpp_looks)
     if named := next((name for name in models if stem_of(name) == tag), None):
         return named
@@ -92,7 +95,7 @@ def _as_llama_cpp_looks(name: str) -> tuple[bool, str]:
 
 
 def pick_draft(files: Collection[str], tag: str | None, methods: Iterable[str]) -> str | None:
-    """The file that `-hfd repo:tag` loads: a draft head for one of the methods, if there is one, or else a model."""
+    """Return the file that `-hfd repo:tag` loads: a draft head for one of the methods, or else a model."""
     model = pick(files, tag)
     return nearest_sidecar(model or f"model-{tag}.gguf", files, methods) or model
 
@@ -104,19 +107,19 @@ def resolve_hf_draft(spec: str, methods: Iterable[str]) -> Path | None:
 
 
 def sidecar_of(model: Path, methods: Iterable[str]) -> Path | None:
-    """The downloaded draft head that `-hf` would load beside this file of a repository."""
+    """Return the downloaded draft head that `-hf` would load beside this file of a repository."""
     files = _whole_files(repo_of(model) or "")
     name = next((name for name, path in files.items() if path == model), model.name)
     return files.get(nearest_sidecar(name, files, methods) or "")
 
 
 def resolve_hf(spec: str, file: str | None = None) -> Path | None:
-    """The wholly downloaded model that `-hf SPEC [-hff FILE]` stands for, without asking the hub."""
+    """Return the fully downloaded model that `-hf SPEC [-hff FILE]` stands for, without asking the hub."""
     return _resolved(spec, file)[0]
 
 
 def resolve_hf_projector(spec: str, file: str | None = None) -> Path | None:
-    """The downloaded projector that `-hf SPEC` loads beside its model, unless `--no-mmproj` is given."""
+    """Return the downloaded projector that `-hf SPEC` loads beside its model when `--no-mmproj` is not given."""
     return _resolved(spec, file)[1]
 
 
@@ -134,7 +137,7 @@ def _whole_files(repo: str) -> dict[str, Path]:
 
 
 def downloaded(repo: str) -> Iterable[dict[str, Path]]:
-    """The files of each snapshot, `main` first and then the newest, and last those in llama.cpp's old flat cache."""
+    """Yield the files of each snapshot, `main` first and then from the newest, and last llama.cpp's old flat cache."""
     if not REPO.fullmatch(repo):
         return
     for cache in dict.fromkeys([hub_cache(), _llama_cache(), _shared_cache()]):

@@ -1,4 +1,4 @@
-"""The models that can be priced before a download: the bundled ones, and those that subscribed sources add."""
+"""The models that can be estimated before a download: the bundled ones, and those that subscribed sources add."""
 
 import re
 from dataclasses import dataclass, field
@@ -148,7 +148,7 @@ def bundled() -> tuple[KnownModel, ...]:
 
 @lru_cache(maxsize=1)
 def _catalogue(path: Path, stamp: Stamp | None) -> Catalogue:
-    """Of two rows with one name, the bundled one or the earlier source's is kept."""
+    """Build the catalogue. Of two rows with one name, the bundled one or the earlier source's is kept."""
     sources = list(ADDED.load().sources.values()) if stamp else []
     rows: dict[str, KnownModel] = {}
     for entry in (*bundled(), *(entry for added in sources for entry in added.models)):
@@ -157,7 +157,10 @@ def _catalogue(path: Path, stamp: Stamp | None) -> Catalogue:
 
 
 def _is_named(name: str, words: str) -> bool:
-    """The name is there whole. `MTP` may stand anywhere, and a further size, as in `27B-A3B`, makes another model."""
+    """Return whether `words` contain the whole name.
+
+    `MTP` may stand anywhere, and a further size after the name, as in `27B-A3B`, makes it another model.
+    """
     wanted = _spaced(name)
     whole = wanted in words and re.search(rf"{wanted}(?!a \d+ b |reap )", words)
     return bool(whole) and (" mtp " in words or not name.endswith("-MTP"))

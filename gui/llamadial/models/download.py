@@ -43,7 +43,7 @@ def missing_bytes(remote: RemoteQuant, projector: bool = True) -> int:
 @on_host
 @lasting
 def download(remote: RemoteQuant, job: Job, projector: bool = True) -> Path:
-    """Fetch all shards, the projector if there is one, and its `draft`. After any failure, calling again resumes."""
+    """Download all shards, any projector and the `draft`, and return the model's path. Calling again resumes."""
     files = _missing(remote, projector)
     web.check_space(caches.hub_cache(), missing_bytes(remote, projector))
     before, total = 0, sum(file.size for file in files)
@@ -131,7 +131,10 @@ def _is_copy(path: Path, file: HubFile) -> bool:
 
 @functools.lru_cache(maxsize=256)
 def _is_broken(path: Path, file: HubFile, modified: int) -> bool:
-    """Return whether a file cannot be loaded and differs from the published one. Only then is it hashed."""
+    """Return whether a file cannot be loaded and differs from the published one. Only such a file is hashed.
+
+    `modified` is there to be part of the cache's key.
+    """
     with contextlib.suppress(UserError):
         if load_header(path).file_size <= file.size:
             return False
@@ -153,5 +156,8 @@ def _pointer(file: HubFile) -> Path:
 
 
 def _draft(file: HubFile) -> Path:
-    """Return a download's path. It has the hash, to outlast a new revision, and the name, for the library to show."""
+    """Return the path of a file while it downloads.
+
+    It holds the hash, so that a download can resume after a new revision, and the name, for the library to show.
+    """
     return caches.repo_folder(file.repo) / "downloads" / file.blob[:12] / posixpath.basename(file.name)

@@ -72,7 +72,7 @@ def header_of(family: Family, own_sizes: Mapping[str, Size], ends: Iterable[str]
 
 
 def _marked(family: Family, pattern: str) -> dict[str, Size]:
-    """Return the sizes that a pattern, which has a mark for each block, gives block by block."""
+    """Return the per-block sizes that a pattern gives. The pattern has one character, or mark, for each block."""
     marks = [family.marks[mark] for mark in pattern]
     return {name: tuple(mark[name] for mark in marks) for name in (marks[0] if marks else ())}
 

@@ -30,7 +30,7 @@ _SHORT_STRING = b"|".join(rb"\x%02x\0\0\0\0\0\0\0.{%d}" % (length, length) for l
 _SHORT_STRINGS = re.compile(b"(?>%b){%d}" % (_SHORT_STRING, _BATCH), re.DOTALL)
 _STRING, _ARRAY = 8, 9
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
-# The arrays of strings that were stepped over: by their count and first bytes, their size and last bytes.
+# Vocabularies seen before: maps an array's count and first bytes to its size and last bytes.
 _vocabularies: dict[tuple[int, bytes], tuple[int, bytes]] = {}
 
 
@@ -71,7 +71,7 @@ def load_header(path: Path, job: Job | None = None) -> Header:
 
 
 def shard_paths(path: Path) -> list[Path]:
-    """All the files of the model that `path` belongs to, first shard first, whether they exist or not."""
+    """Return all the files of the model that `path` belongs to, first shard first, whether they exist or not."""
     match = SHARD.search(path.name)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         return [path]
@@ -80,7 +80,7 @@ def shard_paths(path: Path) -> list[Path]:
 
 
 def _with_sizes(entries: list[tuple[Tensor, int]], file: BinaryIO, start: int) -> tuple[Tensor, ...]:
-    """A fork's own tensor types are sized by the distance to the next tensor."""
+    """Return the tensors, sizing any of an unknown type, such as a fork's, by the distance to the next tensor."""
     if all(tensor.type in TYPES for tensor, _ in entries):
         return tuple(tensor for tensor, _ in entries)
     offsets = sorted({offset for _, offset in entries})
@@ -172,7 +172,7 @@ class _Reader:
             offset = self.position - self._start
             if batch == _BATCH and offset >= 0 and (found := _SHORT_STRINGS.match(self._data, offset)):
                 self.position = self._start + found.end()
-            else:  # a long one is among them, or the chunk ends
+            else:  # a long string is among them, or the chunk ends
                 for _ in range(batch):
                     self._skip(self._unpack("<Q")[0])
             count -= batch

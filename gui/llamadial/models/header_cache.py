@@ -27,7 +27,7 @@ class _Packed(msgspec.Struct, array_like=True):
 
 class _Kept(msgspec.Struct, array_like=True):
     stamp: Stamp
-    n_types: int  # a type that was unknown then may be known now
+    n_types: int  # the tensor types known when it was cached; more may be known now
     header: bytes
 
 
@@ -54,7 +54,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 def kept_header(path: Path, job: Job | None = None) -> Header:
-    """Return a file's header, from the cache if the file is unchanged. A cache that fails only costs time."""
+    """Return a file's header, from the cache if the file is unchanged. Errors of the cache itself are ignored."""
     if (stamp := stamp_of(path)) is None:
         return load_header(path, job)
     file = paths.cache() / "headers-2" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]

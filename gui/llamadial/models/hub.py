@@ -39,7 +39,7 @@ from llamadial.models.remote_header import remote_header
 
 _Hash = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{40,64}\Z")]
 _Size = Annotated[int, msgspec.Meta(ge=0, le=2**50)]
-_MAX_ASKED = 200  # files of which a mirror is asked one by one
+_MAX_ASKED = 200  # the most files whose sizes are requested one by one, from a mirror that does not list them
 _UNSAFE_NAME = re.compile(r'[\\:*?"<>|\x00-\x1f]|(^|/)[. ]*(/|$)')
 _LOGIN = "put an access token in the settings or in HF_TOKEN, or sign in with `hf auth login`"
 
@@ -63,12 +63,12 @@ class HubFile:
 
 @dataclass(frozen=True)
 class RemoteQuant:
-    quant: str  # unique in its repository: the file's name where the quant alone would not be
+    quant: str  # unique in its repository: the quant or, if two files share it, the file's name
     files: tuple[HubFile, ...]  # its shards in order
     projector: HubFile | None
     spec: str  # `repo:tag`, unique in its repository; `flags` has what llama.cpp needs
     sidecars: tuple[HubFile, ...] = ()  # a draft head for each method that has one, the preferred first
-    draft: HubFile | None = None  # the one of them that is to be downloaded with it
+    draft: HubFile | None = None  # the one of `sidecars` that is to be downloaded with it
 
     @property
     def flags(self) -> dict[str, str]:
@@ -99,7 +99,7 @@ class Repo(msgspec.Struct, frozen=True):
 
 class _Lfs(msgspec.Struct):
     sha256: _Hash | None = None
-    oid: _Hash | None = None  # its name in a tree
+    oid: _Hash | None = None  # the SHA-256, as a tree listing names it
     size: _Size | None = None
 
 

@@ -10,5 +10,5 @@ class HubSettings(msgspec.Struct):
     hf_token: str | None = None
 
 
-# Only for reading: `app.host.settings` has the whole file, whose upgrades are those named here.
+# This is only read. `app.host.settings` owns the whole file, and its upgrades must match those named here.
 HUB_SETTINGS = StoredFile("settings.json", HubSettings)

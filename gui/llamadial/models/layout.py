@@ -26,7 +26,7 @@ _KEPT_RESULTS = 1024  # of one function, for one layout
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """Compared and hashed by identity, which keeps the estimate's caches quick. Make one with `layout_of`."""
+    """A model's tensors and dimensions. Make one with `layout_of`. It is hashed by identity, to keep caches fast."""
 
     name: str
     architecture: str
@@ -56,7 +56,7 @@ class Layout:
 
     @cached_property
     def size_bytes(self) -> int:
-        """Of all tensors; the files are longer by their headers."""
+        """The size of all tensors. The files are longer by their headers."""
         return sum(tensor.size for tensor in self.tensors)
 
     @cached_property
@@ -69,13 +69,13 @@ class Layout:
 
     @cached_property
     def per_layer_width(self) -> int:
-        """The values that Gemma's small models embed for each token beside the usual ones, in all blocks together."""
+        """The width of the per-layer embeddings that Gemma's small models add for each token, over all blocks."""
         projected = any(tensor.name == "per_layer_model_proj.weight" for tensor in self.tensors)
         return self.n_blocks * self.keys.number("embedding_length_per_layer_input") if projected else 0
 
     @cached_property
     def extra_streams(self) -> int:
-        """Hyper-connections and AltUp carry several embeddings for each token, and a block holds them twice."""
+        """How many more embedding-wide tensors a block holds: two for each extra hyper-connection or AltUp stream."""
         altup = 4 * ("altup_router.weight" in self.blocks[0].tensors)
         return 2 * max((self.keys.number("hyper_connection.count") or altup) - 1, 0)
 
@@ -86,7 +86,7 @@ class Layout:
 
     @cached_property
     def has_logits(self) -> bool:
-        """Encoders have none."""
+        """Whether the model computes logits, which encoders do not."""
         return self.rules.cache or any(tensor.name == "output.weight" for tensor in self.tensors)
 
     @cached_property
@@ -100,9 +100,9 @@ class Layout:
 
     @cached_property
     def draft_method(self) -> str | None:
-        """The --spec-type, less its `draft-`, that this file is made for; None for a plain model.
+        """The --spec-type that this file is made for, without `draft-`; None for a plain model.
 
-        After `common_speculative_types_from_gguf` in common/speculative.cpp.
+        Follows `common_speculative_types_from_gguf` in common/speculative.cpp.
         """
         if self.architecture == "dflash":
             return "dspark" if any(tensor.name == "markov_w1.weight" for tensor in self.tensors) else "dflash"
@@ -127,7 +127,7 @@ class Layout:
 
 
 def kept_with_layout(function: Callable[Concatenate[Layout, P], T]) -> Callable[Concatenate[Layout, P], T]:
-    """Remembers results for as long as their layout lives. `lru_cache` would keep hundreds of layouts alive."""
+    """Cache a function's results for as long as its layout lives. `lru_cache` would keep hundreds of layouts alive."""
     memos: WeakKeyDictionary[Layout, dict[object, T]] = WeakKeyDictionary()
 
     @wraps(function)
@@ -143,7 +143,7 @@ def kept_with_layout(function: Callable[Concatenate[Layout, P], T]) -> Callable[
 
 
 def layout_of(headers: Sequence[Header], name: str, approximate: tuple[str, ...] = ()) -> Layout:
-    """The layout of the model whose shards have these headers. `name` is a file's name, or any title."""
+    """Return the layout of the model whose shards have these headers. `name` is a file's name, or any title."""
     metadata = headers[0].metadata
     tensors = tuple(tensor for header in headers for tensor in header.tensors)
     keys = Keys(metadata, name)
@@ -174,7 +174,7 @@ def layout_of(headers: Sequence[Header], name: str, approximate: tuple[str, ...]
 
 @on_host
 def load_layout(path: Path) -> Layout:
-    """The layout of the model that `path` is, or is a shard of. Files that have not changed are not read again."""
+    """Return the layout of the model that `path` is, or is a shard of. Unchanged files are not read again."""
     stamps = []
     for shard in shard_paths(path):
         try:

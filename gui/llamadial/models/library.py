@@ -72,7 +72,7 @@ def projector_for(path: Path) -> Path | None:
 
 @on_host
 def inspect(model: LocalModel, job: Job | None = None) -> Layout:
-    """Read its headers, and raise `UserError` if it could not be loaded."""
+    """Return a model's layout, or raise `UserError` if its files are incomplete or damaged."""
     if model.problem:
         raise UserError(model.problem)
     headers = [kept_header(path, job) for path in shard_paths(model.path)]

@@ -8,7 +8,7 @@ from functools import lru_cache
 from llamadial.models.gguf import SHARD
 from llamadial.models.quants import family_of, quant_of, stem_of
 
-SIDECARS = {"mtp": "MTP", "dspark": "DSpark", "dflash": "DFlash", "eagle3": "EAGLE-3"}  # as llama.cpp prefers them
+SIDECARS = {"mtp": "MTP", "dspark": "DSpark", "dflash": "DFlash", "eagle3": "EAGLE-3"}  # in llama.cpp's order
 _SIDECAR = re.compile(f"({'|'.join(SIDECARS)})-")
 # Words that tell how a model was packed, or by whom, and not which model it is.
 _PACKAGING = frozenset({"gguf", "it", "instruct", "mtp", "qat", "ud", "imatrix", "meta", "nvidia"})
@@ -23,29 +23,32 @@ def is_projector(name: str) -> bool:
 
 
 def has_weights(name: str) -> bool:
-    """Not a vocabulary or an importance matrix. `X-Q4_K_M-imatrix.gguf` is a quant that was made with one."""
+    """Return whether a file holds weights, unlike a vocabulary or an importance matrix.
+
+    `X-Q4_K_M-imatrix.gguf` does: it is a quant that was made with such a matrix.
+    """
     file = posixpath.basename(name).lower()
     is_matrix = file.startswith("imatrix") or (file.endswith("imatrix.gguf") and not 0 < bits_of(file) < 16)
     return is_gguf(file) and not is_matrix and not file.startswith("ggml-vocab-")
 
 
 def is_model(name: str) -> bool:
-    """Whether it runs by itself: it has weights, and is not a projector or a draft head."""
+    """Return whether a file runs by itself: it has weights, and is not a projector or a draft head."""
     return has_weights(name) and "mmproj" not in posixpath.basename(name) and not sidecar_method(name)
 
 
 def sidecar_method(name: str) -> str | None:
-    """The key of `SIDECARS` for a draft head, such as `mtp-Model-Q8_0.gguf`."""
+    """Return the key in `SIDECARS` for a draft head, such as `mtp-Model-Q8_0.gguf`, or None for any other file."""
     return match[1] if is_gguf(name) and (match := _SIDECAR.search(posixpath.basename(name))) else None
 
 
 def needs_file_flag(name: str) -> bool:
-    """`-hf repo:quant` passes over it: `gguf_filename_is_model` in common/download.cpp."""
+    """Return whether a file needs -hff, since `-hf repo:quant` skips it: `gguf_filename_is_model` in download.cpp."""
     return "imatrix" in posixpath.basename(name) or not name.endswith(".gguf") or not is_model(name)
 
 
 def shard_of(name: str) -> tuple[str, int, int]:
-    """What all shards of the model share, this shard's number, and how many there are."""
+    """Return the name that all shards of the model share, this shard's number, and how many there are."""
     match = SHARD.search(name)
     return (stem_of(name), int(match[1]), int(match[2])) if match else (stem_of(name), 1, 1)
 
@@ -59,13 +62,16 @@ def nearest_projector(model: str, names: Iterable[str]) -> str | None:
 
 
 def nearest_sidecar(model: str, names: Collection[str], methods: Iterable[str]) -> str | None:
-    """The draft head of the first of the methods that has one."""
+    """Return the model's draft head for the first of the methods that has one."""
     found = (_nearest(model, (name for name in names if sidecar_method(name) == method)) for method in methods)
     return next(filter(None, found), None)
 
 
 def _nearest(model: str, names: Iterable[str]) -> str | None:
-    """From the deepest folder that holds the model, the nearest in bits: `find_best_sibling` in common/download.cpp."""
+    """Return the file that goes with a model: in the deepest folder that contains it, and nearest to it in bits.
+
+    Follows `find_best_sibling` in common/download.cpp.
+    """
     quant, bits = quant_of(model), bits_of(model)
     near = [name for name in names if model.startswith(name[: name.rfind("/") + 1])]
     return min(
@@ -76,7 +82,7 @@ def _nearest(model: str, names: Iterable[str]) -> str | None:
 
 
 def bits_of(name: str) -> int:
-    """The number in its quant's name, or 0."""
+    """Return the number in a file's quant, such as 4 for Q4_K_M, or 0."""
     match = re.search(r"[0-9]+", quant_of(name) or "")
     return int(match[0]) if match else 0
 

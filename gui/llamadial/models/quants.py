@@ -30,18 +30,18 @@ _QUANT = re.compile(
 
 
 def stem_of(filename: str) -> str:
-    """A file's name without its shard number and extension."""
+    """Return a file's name without its shard number and extension."""
     return re.sub(r"\.gguf$", "", SHARD.sub("", filename), flags=re.IGNORECASE)
 
 
 def quant_of(filename: str) -> str | None:
-    """The quant that a file's name states, in capitals, such as `Q4_K_M` or `UD-Q4_K_XL`."""
+    """Return the quant that a file's name states, in capitals, such as `Q4_K_M` or `UD-Q4_K_XL`."""
     found: list[str] = _QUANT.findall(stem_of(filename))
     return found[-1].upper() if found else None
 
 
 def family_of(filename: str) -> str:
-    """What the files of one model's quants have in common."""
+    """Return a file's name without its quant, which all the quants of one model share."""
     stem = stem_of(filename)
     if not (found := list(_QUANT.finditer(stem))):
         return stem
@@ -49,7 +49,7 @@ def family_of(filename: str) -> str:
 
 
 def quant_by_content(metadata: Mapping[str, Any], tensors: Iterable[Tensor]) -> str:
-    """The quant that a header states, or else the type that holds most of its weights."""
+    """Return the quant that a header states, or else the type that holds most of its weights."""
     for name, recipe in RECIPES.items():
         if recipe.id == metadata.get("general.file_type"):
             return name
@@ -60,7 +60,7 @@ def quant_by_content(metadata: Mapping[str, Any], tensors: Iterable[Tensor]) -> 
 
 
 def nearest_quant(quant: str) -> str | None:
-    """The quant in `RECIPES` that is most like a publisher's own, such as Q4_K_M for UD-Q4_K_XL."""
+    """Return the quant in `RECIPES` that is most like a publisher's own, such as Q4_K_M for UD-Q4_K_XL."""
     name = quant.upper().removeprefix("UD-").replace("FP16", "F16").replace("Q8_K", "Q8_0")
     while name and name not in RECIPES and f"{name}_M" not in RECIPES:
         name = name.rpartition("_")[0]

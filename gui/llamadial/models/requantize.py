@@ -1,4 +1,4 @@
-"""The layout that a model would have in another quant, after `llama_tensor_get_type` in src/llama-quant.cpp."""
+"""The layout that a model would have in another quant. Follows `llama_tensor_get_type` in src/llama-quant.cpp."""
 
 import re
 from bisect import bisect_left
@@ -27,7 +27,7 @@ _NEAR_ENOUGH = 0.004  # of the published size
 
 
 class _Matrix(NamedTuple):
-    """A tensor that is quantised, with what is the same for every quant."""
+    """A tensor that gets quantised, with the facts about it that are the same in every quant."""
 
     position: int  # among the layout's tensors
     tensor: Tensor
@@ -103,7 +103,10 @@ def _recipe(name: str) -> QuantRecipe:
 
 @kept_with_layout
 def _matrices(layout: Layout) -> tuple[_Matrix, ...]:
-    """After `tensor_allows_quantization`. Experts that were trained as MXFP4 are published as that in every quant."""
+    """Return the tensors that get quantised. Follows `tensor_allows_quantization`.
+
+    Experts that were trained as MXFP4 are left out, since every quant publishes them as that.
+    """
     tied = all(tensor.name != "output.weight" for tensor in layout.tensors)
     matrices = []
     for position, tensor in enumerate(layout.tensors):
@@ -126,7 +129,10 @@ def _part_named(name: str) -> str | None:
 
 
 def _type_in(recipe: QuantRecipe, matrix: _Matrix, n_blocks: int) -> str:
-    """With the fallback of `tensor_type_fallback` for rows that the type's blocks do not divide."""
+    """Return a matrix's type in a recipe.
+
+    If the type's blocks do not divide its rows, follow `tensor_type_fallback`.
+    """
     part, row = "experts" if matrix.expert and "experts" in recipe.parts else matrix.part, matrix.tensor.shape[0]
     kind, _, where = recipe.parts.get(part, recipe.type).partition("/")
     if where and not _is_among(where, matrix.block or 0, n_blocks):
@@ -138,7 +144,7 @@ def _type_in(recipe: QuantRecipe, matrix: _Matrix, n_blocks: int) -> str:
 
 
 def _is_among(where: str, block: int, n_blocks: int) -> bool:
-    """After `use_more_bits`."""
+    """Return whether a block gets more bits: it is in the first 1/`where` or, for `ends`, chosen by `use_more_bits`."""
     if where != "ends":
         return block < n_blocks // int(where)
     return not n_blocks // 8 <= block < 7 * n_blocks // 8 or (block - n_blocks // 8) % 3 == 2

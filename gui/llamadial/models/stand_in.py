@@ -1,4 +1,4 @@
-"""A likely draft head for a model, to price one that is not downloaded yet."""
+"""A likely draft head for a model, to estimate the memory of one that is not downloaded yet."""
 
 from functools import lru_cache
 
@@ -12,14 +12,14 @@ _BLOCKS = {"dflash": 5, "dspark": 5, "eagle3": 1}
 
 @lru_cache(maxsize=16)
 def stand_in_head(model: Layout, method: str) -> Layout:
-    """`method` is a key of `SIDECARS`. The sizes are a guess, and marked so."""
+    """Return a guess at the model's draft head for `method`, a key of `SIDECARS`. It is marked approximate."""
     note = f"The {SIDECARS[method]} draft head is not downloaded yet, so its size is a guess from the model's."
     header = _mtp(model) if method == "mtp" else _dense(model, method)
     return layout_of([header], f"{method}-{model.name}", (note,))
 
 
 def _mtp(model: Layout) -> Header:
-    """One more block like the last that attends, with a copy of the embeddings and the output."""
+    """Return an MTP head: one block like the model's last attention block, and copies of the embeddings and output."""
     like = max((index for index, block in enumerate(model.blocks) if block.heads), default=model.n_blocks - 1)
     own = f"{model.architecture}."
     metadata = {
@@ -35,7 +35,7 @@ def _mtp(model: Layout) -> Header:
 
 
 def _dense(model: Layout, method: str) -> Header:
-    """A few plain blocks as wide as the model, which borrow its embeddings and output."""
+    """Return a DFlash or EAGLE-3 head: plain blocks as wide as the model, which borrow its embeddings and output."""
     architecture, width = "eagle3" if method == "eagle3" else "dflash", model.n_embd
     keys = {"block_count": _BLOCKS[method], "context_length": model.n_ctx_train, "embedding_length": width}
     keys |= {"attention.head_count": 32, "attention.head_count_kv": 8}

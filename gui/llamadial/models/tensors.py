@@ -30,7 +30,7 @@ class Tensor(NamedTuple):
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """The tensor's size in bytes."""
         if self.stored_size is not None:
             return self.stored_size
         kind = TYPES[self.type]

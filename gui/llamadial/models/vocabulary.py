@@ -1,4 +1,4 @@
-"""A model's tokens, which a header only counts."""
+"""Compares the tokens of two models, which `Header` only counts."""
 
 import mmap
 import struct
@@ -11,7 +11,7 @@ _ARRAY, _STRING = 9, 8  # gguf_type in ggml/include/gguf.h
 _ENTRY = struct.pack(f"<Q{len(_KEY)}sII", len(_KEY), _KEY, _ARRAY, _STRING)
 _LENGTH = struct.Struct("<Q")
 _HEADER_BYTES = 2**26
-_RENAMED = 0.01  # of the tokens: those who quantise a model sometimes rename its unused or special ones
+_RENAMED = 0.01  # the share of tokens that may differ: quantisers sometimes rename unused or special ones
 
 
 def same_vocabulary(one: Path, other: Path) -> bool:

@@ -1,4 +1,4 @@
-"""The flags of a server on this PC, as the system tells them."""
+"""Reads the flags of a running server on this PC from its command line."""
 
 import contextlib
 from pathlib import Path
@@ -11,7 +11,10 @@ from llamadial.config.paths import with_paths
 
 
 def flags_of(pid: int | None) -> Config:
-    """Empty if they cannot be read, or name no model, as with a proxy in front of the server. Blocks."""
+    """Return a process's flags, with absolute paths. Blocks.
+
+    They are empty if they cannot be read or name no model, as with a proxy in front of the server.
+    """
     with contextlib.suppress(psutil.Error, OSError):
         if pid is not None:
             process = psutil.Process(pid)

@@ -16,12 +16,13 @@ from llamadial.server.log.parser import LogReader
 from llamadial.server.process.child import Child
 from llamadial.server.rpc.client import stop_client
 
-DRY_RUN_MIB = 768  # free on a server's card: a dry run's driver context, at most 430 MiB as reported, and some to spare
+# The MiB that a server must leave free for a dry run: its driver context, at most 430 as reported, and some to spare.
+DRY_RUN_MIB = 768
 _SECONDS = 60
 _UNWANTED_ROLES = ("runs", "exposes", "secret", "writes", "downloads", "exits")
 _UNWANTED = ("verbose", "log-disable", "log-jsonl", *groups.ROUTER, *groups.FILES - groups.PATHS)
 _running: set["asyncio.Task[Facts]"] = set()
-_servers: list[Callable[[], bool]] = []  # whether each leaves room for a dry run now
+_servers: list[Callable[[], bool]] = []  # for each running server, whether it leaves room for a dry run now
 
 
 def can_dry_run(build: Build) -> bool:
@@ -29,7 +30,10 @@ def can_dry_run(build: Build) -> bool:
 
 
 def quietened(config: Config) -> Config:
-    """The flags of a dry run: those that shape memory, and none that reach beyond the process and its workers."""
+    """Return the flags for a dry run: those that affect memory, and none that write, download, run or expose anything.
+
+    --rpc stays, since the workers' memory counts.
+    """
     unwanted = [name for name in config.flags if name in OPTIONS and OPTIONS[name].role in _UNWANTED_ROLES]
     config = config.without({*unwanted, *_UNWANTED} - {"rpc"})
     return config.with_flags({"fit": "on", "verbosity": 4, "host": DEFAULT_HOST, "port": 0})
@@ -37,7 +41,10 @@ def quietened(config: Config) -> Config:
 
 @operation
 async def dry_run(build: Build, config: Config) -> Facts | None:
-    """What the build said up to its first memory table. None while a server needs the VRAM that this takes."""
+    """Start the build, stop it at its first memory table, and return what it logged.
+
+    Return None if a running server needs the VRAM that this takes, or if a launch or another dry run interrupts it.
+    """
     await end_dry_runs()
     if not all(leaves_room() for leaves_room in _servers):
         return None
@@ -54,7 +61,7 @@ async def dry_run(build: Build, config: Config) -> Facts | None:
 
 @contextlib.asynccontextmanager
 async def dry_runs_only_if(leaves_room: Callable[[], bool]) -> AsyncIterator[None]:
-    """Around the life of a server: ends a dry run that is under way, and lets another start only when it is safe."""
+    """End any dry run under way and, within this block, allow others only while `leaves_room` returns true."""
     _servers.append(leaves_room)
     try:
         await end_dry_runs()

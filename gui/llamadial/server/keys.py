@@ -32,7 +32,7 @@ def api_key_of(config: Config) -> str | None:
 
 
 def keys_in_variables(config: Config, build: Build | None) -> Config:
-    """Move keys off the command line, which every user of the PC can read.
+    """Return the configuration with its keys in variables, since every user of the PC can read a command line.
 
     A build that ignored the variable would start with no key at all, so the API key moves only if its help names
     the variable and no wrapper stands in between.
@@ -45,7 +45,7 @@ def keys_in_variables(config: Config, build: Build | None) -> Config:
 
 
 def keys_hidden(config: Config, build: Build, folder: Path | None = None) -> Config:
-    """Like `keys_in_variables`, with a private key file for a build that does not read the variable. Blocks."""
+    """Do as `keys_in_variables`, and write a private key file for a build that does not read the variable. Blocks."""
     config = keys_in_variables(config, build)
     if "api-key" not in config.flags or not build.engine.accepts("api-key-file"):
         return config

@@ -1,4 +1,4 @@
-"""What surrounds a server: its port, and settings that reach it from elsewhere."""
+"""Checks before a launch: the files, the port, and settings that reach the server from elsewhere."""
 
 import contextlib
 import errno
@@ -26,8 +26,12 @@ from llamadial.server.process.child import ignored_variables
 
 @on_host
 def obstacle(config: Config) -> Finding | None:
-    """What would fail the launch, or worse: on a port that is taken, another server would answer for ours."""
-    for repo in config.only(REPOS).flags.values():  # the server would fetch it unasked, and obey its preset.ini
+    """Return what would make the launch fail, or None. Also makes the folder that the server will write to.
+
+    A port in use counts, since the server that has it would answer in place of ours.
+    """
+    # llama-server would download it without asking, and obey its preset.ini
+    for repo in config.only(REPOS).flags.values():
         return Finding("missing-file", "error", f"{repo} is not on this PC. Download it first.")
     for _, path in inputs_of(config):
         if not os.path.exists(path):  # noqa: PTH110
@@ -53,17 +57,18 @@ def obstacle(config: Config) -> Finding | None:
 def _is_free(host: str, port: int) -> bool:
     try:
         with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
-            if os.name != "nt":  # there it would let us bind to a port that is taken
+            if os.name != "nt":  # on Windows it would let us bind to a port that is taken
                 trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             trial.bind((host, port))
     except (OSError, TypeError) as error:
-        return getattr(error, "errno", None) not in (errno.EADDRINUSE, errno.EACCES)  # the server will explain the rest
+        # llama-server reports other errors itself
+        return getattr(error, "errno", None) not in (errno.EADDRINUSE, errno.EACCES)
     return True
 
 
 @on_host
 def process_at(url: str) -> int | None:
-    """The process that serves a loopback address, if the system tells."""
+    """Return the id of the process that listens at a loopback URL, if the system tells."""
     port = urlsplit(url).port
     return _listener_on(port) if port and is_local(url) else None
 
@@ -87,7 +92,8 @@ def _listener_on(port: int) -> int | None:
 
 
 def influences(reads_ini: bool) -> Iterator[Finding]:
-    """Why the same command could behave differently in a terminal, or on another machine."""
+    """Yield a finding for each outside setting, a variable or config.ini, that makes this command behave differently
+    elsewhere."""
     if names := ignored_variables():
         message = f"{', '.join(names)} in your environment was not passed on, so that only the command shown applies."
         yield Finding("variables-ignored", "info", message)

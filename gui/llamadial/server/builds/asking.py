@@ -1,4 +1,4 @@
-"""What ik_llama.cpp tells only when asked in a roundabout way: the flags that its help omits, and its cards."""
+"""Finds the flags that ik_llama.cpp's help omits and the cards that it sees, neither of which it lists on request."""
 
 import asyncio
 import os
@@ -32,7 +32,7 @@ async def unlisted_flags(command: Sequence[str], env: Mapping[str, str], listed:
 
     if await takes(_NO_SUCH_FLAG):  # it does not read past --help, so its answers would mean nothing
         return []
-    # Of a flag that the help omits, the long spellings are enough: a build that has the flag has one of those.
+    # Only long spellings are tried, since a build that has a flag has one of those.
     sides = [side for name, one in OPTIONS.items() if name not in groups.ROUTER for side in (one.flags, one.negated)]
     asked = [flag for side in sides if set(side).isdisjoint(listed) for flag in side if flag.startswith("--")]
     asked = [flag for flag in asked if not flag.startswith(_RETIRED)]
@@ -41,7 +41,8 @@ async def unlisted_flags(command: Sequence[str], env: Mapping[str, str], listed:
 
 async def logged_devices(command: Sequence[str], env: Mapping[str, str]) -> list[tuple[str, str, int, int]]:
     """Return each card's id, name, total and free MiB, which the build logs before it fails to read an empty model."""
-    env = {name: value for name, value in env.items() if not name.startswith("LLAMA_ARG_")}  # these beat its flags
+    # these variables would override the flags
+    env = {name: value for name, value in env.items() if not name.startswith("LLAMA_ARG_")}
     _, lines = await capture([*command, "--host", "127.0.0.1", "--port", "0", "--model", os.devnull], env)
     cards = {found[1]: (found[2], found[3]) for line in lines if (found := _CUDA_CARD.fullmatch(line))}
     cards |= {found[1]: (found[2], "") for line in lines if (found := _VULKAN_CARD.fullmatch(line))}

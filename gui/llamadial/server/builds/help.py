@@ -37,7 +37,7 @@ def read_help(lines: Iterable[str]) -> tuple[HelpEntry, ...]:
 
 
 def read_version(lines: Iterable[str]) -> tuple[int | None, str]:
-    """The build number that it claims, if that can be believed, and its commit."""
+    """Return the build number that `--version` states, or None if it is not believable, and the commit."""
     for line in lines:
         if match := re.match(r"version: (?:\S+ \(build )?(\d{1,6})\b(?:, commit | \()?([0-9a-f]{7,40})?", line):
             return int(match[1]) if int(match[1]) >= 1000 else None, match[2] or ""  # shallow clones count from 1
@@ -45,7 +45,11 @@ def read_version(lines: Iterable[str]) -> tuple[int | None, str]:
 
 
 def engine_of(entries: Sequence[HelpEntry], claimed: int | None, fork: str | None = None) -> Engine:
-    """Features decide: repackaged builds and forks misstate their number."""
+    """Return the engine that a build's help describes.
+
+    The fork is recognised by its flags. So is the build number, if none is `claimed` or the fork numbers its own
+    builds.
+    """
     by_flag = {flag: entry for entry in entries for flag in entry.spellings}
     text = "\n".join(f"{' '.join(entry.spellings)} {entry.value} {entry.text}" for entry in entries)
     fork = fork or next((name for name, known in features.FORKS.items() if re.search(known.in_help, text)), None)
@@ -62,7 +66,7 @@ def engine_of(entries: Sequence[HelpEntry], claimed: int | None, fork: str | Non
 
 
 def _spec_types(entry: HelpEntry) -> frozenset[str]:
-    """Upstream lists them in the placeholder, and ik_llama.cpp in the text."""
+    """Return the values of --spec-type, which upstream lists in the placeholder and ik_llama.cpp in the text."""
     if listed := re.search(r"\btypes: ((?:[\w-]+, )+[\w-]+)", entry.text):
         return frozenset(listed[1].split(", "))
     is_list = re.search(r"[,|]", entry.value) and "=" not in entry.value
@@ -70,7 +74,7 @@ def _spec_types(entry: HelpEntry) -> frozenset[str]:
 
 
 def _choices(by_flag: Mapping[str, HelpEntry]) -> dict[str, frozenset[str]]:
-    """The words in the help of each flag that takes one of a few values, where that help names some of them."""
+    """Return, for each flag that takes one of a few values, the words of its help if they name two or more of them."""
     found = {}
     for name, option in OPTIONS.items():
         if option.choices and (entry := next((by_flag[flag] for flag in option.flags if flag in by_flag), None)):

@@ -51,7 +51,7 @@ class Build:
 
     @property
     def title(self) -> str:
-        """With its version if it states one."""
+        """The name to show, with the version if the build states one."""
         return "llama.cpp" if self.version.startswith(_LIKE) else f"llama.cpp {self.version}".strip()
 
     @property
@@ -61,12 +61,15 @@ class Build:
 
 
 def unprobed_command(program: str) -> list[str]:
-    """`Build.command` for a program on another machine, of which only the name is known."""
+    """Return `Build.command` for a program on another machine, of which only the name is known."""
     return [program, *[_SERVE] * (PureWindowsPath(program).stem.lower() == UNIFIED)]
 
 
 async def probe(name: str, path: str | Path, env: Mapping[str, str] = {}, fork: str | None = None) -> Build:
-    """Raises `UserError` for a file that is missing, cannot run or is not llama-server."""
+    """Run a binary to learn its version, flags and devices.
+
+    Raises `UserError` for a file that is missing, cannot run or is not llama-server.
+    """
     build = Build(name, paths.expanded(path).absolute(), dict(env))
     lines = await _self_description(build)
     entries, (claimed, commit) = read_help(lines), read_version(lines)
@@ -143,7 +146,7 @@ def _stamps(program: Path) -> list[tuple[str, int, int]]:
 
 
 def _is_wrapper(program: Path) -> bool:
-    """Whether it is a script or a shim. The real program names llama.cpp's libraries, or holds them."""
+    """Return whether a program is a script or a shim. The real one names llama.cpp's libraries, or holds them."""
     try:
         with program.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             return data[:2] == b"#!" or not _LIBRARIES.search(data)

@@ -17,8 +17,8 @@ __all__ = ["CLIENT_TOOLS", "ClientFile", "ClientTool", "Connection", "openai_var
 
 _PROVIDER = "llama-server"
 _AGENT_CONTEXT = 32768  # an agent's own instructions and tools can take over a third of this
-# Claude Code compacts once a conversation reaches the context less the reply's share and 13,000 tokens more.
-# In 32,768 that is fewer tokens than its own instructions take.
+# Claude Code compacts when a conversation comes within 13,000 tokens of the context less the reply's share. In a
+# context of 32,768, its own instructions are already past that point.
 _LARGE_AGENT_CONTEXT = 49152
 
 

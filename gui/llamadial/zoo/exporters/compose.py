@@ -13,7 +13,7 @@ from llamadial.zoo.exporters.subject import Subject
 from llamadial.zoo.exporters.yaml_text import as_yaml, filled
 
 _IMAGE = "ghcr.io/ggml-org/llama.cpp:server"
-_INSIDE = "0.0.0.0"  # within the container; `ports` decides who can connect
+_INSIDE = "0.0.0.0"  # the address within the container; `ports` decides who can connect
 # NVIDIA's container toolkit brings its Vulkan driver only along with `graphics`.
 _NVIDIA_VULKAN = {"NVIDIA_DRIVER_CAPABILITIES": "compute,utility,graphics"}
 
@@ -25,7 +25,7 @@ def compose(subject: Subject) -> str:
     on_host = any(is_loopback(one.rpartition(":")[0].strip("[]")) for one in subject.config.get("rpc").split(","))
     inside = address if on_host else replace(address, hosts=(_INSIDE,))
     config, volumes = _mounted(subject.config.with_flags({"host": ",".join(inside.hosts), "port": address.port}))
-    # Each service has its own, since llama.cpp files a download by its name alone and many projectors share one.
+    # Each service has its own cache: llama.cpp stores a download by its file name, and many projectors share one.
     cache = f"{subject.slug}-downloads"
     if subject.downloads:
         volumes.append({"type": "volume", "source": cache, "target": "/root/.cache"})
@@ -60,7 +60,8 @@ def _published(host: str, port: int) -> str:
 
 
 def _gpu_access(subject: Subject) -> dict[str, Any]:
-    """NVIDIA's cards come through its container toolkit, whatever the backend, and other cards as device files."""
+    """Return the Compose fields that expose the cards: NVIDIA's container toolkit for its cards, device files for
+    others."""
     if subject.backend == "vulkan":
         return {
             "gpus": "all" if "nvidia" in subject.vendors else None,
@@ -74,7 +75,7 @@ def _gpu_access(subject: Subject) -> dict[str, Any]:
 
 
 def _health_check(address: Address, load_seconds: int) -> dict[str, object]:
-    """The image's own check asks port 8080, with no prefix and no time for the load."""
+    """Return a health check to replace the image's, which asks port 8080 with no prefix and no time for the load."""
     url = f"{address.url}/health"
     return {
         "test": ["CMD", "curl", "-fsk" if address.tls else "-fs", _literal(url)],
@@ -83,7 +84,7 @@ def _health_check(address: Address, load_seconds: int) -> dict[str, object]:
 
 
 def _mounted(config: Config) -> tuple[Config, list[dict[str, object]]]:
-    """Mount the folder of each file that the flags name, and point the flags there."""
+    """Return the flags with their paths as the container sees them, and a volume for each folder that they name."""
     targets: dict[tuple[str, bool], str] = {}
 
     def inside(name: str, path: str) -> str:

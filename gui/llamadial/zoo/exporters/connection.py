@@ -70,7 +70,7 @@ class Connection:
         return self.api_key or "none"
 
     def limits(self, tool: str) -> tuple[int, int]:
-        """Return the context, and the part of it kept for a reply. A larger part would make an agent compact early."""
+        """Return the context, and the part kept for a reply: at most a quarter, or an agent would compact too early."""
         if self.context is None:
             raise UserError(f"{tool} needs the context that one conversation gets, and that takes the model file.")
         return self.context, min(self.n_predict if self.n_predict > 0 else _LONGEST_REPLY, self.context // 4)

@@ -21,7 +21,7 @@ def llama_swap(subject: Subject) -> str:
     scheme = "https" if address.tls else "http"
     model = {
         "cmd": "\n".join([f"{join([subject.binary, *subject.subcommand])} --port ${{PORT}}", *map(join, rows)]) + "\n",
-        # Its default is http://localhost:${PORT}. The path goes before that of each request and of the health check.
+        # llama-swap's default is http://localhost:${PORT}. It puts the prefix before each request and health check.
         "proxy": f"{scheme}://{url_host(address.hosts[0])}:${{PORT}}{address.prefix}",
         "env": [f"{name}={value}" for name, value in subject.variables().items()],
         "metadata": filled({"port": subject.config.get("port")}),  # llama-swap picks the port that is used

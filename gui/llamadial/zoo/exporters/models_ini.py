@@ -15,17 +15,17 @@ _FREE_TEXT = ("reasoning-budget-message", "chat-template", "grammar", "reverse-p
 
 
 def has_stray_quotes(flag: str, value: str) -> bool:
-    """The router keeps quotes around a value, which only free text can want."""
+    """Return whether a value is in quotes by mistake. The router keeps them, which only free text can want."""
     return flag in OPTIONS and flag not in _FREE_TEXT and bool(re.fullmatch(r"\"[^\"]*\"|'[^']*'", value))
 
 
 def section_name(name: str) -> str:
-    """The name that clients ask the router for."""
+    """Return a name without the characters that a section cannot have. Clients ask the router for the model by it."""
     return " ".join(re.sub(r"[\[\]*]", " ", name).split()) or "default"
 
 
 def section(name: str, config: Config, known: Collection[str] = ()) -> str:
-    """One model's section. `known` holds the spellings that the build accepts."""
+    """Return one model's section. `known` holds the spellings that the build accepts."""
     if config.env:
         raise UserError(f"models.ini cannot set environment variables such as {next(iter(config.env))}.")
     if config.outranked():  # the router would put these flags first
@@ -41,14 +41,14 @@ def section(name: str, config: Config, known: Collection[str] = ()) -> str:
 
 
 def is_ini(text: str) -> bool:
-    """Whether it has only sections, keys and comments. A script that only sets variables has no section."""
+    """Return whether a text has only sections, keys and comments. A script that only sets variables has no section."""
     lines = text.split("\n")
     has_keys = any(re.match(r"\s*(?!version\b)[\w.-]+\s*=", line) for line in lines)
     return all(map(_LINE.fullmatch, lines)) and (not has_keys or any(map(_HEADER.match, lines)))
 
 
 def merged(existing: str, new_section: str) -> str:
-    """Put a section in place of its namesake, or at the end. All else stays as it is, even each line's end."""
+    """Return the file with the section added, or replacing one of the same name. All else stays, even line endings."""
     end = "\r\n" if "\r\n" in existing else "\n"
     new_section = new_section.replace("\n", end)
     existing += end if existing and not existing.endswith("\n") else ""

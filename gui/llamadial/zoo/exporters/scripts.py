@@ -58,7 +58,8 @@ def systemd(subject: Subject) -> str:
         lines.append("# A user unit gets no more than its manager has. Add this line with: sudo systemctl edit user@")
         lines.append("LimitMEMLOCK=infinity")
     command = _command(subject, lambda word: systemd_word(word.replace("$", "$$")), " \\")
-    restart = ["Restart=on-failure", "RestartSec=5"]  # at the default pace it gives up before a drive is mounted
+    # with the default delay, systemd gives up before a drive is mounted
+    restart = ["Restart=on-failure", "RestartSec=5"]
     return _text([*lines, f"ExecStart={command}", *restart, "", "[Install]", "WantedBy=default.target"])
 
 

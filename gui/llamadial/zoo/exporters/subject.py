@@ -11,7 +11,7 @@ from llamadial.config.options import OPTIONS
 from llamadial.config.quoting import VARIABLE_NAME
 from llamadial.errors import UserError
 
-# A load is given this long, and the time to read its weights from a hard disk or to fetch them over a slow line.
+# A load may take this long, plus the time to read its weights from a hard disk or to download them over a slow line.
 _START_SECONDS, _DISK_MIB_PER_SECOND, _DOWNLOAD_MIB_PER_SECOND = 300, 50, 2
 _ASSUMED_WEIGHTS_MIB = 64 * 1024
 
@@ -27,7 +27,7 @@ class Subject:
     vision: bool = False
     address: str = ""  # where a client reaches the server
     subcommand: tuple[str, ...] = ()  # between the binary and the flags
-    api_key: str | None = None  # one that the server accepts
+    api_key: str | None = None  # a key that the server accepts
     vendors: frozenset[str | None] = frozenset()  # of the machine's own cards, such as `nvidia`
     weights_mib: float | None = None
 
@@ -54,11 +54,11 @@ class Subject:
 
     @property
     def slug(self) -> str:
-        """The name as a file's or a service's."""
+        """The name in a form that suits a file or a service."""
         return re.sub(r"[^a-z0-9.]+", "-", self.name.lower()).strip("-.")[:80] or "llama-server"
 
     def groups(self) -> list[list[str]]:
-        """The arguments, each flag together with its value."""
+        """Return the arguments as one list for each flag, with its value."""
         each = (to_args(Config({name: value}), self.known) for name, value in self.config.flags.items())
         return [words for words in each if words]
 
@@ -69,7 +69,7 @@ class Subject:
         return dict(self.config.env)
 
     def refuse(self, pattern: str, because: str) -> None:
-        """Raise if any value holds the pattern; `because` completes the sentence."""
+        """Raise `UserError` if any value matches the pattern. `because` completes the message."""
         values = [("the path of llama-server", self.binary), *self.config.env.items()]
         values += [(words[0], word) for words in self.groups() for word in words]
         for owner, value in values:

@@ -22,7 +22,8 @@ def together(form: str, name: str | None, texts: Mapping[str, str]) -> str:
             raise UserError(f"“{owners[entry]}” and “{preset}” would both be called “{entry}”. Rename one of them.")
         for field, value in tree.items():  # the times to load add up, since the servers share a disk
             whole[field] = whole.get(field, {}) | value if isinstance(value, dict) else whole.get(field, 0) + value
-    if form == "llama-swap" and name:  # it runs one model at a time unless they are in a group that does not swap
+    # llama-swap runs one model at a time unless they are in a group that does not swap
+    if form == "llama-swap" and name:
         whole["groups"] = {name: {"swap": False, "members": list(owners)}}
     comments = (takewhile(lambda line: line.startswith("#"), text.splitlines(keepends=True)) for text in texts.values())
     return "".join(dict.fromkeys(line for lines in comments for line in lines)) + as_yaml(whole)

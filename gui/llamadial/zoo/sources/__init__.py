@@ -1,1 +1,1 @@
-"""Other people's zoos."""
+"""Subscriptions to other people's collections of presets."""

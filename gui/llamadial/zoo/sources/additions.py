@@ -83,7 +83,10 @@ def _name(row: Any, key: str, index: int) -> str:
 
 
 def _model(row: Any, source: str, bundled_keys: set[str], added: Additions) -> KnownModel:
-    """Every layout of the row is built here, so that none can fail later."""
+    """Return a checked catalogue row, or raise `UserError`.
+
+    All its layouts are built here, so that none fails later.
+    """
     entry = msgspec.structs.replace(_converted(_with_numbers(row), KnownModel), source=source)
     if bundled_keys & {model_key(entry.name), model_key(entry.stem or entry.name)}:
         raise UserError("The bundled catalogue has this model, and a source cannot replace it.")
@@ -108,7 +111,7 @@ def _model(row: Any, source: str, bundled_keys: set[str], added: Additions) -> K
 
 
 def _report(fields: Any, name: str, problems: dict[str, str]) -> Report:
-    """Scores of a benchmark that is not on the scale are left out, and noted in `problems`."""
+    """Return a checked report of scores. Benchmarks that cannot be used are left out, and noted in `problems`."""
     report = _converted(fields, Report)
     if report.date > datetime.date.today() + datetime.timedelta(days=1):
         raise UserError("Its date is in the future.")
@@ -128,7 +131,7 @@ def _report(fields: Any, name: str, problems: dict[str, str]) -> Report:
 
 
 def _with_numbers(tree: Any) -> Any:
-    """Strangers' YAML is read as text, and a size may be a number or a truth value, so these are told apart here."""
+    """Return the tree with integers and booleans converted, since `safe_yaml` reads every value as text."""
     if isinstance(tree, dict):
         return {key: value if key in ("summary", "parts") else _with_numbers(value) for key, value in tree.items()}
     if isinstance(tree, list):

@@ -40,7 +40,7 @@ _NAMES_A_MODEL = re.compile(r"(?i)\.gguf|-gguf[]:\"']|\s-hfr?\s|hf[-_]?repo|\bhf
 _PLACEHOLDER = re.compile(
     r"(?i)((your|my|some|the|main|ggml)[-_]?)?(model|file|path)([-_]?(name|file|[0-9ab]))?|.{0,2}|.*[*<…].*"
 )
-_INCIDENTAL = ("host", "port", "alias")  # presets that differ only in these are one
+_INCIDENTAL = ("host", "port", "alias")  # presets that differ only in these flags count as one
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Collected:
 
 
 def collect(folder: Path, location: str, job: Job, committer: str = "") -> Collected:
-    """Files that hold no configuration are passed over, and so are configurations that name no model."""
+    """Return the presets and catalogues in a folder, skipping files with no configuration that names a model."""
     if not is_folder(folder):
         raise UserError(f"The folder {folder} is not there.")
     collected, credits, total = Collected(), Credits(folder, location, committer), 0
@@ -93,7 +93,7 @@ def collect(folder: Path, location: str, job: Job, committer: str = "") -> Colle
 
 
 def _files(folder: Path, job: Job) -> list[Path]:
-    """Prose comes last, so that a script is credited before the README that quotes it."""
+    """Return the files that may hold a configuration, prose last, so that a script is credited before its README."""
     found: list[Path] = []
     for count, (parent, folders, names) in enumerate(os.walk(folder)):
         job.report("Reading presets")
@@ -106,7 +106,10 @@ def _files(folder: Path, job: Job) -> list[Path]:
 
 
 def _begins_a_catalogue(path: Path) -> bool:
-    """A catalogue that is too large fails the whole refresh, so that its last good copy stays."""
+    """Return whether a file that could not be read starts like a catalogue.
+
+    Such a file fails the whole refresh, so that its last good copy stays.
+    """
     with contextlib.suppress(OSError), path.open("rb") as file:
         return MARK.encode() in file.read(4096).replace(b"\0", b"")
     return False
@@ -129,7 +132,10 @@ def _presets_in(text: str, filename: str, credit: Credit) -> Iterator[Preset]:
 
 
 def _as_its_author_runs_it(preset: Preset) -> Preset:
-    """llama-server places what the flags leave open, where a launch of ours would put it all on the card."""
+    """Return the preset with `--fit on` if it states no placement.
+
+    That is llama-server's default, which its author relied on. Our launch would otherwise put every layer on the card.
+    """
     config = preset.config
     placed = config.only(groups.PLACEMENT).flags.items() - {("n-gpu-layers", "auto"), ("n-gpu-layers", "-1")}
     if placed or "fit" in config.flags or preset.build.fork:
@@ -156,7 +162,7 @@ def _merged(first: Preset, *others: Preset) -> Preset:
 
 
 def _titled(presets: list[Preset]) -> Iterator[Preset]:
-    """Those of one model and context are told apart by their own names, their files' paths, or a number."""
+    """Yield the presets with unique names, adding a file's path, the preset's own title or a number where needed."""
     namesakes, seen = defaultdict[str, list[Preset]](list), Counter[str]()
     for preset in presets:
         namesakes[preset.name.casefold()].append(preset)

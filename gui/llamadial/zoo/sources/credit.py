@@ -1,4 +1,4 @@
-"""Whose a collection's files are, and on what terms, as far as the collection itself says."""
+"""Finds the author and licence of a collection's files, from what the collection itself says."""
 
 import contextlib
 import re
@@ -32,7 +32,10 @@ _SPDX = re.compile(r"SPDX-License-Identifier:[ \t]*+(\w[\w.+ ()-]{0,80})")
 
 
 class Credits:
-    """A file's own header comes first, then the repository's owner, then the nearest licence, then `committer`."""
+    """Credits the files of one collection.
+
+    The author is taken from a file's own header, or else the repository's owner, the nearest licence, or `committer`.
+    """
 
     def __init__(self, root: Path, location: str, committer: str = "") -> None:
         self._root, self._committer = root, committer[:100] or None
@@ -50,7 +53,7 @@ class Credits:
         return Credit(author=author, url=url, file=file[-300:], licence=_first(_SPDX, header) or licence)
 
     def _terms_in(self, folder: Path) -> tuple[str | None, str | None]:
-        """The licence that covers a folder, and who holds the copyright."""
+        """Return the licence that covers a folder, and who holds the copyright."""
         with contextlib.suppress(UserError, OSError):
             for path in sorted(path for path in folder.iterdir() if _LICENCE_FILE.fullmatch(path.name)):
                 text = read_text(path)
@@ -61,7 +64,7 @@ class Credits:
 
 
 def _origin(checkout: Path) -> str:
-    """The address that a folder was cloned from."""
+    """Return the address that a folder was cloned from, or ""."""
     try:
         return _first(re.compile(r'\[remote "origin"\]\s++url = (\S++)'), read_text(checkout / ".git/config")) or ""
     except UserError:

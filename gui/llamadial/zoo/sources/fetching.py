@@ -32,7 +32,7 @@ _SSH = r"ssh://\w.*|\w[\w.-]*@\w[\w.-]*:.+"
 
 
 def understood(location: str, kind: Kind | None = None) -> tuple[str, Kind]:
-    """The location in full, and its kind as far as its form tells."""
+    """Return a source's full location, and its `kind`, which by default is guessed from the location's form."""
     if re.fullmatch(_SSH, location):
         return location, "git"
     if not re.match(r"\w{2,}://", location):
@@ -55,7 +55,7 @@ def understood(location: str, kind: Kind | None = None) -> tuple[str, Kind]:
 
 
 def name_of(location: str) -> str:
-    """A short name, with no login or token from the address in it."""
+    """Return a short name for a source, with no login or token from the address in it."""
     path = re.sub(r"^\w{2,}://[^/]*|[?#].*|/(-/)?archive/.*", "", location)
     return re.sub(rf"{_ARCHIVE}|\.git$", "", re.split(r"[/\\:]", path.rstrip("/\\"))[-1])[:60] or "Zoo"
 
@@ -79,7 +79,8 @@ def fetch(location: str, kind: Kind, job: Job) -> "Collected":
                 archive = Path(location)
             unpack(archive, work / "files", max_bytes=MAX_UNPACKED, max_files=2 * MAX_FILES)
             top, *others = [*(work / "files").iterdir()] or [work / "files"]
-            wrapped = kind == "archive" and is_folder(top) and not others  # as forges wrap a repository
+            # GitHub and its like put the repository inside one folder
+            wrapped = kind == "archive" and is_folder(top) and not others
             return collect(top if wrapped else work / "files", location, job, committer)
     except OSError as error:
         raise UserError(f"Cannot fetch the source: {reason(error)}.") from error
@@ -122,7 +123,7 @@ def _git(words: list[str], work: Path, job: Job) -> str:
 
 
 def _end(child: "subprocess.Popen[bytes]") -> None:
-    """Git does its transfers in children of its own."""
+    """Kill git, if it still runs, along with the child processes that do its transfers."""
     import psutil
 
     if child.poll() is None:

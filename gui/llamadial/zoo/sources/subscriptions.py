@@ -53,8 +53,8 @@ class Subscriptions(msgspec.Struct):
 
 class _Copy(msgspec.Struct):
     version: Literal[1]
-    texts: dict[str, str]  # by file
-    problems: dict[str, str]  # of the files that could not be read at all, and of catalogue rows
+    texts: dict[str, str]  # each preset's YAML, by its file
+    problems: dict[str, str]  # why a file could not be read at all, or a catalogue row was skipped
 
 
 SOURCES = StoredFile("sources.json", Subscriptions, of_host=False)
@@ -62,7 +62,7 @@ _known: dict[Path, tuple[float | None, Listing]] = {}  # each copy as it was las
 
 
 def suggestions() -> list[KnownCollection]:
-    """The known collections that the user does not subscribe to."""
+    """Return the known collections that the user does not subscribe to."""
     taken = {source.location for source in SOURCES.load().sources}
     return [known for known in resource("collections.yaml", list[KnownCollection]) if known.location not in taken]
 
@@ -82,7 +82,7 @@ def subscribe(location: str, name: str | None = None, kind: Kind | None = None, 
 
 
 def refresh(name: str, job: Job | None = None) -> Source:
-    """After a failure the last good copy stays, and `problem` tells the cause."""
+    """Fetch a source again and return it. After a failure the last good copy stays, and `problem` tells the cause."""
     source = _named(name, SOURCES.load())
     try:
         _fetch(source, job or Job())
@@ -103,7 +103,7 @@ def unsubscribe(name: str) -> None:
 
 
 def listings(job: Job | None = None) -> dict[str, Listing]:
-    """By source, without going online."""
+    """Return each source's presets from its stored copy, without going online."""
     return {source.name: _listing(source, job or Job()) for source in SOURCES.load().sources}
 
 

@@ -54,7 +54,7 @@ async def offer(target: Platform, version: str | None = None) -> Offer:
 
 
 def variants(records: Sequence["RepoDataRecord"], target: Platform) -> Iterator[tuple[str, "RepoDataRecord"]]:
-    """The best first: by backend, then the newest. An old build of a better backend is tried after the recent ones."""
+    """Yield each suitable package with its backend: the recent before the stale, then by backend, then the newest."""
     newest = sorted(records, key=lambda record: (record.version, record.build_number, str(record.build)), reverse=True)
     latest = max((record.timestamp for record in records if record.timestamp), default=None)
     for stale in False, True:
@@ -64,7 +64,10 @@ def variants(records: Sequence["RepoDataRecord"], target: Platform) -> Iterator[
 
 
 def _serves(record: "RepoDataRecord", backend: str, target: Platform) -> bool:
-    """The variant called `cpu` has come to include Vulkan. The CUDA ones have machine code for every generation."""
+    """Return whether a package provides this backend on this machine.
+
+    The variant called `cpu` may include Vulkan. The CUDA ones have machine code for every generation of card.
+    """
     if cuda := re.match(r"cuda([0-9]{2})([0-9])", str(record.build)):
         return backend == "cuda" and target.runs_cuda((int(cuda[1]), int(cuda[2])))
     if str(record.build).startswith(("rocm", "hip")):
@@ -77,12 +80,15 @@ def _is_stale(record: "RepoDataRecord", latest: datetime | None) -> bool:
 
 
 async def _install(records: list["RepoDataRecord"], server: str, folder: Path, job: Job) -> Path:
-    """rattler checks each package's SHA-256. Packages that arrived whole are kept for another try."""
+    """Install the packages into `folder` and return the server's path.
+
+    rattler checks each package's SHA-256. After a failure, packages that arrived whole are kept for the next try.
+    """
     from rattler import install
 
     packages, tally = paths.cache() / "conda" / "packages", _Tally(records)
     web.check_space(folder, 5 * sum(tally.sizes))
-    reporter = cast(Any, tally)  # rattler passes over the methods that a reporter lacks
+    reporter = cast(Any, tally)  # rattler skips the methods that a reporter lacks
     with _in_words("Cannot install conda-forge’s llama.cpp"):
         work = asyncio.ensure_future(
             install(records, folder, packages, execute_link_scripts=False, show_progress=False, reporter=reporter)
@@ -101,7 +107,10 @@ async def _install(records: list["RepoDataRecord"], server: str, folder: Path, j
 
 
 class _Tally:
-    """Counts bytes. rattler calls it from its own threads, and hands back the numbers that it returns."""
+    """Counts downloaded bytes.
+
+    rattler calls it from its own threads, and passes back the package numbers it returns.
+    """
 
     def __init__(self, records: Sequence["RepoDataRecord"]) -> None:
         self._names = [record.name.normalized for record in records]
@@ -123,7 +132,7 @@ class _Tally:
 
 @contextlib.contextmanager
 def _in_words(failure: str) -> Iterator[None]:
-    """rattler's errors share no base class, and list their causes one a line, the root last."""
+    """Turn rattler's errors into a `UserError`. They share no base class, and list one cause a line, the root last."""
     try:
         yield
     except Exception as error:

@@ -9,7 +9,7 @@ from llamadial.base.jobs import Job
 
 
 def build_number(version: str) -> int:
-    """Of a version such as b11434; 0 for any other kind."""
+    """Return the number in a version such as b11434, or 0 for any other kind of version."""
     return int(match[1]) if (match := re.fullmatch(r"b([0-9]{1,9})", version)) else 0
 
 
@@ -18,4 +18,4 @@ class Offer:
     version: str  # such as b11434
     backend: str
     size: int  # bytes to download
-    install: Callable[[Path, Job], Awaitable[Path]]  # into an empty folder; gives its llama-server
+    install: Callable[[Path, Job], Awaitable[Path]]  # installs into an empty folder, and returns the server's path

@@ -51,7 +51,10 @@ async def offer(target: Platform, version: str | None = None) -> Offer:
 
 
 def _offer(target: Platform, version: str | None) -> Offer:
-    """A release's files are uploaded one by one, so an earlier release beats a lesser backend."""
+    """Return the newest release that has the best backend for this machine.
+
+    A release's files are uploaded one by one, so an earlier release is preferred to a lesser backend in the latest.
+    """
     seen = []
     for release in _releases(version):
         seen.append(release)
@@ -68,7 +71,7 @@ def _offer(target: Platform, version: str | None) -> Offer:
 
 
 def assets_for(release: Release, target: Platform, backend: str) -> list[Asset]:
-    """Return a build that runs here, then the CUDA runtime, without which it would quietly run on the CPU."""
+    """Return the archives to install: a build that runs here and, for CUDA, the runtime that it needs to see a GPU."""
     if target.glibc and target.glibc < _glibc_of(backend, target.arm):
         return []
     builds: dict[Version, Asset] = {}
@@ -88,12 +91,15 @@ def assets_for(release: Release, target: Platform, backend: str) -> list[Asset]:
 
 
 def _glibc_of(backend: str, arm: bool) -> Version:
-    """Return the C library of the Ubuntu, 24.04 or 22.04, on which .github/workflows/release.yml makes this build."""
+    """Return the least glibc for a build: that of the Ubuntu, 24.04 or 22.04, in .github/workflows/release.yml."""
     return (2, 39) if arm or backend in ("cuda", "rocm") else (2, 35)
 
 
 def _releases(version: str | None) -> Iterator[Release]:
-    """The newest builds first. They are prereleases, so GitHub's latest release, a `v0.x`, only names an older one."""
+    """Yield the release of `version`, or else the recent ones from the newest.
+
+    Builds are prereleases, so GitHub's "latest" is a `v0.x` that only points to an older build. It comes last.
+    """
     if version:
         yield _tagged(f"b{version}" if version.isdigit() else version)
         return
@@ -173,7 +179,7 @@ def _unpack_all(files: list[Path], server: str, folder: Path, job: Job) -> Path 
 
 
 def _download(assets: list[Asset], folder: Path, job: Job) -> list[Path]:
-    """Files are named by their digest, so that a part is only ever resumed as the same file."""
+    """Download the assets and return their paths. Each is named by its digest, so only the same file is resumed."""
     digests = [_digest(asset) for asset in assets]
     before, total = 0, sum(asset.size for asset in assets)
     web.check_space(folder, 3 * total)  # the archives and what they hold

@@ -35,7 +35,7 @@ class Platform:
 
     @property
     def limits(self) -> str:
-        """What decides which builds run here, in brackets for a message; empty when nothing is known."""
+        """The driver and glibc versions that limit which builds run here, in brackets for a message, or ""."""
         known = {"a driver for CUDA": self.cuda if "cuda" in self.backends else None, "glibc": self.glibc}
         facts = [f"{what} {'.'.join(map(str, version))}" for what, version in known.items() if version]
         return f" (it has {' and '.join(facts)})" if facts else ""
