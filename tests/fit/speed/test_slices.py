@@ -15,7 +15,7 @@ from llamadial.models.catalogue import match
 from tests.support.scenarios import flags, scenario_of
 
 PC = scenario_of("RTX 4090", ram_bandwidth=60)
-SLOWER = replace(PC, machine=replace(with_pcie(PC.machine, 8), ram_bandwidth=30))
+SLOWER = replace(PC, machine=replace(with_pcie(PC.machine, [8]), ram_bandwidth=30))
 
 
 def speeds(scenario, text, lessons=()):
