@@ -1,4 +1,4 @@
-"""Corrects predicted speeds by measured ones: a factor for each device, worked out afresh from all the lessons."""
+"""Corrects predicted speeds by measured ones, with a factor for each device that is fitted to all the measurements."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,17 +15,17 @@ from llamadial.hardware.machine import DEVICE_PREFIX
 from llamadial.models.layout import Layout
 
 Phase = Literal["decode", "prefill"]
-Evidence = Literal["measured", "probed"] | None  # how this very model has been timed on these devices
+Evidence = Literal["measured", "probed"] | None  # whether this very model has been measured or probed on these devices
 Positive = Annotated[float, msgspec.Meta(gt=0, lt=1e9)]
 
-_MOST_CORRECTION = 4  # a measurement further off than this tells of a fault, such as spilling, not of the hardware
+_MOST_CORRECTION = 4  # a measurement further off than this factor shows a fault, such as spilling
 _MOST_PROBED_CORRECTION = 100  # a probe cannot spill, and a build without a CPU's vector units is ten times slower
-_BORROWED_WITHIN = 2  # doublings of the active weights
-_TELLING_SHARE = 0.05  # of the time, from which a lesson says something of a device
-_UNTAUGHT_SHARE = 0.2  # of the time, from which a prediction no longer counts as calibrated
+_BORROWED_WITHIN = 2  # models share factors within this many doublings of the active weights
+_TELLING_SHARE = 0.05  # a device must take this share of a measurement's time to get a factor from it
+_UNTAUGHT_SHARE = 0.2  # with this share of its time on unmeasured devices, a prediction is not calibrated
 _STEPS = 40
 _ANY_MODEL = "any model"
-_OTHER_LINK = {LINK: PINNED_LINK, PINNED_LINK: LINK}  # whose correction a link takes until it has its own
+_OTHER_LINK = {LINK: PINNED_LINK, PINNED_LINK: LINK}  # a link without a factor of its own takes the other's
 
 
 class Lesson(msgspec.Struct, frozen=True):
@@ -33,10 +33,12 @@ class Lesson(msgspec.Struct, frozen=True):
 
     phase: Phase
     model: str  # its architecture, dimensions and quant
-    scale: int | None  # log2 of its active weights. With None, no other model borrows from it
-    seconds: Annotated[tuple[tuple[str, Positive], ...], msgspec.Meta(min_length=1)]  # for one token, by device
+    scale: int | None  # log2 of its active weights; with None, the lesson applies to no other model
+    # predicted for one token, by device
+    seconds: Annotated[tuple[tuple[str, Positive], ...], msgspec.Meta(min_length=1)]
     tps: Positive
-    probed_with: str = ""  # if it is the speed of a slice of the model: the kind of build, to which alone it applies
+    # for the probe of a slice: the kind of build that ran it, and the only kind to which it applies
+    probed_with: str = ""
 
     @property
     def ratio(self) -> float:
@@ -47,18 +49,19 @@ class Lesson(msgspec.Struct, frozen=True):
 def lesson_of(
     scenario: Scenario, phase: Phase, seconds: Mapping[int, float], tps: float, probed: bool = False
 ) -> Lesson | None:
-    """Return None for a speed that is too far from the prediction to be believed."""
+    """Pair a measured speed with the predicted `seconds`. Return None if they are too far apart to be believed."""
     named = tuple((_name(scenario, device), time) for device, time in seconds.items() if time > 0)
     build = _build_kind(scenario.engine) if probed else ""
     lesson = Lesson(phase, _key(scenario.model), _scale(scenario.model), named, tps, build)
     on_cpu = seconds.get(HOST, 0) / (sum(seconds.values()) or 1) if phase == "prefill" else 0
-    # Nothing is known of a CPU's arithmetic, and they differ tenfold.
+    # A CPU's prefill speed is not known in advance and varies tenfold, so it may be further off.
     most = _MOST_PROBED_CORRECTION if probed else _MOST_CORRECTION ** (1 + on_cpu)
     return lesson if 1 / most < lesson.ratio < most else None
 
 
 def factors_from(lessons: Sequence[Lesson]) -> dict[str, float]:
-    """Return a scenario's `speed_factors`: for each model, for models near its size, and from probes for any model."""
+    """Return a scenario's `speed_factors`: for each model, for models of a similar size, and from probes for
+    any model."""
     taught: dict[tuple[Phase, str], list[Lesson]] = {}
     for lesson in lessons:
         steps = range(-_BORROWED_WITHIN, _BORROWED_WITHIN + 1) if lesson.scale is not None else ()
@@ -76,9 +79,9 @@ def factors_from(lessons: Sequence[Lesson]) -> dict[str, float]:
 
 
 def corrected(scenario: Scenario, phase: Phase, seconds: dict[int, float]) -> tuple[dict[int, float], Evidence]:
-    """Return the times as this machine has been seen to take them.
+    """Return the predicted times scaled by this machine's factors, and what evidence there is for them.
 
-    Each device takes the first factor that it has: of this model, then of like ones, and a measured before a probed.
+    Each device takes the first factor that it has: this model's before a similar model's, and measured before probed.
     """
     if not (factors := scenario.speed_factors):
         return seconds, None
@@ -97,15 +100,15 @@ def corrected(scenario: Scenario, phase: Phase, seconds: dict[int, float]) -> tu
 
 
 def ram_name(bandwidth: float | None) -> str:
-    """A name holds the figure that the user can set, since a correction of one figure is none of another."""
+    """Return the name of the RAM's factor. It holds the bandwidth, so changing that setting discards the factor."""
     return f"RAM at {bandwidth:g} GB/s" if bandwidth else "RAM"
 
 
 def _solved(lessons: Sequence[Lesson]) -> dict[str, float]:
-    """The factors with the least squared log error, by gradient descent.
+    """Return the factors with the least squared log error, found by gradient descent.
 
-    Each device answers for an error in proportion to its share of the time, so measurements at different placements
-    tell the cards from the RAM.
+    Each device takes a part of an error in proportion to its share of the time, so measurements of different placements
+    separate the cards' speed from the RAM's.
     """
     factors = {
         name: 1.0 for one in lessons for name, time in one.seconds if time * one.tps / one.ratio >= _TELLING_SHARE
@@ -138,7 +141,7 @@ def _name(scenario: Scenario, device: int) -> str:
 
 
 def _build_kind(engine: Engine) -> str:
-    """Return what sets builds of different speed apart, and lasts through an update. conda-forge's alone have BLAS."""
+    """Return a name that separates builds of different speed and survives an update. Only conda-forge's have BLAS."""
     return (engine.fork or "upstream") + (" with BLAS" if engine.blas else "")
 
 

@@ -13,18 +13,21 @@ from llamadial.hardware.cards import GENERATIONS, gpu_named
 from llamadial.hardware.machine import Backend, Gpu, Machine
 from llamadial.hardware.pcie import link_bandwidth
 
-LINK = -2  # in place of a device: copies from RAM to a card
-NETWORK = -3  # likewise: the way to RPC workers
-PINNED_LINK = -4  # likewise: copies from pinned RAM
+LINK = -2  # stands in for a device: copies from mapped RAM to a card
+NETWORK = -3  # stands in for a device: the network to RPC workers
+PINNED_LINK = -4  # stands in for a device: copies from pinned RAM to a card
 OFFLOAD_FROM = 32  # tokens: op_offload_min_batch_size in ggml-cuda.cu and ggml-vulkan.cpp
 _USUAL_CORES = 8
 _USUAL_TFLOPS = 0.05  # for each GB/s of a card whose arithmetic is not known
 _USUAL_INT8 = 8
-_KNEE = 3  # how sharply the threads' bandwidth gives way to the RAM's as the limit
+_KNEE = 3  # how sharply the limit changes from the threads' bandwidth to the RAM's
 
 
 class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`python -m tests.fit.speed_accuracy --fit` fits these to reported speeds. The defaults are where it starts."""
+    """The speed model's constants. `python -m tests.fit.speed_accuracy --fit` fits them to reported speeds.
+
+    The defaults are only the starting point of that fit. A name that ends in `_us` is in microseconds.
+    """
 
     # Generating, on a card
     gpu_efficiency: float = 0.85  # the share of its bandwidth that reading weights reaches
@@ -32,22 +35,22 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     nested_unpack: float = 1.5  # how much more that takes with the nested scales of K- and I-quants
     narrow_unpack: float = 1.2  # and again for types of fewer than four bits
     tensor_us: float = 4  # to start the kernels that use one tensor
-    tensor_mb: float = 0.4  # what it could have read while those kernels fill and drain
+    tensor_mb: float = 0.4  # the MB that the card could have read while those kernels start and finish
     routing_us: float = 10  # to choose one block's experts
     crossing_us: float = 100  # to pass a token on to another card
     token_us: float = 300  # to sample a token and start the next
     cache_efficiency: float = 0.8  # how fast attention reads an f16 cache, relative to weights
     quantised_cache: float = 1  # the time to read a quantised cache, relative to an f16 one
-    attention_flops: float = 2  # FP32 operations for each of attention's own
+    attention_flops: float = 2  # FP32 operations that each of attention's operations costs
     quantised_attention: float = 1.5  # how many more that takes with a quantised cache
     nibble_attention: float = 1.3  # and again for one of fewer than eight bits
     # Several cards
     sync_us: float = 30  # for two cards to start adding up their results under -sm tensor
-    sum_bandwidth: float = 12  # GB/s at which they do it, were their links endlessly fast
+    sum_bandwidth: float = 12  # GB/s at which they add them up, not counting the time on their links
     expert_sums: float = 0.5  # the further sums in a block for each expert that a token is routed to
     row_us: float = 30  # for the cards to meet after one tensor under -sm row
-    row_bytes: float = 250  # that cross a link under -sm row, for each value of a token's embedding in one block
-    overlap: float = 0.8  # the share of the other cards' time on a prompt that can hide behind the slowest card's
+    row_bytes: float = 250  # that cross a link under -sm row, for each embedding value of a token in one block
+    overlap: float = 0.8  # the share of the other cards' prefill time that overlaps with the slowest card's
     # Generating, on the CPU
     ram_efficiency: float = 0.75  # the share of the RAM's rated bandwidth that reading weights reaches
     usual_ram: float = 64  # GB/s, where it is not known
@@ -66,7 +69,7 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     further_token: float = 0.5  # a card's arithmetic for each further token that is checked, relative to the first
     further_us: float = 0.5  # what such a token adds to `tensor_us`
     draft_us: float = 500  # for each drafted token, beside its weights
-    doubtful_share: float = 0.45  # of drafted tokens that --spec-draft-p-min drops, relative to its value
+    doubtful_share: float = 0.45  # times --spec-draft-p-min, the share of drafted tokens that it drops
     regraph_us: float = 4000  # to build the graph again when a draft is not as long as the last
     draft_reading: float = 0.1  # what MTP adds to the arithmetic of a prompt
     # Reading a prompt
@@ -79,7 +82,7 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     unfused_bytes: float = 8  # moved for each attention score without flash attention
     dense_padding: float = 30  # tokens' worth of arithmetic that a matrix costs beside its real ones
     expert_work: float = 1.5  # how much more time an expert's small matrices take, for each value
-    expert_padding: float = 60  # likewise for each expert that is used
+    expert_padding: float = 60  # as `dense_padding`, for each expert that is used
     activation_bytes: float = 150  # moved for each value of a token's embedding in one block
     routing_bytes: float = 30  # likewise for each expert that the token is routed to
     recurrent_flops: float = 20  # for each byte of recurrent state, for each token
@@ -93,7 +96,7 @@ class Costs(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class Fitted(msgspec.Struct, forbid_unknown_fields=True):
     usual: Costs
-    scaled: dict[str, dict[str, float]]  # what a generation, or a vendor's cards on a backend, multiply them by
+    scaled: dict[str, dict[str, float]]  # factors on `usual` for a generation, or for a vendor's cards on a backend
 
 
 class Rates(NamedTuple):
@@ -113,14 +116,14 @@ FITTED = resource("speed-costs.yaml", Fitted)
 
 
 def groups_of(gpu: Gpu, backend: Backend) -> tuple[str, ...]:
-    """The keys of `Fitted.scaled` that apply to a card."""
+    """Return the keys of `Fitted.scaled` that apply to a card."""
     generation = GENERATIONS.get(gpu.generation or "")
     return (gpu.generation or "", f"{generation.vendor} on {backend}") if generation else ()
 
 
 @lru_cache(maxsize=256)
 def card_rates(gpu: Gpu, backend: Backend) -> Rates | None:
-    """None for a card of unknown bandwidth."""
+    """Return a card's rates on this backend, or None if its bandwidth is unknown."""
     if not gpu.bandwidth:
         return None
     known = gpu if gpu.tflops else gpu_named(gpu.name, gpu.total_mib)
@@ -138,9 +141,9 @@ def card_rates(gpu: Gpu, backend: Backend) -> Rates | None:
 
 
 def cpu_rates(machine: Machine, config: Config, batch: bool = False) -> Rates:
-    """Return the rates of the threads that generate, or of those that read a `batch`.
+    """Return the CPU's rates with the threads of -t or, for a `batch`, of -tb.
 
-    More threads than cores add nothing, and slow generating down, since all of them meet after every operation.
+    More threads than cores add nothing, and slow generating down, since all of them synchronise after every operation.
     """
     costs, threads = FITTED.usual, threads_of(machine, config, batch)
     ram = (machine.ram_bandwidth or costs.usual_ram) * costs.ram_efficiency
@@ -162,13 +165,13 @@ def _asked_threads(config: Config, batch: bool) -> int:
 
 
 def copy_rate(machine: Machine, card: Rates, pinned: bool) -> float:
-    """Return the bytes a second that reach a card from RAM, which the slower of the link and the RAM limits."""
+    """Return the bytes per second that reach a card from RAM, as limited by both the link and the RAM."""
     passes = 1 if pinned else max(card.costs.staging_passes, 1)
     return 1 / math.hypot(1 / card.link, passes / ((machine.ram_bandwidth or card.costs.usual_ram) * 1e9))
 
 
 def card_notes(machine: Machine, estimate: Estimate) -> list[str]:
-    """A sentence for each card in use whose figures are not from the table."""
+    """Return a sentence for each card in use whose figures are not from the table."""
     notes = []
     for gpu in (gpu for gpu, use in zip(machine.gpus, estimate.gpus, strict=True) if use.need_mib):
         if not gpu.bandwidth:

@@ -16,7 +16,7 @@ _DERIVED_SPREAD = 1.15  # widens the range of a card that is not in the table
 
 
 class Spreads(NamedTuple):
-    """What a prediction is divided and multiplied by to give a range that holds four reported speeds in five."""
+    """The factors by which a prediction is divided and multiplied to cover four reported speeds in five."""
 
     card: float
     mixed: float  # for the part of the time that is spent off the cards
@@ -39,7 +39,7 @@ class Speed:
 
     @classmethod
     def of(cls, scenario: Scenario, seconds: Mapping[int, float], evidence: Evidence, spreads: Spreads) -> "Speed":
-        """From the time that one token waits for each device."""
+        """Return the speed and its range, from the time that one token waits for each device."""
         machine, mid = scenario.machine, 1 / sum(seconds.values())
         off_cards, spread = spreads.mixed if machine.ram_bandwidth else spreads.unknown_ram, 0.0
         for device, time in seconds.items():
@@ -53,7 +53,10 @@ class Speed:
 
 
 def decode_speed(scenario: Scenario, config: Config, estimate: Estimate, depth: int = 0) -> Speed | None:
-    """With `depth` tokens in the context. None for invalid flags, or when the bandwidth of a card in use is unknown."""
+    """Predict the decode speed with `depth` tokens in the context.
+
+    Return None for invalid flags, or when the bandwidth of a card in use is unknown.
+    """
     if estimate.verdict == "invalid":
         return None
     context = running_context(scenario, config, estimate)

@@ -1,4 +1,4 @@
-"""What a measured speed teaches the prediction."""
+"""Turns a measured speed into a `Lesson`, by which later predictions are corrected."""
 
 from dataclasses import replace
 
@@ -24,9 +24,9 @@ def taught_by(
     depth: int = 0,
     tokens: int | None = None,
 ) -> Lesson | None:
-    """`depth` and `tokens` are as the predictions take them.
+    """Return the lesson of a measured speed. `depth` and `tokens` are as in `decode_speed` and `prefill_speed`.
 
-    Nothing is learnt past the edge of memory, or of decoding with drafts, whose gain depends on the text.
+    Return None if the flags do not fit, or for decoding with drafts, whose gain depends on the text.
     """
     if estimate.verdict in ("over", "invalid"):
         return None
@@ -41,7 +41,7 @@ def taught_by(
 def taught_by_slice(
     model: Layout, scenario: Scenario, config: Config, prefill_tps: float, decode_tps: float, depth: int
 ) -> list[Lesson]:
-    """Return what the speeds of the scenario's slice teach about the whole model.
+    """Return the lessons for the whole `model` from the speeds of its slice, which is the scenario's model.
 
     Each device is taken to be as far from its prediction for the model as it was for the slice.
     """

@@ -1,6 +1,6 @@
 """What RPC workers cost in time: the round trips and bytes of each pass through the model, and the weights' transfer.
 
-Everything goes through the llama-server, even between two workers. After `ggml_backend_sched_compute_splits` in
+Everything goes through the llama-server, even between two workers. Follows `ggml_backend_sched_compute_splits` in
 ggml-backend.cpp and `ggml_backend_rpc_graph_compute` in ggml-rpc.cpp.
 """
 
@@ -19,7 +19,7 @@ from llamadial.hardware.machine import Link, Machine
 from llamadial.hardware.remote import USUAL_MEGABITS, USUAL_ROUND_TRIP_MS
 
 _PAYLOAD = 0.94  # of Ethernet's bits: 1,448 bytes of each frame's 1,538
-# Fitted to the traffic of build 11434: the description of one block's operations, and what enters the first block.
+# Fitted to the traffic of build 11434: the bytes of one block's graph, and the streams that enter the first block.
 _GRAPH_BYTES, _INPUT_STREAMS = 25_000, 3
 
 
@@ -29,25 +29,25 @@ class Traffic(NamedTuple):
 
 
 class _Crossings(NamedTuple):
-    """Of one card of a worker, in one pass."""
+    """The network traffic of one worker's card in one pass through the model."""
 
     streams: int  # tensors as wide as the embedding that cross the network
     trips: int
     visits: int
-    described: int  # the blocks in the graphs of all those visits
+    described: int  # the blocks in the graphs that are sent for all those visits
 
 
 class _Hop(NamedTuple):
-    """The work's move to a device."""
+    """A step of the computation on one device, which may differ from that of the step before."""
 
     device: int
     streams: int = 1
-    tensors: int = 1  # that are fetched from the device before
-    blocks: int = 0  # that begin there
+    tensors: int = 1  # the tensors that are fetched from the previous device
+    blocks: int = 0  # the blocks that begin here
 
 
 def network_seconds(context: Context, tokens: int, depth: float) -> dict[int, float]:
-    """For one pass of so many tokens after `depth` others, under the key `NETWORK`. Empty when no worker takes part."""
+    """Return `{NETWORK: seconds}` for one pass of `tokens` after `depth` others, or {} if no worker takes part."""
     links = context.scenario.machine.links
     if not links or not (found := traffic_of(context, tokens, max(depth, 0))):
         return {}
@@ -55,7 +55,7 @@ def network_seconds(context: Context, tokens: int, depth: float) -> dict[int, fl
 
 
 def traffic_of(context: Context, tokens: int, depth: float) -> dict[str, Traffic]:
-    """By worker."""
+    """Return the traffic of one pass of `tokens`, by the endpoint of each worker."""
     model, placement, gpus = context.scenario.model, context.placement, context.scenario.machine.gpus
     endpoints = tuple(gpu.endpoint for gpu in gpus)
     on_cpu = tokens < OFFLOAD_FROM or placement.helper == HOST or not context.config.enabled("op-offload", True)
@@ -75,7 +75,7 @@ def traffic_of(context: Context, tokens: int, depth: float) -> dict[str, Traffic
 
 
 def transfers(machine: Machine, estimate: Estimate) -> tuple[float, float]:
-    """The MiB of weights that a load sends to workers whose tensor caches are empty, and the seconds that takes."""
+    """Return the MiB of weights that a load sends to workers with empty tensor caches, and the seconds that takes."""
     cards = list(zip(machine.gpus, estimate.gpus, strict=True))
     sent = [
         (link, sum(use.weights_mib for gpu, use in cards if gpu.endpoint == link.endpoint)) for link in machine.links
@@ -90,7 +90,10 @@ def _seconds(link: Link, traffic: Traffic) -> float:
 
 @lru_cache(maxsize=1024)
 def _crossings(placement: Placement, endpoints: tuple[str | None, ...], results: int) -> dict[int, _Crossings]:
-    """Each visit to a card is a graph, and `add_tensor` describes all that led up to it there: every earlier block."""
+    """Return the traffic of each worker's card in one pass.
+
+    Each visit to a card sends a graph, in which `add_tensor` also describes every earlier block on that card.
+    """
     if placement.shares:  # under -sm tensor, the cards add up their results twice in each block
         sums = 2 * len(placement.work)
         return {card: _Crossings(2 * sums, sums, sums, sums // 2) for card in placement.cards if endpoints[card]}
@@ -114,7 +117,7 @@ def _hops(placement: Placement, results: int) -> Iterator[_Hop]:
     for index, (kind, home, feeder, _) in enumerate(placement.work):
         routed = bool(kind.ffn and kind.ffn.suffix)
         yield _Hop(home, streams=1 if index else _INPUT_STREAMS, blocks=1)
-        yield _Hop(feeder, tensors=1 + routed)  # with the choice of experts
+        yield _Hop(feeder, tensors=1 + routed)  # a MoE also sends its choice of experts
         yield _Hop(home, streams=results if routed and feeder == HOST else 1)
     yield _Hop(placement.output_device)
     yield _Hop(HOST, streams=0)

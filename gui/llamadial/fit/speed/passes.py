@@ -49,7 +49,7 @@ def weights_seconds(model: Layout, weights: Weights, rates: Rates, tokens: float
     touched = experts_touched(model, tokens, costs.expert_evenness)
     size = weights.dense + weights.experts * touched + weights.output
     dense, experts = weights.dense_values + weights.output_values, weights.expert_values * experts_touched(model, 1, 1)
-    after = 0.0  # the arithmetic that reading cannot hide
+    after = 0.0  # the arithmetic that does not overlap with reading
     if rates.on_cpu:
         each = costs.cpu_unpack_flops * types.cpu_cost(costs)
         values = (dense + weights.expert_values * touched) * each
@@ -68,7 +68,10 @@ def weights_seconds(model: Layout, weights: Weights, rates: Rates, tokens: float
 
 
 def attention_seconds(context: Context, cache: Cache, rates: Rates, tokens: float) -> float:
-    """A quantised cache is no faster: unpacking its values takes more time than the smaller reads save."""
+    """Return the time that attention takes on one device.
+
+    A quantised cache is no faster: unpacking its values takes more time than the smaller reads save.
+    """
     if not cache.size:
         return 0
     costs, kinds = rates.costs, (context.attention.k, context.attention.v)

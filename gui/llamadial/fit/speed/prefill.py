@@ -28,9 +28,9 @@ _PADDED_FROM = 64  # tokens, below which narrower kernels waste less
 def prefill_speed(
     scenario: Scenario, config: Config, estimate: Estimate, depth: int = 0, tokens: int | None = None
 ) -> Speed | None:
-    """Of reading a prompt of `tokens`, by default one batch of full micro-batches, after `depth` tokens.
+    """Predict the speed of reading a prompt of `tokens` after `depth` others. The default is one full batch.
 
-    None for invalid flags, or when the bandwidth of a card in use is unknown.
+    Return None for invalid flags, or when the bandwidth of a card in use is unknown.
     """
     if estimate.verdict == "invalid":
         return None
@@ -41,7 +41,7 @@ def prefill_speed(
 
 
 def prompt_seconds(context: Context, depth: int, tokens: int | None) -> dict[int, float]:
-    """The time that each token of a prompt waits for each device in use and for `LINK`, before any correction."""
+    """Return the time that each token of a prompt waits for each device and link, before any calibration."""
     sizes = context.sizes
     batch = sizes.n_batch // sizes.n_ubatch * sizes.n_ubatch
     tokens = max(batch if tokens is None else tokens, 1)
@@ -64,7 +64,10 @@ def prompt_seconds(context: Context, depth: int, tokens: int | None) -> dict[int
 
 
 def _ubatch_seconds(context: Context, caches: list[Cache], tokens: int) -> dict[int, float]:
-    """ggml_backend_sched_backend_id_from_cur has the first card do a large batch's work on weights that are in RAM."""
+    """Return the time of one micro-batch on each device and link.
+
+    In a large batch the first card computes with the weights that are in RAM: `ggml_backend_sched_backend_id_from_cur`.
+    """
     machine, config, cards = context.scenario.machine, context.config, context.placement.cards
     cpu = cpu_rates(machine, config, batch=tokens > 1)
     helper = context.placement.helper if tokens >= OFFLOAD_FROM and config.enabled("op-offload", True) else HOST

@@ -20,7 +20,7 @@ from llamadial.models.tensors import TYPES, Tensor
 ROUTER = "ffn_gate_inp.weight"
 LEAST_VOCABULARY = 1024
 _LEAST_BLOCKS = 3  # the last one's FFN runs for only one token of a prompt
-_UNCACHED_BYTES = 384 * MIB  # for a token to read: several times the largest CPU cache
+_UNCACHED_BYTES = 384 * MIB  # a token must read this much to defeat the CPU's cache: several times the largest
 _OF_EXPERTS = ("_exps", "ffn_gate_inp.weight", "ffn_gate_inp.bias", "exp_probs_b")  # these have a row for each expert
 # llama.cpp insists on these, and a layout from the catalogue may lack them. None of them changes the speed.
 _REQUIRED: dict[str, Any] = {
@@ -45,7 +45,8 @@ def slice_of(model: Layout, most_bytes: float, count: int | None = None) -> Layo
 
 
 def stand_in_slice(model: Layout, most_bytes: float) -> Layout:
-    """Return a slice with the model's FFNs or experts but Llama's attention, for an architecture that cannot be cut."""
+    """Return a slice with the model's FFNs or experts but Llama's attention, for an architecture that cannot be
+    sliced."""
     own, width = slice_of(model, most_bytes), model.n_embd
     tensors = {tensor.name.split(".", 2)[-1]: tensor for tensor in sorted(own.tensors, key=lambda one: one.size)}
     down = tensors.get("ffn_down_exps.weight" if own.is_moe else "ffn_down.weight")
@@ -83,7 +84,8 @@ def distinct_tokens(piece: Layout, length: int) -> int:
 
 
 def _block_count(model: Layout, blocks: tuple[Block, ...], most_bytes: float) -> int:
-    """Return enough blocks to hold one of each sort and, as far as there is room, to outgrow the CPU's cache."""
+    """Return how many blocks a slice needs: one of each type and, within `most_bytes`, more than a CPU's cache
+    holds."""
     firsts: dict[tuple[bool, ...], int] = {}
     for index, block in enumerate(blocks):
         firsts.setdefault((bool(block.heads), bool(block.state_size), bool(block.expert_size)), index)
@@ -96,7 +98,10 @@ def _block_count(model: Layout, blocks: tuple[Block, ...], most_bytes: float) ->
 
 
 def _with_usual_types(blocks: tuple[Block, ...], count: int) -> list[list[Tensor]]:
-    """Return the first blocks' tensors with the types in the proportions of all blocks: quants favour the first."""
+    """Return the first blocks' tensors, with their types in the proportions of the whole model.
+
+    Their own types would be untypical, since quants give the first blocks more bits.
+    """
     alike: dict[object, list[Tensor]] = defaultdict(list)
     for name, tensor in (item for block in blocks for item in block.tensors.items()):
         alike[name, tensor.shape].append(tensor._replace(name=name))
@@ -111,7 +116,7 @@ def _with_usual_types(blocks: tuple[Block, ...], count: int) -> list[list[Tensor
 
 
 def _end_tensor(model: Layout, tensor: Tensor, count: int, vocabulary: int) -> Tensor:
-    """Return a tensor outside the blocks with the slice's vocabulary, and Gemma's embeddings for only its blocks."""
+    """Return a tensor outside the blocks, cut to the slice's vocabulary and, in Gemma, to its per-layer embeddings."""
     sizes = {model.n_vocab: vocabulary}
     if tensor.name.startswith("per_layer_"):
         sizes[model.per_layer_width] = model.per_layer_width * count // model.n_blocks

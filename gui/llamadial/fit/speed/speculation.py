@@ -1,6 +1,6 @@
-"""What drafting gains. A round drafts some tokens and checks them in one pass.
+"""The speed gained by speculative decoding, which drafts some tokens and checks them in one pass.
 
-It yields the drafted tokens up to the first that is rejected, and one more.
+Each such round yields the drafted tokens up to the first that is rejected, and one more.
 """
 
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Gains(NamedTuple):
 
 
 def drafting_gains(context: Context, depth: int, plain_seconds: float) -> Gains | None:
-    """Return None when nothing drafts. `plain_seconds` is the calibrated time of a token without drafts."""
+    """Return the gains, or None when nothing drafts. `plain_seconds` is a token's calibrated time without drafts."""
     scenario = context.scenario
     drafting = drafting_of(scenario, context.config)
     if not drafting.longest:
@@ -47,10 +47,11 @@ def drafting_gains(context: Context, depth: int, plain_seconds: float) -> Gains 
         seconds = checking(drafted + 1) + _draft_seconds(context, drafting, depth, passes)
         seconds += (1 - passing**length) * costs.regraph_us / 1e6
         usual = costs.acceptance * (_SEPARATE_ACCEPTANCE if drafting.method == "simple" else 1)
-        lost = (1 - passing) * drafting.p_min / 2  # a draft that is dropped is right as often as its confidence says
+        # a dropped draft would have been right as often as its confidence says
+        lost = (1 - passing) * drafting.p_min / 2
         rates = (max(min(usual * by - lost, passing), 0) for by in (1, *_ACCEPTANCE_RANGE))
         mid, low, high = (_series(rate, length) * plain_seconds / seconds for rate in rates)
-    if length := min(drafting.ngram_length, _NGRAM_LENGTH):  # which finds nothing to draft in most text
+    if length := min(drafting.ngram_length, _NGRAM_LENGTH):  # n-grams find nothing in most text, so only `high` gains
         high = max(high, _series(costs.acceptance, length) * plain_seconds / checking(length + 1))
     return Gains(low, mid, high)
 
@@ -72,9 +73,10 @@ def _series(ratio: float, last: int) -> float:
 def _draft_seconds(main: Context, drafting: Drafting, depth: int, passes: float) -> float:
     """Return the time that the draft takes in one round: its passes, and one that catches up with the checked tokens.
 
-    After `common_speculative_impl_draft_mtp` in common/speculative.cpp.
+    Follows `common_speculative_impl_draft_mtp` in common/speculative.cpp.
     """
-    draft = draft_context(main, ()) or main  # a head that is not downloaded yet is priced as one of the model's blocks
+    # a head that is not downloaded yet is taken to cost one of the model's blocks
+    draft = draft_context(main, ()) or main
     placement, model = draft.placement, draft.scenario.model
     weights, output = drafting_weights(draft, main)
     caches = [Cache()] * len(weights) if draft is main else caches_of(draft, min(depth, main.sizes.n_ctx_slot))

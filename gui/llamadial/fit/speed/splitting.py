@@ -9,7 +9,7 @@ from llamadial.fit.speed.traffic import weights_of
 
 
 def card_seconds(context: Context, seconds: dict[int, float], tokens: float) -> dict[int, float]:
-    """Return the times of one pass with the cards' parts as they add up under the split mode, given each one's own."""
+    """Return each device's part of one pass, given the time of its own work, allowing for -sm row and -sm tensor."""
     cards = {device: time for device, time in seconds.items() if device >= 0}
     if len(cards) < 2:
         return seconds
@@ -32,7 +32,7 @@ def card_seconds(context: Context, seconds: dict[int, float], tokens: float) -> 
 
 
 def pipelined_seconds(context: Context, seconds: dict[int, float], ubatches: float) -> dict[int, float]:
-    """Return the times of a batch with the part taken off that the cards spend on different micro-batches at once."""
+    """Return each device's part of a batch, less the time in which cards work on different micro-batches at once."""
     cards = {device: time for device, time in seconds.items() if device >= 0}
     if len(cards) < 2 or not context.pipelined:
         return seconds

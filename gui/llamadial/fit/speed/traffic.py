@@ -20,7 +20,7 @@ _WIDE_FROM = 257  # values in a head
 
 
 class Types(NamedTuple):
-    """The shares of a model's values that are of the types that take more or less arithmetic."""
+    """The share of a model's weights in each group of types that differ in their arithmetic."""
 
     nested: float  # K- and I-quants
     narrow: float  # under four bits
@@ -33,7 +33,7 @@ class Types(NamedTuple):
 
 
 class Weights(NamedTuple):
-    """Those on one device that tokens pass through."""
+    """The weights on one device that tokens pass through."""
 
     dense: float  # without the output matrix
     experts: float  # all of them, used or not
@@ -41,9 +41,9 @@ class Weights(NamedTuple):
     dense_values: float
     expert_values: float
     output_values: float
-    blocks: float  # whose home it is
+    blocks: float  # the blocks that are on this device
     tensors: float  # of those blocks
-    handovers: int  # blocks on cards that leave part of their work to it
+    handovers: int  # for the host: the blocks on cards that leave part of their work to the CPU
     types: Types
 
 
@@ -67,13 +67,13 @@ class _Totals(NamedTuple):
 
 
 def running_context(scenario: Scenario, config: Config, estimate: Estimate) -> Context:
-    """The main context as it will run, after any choices of --fit. The estimate must not be invalid."""
+    """Return the main context as it will run, after any choices of --fit. The estimate must not be invalid."""
     config = config.effective() if config.env else config
     return main_context(scenario, (estimate.forecast and fitted(scenario, config)) or config)
 
 
 def weights_of(context: Context) -> tuple[Weights, ...]:
-    """For each card and, last, the host."""
+    """Return the weights on each card and, last, on the host."""
     return _weights(context.scenario.model, context.placement)
 
 
@@ -85,7 +85,10 @@ def drafting_weights(draft: Context, main: Context) -> tuple[tuple[Weights, ...]
 
 
 def caches_of(context: Context, depth: float) -> list[Cache]:
-    """For each card and, last, the host, with `depth` tokens in the context. A cache counts where its block is."""
+    """Return attention's work on each card and, last, on the host, with `depth` tokens in the context.
+
+    A cache counts on the device of its block, even under -nkvo.
+    """
     sums = []
     for census in context.blocks:
         size = flops = scores = state = wide = 0.0
@@ -112,7 +115,10 @@ def cached_bytes(context: Context, cache: Cache) -> float:
 
 
 def experts_touched(model: Layout, tokens: float, evenness: float) -> float:
-    """The share of a block's experts that some of these tokens are routed to. Some experts are far more popular."""
+    """Return the share of a block's experts that any of these tokens is routed to.
+
+    Some experts are far more popular than others; `evenness` is the shape of that gamma distribution.
+    """
     if not 0 < model.n_experts_used < model.n_experts:
         return 1
     pull = (1 - model.n_experts_used / model.n_experts) ** (-1 / evenness) - 1
@@ -121,7 +127,7 @@ def experts_touched(model: Layout, tokens: float, evenness: float) -> float:
 
 @kept_with_layout
 def active_size(model: Layout) -> tuple[float, float]:
-    """The bytes and the values of the weights that one token passes through."""
+    """Return the bytes and the number of the weights that one token passes through."""
     totals, routed = _totals(model), experts_touched(model, 1, 1)
     blocks = model.blocks[: model.n_blocks - model.n_mtp] or model.blocks
     experts = sum(block.passes * block.expert_size for block in blocks)
@@ -164,7 +170,7 @@ def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
 
 @kept_with_layout
 def _drafting_weights(model: Layout, placement: Placement, mtp: bool) -> tuple[Weights, ...]:
-    """Without `mtp` they are all of the model's blocks. A model that has no MTP blocks gives its last one instead."""
+    """Return, by device, the weights that a draft runs: all blocks or, with `mtp`, the MTP blocks or the last block."""
     totals, count = _totals(model), len(placement.weights)
     dense, experts, blocks, tensors = ([0.0] * count for _ in range(4))
     handovers, first = 0, model.n_blocks - (model.n_mtp or 1) if mtp else 0
@@ -184,7 +190,7 @@ def _drafting_weights(model: Layout, placement: Placement, mtp: bool) -> tuple[W
 
 @kept_with_layout
 def _totals(model: Layout) -> _Totals:
-    """Biases are not counted as tensors, since they are added within another tensor's kernel."""
+    """Add up a model's weights. Biases are not counted as tensors, since another tensor's kernel adds them."""
     sizes, values, by_type = [0, 0], [0, 0], Counter[str]()
     for tensor in model.tensors:
         if block_index(tensor) is not None:
@@ -205,7 +211,7 @@ def _totals(model: Layout) -> _Totals:
 
 
 def _types(values_by_type: Counter[str]) -> Types:
-    """A type that is not known counts as a K-quant."""
+    """Return the share of the weights in each group of types. An unknown type counts as a K-quant."""
     nested = narrow = lookup = unquantised = 0.0
     for name, values in values_by_type.items():
         kind, share = TYPES.get(name, TYPES["q4_k"]), values / max(values_by_type.total(), 1)

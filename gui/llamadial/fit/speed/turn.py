@@ -1,4 +1,4 @@
-"""A use's typical turn, and the seconds that it takes."""
+"""A turn (one request and its reply), the typical one of each use, and the seconds that it takes."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -16,7 +16,7 @@ MOST_TOKENS = 2**24
 
 @dataclass(frozen=True)
 class Turn:
-    """In tokens. What the conversation already holds is cached, and is not read again."""
+    """One request and its reply, in tokens. What the conversation already holds is cached, and is not read again."""
 
     read: int
     written: int
@@ -34,11 +34,11 @@ class Turn:
 
     @property
     def writing_depth(self) -> int:
-        """Halfway through the reply."""
+        """The tokens in the context halfway through the reply."""
         return self.depth + self.read + self.written // 2
 
     def within(self, context: int | None) -> "Turn":
-        """The turn as a conversation of this length can have it: less history first, and then less of both parts."""
+        """Return the turn cut to fit a context: first its history, and then its prompt and reply in proportion."""
         new = self.read + self.written
         if not context or self.depth + new <= context:
             return self
@@ -65,7 +65,7 @@ class TurnSpeeds(NamedTuple):
 
 
 def turn_speeds(scenario: Scenario, config: Config, estimate: Estimate, turn: Turn) -> TurnSpeeds | None:
-    """Of the turn as far as one slot holds it. None for invalid flags, or when a card's speed is unknown."""
+    """Predict a turn's speeds, cut to one slot's context. Return None for invalid flags or a card of unknown speed."""
     turn = turn.within(estimate.shape.n_ctx_slot)
     prefill = prefill_speed(scenario, config, estimate, turn.depth, turn.read)
     decode = decode_speed(scenario, config, estimate, turn.writing_depth)
@@ -73,5 +73,5 @@ def turn_speeds(scenario: Scenario, config: Config, estimate: Estimate, turn: Tu
 
 
 def seconds_text(seconds: float) -> str:
-    """`4.2 s`, `27 s` or `3.5 min`."""
+    """Return a duration as text, such as `4.2 s`, `27 s` or `3.5 min`."""
     return f"{seconds / 60:,.1f} min" if seconds >= 120 else f"{seconds:.{int(seconds < 9.95)}f} s"
