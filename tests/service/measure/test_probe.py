@@ -25,7 +25,7 @@ def quick_and_quiet(monkeypatch):
 
 
 def files():
-    return list((paths.cache() / "probe").iterdir())
+    return list((paths.cache() / "scratch").iterdir())
 
 
 def test_a_probe_of_a_file_calibrates_its_prediction_and_replaces_the_last(cli, server_binary, skeleton):
