@@ -103,6 +103,7 @@ def test_opening_the_web_page_puts_the_key_at_hand(config, qtbot, wait, window, 
     wait(workspace.app.start(config.with_flags({"api-key": "sesame"}), "Tiny"))
     server = ready(qtbot, workspace)
     window.page("Server").header.web.click()
+    qtbot.waitUntil(lambda: bool(opened), timeout=LONG)
     assert [url.toString() for url in opened] == [f"{server.url}/"]
     assert QGuiApplication.clipboard().text() == "sesame" and "has been copied" in window.banner.message.text()
 
