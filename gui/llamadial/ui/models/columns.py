@@ -77,4 +77,4 @@ def explained(found: Result) -> str:
 
 def basis_of(workspace: Workspace) -> object:
     """What outlooks depend on, without the small changes in what other programs hold."""
-    return roughly(workspace.tuner.machine), workspace.computer.engine, workspace.computer.settings.margin_mib
+    return roughly(workspace.advisor.machine), workspace.computer.engine, workspace.computer.settings.margin_mib

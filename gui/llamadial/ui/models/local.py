@@ -134,7 +134,7 @@ class LocalTab(QWidget):
             self.tasks.run(self._judge_rows(), "judge")
 
     async def _judge_rows(self) -> None:
-        basis, context = basis_of(self.workspace), (self.workspace.tuner.machine, self.workspace.computer.engine)
+        basis, context = basis_of(self.workspace), (self.workspace.advisor.machine, self.workspace.computer.engine)
         if not (stale := [one for one in self.rows if one.basis != basis]):
             return
         outlooks = await asyncio.to_thread(Outlooks, [one.model for one in self.rows], *context)
@@ -169,7 +169,7 @@ class LocalTab(QWidget):
 
     def _show_count(self) -> None:
         models = f"{len(self.rows):,} model{'s' * (len(self.rows) != 1)}"
-        self.count.setText(f"{models}, estimated for {cards_text(self.workspace.tuner.machine)}" if self.rows else "")
+        self.count.setText(f"{models}, estimated for {cards_text(self.workspace.advisor.machine)}" if self.rows else "")
 
     def _show_details(self) -> None:
         one = self.table.current()

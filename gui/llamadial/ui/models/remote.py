@@ -157,7 +157,7 @@ class HubTab(QWidget):
         vision, middle = self.projector.isChecked(), (self.quants.current() or self.rows[0]).remote.size
         basis, context = (
             (basis_of(self.workspace), vision),
-            (self.workspace.tuner.machine, self.workspace.computer.engine, vision),
+            (self.workspace.advisor.machine, self.workspace.computer.engine, vision),
         )
         for one in self.rows:
             one.here = await asyncio.to_thread(_is_here, self.draft.applied(one.remote), vision)
