@@ -8,11 +8,12 @@ from llamadial.app.presets import library, locate
 from llamadial.editor.launcher import Clash
 from llamadial.service.servers.starting import Forecast
 from llamadial.ui import pages
-from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.builds.editor import BuildEditor
 from llamadial.ui.exporting.dialog import ExportDialog
 from llamadial.ui.importing.dialog import ImportDialog
+from llamadial.ui.measure.builds import BuildComparisonDialog
+from llamadial.ui.measure.calibration import CalibrationDialog
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.models.machine_dialog import MachineDialog
 from llamadial.ui.models.pick_card import PickDialog
@@ -40,6 +41,7 @@ def dialogs(window):
     for kind in (
         AllFlagsDialog,
         AttachDialog,
+        BuildComparisonDialog,
         BuildsDialog,
         CalibrationDialog,
         MachineDialog,

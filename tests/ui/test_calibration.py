@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from llamadial.app.host.calibration.speeds import Calibration, keep_calibration
 from llamadial.fit.speed.calibration import Lesson
-from llamadial.ui.bench.calibration import CalibrationDialog
+from llamadial.ui.measure.calibration import CalibrationDialog
 
 
 def test_measured_speeds_are_listed_and_can_be_forgotten(qtbot, wait, window, workspace):

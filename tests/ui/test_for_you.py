@@ -4,7 +4,9 @@ from PySide6.QtCore import Qt
 
 from llamadial.app.host.settings import SETTINGS
 from llamadial.app.presets.library import find_preset
+from llamadial.fit.speed import Speed
 from llamadial.models import catalogue, library
+from llamadial.service.measure.probe import ProbeResult
 from llamadial.ui.models.machine_dialog import MachineDialog
 from llamadial.ui.models.pick_card import PickDialog
 from llamadial.ui.settings import SettingsDialog
@@ -44,8 +46,14 @@ def click(qtbot, button):
 
 
 def test_from_an_empty_home_to_a_server_that_answers(
-    window, github, fake_hub, server_binary, skeleton, qtbot, tmp_path
+    window, github, fake_hub, server_binary, skeleton, qtbot, tmp_path, monkeypatch
 ):
+    async def crawling(config, target, listener, depth):
+        """A probe on a virtual card would time nothing real."""
+        slow = Speed(0.5, 1, 2)
+        return ProbeResult(NAME, "b9222", {}, True, depth, slow, slow, None, None, 2, 100, (), "kept", (), 1)
+
+    monkeypatch.setattr("llamadial.service.measure.probing.probe", crawling)
     model, cdn, workspace = skeleton("tiny-hybrid-moe-Q4_K_M"), fake_hub.cdn, window.workspace
     github.publish_build("b9222", launcher(server_binary))
     settings = SettingsDialog(workspace, window)
@@ -64,8 +72,11 @@ def test_from_an_empty_home_to_a_server_that_answers(
 
     cdn.hold_after = 2**23
     click(qtbot, best.run)
-    qtbot.waitUntil(lambda: steps["Download the model"].bar.bar.value() > 100, timeout=60_000)
+    qtbot.waitUntil(lambda: workspace.setup.phase == "halted", timeout=60_000)
+    assert "Go back to see" in steps["Measure how fast it will be"].note.text() and not fake_hub.requests
     assert "It sees NVIDIA GeForce RTX 4060 Ti" in steps["Get llama.cpp"].note.text()
+    click(qtbot, tab.progress.resume)
+    qtbot.waitUntil(lambda: steps["Download the model"].bar.bar.value() > 100, timeout=60_000)
     click(qtbot, tab.progress.pause)
     click(qtbot, tab.progress.back)
     (begun,) = library.scan()

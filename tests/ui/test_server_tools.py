@@ -7,8 +7,8 @@ from llamadial.app.host.benchmarks import Result, keep_result, kept_results
 from llamadial.app.presets import library
 from llamadial.hardware.monitor import Monitor
 from llamadial.server.api.benchmark import Plan, Run
-from llamadial.ui.autotune.tab import AutotuneTab
-from llamadial.ui.bench.tab import BenchTab
+from llamadial.ui.measure.autotune import AutotuneTab
+from llamadial.ui.measure.benchmark import BenchTab
 from llamadial.ui.server.question import QuitDialog
 from llamadial.ui.snapshots.dialog import SnapshotsView
 from llamadial.ui.tray import Tray

@@ -2,20 +2,22 @@
 
 import argparse
 import asyncio
+import sys
 from typing import Any
 
 import msgspec
 
-from llamadial.app.host.benchmarks import Result, kept_results
+from llamadial.app.host.benchmarks import Point, Result, kept_results
 from llamadial.base.units import size_text
 from llamadial.cli.launching import shown_args
+from llamadial.cli.measuring import stage_text
 from llamadial.cli.output import print_json, table_lines
 from llamadial.cli.progress import shown_job
 from llamadial.cli.runtime import print_findings
 from llamadial.cli.serving import ONE_OR_THE_OTHER, add_server_options, ready_server
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan, parse_depths
-from llamadial.service.measure.benchmark import BenchmarkProgress, benchmark
+from llamadial.service.measure.benchmark import BenchmarkProgress, benchmark, forecast_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,13 +26,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--depths", default="1k,4k,16k", help="prompt lengths; “full” fills a slot (default: %(default)s)")
     add("--tokens", type=int, default=Plan.tokens, metavar="N", help="generated in a run (default: %(default)s)")
     add("--repeats", type=int, default=Plan.repeats, metavar="N", help="runs at each depth (default: %(default)s)")
+    add("--together", action="store_true", help="load all slots at once, and report each one and their total")
     add("--list", action="store_true", help="print the kept results instead, the latest first")
     add("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> None:
     if not args.list:
-        asyncio.run(_measure(args, Plan(parse_depths(args.depths), args.tokens, args.repeats)))
+        asyncio.run(_measure(args, Plan(parse_depths(args.depths), args.tokens, args.repeats, args.together)))
     elif args.json:
         print_json({"results": [_as_json(result) for result in kept_results()]})
     else:
@@ -45,33 +48,35 @@ async def _measure(args: argparse.Namespace, plan: Plan) -> None:
 
         def follow(progress: BenchmarkProgress) -> None:
             reports[:] = [progress]
-            job.report(progress.stage)
+            job.report(stage_text(progress.stage, progress.done))
 
+        print(f"Measuring {server.title}. {forecast_of(server, plan)}", file=sys.stderr, flush=True)
         with shown_job() as job:
             await (await servers.service()).follow(benchmark, follow, server.id, plan, args.model)
-        result, preset = reports[0].result, reports[0].preset
+        result, preset, findings = reports[0].result, reports[0].preset, reports[0].findings
         assert result
         if args.json:
-            print_json(_as_json(result) | {"preset": preset, "findings": [one.as_json() for one in server.findings]})
+            print_json(_as_json(result) | {"preset": preset, "findings": [one.as_json() for one in findings]})
         else:
             print(_as_text(result))
-            print_findings(server.findings)
+            print_findings(findings)
             if preset:
                 print(f"Added to the preset “{preset}”.")
 
 
+def _point_json(point: Point) -> dict[str, Any]:
+    return {
+        "depth": point.depth,
+        "runs": point.runs,
+        "prefill_tps": point.prefill_tps.as_json(),
+        "decode_tps": point.decode_tps.as_json(),
+        "first_token_seconds": point.first_token_seconds.as_json(),
+        "draft_acceptance": point.draft_acceptance,
+        "slots": list(map(_point_json, point.slots)),
+    }
+
+
 def _as_json(result: Result) -> dict[str, Any]:
-    points = [
-        {
-            "depth": point.depth,
-            "runs": point.runs,
-            "prefill_tps": point.prefill_tps.as_json(),
-            "decode_tps": point.decode_tps.as_json(),
-            "first_token_seconds": point.first_token_seconds.as_json(),
-            "draft_acceptance": point.draft_acceptance,
-        }
-        for point in result.points
-    ]
     return {
         "id": result.id,
         "time": result.time,
@@ -81,17 +86,21 @@ def _as_json(result: Result) -> dict[str, Any]:
         "build": result.build,
         "hardware": msgspec.to_builtins(result.hardware),
         "tokens": result.tokens,
-        "points": points,
+        "points": list(map(_point_json, result.points)),
+        "note": result.note or None,
         "peak_vram_mib": result.peak_vram_mib,
     }
 
 
 def _as_text(result: Result) -> str:
     rows = [("Depth", "Prefill tok/s", "Decode tok/s", "First token, s")]
-    rows += [(f"{p.depth:,}", str(p.prefill_tps), str(p.decode_tps), str(p.first_token_seconds)) for p in result.points]
+    for point in result.points:
+        named = {f"slot {slot}": one for slot, one in enumerate(point.slots)}
+        for title, one in {f"{point.depth:,}{' each, in all' if named else ''}": point, **named}.items():
+            rows.append((title, str(one.prefill_tps), str(one.decode_tps), str(one.first_token_seconds)))
     lines = [f"{result.title}: {result.setting}" + ("" if result.complete else " (stopped early)")]
     lines += table_lines(rows, right=range(4))
-    lines.append(f"Medians, with the range; {result.tokens} generated tokens a run.")
+    lines.append(f"Medians, with the range; {result.tokens} generated tokens a run. {result.note}".strip())
     for card, mib in zip(result.hardware.gpus, result.peak_vram_mib, strict=False):
         lines.append(f"Peak VRAM on {card.name}: {'unknown' if mib is None else size_text(mib)}")
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""`llamadial engine`: list, install, update and name llama.cpp builds."""
+"""`llamadial engine`: list, install, update, compare and name llama.cpp builds."""
 
 import argparse
 import asyncio
@@ -10,8 +10,10 @@ from llamadial.app.host.builds.discovery import NO_BUILD, known_builds
 from llamadial.app.host.builds.installed import installed
 from llamadial.app.host.settings import NamedBuild
 from llamadial.base.units import size_text
+from llamadial.cli.engine_compare import compare, configure_comparison
 from llamadial.cli.output import print_json
 from llamadial.cli.progress import shown_job
+from llamadial.config.argv import command_text
 from llamadial.errors import UserError
 from llamadial.fit import features
 from llamadial.server.builds.install.target import BACKENDS
@@ -39,6 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     update = action("update", _update, "update installed builds, keeping the present version to go back to")
     update.add_argument("name", metavar="NAME", nargs="?", help="default: all that Llamadial installed")
     action("rollback", _rollback, "go back to the version before the last update", "an installed build")
+    configure_comparison(action("compare", None, "time a preset on a build and on its version before the last update"))
     add = action("add", _add, "name a llama-server of your own", "what to call it")
     add.add_argument("path", metavar="PATH", help="its llama-server or llama, or their folder")
     add.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="set for it; repeats")
@@ -49,7 +52,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Every action prints the same JSON: the builds as they are afterwards, and any warnings."""
+    """Every action but `compare` prints the same JSON: the builds as they are afterwards, and any warnings."""
+    if args.action is None:
+        compare(args)
+        return
     args.warnings = []
     said = args.action(args)
     if args.json:
@@ -68,9 +74,10 @@ def _install(args: argparse.Namespace) -> str:
     with shown_job() as job:
         outcome = asyncio.run(install.install(job, args.source, args.backend, args.version, args.name))
     args.warnings += outcome.warnings
+    said = outcome.summary + _offer(outcome)
     if (default := known_builds()[0].name) != outcome.build.name:
-        return f"{outcome.summary}\nThe default is still “{default}”; change it with “llamadial engine use”."
-    return outcome.summary
+        return f"{said}\nThe default is still “{default}”; change it with “llamadial engine use”."
+    return said
 
 
 def _update(args: argparse.Namespace) -> str:
@@ -80,7 +87,14 @@ def _update(args: argparse.Namespace) -> str:
     with shown_job() as job:
         outcomes = [asyncio.run(install.update(name, job)) for name in names]
     args.warnings += [warning for outcome in outcomes for warning in outcome.warnings]
-    return "\n".join(outcome.summary for outcome in outcomes)
+    return "\n".join(outcome.summary + _offer(outcome) for outcome in outcomes)
+
+
+def _offer(outcome: install.Outcome) -> str:
+    if not (outcome.changed and (previous := outcome.installed.previous)):
+        return ""
+    command = command_text(["llamadial", "engine", "compare", outcome.build.name])
+    return f"\nTo see whether it is as fast as {previous.version}, which is kept, run: {command}"
 
 
 def _rollback(args: argparse.Namespace) -> str:

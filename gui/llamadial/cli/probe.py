@@ -1,16 +1,13 @@
 """`llamadial probe`: how fast a model will be on this PC, measured before it is downloaded."""
 
 import argparse
-import asyncio
-import sys
 
 import msgspec
 
-from llamadial.app.launch.target import detect_target
 from llamadial.base.files import is_file
 from llamadial.base.units import parse_tokens, size_text
+from llamadial.cli.measuring import add_measuring_options, measured
 from llamadial.cli.output import print_json
-from llamadial.cli.progress import shown_job
 from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args, to_args
 from llamadial.config.config import Config
@@ -19,16 +16,19 @@ from llamadial.fit.speed import Speed
 from llamadial.models import catalogue
 from llamadial.models.quants import quant_of
 from llamadial.server.api.benchmark import figure
-from llamadial.service.measure.probe import ProbeResult, expected_seconds, probe
+from llamadial.service.measure.probe import ProbeResult
+from llamadial.service.measure.probing import speed_probe
 
 _SPEEDS = "prefill_tps", "decode_tps", "unprobed_prefill_tps", "unprobed_decode_tps"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "llamadial probe NAME|FILE [--depth N] [--json] [-- FLAGS]"
+    parser.usage = "%(prog)s [options] NAME|FILE [-- FLAGS]"
     add = parser.add_argument
     add("model", metavar="NAME|FILE", help="a GGUF file, or a model of the catalogue such as Qwen3.5-9B:Q4_K_M")
     add("--depth", default="0", metavar="N", help="tokens in the context, for the speeds (default: 0)")
+    add("--with-build", metavar="NAME", help="one of your named builds, instead of the default")
+    add_measuring_options(parser)
     add("--json", action="store_true", help="print JSON")
 
 
@@ -36,10 +36,9 @@ def run(args: argparse.Namespace) -> None:
     given, depth = from_args(args.flags), parse_tokens(args.depth)
     if not groups.MODEL.isdisjoint(given.flags):
         raise UserError("Name the model only once, before the --.")
-    config, target = Config({**_model_flags(args.model), **given.flags}, given.env), detect_target()
-    print(f"This takes up to about {expected_seconds(config, target)} seconds.", file=sys.stderr)
-    with shown_job() as job:
-        result = asyncio.run(probe(config, target, lambda stage, _: job.report(stage), depth))
+    config = Config({**_model_flags(args.model), **given.flags}, given.env)
+    if (result := measured(speed_probe, args, config, args.with_build, depth)) is None:
+        return
     if not args.json:
         print(_as_text(result))
         return

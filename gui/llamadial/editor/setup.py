@@ -1,4 +1,4 @@
-"""“Download and run”: get llama.cpp and a picked model, fit it and start it, as one flow."""
+"""“Download and run”: get llama.cpp, probe a picked model’s speed, get it, fit it and start it, as one flow."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,6 +10,7 @@ from typing import Literal
 from llamadial.app.advise.picks import Pick, wait_text
 from llamadial.app.advise.solve import agreed
 from llamadial.app.host.builds import install
+from llamadial.app.host.calibration.speeds import calibrations
 from llamadial.app.host.models.downloads import Download
 from llamadial.app.host.models.quants import with_file
 from llamadial.app.launch import Launch, assemble
@@ -27,9 +28,13 @@ from llamadial.fit.solver.recommendation import solution_for
 from llamadial.fit.speed.turn import turn_speeds
 from llamadial.models import hub
 from llamadial.server import preflight
+from llamadial.service.measure.probe import ProbeResult
+from llamadial.service.measure.probing import speed_probe
+from llamadial.service.measure.progress import Progress
 from llamadial.service.mirror import Server
 from llamadial.zoo.store import user_presets
 
+_MUCH_SLOWER = 2  # than a pick was said to be, from which the user is asked before the download
 Phase = Literal["idle", "working", "halted", "ready"]
 
 
@@ -49,6 +54,7 @@ class Setup:
         # Each step is given the pick and a job to report to, and returns how it ended.
         self._steps: dict[str, Callable[[Pick, Job], Awaitable[StepState]]] = {
             "Get llama.cpp": self._get_build,
+            "Measure how fast it will be": self._probe,
             "Download the model": self._get_model,
             f"Fit it to {host.name()}": self._fit,
             "Start the server": self._start,
@@ -60,6 +66,7 @@ class Setup:
         self.changed: Event[[]] = Event()
         self._app, self._title, self._path = app, "", Path()
         self._download: Download | None = None
+        self._probed: dict[str | None, StepState] = {}  # by the pick's repository and quant
 
     def begin(self, pick: Pick) -> None:
         self.pick, self.phase, self.states = pick, "working", dict.fromkeys(self._steps, StepState())
@@ -107,6 +114,39 @@ class Setup:
                 "or go back to the models that it can load."
             )
         return ended
+
+    async def _probe(self, pick: Pick, job: Job) -> StepState:
+        """Halt once if the pick proves much slower than it was said to be. A probe that fails holds nothing up."""
+        computer = self._app.computer
+        if pick.path and await asyncio.to_thread(calibrations):
+            return _done("Earlier measurements are used, since there is nothing to download.")
+        if pick.spec in self._probed:
+            return self._probed[pick.spec]
+        results: list[ProbeResult] = []
+
+        def follow(progress: Progress[ProbeResult]) -> None:
+            job.report(progress.stage or "Starting the probe")
+            self._show(StepState(job, note=progress.forecast))
+            results.extend(filter(None, [progress.result]))
+
+        build, depth = computer.build.name if computer.build else None, pick.turn.writing_depth
+        try:
+            await (await self._app.pool.service()).follow(speed_probe, follow, pick.config, build, depth, "leave", True)
+        except UserError as error:
+            return _done(f"Its speed stays an estimate. {error}", False)
+        await computer.refresh_builds()  # which reads the new figures
+        result = results[-1]
+        if not (result.calibration and result.prefill_tps and result.decode_tps):
+            return _done(" ".join(result.notes), False)
+        seconds = pick.turn.seconds(result.prefill_tps.mid, result.decode_tps.mid)
+        measured = f"A reply should take about {wait_text(seconds)}"
+        self._probed[pick.spec] = _done(" ".join([f"{measured}.", *result.notes]))
+        if pick.seconds and seconds > _MUCH_SLOWER * pick.seconds:
+            raise UserError(
+                f"{measured}, and not the {wait_text(pick.seconds)} that were estimated. "
+                "Go back to see the models that suit the measured speed, or continue with this one."
+            )
+        return self._probed[pick.spec]
 
     async def _get_model(self, pick: Pick, job: Job) -> StepState:
         if pick.path:

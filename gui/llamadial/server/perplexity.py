@@ -33,7 +33,7 @@ _SAVED = re.compile(rf" *\d+ {_NUMBER} {_NUMBER} {_NUMBER}")
 _COMPARED = re.compile(rf" *(\d+) {_PAIR} {_PAIR} {_PAIR} {_PAIR} % {_PAIR} %")
 _MEAN = re.compile(rf"Mean +KLD:{_PAIR}")
 _HEADER = struct.Struct("<8siii")  # a mark, the context, the vocabulary's size and the number of chunks
-_ATTEMPTS = 3
+_ATTEMPTS = 5
 Listener = Callable[[float], object]
 
 

@@ -9,9 +9,9 @@ from llamadial.app.host.files import existing_folder
 from llamadial.base import host
 from llamadial.models import caches
 from llamadial.ui import theme
-from llamadial.ui.bench.calibration import CalibrationDialog
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.hosts.picker import pick_host_folder
+from llamadial.ui.measure.calibration import CalibrationDialog
 from llamadial.ui.widgets.basics import Button, check_box, combo, label, line_edit, number_box, row
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.workspace import Workspace

@@ -17,7 +17,7 @@ from llamadial.zoo.format.preset import Measurement
 from llamadial.zoo.format.wording import divergence
 
 KEPT = 100
-_OF_QUALITY = ("rope-", "yarn-", "lora", "control-vector", "override-kv")  # flags that begin so, and the cache types
+_OF_POSITIONS, _OF_MODEL = ("rope-", "yarn-"), ("lora", "control-vector", "override-kv")  # how such flags begin
 
 
 class Side(msgspec.Struct, frozen=True):
@@ -30,9 +30,7 @@ class Side(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, title: str, model: Layout, given: Config, build: Build | None, estimated_kld: float = 0) -> "Side":
-        names = [name for name in given.flags if name.startswith(_OF_QUALITY)]
-        names += [name for name in groups.CACHE_TYPES if given.get(name, "f16") != "f16"]
-        flags = with_paths(given.only(names), lambda _, path: base_name(path)).flags
+        flags = with_paths(given.only(_changing_predictions(given)), lambda _, path: base_name(path)).flags
         return cls(title, model.name, model.size_bytes, dict(flags), build.version if build else "", estimated_kld)
 
     @property
@@ -99,6 +97,16 @@ class _Results(msgspec.Struct):
 
 
 _RESULTS = StoredFile("quality.json", _Results)
+
+
+def unaltered(config: Config) -> Config:
+    """Return the configuration with an f16 cache, and without YaRN or any other change to the model's positions."""
+    return config.without([name for name in _changing_predictions(config) if not name.startswith(_OF_MODEL)])
+
+
+def _changing_predictions(config: Config) -> list[str]:
+    names = [name for name in config.flags if name.startswith(_OF_POSITIONS + _OF_MODEL)]
+    return names + [name for name in groups.CACHE_TYPES if config.get(name, "f16") != "f16"]
 
 
 def kept_qualities() -> list[QualityResult]:

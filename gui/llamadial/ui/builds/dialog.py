@@ -16,6 +16,7 @@ from llamadial.errors import UserError
 from llamadial.server.builds.install.target import BACKENDS
 from llamadial.ui import theme
 from llamadial.ui.builds.editor import BuildEditor
+from llamadial.ui.measure.builds import BuildComparisonDialog
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, combo, holder, label, row
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.notices import EmptyState
@@ -100,12 +101,20 @@ class BuildsDialog(Dialog):
         async def perform(job: Job) -> None:
             outcome = await work(job)
             await self._refresh(outcome.build.name)
-            self.banner.say(" ".join([outcome.summary, *outcome.warnings]), "warning" if outcome.warnings else "good")
+            text, offer = " ".join([outcome.summary, *outcome.warnings]), None
+            if outcome.changed and (previous := outcome.installed.previous):
+                offer = f"Compare with {previous.version}…", partial(self._compare, outcome.build.name)
+            self.banner.say(text, "warning" if outcome.warnings else "good", offer)
 
         self.banner.say("")
         self.bar.follow(job := Job())
         self.tasks.run(perform(job), "work").add_done_callback(self._worked)
         self._show_state()
+
+    def _compare(self, name: str) -> None:
+        dialog = BuildComparisonDialog(self.workspace, self, name)
+        dialog.finished.connect(lambda: self.tasks.run(self._list(), "list"))  # it may have gone back
+        dialog.open()
 
     def _worked(self, _: object) -> None:
         if isValid(self):

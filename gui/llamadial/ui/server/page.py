@@ -9,8 +9,12 @@ from PySide6.QtWidgets import QLayout, QStackedWidget, QTabWidget, QWidget
 
 from llamadial.fit.findings import Finding, Fix
 from llamadial.server.diagnose.from_log import fix_text
-from llamadial.ui.autotune.tab import AutotuneTab
-from llamadial.ui.bench.tab import BenchTab
+from llamadial.ui.measure.answers import AnswersTab
+from llamadial.ui.measure.autotune import AutotuneTab
+from llamadial.ui.measure.benchmark import BenchTab
+from llamadial.ui.measure.builds import BuildsTab, go_back
+from llamadial.ui.measure.probe import ProbeTab
+from llamadial.ui.measure.quality import QualityTab
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.server.always_on.tab import AlwaysOnTab
@@ -39,7 +43,11 @@ _TABS: dict[str, tuple[str, _Parts]] = {
         "Find out how it really does on this PC",
         {
             "Benchmark": ("Measure the running server at several depths", BenchTab),
+            "Probe": ("Find out how fast a model will be, before you download it", ProbeTab),
             "Auto-tune": ("Try real launches to find the fastest settings", AutotuneTab),
+            "Quality": ("Measure what a quant, a cache type or YaRN costs", QualityTab),
+            "Answers": ("Compare two presets on your own prompts, without their names", AnswersTab),
+            "Builds": ("Find out whether an update of llama.cpp made it slower", BuildsTab),
         },
     ),
     "Always on": ("Sets of presets, loading on demand, and starting at login", {"Always on": ("", AlwaysOnTab)}),
@@ -157,6 +165,9 @@ class ServerPage(QWidget):
         if fix.opens == "models":
             self._workspace.page_requested.emit("Models")
             return
+        if fix.opens == "rollback":
+            await self._roll_back()
+            return
         self.setFocus()  # the fix's button is about to go
         await app.tune_with(fix)
 
@@ -168,6 +179,12 @@ class ServerPage(QWidget):
             self.banner.say(text, "info", ("Restart with it", relaunch))
         else:
             relaunch()
+
+    async def _roll_back(self) -> None:
+        app = self._workspace.app
+        if (launch := app.session.telemetry.serving) and launch.build:
+            text = await go_back(self._workspace, launch.build.name, launch.build.version)
+            self.banner.say(text, "info", ("Restart with it", lambda: app.tasks.run(app.start_again())))
 
 
 def _tab_of(part: str) -> str:

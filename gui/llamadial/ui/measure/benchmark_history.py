@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from llamadial.app.host.benchmarks import Result
 from llamadial.server.api.benchmark import figure
 from llamadial.ui import theme
-from llamadial.ui.bench.comparison import LETTERS
+from llamadial.ui.measure.benchmark_comparison import LETTERS
 from llamadial.ui.widgets.basics import described, tooltip
 
 
@@ -38,8 +38,9 @@ class ResultList(QListWidget):
         self.clear()
         for result in results:
             speed = figure(result.points[0].decode_tps.median) if result.runs else "unknown"
+            together = f" in {result.slots} slots" if result.slots > 1 else ""
             early = "" if result.complete else ", partial"
-            item = QListWidgetItem(f"{result.title}\n{speed} tok/s · {result.when}{early}")
+            item = QListWidgetItem(f"{result.title}\n{speed} tok/s{together} · {result.when}{early}")
             item.setToolTip(tooltip(f"{result.title}\n{result.setting}"))
             item.setSizeHint(QSize(0, 2 * self.fontMetrics().height() + 14))
             self.addItem(item)

@@ -49,7 +49,7 @@ class Comparison(QWidget):
         for index, result in enumerate(results):
             cell, tone = partial(_cell, index), partial(_tone, index)
             columns.append(Column(f"{LETTERS[index]}  {result.title}", cell, tone=tone))
-        old, self.table = self.table, Table("Results side by side", columns, lambda line: line.title)
+        old, self.table = self.table, Table("Results side by side", columns)
         self.table.show_rows(list(lines(results)))
         self._layout.replaceWidget(old, self.table)
         old.hide()
@@ -57,12 +57,18 @@ class Comparison(QWidget):
 
 
 def lines(results: Sequence[Result]) -> Iterator[Line]:
+    if any(result.slots > 1 for result in results):
+        yield Line("Conversations at once", [f"{result.slots}. {result.note}".strip(" .") for result in results])
     points = [{point.depth: point for point in result.points} for result in results]
     depths = sorted({depth for one in points for depth in one})
     for title, figure, more_is_better in _FIGURES:
         for depth in depths:
             spreads = [figure(one[depth]) if depth in one else None for one in points]
             yield _figure_line(title.format(tokens_text(depth)), spreads, more_is_better)
+            each = [one[depth].slots if depth in one else () for one in points]
+            for slot in range(max(map(len, each))):
+                cells = [str(figure(one[slot])) if slot < len(one) else "–" for one in each]
+                yield Line(f"    Slot {slot}", cells)
     shares = [[p.draft_acceptance for p in one.values() if p.draft_acceptance is not None] for one in points]
     if any(shares):
         yield Line("Drafts accepted", [f"{Spread.of(one).median:.0%}" if one else "–" for one in shares])

@@ -2,16 +2,18 @@
 
 import asyncio
 
-from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from llamadial.app.host.benchmarks import Result, forget_result, keep_result, kept_results
+from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan, parse_depths
-from llamadial.service.measure.benchmark import BenchmarkProgress, benchmark
-from llamadial.ui.bench.comparison import Comparison
-from llamadial.ui.bench.history import ResultList
+from llamadial.service.measure.benchmark import BenchmarkProgress, benchmark, forecast_of
+from llamadial.ui.measure.benchmark_comparison import Comparison
+from llamadial.ui.measure.benchmark_history import ResultList
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
-from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, holder, line_edit, number_box, row
+from llamadial.ui.widgets.basics import Button, ElidedLabel, card, check_box, column, holder, line_edit, number_box, row
 from llamadial.ui.widgets.measuring import RunBar, captioned
 from llamadial.ui.widgets.notices import EmptyState, Toast
 from llamadial.ui.widgets.token_box import TokenBox
@@ -41,6 +43,10 @@ class BenchTab(QWidget):
         self._enable()
         self.tasks.run(self._read())
 
+    @qt_override
+    def showEvent(self, event: QShowEvent) -> None:
+        self._enable()
+
     def _controls(self) -> QWidget:
         tip = "Prompt lengths in tokens, such as 1k, 4k, 16k. “full” fills a slot (-c), as does any longer one."
         self.depths = line_edit("Prompt lengths", tip)
@@ -49,15 +55,33 @@ class BenchTab(QWidget):
         tip = "Tokens generated in each run. A short reply can hide a card that is spilling into system memory."
         self.tokens = TokenBox("Reply length", tip, Plan.tokens, 8, 16384, 64)
         self.repeats = number_box("Runs of each", "More runs show the spread better.", Plan.repeats, 1, 100)
+        tip = "Give every slot (-np) a prompt at the same time, to see each one’s speed and whether all of them hold."
+        self.together = check_box("All slots at once", tip)
+        self.together.setMinimumHeight(self.repeats.sizeHint().height())
         self.hint = ElidedLabel(role="muted")
+        for signal in (
+            self.depths.textChanged,
+            self.tokens.valueChanged,
+            self.repeats.valueChanged,
+            self.together.toggled,
+        ):
+            signal.connect(self._enable)
         self.run = Button("Run benchmark", "Measure the running server", self._start, "play", "primary")
         self.stop = Button("Stop", "Stop measuring, and keep the runs so far", lambda: self.tasks.cancel("run"), "stop")
         self.depths.returnPressed.connect(self.run.click)
         fields = [captioned(field.accessibleName(), field) for field in (self.depths, self.tokens, self.repeats)]
-        line = row(*fields, (self.hint, 1), (self.progress, 1), self.run, self.stop, spacing=14)
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        line.setAlignment(self.progress, Qt.AlignmentFlag.AlignVCenter)
-        return card(line)
+        line = row(*fields, captioned("Conversations", self.together), None, self.run, self.stop, spacing=14)
+        return card(line, self.hint, self.progress)
+
+    def _plan(self) -> Plan:
+        depths = parse_depths(self.depths.text())
+        return Plan(depths, self.tokens.value(), self.repeats.value(), self.together.isChecked())
+
+    def _forecast(self) -> str:
+        try:
+            return forecast_of(self._workspace.session, self._plan())
+        except UserError as error:
+            return str(error)
 
     def _results_view(self) -> QWidget:
         tip = "Open the selected result’s settings in Tune, to launch or save them"
@@ -71,12 +95,16 @@ class BenchTab(QWidget):
         session, busy, chosen = self._workspace.session, self._benchmark is not None, self.history.current()
         ready = session.state == "ready" and session.url is not None
         name = session.telemetry.model or session.title
-        hint = f"{name} writes no replies to time." if session.embeds else f"Measures {name}"
-        self.hint.setText(hint if ready else "Launch a server, or attach to one, to measure it.")
+        if not ready:
+            self.hint.setText("Launch a server, or attach to one, to measure it.")
+        elif session.embeds:
+            self.hint.setText(f"{name} writes no replies to time.")
+        elif self.isVisible() and not busy:
+            self.hint.setText(f"Measures {name}. {self._forecast()}")
         self.run.setEnabled(ready and not session.embeds)
         for widget in self.run, self.hint:
             widget.setVisible(not busy)
-        for field in self.depths, self.tokens, self.repeats:
+        for field in self.depths, self.tokens, self.repeats, self.together:
             field.setEnabled(not busy)
         self.stop.setVisible(busy)
         self.use.setEnabled(bool(chosen and chosen.flags))
@@ -87,7 +115,7 @@ class BenchTab(QWidget):
             self.tasks.run(self._run(), "run")
 
     async def _run(self) -> None:
-        plan = Plan(parse_depths(self.depths.text()), self.tokens.value(), self.repeats.value())
+        plan = self._plan()
         server, pool = self._workspace.session, self._workspace.pool
         self.banner.hide()
         self._follow(BenchmarkProgress("Warming up", 0, None, None))

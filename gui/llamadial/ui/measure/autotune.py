@@ -12,7 +12,7 @@ from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Plan
 from llamadial.service.measure.autotune import AutotuneProgress, autotune, build_of
 from llamadial.service.measure.trials import ENDINGS, Autotune, Goal, last_autotune
-from llamadial.ui.autotune.trials import Trials
+from llamadial.ui.measure.autotune_trials import Trials
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, check_box, column, combo, holder, number_box, row
 from llamadial.ui.widgets.measuring import RunBar, captioned

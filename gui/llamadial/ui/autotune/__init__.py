@@ -1,1 +1,0 @@
-"""The Auto-tune tab."""
