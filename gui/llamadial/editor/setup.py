@@ -118,7 +118,8 @@ class Setup:
     async def _probe(self, pick: Pick, job: Job) -> StepState:
         """Halt once if the pick proves much slower than it was said to be. A probe that fails holds nothing up."""
         computer = self._app.computer
-        if pick.path and await asyncio.to_thread(calibrations):
+        earlier = await asyncio.to_thread(calibrations)
+        if pick.path and earlier:
             return _done("Earlier measurements are used, since there is nothing to download.")
         if pick.spec in self._probed:
             return self._probed[pick.spec]

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 import gguf
+import httpx
 import numpy as np
 import psutil
 import pytest
@@ -117,9 +118,11 @@ def test_a_kill_leaves_no_process_and_no_file(server_binary, model, home):
     assert not [*(home / "cache/scratch").iterdir()]
 
 
-def test_a_server_in_the_way_is_left_alone_unless_it_may_be_paused(cli, gpus, presets, model):
+def test_a_server_in_the_way_is_left_alone_unless_it_may_be_paused(cli, gpus, presets, monkeypatch):
     gpus("NVIDIA GeForce RTX 4060 Ti:16380")
-    cli("start", "Exact")
+    with monkeypatch.context() as its_shell:
+        its_shell.setenv("LLAMA_API_KEY", "only in its own shell")
+        cli("start", "Exact")
     cli("settings", "margin_mib", "16300")
     (before,) = cli("status", "--json")["servers"]
     words = "blind", *presets, "--prompt", "Hello", "--tokens", "4", "--json"
@@ -128,6 +131,7 @@ def test_a_server_in_the_way_is_left_alone_unless_it_may_be_paused(cli, gpus, pr
     assert len(cli(*words, "--pause")["pairs"]) == 1
     (after,) = until(lambda: [one for one in cli("status", "--json")["servers"] if one["state"] == "ready"])
     assert after["name"] == "Exact" and after["pid"] != before["pid"]
+    assert httpx.get(f"{after['url']}/slots", trust_env=False).status_code == 401
 
 
 def test_answers_are_shuffled_and_unnamed_until_the_last_choice(cli, server_binary, model, tmp_path, monkeypatch):

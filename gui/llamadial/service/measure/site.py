@@ -11,6 +11,7 @@ from msgspec.structs import replace as changed
 from llamadial.app.host.kept import StartRequest
 from llamadial.app.launch import Launch, Target
 from llamadial.base.files import is_file
+from llamadial.base.origin import on_behalf_of
 from llamadial.config import groups
 from llamadial.config.config import Value
 from llamadial.errors import UserError
@@ -25,7 +26,8 @@ from llamadial.service.servers.session import Session
 
 T = TypeVar("T", covariant=True)
 Running = Literal["leave", "pause"]  # what becomes of the running servers
-PRIVATE: dict[str, Value] = {"host": groups.DEFAULT_HOST, "port": 0}  # so that no client disturbs a measurement
+# No client is to disturb a measurement, and it is not to overwrite a running server's log.
+PRIVATE: dict[str, Value] = {"host": groups.DEFAULT_HOST, "port": 0, "log-file": None}
 _USUAL_CONTEXT = 8192  # for a bare model file, which states none
 _DISK_BYTES_A_SECOND, _START_SECONDS = 1e9, 2
 
@@ -168,7 +170,8 @@ async def _paused(site: Site, report: Report) -> AsyncIterator[None]:
             await session.stop()  # which a cancel may have left under way
             orphaned = isinstance(session.owner, Caller) and session.owner.gone
             if not (pool.closing or orphaned or pool.named(session.title)):
-                await session.start(command, session.title)
+                with on_behalf_of(session.origin):  # whose variables may hold its key
+                    await session.start(command, session.title)
 
 
 def _titles(sessions: Sequence[Session]) -> str:

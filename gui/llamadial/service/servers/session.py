@@ -16,6 +16,7 @@ from llamadial.app.host.machine import relist_unwatched
 from llamadial.app.host.settings import SETTINGS
 from llamadial.app.launch import Command, Launch
 from llamadial.app.presets.routing import Routing
+from llamadial.base.origin import Origin
 from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -51,6 +52,7 @@ class Session(Watched):
         self.id = next(_IDS)
         self.owner: object = "its maker"  # the client with which it ends; None if it was told to stay
         self.asked: KeptServer | None = None  # what brings it back
+        self.origin = Origin.here()  # the folder and the variables that it was last started with
         self.observer: Observer | None = None
         self._task: asyncio.Task[None] | None = None
         self._turn = asyncio.Lock()
@@ -108,7 +110,7 @@ class Session(Watched):
         self.telemetry = Telemetry(self.monitor, command if isinstance(command, Launch) else None)
         if isinstance(command, Routing):
             self.telemetry.routed, self.telemetry.notes = command.models, list(command.findings())
-        self._task = asyncio.create_task(life)
+        self.origin, self._task = Origin.here(), asyncio.create_task(life)
         self._task.add_done_callback(self._ended)
         self.become("starting")
 

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QComboBox
 
 from llamadial.app.host.kept import StartRequest
 from llamadial.editor.subjects import Subjects, file_subject, preset_subjects
+from llamadial.ui.hosts.picker import pick_host_file
 from llamadial.ui.measure.runner import Incomplete
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import described
-from llamadial.ui.widgets.dialogs import GGUF_FILES, pick_file
+from llamadial.ui.widgets.dialogs import GGUF_FILES
 from llamadial.ui.workspace import Workspace
 
 _BROWSE = "Choose a GGUF file…"
@@ -67,7 +68,7 @@ class SubjectBox(QComboBox):
             self.changed.emit()
             return
         self._refresh()  # which shows the earlier choice again, in case the dialog is cancelled
-        pick_file(self, "Choose a model", GGUF_FILES, self._add_file)
+        pick_host_file(self, "Choose a model", GGUF_FILES, self._add_file)
 
     def _add_file(self, path: Path) -> None:
         self._files |= (added := file_subject(path))
