@@ -64,7 +64,7 @@ def test_a_preset_too_large_is_refitted_and_launches(qtbot, server_binary, gpus,
     assert rating.estimate.verdict == "fits" and zoo.detail.tabs.currentWidget() is zoo.detail.compare
     assert int(rating.preset.flags["n-cpu-moe"]) > 16 and rating.preset.flags["ctx-size"] == "65536"
 
-    rating.preset.flags.update({"port": str(port), "warmup": "false"})
+    rating.preset.flags.update({"port": str(port), "warmup": "false", "mmap": "true"})  # pinning would read 14 GiB
     zoo.detail.launch.click()
     qtbot.waitUntil(lambda: window.workspace.session.state in ("ready", "failed"), timeout=150_000)
     session = window.workspace.session
