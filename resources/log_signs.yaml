@@ -1164,6 +1164,7 @@
   severity: info
   routine: true
   lines: ['stopping wait for next result due to should_stop']
+  unless: ['| processing task']  # an abandoned poll of /slots prints it too, so a whole log is judged by its requests
   message: >-
     A client left before its reply was complete. Unless someone stopped it, that is its timeout or a proxy’s. Raise it
     there: in spite of what the log suggests, llama-server’s --timeout seldom helps.

@@ -7,8 +7,7 @@ from llamadial.cli.output import print_json, table_lines
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.findings import Finding
-from llamadial.fit.speed.turn import seconds_text
-from llamadial.server.diagnose.breakdown import OUTCOMES, TITLES, Breakdown
+from llamadial.server.diagnose.breakdown import OUTCOMES, TITLES, Breakdown, time_text
 from llamadial.server.diagnose.from_log import fix_text
 from llamadial.server.diagnose.shape import compare, value_text
 from llamadial.server.facts import Facts
@@ -78,12 +77,10 @@ def print_recent(recent: Sequence[Breakdown]) -> None:
     predicted = any(one.predicted_seconds for one in listed)
     table = [["Request", *(TITLES[kind] for kind in kinds), "Total", "Predicted" if predicted else "", ""]]
     for one in listed:
-        times = {phase.kind: seconds_text(phase.seconds) for phase in one.phases}
-        forecast = seconds_text(one.predicted_seconds) if one.predicted_seconds else ""
+        times = {phase.kind: time_text(phase.seconds) for phase in one.phases}
+        forecast = time_text(one.predicted_seconds) if one.predicted_seconds else ""
         outcome = "" if one.outcome == "finished" else OUTCOMES[one.outcome]
-        table.append(
-            [one.title, *(times.get(kind, "") for kind in kinds), seconds_text(one.seconds), forecast, outcome]
-        )
+        table.append([one.title, *(times.get(kind, "") for kind in kinds), time_text(one.seconds), forecast, outcome])
     print(*table_lines(table, right=range(1, len(kinds) + 3)), "", sep="\n")
     print_breakdown(max(listed, key=lambda one: one.seconds))
 
@@ -91,7 +88,7 @@ def print_recent(recent: Sequence[Breakdown]) -> None:
 def print_breakdown(breakdown: Breakdown) -> None:
     print(f"Request {breakdown.title}: {breakdown.summary}")
     rows = [
-        [f"  {TITLES[phase.kind]}", seconds_text(phase.seconds), phase.detail, phase.prediction_text]
+        [f"  {TITLES[phase.kind]}", time_text(phase.seconds), phase.detail, phase.prediction_text]
         for phase in breakdown.phases
     ]
     print(*(table_lines(rows, right={1}) if rows else ()), *breakdown.unknown, "", sep="\n")

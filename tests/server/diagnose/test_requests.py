@@ -70,6 +70,10 @@ CASES = {
         [("prompt-cache-full", "info")],
     ),
     "stopped by hand": (cancelled(1, 0, 9) + cancelled(9, 100, 41, WRITING), []),
+    "a poll that gave up": (
+        turn(900) + "srv next: stopping wait for next result due to should_stop\nstop: cancel task, id_task = 7",
+        [],
+    ),
     "left during a long prompt": (cancelled(1, 0, 47), [("client-timeout", "info")]),
     "a round timeout": (cancelled(1, 0, 120.4), [("client-timeout", "warning")]),
     "the same time twice": (cancelled(1, 0, 45, WRITING)
@@ -145,6 +149,14 @@ def test_text_that_is_read_again_is_told_from_new_text():
     ]
     assert "reading 19,950 tokens again" in last.summary
     assert any("waited" in sentence for sentence in last.unknown)  # these lines have no timestamps
+
+
+@pytest.mark.parametrize("logged_first", [True, False])
+def test_a_request_that_had_a_router_load_its_model_counts_the_load(logged_first):
+    lines = ["srv x: waiting until model name=a is fully loaded...\n", spawned("a", 41001)]
+    served = "".join(f"[41001] {at(7)}{line}\n" for line in ["listening on http://a", *turn(100).splitlines()])
+    (request,) = breakdowns(facts_of(ROUTER + "".join(lines if logged_first else reversed(lines)) + served))
+    assert (request.longest.kind, request.phases[0].kind, request.phases[0].seconds) == ("reading", "waking", 7)
 
 
 def test_a_routers_requests_outlast_their_model_and_are_bounded():

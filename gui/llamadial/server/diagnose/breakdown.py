@@ -68,7 +68,7 @@ class Phase:
 
     @property
     def prediction_text(self) -> str:
-        return f"predicted {seconds_text(self.predicted_seconds)}" if self.predicted_seconds else ""
+        return f"predicted {time_text(self.predicted_seconds)}" if self.predicted_seconds else ""
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,10 @@ class Breakdown:
     @property
     def longest(self) -> Phase | None:
         return max(self.phases, key=lambda phase: phase.seconds, default=None)
+
+
+def time_text(seconds: float) -> str:
+    return seconds_text(seconds) if seconds >= _NOTICED else "<0.1 s"
 
 
 def breakdowns(facts: Facts, launch_of: Callable[[str], Launched | None] = lambda _: None) -> list[Breakdown]:
@@ -156,7 +160,7 @@ def _sentences(timeline: Timeline, phases: Sequence[Phase], reread: Reread | Non
     if total:
         longest = max(phases, key=lambda phase: phase.seconds)
         so_far = " so far" if timeline.outcome == "running" else ""
-        yield f"{longest.seconds / total:.0%} of its {seconds_text(total)}{so_far} went to {_what(longest, reread)}."
+        yield f"{longest.seconds / total:.0%} of its {time_text(total)}{so_far} went to {_what(longest, reread)}."
         if reread and longest.kind != "rereading":
             yield f"Part of its prompt had been read before, and was read again, {_REREAD_BECAUSE[reread.cause]}."
         yield from _against_prediction(timeline, phases)
@@ -195,7 +199,8 @@ def _against_prediction(timeline: Timeline, phases: Sequence[Phase]) -> Iterator
         if predicted := sum(one.predicted_seconds or 0 for one in phases if one.kind in kinds):
             compared = True
             if taken > max(_SLOW * predicted, predicted + 0.5):
-                slow.append(f"{title} took {taken / predicted:,.1f} times as long as predicted.")
+                ratio = taken / predicted
+                slow.append(f"{title} took {ratio:,.{int(ratio < 10)}f} times as long as predicted.")
     yield from slow
     if not timeline.alone:
         yield "It shared the server with other requests, which slows each."

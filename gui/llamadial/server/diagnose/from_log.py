@@ -265,9 +265,9 @@ def _swapping(facts: Facts) -> Iterator[Finding]:
     if reloaded := facts.reloaded:
         again = f" This happened {len(reloaded)} times." if 1 < len(reloaded) < (reloaded.maxlen or 0) else ""
         message = (
-            f"The router unloaded {' and '.join(dict.fromkeys(reloaded))} to stay within --models-max, and soon had "
-            "to load again. Each swap costs a load and a prompt that is read again. Raise --models-max if the models "
-            f"fit together, or have the clients ask for the same one.{again}"
+            f"The router unloaded {' and '.join(dict.fromkeys(reloaded))} to stay within --models-max, and soon "
+            "loaded the same again. Each swap costs a load and a prompt that is read again. Raise --models-max if "
+            f"the models fit together, or have the clients ask for the same one.{again}"
         )
         yield Finding("models-swapping", "warning" if len(reloaded) > 1 else "info", message)
 

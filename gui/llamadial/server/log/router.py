@@ -1,6 +1,7 @@
 """A router's log, in which the lines of each model's own process start with its port."""
 
 import re
+from collections import deque
 
 from llamadial.server.facts import Facts
 from llamadial.server.log.rules import Reading
@@ -23,6 +24,7 @@ class Children:
     def __init__(self, router: Reading) -> None:
         self._router = router
         self._by_port: dict[str, Reading] = {}
+        self._awaited: deque[str] = deque(maxlen=_MAX_CHILDREN)  # models that a request waits for
 
     def route(self, line: str) -> tuple[Reading, str]:
         """Return the process that wrote a line, and the line without its port."""
@@ -43,9 +45,8 @@ class Children:
             if not self._known(match[2]):
                 self._add(match[1], match[2]).facts.ready = True
         elif match := _AWAITED.search(line):
-            for reading in self._by_port.values():
-                if reading.facts is facts.children.get(match[1]) and not reading.facts.ready:
-                    reading.tracker.woken = 0  # its clock starts with its process
+            self._awaited.append(match[1])
+            self._start_wait(match[1])
         elif match := _EVICTED.search(line):
             child = facts.children.get(match[1]) or self._add(match[1], f"unknown {match[1]}").facts
             child.stop_asked, child.evicted, child.evicted_at = True, True, self._router.clock()
@@ -61,11 +62,20 @@ class Children:
         if before and before.evicted and (now is None or before.evicted_at is None or now - before.evicted_at < _SOON):
             facts.reloaded.append(name)
         child = self._add(name, port).facts
+        self._start_wait(name)
         child.loaded_beside = [
             other
             for other, one in facts.children.items()
             if other != name and not (one.ended or one.sleeping or one.stop_asked)
         ]
+
+    def _start_wait(self, name: str) -> None:
+        """Count a model's load towards its first request. Builds log the wait before its start, or after."""
+        child = self._router.facts.children.get(name)
+        for reading in self._by_port.values():
+            if reading.facts is child and name in self._awaited and not (child.ready or child.ended):
+                reading.tracker.woken = 0  # its clock starts with its process
+                self._awaited.remove(name)
 
     def _known(self, port: str) -> Reading | None:
         return self._by_port.get(port) if self._router.facts.children else None

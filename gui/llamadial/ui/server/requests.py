@@ -6,8 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
-from llamadial.fit.speed.turn import seconds_text
-from llamadial.server.diagnose.breakdown import OUTCOMES, TITLES, Breakdown, Phase, breakdown_of
+from llamadial.server.diagnose.breakdown import OUTCOMES, TITLES, Breakdown, Phase, breakdown_of, time_text
 from llamadial.server.facts import Timeline
 from llamadial.service.servers.observation import Observation
 from llamadial.ui import theme
@@ -16,7 +15,7 @@ from llamadial.ui.widgets.basics import column, described, label, row
 from llamadial.ui.widgets.table import Column, Table
 
 _ROWS_IN_VIEW = 6
-_PREDICTED_TIP = "The predicted time for reading its new text and generating its reply, with nothing else in the way"
+_TIP = "The predicted time for reading its new text and generating its reply, with nothing else in the way"
 
 
 class PhaseBar(QWidget):
@@ -45,7 +44,7 @@ class PhaseBar(QWidget):
 
 
 class RequestsCard(QFrame):
-    """It follows the latest request until the user chooses another."""
+    """A table of recent requests, and the phases of one: the latest, until the user chooses another."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -54,8 +53,8 @@ class RequestsCard(QFrame):
             "Recent requests",
             [
                 Column("Request", lambda one: one.title, 70),
-                Column("Took", lambda one: _time_text(one.seconds), 70, right=True),
-                Column("Predicted", lambda one: _time_text(one.predicted_seconds), 80, tip=_predicted_tip, right=True),
+                Column("Took", lambda one: _cell_text(one.seconds), 70, right=True),
+                Column("Predicted", lambda one: _cell_text(one.predicted_seconds), 80, tip=lambda _: _TIP, right=True),
                 Column("Longest part", _longest_text, tone=_tone),
             ],
             lambda one: one.number,
@@ -114,20 +113,16 @@ class RequestsCard(QFrame):
         for phase, (title, bar, taken, detail) in zip(chosen.phases, self.rows, strict=False):
             title.setText(TITLES[phase.kind])
             bar.show_phase(phase, longest)
-            taken.setText(seconds_text(phase.seconds))
+            taken.setText(time_text(phase.seconds))
             detail.setText(" · ".join(filter(None, [phase.detail, phase.prediction_text])))
 
 
-def _time_text(seconds: float | None) -> str:
-    return seconds_text(seconds) if seconds else "–"
-
-
-def _predicted_tip(_: Breakdown) -> str:
-    return _PREDICTED_TIP
+def _cell_text(seconds: float | None) -> str:
+    return time_text(seconds) if seconds else "–"
 
 
 def _longest_text(breakdown: Breakdown) -> str:
-    """An unusual end matters more than the longest part."""
+    """Return the title of the longest phase or, if the request did not finish as usual, its outcome."""
     if breakdown.outcome != "finished" or not breakdown.longest:
         return OUTCOMES[breakdown.outcome]
     return TITLES[breakdown.longest.kind]
