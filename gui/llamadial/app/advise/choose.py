@@ -77,15 +77,15 @@ class Chooser:
             yield self._pick(best, "Best for this job", "Nothing that is rated and ready to run fits this PC.")
             return
         faster, strongest = self._faster(best), self._strongest(best)
-        reason = f"It is the ablest at {JOBS[self._use]} that is quick enough to live with here."
+        reason = f"It is the ablest at {JOBS[self._use]} that is quick and light enough to live with on this PC."
         if best.seconds > 2 * _PATIENCE[self._use]:
-            reason = f"Nothing able at {JOBS[self._use]} is quick on this PC; this is the best trade of the two."
+            reason = f"No able model is quick at {JOBS[self._use]} on this PC. This one gives the most for the wait."
         elif not strongest:
             reason = f"Nothing that runs here is clearly abler at {JOBS[self._use]}, and it is quick enough."
         yield self._pick(best, "Best for this job", reason)
         if faster:
-            gap = best.terms.mid - faster.terms.mid
-            price = f"for {gap:.0f} points less ability" if gap >= CLEAR_GAIN else "and is about as able"
+            gap = round(best.terms.mid) - round(faster.terms.mid)
+            price = f"for {gap} points less ability" if gap >= CLEAR_GAIN else "and is about as able"
             reason = f"It replies {_times(best.seconds / faster.seconds)} as fast as the best, {price}."
             yield self._pick(faster, "Much faster", reason)
         if strongest:
@@ -218,12 +218,12 @@ class Chooser:
 
 
 def _strongest_reason(one: Candidate, best: Candidate) -> str:
-    gain, ratio = one.terms.mid - best.terms.mid, one.seconds / best.seconds
+    gain, ratio = round(one.terms.mid) - round(best.terms.mid), one.seconds / best.seconds
     prices = [f"takes {_times(ratio)} as long"] if ratio >= 1.15 else []
     if one.ram_mib > best.ram_mib + 4096:
         prices.append(f"holds {size_text(one.ram_mib)} of RAM")
     price = " and ".join(prices) or f"is a file of {size_text(one.file.size / MIB)}"
-    abler = f"{gain:.0f} points abler than the best" if gain >= CLEAR_GAIN else "slightly abler than the best"
+    abler = f"{gain} points abler than the best" if gain >= CLEAR_GAIN else "slightly abler than the best"
     return f"It is {abler}, but {price}."
 
 

@@ -36,7 +36,7 @@ def recommend(
     files = [(file.path, file.size, [zlib.crc32(header) for header in file.headers]) for file in pc.files]
     basis = digest(replace(pc, files=()), files, use, tokens)
     # Each use has sixteen files, so that the cache has a limit and an answer is read without the others.
-    stored = StoredFile(f"cache/picks/{basis[0]}-{use}.json", _Kept)
+    stored = StoredFile(f"cache/picks/{basis[0]}-{use}.json", _Kept, of_host=False)
     kept = stored.load()
     advice = kept.advice if kept.basis == basis else None
     if advice and not (every and advice.others is None):

@@ -70,8 +70,8 @@ class Outcome:
             return f"{self.then.picks[0].name} would run." if self.then.picks else "Still no model would fit."
         now, then = self.now.picks[0], self.then.picks[0]
         gains = []
-        if now.ability and then.ability and abs(gain := then.ability.mid - now.ability.mid) >= CLEAR_GAIN:
-            gains.append(f"is {abs(gain):.0f} points {'abler' if gain > 0 else 'less able'}")
+        if now.ability and then.ability and abs(gain := round(then.ability.mid) - round(now.ability.mid)) >= CLEAR_GAIN:
+            gains.append(f"is {abs(gain)} points {'abler' if gain > 0 else 'less able'}")
         gains += filter(None, [time_change(now.seconds, then.seconds)])
         if (then.outlook.context or 0) > (now.outlook.context or 0):
             gains.append(then.context_text)

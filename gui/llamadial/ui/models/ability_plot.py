@@ -114,7 +114,7 @@ class AbilityPlot(QWidget):
                 frontier.append(at)
         painter.setPen(QPen(QColor(colors.outline), 1.5))
         painter.drawPolyline(frontier)
-        for pick, at in reversed(placed):
+        for pick, at in sorted(placed, key=lambda dot: (dot[0] is self._marked, bool(dot[0].label))):
             marked = pick is self._marked
             if pick.label or marked:
                 painter.setPen(QPen(QColor(colors.accent if pick.label else colors.text), 2))

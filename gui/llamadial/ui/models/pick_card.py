@@ -77,12 +77,13 @@ class PickDialog(Dialog):
         toll = (
             f" This file and its cache cost about {ability.toll:.0f} of them." if ability and ability.toll >= 1 else ""
         )
-        basis = f"{ability.basis} {MEANING}" if ability else ""
+        basis = ability.basis if ability else ""
         where = pick.path or f"From {pick.repo} on Hugging Face."
         facts = {
             "Why": pick.reason,
             "Ability": f"{pick.ability_text}: {pick.points_text}.{toll} {basis}",
-            "Time": f"{pick.time_text}. {pick.manner_text}. {pick.turn_text}",
+            "The scale": ability and MEANING,
+            "Time": f"{pick.time_text}. {pick.manner_text}.\n{pick.turn_text}",
             "File": f"{pick.file_text}. {where}",
             "Settings": " ".join(
                 [outlook.explanation, f"It takes {size_text(pick.ram_mib)} of RAM.", *pick.approximate]
@@ -92,7 +93,8 @@ class PickDialog(Dialog):
         form = QFormLayout(verticalSpacing=10, horizontalSpacing=16)
         for title, text in facts.items():
             if text:
-                form.addRow(label(title, "muted"), label(text.strip(), wrap=True))
+                form.addRow(name := label(title, "muted"), label(text.strip(), wrap=True))
+                name.setAlignment(Qt.AlignmentFlag.AlignTop)
 
         def leaving(action: Action) -> Callable[[], object]:
             return lambda: (self.accept(), action(pick))  # type: ignore[func-returns-value]

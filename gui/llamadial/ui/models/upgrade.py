@@ -21,16 +21,18 @@ class UpgradeView(QWidget):
         super().__init__()
         self._advisor, self.tasks = advisor, Tasks(self, self._say)
         tip = "Whether the new card replaces the first one, or goes beside it"
-        self.way = combo("Change of card", tip, ["Swap my card for", "Add a card"])
-        self.card = CardChoice("New card", "The card that you might buy.")
+        self.way = combo("Change of card", tip, ["Swap my card for", "Add beside my card"])
+        self.card = CardChoice("New card", "The card that you might buy.", "Choose a card…")
         self.card.setMinimumWidth(240)
         sizes = [f"{gib} GiB more RAM" if gib else "the same RAM" for gib in _RAM_GIB]
         self.ram = combo("More RAM", "RAM to add to what the PC has", sizes)
         self.verdict, self.unlocked = label(role="heading", wrap=True), label(wrap=True)
+        self.hint = label(role="muted", wrap=True)
         self.now, self.then = _Best("Now"), _Best("After the upgrade")
-        self._result = holder(row((self.now, 1), (self.then, 1), (_titled("It unlocks", self.unlocked), 1), spacing=24))
+        figures = row((self.now, 1), (self.then, 1), (_titled("It unlocks", self.unlocked), 1), spacing=24)
+        self._result = holder(column(self.verdict, figures, spacing=14))
         controls = row(self.way, self.card, label("with"), self.ram, None)
-        self.setLayout(column(controls, self.verdict, self._result, None, spacing=12))
+        self.setLayout(column(controls, self.hint, self._result, None, spacing=12))
         for box in self.way, self.card, self.ram:
             box.currentIndexChanged.connect(self.refresh)
         self._say(_HINT)
@@ -57,10 +59,12 @@ class UpgradeView(QWidget):
             names = [shortened(pick.name, 40) for pick in outcome.unlocked]
             more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
             self.unlocked.setText(", ".join(names[:_MOST_NAMED]) + more or "No model that does not run already.")
+            self.hint.hide()
             self._result.show()
 
     def _say(self, text: str) -> None:
-        self.verdict.setText(text)
+        self.hint.setText(text)
+        self.hint.show()
         self._result.hide()
 
 
