@@ -13,6 +13,7 @@ from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.solver.brief import CARD_FLAGS
+from llamadial.fit.solver.explain import listed
 from llamadial.fit.solver.point import FELT
 from llamadial.fit.speed.turn import Use
 from llamadial.hardware.cards import find_card, vendor_of
@@ -77,7 +78,7 @@ class Outcome:
             gains.append(then.context_text)
         subject = f"The best {'stays' if then.name == now.name else 'becomes'} {then.name}"
         return (
-            f"{subject}, which then {' and '.join(gains)}."
+            f"{subject}, which then {listed(gains)}."
             if gains
             else f"{subject}, with no gain that you would feel."
         )

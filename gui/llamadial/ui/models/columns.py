@@ -17,7 +17,7 @@ Result = Outlook | str | None  # a problem in words, or None until it is known
 
 
 def size_column(size: Callable[[T], int]) -> Column[T]:
-    return Column("Size", lambda item: size_text(size(item) / MIB), 90, right=True, sort=size)
+    return Column("Size", lambda item: size_text(size(item) / MIB), 80, right=True, sort=size)
 
 
 def ability_column(ability: Callable[[T], Ability | None], workspace: Workspace) -> Column[T]:
@@ -32,7 +32,7 @@ def ability_column(ability: Callable[[T], Ability | None], workspace: Workspace)
         return found.short_text if (found := ability(item)) else "–"
 
     return Column(
-        "Ability", text, 95, tip=tip, right=True, sort=lambda item: found.mid if (found := ability(item)) else -1
+        "Ability", text, 88, tip=tip, right=True, sort=lambda item: found.mid if (found := ability(item)) else -1
     )
 
 
@@ -64,9 +64,9 @@ def outlook_columns(
         )
     )
     return [
-        Column("Verdict", verdict, 185, tone, lambda item: explained(result(item)), sort=verdict),
-        Column("Context", known(lambda found: found.context_text), 75, right=True),
-        Column("Speed", known(lambda found: found.speed_text), 105, tip=speed_tip, right=True, sort=speed),
+        Column("Verdict", verdict, 170, tone, lambda item: explained(result(item)), sort=verdict),
+        Column("Context", known(lambda found: found.context_text), 68, right=True),
+        Column("Speed", known(lambda found: found.speed_text), 98, tip=speed_tip, right=True, sort=speed),
         ability_column(ability, workspace),
     ]
 

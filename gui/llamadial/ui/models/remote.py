@@ -216,7 +216,7 @@ class HubTab(QWidget):
             Column("Quant", lambda one: one.remote.quant, tip=lambda one: one.remote.name),
             size_column(lambda one: one.remote.size),
             *outlook_columns(lambda one: one.result, lambda one: ("Cannot be read", "error"), self.workspace),
-            Column("Status", self._state, 100),
+            Column("Status", self._state, 98),
         ]
 
 
@@ -228,7 +228,7 @@ def _repo_columns() -> list[Column[hub.Repo]]:
 
     return [
         Column("Repository", lambda repo: repo.id.partition("/")[2], tip=about),
-        Column("By", lambda repo: repo.id.partition("/")[0], 95, tip=about),
+        Column("By", lambda repo: repo.id.partition("/")[0], 82, tip=about),
         Column("Downloads", lambda repo: f"{repo.downloads or 0:,}", 90, tip=about, right=True),
     ]
 
