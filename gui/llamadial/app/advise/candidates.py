@@ -17,9 +17,10 @@ from llamadial.fit.embedding import pooling_of
 from llamadial.fit.engine import Engine
 from llamadial.fit.quality import WORDS, quality_of
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import Brief
+from llamadial.fit.solver import offers
+from llamadial.fit.solver.brief import CACHE_FLAGS, Brief
 from llamadial.fit.solver.choice import recommended, sketched
-from llamadial.fit.solver.point import USUAL_BANDWIDTH, Point
+from llamadial.fit.solver.point import FELT, USUAL_BANDWIDTH, Point
 from llamadial.fit.speed.turn import Turn, TurnSpeeds, Use
 from llamadial.hardware.machine import Machine, with_ram
 from llamadial.models.architectures import ARCHITECTURES, LEAST_BUILDS
@@ -29,7 +30,12 @@ from llamadial.models.names import model_key
 
 _USUAL_RAM_MIB = 32768
 _LEAST_LOADED = 0.5  # of a file whose per-layer embeddings can stay on disk
-_QUICKEST_LARGER = 0.8  # of a quant's time: a larger one that is simpler to unpack may be this much quicker
+_QUICKEST_LARGER = (
+    0.8  # of a quant's time: unless it spills, a larger one that is simpler to unpack may take this little
+)
+_NOT_WORTH_PLANNING = 0.25  # points, when that is the most that a file could add to the leader's score
+_BEYOND_HELP_MIB = 4096  # more than lighter settings could free
+_CROWDED = 1.5  # a file crowds cards that have less than this many times its size free
 _UNRATED_LOSS = 100  # points for each unit of a quant's loss, by which the files of an unrated model are ordered
 
 
@@ -159,7 +165,7 @@ class Candidates:
                 if (points := score(one.terms)) > most:
                     leader, most = one, points
             line = max(hopes, key=hopes.__getitem__, default=None)
-            if line is None or hopes[line] <= most:
+            if line is None or hopes[line] <= most + _NOT_WORTH_PLANNING:
                 return leader
             fresh = self._advance(line)
             hopes[line] = self._hope(line, score)
@@ -201,18 +207,18 @@ class Candidates:
 
     def _hope(self, line: _Line, score: Score) -> float:
         """Return a score that none of the line's waiting files exceeds."""
-        ceiling, file = line.model.ceiling, line.found[-1].file if line.found else None
-        if not line.waiting or not ceiling:
+        if not line.waiting or not (ceiling := line.model.ceiling):
             return math.inf if line.waiting else -math.inf
-        limits = [(ceiling.mid, 0.0)]
-        if file:
-            latest = [one for one in line.found if one.file is file]
-            limits = [(one.terms.mid + (one.ability.toll if one.ability else 0), one.seconds) for one in latest]
-        doubt = ceiling.mid - ceiling.low
+        limits = [(ceiling.mid, 0.0)]  # the most ability and the least time, at each effort
+        if line.found:
+            last = line.found[-1]
+            share = 1 if self.machine.gpus and last.point.uses_ram else _QUICKEST_LARGER
+            latest = [one for one in line.found if one.file is last.file]
+            limits = [(one.terms.mid + (one.ability.toll if one.ability else 0), one.seconds * share) for one in latest]
+        doubt, least_ram = ceiling.mid - ceiling.low, line.found[-1].ram_mib if line.found else 0
         return max(
-            score(Terms(line.model, other, mid, mid - doubt, seconds * _QUICKEST_LARGER, ram_mib))
-            for other in line.waiting
-            for ram_mib in [max(other.least_mib - self._vram_mib, 0)]
+            score(Terms(line.model, file, mid, mid - doubt, seconds, max(file.least_mib - self._vram_mib, least_ram)))
+            for file in line.waiting
             for mid, seconds in limits
         )
 
@@ -230,21 +236,32 @@ class Candidates:
         return fresh
 
     def _point(self, file: ModelFile, smaller: Point | None) -> Point:
-        """Take over the settings of the next smaller quant, and search anew only where those overflow."""
+        """Take over the settings of the next smaller quant, and search anew only where lighter ones may help."""
+        brief = self._brief(file, self._tokens)
         if smaller:
-            point = sketched(smaller, file.layout, Config(), self._brief(file, self._tokens))
-            if point.fits and point.is_whole == smaller.is_whole:
+            point = sketched(smaller, file.layout, Config(), brief)
+            is_cramped = point.seconds > smaller.seconds * FELT and (smaller.is_whole or point.is_nearly_whole)
+            is_hopeless = (point.estimate.spare_mib or 0) < -_BEYOND_HELP_MIB
+            if is_hopeless or (point.fits and not is_cramped):
                 return point
-        return self._recommended(file, self._tokens)
+        if file.layout.is_moe or not _CROWDED * file.size / 2**20 > self._vram_mib > 0:
+            return self._recommended(file, self._tokens)
+        # A dense model that crowds the cards is the dearest to search, and nearly always takes the second best cache.
+        scenario = self._scenario(file)
+        cache = Config().with_flags(offers.caches(scenario, Config(), brief)[:2][-1])
+        return recommended(scenario, cache, replace(brief, locked=CACHE_FLAGS), self._pause)
 
     def _recommended(self, file: ModelFile, tokens: int) -> Point:
-        """A model that the build cannot load is planned for a current one."""
         if (file, tokens) not in self._searches:
-            pc, engine = self._pc, self._pc.engine if self.can_load(file) else Engine()
-            scenario = Scenario(file.layout, self.machine, engine, margin_mib=pc.margin_mib)
-            scenario = replace(scenario, overheads=pc.overheads, speed_factors=pc.speed_factors)
-            self._searches[file, tokens] = recommended(scenario, Config(), self._brief(file, tokens), self._pause)
+            brief = self._brief(file, tokens)
+            self._searches[file, tokens] = recommended(self._scenario(file), Config(), brief, self._pause)
         return self._searches[file, tokens]
+
+    def _scenario(self, file: ModelFile) -> Scenario:
+        """A model that the build cannot load is planned for a current one."""
+        pc, engine = self._pc, self._pc.engine if self.can_load(file) else Engine()
+        scenario = Scenario(file.layout, self.machine, engine, margin_mib=pc.margin_mib)
+        return replace(scenario, overheads=pc.overheads, speed_factors=pc.speed_factors)
 
     def _brief(self, file: ModelFile, tokens: int) -> Brief:
         usual = next(effort for effort in self.abilities.efforts(file.layout) if effort.default)

@@ -27,12 +27,12 @@ CLEAR_GAIN = 2.0  # points of ability; a smaller difference is within the scale'
 # What a candidate costs its user, in points of ability.
 _PATIENCE: dict[Use, float] = {"chat": 50, "agent": 60, "documents": 120}  # the seconds of a reply that cost `_WAIT`
 _WAIT = 8.0  # a reply of half that time costs a third as much, and far beyond it each doubling costs twice as much
-_ALL_RAM = 8.0  # for holding all of the RAM beside a card, which the user's other programs want too
+_ALL_RAM = 10.0  # for holding all of the RAM beside a card, which the user's other programs want too
 _DOUBLE_SIZE = 1.0  # for each doubling of the file beyond `_SMALL_FILE`, since it takes disk and time to load
 _SMALL_FILE = 4 * 2**30
 _DOWNLOAD = 1.5
 _HALF_CONTEXT = 1.0
-_DOUBT = 0.5  # of the way from an ability's middle to its low end
+_DOUBT = 0.4  # of the way from an ability's middle to its low end
 
 _MUCH_FASTER = 2.0
 _HASTE = 6.0  # the points that halving the time is worth to someone who wants it much faster

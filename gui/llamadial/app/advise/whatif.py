@@ -77,11 +77,7 @@ class Outcome:
         if (then.outlook.context or 0) > (now.outlook.context or 0):
             gains.append(then.context_text)
         subject = f"The best {'stays' if then.name == now.name else 'becomes'} {then.name}"
-        return (
-            f"{subject}, which then {listed(gains)}."
-            if gains
-            else f"{subject}, with no gain that you would feel."
-        )
+        return f"{subject}, which then {listed(gains)}." if gains else f"{subject}, with no gain that you would feel."
 
 
 def whatif(
