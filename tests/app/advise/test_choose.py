@@ -40,6 +40,7 @@ def on_a_3090():
     [
         (pc_of("", 0, 8), "Qwen3.5-4B"),
         (pc_of("RTX 3060", 12288, 32), "Qwen3.6-35B-A3B"),
+        (pc_of("RTX 4060 Ti", 16380, 64, FEW), "Qwen3.8-27B"),
         (pc_of("RTX 3090", 24576, 64), "Qwen3.8-27B"),
         (pc_of("Radeon 8060S", 122880, 128, backend="vulkan"), "Qwen3.8-Flash-Next"),
     ],

@@ -240,7 +240,8 @@ class Candidates:
         brief = self._brief(file, self._tokens)
         if smaller:
             point = sketched(smaller, file.layout, Config(), brief)
-            is_cramped = point.seconds > smaller.seconds * FELT and (smaller.is_whole or point.is_nearly_whole)
+            is_slower = point.seconds > smaller.seconds * FELT and (point.is_whole or point.is_nearly_whole)
+            is_cramped = is_slower or (smaller.is_whole and not point.is_whole)
             is_hopeless = (point.estimate.spare_mib or 0) < -_BEYOND_HELP_MIB
             if is_hopeless or (point.fits and not is_cramped):
                 return point

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from llamadial.base import host
@@ -47,5 +47,9 @@ class RouteChoice(QWidget):
         return await forwarded(connection)
 
 
-async def open_web_ui(server: Server) -> None:
+async def open_web_ui(workspace: Workspace, server: Server) -> None:
+    """The page takes no key from its address, and asks for one instead."""
+    if server.api_key:
+        QGuiApplication.clipboard().setText(server.api_key)
+        workspace.noticed.emit("The API key has been copied. Paste it when the page asks for it.", "info")
     QDesktopServices.openUrl(QUrl(f"{await asyncio.to_thread(lasting_url, server.url or '')}/"))

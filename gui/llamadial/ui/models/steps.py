@@ -53,7 +53,7 @@ class SetupView(QWidget):
 
     def _open_chat(self) -> None:
         if server := self._setup.server:
-            self._workspace.tasks.run(open_web_ui(server))
+            self._workspace.tasks.run(open_web_ui(self._workspace, server))
 
     def _connect(self) -> None:
         self._setup.leave()

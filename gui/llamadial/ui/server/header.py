@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from llamadial.base import host
@@ -92,9 +91,4 @@ class ServerHeader(QWidget):
         SaveDialog(self._workspace, self).open()
 
     def _open_web(self) -> None:
-        """The page takes no key from its address, and asks for one instead."""
-        session = self._workspace.session
-        if session.api_key:
-            QGuiApplication.clipboard().setText(session.api_key)
-            self._workspace.noticed.emit("The API key has been copied. Paste it when the page asks for it.", "info")
-        self._workspace.tasks.run(open_web_ui(session))
+        self._workspace.tasks.run(open_web_ui(self._workspace, self._workspace.session))
