@@ -4,8 +4,11 @@ import re
 import sys
 from pathlib import Path
 
+from PyInstaller.utils.hooks import copy_metadata
+
 ROOT = Path(SPECPATH).parent
-COMMANDS = [f"llamadial.cli.{path.stem}" for path in (ROOT / "gui" / "llamadial" / "cli").glob("[!_]*.py")]
+SOURCES = [path.relative_to(ROOT / "gui") for path in (ROOT / "gui" / "llamadial").rglob("*.py")]
+MODULES = [".".join(path.with_suffix("").parts) for path in SOURCES if not path.name.startswith("_")]
 # Of the builder's own libraries, only those that a desktop may lack. The rest would clash with newer drivers and themes.
 BORROWED = ["libxcb-*", "libxkbcommon*", "libssl*", "libcrypto*", "libffi*", "libbz2*", "liblzma*", "libsqlite3*"]
 UNUSED = r"libqgtk3|opengl32sw|translations|egldeviceintegrations|Qt6(Quick|Qml|Pdf|VirtualKeyboard|EglFS|EglFs)"
@@ -13,8 +16,13 @@ UNUSED = r"libqgtk3|opengl32sw|translations|egldeviceintegrations|Qt6(Quick|Qml|
 analysis = Analysis(
     [str(ROOT / "packaging" / "entry.py")],
     pathex=[str(ROOT / "gui")],
-    datas=[(str(ROOT / name), f"llamadial/{name}") for name in ("resources", "presets")],
-    hiddenimports=[*COMMANDS, "anyio._backends._asyncio", "_cffi_backend"],  # imported by name
+    datas=[
+        *((str(ROOT / name), f"llamadial/{name}") for name in ("resources", "presets")),
+        # The sources and the list of requirements are what is installed on another PC, and what tells the version.
+        *((str(ROOT / "gui" / path), str(path.parent)) for path in SOURCES),
+        *copy_metadata("llamadial"),
+    ],
+    hiddenimports=[*MODULES, "anyio._backends._asyncio", "_cffi_backend"],  # imported by name
     excludes=["tkinter", "pytest", "hypothesis", "setuptools", "pyqtgraph.opengl", "pyqtgraph.examples"],
 )
 if sys.platform == "linux":

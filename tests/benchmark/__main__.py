@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmark import beside, common, core, picks, scale, service, window
+from tests.benchmark import beside, common, core, picks, remote, scale, service, window
 from tests.support.skeleton import MODELS
 from tests.support.vgpu import vgpu
 
@@ -32,6 +32,7 @@ PARTS = {
     "models": scale.models,
     "log": scale.log_lines,
     "service": service.serving,
+    "remote": remote.driving_a_box,
 }
 
 

@@ -1,6 +1,6 @@
 """Another PC for tests: a real sshd on loopback with a user's folder of its own, behind a network that can be cut.
 
-Load its fixtures with `pytest_plugins = "tests.support.box"`.
+Load its fixtures with `pytest_plugins = "tests.support.box"`. PYTEST_DONT_REWRITE, since tests import it too.
 """
 
 import contextlib

@@ -1,6 +1,7 @@
 """A tour of every page, tab and dialog, for the test of their controls and for screenshots."""
 
 import asyncio
+from concurrent.futures import Future
 
 from PySide6.QtWidgets import QTabWidget
 
@@ -11,6 +12,10 @@ from llamadial.ui import pages
 from llamadial.ui.builds.dialog import BuildsDialog
 from llamadial.ui.builds.editor import BuildEditor
 from llamadial.ui.exporting.dialog import ExportDialog
+from llamadial.ui.hosts.dialog import HostsDialog
+from llamadial.ui.hosts.login import LoginDialog
+from llamadial.ui.hosts.picker import HostFileDialog
+from llamadial.ui.hosts.prompt import PromptDialog
 from llamadial.ui.importing.dialog import ImportDialog
 from llamadial.ui.measure.builds import BuildComparisonDialog
 from llamadial.ui.measure.calibration import CalibrationDialog
@@ -44,6 +49,7 @@ def dialogs(window):
         BuildComparisonDialog,
         BuildsDialog,
         CalibrationDialog,
+        HostsDialog,
         MachineDialog,
         SaveDialog,
         SettingsDialog,
@@ -58,6 +64,9 @@ def dialogs(window):
     yield CrashDialog("Traceback (most recent call last):", window)
     yield DownloadDialog(workspace, "owner/name", None, window)
     yield ExportDialog(workspace, workspace.tuner.document.title, workspace.tuner.config, window)
+    yield HostFileDialog(window, "Open a model", "*.gguf", print)
+    yield LoginDialog(workspace, "box", window)
+    yield PromptDialog("box", "me@box's password:", Future(), window)
     yield ImportDialog(workspace, window, POST)
     yield MissingDialog(workspace, preset, locate.first_lack(preset), window)
     if running := workspace.pool.running:

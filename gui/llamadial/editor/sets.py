@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from llamadial.app.presets.elsewhere import bring_over
 from llamadial.app.presets.on_demand import guarded
 from llamadial.app.presets.sets import PresetSet, load_sets, save_set
 from llamadial.fit.neighbour import Neighbour
@@ -54,6 +55,7 @@ def store_set(name: str, members: PresetSet, replace: bool) -> str:
     before = load_sets().sets.get(name)
     if replace and members == before:  # which may name a preset that is gone, and could not be saved again
         return name
+    bring_over(members.presets)
     return save_set(name, members if before and before.on_demand else guarded(members), replace)
 
 

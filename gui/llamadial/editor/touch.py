@@ -3,6 +3,7 @@
 import asyncio
 import time
 
+from llamadial.base import host
 from llamadial.base.events import Event
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
@@ -29,12 +30,12 @@ class Touch:
 
     @property
     def text(self) -> str:
-        """Return what to tell the user while it is lost."""
-        if not (self.remote and self.lost_at):
-            return ""
-        since = time.strftime("%H:%M", time.localtime(self.lost_at))
-        parts = f"Out of touch with {self.remote.name} since {since}.", self.problem
-        return " ".join(filter(None, [*parts, "" if self.has_given_up else "Llamadial keeps trying."]))
+        """Return the headline for while it is lost."""
+        return f"Out of touch with {host.name()} since {time.strftime('%H:%M', time.localtime(self.lost_at))}"
+
+    @property
+    def details(self) -> str:
+        return self.problem if self.has_given_up else f"{self.problem} Llamadial keeps trying.".strip()
 
     def try_again(self) -> None:
         self.has_given_up, self.problem = False, ""

@@ -42,6 +42,7 @@ class Remote:
 
     def __init__(self, host: KnownHost, prompter: Prompter | None = None) -> None:
         self.host, self.name, self.prompter = host, host.name, prompter
+        self.offline_text = f"Llamadial is out of touch with {host.name}. Its servers and downloads go on there."
         self._link: Link | None = None
         self._login: Login | None = None
         self._connecting, self._closed = threading.Lock(), False
@@ -122,7 +123,7 @@ class Remote:
         """Whoever owns this is expected to call `connect`."""
 
     def _offline(self) -> Offline:
-        return Offline(f"Llamadial is out of touch with {self.name}. Its servers and downloads go on there.")
+        return Offline(self.offline_text)
 
     @contextlib.contextmanager
     def _relay(self, wish: str, variables: Mapping[str, str] = {}) -> Iterator[Login]:

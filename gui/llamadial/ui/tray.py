@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from llamadial.app.presets import library
 from llamadial.app.presets.sets import PresetSet, load_sets
+from llamadial.base import host
 from llamadial.base.units import size_text
 from llamadial.editor.sets import set_status
 from llamadial.service.mirror import Server
@@ -42,6 +43,7 @@ class Tray(QSystemTrayIcon):
         self.activated.connect(self._clicked)
         self.messageClicked.connect(window.come_forward)
         workspace.session_changed.connect(self._refresh)
+        workspace.touch_changed.connect(self._refresh)
         workspace.presets_changed.connect(self._read_presets)
         workspace.machine_changed.connect(self._follow_settings)
         self._refresh()
@@ -60,14 +62,22 @@ class Tray(QSystemTrayIcon):
         self._tasks.run(read(), "presets")
 
     def _refresh(self) -> None:
-        pool = self._workspace.pool
+        pool, touch = self._workspace.pool, self._workspace.app.touch
+        if touch.is_lost:
+            self._shown = None
+            self.setToolTip(f"Llamadial\n{touch.text}")
+            self._fill_menu({self._workspace.session: f"Out of touch with {host.name()}"})
+            self.setIcon(_icon("stopped"))
+            return
         listed = [session for session in pool.sessions if session.state != "stopped"]
         lines = [
             f"{'Asleep' if session.asleep else _STATES.get(session.state, 'Failed')}: {session.title}"
             for session in listed
         ]
         held = sum(gpu.server_mib or 0 for one in listed if one.pid and one.samples for gpu in one.samples[-1].gpus)
-        tip = "\n".join(["Llamadial", *(lines or [_NONE]), *([f"{size_text(held)} of VRAM"] if held else [])])
+        tip = "\n".join(
+            [self._window.windowTitle(), *(lines or [_NONE]), *([f"{size_text(held)} of VRAM"] if held else [])]
+        )
         if tip != self.toolTip():
             self.setToolTip(tip)
         if (shown := (listed, lines, pool.running, self._names, self._sets)) != self._shown:

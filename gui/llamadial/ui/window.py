@@ -116,6 +116,8 @@ class Window(QMainWindow):
 
     def say(self, text: str, tone: theme.Tone) -> None:
         """Good news fades. Any notice ends when the user changes the settings or the page."""
+        if (remote := self.workspace.app.touch.remote) and text == remote.offline_text:  # as `_show_touch` tells
+            return
         self.banner.say(text, tone)
         self._noticed_at = self.workspace.tuner.config
         self._fade.stop()

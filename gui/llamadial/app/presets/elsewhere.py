@@ -1,6 +1,7 @@
 """The user's presets on the PCs other than the host. They travel without their paths, keys and consents. It blocks."""
 
 import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -45,7 +46,16 @@ def note_presets_of_host(own: Listing | None = None) -> None:
                 write_atomic(path, text)
 
 
-def bring_over(names: list[str]) -> None:
+def preset_names() -> list[str]:
+    """Return the names of the host's own presets, and then of those that `bring_over` could add."""
+    names: dict[str, str] = {}
+    for part in user_presets.listing(), *listings().values():
+        for entry in part.entries:
+            names.setdefault(entry.preset.name.casefold(), entry.preset.name)
+    return list(names.values())
+
+
+def bring_over(names: Sequence[str]) -> None:
     """Copy to the host those of these presets that only another PC has, since its service must find them by itself."""
     if wanted := {name.strip().casefold() for name in names if not user_presets.find(name.strip())}:
         entries = [entry for part in listings().values() for entry in part.entries]

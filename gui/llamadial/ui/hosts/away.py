@@ -15,7 +15,7 @@ class AwayBanner(Banner):
 
     def _refresh(self) -> None:
         touch = self._touch
-        text = f"{touch.text} Estimates use its cards as they were last seen." if touch.is_lost else ""
+        text = f"{touch.text}. {touch.details} Estimates use its cards as they were last seen." if touch.is_lost else ""
         self.say(text, "warning", ("Try again", touch.try_again) if touch.has_given_up else None)
 
 
@@ -30,5 +30,6 @@ class AwayPage(EmptyState):
         workspace.touch_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        self.text.setText(f"{self._touch.text}\n\nIts servers and downloads go on without this window.")
+        self.title.setText(self._touch.text)
+        self.text.setText(f"{self._touch.details} Its servers and downloads go on without this window.")
         self.retry.setVisible(self._touch.has_given_up)

@@ -23,6 +23,7 @@ class PromptDialog(Dialog):
             hint = f"Trust it only if “ssh-keygen -lf” on {name} shows this fingerprint for its host key."
             text = question.rpartition("Are you sure")[0] or question
             self.lay_out(label(text.strip(), wrap=True), label(hint, "muted", wrap=True), buttons=(self.confirm,))
+            self.confirm.setDefault(False)  # the Enter that began the login must not also trust a key
         else:
             hint = "Llamadial passes this to ssh, and does not store it."
             content = label(question.strip(), wrap=True), self.field, label(hint, "muted", wrap=True)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from llamadial.app.launch import Target
-from llamadial.app.presets import library
+from llamadial.app.presets import elsewhere
 from llamadial.app.presets.on_demand import priced_set
 from llamadial.app.presets.routing import Routing
 from llamadial.app.presets.set_exporting import export_set
@@ -145,7 +145,7 @@ class AlwaysOnTab(QWidget):
         self.tasks.run(self._read(self._name), "read")
 
     async def _read(self, name: str) -> None:
-        self._names = [preset.name for preset in await asyncio.to_thread(library.own_presets)]
+        self._names = await asyncio.to_thread(elsewhere.preset_names)
         before, self._kept = self._kept, await asyncio.to_thread(load_sets)
         if not self.sets.count():  # the tab opens on a set that runs, or else on the first
             name = min(self._kept.sets, key=lambda known: not self._workspace.pool.named(known), default="")
@@ -179,6 +179,7 @@ class AlwaysOnTab(QWidget):
         await asyncio.sleep(_TYPING_SECONDS)
         members, target = self.form.value(), self._target()
         try:
+            await asyncio.to_thread(elsewhere.bring_over, members.presets)
             priced = await asyncio.to_thread(priced_set, self._name, members, target) if members.presets else None
         except UserError:
             self._show(None)
