@@ -15,7 +15,7 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed import costs, decode_speed, prefill_speed
-from llamadial.fit.speed.measured import taught_by
+from llamadial.fit.speed.measured import lesson_from_speed
 from llamadial.hardware.cards import find_card
 from llamadial.hardware.machine import Machine
 from llamadial.models.catalogue import KnownModel, match
@@ -45,7 +45,9 @@ class Point:
         return math.log(self.predicted().mid / self.tps)
 
     def lesson(self):
-        return taught_by(self.scenario, self.config, self.estimate, self.phase, self.tps, self.depth, self.tokens)
+        return lesson_from_speed(
+            self.scenario, self.config, self.estimate, self.phase, self.tps, self.depth, self.tokens
+        )
 
     @property
     def groups(self):

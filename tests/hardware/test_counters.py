@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from llamadial.base.units import MIB
-from llamadial.hardware.counters import PATHS, Adapter, cards_from, merged
+from llamadial.hardware.counters import PATHS, Adapter, cards_from, merge_samples
 from llamadial.hardware.sample import GpuSample, Holder
 
 RTX, ARC = "luid_0x00000000_0x0000D3A1_phys_0", "luid_0x00000001_0x0000c0de_phys_0"
@@ -36,7 +36,7 @@ def test_without_counters_the_use_is_unknown():
 @pytest.mark.parametrize("pci", ["0000:01:00.0", None])
 def test_nvml_keeps_the_totals_and_gains_the_processes(pci):
     nvidia = GpuSample("GPU-1", "NVIDIA GeForce RTX 5070 Ti", 16303, 16100, pci, others=(Holder(42, "", None),))
-    rtx, arc = merged([nvidia], cards_from(ADAPTERS, VALUES))
+    rtx, arc = merge_samples([nvidia], cards_from(ADAPTERS, VALUES))
     assert (rtx.id, rtx.total_mib, rtx.used_mib, rtx.others[0].shared_mib) == ("GPU-1", 16303, 16100, 1400)
     assert arc.integrated
 
@@ -44,7 +44,7 @@ def test_nvml_keeps_the_totals_and_gains_the_processes(pci):
 def test_twins_without_addresses_are_neither_guessed_nor_doubled():
     nvidia = [GpuSample(f"GPU-{n}", "NVIDIA GeForce RTX 3090", 24576, 100) for n in (1, 2)]
     adapters = [Adapter(luid, "NVIDIA GeForce RTX 3090", 24326, 32000) for luid in (0xD3A1, 0xD3A2)]
-    assert merged(nvidia, cards_from(adapters, VALUES)) == nvidia
+    assert merge_samples(nvidia, cards_from(adapters, VALUES)) == nvidia
 
 
 @pytest.mark.skipif(sys.platform != "win32", reason="calls Windows")

@@ -1,6 +1,6 @@
 import pytest
 
-from llamadial.hardware.identity import matched
+from llamadial.hardware.identity import match_devices
 from llamadial.hardware.sample import GpuSample
 
 RTX_3090 = "NVIDIA GeForce RTX 3090"
@@ -11,7 +11,7 @@ TWINS = [
 
 
 def ids(listed, cards, **env):
-    return {device: card.id for device, card in matched(listed, cards, env).items()}
+    return {device: card.id for device, card in match_devices(listed, cards, env).items()}
 
 
 def test_cuda_puts_the_faster_card_first_and_nvml_the_first_on_the_bus():

@@ -10,7 +10,7 @@ from llamadial.fit.engine import Engine
 from llamadial.hardware.cards import find_card, gpu_named
 from llamadial.hardware.machine import DEVICE_PREFIX, MAX_GPUS, Gpu, Machine, with_ram
 from llamadial.hardware.pcie import FASTEST, SLOWEST, with_pcie
-from llamadial.hardware.remote import imagined, with_remotes
+from llamadial.hardware.remote import hypothetical_workers, with_remotes
 
 
 def add_machine_options(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +59,7 @@ def target_from(args: argparse.Namespace, detect: Callable[[], Target] | None = 
     if args.pcie:
         machine = with_pcie(machine, args.pcie)
     if args.remote_gpu:
-        machine = with_remotes(machine, imagined(args.remote_gpu, args.network))
+        machine = with_remotes(machine, hypothetical_workers(args.remote_gpu, args.network))
     elif args.network:
         raise UserError("--network goes with --remote-gpu. For a real worker, give it to “llamadial worker add”.")
     target = replace(target, machine=machine)

@@ -18,9 +18,8 @@ class Engine:
     cache_types: frozenset[str] = frozenset()  # empty when its help has not been read
     spec_types: frozenset[str] = frozenset()  # empty when its help has not been read
     blas: bool | None = None  # whether it has a BLAS backend; None when its devices have not been listed
-    choices: Mapping[str, frozenset[str]] = field(
-        default_factory=dict, hash=False
-    )  # the values of each flag whose help lists them
+    # The values of each flag whose help lists them.
+    choices: Mapping[str, frozenset[str]] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fork", features.fork_named(self.fork))

@@ -47,9 +47,8 @@ QUANTIZED_TENSOR_SPLIT = Feature(9460, _GUESS)
 PROJECTOR_FOLLOWS_DEVICE = Feature(10900, _GUESS)
 FIT_COUNTS_PROJECTOR = Feature(9460, _GUESS, forks_without=tuple(FORKS))
 N_CPU_FFN = Feature(11434, "in the help of build 11434, and not of 9222", forks_without=tuple(FORKS))
-FIT_SCALES_CONTEXT = Feature(
-    10900, _GUESS, forks_without=tuple(FORKS)
-)  # --fit aims at the trained length for each slot
+# --fit aims at the trained length for each slot.
+FIT_SCALES_CONTEXT = Feature(10900, _GUESS, forks_without=tuple(FORKS))
 LAZY_TENSORS = Feature(10900, _GUESS, forks_without=(IK,))  # --lazy-mode
 OWN_MEMORY_RULES = Feature(None, _IK_SOURCE, forks_with=(IK,))
 

@@ -126,7 +126,7 @@ def quality_of(model: Layout, cache_types: tuple[str, str] = ("f16", "f16")) -> 
     parts = (family.divergence(of_weights), _WEIGHTS_SPREAD), (family.divergence(of_cache), _CACHE_SPREAD)
     low, mid, high = (sum(part * math.pow(spread, side) for part, spread in parts) for side in (-1, 0, 1))
     loss, suffers = of_weights + of_cache * family.fragile_cache, broken or (of_cache > 0 and family.fragile_cache > 1)
-    return Quality(low, mid, high, loss, family.name * (family.gain != 1), family.name * suffers)
+    return Quality(low, mid, high, loss, family.name if family.gain != 1 else "", family.name if suffers else "")
 
 
 def word_for(model: Layout, divergence: float) -> Word:

@@ -126,11 +126,11 @@ def _usage(files: list[Path]) -> dict[str, tuple[float, float]]:
     usage: dict[str, tuple[float, float]] = {}
     for (pci, _), fields in clients.items():
         vram, gtt = usage.get(pci, (0, 0))
-        usage[pci] = vram + _resident(fields, "vram"), gtt + _resident(fields, "gtt")
+        usage[pci] = vram + _resident_mib(fields, "vram"), gtt + _resident_mib(fields, "gtt")
     return usage
 
 
-def _resident(fields: dict[str, str], region: str) -> float:
+def _resident_mib(fields: dict[str, str], region: str) -> float:
     text = fields.get(f"drm-resident-{region}") or fields.get(f"drm-memory-{region}", "")
     size = re.fullmatch(r"([0-9]+) ?(|KiB|MiB)", text.strip())
     return int(size[1]) * _UNITS[size[2]] / MIB if size else 0

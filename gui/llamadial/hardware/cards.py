@@ -14,7 +14,9 @@ _SIZE = re.compile(r"\b(\d{1,3}) ?gi?b\b")
 _WORD = re.compile(r"rtx|gtx|rx|[a-z]*\d+(?:[a-z](?![a-z]))?|[a-z]+")
 _OPTIONAL = frozenset({"rtx", "gtx", "rx", "radeon", "tesla", "instinct", "arc", "ai", "blackwell"})
 # If the searched name has one of these words, the card's name must have it too: a 4070 Ti Laptop is not a 4070 Ti.
-_TELLING = frozenset({"rtx", "gtx", "rx", "ti", "super", "laptop", "xt", "xtx", "gre", "ada", "hd", "uhd", "iris"})
+_DISTINGUISHING = frozenset(
+    {"rtx", "gtx", "rx", "ti", "super", "laptop", "xt", "xtx", "gre", "ada", "hd", "uhd", "iris"}
+)
 _LAPTOP = re.compile(r"\b(mobile|embedded|notebook)\b")  # NVIDIA's embedded parts are its laptop chips
 # Names of integrated GPUs, for one that is not in the table and has no driver to ask, as on a hypothetical machine.
 _INTEGRATED = re.compile(r"\b(u?hd graphics|iris|ryzen|adreno|mali)\b", re.IGNORECASE)
@@ -84,7 +86,7 @@ def find_card(name: str, total_mib: float | None = None) -> Card | None:
         (len(needed), -abs(card.memory_mib - total_mib) if total_mib else 0, -order, card)
         for order, (needed, named, card) in enumerate(_names())
         if needed <= words
-        and words & _TELLING <= named
+        and words & _DISTINGUISHING <= named
         and vendor in (None, card.vendor)
         and (card.gpu.integrated or "ryzen" not in words)  # Mesa names an APU after its processor: a Ryzen 7700
     ]

@@ -54,7 +54,7 @@ def cards_from(adapters: Sequence[Adapter], values: Mapping[str, Sequence[tuple[
     return cards
 
 
-def merged(nvidia: Sequence[GpuSample], counted: Sequence[GpuSample]) -> list[GpuSample]:
+def merge_samples(nvidia: Sequence[GpuSample], counted: Sequence[GpuSample]) -> list[GpuSample]:
     """Return one sample for each card, with NVML's totals (which include the driver's reserve) and the counters'
     processes."""
     names = Counter(plain_name(card.name) for card in counted)

@@ -53,7 +53,9 @@ def in_backend_order(cards: Sequence[GpuSample], backend: str, env: Mapping[str,
     return visible
 
 
-def matched(listed: Sequence[GpuSample], cards: Sequence[GpuSample], env: Mapping[str, str]) -> dict[str, GpuSample]:
+def match_devices(
+    listed: Sequence[GpuSample], cards: Sequence[GpuSample], env: Mapping[str, str]
+) -> dict[str, GpuSample]:
     """Map the id of each of a build's `listed` devices, such as `CUDA0`, to its monitored card if it has one.
 
     `_TESTS` are tried from the surest to the least sure. Among cards of one make and size, the memory in use decides

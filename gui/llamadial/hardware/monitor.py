@@ -14,9 +14,9 @@ import psutil
 from llamadial.base.host import only_here
 from llamadial.base.units import MIB
 from llamadial.hardware.amd import Amd
-from llamadial.hardware.counters import merged
+from llamadial.hardware.counters import merge_samples
 from llamadial.hardware.family import Family
-from llamadial.hardware.identity import matched
+from llamadial.hardware.identity import match_devices
 from llamadial.hardware.sample import GpuSample, Holder, Sample
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Monitor:
     def unwatched(self, listed: Sequence[GpuSample], env: Mapping[str, str]) -> list[GpuSample]:
         """Return those of a build's devices for which there are no live readings. Blocks."""
         with self._lock:
-            return _unmatched(listed, self._live(()), env)
+            return _unmatched_devices(listed, self._read_live(()), env)
 
     def fall_back_on(self, listed: Sequence[GpuSample], env: Mapping[str, str]) -> None:
         """Use a build's own list of devices for any card that has no live readings."""
@@ -77,17 +77,17 @@ class Monitor:
             self._families[pid] = family, unheld if when < (family.started or 0) + 1 else {}
         return self._families[pid]
 
-    def _live(self, ours: Collection[int]) -> list[GpuSample]:
+    def _read_live(self, ours: Collection[int]) -> list[GpuSample]:
         if self._readers is None:
             from llamadial.hardware.nvml import Nvml  # slow to import
 
             self._nvml = Nvml()
             self._readers = lambda _: self._nvml.read(), self._system_reader()
-        return merged(*(_safely(reader, ours) for reader in self._readers))
+        return merge_samples(*(_read_safely(reader, ours) for reader in self._readers))
 
     def _cards(self, ours: Collection[int]) -> tuple[list[GpuSample], str]:
-        cards = self._live(ours)
-        unwatched = _unmatched(self._listed[0], cards, self._listed[1])
+        cards = self._read_live(ours)
+        unwatched = _unmatched_devices(self._listed[0], cards, self._listed[1])
         note = self._nvml.problem
         if unwatched and not note:
             names = " and ".join(dict.fromkeys(device.name for device in unwatched))
@@ -110,7 +110,7 @@ class Monitor:
         are named."""
         pids = {holder.pid for card in cards for holder in card.others}
         self._names = {pid: self._names[pid] if pid in self._names else _process_name(pid) for pid in pids}
-        unheld = {card.id: card.used_mib - self._held(card) for card in cards if card.used_mib is not None}
+        unheld = {card.id: card.used_mib - self._held_mib(card) for card in cards if card.used_mib is not None}
         if not ours:
             self._idle = time.time(), unheld
         told = any(holder.pid in ours and holder.mib is not None for card in cards for holder in card.others)
@@ -126,13 +126,13 @@ class Monitor:
             # there are no figures per process, as under WSL or in a container
             elif ours and card.id in unheld and card.id in before:
                 card = replace(card, server_mib=max(0, unheld[card.id] - before[card.id]), inferred=True)
-            divided.append(replace(card, others=self._named([h for h in card.others if h.pid not in ours])))
+            divided.append(replace(card, others=self._name_holders([h for h in card.others if h.pid not in ours])))
         return divided
 
-    def _held(self, card: GpuSample) -> float:
+    def _held_mib(self, card: GpuSample) -> float:
         return sum(holder.mib or 0 for holder in card.others if self._names[holder.pid])
 
-    def _named(self, holders: list[Holder]) -> tuple[Holder, ...]:
+    def _name_holders(self, holders: list[Holder]) -> tuple[Holder, ...]:
         ranked = sorted((holder for holder in holders if holder.mib != 0), key=lambda holder: -(holder.mib or 0))
         return tuple(replace(holder, name=self._names[holder.pid] or f"process {holder.pid}") for holder in ranked)
 
@@ -148,12 +148,12 @@ class Monitor:
         return self._cpu[2]
 
 
-def _unmatched(listed: Sequence[GpuSample], cards: list[GpuSample], env: Mapping[str, str]) -> list[GpuSample]:
-    known = matched(listed, cards, env)
+def _unmatched_devices(listed: Sequence[GpuSample], cards: list[GpuSample], env: Mapping[str, str]) -> list[GpuSample]:
+    known = match_devices(listed, cards, env)
     return [device for device in listed if device.id not in known]
 
 
-def _safely(reader: Reader, ours: Collection[int]) -> list[GpuSample]:
+def _read_safely(reader: Reader, ours: Collection[int]) -> list[GpuSample]:
     try:
         return reader(ours)
     except Exception:  # a driver's library may fail in any way, and the rest of the sample is still good

@@ -62,14 +62,14 @@ class Nvml:
             count = pynvml.nvmlDeviceGetCount()
         except pynvml.NVMLError as error:
             if self._cards or error.value not in _NO_DRIVER:
-                self._failed(error)
+                self._note_failure(error)
             return
         for index in range(count):
             try:
                 self._add(pynvml.nvmlDeviceGetHandleByIndex(index))
             except pynvml.NVMLError as error:
                 if error.value != pynvml.NVML_ERROR_NOT_SUPPORTED:
-                    self._failed(error)
+                    self._note_failure(error)
 
     def _add(self, handle: Any) -> None:
         uuid, pci = pynvml.nvmlDeviceGetUUID(handle), None
@@ -93,7 +93,7 @@ class Nvml:
         try:
             free = psutil.virtual_memory().available if card.integrated else pynvml.nvmlDeviceGetMemoryInfo(handle).free
         except pynvml.NVMLError as error:
-            self._failed(error)
+            self._note_failure(error)
             return card
         held: dict[int, Holder] = {}  # a process that both computes and draws is listed twice, with one figure
         for processes in pynvml.nvmlDeviceGetComputeRunningProcesses, pynvml.nvmlDeviceGetGraphicsRunningProcesses:
@@ -105,7 +105,7 @@ class Nvml:
         used = card.total_mib - free / MIB
         return replace(card, used_mib=used, in_ram_used_mib=used if card.integrated else 0, others=tuple(held.values()))
 
-    def _failed(self, error: Any) -> None:
+    def _note_failure(self, error: Any) -> None:
         why = _REASONS.get(error.value, f"NVML error {error.value}")
         self.problem = f"The NVIDIA driver is not answering ({why}), so the use of its cards is unknown."
         self._retry_at = self._retry_at or time.monotonic() + RETRY_SECONDS

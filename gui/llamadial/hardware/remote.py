@@ -44,7 +44,7 @@ def moved(remote: Remote, endpoint: str) -> Remote:
     return replace(link, endpoint=endpoint), cards
 
 
-def imagined(gpus: Sequence[Gpu], megabits: float | None = None) -> list[Remote]:
+def hypothetical_workers(gpus: Sequence[Gpu], megabits: float | None = None) -> list[Remote]:
     """Return a hypothetical worker for each of these cards, with a placeholder for its address."""
     remotes: list[Remote] = []
     for number, gpu in enumerate(gpus, 1):

@@ -94,18 +94,20 @@ def blocks_of(keys: Keys, tensors: Iterable[Tensor]) -> tuple[Block, ...]:
     if count > MAX_BLOCKS:
         raise keys.damaged(f"it claims {count:,} blocks, and the limit is {MAX_BLOCKS:,}")
     rules, state_size = rules_for(keys), _state_size(keys)
-    return tuple(_block(keys, rules, index, own, state_size) for index, own in enumerate(_grouped(tensors, count)))
+    return tuple(
+        _block(keys, rules, index, own, state_size) for index, own in enumerate(_tensors_by_block(tensors, count))
+    )
 
 
 def retyped_blocks(blocks: Sequence[Block], tensors: Iterable[Tensor]) -> tuple[Block, ...]:
     """Return the blocks with the same tensors in other types, which is quicker than reading the header again."""
     return tuple(
         replace(block, tensors=own, size=_size(own.values()), expert_size=_size(filter(is_expert, own.values())))
-        for block, own in zip(blocks, _grouped(tensors, len(blocks)), strict=True)
+        for block, own in zip(blocks, _tensors_by_block(tensors, len(blocks)), strict=True)
     )
 
 
-def _grouped(tensors: Iterable[Tensor], count: int) -> list[dict[str, Tensor]]:
+def _tensors_by_block(tensors: Iterable[Tensor], count: int) -> list[dict[str, Tensor]]:
     grouped: list[dict[str, Tensor]] = [{} for _ in range(count)]
     for tensor in tensors:
         index, rest = _place_of(tensor.name)

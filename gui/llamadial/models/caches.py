@@ -81,7 +81,7 @@ def pick(files: Iterable[str], tag: str | None) -> str | None:
 
     `Q4_K_M` also finds `UD-Q4_K_M`.
     """
-    models = sorted((name for name in files if is_model(name) and is_first_shard(name)), key=_as_llama_cpp_looks)
+    models = sorted((name for name in files if is_model(name) and is_first_shard(name)), key=_search_order)
     if named := next((name for name in models if stem_of(name) == tag), None):
         return named
     for wanted in [tag] if tag else ["Q4_K_M", "Q8_0"]:
@@ -90,7 +90,7 @@ def pick(files: Iterable[str], tag: str | None) -> str | None:
     return None if tag or not models else models[0]
 
 
-def _as_llama_cpp_looks(name: str) -> tuple[bool, str]:
+def _search_order(name: str) -> tuple[bool, str]:
     return needs_file_flag(name), name
 
 
@@ -102,36 +102,36 @@ def pick_draft(files: Collection[str], tag: str | None, methods: Iterable[str]) 
 
 def resolve_hf_draft(spec: str, methods: Iterable[str]) -> Path | None:
     repo, _, tag = spec.partition(":")
-    files = _whole_files(repo)
+    files = _complete_files(repo)
     return files.get(pick_draft(files, tag, methods) or "")
 
 
 def sidecar_of(model: Path, methods: Iterable[str]) -> Path | None:
     """Return the downloaded draft head that `-hf` would load beside this file of a repository."""
-    files = _whole_files(repo_of(model) or "")
+    files = _complete_files(repo_of(model) or "")
     name = next((name for name, path in files.items() if path == model), model.name)
     return files.get(nearest_sidecar(name, files, methods) or "")
 
 
 def resolve_hf(spec: str, file: str | None = None) -> Path | None:
     """Return the fully downloaded model that `-hf SPEC [-hff FILE]` stands for, without asking the hub."""
-    return _resolved(spec, file)[0]
+    return _resolve(spec, file)[0]
 
 
 def resolve_hf_projector(spec: str, file: str | None = None) -> Path | None:
     """Return the downloaded projector that `-hf SPEC` loads beside its model when `--no-mmproj` is not given."""
-    return _resolved(spec, file)[1]
+    return _resolve(spec, file)[1]
 
 
-def _resolved(spec: str, file: str | None) -> tuple[Path | None, Path | None]:
+def _resolve(spec: str, file: str | None) -> tuple[Path | None, Path | None]:
     repo, _, tag = spec.partition(":")
-    files = _whole_files(repo)
+    files = _complete_files(repo)
     name = file or pick(files, tag) or ""
     model = files.get(name) or files.get(name.replace("/", "_"))
     return model, model and files.get(nearest_projector(name, files) or "")
 
 
-def _whole_files(repo: str) -> dict[str, Path]:
+def _complete_files(repo: str) -> dict[str, Path]:
     files = {name: path for present in reversed(list(downloaded(repo))) for name, path in present.items()}
     return {name: path for name, path in files.items() if all(shard.is_file() for shard in shard_paths(path))}
 

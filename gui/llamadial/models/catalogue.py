@@ -81,7 +81,7 @@ class KnownModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
 
     def layout(self, quant: str | None = None) -> Layout:
         """Return a layout as large as the published file. Raises `UserError` for a quant whose size is unknown."""
-        return _quantized(self, (quant or self.default_quant).upper())
+        return _quantized_layout(self, (quant or self.default_quant).upper())
 
     def projector(self) -> Layout | None:
         return _projector(self)
@@ -161,13 +161,13 @@ def _is_named(name: str, words: str) -> bool:
 
     `MTP` may stand anywhere, and a further size after the name, as in `27B-A3B`, makes it another model.
     """
-    wanted = _spaced(name)
+    wanted = _padded_words(name)
     whole = wanted in words and re.search(rf"{wanted}(?!a \d+ b |reap )", words)
     return bool(whole) and (" mtp " in words or not name.endswith("-MTP"))
 
 
 @cache
-def _spaced(name: str) -> str:
+def _padded_words(name: str) -> str:
     return f" {' '.join(name_words(name.removesuffix('-MTP')))} "
 
 
@@ -176,14 +176,14 @@ def _family(entry: KnownModel) -> Family:
 
 
 @lru_cache(maxsize=512)
-def _quantized(entry: KnownModel, quant: str) -> Layout:
-    whole = _unquantized(entry)
+def _quantized_layout(entry: KnownModel, quant: str) -> Layout:
+    whole = _unquantized_layout(entry)
     tensors = mixed_tensors(whole, mix_of(_family(entry), quant), entry.quants.get(quant))
     return whole.retyped(f"{entry.name}-{quant}", quant, tensors)
 
 
 @lru_cache(maxsize=128)
-def _unquantized(entry: KnownModel) -> Layout:
+def _unquantized_layout(entry: KnownModel) -> Layout:
     family = _family(entry)
     header = header_of(family, entry.sizes, [*family.ends, *([] if entry.tied else ["output"])], entry.pattern)
     return layout_of([header], f"{entry.name}-F16", _APPROXIMATE)
@@ -191,7 +191,7 @@ def _unquantized(entry: KnownModel) -> Layout:
 
 @lru_cache(maxsize=4096)
 def _n_params(entry: KnownModel) -> int:
-    return _unquantized(entry).n_params
+    return _unquantized_layout(entry).n_params
 
 
 @lru_cache(maxsize=128)
@@ -199,5 +199,5 @@ def _projector(entry: KnownModel) -> Layout | None:
     if entry.vision is None:
         return None
     family = family_named(entry.vision)
-    header = header_of(family, {"projection": _unquantized(entry).n_embd}, family.ends)
+    header = header_of(family, {"projection": _unquantized_layout(entry).n_embd}, family.ends)
     return layout_of([header], f"mmproj-{entry.name}-F16", _APPROXIMATE)

@@ -37,14 +37,14 @@ def _local_path(files: tuple[HubFile, ...]) -> Path | None:
 
 @on_host
 def missing_bytes(remote: RemoteQuant, projector: bool = True) -> int:
-    return sum(file.size - _arrived(file) for file in _missing(remote, projector))
+    return sum(file.size - _arrived_bytes(file) for file in _missing_files(remote, projector))
 
 
 @on_host
 @lasting
 def download(remote: RemoteQuant, job: Job, projector: bool = True) -> Path:
     """Download all shards, any projector and the `draft`, and return the model's path. Calling again resumes."""
-    files = _missing(remote, projector)
+    files = _missing_files(remote, projector)
     web.check_space(caches.hub_cache(), missing_bytes(remote, projector))
     before, total = 0, sum(file.size for file in files)
     for file in files:
@@ -75,20 +75,20 @@ def discard(model: Path) -> None:
             os.removedirs(draft.parent)
 
 
-def _missing(remote: RemoteQuant, projector: bool) -> list[HubFile]:
+def _missing_files(remote: RemoteQuant, projector: bool) -> list[HubFile]:
     groups = [remote.files, *((file,) for file in (remote.projector if projector else None, remote.draft) if file)]
     return [file for group in groups if not local_path(*group) for file in group]
 
 
 def _reporter(job: Job, file: HubFile, before: int, total: int) -> Callable[[int], None]:
-    name, kept = posixpath.basename(file.name), _arrived(file)
+    name, kept = posixpath.basename(file.name), _arrived_bytes(file)
     return lambda done: job.report(
         f"Checking what has arrived of {name}" if 0 < done <= kept else f"Downloading {name}", before + done, total
     )
 
 
 def _fetch(file: HubFile, job: Job, progress: Callable[[int], None]) -> None:
-    blob, pointer, draft = _blob(file), _pointer(file), _draft(file)
+    blob, pointer, draft = _blob(file), _pointer(file), _partial_path(file)
     lock = caches.hub_cache() / ".locks" / caches.repo_folder(file.repo).name / f"{file.blob}.lock"
     try:
         with job.turn(lock, f"Waiting for another download of {posixpath.basename(file.name)}"):
@@ -142,9 +142,9 @@ def _is_broken(path: Path, file: HubFile, modified: int) -> bool:
         return hashlib.file_digest(opened, "sha256").hexdigest() != file.blob
 
 
-def _arrived(file: HubFile) -> int:
-    whole = any(_is_copy(path, file) for path in (_pointer(file), _blob(file), _draft(file)))
-    return file.size if whole else min(web.arrived(_draft(file)), file.size)
+def _arrived_bytes(file: HubFile) -> int:
+    whole = any(_is_copy(path, file) for path in (_pointer(file), _blob(file), _partial_path(file)))
+    return file.size if whole else min(web.arrived(_partial_path(file)), file.size)
 
 
 def _blob(file: HubFile) -> Path:
@@ -155,7 +155,7 @@ def _pointer(file: HubFile) -> Path:
     return caches.repo_folder(file.repo) / "snapshots" / file.commit / file.name
 
 
-def _draft(file: HubFile) -> Path:
+def _partial_path(file: HubFile) -> Path:
     """Return the path of a file while it downloads.
 
     It holds the hash, so that a download can resume after a new revision, and the name, for the library to show.

@@ -66,12 +66,12 @@ def mix_of(family: Family, quant: str) -> Mapping[str, str]:
 def header_of(family: Family, own_sizes: Mapping[str, Size], ends: Iterable[str], pattern: str = "") -> Header:
     """Return the header of the unquantised model. Raises `UserError` if the sizes do not suit the family."""
     try:
-        return _header(family, {**family.sizes, **own_sizes, **_marked(family, pattern)}, ends)
+        return _header(family, {**family.sizes, **own_sizes, **_sizes_from_pattern(family, pattern)}, ends)
     except KeyError as error:
         raise UserError(f"It lacks the size, part or mark “{error.args[0]}”.") from error
 
 
-def _marked(family: Family, pattern: str) -> dict[str, Size]:
+def _sizes_from_pattern(family: Family, pattern: str) -> dict[str, Size]:
     """Return the per-block sizes that a pattern gives. The pattern has one character, or mark, for each block."""
     marks = [family.marks[mark] for mark in pattern]
     return {name: tuple(mark[name] for mark in marks) for name in (marks[0] if marks else ())}

@@ -76,7 +76,7 @@ class Layout:
     @cached_property
     def extra_streams(self) -> int:
         """How many more embedding-wide tensors a block holds: two for each extra hyper-connection or AltUp stream."""
-        altup = 4 * ("altup_router.weight" in self.blocks[0].tensors)
+        altup = 4 if "altup_router.weight" in self.blocks[0].tensors else 0
         return 2 * max((self.keys.number("hyper_connection.count") or altup) - 1, 0)
 
     @cached_property
@@ -165,7 +165,7 @@ def layout_of(headers: Sequence[Header], name: str, approximate: tuple[str, ...]
         n_experts_used=keys.number("expert_used_count"),
         metadata=metadata,
         tensors=tensors,
-        approximate=(*approximate, *_doubts(keys.architecture)),
+        approximate=(*approximate, *_approximation_notes(keys.architecture)),
     )
     if layout.blocks and not layout.n_ctx_train:  # building the blocks also checks every key that they read
         raise keys.damaged("it states no context length")
@@ -204,7 +204,7 @@ def _load(stamps: tuple[tuple[Path, int, int], ...]) -> Layout:
     return layout_of(headers, name, (unfinished,) if missing else ())
 
 
-def _doubts(architecture: str) -> tuple[str, ...]:
+def _approximation_notes(architecture: str) -> tuple[str, ...]:
     if architecture not in ARCHITECTURES:
         return (f"The architecture “{architecture}” is not known, so its cache is a guess from the header.",)
     part = ARCHITECTURES[architecture].unmodelled

@@ -60,14 +60,14 @@ def scan(folders: Iterable[Path] = (), job: Job | None = None, opened: Collectio
 def siblings(path: Path) -> dict[str, Path]:
     """Return the complete files of the same model in or near its folder, by quant, including itself."""
     family = family_of(path.name).casefold()
-    near = [model for model in _near(path) if model.family.casefold() == family and not model.problem]
+    near = [model for model in _models_near(path) if model.family.casefold() == family and not model.problem]
     near.sort(key=lambda model: (model.path == path, model.path.parent == path.parent))  # the last one wins
     return {model.quant: model.path for model in near if model.quant}
 
 
 @on_host
 def projector_for(path: Path) -> Path | None:
-    return next((model.projector for model in _near(path) if model.path == path), None)
+    return next((model.projector for model in _models_near(path) if model.path == path), None)
 
 
 @on_host
@@ -81,7 +81,7 @@ def inspect(model: LocalModel, job: Job | None = None) -> Layout:
     return layout_of(headers, model.path.name)
 
 
-def _near(path: Path) -> list[LocalModel]:
+def _models_near(path: Path) -> list[LocalModel]:
     """Return the models of the same cached repository, or else of the folder and of neighbouring quant folders."""
     if cached := caches.repo_folder_of(path):
         return _models(_walk(cached, MAX_DEPTH, set()), "")
@@ -128,11 +128,11 @@ def _models(files: Iterable[_File], source: str) -> list[LocalModel]:
     projectors: dict[Path, list[Path]] = defaultdict(list)
     for file in files:
         if is_projector(file.path.name):
-            projectors[_home(file.path)] += [file.path] * file.finished
+            projectors[_home(file.path)] += [file.path] if file.finished else []
         elif has_weights(file.path.name):
             stem, _, count = shard_of(file.path.name)
             groups[file.path.parent, stem, count].append(file)
-    return _paired(_distinct(_model(group, source) for group in groups.values()), projectors)
+    return _pair_projectors(_drop_duplicates(_model(group, source) for group in groups.values()), projectors)
 
 
 def _model(files: list[_File], source: str) -> LocalModel:
@@ -149,7 +149,7 @@ def _model(files: list[_File], source: str) -> LocalModel:
     return LocalModel(path, family, quant, size, count, source, caches.repo_of(path), problem=problem)
 
 
-def _distinct(models: Iterable[LocalModel]) -> list[LocalModel]:
+def _drop_duplicates(models: Iterable[LocalModel]) -> list[LocalModel]:
     """Keep the best copy of each model. The hub's cache has one for each revision, and one while it downloads."""
     best: dict[tuple[Path, str], LocalModel] = {}
     for model in sorted(models, key=lambda model: (model.problem is None, model.size, caches.is_main(model.path))):
@@ -157,7 +157,7 @@ def _distinct(models: Iterable[LocalModel]) -> list[LocalModel]:
     return list(best.values())
 
 
-def _paired(models: list[LocalModel], projectors: Mapping[Path, list[Path]]) -> list[LocalModel]:
+def _pair_projectors(models: list[LocalModel], projectors: Mapping[Path, list[Path]]) -> list[LocalModel]:
     """Give each model its projector: one that names its family, or an unnamed one if no other family is beside it."""
     families: dict[Path, set[str]] = defaultdict(set)
     for model in models:
@@ -170,7 +170,7 @@ def _paired(models: list[LocalModel], projectors: Mapping[Path, list[Path]]) -> 
             path.name: path
             for folder in (home.parent, home)
             for path in projectors.get(folder, ())
-            if (named := _named(path)) == family
+            if (named := _projector_family(path)) == family
             or (folder == home and model.repo)
             or (families[folder] == {family} and (not named or family.startswith(named)))
         }
@@ -182,7 +182,7 @@ def _home(path: Path) -> Path:
     return caches.repo_folder_of(path) or path.parent
 
 
-def _named(projector: Path) -> str:
+def _projector_family(projector: Path) -> str:
     return _key(family_of(projector.name)).replace("mmproj", "").removeprefix("model")
 
 

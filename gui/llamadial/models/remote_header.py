@@ -18,7 +18,7 @@ _vocabulary: deque[bytes] = deque([b""], maxlen=1)
 
 
 def remote_header(url: str, size: int, name: str, headers: Mapping[str, str]) -> Header:
-    file = _Start(url, size, headers)
+    file = _RemotePrefix(url, size, headers)
     file.skip(_vocabulary[0])
     header = read_header(cast(BinaryIO, file), name)
     start, end = file.known.find(_KEYS + b"tokens"), file.known.rfind(_KEYS)
@@ -27,7 +27,7 @@ def remote_header(url: str, size: int, name: str, headers: Mapping[str, str]) ->
     return header
 
 
-class _Start:
+class _RemotePrefix:
     """The start of a remote file, which grows as it is read."""
 
     def __init__(self, url: str, size: int, headers: Mapping[str, str]) -> None:

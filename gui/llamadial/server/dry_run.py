@@ -29,7 +29,7 @@ def can_dry_run(build: Build) -> bool:
     return {"--fit", "--fit-target"} <= build.engine.flags
 
 
-def quietened(config: Config) -> Config:
+def dry_run_config(config: Config) -> Config:
     """Return the flags for a dry run: those that affect memory, and none that write, download, run or expose anything.
 
     --rpc stays, since the workers' memory counts.
@@ -48,7 +48,7 @@ async def dry_run(build: Build, config: Config) -> Facts | None:
     await end_dry_runs()
     if not all(leaves_room() for leaves_room in _servers):
         return None
-    task = asyncio.create_task(_until_table(build, quietened(config)))
+    task = asyncio.create_task(_until_table(build, dry_run_config(config)))
     _running.add(task)
     task.add_done_callback(_running.discard)
     try:

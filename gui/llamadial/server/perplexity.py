@@ -21,7 +21,7 @@ from llamadial.errors import UserError
 from llamadial.server.builds.help import read_help
 from llamadial.server.builds.probe import UNIFIED, Build
 from llamadial.server.diagnose.failure import failure_of
-from llamadial.server.dry_run import quietened
+from llamadial.server.dry_run import dry_run_config
 from llamadial.server.log.parser import LogReader
 from llamadial.server.process.child import Child, capture
 from llamadial.server.rpc.client import stop_client
@@ -150,7 +150,7 @@ class Perplexity:
 
     def _arguments(self, config: Config) -> list[str]:
         """Return the server's flags that the tool takes too."""
-        config = quietened(config).with_flags({"fit": "off"})
+        config = dry_run_config(config).with_flags({"fit": "off"})
         taken = [name for name in config.flags if not self.flags.isdisjoint(spellings_of(name))]
         return to_args(config.only(taken), self.flags)
 

@@ -5,7 +5,7 @@ import pytest
 from llamadial.fit.estimate import estimate
 from llamadial.fit.speed import decode_speed, prefill_speed
 from llamadial.fit.speed.calibration import factors_from
-from llamadial.fit.speed.measured import taught_by
+from llamadial.fit.speed.measured import lesson_from_speed
 from llamadial.hardware.pcie import with_pcie
 from llamadial.models.catalogue import KnownModel
 from tests.support.scenarios import flags, scenario_of
@@ -20,7 +20,7 @@ def speed(scenario, text, phase="decode", lessons=()):
 
 
 def lesson(scenario, text, tps, phase="decode"):
-    return taught_by(scenario, flags(text), estimate(scenario, flags(text)), phase, tps)
+    return lesson_from_speed(scenario, flags(text), estimate(scenario, flags(text)), phase, tps)
 
 
 @pytest.mark.parametrize(("phase", "other"), [("decode", "prefill"), ("prefill", "decode")])

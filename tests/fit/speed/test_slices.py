@@ -8,8 +8,8 @@ from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
 from llamadial.fit.speed import decode_speed, prefill_speed
 from llamadial.fit.speed.calibration import factors_from
-from llamadial.fit.speed.measured import taught_by, taught_by_slice
-from llamadial.fit.speed.slices import as_prompts_see, slice_of
+from llamadial.fit.speed.measured import lesson_from_speed, lessons_from_slice
+from llamadial.fit.speed.slices import slice_of, without_last_ffn
 from llamadial.hardware.pcie import with_pcie
 from llamadial.models.catalogue import match
 from tests.support.scenarios import flags, scenario_of
@@ -32,11 +32,11 @@ def probed(believed, real, placements=("", "-cmoe", "-cmoe --load-mode none")):
     piece, lessons = slice_of(believed.model, 2560 * MIB), []
     for text in placements:
         prefill, decode = (
-            mids(replace(real, model=as_prompts_see(piece)), text)[0],
+            mids(replace(real, model=without_last_ffn(piece)), text)[0],
             mids(replace(real, model=piece), text)[1],
         )
         config = flags(f"-c 8192 -np 1 -b 512 {text}")
-        lessons += taught_by_slice(believed.model, replace(believed, model=piece), config, prefill, decode, 0)
+        lessons += lessons_from_slice(believed.model, replace(believed, model=piece), config, prefill, decode, 0)
     return lessons
 
 
@@ -81,6 +81,6 @@ def test_a_probe_calibrates_models_of_any_size_but_only_on_its_kind_of_build():
 
 def test_a_measurement_of_the_model_itself_beats_its_probe():
     config = flags("-c 8192 -np 1 -b 512")
-    lessons = [taught_by(PC, config, estimate(PC, config), "decode", 100), *probed(PC, PC)]
+    lessons = [lesson_from_speed(PC, config, estimate(PC, config), "decode", 100), *probed(PC, PC)]
     measured, only_probed = speeds(PC, "", lessons)[1], speeds(PC, "", lessons[1:])[1]
     assert measured.mid == pytest.approx(100) and measured.high / measured.low < only_probed.high / only_probed.low

@@ -8,7 +8,7 @@ import pytest
 from llamadial.config.config import Config
 from llamadial.server.api.chat import Reply
 from llamadial.server.selftest import context, conversation
-from llamadial.server.selftest.outcome import Examinee
+from llamadial.server.selftest.outcome import ServerUnderTest
 from llamadial.service.servers.active_model import active_model_of
 from llamadial.service.servers.selftest import CHECKS, SelfTest
 from tests.support.serving import asynchronous, eventually, launch_of, serving
@@ -73,7 +73,7 @@ async def test_it_tells_the_deep_check_s_length_and_can_be_stopped(skeleton):
     assert [one.status for one in test.outcomes.values()] == ["fail"] + ["skip"] * (len(CHECKS) - 1)
 
 
-class Scripted(Examinee):
+class Scripted(ServerUnderTest):
     """For answers that no model here gives."""
 
     def __init__(self, flags, *replies, **known):

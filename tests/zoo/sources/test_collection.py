@@ -2,7 +2,7 @@ import pytest
 
 from llamadial.errors import UserError
 from llamadial.zoo.sources import collection, subscriptions
-from llamadial.zoo.sources.fetching import understood
+from llamadial.zoo.sources.fetching import parse_location
 from llamadial.zoo.store.private import screened
 from tests.support.web import Site
 from tests.zoo.sources.test_subscriptions import fill, names, zipped
@@ -72,4 +72,4 @@ def test_a_collection_past_a_limit_is_refused(tmp_path, monkeypatch, limit, valu
 def test_known_collections_are_offered_and_not_fetched(cli):
     listed = cli("zoo", "sources", "--json")
     assert listed["sources"] == []
-    assert {understood(known["location"])[1] for known in listed["suggestions"]} == {"git"}
+    assert {parse_location(known["location"])[1] for known in listed["suggestions"]} == {"git"}

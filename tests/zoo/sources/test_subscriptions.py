@@ -7,7 +7,7 @@ import pytest
 
 from llamadial.errors import UserError
 from llamadial.zoo.sources import subscriptions
-from llamadial.zoo.sources.fetching import understood
+from llamadial.zoo.sources.fetching import parse_location
 from tests.support.web import Site
 
 FILES = {
@@ -102,7 +102,7 @@ def test_a_source_needs_a_preset_and_a_name_of_its_own(tmp_path):
 
 def test_the_kind_of_an_address_is_told_by_its_form():
     places = "https://example.com/a/b", "git@example.com:a/b.git", "https://example.com/a/archive/main.tar.gz"
-    assert [understood(place)[1] for place in places] == ["git", "git", "archive"]
+    assert [parse_location(place)[1] for place in places] == ["git", "git", "archive"]
     for refused in "http://example.com/a.zip", "ext::sh -c id", "--upload-pack=id":
         with pytest.raises(UserError, match="https://"):
-            understood(refused)
+            parse_location(refused)

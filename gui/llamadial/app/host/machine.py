@@ -11,7 +11,7 @@ from llamadial.base import origin
 from llamadial.base.host import on_host
 from llamadial.errors import UserError
 from llamadial.hardware.cards import find_card, gpu_named, vendor_of
-from llamadial.hardware.identity import backend_of, in_backend_order, integrated_by_vulkan, matched
+from llamadial.hardware.identity import backend_of, in_backend_order, integrated_by_vulkan, match_devices
 from llamadial.hardware.machine import DEVICE_PREFIX, VISIBLE_DEVICES, Backend, Gpu, Machine
 from llamadial.hardware.monitor import Monitor
 from llamadial.hardware.sample import GpuSample, Sample, Specs
@@ -34,7 +34,7 @@ def this_machine(build: Build | None, sample: Sample, addresses: Mapping[str, st
         listed = [replace(device, pci=(addresses or {}).get(device.id)) for device in _listed(build.devices)]
         backend = _BACKENDS.get(backend_of(listed[0].id), "vulkan") if listed else "cuda"
         stand_ins = {card.id: card for card in sample.gpus}  # what `Monitor.fall_back_on` reports keeps its id
-        found = matched([device for device in listed if device.id not in stand_ins], sample.gpus, _env(build))
+        found = match_devices([device for device in listed if device.id not in stand_ins], sample.gpus, _env(build))
         pairs = [(device, (stand_ins | found).get(device.id)) for device in listed]
     gpus = tuple(_gpu(device, card) for device, card in pairs)
     ram, busy = sample.ram_total_mib, sample.ram_used_mib - (sample.server_private_mib or 0)
@@ -74,7 +74,7 @@ def _likely_cards(cards: Sequence[GpuSample]) -> tuple[Backend, list[GpuSample]]
     """Return the backend that suits this machine and the cards that it would use, for when there is no build to ask."""
     if any(vendor_of(card.name) == "nvidia" for card in cards):
         return "cuda", in_backend_order(cards, "CUDA", origin.variables())
-    watched = matched(vulkan_cards(), cards, {})
+    watched = match_devices(vulkan_cards(), cards, {})
     cards = [*cards, *(card for card in vulkan_cards() if card.id not in watched)]  # such as Intel's on Linux
     return "vulkan" if cards else "cuda", [card for card in cards if not card.integrated] or cards
 

@@ -14,7 +14,7 @@ from llamadial.config.argv import command_text, to_args
 from llamadial.config.config import Config, Value
 from llamadial.fit import features
 from llamadial.fit.compat.access import for_local_pages
-from llamadial.fit.compat.pin import addressed, pinned
+from llamadial.fit.compat.pin import pinned, with_address
 from llamadial.fit.compat.translate import refused, translated, with_jinja
 from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
@@ -138,7 +138,7 @@ def unpriced(config: Config, target: Target) -> Command:
 def prepare_router(config: Config, engine: Engine, build: Build | None) -> Command:
     """A router has no model, and so no estimate. Its flags override those of every model that it serves."""
     return Command(
-        _for_build(build.engine if build else engine, addressed(_with_variables(config, build)), None), build
+        _for_build(build.engine if build else engine, with_address(_with_variables(config, build)), None), build
     )
 
 

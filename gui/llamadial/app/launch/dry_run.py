@@ -18,7 +18,7 @@ from llamadial.fit.result import HOST
 from llamadial.fit.scenario import Scenario
 from llamadial.link import client
 from llamadial.server.builds.probe import Build
-from llamadial.server.dry_run import can_dry_run, dry_run, end_dry_runs, quietened
+from llamadial.server.dry_run import can_dry_run, dry_run, dry_run_config, end_dry_runs
 from llamadial.server.facts import HOST_BUFFER, Facts, Table
 from llamadial.server.log.failure import logged_failure
 
@@ -65,7 +65,7 @@ async def _scenario_after_dry_run(launch: Launch) -> Scenario:
     if launch.estimate.forecast:
         raise Unchecked("--fit on chooses the placement only as it loads.")
     try:
-        table = await _table(build, quietened(launch.config), tuple(gpu.name for gpu in scenario.machine.gpus))
+        table = await _table(build, dry_run_config(launch.config), tuple(gpu.name for gpu in scenario.machine.gpus))
     except OutOfTouch as error:
         raise Unchecked("its PC is out of touch.") from error
     uncorrected = estimate(replace(scenario, dry_runs=()), pinned(scenario, launch.given))

@@ -26,7 +26,7 @@ _DEVIATIONS = 1.28  # standard deviations to each side, which cover four in five
 _FINE_TUNE_SPREAD = 5.0  # a guess: no independent scores of fine-tunes were found
 _SAME_SIZE = 0.1  # a derived model whose parameter count differs by more was pruned or grown, and borrows no scores
 _MOST_BASES = 8
-_SQUEEZED = 10.0
+_SQUEEZE_BELOW = 10.0
 _UNTUNED = {"base", "pt"}
 
 
@@ -78,7 +78,7 @@ class Written(NamedTuple):
     use: Use
 
 
-class _Rated(NamedTuple):
+class _ScoreSource(NamedTuple):
     key: str
     borrowed: bool
 
@@ -110,7 +110,7 @@ class Abilities:
         self, model: Layout, use: Use, effort: Effort | None = None, cache_types: tuple[str, str] = ("f16", "f16")
     ) -> Ability | None:
         """Return the ability of this file, or None if it is not rated. No `effort` means its template's default."""
-        if (rated := self._rated(model.name, model)) is None:
+        if (rated := self._find_scores(model.name, model)) is None:
             return None
         effort = effort or next(one for one in self.efforts(model) if one.default)
         toll = SCALE.toll.points[use] * math.pow(quality_of(model, cache_types).loss, SCALE.toll.power)
@@ -118,7 +118,7 @@ class Abilities:
 
     def named(self, name: str, use: Use) -> Ability | None:
         """Return the ability of the model with this name or repository, unquantised and at its highest effort."""
-        rated = self._rated(name, None)
+        rated = self._find_scores(name, None)
         return rated and self._ability(rated, use, EFFORTS["none"][0], 0)
 
     def efforts(self, model: Layout) -> tuple[Effort, ...]:
@@ -146,7 +146,7 @@ class Abilities:
                 return EffortTurn(replace(USES[use], written=math.ceil(usual * measured / other.writes[use])), "guess")
         return EffortTurn(replace(USES[use], written=usual), "reported" if use in effort.reported else "guess")
 
-    def _ability(self, rated: _Rated, use: Use, effort: Effort, toll: float) -> Ability:
+    def _ability(self, rated: _ScoreSource, use: Use, effort: Effort, toll: float) -> Ability:
         scores = self._scores[rated.key]
         if rated.key not in self._placements:
             self._placements[rated.key] = place(scores)
@@ -156,25 +156,32 @@ class Abilities:
         low = mid - math.hypot(reach, toll * (SCALE.toll.spread - 1))
         high = mid + math.hypot(reach, toll * (1 - 1 / SCALE.toll.spread))
         base, independent = self._names[rated.key] if rated.borrowed else "", any(one.independent for one in scores)
-        return Ability(_positive(low), _positive(mid), _positive(high), base, independent and not rated.borrowed, toll)
+        return Ability(
+            _keep_positive(low),
+            _keep_positive(mid),
+            _keep_positive(high),
+            base,
+            independent and not rated.borrowed,
+            toll,
+        )
 
-    def _rated(self, name: str, model: Layout | None) -> _Rated | None:
+    def _find_scores(self, name: str, model: Layout | None) -> _ScoreSource | None:
         """Return whose scores apply: the model's own, or those of a base that its header or its name mentions."""
         # Some publishers and caches put the maker before the name, as in `google_gemma-4-31B-it`.
         parts = name.split("_", 4)
         for key in (model_key("_".join(parts[start:])) for start in range(len(parts))):
             if key in self._scores:
-                return _Rated(key, False)
+                return _ScoreSource(key, False)
         if _UNTUNED.intersection(model_key(name).split()):
             return None
         for base in (*(_bases(model) if model else ()), name):
             entry, key = self._entry(base, model), model_key(base)
             if key in self._scores and (entry or not self._catalogue.match(base)):
-                return _Rated(key, True)
+                return _ScoreSource(key, True)
             if entry and not _UNTUNED.intersection(key.split()):
                 for key in model_key(entry.name), model_key(entry.base or ""):
                     if key in self._scores:
-                        return _Rated(key, True)
+                        return _ScoreSource(key, True)
         return None
 
     def _entry(self, name: str, model: Layout | None) -> KnownModel | None:
@@ -184,9 +191,9 @@ class Abilities:
         return entry if alike else None
 
 
-def _positive(points: float) -> float:
+def _keep_positive(points: float) -> float:
     """Squeeze the lowest figures towards zero, so that none is negative and their order stays."""
-    return points if points >= _SQUEEZED else _SQUEEZED * math.exp(points / _SQUEEZED - 1)
+    return points if points >= _SQUEEZE_BELOW else _SQUEEZE_BELOW * math.exp(points / _SQUEEZE_BELOW - 1)
 
 
 def _bases(model: Layout) -> Iterator[str]:

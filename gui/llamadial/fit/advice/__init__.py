@@ -5,14 +5,14 @@ import contextlib
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.advice import attention, cards, companions, context, host, speed, workers
-from llamadial.fit.compat.translate import doubts, translated
+from llamadial.fit.compat.translate import doubtful_flags, translated
 from llamadial.fit.findings import Finding, gravest_first
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.brief import MIXED_TURN
 from llamadial.fit.speed.turn import Turn
 
-_UNPRICED = (*host.SETTING_RULES, workers.unusable)
+_RULES_WITHOUT_ESTIMATE = (*host.SETTING_RULES, workers.worker_unusable)
 _ALL = (
     *attention.RULES,
     *cards.RULES,
@@ -21,7 +21,7 @@ _ALL = (
     *host.MEMORY_RULES,
     speed.pinned_without_room,
     *workers.RULES,
-    *_UNPRICED,
+    *_RULES_WITHOUT_ESTIMATE,
 )
 
 
@@ -33,9 +33,9 @@ def advise(scenario: Scenario, config: Config, estimate: Estimate, turn: Turn = 
     """
     with contextlib.suppress(UserError):  # the estimate is invalid, and says why
         config = config.effective()
-    spoken, findings = translated(config, scenario.engine)
-    findings += doubts(spoken, scenario.engine)
-    for rule in _ALL if estimate.layers else _UNPRICED:
+    for_build, findings = translated(config, scenario.engine)
+    findings += doubtful_flags(for_build, scenario.engine)
+    for rule in _ALL if estimate.layers else _RULES_WITHOUT_ESTIMATE:
         if finding := rule(scenario, config, estimate):
             findings.append(finding)
     findings += speed.faster_settings(scenario, config, estimate, turn)

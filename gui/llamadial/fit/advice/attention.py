@@ -51,7 +51,7 @@ def keys_widened(scenario: Scenario, config: Config, estimate: Estimate) -> Find
     return Finding("cache-type-changed", "info", message, Fix(f"State {used}", changes))
 
 
-def fragile(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def fragile_cache(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     plain, now = quality_of(scenario.model), quality_of(scenario.model, estimate.cache_types)
     if not now.fragile:
         return None
@@ -66,4 +66,4 @@ def _pair(estimate: Estimate) -> str:
     return "K at {} with V at {}".format(*estimate.cache_types)
 
 
-RULES = values_need_flash, no_kernel, keys_widened, fragile
+RULES = values_need_flash, no_kernel, keys_widened, fragile_cache

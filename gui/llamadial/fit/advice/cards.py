@@ -19,7 +19,7 @@ _IDLE_MIB = 1024  # the least unused VRAM that is worth a finding
 _BUSY_MIB = 3072  # more than a desktop holds
 
 
-def _fitting(scenario: Scenario, config: Config, n_ctx: int | None = None) -> dict[str, Value]:
+def _changes_to_fit(scenario: Scenario, config: Config, n_ctx: int | None = None) -> dict[str, Value]:
     """Return the changes that make the flags fit, with `n_ctx` stated.
 
     Another split comes first, then dropping a flag that wastes memory, and only then moving weights to RAM.
@@ -35,7 +35,7 @@ def _fitting(scenario: Scenario, config: Config, n_ctx: int | None = None) -> di
     return config.changes_to(candidate.config)
 
 
-def wasted(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def wasted_memory(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     """Report flags that take much memory for no speed, but only when memory is short."""
     if (estimate.verdict == "fits" and not uses_ram(estimate)) or not (flags := wasteful_flags(scenario, config)):
         return None
@@ -48,7 +48,7 @@ def wasted(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | 
     )
 
 
-def spilling(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def windows_spill(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     """Report a card so full that Windows' driver may move memory to RAM, which it does without an error."""
     card, spare = estimate.limit, estimate.spare_mib or 0
     if not scenario.machine.windows or card == HOST or scenario.machine.gpus[card].integrated:
@@ -60,10 +60,10 @@ def spilling(scenario: Scenario, config: Config, estimate: Estimate) -> Finding 
         "server starts, and then runs at a fraction of its speed. Keep about 1 GiB free."
     )
     roomy = replace(scenario, margin_mib=max(scenario.margin_mib, _SPILL_MARGIN_MIB))
-    return Finding("vram-spill", "warning", message, Fix("Make room", _fitting(roomy, config)))
+    return Finding("vram-spill", "warning", message, Fix("Make room", _changes_to_fit(roomy, config)))
 
 
-def unbalanced(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def unbalanced_cards(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     """Report a card that is full while another has room.
 
     The usual causes are -ncmoe, which empties the first layers after -ts has divided them, and an unexpected card
@@ -77,7 +77,7 @@ def unbalanced(scenario: Scenario, config: Config, estimate: Estimate) -> Findin
     if spare[roomy] - scenario.margin_mib < _IDLE_MIB or config.get("split-mode", "layer") != "layer":
         return None
     name, other = device_text(machine, full), device_text(machine, roomy)
-    fix = Fix("Balance the cards", _fitting(scenario, config))
+    fix = Fix("Balance the cards", _changes_to_fit(scenario, config))
     homes = [layer.device for layer in estimate.layers]
     smaller = machine.gpus[full].total_mib < 0.9 * machine.gpus[roomy].total_mib
     if "tensor-split" in config.flags and smaller and homes.count(full) > homes.count(roomy) + 1:
@@ -91,10 +91,10 @@ def unbalanced(scenario: Scenario, config: Config, estimate: Estimate) -> Findin
 
 def does_not_fit(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     if estimate.verdict not in ("over", "tight") or any(
-        rule(scenario, config, estimate) for rule in (spilling, unbalanced)
+        rule(scenario, config, estimate) for rule in (windows_spill, unbalanced_cards)
     ):
         return None
-    changes, spare = _fitting(scenario, config), spare_text(scenario, estimate)
+    changes, spare = _changes_to_fit(scenario, config), spare_text(scenario, estimate)
     helps = changes and tried(scenario, config.with_flags(changes)).estimate.verdict == "fits"
     fix = Fix("Make room", changes) if helps else None
     if estimate.verdict == "tight":
@@ -102,7 +102,7 @@ def does_not_fit(scenario: Scenario, config: Config, estimate: Estimate) -> Find
     return Finding("does-not-fit", "warning", f"It is unlikely to load: {spare}.", fix)
 
 
-def idle(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def idle_vram(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     cards = [card for card, use in enumerate(estimate.gpus) if use.weights_mib]
     room = sum(estimate.gpu_spare_mib[card] - scenario.margin_mib for card in cards)
     if estimate.verdict != "fits" or estimate.forecast or room < _IDLE_MIB or not uses_ram(estimate):
@@ -120,7 +120,7 @@ def uneven_split(full: str, idle: str, free_mib: float, fix: Fix | None = None) 
     return Finding("cards-unbalanced", "warning", message, fix)
 
 
-def vision(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def projector_memory(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     card = next((card for card, use in enumerate(estimate.gpus) if use.projector_mib), None)
     if card is None:
         return None
@@ -142,11 +142,11 @@ def vision(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | 
     return None
 
 
-def fitted_drafts(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def fit_misjudges_draft(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     if not estimate.forecast or not (scenario.draft or "mtp" in asked_methods(config)):
         return None
     message = "--fit misjudges drafting, which adds memory mostly on the last card. State the context and placement."
-    fix = Fix("State them", _fitting(scenario, config, estimate.shape.n_ctx))
+    fix = Fix("State them", _changes_to_fit(scenario, config, estimate.shape.n_ctx))
     return Finding("fit-misjudges-draft", "warning", message, fix)
 
 
@@ -188,13 +188,13 @@ def one_layer_short(scenario: Scenario, config: Config, estimate: Estimate) -> F
 
 
 RULES = (
-    wasted,
-    spilling,
-    unbalanced,
+    wasted_memory,
+    windows_spill,
+    unbalanced_cards,
     does_not_fit,
-    idle,
-    vision,
-    fitted_drafts,
+    idle_vram,
+    projector_memory,
+    fit_misjudges_draft,
     held_by_others,
     no_card,
     one_layer_short,

@@ -5,16 +5,16 @@ from llamadial.fit.advice import slots
 from llamadial.fit.compat.translate import jinja_by_default
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.memory.shape import padded
-from llamadial.fit.memory.yarn import served_context, stretching, usable_context
+from llamadial.fit.memory.yarn import served_context, usable_context, yarn_changes
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 
 
-def divided(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def context_divided(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     return slots.divided(estimate.shape, slots.Intent.of(scenario, config))
 
 
-def shared(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def cache_shared(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     shape = estimate.shape
     if not shape.kv_unified or (shape.n_parallel or 1) * (shape.n_ctx_slot or 0) <= (shape.n_ctx or 0):
         return None
@@ -26,7 +26,7 @@ def beyond_training(scenario: Scenario, config: Config, estimate: Estimate) -> F
     model, tokens = scenario.model, slots.Intent.of(scenario, config).tokens(estimate.shape)
     if tokens <= padded(usable_context(model, config)):
         return None
-    changes = stretching(model, config, scenario.engine, tokens)
+    changes = yarn_changes(model, config, scenario.engine, tokens)
     message = (
         f"The model is trained for {model.n_ctx_train:,} tokens. A chat of {tokens:,} needs YaRN scaling by "
         f"{changes['rope-scale']}, which costs some quality, in short chats too."
@@ -34,7 +34,7 @@ def beyond_training(scenario: Scenario, config: Config, estimate: Estimate) -> F
     return Finding("beyond-trained-context", "warning", message, Fix("Use YaRN", changes))
 
 
-def stretched(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def context_stretched(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     model, tokens = scenario.model, slots.Intent.of(scenario, config).tokens(estimate.shape)
     if not model.n_ctx_train < (longest := usable_context(model, config)) or tokens > padded(longest):
         return None
@@ -45,12 +45,12 @@ def stretched(scenario: Scenario, config: Config, estimate: Estimate) -> Finding
     return Finding("context-stretched", "warning", f"{message}, but this context needs none.", Fix("Turn it off", off))
 
 
-def capped(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def slot_capped(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     cap = served_context(scenario.model, config, scenario.engine)
     return slots.capped(estimate.shape, slots.Intent.of(scenario, config), cap)
 
 
-def rereading(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def prompt_reread(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     changes: dict[str, Value] = {} if config.enabled("cache-prompt", True) else {"cache-prompt": None}
     slides = not config.enabled("swa-full")
     if config.integer("ctx-checkpoints", 1) <= 0 and any(
@@ -98,4 +98,13 @@ def template_is_name(scenario: Scenario, config: Config, estimate: Estimate) -> 
     return Finding("template-is-name", "error", message, Fix("Use the model’s template", {"chat-template": None}))
 
 
-RULES = divided, beyond_training, capped, stretched, rereading, reuse_ignored, template_is_name, shared
+RULES = (
+    context_divided,
+    beyond_training,
+    slot_capped,
+    context_stretched,
+    prompt_reread,
+    reuse_ignored,
+    template_is_name,
+    cache_shared,
+)

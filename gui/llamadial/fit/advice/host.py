@@ -7,14 +7,14 @@ from llamadial.config.config import Config, Value
 from llamadial.fit.compat import access
 from llamadial.fit.findings import Finding, Fix, Severity
 from llamadial.fit.memory.estimator import main_context
-from llamadial.fit.memory.host_growth import growth
+from llamadial.fit.memory.host_growth import host_growth_size
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 
 _USUAL_CACHE_RAM_MIB = 8192
 _MOST_RAM_MIB = 2**22  # taken for a machine whose RAM is unknown
 # limits to try: --ctx-checkpoints and --cache-ram
-_FRUGAL = (16, 4096), (8, 4096), (8, 2048), (4, 1024), (4, 0), (2, 0), (1, 0)
+_SMALLER_LIMITS = (16, 4096), (8, 4096), (8, 2048), (4, 1024), (4, 0), (2, 0), (1, 0)
 
 
 def growing(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
@@ -34,9 +34,9 @@ def growing(scenario: Scenario, config: Config, estimate: Estimate) -> Finding |
     )
     severity: Severity = "info" if config.flags.keys().isdisjoint({"ctx-checkpoints", "cache-ram"}) else "warning"
     context, asked = main_context(scenario, config), config.integer("ctx-checkpoints", 32)
-    for checkpoints, cache in _FRUGAL:
+    for checkpoints, cache in _SMALLER_LIMITS:
         changes: dict[str, Value] = {"ctx-checkpoints": min(checkpoints, asked), "cache-ram": cache}
-        if growth(replace(context, config=config.with_flags(changes))) <= spare * MIB:
+        if host_growth_size(replace(context, config=config.with_flags(changes))) <= spare * MIB:
             return Finding("ram-growth", severity, message, Fix("Keep less", changes))
     return Finding("ram-growth", severity, message)
 

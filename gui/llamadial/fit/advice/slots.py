@@ -9,7 +9,7 @@ from llamadial.base.units import tokens_text
 from llamadial.config.config import Config, Value
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.memory.shape import padded
-from llamadial.fit.memory.yarn import stretching, usable_context
+from llamadial.fit.memory.yarn import usable_context, yarn_changes
 from llamadial.fit.result import Shape
 from llamadial.fit.scenario import Scenario
 
@@ -27,7 +27,7 @@ class Intent:
     def of(cls, scenario: Scenario, config: Config) -> "Intent":
         model, engine = scenario.model, scenario.engine
         pooled = config.integer("parallel", -1) > 1 or "kv-unified-per-slot" in config.flags
-        lifting = partial(stretching, model, config, engine)
+        lifting = partial(yarn_changes, model, config, engine)
         return cls(usable_context(model, config), pooled, engine.accepts("kv-unified"), lifting)
 
     def tokens(self, shape: Shape) -> int:

@@ -13,7 +13,7 @@ from llamadial.fit.solver import offers
 from llamadial.fit.solver.brief import DRAFT_CACHE_FLAGS, DRAFT_FLAGS, LOADING_FLAGS, Brief
 from llamadial.fit.solver.cards import tensor_groups
 from llamadial.fit.solver.explain import device_text, listed
-from llamadial.fit.solver.goals import arranged
+from llamadial.fit.solver.goals import fastest_arrangement
 from llamadial.fit.solver.offers import Changes
 from llamadial.fit.solver.placement import OFFLOAD_FLAGS, Candidate, best_placement, cards_of, tried, uses_ram
 from llamadial.fit.solver.point import FELT, Point, point_of, reading_gain
@@ -70,7 +70,7 @@ def _ubatch(now: Point, brief: Brief) -> Finding | None:
     if not best.beats(now, FELT):
         return None
     size = best.estimate.shape.n_ubatch
-    return _finding("larger-ubatch", _with(f"micro-batches of {size:,}", best, now), f"Use {size:,}", now, best)
+    return _finding("larger-ubatch", _speedup_text(f"micro-batches of {size:,}", best, now), f"Use {size:,}", now, best)
 
 
 def _cards(now: Point, brief: Brief) -> Finding | None:
@@ -78,13 +78,13 @@ def _cards(now: Point, brief: Brief) -> Finding | None:
     scenario = now.scenario
     if len(cards_of(scenario, now.config)) < 2 or "device" in now.config.flags or scenario.machine.links:
         return None
-    best = point_of(scenario, arranged(scenario, now.config, OFFLOAD_FLAGS, brief.turn), brief.turn)
+    best = point_of(scenario, fastest_arrangement(scenario, now.config, OFFLOAD_FLAGS, brief.turn), brief.turn)
     cards = [device_text(scenario.machine, card) for card in cards_of(scenario, best.config)]
     if not cards or not best.beats(now, FELT):
         return None
     how = f"{cards[0]} alone" if len(cards) == 1 else f"the layers divided anew over {listed(cards, 'and then')}"
     return _finding(
-        "faster-cards", _with(how, best, now), "Use it alone" if len(cards) == 1 else "Divide them", now, best
+        "faster-cards", _speedup_text(how, best, now), "Use it alone" if len(cards) == 1 else "Divide them", now, best
     )
 
 
@@ -97,7 +97,7 @@ def _tensor(now: Point, brief: Brief) -> Finding | None:
     best = point_of(now.scenario, tried(now.scenario, config), brief.turn)
     if not best.beats(now, FELT):
         return None
-    message = _with("the cards working on each layer together (-sm tensor)", best, now)
+    message = _speedup_text("the cards working on each layer together (-sm tensor)", best, now)
     return _finding("tensor-split-faster", message, "Use -sm tensor", now, best)
 
 
@@ -122,7 +122,7 @@ def _drafting(now: Point, brief: Brief) -> Finding | None:
         how, label = f"drafts of {after.length} tokens", f"Draft {after.length}"
     else:
         how, label = f"the draft's cache at {best.config.get(DRAFT_CACHE_FLAGS[0], 'f16')}", "Use it"
-    return _finding("draft-faster", _with(how, best, now), label, now, best)
+    return _finding("draft-faster", _speedup_text(how, best, now), label, now, best)
 
 
 def _threads(now: Point, brief: Brief) -> Finding | None:
@@ -133,7 +133,7 @@ def _threads(now: Point, brief: Brief) -> Finding | None:
     best = _fastest(now, brief, [dict.fromkeys(few, cores)])
     if not best.beats(now, FELT):
         return None
-    message = _with(f"{cores} threads instead of {now.config.get(few[0])}, one for each core", best, now)
+    message = _speedup_text(f"{cores} threads instead of {now.config.get(few[0])}, one for each core", best, now)
     return _finding("too-few-threads", message, f"Use {cores}", now, best)
 
 
@@ -150,7 +150,7 @@ def _fastest(now: Point, brief: Brief, changes: Iterable[Changes]) -> Point:
     return best
 
 
-def _with(how: str, better: Point, now: Point) -> str:
+def _speedup_text(how: str, better: Point, now: Point) -> str:
     return f"With {how}, a turn would take about {better.seconds / now.seconds:.0%} as long."
 
 

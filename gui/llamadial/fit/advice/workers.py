@@ -17,7 +17,7 @@ from llamadial.fit.speed.turn import seconds_text
 _SLOWER = 1.05  # the ratio of speeds from which a worker is called slower
 
 
-def unusable(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def worker_unusable(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     failing = [link for link in scenario.machine.links if link.problem]
     if not failing:
         return None
@@ -32,7 +32,7 @@ def without_workers(config: Config, endpoints: Sequence[str]) -> Fix:
     return Fix("Go without it" if len(endpoints) == 1 else "Go without them", config.changes_to(without))
 
 
-def taken(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def worker_taken(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     machine = scenario.machine
     for neighbour in scenario.neighbours:
         for gpu, mib in zip(machine.gpus, neighbour.gpu_mib(machine), strict=True):
@@ -89,4 +89,4 @@ def unnamed_card(scenario: Scenario, config: Config, estimate: Estimate) -> Find
     return None
 
 
-RULES = taken, slower_than_alone, transfer, unnamed_card
+RULES = worker_taken, slower_than_alone, transfer, unnamed_card

@@ -19,10 +19,10 @@ def pinned(scenario: Scenario | None, config: Config) -> Config:
         config = config.with_flags({"rpc": ",".join(link.endpoint for link in scenario.machine.links)})
     if not given.enabled("fit"):
         config = config.with_flags({**(_placement(scenario, given) if scenario else {}), "fit": "off"})
-    return addressed(config)
+    return with_address(config)
 
 
-def addressed(config: Config) -> Config:
+def with_address(config: Config) -> Config:
     """Return the flags with the host and port stated.
 
     An IPv6 address loses its brackets, which llama-server refuses.

@@ -20,7 +20,7 @@ _OPTIONS = {
 _STAGE_LENGTH = "16"  # ik_llama.cpp's default n_max, in common/common.h
 
 
-def respelled(config: Config, engine: Engine) -> dict[str, Value]:
+def spec_type_changes(config: Config, engine: Engine) -> dict[str, Value]:
     """Return the changes with which this build drafts as the flags ask."""
     stages = [stage.partition(":")[::2] for stage in spec_stages(config.get("spec-type"))]
     stages = [(_spelling(kind, engine), options) for kind, options in stages]

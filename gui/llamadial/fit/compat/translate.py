@@ -9,7 +9,7 @@ from llamadial.config.config import Config, Value
 from llamadial.config.options import OPTIONS
 from llamadial.errors import UserError
 from llamadial.fit import features
-from llamadial.fit.compat.spec_type import respelled
+from llamadial.fit.compat.spec_type import spec_type_changes
 from llamadial.fit.compat.spelling import nearest_flag
 from llamadial.fit.engine import Engine
 from llamadial.fit.findings import Finding, Fix
@@ -32,7 +32,7 @@ _NGRAM_KINDS = ("ngram-simple", "ngram-map-k", "ngram-map-k4v")
 def translated(config: Config, engine: Engine) -> tuple[Config, list[Finding]]:
     """Return the flags as this build spells them, with a finding for each change and for each flag that it lacks."""
     findings = []
-    for rule in _load_mode, respelled, _renamed, _fitting, _one_way_switches:
+    for rule in _load_mode, spec_type_changes, _renamed_flags, _fit_flags, _one_way_switches:
         try:
             changes = rule(config, engine)
             before, config = config, config.with_flags(changes)
@@ -94,7 +94,7 @@ def _one_way_switches(config: Config, engine: Engine) -> Changes:
     return changes
 
 
-def _renamed(config: Config, engine: Engine) -> Changes:
+def _renamed_flags(config: Config, engine: Engine) -> Changes:
     changes: Changes = {}
     ngram = next((kind for kind in config.get("spec-type").split(",") if kind in _NGRAM_KINDS), _NGRAM_KINDS[0])
     per_kind = [(f"spec-ngram-{part}", f"spec-{ngram}-{part}") for part in ("size-n", "size-m", "min-hits")]
@@ -105,7 +105,7 @@ def _renamed(config: Config, engine: Engine) -> Changes:
     return changes
 
 
-def _fitting(config: Config, engine: Engine) -> Changes:
+def _fit_flags(config: Config, engine: Engine) -> Changes:
     """Translate --fit-target to and from ik_llama.cpp's --fit-margin, and `-ngl all` or `auto` to a number.
 
     That fork, and builds from before --fit, take the layers only as a number.
@@ -125,7 +125,7 @@ def _takes_fit(engine: Engine) -> bool:
 
 def _translation(before: Config, after: Config, changes: Changes) -> Finding:
     old, new = (
-        " ".join(_written(name, one.get(name)) for name in changes if one.get(name) not in ("", other.get(name)))
+        " ".join(_flag_text(name, one.get(name)) for name in changes if one.get(name) not in ("", other.get(name)))
         for one, other in ((before, after), (after, before))
     )
     outcome = f"{new} is used instead" if new else "it is left out, which means the same"
@@ -138,11 +138,11 @@ def _missing_flags(config: Config, engine: Engine) -> Iterator[Finding]:
     for name, value in config.flags.items():
         option = OPTIONS.get(name)
         unwritten = option and option.kind == "switch" and value == "false" and not option.negated
-        if not unwritten and not engine.accepts(name) and not _is_unasked(name, engine):
+        if not unwritten and not engine.accepts(name) and not _is_unprobed(name, engine):
             where = f"It belongs to the {option.fork} fork." if option and option.fork else "It will refuse to start."
-            flag = _written(name, value).split()[0]
+            flag = _flag_text(name, value).split()[0]
             message = f"This build has no {flag}. {where}"
-            message += "" if option else f" The flag is unknown to Llamadial too.{_slip(flag)}"
+            message += "" if option else f" The flag is unknown to Llamadial too.{_typo_hint(flag)}"
             yield Finding("flag-missing", "error", message, Fix(f"Remove {flag}", {name: None}))
 
 
@@ -162,17 +162,17 @@ def _missing_values(config: Config, engine: Engine) -> Iterator[Finding]:
         yield Finding("spec-type-missing", "error", message, Fix("Leave it out", {"spec-type": ",".join(kept) or None}))
 
 
-def doubts(config: Config, engine: Engine) -> Iterator[Finding]:
+def doubtful_flags(config: Config, engine: Engine) -> Iterator[Finding]:
     """Yield a finding for each flag or value that will probably be refused, by the build's help or the flag table."""
     for name, value in config.flags.items():
-        option, flag = OPTIONS.get(name), _written(name, value).split()[0]
+        option, flag = OPTIONS.get(name), _flag_text(name, value).split()[0]
         remove = Fix(f"Remove {flag}", {name: None})
-        if _is_unasked(name, engine):
+        if _is_unprobed(name, engine):
             message = f"{flag} is not in this build's incomplete help. If the build lacks it, it will not start."
-            yield Finding("flag-unknown", "warning", message + _slip(flag), remove)
+            yield Finding("flag-unknown", "warning", message + _typo_hint(flag), remove)
         elif option is None and not engine.flags:
             message = f"{flag} is not a flag of any llama-server known here, and a build that lacks it will not start."
-            yield Finding("flag-unknown", "warning", message + _slip(flag), remove)
+            yield Finding("flag-unknown", "warning", message + _typo_hint(flag), remove)
         elif option and name not in groups.CACHE_TYPES and name != "spec-type" and not value.isdecimal():
             known = engine.choices.get(name, () if engine.flags or engine.fork else option.choices)
             if known and value not in known and engine.accepts(name):
@@ -181,12 +181,12 @@ def doubts(config: Config, engine: Engine) -> Iterator[Finding]:
                 yield Finding("value-missing", "error" if engine.flags else "warning", message, remove)
 
 
-def _is_unasked(name: str, engine: Engine) -> bool:
+def _is_unprobed(name: str, engine: Engine) -> bool:
     """Return whether a build with incomplete help may take this flag, having been probed only for known flags."""
     return name not in OPTIONS and engine.has(features.INCOMPLETE_HELP) and not engine.accepts(name)
 
 
-def _slip(flag: str) -> str:
+def _typo_hint(flag: str) -> str:
     return f" It may be a slip for {meant}." if (meant := nearest_flag(flag)) else ""
 
 
@@ -196,7 +196,7 @@ def _has_cache_type(engine: Engine, kind: str) -> bool:
     return engine.has(features.TURBO_CACHE) or not kind.startswith("turbo")
 
 
-def _written(name: str, value: str) -> str:
+def _flag_text(name: str, value: str) -> str:
     """Return a flag as a message names it: in its long form, with its value."""
     option = OPTIONS.get(name)
     if option and option.kind == "switch":

@@ -24,7 +24,7 @@ def unknown_flag(word: str) -> Finding:
             remedy = f"{flag} takes no value, so write it alone or leave it out"
         return _finding(f"llama-server {slip}, as in “{word}”. {remedy}.")
     if not re.match(r"[-–—−]+[A-Za-z]", word):
-        return _finding(_stray(word))
+        return _finding(_stray_word_message(word))
     lacks = f"This build of llama-server does not know “{word}”."
     if name := BY_SPELLING.get(word):
         return _of_another_build(word, name, lacks)
@@ -33,7 +33,7 @@ def unknown_flag(word: str) -> Finding:
     return _finding(f"{lacks} It is misspelt, or of a fork or another build. Remove it, or use that build.")
 
 
-def _stray(word: str) -> str:
+def _stray_word_message(word: str) -> str:
     if truth(word) is not None or word == "auto":
         return (
             f"The flag before “{word}” takes no value in this build, as -fa took none in older ones. "

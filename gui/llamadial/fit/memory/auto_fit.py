@@ -34,7 +34,7 @@ def fitted(scenario: Scenario, config: Config) -> Config | None:
     shortens, places = "ctx-size" not in config.flags, _may_place(config, len(cards))
     if given.problem or not cards or not (shortens or places) or config.get("split-mode") == "tensor":
         return None
-    fitter = _Fitter(scenario, dict(zip(cards, _targets(config, len(cards)), strict=True)))
+    fitter = _Fitter(scenario, dict(zip(cards, _target_mib(config, len(cards)), strict=True)))
     if shortens:
         longest, streams = given.shape.n_ctx or 0, 1
         scales = scenario.engine.has(features.FIT_SCALES_CONTEXT) and "kv-unified-per-slot" not in config.flags
@@ -42,9 +42,9 @@ def fitted(scenario: Scenario, config: Config) -> Config | None:
             longest = min(scenario.model.n_ctx_train * streams, 2**31 - 256)
             config = config.with_flags({"ctx-size": longest})
         if not fitter.fits(config):
-            config = fitter.shortened(config, longest, streams)
+            config = fitter.shorten(config, longest, streams)
     if places and not fitter.fits(config):
-        config = fitter.placed(config)
+        config = fitter.place(config)
     return config
 
 
@@ -56,7 +56,7 @@ def _may_place(config: Config, n_cards: int) -> bool:
     return n_cards < 2 or ("tensor-split" not in config.flags and config.get("split-mode") != "row")
 
 
-def _targets(config: Config, n_cards: int) -> list[int]:
+def _target_mib(config: Config, n_cards: int) -> list[int]:
     """Return the MiB that --fit-target leaves free on each card."""
     text = config.get("fit-target", "1024")
     if not re.fullmatch(r"[0-9]{1,9}([,/][0-9]{1,9})*", text):
@@ -67,39 +67,39 @@ def _targets(config: Config, n_cards: int) -> list[int]:
 
 class _Fitter:
     def __init__(self, scenario: Scenario, targets: dict[int, int]) -> None:
-        self._scenario, self._targets = scenario, targets
+        self._scenario, self._target_mib = scenario, targets
 
     def fits(self, config: Config) -> bool:
-        return min(self._surplus(price(self._scenario, config))) >= 0
+        return min(self._surplus_mib(price(self._scenario, config))) >= 0
 
-    def shortened(self, config: Config, longest: int, streams: int) -> Config:
+    def shorten(self, config: Config, longest: int, streams: int) -> Config:
         """Return the flags with the longest context that fits in the cards' memory added up, as llama.cpp does."""
         shortest = min(max(config.integer("fit-ctx", 4096), 256) * streams, longest)
         steps = range(longest, shortest, -256 * streams)
 
         def pooled_fit(n_ctx: int) -> bool:
-            return sum(self._surplus(price(self._scenario, config.with_flags({"ctx-size": n_ctx})))) >= 0
+            return sum(self._surplus_mib(price(self._scenario, config.with_flags({"ctx-size": n_ctx})))) >= 0
 
         found = bisect_left(steps, True, key=pooled_fit)
         return config.with_flags({"ctx-size": steps[found] if found < len(steps) else shortest})
 
-    def placed(self, config: Config) -> Config:
+    def place(self, config: Config) -> Config:
         """Return the flags with just enough moved to RAM to fit: experts first, then whole layers."""
         model = self._scenario.model
         n_experts = model.n_blocks if model.is_moe else 0
 
         def at(step: int) -> Config:
             layers = model.n_blocks + 1 - max(step - n_experts, 0)
-            return self._balanced(config.with_flags({"n-cpu-moe": min(step, n_experts), "n-gpu-layers": layers}))
+            return self._balance(config.with_flags({"n-cpu-moe": min(step, n_experts), "n-gpu-layers": layers}))
 
         return at(bisect_left(range(n_experts + model.n_blocks + 1), True, key=lambda step: self.fits(at(step))))
 
-    def _surplus(self, estimate: Estimate) -> list[float]:
-        return [estimate.gpu_spare_mib[card] - target for card, target in self._targets.items()]
+    def _surplus_mib(self, estimate: Estimate) -> list[float]:
+        return [estimate.gpu_spare_mib[card] - target for card, target in self._target_mib.items()]
 
-    def _balanced(self, config: Config) -> Config:
+    def _balance(self, config: Config) -> Config:
         """Return the flags with a -ts that gives each card layers in proportion to its free memory."""
-        if len(self._targets) < 2:
+        if len(self._target_mib) < 2:
             return config
         model, given = self._scenario.model, price(self._scenario, config)
         sizes = [
@@ -107,9 +107,9 @@ class _Fitter:
             for block, layer in zip(model.blocks, given.layers, strict=False)
             if layer.device != HOST
         ]
-        held = [given.gpus[card].weights_mib + given.gpus[card].cache_mib for card in self._targets]
-        rooms = [max(mib + surplus, 1) for mib, surplus in zip(held, self._surplus(given), strict=True)]
-        cache = sum(given.gpus[card].cache_mib for card in self._targets) * MIB / max(len(sizes), 1)
+        held = [given.gpus[card].weights_mib + given.gpus[card].cache_mib for card in self._target_mib]
+        rooms = [max(mib + surplus, 1) for mib, surplus in zip(held, self._surplus_mib(given), strict=True)]
+        cache = sum(given.gpus[card].cache_mib for card in self._target_mib) * MIB / max(len(sizes), 1)
         filled = list(accumulate(size + cache for size in sizes))
         ends = [bisect_left(filled, room / sum(rooms) * sum(held) * MIB) for room in accumulate(rooms[:-1])]
         counts = [end - start for start, end in pairwise([0, *ends, len(sizes) + 1])]

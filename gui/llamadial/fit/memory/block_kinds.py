@@ -39,7 +39,7 @@ def kinds_of(model: Layout) -> tuple[Kind, ...]:
     seen: dict[tuple[object, ...], Kind] = {}
     kinds = []
     for index, block in enumerate(model.blocks):
-        facts = *_attention(model, block), _recurrent(model, block), _ffn(model, block)
+        facts = *_attention_widths(model, block), _recurrent_width(model, block), _ffn_widths(model, block)
         cache: tuple[int, ...] = block.kv_heads, block.key_length, block.value_length, block.window, block.owns_cache
         cache += block.state_size, block.latent_length, block.sparse, block.index_length, block.ratio, block.passes
         kind = seen.setdefault((block.heads, *cache, *facts), Kind(block, None, *facts))
@@ -54,7 +54,7 @@ def _rows(block: Block, name: str) -> int:
     return (*tensor.shape, 1)[1] if tensor else 0
 
 
-def _ffn(model: Layout, block: Block) -> Ffn | None:
+def _ffn_widths(model: Layout, block: Block) -> Ffn | None:
     """Return the widths of a block's FFN, or None if it has none.
 
     Follows `build_ffn` and `build_moe_ffn` in src/llama-graph.cpp.
@@ -74,7 +74,7 @@ def _ffn(model: Layout, block: Block) -> Ffn | None:
     return None
 
 
-def _attention(model: Layout, block: Block) -> tuple[int, int, int]:
+def _attention_widths(model: Layout, block: Block) -> tuple[int, int, int]:
     """Return a block's `projections`, `queries` and `attended` widths, as `Kind` defines them.
 
     Follows the graphs in src/models/deepseek2.cpp and qwen35.cpp.
@@ -90,7 +90,7 @@ def _attention(model: Layout, block: Block) -> tuple[int, int, int]:
     return (0, projected + queries, attended) if projected > queries else (queries, queries, attended)
 
 
-def _recurrent(model: Layout, block: Block) -> int:
+def _recurrent_width(model: Layout, block: Block) -> int:
     """Return the width of a block's recurrent step. Fitted to recorded loads of Qwen3.5 and Mamba-2 skeletons."""
     if not block.state_size:
         return 0

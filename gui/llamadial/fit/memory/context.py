@@ -120,7 +120,7 @@ class Context:
         block, (k, v) = kind.block, self.attention.names
         if k == v == "f16" or self.scenario.machine.backend == "vulkan" or not self.attention.flash:
             return 0
-        values = block.value_length or copied * block.latent_length
+        values = block.value_length or (block.latent_length if copied else 0)
         length = (block.key_length if k != "f16" else 0) + (values if v != "f16" else 0)
         return 2 * block.kv_heads * length * self.attended_cells(block) * self.streams
 

@@ -11,9 +11,9 @@ from llamadial.fit.memory.verdict import judge
 from llamadial.fit.result import HOST, Buffers, DryRun, Estimate, GpuUse, HostUse
 from llamadial.fit.scenario import Scenario
 
-_KEPT = 12
+_MAX_DRY_RUNS = 12
 _MATERIAL_MIB = 32  # an error that is worth a second dry run, to learn how it grows with the context
-_APART = 1.25  # the least ratio of two contexts that gives a slope; closer ones would give noise
+_MIN_CONTEXT_RATIO = 1.25  # the least ratio of two contexts that gives a slope; closer ones would give noise
 
 
 def with_dry_run(scenario: Scenario, uncorrected: Estimate, table: Mapping[int, Buffers]) -> Scenario:
@@ -34,14 +34,14 @@ def with_dry_run(scenario: Scenario, uncorrected: Estimate, table: Mapping[int, 
     others = [run for run in scenario.dry_runs if run not in same]
     units = zip(excess, _units(uncorrected), strict=True)
     rates = tuple((cache / layers, compute / n_ubatch) for (_, cache, compute), (layers, n_ubatch) in units)
-    return replace(scenario, dry_runs=(*others, DryRun(uncorrected, tuple(excess), rates))[-_KEPT:])
+    return replace(scenario, dry_runs=(*others, DryRun(uncorrected, tuple(excess), rates))[-_MAX_DRY_RUNS:])
 
 
 def lacks_slope(scenario: Scenario) -> bool:
     """Return whether another dry run, at a different context, is needed to learn how the error grows with it."""
     last = scenario.dry_runs[-1]
     off = any(abs(cache) + abs(compute) > _MATERIAL_MIB for _, cache, compute in last.excess[:HOST])
-    return off and not any(_are_apart(last, run) for run in scenario.dry_runs)
+    return off and not any(_contexts_differ(last, run) for run in scenario.dry_runs)
 
 
 def corrected(scenario: Scenario, estimate: Estimate) -> Estimate:
@@ -52,12 +52,12 @@ def corrected(scenario: Scenario, estimate: Estimate) -> Estimate:
     if not scenario.dry_runs or estimate.verdict == "invalid":
         return estimate
     exact = next((run for run in scenario.dry_runs if _is_same(run.estimate, estimate)), None)
-    *on_cards, on_host = exact.excess if exact else _scaled(scenario.dry_runs, estimate)
+    *on_cards, on_host = exact.excess if exact else _scaled_excess(scenario.dry_runs, estimate)
     gpus = tuple(
-        replace(use, **_added(use, excess)) if exact or use.need_mib else use
+        replace(use, **_add_excess(use, excess)) if exact or use.need_mib else use
         for use, excess in zip(estimate.gpus, on_cards, strict=True)
     )
-    host = replace(estimate.host, **_added(estimate.host, on_host))
+    host = replace(estimate.host, **_add_excess(estimate.host, on_host))
     estimate = replace(estimate, gpus=gpus, host=host, corrected=True, **judge(scenario, gpus, host)._asdict())
     if exact is None:
         return estimate
@@ -67,7 +67,7 @@ def corrected(scenario: Scenario, estimate: Estimate) -> Estimate:
     return replace(estimate, approximate=tuple(unseen), grade="measured" if measured else "checked")
 
 
-def _scaled(runs: tuple[DryRun, ...], estimate: Estimate) -> list[Buffers]:
+def _scaled_excess(runs: tuple[DryRun, ...], estimate: Estimate) -> list[Buffers]:
     """Return each device's expected error for flags that were not run.
 
     It is scaled from the most similar dry run, along the line to another one at a different context.
@@ -78,7 +78,7 @@ def _scaled(runs: tuple[DryRun, ...], estimate: Estimate) -> list[Buffers]:
         return _differences(run.estimate, estimate), abs(_n_ctx(run.estimate) - n_ctx)
 
     near = min(runs, key=unlikeness)
-    far = min((run for run in runs if _are_apart(near, run)), key=unlikeness, default=None)
+    far = min((run for run in runs if _contexts_differ(near, run)), key=unlikeness, default=None)
     near_ctx, far_ctx = _n_ctx(near.estimate), _n_ctx(far.estimate) if far else 0
     scaled = []
     for device, ((weights, *_), amounts) in enumerate(zip(near.excess, _units(estimate), strict=True)):
@@ -110,8 +110,8 @@ def _is_same(one: Estimate, other: Estimate) -> bool:
     return one.shape == other.shape and _buffers(one) == _buffers(other) and not _differences(one, other)
 
 
-def _are_apart(one: DryRun, other: DryRun) -> bool:
-    return not 1 / _APART < _n_ctx(one.estimate) / _n_ctx(other.estimate) < _APART
+def _contexts_differ(one: DryRun, other: DryRun) -> bool:
+    return not 1 / _MIN_CONTEXT_RATIO < _n_ctx(one.estimate) / _n_ctx(other.estimate) < _MIN_CONTEXT_RATIO
 
 
 def _n_ctx(estimate: Estimate) -> int:
@@ -123,7 +123,7 @@ def _buffers(estimate: Estimate) -> list[Buffers]:
     return [(use.weights_mib, use.cache_mib, use.compute_mib) for use in uses]
 
 
-def _added(use: GpuUse | HostUse, excess: Buffers) -> dict[str, float]:
+def _add_excess(use: GpuUse | HostUse, excess: Buffers) -> dict[str, float]:
     parts = "weights_mib", "cache_mib", "compute_mib"
     return {part: max(getattr(use, part) + mib, 0) for part, mib in zip(parts, excess, strict=True)}
 

@@ -12,7 +12,7 @@ from llamadial.fit.memory.compute.buffers import compute_sizes
 from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.devices import uncounted_workers
 from llamadial.fit.memory.draft import awaits_sidecar, draft_context, replays, state_copies, tapped_sizes
-from llamadial.fit.memory.host_growth import growth
+from llamadial.fit.memory.host_growth import host_growth_size
 from llamadial.fit.memory.placement import place
 from llamadial.fit.memory.projector import projector_compute, projector_device
 from llamadial.fit.memory.refusals import refusal
@@ -75,7 +75,7 @@ def price(scenario: Scenario, config: Config) -> Estimate:
         overhead += scratch + _driver_size(scenario, card) if any(sizes) else 0
         gpus.append(GpuUse(*[size / MIB for size in (*sizes, overhead, scratch)]))
     on_host = zip((weights[HOST], caches[HOST], computes[HOST]), drafts[HOST], projectors[HOST], strict=True)
-    host = HostUse(*[size / MIB for size in (*map(sum, on_host), growth(main))])
+    host = HostUse(*[size / MIB for size in (*map(sum, on_host), host_growth_size(main))])
     verdict, gpu_spare, host_spare, limit = judge(scenario, tuple(gpus), host)
     problem = refusal(main, draft)
     return Estimate(
@@ -90,7 +90,7 @@ def price(scenario: Scenario, config: Config) -> Estimate:
         flash_attn=main.attention.flash,
         cache_types=main.attention.names,
         problem=problem,
-        approximate=_doubts(main, draft),
+        approximate=_approximation_notes(main, draft),
     )
 
 
@@ -127,7 +127,7 @@ def _driver_size(scenario: Scenario, card: int) -> float:
     return scenario.overheads.get(machine.gpus[card].name, default) * MIB
 
 
-def _doubts(main: Context, draft: Context | None) -> tuple[str, ...]:
+def _approximation_notes(main: Context, draft: Context | None) -> tuple[str, ...]:
     scenario, config = main.scenario, main.config
     doubts = [*scenario.model.approximate, *main.attention.doubts, *unknown_settings(config)]
     if main.state_copies > 1 and replays(scenario):

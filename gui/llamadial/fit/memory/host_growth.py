@@ -8,7 +8,7 @@ from llamadial.fit import features
 from llamadial.fit.memory.context import Context
 
 
-def growth(context: Context) -> float:
+def host_growth_size(context: Context) -> float:
     """Return the most bytes of RAM that checkpoints and the prompt cache can come to take."""
     config, sizes = context.config, context.sizes
     checkpoint = whole_slot = 0.0

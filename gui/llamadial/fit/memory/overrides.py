@@ -87,7 +87,7 @@ def _first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[i
         if time.thread_time() > deadline:
             return f"The {len(patterns):,} patterns of -ot take too long to match. Write fewer or simpler ones."
         try:
-            for position in _matching(pattern, names):
+            for position in _match_positions(pattern, names):
                 if found[position] is None:
                     found[position] = index
         except TimeoutError:
@@ -97,7 +97,7 @@ def _first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[i
     return tuple(found)
 
 
-def _matching(pattern: str, names: tuple[str, ...]) -> list[int]:
+def _match_positions(pattern: str, names: tuple[str, ...]) -> list[int]:
     if pattern in _BUILT_IN.values():
         return [position for position, name in enumerate(names) if re.search(pattern, name)]
     import regex  # unlike `re` it can time out, but it is slow to import

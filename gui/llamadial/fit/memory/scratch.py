@@ -52,7 +52,7 @@ def scratch_growth(context: Context, card: int) -> float:
 def _pool_size(context: Context, filled: int) -> float:
     """Return the size of the pool once a slot holds `filled` tokens."""
     model, n_ubatch = context.scenario.model, context.sizes.n_ubatch
-    size: float = _fixed_loan(model, n_ubatch, context.n_outputs)
+    size: float = _fixed_pool_size(model, n_ubatch, context.n_outputs)
     # A DFlash draft only caches the prompt, and attends for a few tokens at a time: common/speculative.cpp.
     if (context.attention.flash and not model.rules.sparse) or model.architecture == "dflash":
         return size
@@ -70,11 +70,11 @@ def _pool_size(context: Context, filled: int) -> float:
 
 
 @kept_with_layout
-def _fixed_loan(model: Layout, n_ubatch: int, n_outputs: int) -> int:
+def _fixed_pool_size(model: Layout, n_ubatch: int, n_outputs: int) -> int:
     """Return the largest allocation from the pool that does not grow with the context."""
     in_blocks, output = _matrices(model)
-    loans = [_product(matrix, n_ubatch, model.n_experts_used) for matrix in in_blocks]
-    loans += [_product(matrix, n_outputs, 1) for matrix in output if n_outputs > 8]  # fewer need no conversion
+    loans = [_matmul_pool_size(matrix, n_ubatch, model.n_experts_used) for matrix in in_blocks]
+    loans += [_matmul_pool_size(matrix, n_outputs, 1) for matrix in output if n_outputs > 8]  # fewer need no conversion
     # `launch_fattn` in fattn-common.cuh keeps a partial tile of 64 results for each of two thread blocks.
     head = max(block.value_length or block.latent_length for block in model.blocks)
     loans.append(2 * _MULTIPROCESSORS * 64 * 4 * (head + 4))
@@ -95,7 +95,7 @@ def _matrices(model: Layout) -> tuple[list[Tensor], list[Tensor]]:
     return list(distinct.values()), [output] if output and len(output.shape) > 1 else []
 
 
-def _product(matrix: Tensor, tokens: int, experts_used: int) -> float:
+def _matmul_pool_size(matrix: Tensor, tokens: int, experts_used: int) -> float:
     """Return the pool memory that multiplying `tokens` rows by this matrix takes.
 
     Follows `ggml_cuda_mul_mat_q` in mmq.cu, and `ggml_cuda_mul_mat_cublas` and `_id` in ggml-cuda.cu.

@@ -8,7 +8,7 @@ from llamadial.config.config import Config, Value
 from llamadial.errors import UserError
 from llamadial.fit.embedding import least_ubatch
 from llamadial.fit.memory.shape import padded
-from llamadial.fit.memory.yarn import stretching, usable_context
+from llamadial.fit.memory.yarn import usable_context, yarn_changes
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import EXPERT_FLAGS
 from llamadial.fit.speed.turn import Turn
@@ -81,5 +81,5 @@ def briefed(scenario: Scenario, config: Config, brief: Brief) -> Config:
         total = max(tokens, config.integer("ctx-size", 0))
     else:
         total = padded(tokens) * slots if slots > 1 else tokens
-    stretch = stretching(model, config, scenario.engine, tokens)
+    stretch = yarn_changes(model, config, scenario.engine, tokens)
     return config.with_flags({"ctx-size": total} | one_slot | (stretch if brief.is_free(*stretch) else {}))

@@ -18,12 +18,12 @@ from llamadial.fit.speed.turn import Turn
 from llamadial.hardware.machine import Gpu
 
 Cards = tuple[int, ...]
-_LIKE = 1.15  # cards of one generation within this ratio of bandwidths may work on one layer together
+_SIMILAR_BANDWIDTH = 1.15  # cards of one generation within this ratio of bandwidths may work on one layer together
 _STRONG_INTEGRATED = 150  # GB/s from which an integrated GPU is worth using beside a card, as on Strix Halo
 _ROOMIER_MIB = 1024
 
 
-def open_cards(scenario: Scenario, config: Config) -> Cards:
+def usable_cards(scenario: Scenario, config: Config) -> Cards:
     """Return the cards that a plan may use: llama.cpp's default ones and any fast integrated GPU, if they have room."""
     gpus, usual = scenario.machine.gpus, cards_of(scenario, config)
     named = named_cards(scenario.machine, config).values()
@@ -39,7 +39,7 @@ def seconds_alone(scenario: Scenario, config: Config, cards: Cards, turn: Turn) 
     return seconds if max(seconds.values()) < float("inf") else dict.fromkeys(cards, 1.0)
 
 
-def ranked(scenario: Scenario, seconds: Mapping[int, float]) -> Cards:
+def rank_cards(scenario: Scenario, seconds: Mapping[int, float]) -> Cards:
     """Return the cards, fastest first. Ties go to the wider PCIe link, and then to the card with more room."""
     gpus = scenario.machine.gpus
     return tuple(sorted(seconds, key=lambda card: (seconds[card], -(gpus[card].pcie or 0), -room_of(scenario, card))))
@@ -48,7 +48,7 @@ def ranked(scenario: Scenario, seconds: Mapping[int, float]) -> Cards:
 def line_ups(scenario: Scenario, seconds: Mapping[int, float]) -> Iterator[list[Cards]]:
     """Yield, for each card that may be best in first place, its sets of cards: alone, with the fastest other, and so
     on."""
-    ranking = ranked(scenario, seconds)
+    ranking = rank_cards(scenario, seconds)
     for rank, lead in enumerate(ranking):
         if all(_leads_better(scenario, lead, faster) for faster in ranking[:rank]):
             others = [card for card in ranking if card != lead]
@@ -62,7 +62,7 @@ def tensor_groups(scenario: Scenario, seconds: Mapping[int, float]) -> Iterator[
     offered = "tensor" in modes if modes else engine.has(features.QUANTIZED_TENSOR_SPLIT)
     if not offered or machine.backend != "cuda" or engine.has(features.OWN_MEMORY_RULES):
         return
-    waiting = [card for card in ranked(scenario, seconds) if not machine.gpus[card].endpoint]
+    waiting = [card for card in rank_cards(scenario, seconds) if not machine.gpus[card].endpoint]
     while waiting and scenario.model.rules.tensor_split:
         like = [card for card in waiting if _are_alike(machine.gpus[card], machine.gpus[waiting[0]])]
         roomiest = sorted(like, key=lambda card: -room_of(scenario, card))
@@ -73,7 +73,10 @@ def tensor_groups(scenario: Scenario, seconds: Mapping[int, float]) -> Iterator[
 def _are_alike(gpu: Gpu, other: Gpu) -> bool:
     if not (gpu.bandwidth and other.bandwidth):
         return gpu.name == other.name
-    return gpu.generation == other.generation and 1 / _LIKE < gpu.bandwidth / other.bandwidth < _LIKE
+    return (
+        gpu.generation == other.generation
+        and 1 / _SIMILAR_BANDWIDTH < gpu.bandwidth / other.bandwidth < _SIMILAR_BANDWIDTH
+    )
 
 
 def _leads_better(scenario: Scenario, card: int, faster: int) -> bool:

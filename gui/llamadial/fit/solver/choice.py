@@ -19,13 +19,15 @@ from llamadial.models.layout import Layout
 Label = Literal["Recommended", "Nearest", "All on GPU", "Fastest", "Best quality"]
 Pause = Callable[[], object]
 
-_FELT_SECONDS = 0.5  # a smaller gain in a turn's time is not noticed
+_NOTICEABLE_SECONDS = 0.5  # a smaller gain in a turn's time is not noticed
 _WORTH_A_FILE = 1.2  # how many times as fast an option must be to be offered beside Recommended
-_PRICE = 25  # the speed-up required per unit of loss: a cache that loses 0.01 must be a quarter faster
-_HASTY_PRICE = 3  # the same for Fastest, so that it does not take a far worse quant for the last few percent
-_BETTER = 0.7  # a better file has at most this share of the loss; a smaller gain is within the estimate's error
-_PATIENCE = 2.5  # Best quality may take this many times as long as Recommended
-_APART = 1.09  # derived quants that are nearer in size than this to the last one tried are passed over
+_GAIN_PER_LOSS = 25  # the speed-up required per unit of loss: a cache that loses 0.01 must be a quarter faster
+_FASTEST_GAIN_PER_LOSS = 3  # the same for Fastest, so that it does not take a far worse quant for the last few percent
+_BETTER_LOSS_RATIO = (
+    0.7  # a better file has at most this share of the loss; a smaller gain is within the estimate's error
+)
+_MAX_SLOWDOWN = 2.5  # Best quality may take this many times as long as Recommended
+_MIN_SIZE_RATIO = 1.09  # derived quants that are nearer in size than this to the last one tried are passed over
 _CONTEXT_STEP = 1024
 
 
@@ -53,7 +55,7 @@ def sketched(like: Point, model: Layout, config: Config, brief: Brief) -> Point:
 
 def nearest(scenario: Scenario, config: Config, brief: Brief, pause: Pause = lambda: None) -> Point:
     """Return what `recommended` does or, if the context does not fit, the same at the longest context that does."""
-    return _shortened(recommended(scenario, config, brief, pause), scenario, config, brief, pause)
+    return _shorten_to_fit(recommended(scenario, config, brief, pause), scenario, config, brief, pause)
 
 
 def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Pause) -> Choice:
@@ -92,10 +94,10 @@ def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[La
     against = first if first.fits else whole or fastest
     bearable = [one for one in usable if not one.is_too_slow(brief.turn)]
     found: dict[Label, Point | None] = {
-        "Recommended" if first.fits else "Nearest": _shortened(first, scenario, config, brief, pause),
+        "Recommended" if first.fits else "Nearest": _shorten_to_fit(first, scenario, config, brief, pause),
         "All on GPU": whole,
         "Fastest": fastest,
-        "Best quality": against and refined(_finest(bearable, against, first)),
+        "Best quality": against and refined(_best_quality(bearable, against, first)),
     }
     options = {label: point for label, point in found.items() if point}
     offered = [point for label, point in options.items() if label != "Nearest"]
@@ -136,10 +138,10 @@ def best_whole(
 
 
 def is_felt(faster: Point, slower: Point, gain: float = FELT) -> bool:
-    return faster.seconds * gain < slower.seconds and slower.seconds - faster.seconds > _FELT_SECONDS
+    return faster.seconds * gain < slower.seconds and slower.seconds - faster.seconds > _NOTICEABLE_SECONDS
 
 
-def _shortened(best: Point, scenario: Scenario, config: Config, brief: Brief, pause: Pause) -> Point:
+def _shorten_to_fit(best: Point, scenario: Scenario, config: Config, brief: Brief, pause: Pause) -> Point:
     """Return `best` if it fits, or else its settings at the longest context that they hold."""
     if best.fits or best.estimate.verdict == "invalid":
         return best
@@ -166,7 +168,7 @@ def _by_cache(search: Search) -> list[Point]:
 def _worth_its_loss(points: list[Point]) -> Point:
     best = points[0]
     for point in points[1:]:
-        gain = FELT + _PRICE * (point.quality.loss - best.quality.loss)
+        gain = FELT + _GAIN_PER_LOSS * (point.quality.loss - best.quality.loss)
         if is_felt(point, best, gain) if point.fits and best.fits else point.beats(best):
             best = point
     return best
@@ -182,7 +184,10 @@ def _other_files(
     for side in models[:place][::-1], models[place + 1 :]:
         point = first
         for model in side:
-            if model.approximate and 1 / _APART < model.size_bytes / point.scenario.model.size_bytes < _APART:
+            if (
+                model.approximate
+                and 1 / _MIN_SIZE_RATIO < model.size_bytes / point.scenario.model.size_bytes < _MIN_SIZE_RATIO
+            ):
                 continue
             if (loss := quality_of(model).loss) > most_loss:
                 break
@@ -190,7 +195,7 @@ def _other_files(
                 yield (point := search_of(model).alike(point, types))
                 if point.is_whole:
                     break
-            hopeless = not point.fits or (first.fits and point.seconds > first.seconds * _PATIENCE)
+            hopeless = not point.fits or (first.fits and point.seconds > first.seconds * _MAX_SLOWDOWN)
             if model.size_bytes > given.size_bytes and (hopeless or loss < WORDS["negligible"] / 2):
                 break  # a larger file is no quicker, and its loss could hardly be less
 
@@ -206,7 +211,7 @@ def _frontier(points: Iterable[Point]) -> tuple[Point, ...]:
 def _cost(point: Point, first: Point) -> float:
     """Return a point's seconds, with a penalty for its loss and for needing a file other than the given one."""
     another = FELT if point.scenario.model is not first.scenario.model else 1
-    return point.seconds * (1 + _HASTY_PRICE * point.quality.loss) * another
+    return point.seconds * (1 + _FASTEST_GAIN_PER_LOSS * point.quality.loss) * another
 
 
 def _fastest(frontier: Sequence[Point], first: Point) -> Point | None:
@@ -217,7 +222,7 @@ def _fastest(frontier: Sequence[Point], first: Point) -> Point | None:
     return min(frontier, key=lambda point: _cost(point, first), default=None)
 
 
-def _finest(points: Sequence[Point], against: Point, first: Point) -> Point | None:
+def _best_quality(points: Sequence[Point], against: Point, first: Point) -> Point | None:
     """Return the "Best quality" option, or None if nothing fast enough has clearly less loss than `against`.
 
     Among points whose loss is close to the least, the fastest is taken.
@@ -225,11 +230,13 @@ def _finest(points: Sequence[Point], against: Point, first: Point) -> Point | No
     better = [
         point
         for point in points
-        if point.quality.loss < against.quality.loss * _BETTER
+        if point.quality.loss < against.quality.loss * _BETTER_LOSS_RATIO
         and point.quality.mid * FELT < against.quality.mid
-        and point.seconds < against.seconds * _PATIENCE
+        and point.seconds < against.seconds * _MAX_SLOWDOWN
     ]
     if not better or against.quality.word == "negligible":
         return None
     least = min(point.quality.loss for point in better)
-    return min((one for one in better if one.quality.loss * _BETTER <= least), key=lambda one: _cost(one, first))
+    return min(
+        (one for one in better if one.quality.loss * _BETTER_LOSS_RATIO <= least), key=lambda one: _cost(one, first)
+    )

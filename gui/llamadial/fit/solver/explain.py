@@ -23,7 +23,7 @@ def placement_text(scenario: Scenario, config: Config, estimate: Estimate) -> st
     devices = sorted(set(homes), key=lambda device: (device == HOST, device))
     places = [f"{'in' if device == HOST else 'on'} {device_text(scenario.machine, device)}" for device in devices]
     counts = [homes.count(device) for device in devices]
-    first = f"{'all ' * (len(devices) == 1)}{counts[0]} layer{'s' * (counts[0] > 1)} {places[0]}"
+    first = f"{'all ' if len(devices) == 1 else ''}{counts[0]} layer{'s' if counts[0] > 1 else ''} {places[0]}"
     text = listed([first, *(f"{count} {place}" for count, place in zip(counts[1:], places[1:], strict=True))])
     if config.get("split-mode") == "tensor" and HOST not in devices and len(cards := cards_of(scenario, config)) > 1:
         text = f"all {len(homes)} layers cut across {listed([device_text(scenario.machine, card) for card in cards])}"

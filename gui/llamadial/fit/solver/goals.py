@@ -45,7 +45,7 @@ def fastest_placement(
 ) -> Solution:
     """Return the cards, their order and the placement that make a turn shortest, at this context."""
     config = config.effective()
-    candidate = arranged(scenario, config, locked, turn)
+    candidate = fastest_arrangement(scenario, config, locked, turn)
     if not _fits(candidate):
         return _failure(scenario, candidate, "No placement fits", _remedies(scenario, config, locked))
     text = f"Puts {placement_text(scenario, *candidate)}; {spare_text(scenario, candidate.estimate)}"
@@ -54,7 +54,9 @@ def fastest_placement(
     return Solution(*candidate, True, f"{text}.{remarks(scenario, *candidate)}", scenario.model)
 
 
-def arranged(scenario: Scenario, config: Config, locked: Collection[str], turn: Turn = MIXED_TURN) -> Candidate:
+def fastest_arrangement(
+    scenario: Scenario, config: Config, locked: Collection[str], turn: Turn = MIXED_TURN
+) -> Candidate:
     """Return the plan's choice of the cards and the placement, with every other flag as it is."""
     brief = Brief(turn, 0, {*locked, *CHOSEN - groups.PLACEMENT - {"device"}})
     search = Search(scenario, config, brief, ffn=False)
@@ -82,10 +84,13 @@ def longest_context(
     per_slot = min(usable_context(model, config), served_context(model, config, scenario.engine) or 2**31)
     most = per_slot * (1 if shape.kv_unified else shape.n_parallel or 1)
     candidate = (
-        _longest(scenario, config, locked, most, lambda candidate: _is_good(scenario, candidate, min_tps)) or shortest
+        _longest_candidate(scenario, config, locked, most, lambda candidate: _is_good(scenario, candidate, min_tps))
+        or shortest
     )
     tokens = candidate.config.integer("ctx-size", 0)
-    candidate = _rearranged(scenario, config.with_flags({"ctx-size": tokens}), locked, turn, min_tps) or candidate
+    candidate = (
+        _with_fastest_cards(scenario, config.with_flags({"ctx-size": tokens}), locked, turn, min_tps) or candidate
+    )
     if tokens >= most:
         why = "all that the model can use"
     else:
@@ -113,7 +118,7 @@ def best_quant(
         scenario = replace(scenario, model=model)
         candidate = best_placement(scenario, config, locked)
         if _is_good(scenario, candidate, min_tps):
-            candidate = _rearranged(scenario, config, locked, turn, min_tps) or candidate
+            candidate = _with_fastest_cards(scenario, config, locked, turn, min_tps) or candidate
             why = f"keeps {min_tps:g} tok/s with the context full" if min_tps else "fits at this placement"
             best = f"{model.quant}, with {quality_of(model).word} loss, is the best quant"
             text = f"{best} that {why}: {placement_text(scenario, *candidate)}"
@@ -133,11 +138,11 @@ def _is_good(scenario: Scenario, candidate: Candidate, min_tps: float | None) ->
     return _fits(candidate) and (not min_tps or (_speed_when_full(scenario, candidate) or 0) >= min_tps)
 
 
-def _rearranged(
+def _with_fastest_cards(
     scenario: Scenario, config: Config, locked: Collection[str], turn: Turn, min_tps: float | None
 ) -> Candidate | None:
     """Return the fastest choice of cards for these flags, or None if it does not fit or is slower than `min_tps`."""
-    candidate = arranged(scenario, config, locked, turn)
+    candidate = fastest_arrangement(scenario, config, locked, turn)
     return candidate if _is_good(scenario, candidate, min_tps) else None
 
 
@@ -152,7 +157,7 @@ def _made_room(scenario: Scenario, config: Config, locked: Collection[str]) -> b
     return moved_layers or ("n-cpu-moe" in config.flags and EXPERT_FLAGS.isdisjoint(locked))
 
 
-def _longest(
+def _longest_candidate(
     scenario: Scenario, config: Config, locked: Collection[str], most: int, good: Callable[[Candidate], bool]
 ) -> Candidate | None:
     def at(steps: int) -> Candidate:
@@ -200,7 +205,9 @@ def _remedies(scenario: Scenario, config: Config, locked: Collection[str]) -> It
     smaller = config.with_flags({"cache-type-k": "q8_0", "cache-type-v": "q8_0"})
     if _fits(best_placement(scenario, smaller, locked)):
         yield "a q8_0 cache"
-    if shorter := _longest(scenario, config, locked, tried(scenario, config).estimate.shape.n_ctx or 0, _fits):
+    if shorter := _longest_candidate(
+        scenario, config, locked, tried(scenario, config).estimate.shape.n_ctx or 0, _fits
+    ):
         yield f"{tokens_text(shorter.config.integer('ctx-size', 0))} of context"
 
     def quant_fits(rank: int) -> bool:

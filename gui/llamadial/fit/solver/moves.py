@@ -50,7 +50,7 @@ def placed(scenario: Scenario, config: Config, knobs: Collection[str]) -> Config
     """Return the flags with the solver's placement. Flags that belong to none of `knobs` stay as they are."""
     if config.get("split-mode") == "tensor":  # -sm tensor needs the whole model on the cards
         return config
-    return best_placement(scenario, config, _kept(knobs), Strategy(ffn="n-cpu-ffn" in config.flags)).config
+    return best_placement(scenario, config, _locked_flags(knobs), Strategy(ffn="n-cpu-ffn" in config.flags)).config
 
 
 def planned(scenario: Scenario, config: Config, knobs: Collection[str], turn: Turn) -> Config:
@@ -60,13 +60,13 @@ def planned(scenario: Scenario, config: Config, knobs: Collection[str], turn: Tu
     the flags state, though later steps may vary them.
     """
     stated = config.flags.keys() & {*CARD_FLAGS, *LOADING_FLAGS, "spec-type"}
-    locked = _kept(knobs) | {*CACHE_FLAGS, "parallel", *stated, *(DRAFT_FLAGS if "spec-type" in stated else ())}
+    locked = _locked_flags(knobs) | {*CACHE_FLAGS, "parallel", *stated, *(DRAFT_FLAGS if "spec-type" in stated else ())}
     brief = Brief(turn, asked_context(scenario.model, config, scenario.engine), locked)
     search = Search(scenario, config.without(brief.open_flags), brief)
     return search.finished(search.fastest({})).config
 
 
-def _kept(knobs: Collection[str]) -> frozenset[str]:
+def _locked_flags(knobs: Collection[str]) -> frozenset[str]:
     return frozenset(flag for knob, flags in KNOBS.items() if knob not in knobs for flag in flags)
 
 
@@ -83,7 +83,7 @@ def moves(scenario: Scenario, config: Config, knobs: Collection[str], prompt: in
         "threads": _thread_counts(config, now, scenario.machine.cores or threads, threads),
         "split": _in_turn(_line_ups(scenario, config, now, knobs), _splits(scenario, config, now)),
         "ram": chain(
-            _pinning(scenario, config, now),
+            _pinning_moves(scenario, config, now),
             (placed(scenario, one, knobs) for one in _expert_caches(scenario, config, now)),
         ),
     }
@@ -123,11 +123,11 @@ def _offloads(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Con
     if (scenario.model.is_moe or part in config.flags) and on_cards == len(now.layers):
         blocks = scenario.model.n_blocks
         count = blocks if config.enabled("cpu-moe") else min(config.integer(part, 0), blocks)
-        for other in count - 1, *[count + 1] * near_edge, count - 2:
+        for other in (count - 1, count + 1, count - 2) if near_edge else (count - 1, count - 2):
             if 0 <= other <= blocks:
                 yield config.with_flags({"cpu-moe": None, part: other or None})
     else:
-        for other in on_cards + 1, *[on_cards - 1] * near_edge, on_cards + 2:
+        for other in (on_cards + 1, on_cards - 1, on_cards + 2) if near_edge else (on_cards + 1, on_cards + 2):
             if 0 <= other <= len(now.layers):
                 yield config.with_flags({"n-gpu-layers": other})
 
@@ -193,7 +193,7 @@ def _drafts(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Confi
             yield config.with_flags(changes)
 
 
-def _pinning(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
+def _pinning_moves(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
     """Yield the flags with the weights in RAM pinned, or mapped if they are pinned. Other load modes stay."""
     pinned = config.with_flags(pinning_flags(scenario.engine))
     if pinned == config and uses_ram(now):

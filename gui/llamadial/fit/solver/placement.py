@@ -185,7 +185,7 @@ class _Placer:
         self._predictable = len(cards) == 1 or self._splits
         self._steps = list(self._offloads())
         self._budget: Budget | None = None  # from the latest estimate
-        self._tried: dict[int, tuple[Candidate, Budget | None]] = {}
+        self._estimates: dict[int, tuple[Candidate, Budget | None]] = {}
 
     def best(self, like: Config | None) -> Candidate:
         last = len(self._steps) - 1
@@ -198,17 +198,17 @@ class _Placer:
         low, high = -1, last + 1  # the last step known to lack room, and the first known to have it
         while True:
             low, high = (low, step) if self._has_room(self._at(step)) else (step, high)
-            predicted = self._predicted(step)
+            predicted = self._predict_step(step)
             if high - low <= 1 or (self._quick and step == high and predicted is not None and predicted >= high):
                 break
-            trusted = predicted is not None and len(self._tried) <= _PREDICTIONS
+            trusted = predicted is not None and len(self._estimates) <= _PREDICTIONS
             step = min(max(predicted or 0, low + 1), high - 1) if trusted else (low + high) // 2
         step = min(high, last)
         # With nothing in RAM, the first card needs no buffer for copies of weights, so the whole model may fit where
         # most of it did not.
-        if step and 0 not in self._tried and self._may_be_whole(step) and self._has_room(self._at(0)):
+        if step and 0 not in self._estimates and self._may_be_whole(step) and self._has_room(self._at(0)):
             step = 0
-        return self._divided(step)
+        return self._with_final_split(step)
 
     def _offloads(self) -> Iterator[Offload]:
         model = self._scenario.model
@@ -222,7 +222,7 @@ class _Placer:
 
     def _at(self, step: int) -> Candidate:
         """Return the estimate of a step, at a split that has room if one can be found."""
-        if step not in self._tried:
+        if step not in self._estimates:
             scenario, offload = self._scenario, self._steps[step]
             changes: dict[str, Value] = {
                 "n-gpu-layers": offload.layers,
@@ -234,8 +234,8 @@ class _Placer:
             candidate = self._learn(tried(scenario, self._config.with_flags(changes)))
             if self._splits and self._budget and not self._has_room(candidate):
                 candidate = self._with_more_room(candidate, self._budget, offload)
-            self._tried[step] = candidate, self._budget
-        return self._tried[step][0]
+            self._estimates[step] = candidate, self._budget
+        return self._estimates[step][0]
 
     def _learn(self, candidate: Candidate) -> Candidate:
         if self._predictable and candidate.estimate.verdict != "invalid":
@@ -249,13 +249,13 @@ class _Placer:
             return candidate
         candidate = resplit(scenario, candidate)
         while not (self._quick or self._has_room(candidate)):
-            other = max(self._shifted(candidate), key=lambda one: one.least_spare_mib, default=candidate)
+            other = max(self._one_layer_moves(candidate), key=lambda one: one.least_spare_mib, default=candidate)
             if other.least_spare_mib <= candidate.least_spare_mib:
                 break
             candidate = other
         return self._learn(candidate)
 
-    def _shifted(self, candidate: Candidate) -> Iterator[Candidate]:
+    def _one_layer_moves(self, candidate: Candidate) -> Iterator[Candidate]:
         """Yield the splits in which the fullest card has given one layer to another."""
         counts = layer_counts_of(candidate.estimate, self._cards)
         spares = [candidate.estimate.gpu_spare_mib[card] for card in self._cards]
@@ -265,18 +265,18 @@ class _Placer:
                 moved = tuple(count + (at == taker) - (at == giver) for at, count in enumerate(counts))
                 yield _with_counts(self._scenario, candidate, self._cards, moved)
 
-    def _predicted(self, step: int) -> int | None:
+    def _predict_step(self, step: int) -> int | None:
         """Return the first step that has room, as the estimate of `step` suggests."""
-        budget = self._tried[step][1]
+        budget = self._estimates[step][1]
         return bisect_left(self._steps, True, key=budget.holds) if budget else None
 
     def _may_be_whole(self, step: int) -> bool:
-        candidate, budget = self._tried[step]
+        candidate, budget = self._estimates[step]
         return not budget or budget.missing_mib() < candidate.estimate.gpus[self._cards[0]].compute_mib
 
-    def _divided(self, step: int) -> Candidate:
+    def _with_final_split(self, step: int) -> Candidate:
         """Return a step with the strategy's split, or with the nearest to it that was found to have room."""
-        candidate, budget = self._tried[step]
+        candidate, budget = self._estimates[step]
         if not self._splits or not budget:
             return candidate
         for _ in range(2 if self._has_room(candidate) else 0):

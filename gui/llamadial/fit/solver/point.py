@@ -58,8 +58,8 @@ class Point:
         if not self.speeds:
             return False
         turn = turn.within(self.estimate.shape.n_ctx_slot)
-        dawdles = turn.written > 0 and not self.config.embeds and self.speeds.decode.mid < USABLE_DECODE_TPS
-        return dawdles or self.seconds > turn.seconds(USABLE_PREFILL_TPS, USABLE_DECODE_TPS)
+        writes_slowly = turn.written > 0 and not self.config.embeds and self.speeds.decode.mid < USABLE_DECODE_TPS
+        return writes_slowly or self.seconds > turn.seconds(USABLE_PREFILL_TPS, USABLE_DECODE_TPS)
 
     def beats(self, other: "Point", gain: float = 1) -> bool:
         """Return whether it is `gain` times as fast. One that fits always wins; if neither fits, the smaller does."""

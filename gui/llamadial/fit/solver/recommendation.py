@@ -33,7 +33,7 @@ def completed(
 
     When that does not fit, the context is cut if `shorten` allows it; otherwise the explanation says what would fit.
     """
-    config, brief = _keeping(scenario, config, turn)
+    config, brief = _lock_all_but_placement(scenario, config, turn)
     point = (nearest if shorten else recommended)(scenario, config, brief, pause)
     if not point.fits:
         return fastest_placement(scenario, config, turn=turn)
@@ -42,13 +42,13 @@ def completed(
 
 def smaller_file(scenario: Scenario, config: Config, turn: Turn, quants: Sequence[Layout]) -> Point | None:
     """Return the plan's option of another file: the best wholly on the cards, or else the fastest. This is slow."""
-    config, brief = _keeping(scenario, config, turn)
+    config, brief = _lock_all_but_placement(scenario, config, turn)
     options = choose(scenario, config, brief, quants, lambda: None).options
     offered = (options.get("All on GPU"), options.get("Fastest"))
     return next((one for one in offered if one and one.scenario.model is not scenario.model), None)
 
 
-def _keeping(scenario: Scenario, config: Config, turn: Turn) -> tuple[Config, Brief]:
+def _lock_all_but_placement(scenario: Scenario, config: Config, turn: Turn) -> tuple[Config, Brief]:
     """Return the flags without their placement, and a request that locks all the others."""
     config = config.effective().without(groups.PLACEMENT)
     tokens = asked_context(scenario.model, config, scenario.engine)

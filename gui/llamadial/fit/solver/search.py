@@ -19,7 +19,7 @@ from llamadial.fit.result import HOST
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import offers
 from llamadial.fit.solver.brief import CACHE_FLAGS, DRAFT_CACHE_FLAGS, LOADING_FLAGS, UBATCH, Brief
-from llamadial.fit.solver.cards import Cards, line_ups, open_cards, seconds_alone, tensor_groups
+from llamadial.fit.solver.cards import Cards, line_ups, seconds_alone, tensor_groups, usable_cards
 from llamadial.fit.solver.offers import Changes
 from llamadial.fit.solver.placement import (
     OFFLOAD_FLAGS,
@@ -37,9 +37,9 @@ from llamadial.fit.solver.point import Point, point_of, reading_gain
 
 WORTH_A_FLAG = 1.02  # the least speed-up for which a setting leaves llama.cpp's default
 WORTH_PINNING = 1.05  # the least gain in prefill speed; pinning is free where RAM has room, and first prompts are long
-_SAME = 1.005  # llama.cpp's own order of the cards is kept when another gains less
+_WORTH_REORDERING = 1.005  # llama.cpp's own order of the cards is kept when another gains less
 _PROMISING = 1.25  # a seed that takes this many times as long as the best so far is not climbed from
-_LEVEL = 1.03  # a walk continues through a slowdown below this, since placements move by whole blocks
+_PLATEAU = 1.03  # a walk continues through a slowdown below this, since placements move by whole blocks
 _SEED_UBATCH = 4096  # the first guess when weights are in RAM, since they cross to the card once per micro-batch
 _FIXED_MIB = 1024  # roughly what a card holds beside its layers
 _MOST_PERMUTED = 3  # the most cards of which every order is tried
@@ -82,26 +82,26 @@ class Search:
         """Return the fastest point with this cache or, when nothing fits, the smallest. Pass it to `finished` next."""
         config = self._config.with_flags(cache)
         if not self._chooses_cards:
-            return self._climbed(config)
+            return self._best_from_seeds(config)
         best: Point | None = None
         for line_up in line_ups(self._scenario, self._seconds) if self._seconds else [[self._cards]]:
             best = self._walk_cards(config, line_up, best)
         assert best
         for cards in tensor_groups(self._scenario, self._seconds) if "split-mode" in self._open else ():
             if self._may_hold(cards):
-                best = _better(best, self._climbed(self._on(config, cards, "tensor"), best))
+                best = _better(best, self._best_from_seeds(self._on_cards(config, cards, "tensor"), best))
         if all((self._scenario.machine.gpus[card].bandwidth or _WEAK_CARD) < _WEAK_CARD for card in self._cards):
-            best = _better(best, self._climbed(self._on(config, ()), best))
+            best = _better(best, self._best_from_seeds(self._on_cards(config, ()), best))
         return best
 
     def alike(self, point: Point, cache: Mapping[str, Value]) -> Point:
         """Return this file at another point's settings, or at the defaults if those keep it on the cards and are
         faster."""
         settings = self._settings(point.config).without(self._open.intersection(CACHE_FLAGS)).with_flags(cache)
-        found = self._placed(settings, replace(point.strategy, ffn=self._ffn), point.config)
+        found = self._place(settings, replace(point.strategy, ffn=self._ffn), point.config)
         if found.is_whole or not (found.is_nearly_whole or "split-mode" in settings.flags):
             return found
-        return _better(found, self._placed(self._config.with_flags(cache), found.strategy))
+        return _better(found, self._place(self._config.with_flags(cache), found.strategy))
 
     def holds_whole(self, cache: Mapping[str, Value]) -> bool:
         """Return whether the cards hold every layer with this cache, at the settings that take the least memory."""
@@ -115,11 +115,11 @@ class Search:
         """Return the point with its placement searched exactly, and without the flags that gain next to nothing."""
         best = point = self._in_best_order(point)
         for changes in self._simplifications(point) if point.fits else ():
-            simpler = self._varied(point, changes)
+            simpler = self._vary(point, changes)
             point = point if best.beats(simpler, WORTH_A_FLAG) or simpler.uses_ram > point.uses_ram else simpler
-        point = _better(self._placed(self._settings(point.config), point.strategy, point.config, quick=False), point)
+        point = _better(self._place(self._settings(point.config), point.strategy, point.config, quick=False), point)
         if self._pins and not point.config.flags.keys().isdisjoint(LOADING_FLAGS):
-            mapped = self._priced(point, point.config.without(LOADING_FLAGS))
+            mapped = self._point_with(point, point.config.without(LOADING_FLAGS))
             if reading_gain(point, mapped) < WORTH_PINNING and not best.beats(mapped, WORTH_A_FLAG):
                 return mapped
         return point
@@ -131,12 +131,12 @@ class Search:
     def lightest(self, like: Point) -> Point:
         """Return the settings of a point that did not fit, placed at this search's context."""
         chosen = like.config.only(self._open - groups.PLACEMENT - {*LOADING_FLAGS}).flags
-        return self._placed(self._config.with_flags(chosen), like.strategy)
+        return self._place(self._config.with_flags(chosen), like.strategy)
 
     @cached_property
     def _cards(self) -> Cards:
         named = cards_of(self._scenario, self._config) if "device" in self._config.flags else ()
-        return named or open_cards(self._scenario, self._config.without({"device"}))
+        return named or usable_cards(self._scenario, self._config.without({"device"}))
 
     @cached_property
     def _seconds(self) -> dict[int, float]:
@@ -162,7 +162,7 @@ class Search:
     def _may_become_whole(self, point: Point) -> bool:
         return self._may_hold(cards_of(self._scenario, point.config)) and point.is_nearly_whole
 
-    def _on(self, config: Config, cards: Cards, mode: str = "") -> Config:
+    def _on_cards(self, config: Config, cards: Cards, mode: str = "") -> Config:
         """Return the flags on these cards, with no -dev if llama.cpp would take just those in that order."""
         config = config.with_flags({"split-mode": mode} if mode else {})
         usual = cards == cards_of(self._scenario, config)
@@ -172,22 +172,22 @@ class Search:
         """Return the best point so far, after trying the fewest cards that may hold the model, then more and fewer."""
         first = len(line_up) - 1
         if first:
-            alone = tried(self._scenario, self._on(config.without(groups.PLACEMENT), line_up[0])).estimate
+            alone = tried(self._scenario, self._on_cards(config.without(groups.PLACEMENT), line_up[0])).estimate
             need = sum(use.weights_mib + use.cache_mib for use in alone.gpus)
             first = next((n for n, cards in enumerate(line_up) if self._room(cards) - _FIXED_MIB * n > need), first)
-        start = self._climbed(self._on(config, line_up[first]), best)
+        start = self._best_from_seeds(self._on_cards(config, line_up[first]), best)
         best = _better(best or start, start)
         for further in line_up[first + 1 :], line_up[:first][::-1]:
             previous = start
             for cards in further:
-                point = self._climbed(self._on(config, cards), best)
+                point = self._best_from_seeds(self._on_cards(config, cards), best)
                 best = _better(best, point)
-                if previous.beats(point, _LEVEL):
+                if previous.beats(point, _PLATEAU):
                     break
                 previous = point
         return best
 
-    def _climbed(self, config: Config, rival: Point | None = None) -> Point:
+    def _best_from_seeds(self, config: Config, rival: Point | None = None) -> Point:
         """Return the fastest point on the cards of `config`, or only a rough one if it is far behind `rival`."""
         seeds = [self._seed(config)]
         if self._drafting and seeds[0].fits:
@@ -206,12 +206,12 @@ class Search:
         strategy = Strategy(self._ffn, alike, self._seconds)
         large = max((size for size in self._ubatches if size <= _SEED_UBATCH), default=UBATCH)
         if large > UBATCH and self._scenario.model.is_moe and not self._may_hold(cards_of(self._scenario, config)):
-            point = self._placed(config.with_flags(self._ubatches[large]), strategy)
+            point = self._place(config.with_flags(self._ubatches[large]), strategy)
             if point.fits and all(layer.device != HOST for layer in point.estimate.layers):
                 return point
-        point = self._placed(config, strategy)
+        point = self._place(config, strategy)
         if point.fits and point.uses_ram and large > UBATCH:
-            return _better(point, self._varied(point, self._ubatches[large]))
+            return _better(point, self._vary(point, self._ubatches[large]))
         return point
 
     def _climb(self, point: Point) -> Point:
@@ -220,9 +220,9 @@ class Search:
         for _ in range(2):
             start = point
             for moves in self._draft_lengths, self._draft_caches, self._orders:
-                point = _best([point, *(self._varied(point, changes) for changes in moves(point))])
+                point = _best([point, *(self._vary(point, changes) for changes in moves(point))])
             for strategy in self._strategies(point):
-                point = _better(point, self._placed(self._settings(point.config), strategy, point.config))
+                point = _better(point, self._place(self._settings(point.config), strategy, point.config))
             if point is start:
                 break
             settled, point = point, self._walk_ubatches(point)
@@ -241,10 +241,10 @@ class Search:
                     break
                 if size < UBATCH and point.is_whole:
                     break
-                point = self._varied(point, self._ubatches[size])
+                point = self._vary(point, self._ubatches[size])
                 best = _better(best, point)
                 may_return = size < now and not point.is_whole and self._may_become_whole(point)
-                if best.beats(point, 1 if point.is_whole else _LEVEL) and not may_return:
+                if best.beats(point, 1 if point.is_whole else _PLATEAU) and not may_return:
                     break
         return best
 
@@ -274,7 +274,9 @@ class Search:
             and by_layers
             and (not point.uses_ram or self._may_become_whole(point))
         ):
-            yield {"device": self._on(point.config.without({"device"}), (*cards[1:], cards[0])).flags.get("device")}
+            yield {
+                "device": self._on_cards(point.config.without({"device"}), (*cards[1:], cards[0])).flags.get("device")
+            }
 
     def _strategies(self, point: Point) -> Iterator[Strategy]:
         strategy = point.strategy
@@ -305,22 +307,22 @@ class Search:
             cards = tuple(card for card, count in zip(cards, counts, strict=True) if count) or cards
 
         def ordered(order: Cards) -> Point:
-            return self._varied(point, {"device": self._on(config, order).flags.get("device")})
+            return self._vary(point, {"device": self._on_cards(config, order).flags.get("device")})
 
         orders = permutations(cards) if len(cards) <= _MOST_PERMUTED and not by_tensor else [cards]
         best = _best([*map(ordered, orders), point])
         tidy = ordered(tuple(sorted(cards, key=[*usual, *cards].index)))
-        return best if best.beats(tidy, _SAME) else tidy
+        return best if best.beats(tidy, _WORTH_REORDERING) else tidy
 
-    def _varied(self, point: Point, changes: Mapping[str, Value]) -> Point:
-        return self._placed(self._settings(point.config).with_flags(changes), point.strategy, point.config)
+    def _vary(self, point: Point, changes: Mapping[str, Value]) -> Point:
+        return self._place(self._settings(point.config).with_flags(changes), point.strategy, point.config)
 
     def _settings(self, config: Config) -> Config:
         """Return a point's flags without the placement and load mode, which `_place` chooses."""
         added = self._open.intersection({*groups.PLACEMENT, *(LOADING_FLAGS if self._pins else ())})
         return config.without(added)
 
-    def _placed(self, config: Config, strategy: Strategy, like: Config | None = None, quick: bool = True) -> Point:
+    def _place(self, config: Config, strategy: Strategy, like: Config | None = None, quick: bool = True) -> Point:
         """Return these settings at their best placement, with the weights in RAM pinned where there is room."""
         if quick and (known := self._points.get((config, strategy))):
             return known
@@ -339,7 +341,7 @@ class Search:
         point = self._points[config, strategy] = point_of(scenario, found, self._brief.turn, strategy)
         return point
 
-    def _priced(self, point: Point, config: Config) -> Point:
+    def _point_with(self, point: Point, config: Config) -> Point:
         return point_of(point.scenario, tried(point.scenario, config), self._brief.turn, point.strategy)
 
 

@@ -71,7 +71,7 @@ class Budget:
 
     def holds(self, offload: Offload) -> bool:
         """Return whether some split is expected to keep the margin on every card."""
-        ends, margins = self._ends(offload), [self._margin_mib] * len(self._cards)
+        ends, margins = self._running_mib(offload), [self._margin_mib] * len(self._cards)
         helps = offload.moved or offload.layers < len(self._whole)  # the first card computes for the weights in RAM
         return sum(self._counts(ends, margins)) == offload.layers and (not helps or self._rooms[0] >= self._margin_mib)
 
@@ -81,16 +81,16 @@ class Budget:
 
     def roomiest(self, offload: Offload) -> Split:
         """Return the split that leaves the most room on the fullest card."""
-        ends, n_cards = self._ends(offload), len(self._cards)
+        ends, n_cards = self._running_mib(offload), len(self._cards)
         lowest = min(self._rooms) - ends[-1] - 1
-        level = self._highest(lowest, lambda level: sum(self._counts(ends, [level] * n_cards)) == offload.layers)
+        level = self._highest_level(lowest, lambda level: sum(self._counts(ends, [level] * n_cards)) == offload.layers)
         return Split(self._counts(ends, [level] * n_cards), level)
 
     def fastest(self, offload: Offload, seconds: Mapping[int, float]) -> tuple[int, ...]:
         """Return the split that keeps the margin and gives the slowest cards the least. `seconds` ranks the cards."""
         if not self.holds(offload):
             return self.roomiest(offload).counts
-        ends, levels = self._ends(offload), [self._margin_mib] * len(self._cards)
+        ends, levels = self._running_mib(offload), [self._margin_mib] * len(self._cards)
         waiting = {position: seconds[card] for position, card in enumerate(self._cards)}
         while waiting:
             slowest = {position for position, time in waiting.items() if time * _SAME_PACE > max(waiting.values())}
@@ -98,7 +98,7 @@ class Budget:
             def raised(level: float, among: set[int] = slowest, others: list[float] = levels) -> list[float]:
                 return [level if position in among else other for position, other in enumerate(others)]
 
-            level = self._highest(
+            level = self._highest_level(
                 self._margin_mib, lambda level: sum(self._counts(ends, raised(level))) == len(ends) - 1
             )
             levels = raised(level)
@@ -107,7 +107,7 @@ class Budget:
 
     def balanced(self, offload: Offload, seconds: Mapping[int, float]) -> tuple[int, ...]:
         """Return the split that keeps the margin and gives the cards the most equal times, as suits a pipeline."""
-        ends, margins = self._ends(offload), [self._margin_mib] * len(self._cards)
+        ends, margins = self._running_mib(offload), [self._margin_mib] * len(self._cards)
         paces = [seconds[card] for card in self._cards]
         times = sorted(pace * count for pace in paces for count in range(1, offload.layers + 1))
 
@@ -117,7 +117,7 @@ class Budget:
         first = bisect_right(times, False, key=lambda time: sum(within(time)) == offload.layers)
         return within(times[first]) if first < len(times) else self.roomiest(offload).counts
 
-    def _ends(self, offload: Offload) -> list[float]:
+    def _running_mib(self, offload: Offload) -> list[float]:
         """Return the running total, in MiB, of the layers that are on the cards."""
         first, moved = len(self._whole) - offload.layers, offload.moved
         light = [whole - part for whole, part in zip(self._whole[first:moved], self._movable[first:], strict=False)]
@@ -135,7 +135,7 @@ class Budget:
             first += counts[-1]
         return tuple(counts)
 
-    def _highest(self, low: float, allowed: Callable[[float], bool]) -> float:
+    def _highest_level(self, low: float, allowed: Callable[[float], bool]) -> float:
         high = max(self._rooms) + 2 * _PRECISION_MIB
         while high - low > _PRECISION_MIB:
             middle = (low + high) / 2
@@ -143,7 +143,7 @@ class Budget:
         return low
 
 
-def as_if_even(scenario: Scenario, config: Config, priced: Estimate, cards: Sequence[int]) -> Estimate:
+def with_even_split(scenario: Scenario, config: Config, priced: Estimate, cards: Sequence[int]) -> Estimate:
     """Return the estimate with the verdict that the most even -ts is expected to get. Its buffers stay as they are."""
     if not cards or priced.verdict in ("fits", "invalid") or priced.limit == HOST:
         return priced

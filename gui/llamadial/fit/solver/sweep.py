@@ -12,7 +12,7 @@ from llamadial.fit.memory.overrides import beyond_experts
 from llamadial.fit.result import HOST, Estimate, Verdict
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver.placement import splitting_cards
-from llamadial.fit.solver.split import as_if_even
+from llamadial.fit.solver.split import with_even_split
 from llamadial.fit.speed.decode import decode_speed
 from llamadial.models.layout import Layout
 
@@ -104,16 +104,16 @@ def track(scenario: Scenario, config: Config, axis: Axis, resplit: bool = False)
 
     With `resplit`, here and in the functions below, each stop is judged at the -ts that suits it best.
     """
-    return _track(scenario, axis, _along(scenario, config, axis, resplit))
+    return _track(scenario, axis, _estimator_along(scenario, config, axis, resplit))
 
 
-def _along(scenario: Scenario, config: Config, axis: Axis, resplit: bool) -> Callable[[int], Estimate]:
+def _estimator_along(scenario: Scenario, config: Config, axis: Axis, resplit: bool) -> Callable[[int], Estimate]:
     cards = splitting_cards(scenario, config) if resplit else ()
-    return cache(lambda stop: _judged(scenario, config.with_flags(axis.changes(axis.values[stop])), cards))
+    return cache(lambda stop: _estimate_with_split(scenario, config.with_flags(axis.changes(axis.values[stop])), cards))
 
 
-def _judged(scenario: Scenario, config: Config, cards: Sequence[int]) -> Estimate:
-    return as_if_even(scenario, config, estimate(scenario, config), cards)
+def _estimate_with_split(scenario: Scenario, config: Config, cards: Sequence[int]) -> Estimate:
+    return with_even_split(scenario, config, estimate(scenario, config), cards)
 
 
 def _track(scenario: Scenario, axis: Axis, at: Callable[[int], Estimate]) -> list[Verdict]:
@@ -128,7 +128,7 @@ def quant_track(scenario: Scenario, config: Config, layouts: Sequence[Layout], r
     sizes, cards = [layout.size_bytes for layout in layouts], splitting_cards(scenario, config) if resplit else ()
     return verdicts(
         sizes,
-        lambda stop: _judged(replace(scenario, model=layouts[stop]), config, cards),
+        lambda stop: _estimate_with_split(replace(scenario, model=layouts[stop]), config, cards),
         scenario.margin_mib,
         len(sizes),
     )
@@ -143,7 +143,7 @@ def map_rows(
     """
     for placement in placements.values:
         placed = config.with_flags(placements.changes(placement))
-        at = _along(scenario, placed, contexts, resplit)
+        at = _estimator_along(scenario, placed, contexts, resplit)
         yield MapRow(_track(scenario, contexts, at), _speeds(scenario, placed, contexts, at, depth))
 
 
@@ -157,7 +157,7 @@ def rows_between(
     for low, high in pairwise(sorted(known)):
         below, above = known[low], known[high]
         for placement in range(low + 1, high):
-            at = _along(scenario, config.with_flags(placements.changes(placement)), contexts, resplit)
+            at = _estimator_along(scenario, config.with_flags(placements.changes(placement)), contexts, resplit)
             share = 1 / (high - placement + 1)
             if "invalid" in (*below.verdicts, *above.verdicts):
                 found = _track(scenario, contexts, at)

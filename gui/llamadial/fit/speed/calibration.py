@@ -21,8 +21,8 @@ Positive = Annotated[float, msgspec.Meta(gt=0, lt=1e9)]
 _MOST_CORRECTION = 4  # a measurement further off than this factor shows a fault, such as spilling
 _MOST_PROBED_CORRECTION = 100  # a probe cannot spill, and a build without a CPU's vector units is ten times slower
 _BORROWED_WITHIN = 2  # models share factors within this many doublings of the active weights
-_TELLING_SHARE = 0.05  # a device must take this share of a measurement's time to get a factor from it
-_UNTAUGHT_SHARE = 0.2  # with this share of its time on unmeasured devices, a prediction is not calibrated
+_MIN_TIME_SHARE = 0.05  # a device must take this share of a measurement's time to get a factor from it
+_MAX_UNMEASURED_SHARE = 0.2  # with this share of its time on unmeasured devices, a prediction is not calibrated
 _STEPS = 40
 _ANY_MODEL = "any model"
 _OTHER_LINK = {LINK: PINNED_LINK, PINNED_LINK: LINK}  # a link without a factor of its own takes the other's
@@ -67,10 +67,10 @@ def factors_from(lessons: Sequence[Lesson]) -> dict[str, float]:
         steps = range(-_BORROWED_WITHIN, _BORROWED_WITHIN + 1) if lesson.scale is not None else ()
         groups = [lesson.model, *(str((lesson.scale or 0) + step) for step in steps)]
         if lesson.probed_with:
-            groups = [_probed(group, lesson.probed_with) for group in (*groups, _ANY_MODEL)]
+            groups = [_probe_group(group, lesson.probed_with) for group in (*groups, _ANY_MODEL)]
         for group in groups:
             taught.setdefault((lesson.phase, group), []).append(lesson)
-    solved = {own: _solved(own) for own in set(map(tuple, taught.values()))}
+    solved = {own: _fit_factors(own) for own in set(map(tuple, taught.values()))}
     return {
         f"{phase} {name}: {group}": factor
         for (phase, group), own in taught.items()
@@ -78,7 +78,7 @@ def factors_from(lessons: Sequence[Lesson]) -> dict[str, float]:
     }
 
 
-def corrected(scenario: Scenario, phase: Phase, seconds: dict[int, float]) -> tuple[dict[int, float], Evidence]:
+def calibrate_times(scenario: Scenario, phase: Phase, seconds: dict[int, float]) -> tuple[dict[int, float], Evidence]:
     """Return the predicted times scaled by this machine's factors, and what evidence there is for them.
 
     Each device takes the first factor that it has: this model's before a similar model's, and measured before probed.
@@ -86,7 +86,7 @@ def corrected(scenario: Scenario, phase: Phase, seconds: dict[int, float]) -> tu
     if not (factors := scenario.speed_factors):
         return seconds, None
     key, scale, build = _key(scenario.model), str(_scale(scenario.model)), _build_kind(scenario.engine)
-    groups = key, _probed(key, build), scale, _probed(scale, build), _probed(_ANY_MODEL, build)
+    groups = key, _probe_group(key, build), scale, _probe_group(scale, build), _probe_group(_ANY_MODEL, build)
     times, unmeasured, unprobed = {}, 0.0, 0.0
     for device, time in seconds.items():
         names = [f"{phase} {_name(scenario, one)}" for one in (device, _OTHER_LINK.get(device)) if one is not None]
@@ -95,7 +95,7 @@ def corrected(scenario: Scenario, phase: Phase, seconds: dict[int, float]) -> tu
         times[device] = time * factor
         unmeasured += times[device] if rank > 0 else 0
         unprobed += times[device] if rank > 1 else 0
-    most = _UNTAUGHT_SHARE * sum(times.values())
+    most = _MAX_UNMEASURED_SHARE * sum(times.values())
     return times, "measured" if unmeasured < most else "probed" if unprobed < most else None
 
 
@@ -104,14 +104,14 @@ def ram_name(bandwidth: float | None) -> str:
     return f"RAM at {bandwidth:g} GB/s" if bandwidth else "RAM"
 
 
-def _solved(lessons: Sequence[Lesson]) -> dict[str, float]:
+def _fit_factors(lessons: Sequence[Lesson]) -> dict[str, float]:
     """Return the factors with the least squared log error, found by gradient descent.
 
     Each device takes a part of an error in proportion to its share of the time, so measurements of different placements
     separate the cards' speed from the RAM's.
     """
     factors = {
-        name: 1.0 for one in lessons for name, time in one.seconds if time * one.tps / one.ratio >= _TELLING_SHARE
+        name: 1.0 for one in lessons for name, time in one.seconds if time * one.tps / one.ratio >= _MIN_TIME_SHARE
     }
     for _ in range(_STEPS):
         pulls, weights = dict.fromkeys(factors, 0.0), dict.fromkeys(factors, 0.0)
@@ -145,7 +145,7 @@ def _build_kind(engine: Engine) -> str:
     return (engine.fork or "upstream") + (" with BLAS" if engine.blas else "")
 
 
-def _probed(group: str, build: str) -> str:
+def _probe_group(group: str, build: str) -> str:
     return f"{group}, probed on {build}"
 
 

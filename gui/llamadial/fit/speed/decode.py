@@ -7,7 +7,7 @@ from typing import NamedTuple
 from llamadial.config.config import Config
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed.calibration import Evidence, corrected
+from llamadial.fit.speed.calibration import Evidence, calibrate_times
 from llamadial.fit.speed.passes import pass_seconds
 from llamadial.fit.speed.speculation import drafting_gains
 from llamadial.fit.speed.traffic import running_context
@@ -63,7 +63,7 @@ def decode_speed(scenario: Scenario, config: Config, estimate: Estimate, depth: 
     seconds = pass_seconds(context, depth)
     if not seconds:
         return None
-    plain = Speed.of(scenario, *corrected(scenario, "decode", seconds), _SPREADS)
+    plain = Speed.of(scenario, *calibrate_times(scenario, "decode", seconds), _SPREADS)
     if not (gains := drafting_gains(context, depth, 1 / plain.mid)):
         return plain
     return Speed(plain.low * gains.low, plain.mid * gains.mid, plain.high * gains.high)

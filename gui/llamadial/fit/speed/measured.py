@@ -10,12 +10,12 @@ from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.calibration import Lesson, Phase, lesson_of
 from llamadial.fit.speed.passes import pass_seconds
 from llamadial.fit.speed.prefill import prompt_seconds
-from llamadial.fit.speed.slices import as_prompts_see
+from llamadial.fit.speed.slices import without_last_ffn
 from llamadial.fit.speed.traffic import running_context
 from llamadial.models.layout import Layout
 
 
-def taught_by(
+def lesson_from_speed(
     scenario: Scenario,
     config: Config,
     estimate: Estimate,
@@ -38,14 +38,14 @@ def taught_by(
     return lesson_of(scenario, phase, pass_seconds(context, depth), tps)
 
 
-def taught_by_slice(
+def lessons_from_slice(
     model: Layout, scenario: Scenario, config: Config, prefill_tps: float, decode_tps: float, depth: int
 ) -> list[Lesson]:
     """Return the lessons for the whole `model` from the speeds of its slice, which is the scenario's model.
 
     Each device is taken to be as far from its prediction for the model as it was for the slice.
     """
-    reading = main_context(replace(scenario, model=as_prompts_see(scenario.model)), config)
+    reading = main_context(replace(scenario, model=without_last_ffn(scenario.model)), config)
     whole = replace(scenario, model=model)
     lessons = (
         lesson_of(whole, "prefill", prompt_seconds(reading, 0, None), prefill_tps, probed=True),

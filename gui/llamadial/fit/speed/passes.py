@@ -61,7 +61,7 @@ def weights_seconds(model: Layout, weights: Weights, rates: Rates, tokens: float
             dense * (unpack + (tokens - 1) * costs.further_token) + experts * tokens * unpack
         ) * costs.unpack_flops
         fixed_us = weights.tensors * (costs.tensor_us + costs.tensor_mb * 1e12 / rates.memory)
-        fixed_us += weights.blocks * bool(model.n_experts) * costs.routing_us
+        fixed_us += weights.blocks * costs.routing_us if model.n_experts else 0
         fixed_us += weights.tensors * (tokens - 1) * costs.further_us
     overlapping = math.hypot(size / rates.memory, values / rates.flops)
     return (overlapping + after / rates.flops + fixed_us / 1e6) * rates.crowding

@@ -5,7 +5,7 @@ from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.pinning import pins_weights
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed.calibration import corrected
+from llamadial.fit.speed.calibration import calibrate_times
 from llamadial.fit.speed.costs import LINK, OFFLOAD_FROM, PINNED_LINK, Rates, card_rates, copy_rate, cpu_rates
 from llamadial.fit.speed.decode import Speed, Spreads
 from llamadial.fit.speed.network import network_seconds
@@ -37,7 +37,7 @@ def prefill_speed(
     seconds = prompt_seconds(running_context(scenario, config, estimate), depth, tokens)
     if not seconds:
         return None
-    return Speed.of(scenario, *corrected(scenario, "prefill", seconds), _SPREADS)
+    return Speed.of(scenario, *calibrate_times(scenario, "prefill", seconds), _SPREADS)
 
 
 def prompt_seconds(context: Context, depth: int, tokens: int | None) -> dict[int, float]:

@@ -39,9 +39,7 @@ def slice_of(model: Layout, most_bytes: float, count: int | None = None) -> Layo
     ends = [_end_tensor(model, tensor, count, vocabulary) for tensor in model.tensors if block_index(tensor) is None]
     if all(block.window for block in blocks[:count]):  # Gemma refuses factors that no block uses
         ends = [tensor for tensor in ends if tensor.name != "rope_freqs.weight"]
-    return _assembled(
-        model, model.architecture, _keys(model, count), ends, _with_usual_types(blocks, count), most_bytes
-    )
+    return _assemble(model, model.architecture, _keys(model, count), ends, _with_usual_types(blocks, count), most_bytes)
 
 
 def stand_in_slice(model: Layout, most_bytes: float) -> Layout:
@@ -66,10 +64,10 @@ def stand_in_slice(model: Layout, most_bytes: float) -> Layout:
         keys |= {"expert_count": own.n_experts, "expert_used_count": own.n_experts_used}
     ends = [tensor for tensor in own.tensors if tensor.name in ("token_embd.weight", "output.weight")]
     ends.append(Tensor("output_norm.weight", (width,), "f32"))
-    return _assembled(own, "llama", _REQUIRED | keys, ends, [block] * own.n_blocks, most_bytes)
+    return _assemble(own, "llama", _REQUIRED | keys, ends, [block] * own.n_blocks, most_bytes)
 
 
-def as_prompts_see(piece: Layout) -> Layout:
+def without_last_ffn(piece: Layout) -> Layout:
     """Return the slice without its last FFN, which llama.cpp runs only for tokens whose logits are wanted."""
     last = f"blk.{piece.n_blocks - 1}.ffn_"
     return replace(piece, tensors=tuple(tensor for tensor in piece.tensors if not tensor.name.startswith(last)))
@@ -138,7 +136,7 @@ def _keys(model: Layout, count: int) -> dict[str, Any]:
     return keys | {"block_count": count}
 
 
-def _assembled(
+def _assemble(
     model: Layout,
     architecture: str,
     keys: dict[str, Any],

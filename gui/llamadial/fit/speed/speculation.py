@@ -9,7 +9,7 @@ from llamadial.fit.drafting import Drafting, drafting_of
 from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.draft import draft_context
 from llamadial.fit.result import HOST
-from llamadial.fit.speed.calibration import corrected
+from llamadial.fit.speed.calibration import calibrate_times
 from llamadial.fit.speed.costs import Costs, Rates, card_rates, cpu_rates
 from llamadial.fit.speed.passes import attention_seconds, pass_seconds, weights_seconds
 from llamadial.fit.speed.traffic import Cache, active_size, caches_of, drafting_weights
@@ -37,7 +37,7 @@ def drafting_gains(context: Context, depth: int, plain_seconds: float) -> Gains 
     costs = _rates(context, context.placement.output_device).costs
 
     def checking(tokens: float) -> float:
-        return sum(corrected(scenario, "decode", pass_seconds(context, depth, tokens))[0].values())
+        return sum(calibrate_times(scenario, "decode", pass_seconds(context, depth, tokens))[0].values())
 
     low = mid = high = 1.0
     if length := min(drafting.length, context.sizes.n_batch):

@@ -26,7 +26,7 @@ def card_seconds(context: Context, seconds: dict[int, float], tokens: float) -> 
     else:  # partial results are added up twice a block, at 16 bits, by way of the RAM: ggml-cuda/allreduce.cu
         sums = max(own.blocks for own in weights) * math.log2(len(cards))
         size = 2 * tokens * model.n_embd * (2 + costs.expert_sums * model.n_experts_used)
-        waiting = (2 + bool(model.n_experts)) * costs.sync_us / 1e6
+        waiting = (3 if model.n_experts else 2) * costs.sync_us / 1e6
         together = max(cards.values()) + sums * (waiting + size * (2 / link + 1e-9 / costs.sum_bandwidth))
     return seconds | {device: time * together / sum(cards.values()) for device, time in cards.items()}
 

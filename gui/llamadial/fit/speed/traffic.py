@@ -144,7 +144,7 @@ def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
     for block, layer, own in zip(model.blocks, placement.layers, totals.tensors, strict=False):
         blocks[layer.device] += block.passes
         tensors[layer.device] += block.passes * own
-        handovers += block.passes * (layer.device != HOST and (layer.experts == HOST or layer.divided))
+        handovers += block.passes if layer.device != HOST and (layer.experts == HOST or layer.divided) else 0
         dense_again[layer.device] += (block.passes - 1) * (block.size - block.expert_size)
         experts_again[layer.device if layer.experts is None else layer.experts] += (
             block.passes - 1
@@ -152,7 +152,7 @@ def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
     outputs[placement.output_device] = 1
     if shares := placement.shares:  # every card runs its part of every offloaded layer
         for column in blocks, tensors:
-            column[:HOST] = [sum(column[:HOST]) * bool(share) for share in shares[:HOST]]
+            column[:HOST] = [sum(column[:HOST]) if share else 0.0 for share in shares[:HOST]]
         outputs[:HOST] = [sum(outputs[:HOST]) * share for share in shares[:HOST]]
     found = []
     for device, (size, experts, unread) in enumerate(
@@ -162,7 +162,7 @@ def _weights(model: Layout, placement: Placement) -> tuple[Weights, ...]:
         dense = max(size - experts - unread - output, 0) + dense_again[device]
         experts += experts_again[device]
         values = dense * totals.dense_density, experts * totals.expert_density, totals.output_values * outputs[device]
-        handed = handovers * (device == count - 1)
+        handed = handovers if device == count - 1 else 0
         counts = blocks[device], tensors[device], handed
         found.append(Weights(dense, experts, output, *values, *counts, totals.types))
     return tuple(found)
@@ -183,7 +183,7 @@ def _drafting_weights(model: Layout, placement: Placement, mtp: bool) -> tuple[W
     found = []
     for device in range(count):
         values = dense[device] * totals.dense_density, experts[device] * totals.expert_density, 0
-        counts = blocks[device], tensors[device], handovers * (device == count - 1)
+        counts = blocks[device], tensors[device], handovers if device == count - 1 else 0
         found.append(Weights(dense[device], experts[device], 0, *values, *counts, totals.types))
     return tuple(found)
 
@@ -216,8 +216,8 @@ def _types(values_by_type: Counter[str]) -> Types:
     for name, values in values_by_type.items():
         kind, share = TYPES.get(name, TYPES["q4_k"]), values / max(values_by_type.total(), 1)
         is_narrow = 2 * kind.size < kind.block
-        nested += share * (kind.block >= _NESTED_FROM)
-        narrow += share * is_narrow
-        lookup += share * (is_narrow or name.startswith("iq"))
-        unquantised += share * (kind.block == 1)
+        nested += share if kind.block >= _NESTED_FROM else 0
+        narrow += share if is_narrow else 0
+        lookup += share if is_narrow or name.startswith("iq") else 0
+        unquantised += share if kind.block == 1 else 0
     return Types(nested, narrow, lookup, unquantised)

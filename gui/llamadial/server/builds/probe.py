@@ -57,12 +57,12 @@ class Build:
     @property
     def command(self) -> list[str]:
         """The words that start its server, before any flag."""
-        return [str(self.path), *[_SERVE] * self.unified]
+        return [str(self.path), _SERVE] if self.unified else [str(self.path)]
 
 
 def unprobed_command(program: str) -> list[str]:
     """Return `Build.command` for a program on another machine, of which only the name is known."""
-    return [program, *[_SERVE] * (PureWindowsPath(program).stem.lower() == UNIFIED)]
+    return [program, _SERVE] if PureWindowsPath(program).stem.lower() == UNIFIED else [program]
 
 
 async def probe(name: str, path: str | Path, env: Mapping[str, str] = {}, fork: str | None = None) -> Build:
@@ -100,11 +100,11 @@ async def _self_description(build: Build) -> list[str]:
     A wrapper is asked every time, since its own file does not change when the program behind it does.
     """
     if stamps := await asyncio.to_thread(_stamps, build.path):
-        return await _cached(_cache_file((stamps, sorted(build.env.items()))), lambda: _described(build))
-    return await _described(build)
+        return await _cached(_cache_file((stamps, sorted(build.env.items()))), lambda: _run_help_and_version(build))
+    return await _run_help_and_version(build)
 
 
-async def _described(build: Build) -> list[str]:
+async def _run_help_and_version(build: Build) -> list[str]:
     status, lines = await capture([*build.command, "--help"], build.env)
     if _is_unified(lines):
         build = replace(build, unified=True)

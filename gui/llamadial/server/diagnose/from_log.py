@@ -14,7 +14,7 @@ from llamadial.fit.advice.cards import uneven_split
 from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix, Severity, gravest_first
 from llamadial.fit.memory.shape import AUTOMATIC_SLOT_COUNT
-from llamadial.fit.memory.yarn import uncapping
+from llamadial.fit.memory.yarn import slot_cap_override
 from llamadial.fit.solver.split import FASTER
 from llamadial.hardware.cards import find_card
 from llamadial.server.diagnose.failure import failure_of
@@ -148,7 +148,7 @@ def _slots(facts: Facts, intent: Intent | None) -> Iterator[Finding]:
     shape = replace(shape, n_ctx_seq=each, kv_unified=unified)
     if intent is None:
         usable = load.n_ctx_train and round(load.n_ctx_train / min(load.freq_scale, 1))
-        lifting = partial(uncapping, load.architecture, Config()) if load.architecture else None
+        lifting = partial(slot_cap_override, load.architecture, Config()) if load.architecture else None
         intent = Intent(usable, shape.n_parallel != AUTOMATIC_SLOT_COUNT, lifting=lifting)
     yield from filter(None, [slots.divided(shape, intent), slots.capped(shape, intent, shape.n_ctx_slot)])
 

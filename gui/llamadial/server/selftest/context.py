@@ -9,7 +9,7 @@ from llamadial.fit.findings import Fix
 from llamadial.fit.memory.attention import CACHE_TYPES
 from llamadial.server.api.benchmark import prose
 from llamadial.server.api.chat import Reply, said
-from llamadial.server.selftest.outcome import CheckResult, Examinee, faulty, passed, quoted, skipped, weak
+from llamadial.server.selftest.outcome import CheckResult, ServerUnderTest, faulty, passed, quoted, skipped, weak
 
 USUAL_DEPTH = 32768
 LEAST_DEPTH = 512
@@ -25,7 +25,7 @@ def deepest(slot_context: int, asked: int = USUAL_DEPTH) -> int:
     return depth if depth >= LEAST_DEPTH else 0
 
 
-async def reuses_prefix(server: Examinee) -> CheckResult:
+async def reuses_prefix(server: ServerUnderTest) -> CheckResult:
     tokens = min(_PREFIX_TOKENS, server.properties.slot_context - _RESERVE)
     if tokens < 64:
         return skipped("A conversation is too short here to tell.")
@@ -46,7 +46,7 @@ async def reuses_prefix(server: Examinee) -> CheckResult:
     )
 
 
-async def recalls(server: Examinee) -> CheckResult:
+async def recalls(server: ServerUnderTest) -> CheckResult:
     """A short prompt goes first: a model that fails there would fail at any depth, whatever the set-up."""
     if not server.depth:
         return skipped("It was left out, or a conversation is too short here.")
@@ -68,13 +68,13 @@ async def recalls(server: Examinee) -> CheckResult:
     return weak(f"{message} Nothing in the set-up explains that.")
 
 
-async def _recall(server: Examinee, tokens: int) -> Reply:
+async def _recall(server: ServerUnderTest, tokens: int) -> Reply:
     before, stop, after = (notes := await _notes(server, tokens))[len(notes) // 10 :].partition(". ")
     text = f"{notes[: len(notes) // 10]}{before}{stop} {_FACT} {after}"
     return await server.ask(f"{text}\n\nWhat is the code of the blue door? Answer with the number only.", 24)
 
 
-async def _notes(server: Examinee, tokens: int) -> str:
+async def _notes(server: ServerUnderTest, tokens: int) -> str:
     """Prose of about so many of this model's tokens."""
     text, _ = await asyncio.to_thread(prose, tokens)
     length = len((await server.chat.post("/tokenize", content=text)).get("tokens", ()))

@@ -7,7 +7,7 @@ import json
 from llamadial.fit.findings import Fix
 from llamadial.server.api.chat import Message, said
 from llamadial.server.api.client import Rejected
-from llamadial.server.selftest.outcome import CheckResult, Examinee, faulty, passed, quoted, skipped, weak
+from llamadial.server.selftest.outcome import CheckResult, ServerUnderTest, faulty, passed, quoted, skipped, weak
 
 _OTHER_TEMPLATE = "Get a newer GGUF of the model, or give its template to --chat-template-file."
 _SLOW_MS = 500  # a reply that took this long to write cannot arrive all at once, unless something holds it back
@@ -35,7 +35,7 @@ _SCHEMA = {
 _RED_SQUARE = b"P6 64 64 255\n" + b"\xff\0\0" * 64 * 64
 
 
-async def answers(server: Examinee) -> CheckResult:
+async def answers(server: ServerUnderTest) -> CheckResult:
     question = "What is the capital of France? Answer in one short sentence."
     reply = await server.ask(question, 24)
     if reply.reasoning and reply.finish == "length":
@@ -55,7 +55,7 @@ async def answers(server: Examinee) -> CheckResult:
     return faulty(f"{message} The file may be damaged, or this build may compute it wrongly on your card.")
 
 
-async def streams(server: Examinee) -> CheckResult:
+async def streams(server: ServerUnderTest) -> CheckResult:
     reply = await server.ask("Count from 1 to 20.", 24, grammar='root ::= "1 2 3 4 5 6 7 8 9 10 11 12 13 14"')
     if len(reply.arrivals) < 2:
         return faulty("The reply came in one piece. Something between here and the server does not pass streams on.")
@@ -65,7 +65,7 @@ async def streams(server: Examinee) -> CheckResult:
     return passed(f"The first of {len(reply.arrivals)} pieces came after {reply.arrivals[0]:.1f} s.")
 
 
-async def takes_system_message(server: Examinee) -> CheckResult:
+async def takes_system_message(server: ServerUnderTest) -> CheckResult:
     order = "You are the lighthouse keeper of Skerry Point."
     try:
         prompt = await _prompt(server, [said(order, "system"), said("Hello")])
@@ -76,7 +76,7 @@ async def takes_system_message(server: Examinee) -> CheckResult:
     return passed("The template puts it in the prompt.")
 
 
-async def calls_tools(server: Examinee) -> CheckResult:
+async def calls_tools(server: ServerUnderTest) -> CheckResult:
     question = [said("What is the weather in Paris now? Use the tool.")]
     try:
         prompt = await _prompt(server, question, tools=_TOOLS)
@@ -100,7 +100,7 @@ async def calls_tools(server: Examinee) -> CheckResult:
     return weak(f"The template shows it the tool, but it answered {quoted(reply)} instead of calling it.")
 
 
-async def keeps_to_json(server: Examinee) -> CheckResult:
+async def keeps_to_json(server: ServerUnderTest) -> CheckResult:
     form = {"type": "json_schema", "json_schema": {"name": "answer", "schema": _SCHEMA}}
     reply = await server.ask('What colour is grass? Answer as JSON, like {"colour": "…"}.', 96, response_format=form)
     if _parsed(reply.text).keys() == {"colour"}:
@@ -113,7 +113,7 @@ async def keeps_to_json(server: Examinee) -> CheckResult:
     return faulty(f"{message} Update llama.cpp.")
 
 
-async def sees_images(server: Examinee) -> CheckResult:
+async def sees_images(server: ServerUnderTest) -> CheckResult:
     if not server.properties.vision:
         return skipped("Vision is off: the server has no --mmproj.")
     image = {"url": f"data:image/x-portable-pixmap;base64,{base64.b64encode(_RED_SQUARE).decode()}"}
@@ -124,11 +124,11 @@ async def sees_images(server: Examinee) -> CheckResult:
     return weak(f"The server took an image of a red square, and the model called it {quoted(reply)}.")
 
 
-async def _prompt(server: Examinee, messages: list[Message], **options: object) -> str:
+async def _prompt(server: ServerUnderTest, messages: list[Message], **options: object) -> str:
     return str((await server.chat.post("/apply-template", messages=messages, **options)).get("prompt"))
 
 
-def _own_template(server: Examinee) -> Fix | None:
+def _own_template(server: ServerUnderTest) -> Fix | None:
     given = server.config.only({"chat-template", "chat-template-file"}).flags
     return Fix("Use the model’s own template", dict.fromkeys(given)) if given else None
 

@@ -39,7 +39,7 @@ def weak(message: str) -> CheckResult:
 
 
 @dataclass
-class Examinee:
+class ServerUnderTest:
     """The server under test, and what earlier checks have learnt of it."""
 
     chat: Chat

@@ -5,13 +5,13 @@ from typing import Any
 
 from llamadial.fit.findings import Fix
 from llamadial.server.api.client import Rejected
-from llamadial.server.selftest.outcome import CheckResult, Examinee, faulty, passed, skipped, weak
+from llamadial.server.selftest.outcome import CheckResult, ServerUnderTest, faulty, passed, skipped, weak
 
 _NOT_SUPPORTED = 501
 _QUERY, _NEAR, _FAR = "Where do cats like to sleep?", "A kitten often naps in a warm spot.", "Tax is due in April."
 
 
-async def embeds(server: Examinee) -> CheckResult:
+async def embeds(server: ServerUnderTest) -> CheckResult:
     try:
         query, near, far = await _vectors(server, [_QUERY, _NEAR, _FAR])
     except Rejected as error:
@@ -31,7 +31,7 @@ async def embeds(server: Examinee) -> CheckResult:
     return passed(f"Its vectors of {len(query):,} values put like sentences together.")
 
 
-async def reranks(server: Examinee) -> CheckResult:
+async def reranks(server: ServerUnderTest) -> CheckResult:
     try:
         results = (await server.chat.post("/v1/rerank", query=_QUERY, documents=[_FAR, _NEAR]))["results"]
     except Rejected as error:
@@ -48,7 +48,7 @@ async def reranks(server: Examinee) -> CheckResult:
     )
 
 
-async def _long_input(server: Examinee) -> CheckResult | None:
+async def _long_input(server: ServerUnderTest) -> CheckResult | None:
     """An input must fit in one micro-batch, which by default is far shorter than the context."""
     slot = server.properties.slot_context
     try:
@@ -60,5 +60,5 @@ async def _long_input(server: Examinee) -> CheckResult | None:
     return None
 
 
-async def _vectors(server: Examinee, texts: list[str]) -> list[list[Any]]:
+async def _vectors(server: ServerUnderTest, texts: list[str]) -> list[list[Any]]:
     return [one["embedding"] for one in (await server.chat.post("/v1/embeddings", input=texts))["data"]]

@@ -18,7 +18,7 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.findings import Finding
 from llamadial.fit.result import Shape
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed.measured import taught_by
+from llamadial.fit.speed.measured import lesson_from_speed
 from llamadial.fit.speed.turn import MOST_TOKENS, Turn, turn_speeds
 from llamadial.hardware.sample import GpuSample
 from llamadial.link.messages import operation
@@ -183,6 +183,8 @@ def calibration_of(result: Result, scenario: Scenario, config: Config) -> Calibr
     launched = scenario, config, estimate(scenario, config)
     lessons = []
     for point in result.points:
-        lessons.append(taught_by(*launched, "decode", point.decode_tps.median, point.depth + result.tokens // 2))
-        lessons.append(taught_by(*launched, "prefill", point.prefill_tps.median, 0, point.depth))
+        lessons.append(
+            lesson_from_speed(*launched, "decode", point.decode_tps.median, point.depth + result.tokens // 2)
+        )
+        lessons.append(lesson_from_speed(*launched, "prefill", point.prefill_tps.median, 0, point.depth))
     return Calibration(result.id, "benchmark", result.title, tuple(filter(None, lessons)), result.time)

@@ -25,7 +25,7 @@ from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import fastest_placement
 from llamadial.fit.speed import Speed, decode_speed, prefill_speed
 from llamadial.fit.speed.calibration import Lesson, factors_from
-from llamadial.fit.speed.measured import taught_by_slice
+from llamadial.fit.speed.measured import lessons_from_slice
 from llamadial.fit.speed.slices import slice_of, stand_in_slice
 from llamadial.models.layout import Layout
 from llamadial.service.measure.slice_timing import MOST_WRITTEN, SliceFailed, slice_server, time_slice
@@ -161,7 +161,7 @@ class _Trial:
         prefill, decode = timing.prefill_tps, timing.decode_tps
         self.speeds.append(SliceSpeed(name, prefill, decode, timing.runs, timing.discarded, timing.disturbed))
         model = self._launch.scenario.model
-        self.lessons += taught_by_slice(model, launch.scenario, launch.config, prefill, decode, timing.depth)
+        self.lessons += lessons_from_slice(model, launch.scenario, launch.config, prefill, decode, timing.depth)
 
     def _slice_launch(self, path: Path, placement: Config) -> Launch:
         whole = self._launch

@@ -11,7 +11,7 @@ from llamadial.fit.speed.turn import seconds_text
 from llamadial.server.api.chat import Chat
 from llamadial.server.api.client import NoAnswer, Rejected
 from llamadial.server.selftest import context, conversation, retrieval
-from llamadial.server.selftest.outcome import CheckResult, Examinee, faulty, skipped
+from llamadial.server.selftest.outcome import CheckResult, ServerUnderTest, faulty, skipped
 from llamadial.service.servers.active_model import ActiveModel
 
 
@@ -20,7 +20,7 @@ class Check:
     id: str  # stable, since scripts read it
     title: str
     question: str
-    run: Callable[[Examinee], Awaitable[CheckResult]]
+    run: Callable[[ServerUnderTest], Awaitable[CheckResult]]
 
 
 RETRIEVAL_CHECKS = (
@@ -49,7 +49,7 @@ _ENCODER = faulty(
 class SelfTest:
     """Make it with `prepare`. Cancel the task of `run` to stop; the outcomes so far stay."""
 
-    def __init__(self, active: ActiveModel, server: Examinee) -> None:
+    def __init__(self, active: ActiveModel, server: ServerUnderTest) -> None:
         self.outcomes: dict[Check, CheckResult] = {}
         self.current: Check | None = None
         self.changed: Event[[]] = Event()
@@ -62,7 +62,7 @@ class SelfTest:
         properties = await chat.properties()
         trained = active.scenario.model.n_ctx_train if active.scenario else active.facts.load.n_ctx_train
         depth = context.deepest(properties.slot_context, depth)
-        return cls(active, Examinee(chat, properties, active.config, trained, depth))
+        return cls(active, ServerUnderTest(chat, properties, active.config, trained, depth))
 
     @property
     def sound(self) -> bool:

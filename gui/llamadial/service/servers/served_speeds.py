@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from llamadial.app.host.calibration.speeds import Calibration
 from llamadial.app.launch import Launch
 from llamadial.fit.speed.calibration import Lesson, Phase
-from llamadial.fit.speed.measured import taught_by
+from llamadial.fit.speed.measured import lesson_from_speed
 from llamadial.server.facts import Request
 
 LEAST_TOKENS: dict[Phase, int] = {"decode": 32, "prefill": 256}  # below which fixed costs hide the speed
@@ -59,5 +59,5 @@ def _lessons_of(launch: Launch, request: Request) -> Iterator[Lesson]:
     for phase, tps, depth, tokens in measured:
         if not tps or tokens < LEAST_TOKENS[phase]:
             continue
-        if lesson := taught_by(launch.scenario, launch.config, launch.estimate, phase, tps, depth, tokens):
+        if lesson := lesson_from_speed(launch.scenario, launch.config, launch.estimate, phase, tps, depth, tokens):
             yield lesson

@@ -9,7 +9,7 @@ from llamadial.base import host
 from llamadial.hardware.cards import CARDS, find_card
 from llamadial.hardware.machine import DEVICE_PREFIX, Gpu, Machine, with_ram
 from llamadial.hardware.pcie import link_bandwidth
-from llamadial.hardware.remote import USUAL_MEGABITS, card_name, imagined, with_remotes
+from llamadial.hardware.remote import USUAL_MEGABITS, card_name, hypothetical_workers, with_remotes
 from llamadial.ui.widgets.basics import Button, check_box, combo, label, number_box, row
 from llamadial.ui.widgets.card_choice import CardChoice
 from llamadial.ui.widgets.dialogs import Dialog
@@ -95,7 +95,7 @@ class MachineDialog(Dialog):
             hypothetical=True,
         )
         machine = with_ram(machine, self.ram.value() * 1024)
-        workers = imagined(self._gpus(remote=True), NETWORKS[self.network.currentText()])
+        workers = hypothetical_workers(self._gpus(remote=True), NETWORKS[self.network.currentText()])
         self._workspace.tuner.pretend_to_be(with_remotes(machine, workers))
         self.accept()
 

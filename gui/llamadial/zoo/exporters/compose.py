@@ -20,11 +20,11 @@ _NVIDIA_VULKAN = {"NVIDIA_DRIVER_CAPABILITIES": "compute,utility,graphics"}
 
 def compose(subject: Subject) -> str:
     address = Address.of(subject.config)
-    ports = [_published(host, address.port) for host in address.hosts]
+    ports = [_port_mapping(host, address.port) for host in address.hosts]
     # A worker on loopback, as behind an SSH tunnel, can be reached only from this PC's own network.
     on_host = any(is_loopback(one.rpartition(":")[0].strip("[]")) for one in subject.config.get("rpc").split(","))
     inside = address if on_host else replace(address, hosts=(_INSIDE,))
-    config, volumes = _mounted(subject.config.with_flags({"host": ",".join(inside.hosts), "port": address.port}))
+    config, volumes = _mount_files(subject.config.with_flags({"host": ",".join(inside.hosts), "port": address.port}))
     # Each service has its own cache: llama.cpp stores a download by its file name, and many projectors share one.
     cache = f"{subject.slug}-downloads"
     if subject.downloads:
@@ -32,8 +32,8 @@ def compose(subject: Subject) -> str:
     variables = _NVIDIA_VULKAN if subject.backend == "vulkan" and "nvidia" in subject.vendors else {}
     service = {
         "image": f"{_IMAGE}-{subject.backend}" if subject.backend else _IMAGE,
-        "command": [_literal(word) for words in replace(subject, config=config).groups() for word in words],
-        "environment": {name: _literal(value) for name, value in (variables | subject.variables()).items()},
+        "command": [_escape_dollars(word) for words in replace(subject, config=config).groups() for word in words],
+        "environment": {name: _escape_dollars(value) for name, value in (variables | subject.variables()).items()},
         **({"network_mode": "host"} if on_host else {"ports": ports}),
         "volumes": volumes,
         **_gpu_access(subject),
@@ -45,12 +45,12 @@ def compose(subject: Subject) -> str:
     return as_yaml(filled({"services": {subject.slug: filled(service)}, "volumes": named}))
 
 
-def _literal(text: str) -> str:
+def _escape_dollars(text: str) -> str:
     """Keep Compose from reading a dollar sign as a variable."""
     return text.replace("$", "$$")
 
 
-def _published(host: str, port: int) -> str:
+def _port_mapping(host: str, port: int) -> str:
     host = {"localhost": "127.0.0.1", "": _INSIDE}.get(host, host)
     if not re.fullmatch(r"[0-9.]+|[0-9a-f]*:[0-9a-f:]+", host):
         raise UserError(f"--host {host} cannot be exported: Compose publishes a port only on an IP address.")
@@ -78,12 +78,12 @@ def _health_check(address: Address, load_seconds: int) -> dict[str, object]:
     """Return a health check to replace the image's, which asks port 8080 with no prefix and no time for the load."""
     url = f"{address.url}/health"
     return {
-        "test": ["CMD", "curl", "-fsk" if address.tls else "-fs", _literal(url)],
+        "test": ["CMD", "curl", "-fsk" if address.tls else "-fs", _escape_dollars(url)],
         "start_period": f"{load_seconds}s",
     }
 
 
-def _mounted(config: Config) -> tuple[Config, list[dict[str, object]]]:
+def _mount_files(config: Config) -> tuple[Config, list[dict[str, object]]]:
     """Return the flags with their paths as the container sees them, and a volume for each folder that they name."""
     targets: dict[tuple[str, bool], str] = {}
 
@@ -97,7 +97,7 @@ def _mounted(config: Config) -> tuple[Config, list[dict[str, object]]]:
 
     config = with_paths(config, inside)
     volumes = [
-        {"type": "bind", "source": _literal(folder), "target": target, "read_only": read_only}
+        {"type": "bind", "source": _escape_dollars(folder), "target": target, "read_only": read_only}
         for (folder, read_only), target in targets.items()
     ]
     return config, volumes

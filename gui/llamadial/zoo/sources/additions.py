@@ -87,7 +87,7 @@ def _model(row: Any, source: str, bundled_keys: set[str], added: Additions) -> K
 
     All its layouts are built here, so that none fails later.
     """
-    entry = msgspec.structs.replace(_converted(_with_numbers(row), KnownModel), source=source)
+    entry = msgspec.structs.replace(_convert(_with_numbers(row), KnownModel), source=source)
     if bundled_keys & {model_key(entry.name), model_key(entry.stem or entry.name)}:
         raise UserError("The bundled catalogue has this model, and a source cannot replace it.")
     if any(entry.name.casefold() == other.name.casefold() for other in added.models):
@@ -112,7 +112,7 @@ def _model(row: Any, source: str, bundled_keys: set[str], added: Additions) -> K
 
 def _report(fields: Any, name: str, problems: dict[str, str]) -> Report:
     """Return a checked report of scores. Benchmarks that cannot be used are left out, and noted in `problems`."""
-    report = _converted(fields, Report)
+    report = _convert(fields, Report)
     if report.date > datetime.date.today() + datetime.timedelta(days=1):
         raise UserError("Its date is in the future.")
     kept = {}
@@ -141,7 +141,7 @@ def _with_numbers(tree: Any) -> Any:
     return tree
 
 
-def _converted(fields: Any, kind: type[T]) -> T:
+def _convert(fields: Any, kind: type[T]) -> T:
     try:
         return msgspec.convert(fields, kind, strict=False)
     except msgspec.ValidationError as error:

@@ -69,7 +69,7 @@ def collect(folder: Path, location: str, job: Job, committer: str = "") -> Colle
                 collected.texts[name] = text
             elif _NAMES_A_MODEL.search(text):
                 for preset in _presets_in(text, path.name, credits.of(path, text)):
-                    twins.setdefault(_essence(preset), []).append(preset)
+                    twins.setdefault(_duplicate_key(preset), []).append(preset)
             else:
                 text = ""
         except NoConfiguration:
@@ -86,7 +86,7 @@ def collect(folder: Path, location: str, job: Job, committer: str = "") -> Colle
             )
         if time.monotonic() > deadline:
             raise UserError(f"The source was not read within the limit of {MAX_SECONDS} seconds. Try a part of it.")
-    for preset in _titled([_merged(*same) for same in twins.values()]):
+    for preset in _with_unique_names([_merge_duplicates(*same) for same in twins.values()]):
         job.report("Reading presets")
         collected.texts[f"{preset.source.file}: {preset.name}"] = dump_preset(preset)
     return collected
@@ -98,7 +98,7 @@ def _files(folder: Path, job: Job) -> list[Path]:
     for count, (parent, folders, names) in enumerate(os.walk(folder)):
         job.report("Reading presets")
         folders[:] = sorted(name for name in folders if not _NOT_CONFIGURATIONS.fullmatch(name))
-        wanted = (name for name in sorted(names) if _READABLE.fullmatch(name) and not _is_aside(name))
+        wanted = (name for name in sorted(names) if _READABLE.fullmatch(name) and not _is_skipped(name))
         found += filter(is_file, map(Path(parent).joinpath, wanted))
         if max(len(found), count) > 2 * MAX_FILES:
             raise UserError(f"The source holds more than the limit of {2 * MAX_FILES:,} files.")
@@ -115,7 +115,7 @@ def _begins_a_catalogue(path: Path) -> bool:
     return False
 
 
-def _is_aside(name: str) -> bool:
+def _is_skipped(name: str) -> bool:
     return name.startswith(".") or (bool(_NOT_CONFIGURATIONS.fullmatch(name)) and not name.endswith((".yaml", ".yml")))
 
 
@@ -128,10 +128,10 @@ def _presets_in(text: str, filename: str, credit: Credit) -> Iterator[Preset]:
             context = preset.config.integer("ctx-size", 0)
             title = _model_name(preset)[:120] + (f" at {tokens_text(context)}" if context > 0 else "")
             own = None if imported.name.casefold().startswith(_model_name(preset).casefold()) else imported.name
-            yield replace(_as_its_author_runs_it(preset), name=title, source=replace(credit, title=own))
+            yield replace(_with_default_fit(preset), name=title, source=replace(credit, title=own))
 
 
-def _as_its_author_runs_it(preset: Preset) -> Preset:
+def _with_default_fit(preset: Preset) -> Preset:
     """Return the preset with `--fit on` if it states no placement.
 
     That is llama-server's default, which its author relied on. Our launch would otherwise put every layer on the card.
@@ -150,18 +150,18 @@ def _model_name(preset: Preset) -> str:
     return stem_of(model.file) if model.file else "-".join(filter(None, (repo, quant)))
 
 
-def _essence(preset: Preset) -> str:
+def _duplicate_key(preset: Preset) -> str:
     flags = preset.config.without(_INCIDENTAL).flags
     return repr((preset.files, sorted(flags.items()), sorted(preset.env.items())))
 
 
-def _merged(first: Preset, *others: Preset) -> Preset:
+def _merge_duplicates(first: Preset, *others: Preset) -> Preset:
     files = list(dict.fromkeys(one.source.file or "" for one in others if one.source.file != first.source.file))
-    also = f"The same settings are in {', '.join(files[:5])}{' and more' * (len(files) > 5)}." if files else None
+    also = f"The same settings are in {', '.join(files[:5])}{' and more' if len(files) > 5 else ''}." if files else None
     return replace(first, notes="\n".join(filter(None, (also, first.notes)))[:10_000] or None)
 
 
-def _titled(presets: list[Preset]) -> Iterator[Preset]:
+def _with_unique_names(presets: list[Preset]) -> Iterator[Preset]:
     """Yield the presets with unique names, adding a file's path, the preset's own title or a number where needed."""
     namesakes, seen = defaultdict[str, list[Preset]](list), Counter[str]()
     for preset in presets:

@@ -31,7 +31,7 @@ _ARCHIVE = r"(?i)\.(zip|tar|tgz|tar\.(gz|bz2|xz))$"
 _SSH = r"ssh://\w.*|\w[\w.-]*@\w[\w.-]*:.+"
 
 
-def understood(location: str, kind: Kind | None = None) -> tuple[str, Kind]:
+def parse_location(location: str, kind: Kind | None = None) -> tuple[str, Kind]:
     """Return a source's full location, and its `kind`, which by default is guessed from the location's form."""
     if re.fullmatch(_SSH, location):
         return location, "git"
@@ -112,7 +112,7 @@ def _git(words: list[str], work: Path, job: Job) -> str:
                     raise UserError(f"The repository did not arrive within the limits of {limits}.")
                 job.pause(0.02)
         finally:
-            _end(child)
+            _kill(child)
         output.seek(0)
         printed = output.read(8192).decode(errors="replace")
         if child.returncode:
@@ -122,7 +122,7 @@ def _git(words: list[str], work: Path, job: Job) -> str:
         return printed.strip()
 
 
-def _end(child: "subprocess.Popen[bytes]") -> None:
+def _kill(child: "subprocess.Popen[bytes]") -> None:
     """Kill git, if it still runs, along with the child processes that do its transfers."""
     import psutil
 

@@ -71,19 +71,19 @@ def subscribe(location: str, name: str | None = None, kind: Kind | None = None, 
     """Add a source, if it can be read now and holds a preset, a model or a score."""
     if known := next((one for one in suggestions() if one.location == location.strip()), None):
         name = name or known.name
-    location, kind = fetching.understood(location.strip(), kind)
+    location, kind = fetching.parse_location(location.strip(), kind)
     source = Source(" ".join((name or "").split()) or fetching.name_of(location), location, kind)
-    _refuse_twin(source, SOURCES.load())
+    _refuse_duplicate(source, SOURCES.load())
     _fetch(source, job or Job())
     with SOURCES.edit() as subscriptions:
-        _refuse_twin(source, subscriptions)
+        _refuse_duplicate(source, subscriptions)
         subscriptions.sources.append(source)
     return source
 
 
 def refresh(name: str, job: Job | None = None) -> Source:
     """Fetch a source again and return it. After a failure the last good copy stays, and `problem` tells the cause."""
-    source = _named(name, SOURCES.load())
+    source = _find_source(name, SOURCES.load())
     try:
         _fetch(source, job or Job())
     except UserError as error:
@@ -95,7 +95,7 @@ def refresh(name: str, job: Job | None = None) -> Source:
 
 def unsubscribe(name: str) -> None:
     with SOURCES.edit() as subscriptions:
-        source = _named(name, subscriptions)
+        source = _find_source(name, subscriptions)
         subscriptions.sources.remove(source)
     with contextlib.suppress(OSError):
         _copy_path(source).unlink()
@@ -114,7 +114,7 @@ def _fetch(source: Source, job: Job) -> None:
     earlier = ADDED.load().sources.get(_copy_path(source).stem, Additions())
     added, skipped = read_additions(collected.catalogues, source.name, earlier, job)
     copy = _Copy(1, collected.texts, collected.problems | skipped)
-    found = _parsed(copy, source.name, job)
+    found = _parse_copy(copy, source.name, job)
     if not (found.entries or added.models or added.reports):
         first = next((f" {file}: {problem}" for file, problem in found.problems.items()), "")
         raise UserError(
@@ -146,11 +146,11 @@ def _listing(source: Source, job: Job) -> Listing:
         except (OSError, ValueError, RecursionError) as error:
             cause = reason(error) if isinstance(error, OSError) else "it is damaged"
             return Listing(problems={"its copy": f"It cannot be read: {cause}. Refresh the source."})
-        _known[path] = source.refreshed, _parsed(copy, source.name, job)
+        _known[path] = source.refreshed, _parse_copy(copy, source.name, job)
     return _known[path][1]
 
 
-def _parsed(copy: _Copy, name: str, job: Job) -> Listing:
+def _parse_copy(copy: _Copy, name: str, job: Job) -> Listing:
     listing = Listing(problems=dict(copy.problems))
     for file, text in copy.texts.items():
         job.report("Reading presets")
@@ -165,14 +165,14 @@ def _copy_path(source: Source) -> Path:
     return paths.home() / "sources" / f"{hashlib.sha256(source.location.encode()).hexdigest()[:16]}.json"
 
 
-def _named(name: str, subscriptions: Subscriptions) -> Source:
+def _find_source(name: str, subscriptions: Subscriptions) -> Source:
     for source in subscriptions.sources:
         if source.name.casefold() == name.casefold():
             return source
     raise UserError(f"There is no source named “{name}”.")
 
 
-def _refuse_twin(new: Source, subscriptions: Subscriptions) -> None:
+def _refuse_duplicate(new: Source, subscriptions: Subscriptions) -> None:
     for source in subscriptions.sources:
         if source.location == new.location:
             raise UserError(f"You already subscribe to that, as “{source.name}”.")

@@ -11,7 +11,7 @@ from llamadial.app.host.calibration import speeds
 from llamadial.app.host.settings import SETTINGS
 from llamadial.fit.estimate import estimate
 from llamadial.fit.speed.decode import decode_speed
-from llamadial.fit.speed.measured import taught_by
+from llamadial.fit.speed.measured import lesson_from_speed
 from llamadial.hardware.bandwidth import measure_ram_bandwidth
 from llamadial.hardware.load import OtherLoad
 from tests.support.scenarios import flags, scenario_of
@@ -25,7 +25,7 @@ def predicted(scenario=PC):
 
 
 def measure(name, tps, when=1):
-    lesson = taught_by(PC, CONFIG, estimate(PC, CONFIG), "decode", tps)
+    lesson = lesson_from_speed(PC, CONFIG, estimate(PC, CONFIG), "decode", tps)
     speeds.keep_calibration(speeds.Calibration(name, "benchmark", "Title", (lesson,), when))
 
 

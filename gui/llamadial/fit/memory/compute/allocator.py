@@ -9,6 +9,8 @@ Span = tuple[float, float]  # start and end
 
 
 class Heap:
+    """A compute buffer. `peak` is the furthest that it has reached, which is the size that it needs."""
+
     __slots__ = ("_end", "_holes", "peak")
 
     def __init__(self, hole_sizes: tuple[float, ...] = ()) -> None:
@@ -23,10 +25,12 @@ class Heap:
     def hole_sizes(self) -> tuple[float, ...]:
         return tuple([end - start for start, end in self._holes])
 
-    def touch(self, beyond_end: float) -> None:
+    def reach(self, beyond_end: float) -> None:
+        """Raise the peak for tensors that reach this far beyond the end and are freed again."""
         self.peak = max(self.peak, self._end + beyond_end)
 
-    def take(self, size: float) -> Span | None:
+    def allocate(self, size: float) -> Span | None:
+        """Return the place of a new tensor, or None if its size is 0."""
         if not size:
             return None
         holes, best, least = self._holes, -1, self._end
@@ -44,7 +48,8 @@ class Heap:
             holes[best] = start + size, end
         return start, start + size
 
-    def give(self, *spans: Span | None) -> None:
+    def free(self, *spans: Span | None) -> None:
+        """Free these tensors, merging each hole with its neighbours."""
         holes = self._holes
         for span in spans:
             if span is None:

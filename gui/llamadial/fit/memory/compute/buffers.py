@@ -31,19 +31,20 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
             streams = 2 if context.mtp and not pipelined else 4 if first and current else 3
             has_room = streams == 4 and not pipelined  # `build_inp_embd` has three inputs, and a block holds two
             sizes[card] = simulate_peak_bytes(context, card, route, streams + model.extra_streams, has_room)
-            sizes[card] += first * unit * model.per_layer_width
+            sizes[card] += unit * model.per_layer_width if first else 0
             if model.shares_caches:
-                sizes[card] += context.input_copies * _borrowed(context, card)
+                sizes[card] += context.input_copies * _borrowed_cache_size(context, card)
             if pipelined:
                 masks = sum(map(context.mask_size, route.windows))
-                kept[card] = context.input_copies * _entering(context, card, masks, stream)
+                kept[card] = context.input_copies * _input_size(context, card, masks, stream)
                 sizes[card] += kept[card] - masks * (2 if _casts_mask(context, card) else 1)
             elif first and current and model.n_vocab:  # the input stays to the end, above the masks
                 kept[card] = sum(map(context.mask_size, route.at_start)) + 2 * stream
             elif first and model.rules.late_outputs and not route.at_start:
-                kept[card] = _stranded(context, route)
-    sizes[HOST] = _on_host(context, routes, stream)
-    logits, output = 4 * context.n_outputs * n_logits * model.has_logits, placement.output_device
+                kept[card] = _unreused_size(context, route)
+    sizes[HOST] = _host_buffer_size(context, routes, stream)
+    logits = 4 * context.n_outputs * n_logits if model.has_logits else 0
+    output = placement.output_device
     if logits >= _VULKAN_LARGEST and context.scenario.machine.backend == "vulkan":
         output = HOST
     sizes[output] = max(sizes[output], kept[output] + logits + 2 * stream)
@@ -53,7 +54,7 @@ def compute_sizes(context: Context, n_logits: int) -> list[float]:
     return sizes
 
 
-def _borrowed(context: Context, card: int) -> float:
+def _borrowed_cache_size(context: Context, card: int) -> float:
     """Return the size of the caches that this card's blocks read from another device.
 
     Each such block is sent its own copy, and all copies are allocated at once. It reads the last cache with the same
@@ -68,7 +69,7 @@ def _borrowed(context: Context, card: int) -> float:
     return size
 
 
-def _stranded(context: Context, route: Route) -> float:
+def _unreused_size(context: Context, route: Route) -> float:
     """Return the space of the last FFN's copied matrices, which older builds fail to reuse for the logits.
 
     Fitted to loads of build 9222, where it happens if the first FFN is copied too, unless one slot has every layer
@@ -80,7 +81,7 @@ def _stranded(context: Context, route: Route) -> float:
     return sum(sorted(last.copied)[1:])
 
 
-def _entering(context: Context, card: int, masks: float, stream: int) -> float:
+def _input_size(context: Context, card: int, masks: float, stream: int) -> float:
     """Return the size of the inputs that a card receives for one ubatch."""
     model, unit = context.scenario.model, 4 * context.sizes.n_ubatch
     size = masks * (2 if _casts_mask(context, card) else 1) + stream + unit * model.per_layer_width
@@ -100,7 +101,7 @@ def _casts_mask(context: Context, card: int) -> bool:
     return first and context.attention.flash and not context.scenario.engine.has(features.HALF_MASK)
 
 
-def _on_host(context: Context, routes: tuple[Route, ...], stream: int) -> float:
+def _host_buffer_size(context: Context, routes: tuple[Route, ...], stream: int) -> float:
     """Return the size of the host's compute buffer. Fitted to recorded loads of builds 9222 and 11434."""
     current = context.scenario.engine.has(features.HALF_MASK)
     masks = sum(map(context.mask_size, {window for route in routes for window in route.windows}))

@@ -34,6 +34,8 @@ class FfnStep(NamedTuple):
 
 
 class Route(NamedTuple):
+    """The steps that one device computes for a ubatch, and the attention masks that they need."""
+
     windows: tuple[int, ...]  # the window of each attention mask that the device needs; 0 is the whole context
     at_start: tuple[int, ...]  # the windows whose masks are allocated before any step
     first_to_use: tuple[int, ...]  # the windows whose masks no other device needs earlier

@@ -30,7 +30,7 @@ class Selection:
         self._chosen = min(top_k, self._scored * (self._pool if pooled else 1))
         self._row = self._unit / 2 if context.attention.flash else self._unit  # a mask's bytes for one cell
 
-    def resident(self, device: int) -> float:
+    def resident_size(self, device: int) -> float:
         """Return the size of the inputs and constants that are allocated before the first block, beside the mask."""
         context, census = self._context, self._context.blocks[device]
         blocks = sum(count for kind, count in census if kind.block.sparse)
@@ -68,71 +68,71 @@ class Selection:
 
     def _top_k(self, heap: Heap, chosen: float) -> tuple[Span | None, Span | None]:
         """Allocate and return the indexer's scores, and the indices of the best of them."""
-        queries = heap.take(self._unit * self._heads * self._length)
-        scores = heap.take(self._unit * self._scored)
-        heap.give(queries)
-        return scores, heap.take(self._unit * chosen)
+        queries = heap.allocate(self._unit * self._heads * self._length)
+        scores = heap.allocate(self._unit * self._scored)
+        heap.free(queries)
+        return scores, heap.allocate(self._unit * chosen)
 
-    def _masked(self, heap: Heap, size: float, *indices: Span | None) -> Span | None:
+    def _allocate_mask(self, heap: Heap, size: float, *indices: Span | None) -> Span | None:
         """Allocate and return a mask of -inf with zeros at the indices, added to the usual mask. Free the indices."""
-        filled = heap.take(size)
-        heap.give(*indices)
-        mask = heap.take(size)
-        heap.give(filled)
+        filled = heap.allocate(size)
+        heap.free(*indices)
+        mask = heap.allocate(size)
+        heap.free(filled)
         return mask
 
     def _dsa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
         """Simulate src/models/deepseek32.cpp, and `build_attn` for `llm_graph_input_attn_k_dsa`."""
         held = scores()
         scored, best = self._top_k(heap, self._chosen) if kind.block.index_length else (None, None)
-        heap.give(scored)
-        return [*held, self._masked(heap, self._row * self._cells, best)]
+        heap.free(scored)
+        return [*held, self._allocate_mask(heap, self._row * self._cells, best)]
 
     def _kpool(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
         """Simulate `build_kpool_select` in src/models/glm5-next.cpp."""
         if not kind.block.index_length:
             return scores()
         keys = 4 * self._length * self._scored * self._pool
-        heap.give(heap.take(4 * keys))  # keys and gates at f32, and two transposed copies
-        heap.give(*self._top_k(heap, self._chosen / self._pool))
-        rows, indices = heap.take(self._unit * self._chosen), heap.take(self._unit * self._chosen)
-        heap.give(rows)
+        heap.free(heap.allocate(4 * keys))  # keys and gates at f32, and two transposed copies
+        heap.free(*self._top_k(heap, self._chosen / self._pool))
+        rows, indices = heap.allocate(self._unit * self._chosen), heap.allocate(self._unit * self._chosen)
+        heap.free(rows)
         held = scores()
-        zeros, cast = heap.take(self._row * self._chosen), heap.take(self._unit * self._chosen)
-        heap.give(indices)
-        return [*held, self._masked(heap, self._row * self._cells, zeros, cast)]
+        zeros, cast = heap.allocate(self._row * self._chosen), heap.allocate(self._unit * self._chosen)
+        heap.free(indices)
+        return [*held, self._allocate_mask(heap, self._row * self._cells, zeros, cast)]
 
     def _qsa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
         """Simulate `build_qsa_sel` in src/models/qwen4exp.cpp."""
-        heap.give(heap.take(4 * self._length * self._scored * (self._pool + 1)))
+        heap.free(heap.allocate(4 * self._length * self._scored * (self._pool + 1)))
         scored = self._top_k(heap, self._chosen / self._pool)
         wide = self._unit * self._chosen
-        rows, indices = heap.take(wide), heap.take(wide)
-        heap.give(rows)
-        zeros, cast = heap.take(self._row * self._chosen), heap.take(wide)
-        heap.give(indices, *scored)
-        repeated, live = heap.take(wide), heap.take(wide)
-        heap.give(repeated)
-        heap.give(heap.take(wide), heap.take(wide), live)  # ones, and their running sum
-        return [*scores(), self._masked(heap, self._row * self._cells, zeros, cast)]
+        rows, indices = heap.allocate(wide), heap.allocate(wide)
+        heap.free(rows)
+        zeros, cast = heap.allocate(self._row * self._chosen), heap.allocate(wide)
+        heap.free(indices, *scored)
+        repeated, live = heap.allocate(wide), heap.allocate(wide)
+        heap.free(repeated)
+        heap.free(heap.allocate(wide), heap.allocate(wide), live)  # ones, and their running sum
+        return [*scores(), self._allocate_mask(heap, self._row * self._cells, zeros, cast)]
 
     def _msa(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
         """Simulate src/models/minimax-m3.cpp, which makes one stream's mask at f32 for each head, and its transpose."""
         if self._by_blocks:
-            heap.give(heap.take(2 * self._unit * self._heads * self._cells / self._context.sizes.streams))
+            heap.free(heap.allocate(2 * self._unit * self._heads * self._cells / self._context.sizes.streams))
         return scores()
 
     def _dsv4(self, heap: Heap, kind: Kind, scores: Callable[[], Held]) -> Held:
         """Simulate `build_csa_lid_attention` in src/models/deepseek4.cpp."""
         context, block = self._context, kind.block
         cells = context.attended_cells(block)
-        keys = heap.take(context.attention.k.row_size(1, block.key_length) * cells * context.streams)
+        keys = heap.allocate(context.attention.k.row_size(1, block.key_length) * cells * context.streams)
         held = scores()
         if not block.index_length:
-            return [keys, *held, heap.take(self._row * cells)]
+            return [keys, *held, heap.allocate(self._row * cells)]
         scored, best = self._top_k(heap, self._chosen)
-        heap.give(scored)
-        chosen = self._masked(heap, self._row * self._scored, best)
-        mask = heap.take(self._row * cells)
-        heap.give(chosen)
+        heap.free(scored)
+        chosen = self._allocate_mask(heap, self._row * self._scored, best)
+        mask = heap.allocate(self._row * cells)
+        heap.free(chosen)
         return [keys, *held, mask]

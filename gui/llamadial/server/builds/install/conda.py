@@ -38,7 +38,7 @@ async def offer(target: Platform, version: str | None = None) -> Offer:
         raise UserError(f"“{version[:40]}” is not a version of llama.cpp. Write it like b9222.")
     channel = os.environ.get("LLAMADIAL_CONDA_CHANNEL") or "conda-forge"
     spec = f"{PACKAGE} =={version.lstrip('bv')}" if version else PACKAGE
-    with _in_words("Cannot read conda-forge’s list of packages"):
+    with _as_user_errors("Cannot read conda-forge’s list of packages"):
         gateway = Gateway(cache_dir=paths.cache() / "conda" / "index")
         present = await asyncio.to_thread(VirtualPackage.detect)
         listed = await gateway.query([channel], [Subdir.current(), "noarch"], [spec], recursive=False)
@@ -86,10 +86,10 @@ async def _install(records: list["RepoDataRecord"], server: str, folder: Path, j
     """
     from rattler import install
 
-    packages, tally = paths.cache() / "conda" / "packages", _Tally(records)
+    packages, tally = paths.cache() / "conda" / "packages", _ProgressReporter(records)
     web.check_space(folder, 5 * sum(tally.sizes))
     reporter = cast(Any, tally)  # rattler skips the methods that a reporter lacks
-    with _in_words("Cannot install conda-forge’s llama.cpp"):
+    with _as_user_errors("Cannot install conda-forge’s llama.cpp"):
         work = asyncio.ensure_future(
             install(records, folder, packages, execute_link_scripts=False, show_progress=False, reporter=reporter)
         )
@@ -106,7 +106,7 @@ async def _install(records: list["RepoDataRecord"], server: str, folder: Path, j
     return found
 
 
-class _Tally:
+class _ProgressReporter:
     """Counts downloaded bytes.
 
     rattler calls it from its own threads, and passes back the package numbers it returns.
@@ -131,7 +131,7 @@ class _Tally:
 
 
 @contextlib.contextmanager
-def _in_words(failure: str) -> Iterator[None]:
+def _as_user_errors(failure: str) -> Iterator[None]:
     """Turn rattler's errors into a `UserError`. They share no base class, and list one cause a line, the root last."""
     try:
         yield

@@ -101,31 +101,35 @@ def _releases(version: str | None) -> Iterator[Release]:
     Builds are prereleases, so GitHub's "latest" is a `v0.x` that only points to an older build. It comes last.
     """
     if version:
-        yield _tagged(f"b{version}" if version.isdigit() else version)
+        yield _release_by_tag(f"b{version}" if version.isdigit() else version)
         return
-    yield from sorted(_ask("?per_page=10", list[Release]), key=lambda one: -build_number(one.tag_name))
+    yield from sorted(_get("?per_page=10", list[Release]), key=lambda one: -build_number(one.tag_name))
     with contextlib.suppress(web.Refused):
-        yield _followed(_ask("/latest", Release))
+        yield _follow_nightly_tag(_get("/latest", Release))
 
 
-def _followed(release: Release) -> Release:
+def _follow_nightly_tag(release: Release) -> Release:
     pointer = next((asset for asset in release.assets if asset.name == "nightly-tag.txt"), None)
-    return _tagged(web.fetch_text(pointer.browser_download_url, 1024).strip(), follow=False) if pointer else release
+    return (
+        _release_by_tag(web.fetch_text(pointer.browser_download_url, 1024).strip(), follow=False)
+        if pointer
+        else release
+    )
 
 
-def _tagged(tag: str, follow: bool = True) -> Release:
+def _release_by_tag(tag: str, follow: bool = True) -> Release:
     try:
         if not re.fullmatch(r"[bv][0-9][\w.-]{0,30}", tag, re.ASCII):
             raise UserError(f"“{tag[:40]}” is not a release of llama.cpp. Write it like b11434.")
-        release = _ask(f"/tags/{tag}", Release)
+        release = _get(f"/tags/{tag}", Release)
     except web.Refused as error:
         if error.status == 404:
             raise UserError(f"llama.cpp has no release {tag}.") from error
         raise
-    return _followed(release) if follow else release
+    return _follow_nightly_tag(release) if follow else release
 
 
-def _ask(path: str, kind: type[T]) -> T:
+def _get(path: str, kind: type[T]) -> T:
     api = os.environ.get("LLAMADIAL_RELEASES_URL") or API
     headers = {"Accept": "application/vnd.github+json"}
     if api == API and (token := os.environ.get("GITHUB_TOKEN", "").strip()):
