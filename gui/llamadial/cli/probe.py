@@ -4,7 +4,7 @@ import argparse
 
 import msgspec
 
-from llamadial.base.files import is_file
+from llamadial.app.host.files import is_host_file
 from llamadial.base.units import parse_tokens, size_text
 from llamadial.cli.measuring import add_measuring_options, measured
 from llamadial.cli.output import print_json
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _model_flags(name: str) -> dict[str, str]:
-    if is_file(name):
+    if is_host_file(name):
         return {"model": name}
     entry = catalogue.match(name)
     if not entry or not entry.chats or name.lower().endswith(".gguf"):
