@@ -5,8 +5,13 @@ from concurrent.futures import Future
 
 from PySide6.QtWidgets import QTabWidget
 
+from llamadial.app.advise.choose import Chooser
+from llamadial.app.advise.survey import Survey
+from llamadial.app.host.models.sample import SAMPLE_MACHINE
 from llamadial.app.presets import library, locate
 from llamadial.editor.launcher import Clash
+from llamadial.fit.engine import Engine
+from llamadial.models import catalogue
 from llamadial.service.servers.starting import Forecast
 from llamadial.ui import pages
 from llamadial.ui.builds.dialog import BuildsDialog
@@ -73,8 +78,8 @@ def dialogs(window):
         forecast = Forecast(workspace.tuner.launch.estimate, 8080, "")
         yield PlaceDialog(Clash("Another", running[0], False, forecast, forecast), window)
         yield QuitDialog(running, lambda keep: None, window)
-    if advice := workspace.advisor.advice:
-        yield from (PickDialog(pick, True, print, print, window) for pick in advice.picks[:1])
+    pc = Survey(SAMPLE_MACHINE, Engine(), catalogue.bundled()[:1])
+    yield PickDialog(Chooser(pc, "agent").advice().picks[0], True, print, print, window)
     yield ShareDialog(preset, window)
 
 
