@@ -54,8 +54,8 @@ def test_a_worker_with_a_client_on_this_pc_is_not_even_connected_to(monkeypatch)
 
 
 def test_a_build_accepts_its_own_major_version_up_to_its_minor():
-    assert protocol.can_talk("7.1.0", "7.0.4")
-    assert not any(protocol.can_talk("7.1.0", other) for other in ("7.2.0", "6.1.0", "8.0.0"))
+    assert protocol.is_compatible("7.1.0", "7.0.4")
+    assert not any(protocol.is_compatible("7.1.0", other) for other in ("7.2.0", "6.1.0", "8.0.0"))
 
 
 @pytest.mark.parametrize("typed", ["box", " Box:50052 ", "tcp://box:50052/"])

@@ -77,7 +77,7 @@ class Properties(msgspec.Struct):
 
 @dataclass
 class Reply:
-    """It fills in as the server writes."""
+    """A streamed reply, which grows as its lines arrive."""
 
     text: str = ""
     reasoning: str = ""
@@ -90,7 +90,7 @@ class Reply:
     began: float = field(default_factory=time.monotonic)
 
     def feed(self, line: str) -> None:
-        """One line of server-sent events. A refusal may come instead of them, or on the way."""
+        """Add one line of server-sent events. An error may come in place of the stream, or in the middle of it."""
         try:
             chunk = msgspec.json.decode(line.removeprefix("data:"), type=_Chunk)
         except msgspec.DecodeError:
@@ -106,13 +106,16 @@ class Reply:
                 self.arrivals.append(time.monotonic() - self.began)
 
 
-def said(text: object, role: str = "user") -> Message:
+def chat_message(text: object, role: str = "user") -> Message:
     return {"role": role, "content": text}
 
 
 @dataclass(frozen=True)
 class Chat:
-    """`model` names one of a router's; it is loaded only with `may_load`. Calls raise `Rejected` or `NoAnswer`."""
+    """A client for one model. Its methods raise `Rejected` or `NoAnswer`.
+
+    Under a router, `model` names the model, which a request may load only if `may_load` is set.
+    """
 
     client: Client
     model: str | None = None

@@ -19,7 +19,7 @@ _PASTED_ENDS = ("/v1/chat/completions", "/v1/models", "/health", "/props", "/v1"
 
 
 class NoAnswer(UserError):
-    """The server is too slow, or else the connection was `refused` or broke."""
+    """No reply came. `refused` is true if the connection was refused or broke, and false for a timeout."""
 
     def __init__(self, message: str, refused: bool = True) -> None:
         super().__init__(message)
@@ -35,7 +35,7 @@ class Rejected(UserError):
 
 
 def parse_address(text: str) -> str:
-    """The base address, from `8080`, `host:8080` or a URL as clients are given it."""
+    """Return the base URL for `8080`, `host:8080` or an endpoint's URL."""
     typed = text.strip()
     typed = f"127.0.0.1:{typed.lstrip(':')}" if typed.lstrip(":").isdecimal() else typed
     try:
@@ -66,7 +66,7 @@ class Client:
     async def open(
         cls, url: str, api_key: str | None = None, socket: str | None = None, ours: bool = False
     ) -> "Client":
-        """The certificate of a server that is `ours`, or on loopback, is not checked: it is self-signed."""
+        """Make a client. The certificate of a server that is `ours` or on loopback is self-signed, and not checked."""
 
         def make() -> "httpx.AsyncClient":  # slow the first time, as is the first request without these imports
             import httpx
@@ -94,7 +94,10 @@ class Client:
     async def stream(
         self, path: str, body: Mapping[str, object], on_line: Callable[[str], object], patience: float, **params: str
     ) -> None:
-        """Reads to the end: leaving the loop early would leave the library's generators to the garbage collector."""
+        """POST a streaming request, and call `on_line` for each line. `patience` is the longest silence, in seconds.
+
+        It always reads to the end, since leaving early would leave httpx's generators to the garbage collector.
+        """
         import httpx
 
         if self.http.is_closed:

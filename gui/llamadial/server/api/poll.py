@@ -55,8 +55,9 @@ class _Models(msgspec.Struct):
 
 
 class Poller:
-    """Each request for `/slots` wakes the server and restarts its wait for sleep.
+    """Keeps `Facts` current from `/props`, `/models` and `/slots`.
 
+    Each request for `/slots` wakes the server and restarts its wait for sleep.
     So with a log, it is made only while the log shows a slot at work. Without one, the pauses between them grow with
     the time that the server has been idle, until one is long enough for it to fall asleep.
     """
@@ -71,14 +72,15 @@ class Poller:
         self._waits_for_batch = False
 
     def look_closely(self) -> None:
+        """Return to the shortest pause between polls of `/slots`."""
         self._active = time.monotonic()
 
     async def check_alive(self) -> None:
-        """Raises `NoAnswer` if the server is frozen or gone, but not if it is merely busy."""
+        """Raise `NoAnswer` if the server is frozen or gone, but not if it is merely busy."""
         await (self._client.get("/health") if self._logged and not self._waits_for_batch else self.describe())
 
     async def describe(self) -> None:
-        """Raises `Rejected` while the server loads, or if it is not llama-server or wants a key."""
+        """Read `/props`. Raises `Rejected` while the server loads, or if it is not llama-server or wants a key."""
         props = await self._get(_Props, "/props")
         self._waits_for_batch = props.system_prompt is not None
         self._facts.router = props.role == "router"
@@ -91,7 +93,7 @@ class Poller:
         now = time.monotonic()
         due = not self._logged and now - self._asked >= (now - self._active) / 2
         patience = _LONGEST_BATCH_SECONDS if self._waits_for_batch else None
-        targets = [(child, _routed(name)) for name, child in self._facts.children.items()]
+        targets = [(child, _router_params(name)) for name, child in self._facts.children.items()]
         for facts, params in targets if self._facts.router else [(self._facts, {})]:
             if not (facts.sleeping or facts.ended) and (due or any(slot.busy for slot in facts.slots.values())):
                 self._asked = now
@@ -108,7 +110,7 @@ class Poller:
         for name, state in states.items():
             if state == "loaded" and name not in children:
                 with contextlib.suppress(Rejected):
-                    props = await self._get(_Props, "/props", **_routed(name))
+                    props = await self._get(_Props, "/props", **_router_params(name))
                     _take_props(children.setdefault(name, Facts(ready=True)), props)
             if name in children:
                 children[name].sleeping = state == "sleeping"
@@ -146,7 +148,7 @@ class Poller:
             raise Rejected(f"What answers at {self._client.url} is not llama-server.", 200) from None
 
 
-def _routed(model: str) -> dict[str, str]:
+def _router_params(model: str) -> dict[str, str]:
     return {"model": model, "autoload": "false"}
 
 

@@ -44,7 +44,10 @@ class RoutedModel:
 
 
 async def list_models(client: Client, reload: bool = False) -> list[RoutedModel]:
-    """With `reload`, it reads its presets file again and unloads the models that changed. Older builds ignore that."""
+    """Return the router's models.
+
+    With `reload`, it first reads its preset file again and unloads the models that changed. Older builds ignore that.
+    """
     reply = await (client.get("/models", 60, reload="1") if reload else client.get("/models"))
     try:
         entries = msgspec.convert(reply["data"], list[_Entry])
@@ -57,7 +60,7 @@ async def list_models(client: Client, reload: bool = False) -> list[RoutedModel]
 
 
 async def find_model(client: Client, name: str) -> RoutedModel:
-    """By its id or an alias."""
+    """Return the model that has this id or alias."""
     models = await list_models(client)
     found = next((model for model in models if name == model.id or name in model.aliases), None)
     if found is None:
@@ -66,7 +69,7 @@ async def find_model(client: Client, name: str) -> RoutedModel:
 
 
 async def load(client: Client, name: str) -> RoutedModel:
-    """Returns once it is ready or has failed. Past `--models-max`, the router unloads the least recently used."""
+    """Load a model, and return once it is ready or has failed. At `--models-max`, the router unloads another."""
     model = await find_model(client, name)
     if model.state == "incomplete":
         raise UserError(f"The router's download of “{model.id}” never finished. Download the model again.")

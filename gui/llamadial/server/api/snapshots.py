@@ -44,7 +44,7 @@ def folder_of(config: Config) -> Path | None:
 
 
 def make_folder(config: Config) -> None:
-    """llama-server refuses to start without it."""
+    """Create the folder of --slot-save-path, without which llama-server refuses to start."""
     if folder := folder_of(config):
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -54,7 +54,7 @@ def make_folder(config: Config) -> None:
 
 @on_host
 def list_snapshots(folder: Path | None = None) -> list[Snapshot]:
-    """Ours, wherever they are, and other files in `folder`; the most recently used first. Blocks."""
+    """Return the snapshots that we saved anywhere, and other files in `folder`, the last used first. Blocks."""
     found = {one.path: one for one in _on_disk(_REGISTER.load().snapshots)}
     with contextlib.suppress(OSError):
         for file in folder.iterdir() if folder else ():
@@ -84,7 +84,7 @@ def evict(limit_mib: float) -> list[Snapshot]:
 
 
 class Slots:
-    """The slots of the server that runs with `config`. `model` names one of a router's."""
+    """Saves and restores the slots of the server that runs with `config`. Under a router, `model` names the model."""
 
     def __init__(self, client: Client, config: Config, model: str | None = None) -> None:
         folder = folder_of(config)
@@ -96,15 +96,15 @@ class Slots:
         self._params = {"autoload": "false"} if model else {}
 
     async def save(self, slot: int, name: str, limit_mib: float) -> tuple[Snapshot, list[Snapshot]]:
-        """Also gives the snapshots that were evicted to make room. A save that fails evicts none."""
-        model, _ = await self._served()
+        """Save a slot. Return its snapshot, and those that were deleted to make room; a failure deletes none."""
+        model, _ = await self._model_and_context()
         path = self._folder / f"llamadial-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}.bin"
         snapshot = Snapshot(
             str(path), name.strip()[:200] or f"Slot {slot}", time.time(), model=model, cache=self._cache
         )
         await asyncio.to_thread(_record, snapshot)  # first, so that a crash leaves no file that the limit misses
         try:
-            reply = await self._act(slot, "save", path)
+            reply = await self._slot_action(slot, "save", path)
             size = await asyncio.to_thread(_size_of, path)
             if not size or size != reply.get("n_written"):
                 raise UserError(f"The server could not write {path}. Is the disk full, or the folder read-only?")
@@ -120,8 +120,8 @@ class Slots:
         return snapshot, await asyncio.to_thread(evict, limit_mib)
 
     async def restore(self, slot: int, snapshot: Snapshot) -> int:
-        """Gives the tokens restored. A restore that fails empties the slot, so what is known to fail is not tried."""
-        model, room = await self._served()
+        """Restore a snapshot, and return its tokens. A failed restore empties the slot, so it is checked first."""
+        model, room = await self._model_and_context()
         path, name = host.path(snapshot.path), f"“{snapshot.name}”"
         if await asyncio.to_thread(_size_of, path) is None:
             raise UserError(f"The file of {name} is gone: {path}.")
@@ -133,16 +133,16 @@ class Slots:
             raise UserError(f"{name} was saved with a {snapshot.cache} cache, and this server has {self._cache}.")
         if room and (snapshot.tokens or 0) > room:
             raise UserError(f"{name} holds {snapshot.tokens:,} tokens, and a slot here only {room:,}.")
-        reply = await self._act(slot, "restore", path)
+        reply = await self._slot_action(slot, "restore", path)
         if snapshot.ours:
             await asyncio.to_thread(_record, replace(snapshot, used=time.time()))
         return int(reply.get("n_restored", 0))
 
-    async def _served(self) -> tuple[str, int | None]:
+    async def _model_and_context(self) -> tuple[str, int | None]:
         props = await self._client.get("/props", **self._routing, **self._params)
         return Path(props.get("model_path", "")).name, props.get("default_generation_settings", {}).get("n_ctx")
 
-    async def _act(self, slot: int, action: str, path: Path) -> dict[str, int]:
+    async def _slot_action(self, slot: int, action: str, path: Path) -> dict[str, int]:
         body = {"filename": path.name, **self._routing}
         return dict(await self._client.post(f"/slots/{slot}", body, _PATIENCE, action=action, **self._params))
 
@@ -158,7 +158,7 @@ def _is_in(file: Path, folder: Path) -> bool:
 
 
 def _on_disk(snapshots: list[Snapshot]) -> list[Snapshot]:
-    """With their real sizes. One whose file is away, as on an unplugged disk, stays in the register."""
+    """Return the snapshots whose files exist, with their real sizes. The others may be on an unplugged disk."""
     found = []
     for one in snapshots:
         with contextlib.suppress(OSError):

@@ -243,7 +243,7 @@ def _drafting(facts: Facts) -> Iterator[Finding]:
 
 
 def _layers_on_cpu(facts: Facts) -> Iterator[Finding]:
-    """Experts in RAM do not count: llama.cpp logs their layers as offloaded, and they cost far less."""
+    """Report whole layers on the CPU. A layer with only its experts in RAM is logged as offloaded, and costs less."""
     load, (offloaded, total) = facts.load, facts.offloaded() or (0, 0)
     has_card = offloaded or any(card.chosen for card in facts.cards.values())
     if offloaded >= total or not has_card or logged_failure(facts):

@@ -87,7 +87,7 @@ def _no_checkpoint(timelines: Sequence[Timeline]) -> Iterator[Finding]:
 
 
 def _evicted(facts: Facts, timelines: Sequence[Timeline]) -> Iterator[Finding]:
-    """Any prompt cache fills in time, so evictions count only if they cost something or the entries are large."""
+    """Report evictions that cost a second reading, or that dropped a large chat. Any prompt cache fills in time."""
     size = f", where one takes up to {size_text(facts.evicted_mib)}" if facts.evicted_mib else ""
     remedy = "Raise --cache-ram (8,192 MiB by default) if RAM allows; a quantised cache makes each smaller."
     if timelines:
@@ -102,7 +102,7 @@ def _evicted(facts: Facts, timelines: Sequence[Timeline]) -> Iterator[Finding]:
 
 
 def _changed(changed: Sequence[Timeline], timelines: Sequence[Timeline]) -> Iterator[Finding]:
-    """Unrelated prompts also grow now and then, so most of the long ones must look like next turns."""
+    """Report a changing start of the prompt if most long prompts look like next turns, as a few do by chance."""
     long = [one for one in timelines if (one.prompt_length or 0) >= _LONG_PROMPT][-8:]
     changed = [one for one in changed if one in long]
     stated = any(one.no_checkpoint for one in changed)
@@ -128,7 +128,7 @@ def _cut(timelines: Sequence[Timeline]) -> Iterator[Finding]:
 
 
 def _given_up(cancelled: Sequence[Timeline]) -> Iterator[Finding]:
-    """A Stop button cancels too. A timeout shows by its round length, or by coming again after the same time."""
+    """Report cancellations that look like a timeout and not like a Stop button: the time is round, or repeats."""
     waits = [(one, one.cancelled_after_s or one.reading_s or 0) for one in cancelled]
     waits = [(one, seconds + (one.waiting_s or 0) + (one.waking_s or 0)) for one, seconds in waits]
     waits = [(one, seconds) for one, seconds in waits if seconds >= _LONG_WAIT or (not seconds and one.is_reading)]

@@ -22,7 +22,7 @@ _SPILL_MIB = 256
 
 
 def vram_findings(cards: Mapping[str, GpuSample], at_ready: Sample, facts: Facts) -> Iterator[Finding]:
-    """`cards` are the latest readings of those that the server may use, by the name to show."""
+    """Report cards that are full, overfull or unevenly used. `cards` are their latest readings, by name."""
     spare = {
         name: (card, card.total_mib - card.used_mib)
         for name, card in cards.items()
@@ -43,7 +43,7 @@ def vram_findings(cards: Mapping[str, GpuSample], at_ready: Sample, facts: Facts
 
 
 def _spilt(card: GpuSample, at_ready: Sample, facts: Facts) -> float:
-    """Pinned host buffers count as shared memory too. Without a log, only growth since the load is proof."""
+    """Return the MiB that have spilt: shared memory less the pinned buffers, or without a log, its growth."""
     if buffers := facts.load.buffers:
         expected = sum(mib for (_, _, buffer), mib in buffers.items() if f"_{HOST_BUFFER}" in buffer)
     else:
@@ -67,7 +67,7 @@ def ram_findings(now: Sample, at_ready: Sample) -> Iterator[Finding]:
 
 
 def speed_findings(facts: Facts, predicted: Callable[[int], float | None]) -> Iterator[Finding]:
-    """`predicted` gives the decode speed at a depth. Raised when the last few requests reach under 40% of it."""
+    """Report recent replies at under 40% of `predicted`, which gives the decode speed at a depth."""
     pairs = [(r.decode_tps or 0, predicted(r.depth or 0)) for r in timed_alone(facts.requests)[-3:]]
     known = [(measured, expected) for measured, expected in pairs if expected]
     if known and median(measured / expected for measured, expected in known) < 0.4:

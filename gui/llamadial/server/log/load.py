@@ -54,7 +54,7 @@ def _process_starts(reading: Reading) -> None:
 @RULES.on("get_repo_commit: ")
 @RULES.on("RPC server version mismatch")
 def _may_start(reading: Reading) -> None:
-    """These come before any other line of a run. A router prints the first when it downloads, too."""
+    """Treat these lines as the start of a run, except under a router, which prints one for each download."""
     if not reading.facts.router:
         _process_starts(reading)
 
@@ -205,7 +205,7 @@ def _layers(reading: Reading, offloaded: str, total: str) -> None:
 @RULES.on(": n_", r": (n_seq_max|n_ctx|n_ctx_seq|n_ctx_per_seq|n_batch|n_ubatch) += (\d{1,12})$")
 @RULES.on(": kv_unified", r": (kv_unified) += (true|false)$")
 def _context_line(reading: Reading, key: str, value: str) -> None:
-    """A key that comes again belongs to a second context, the draft's."""
+    """Note one size of the context. A key that comes again belongs to a second context, the draft's."""
     if not reading.trial:
         reading.drafting |= getattr(reading.facts.shape, _SHAPE_NAMES.get(key, key)) is not None
         if not reading.drafting:
@@ -257,7 +257,7 @@ def _projector_weights(reading: Reading, mib: str) -> None:
 
 @RULES.on("buffer size =", rf"(\w+): +(\S+) +(?:(model|KV|RS|compute|LoRA) )?buffer size = +{NUMBER} MiB")
 def _buffer(reading: Reading, function: str, buffer: str, kind: str | None, mib: str) -> None:
-    """Weights and caches come in several buffers, which add up. A compute buffer replaces the one before."""
+    """Note a buffer's size. Those of weights and caches add up, and a compute buffer replaces the one before."""
     part: Part = "compute" if kind == "compute" else "cache" if kind in ("KV", "RS") else "weights"
     if function.endswith("compute_meta"):
         part = "projector"

@@ -44,7 +44,7 @@ def _listens_keyed(reading: Reading, host: str, port: str) -> None:
 @RULES.on("llama_perf_")
 @RULES.on("llama_print_timings")
 def _ready(reading: Reading) -> None:
-    """An excerpt may have no line of the load, and then its errors are all about the work."""
+    """Note that the load is over. An excerpt that shows no load keeps its errors, which are then about requests."""
     facts = reading.facts
     if facts.loading or not facts.ready:
         facts.load.shortage = facts.load.shortage and replace(facts.load.shortage, survived=True)
@@ -218,7 +218,7 @@ def _task_fails(reading: Reading, task: str) -> None:
 
 @RULES.on("cancel task", rf"id_task ?= ?{INT}")
 def _task_cancelled(reading: Reading, task: str) -> None:
-    """The server also cancels a task that has just failed, but that one is no longer running."""
+    """Note that a client left. The server also cancels a task that has just failed, but that is not running."""
     _ready(reading)
     if timeline := reading.tracker.running(int(task)):
         timeline.outcome = "cancelled"

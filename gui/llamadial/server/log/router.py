@@ -96,5 +96,5 @@ class Children:
 
 
 def _looks_like_child(text: str) -> bool:
-    """Other programs put a process id in brackets too, but seldom right before a line of llama-server's."""
+    """Return whether the text after a number in brackets is llama-server's. Other programs bracket numbers too."""
     return bool(re.match(r"[0-9.]{12,} [IWE] |(?:srv|slot) ", text))

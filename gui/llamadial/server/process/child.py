@@ -26,20 +26,21 @@ GRACE_SECONDS = 5
 Listener = Callable[[list[str]], None]
 # Linux sends the parent-death signal when the thread that forked ends, so all children come from one that lasts.
 _SPAWNER = ThreadPoolExecutor(1, "spawner")
-_LOCKS = ("LLAMA_API_KEY", "LLAMA_ARG_API_KEY_FILE", "LLAMA_ARG_SSL_KEY_FILE", "LLAMA_ARG_SSL_CERT_FILE")
+_ACCESS_VARIABLES = ("LLAMA_API_KEY", "LLAMA_ARG_API_KEY_FILE", "LLAMA_ARG_SSL_KEY_FILE", "LLAMA_ARG_SSL_CERT_FILE")
 
 
 def ignored_variables() -> list[str]:
-    """The caller's variables that stand for flags. No child gets them, except those that lock a server."""
+    """Return the caller's variables that stand for flags, which no child gets, except keys and certificates."""
     return sorted(
         name
         for name in origin.variables()
-        if (name.startswith("LLAMA_ARG_") or (name.startswith("LLAMA_") and name in BY_ENV)) and name not in _LOCKS
+        if (name.startswith("LLAMA_ARG_") or (name.startswith("LLAMA_") and name in BY_ENV))
+        and name not in _ACCESS_VARIABLES
     )
 
 
 def environment(extra: Mapping[str, str]) -> dict[str, str]:
-    """Everything that a child sees."""
+    """Return a child's whole environment: the caller's variables without the ignored ones, and `extra`."""
     inherited = dict(origin.variables())
     for name in ignored_variables():
         del inherited[name]
@@ -47,7 +48,7 @@ def environment(extra: Mapping[str, str]) -> dict[str, str]:
 
 
 class Child:
-    """A process with all that it starts. Its listener gets their output, on the event loop, a chunk at a time."""
+    """A process and its descendants. The listener gets their output on the event loop, a chunk at a time."""
 
     def __init__(self, group: Group, listener: Listener) -> None:
         self.pid = group.process.pid
@@ -69,11 +70,11 @@ class Child:
             raise
 
     async def wait(self) -> int:
-        """The exit status, once the last line has been delivered. Negative for a signal."""
+        """Return the exit status, negative for a signal, once the last line has been delivered."""
         return await asyncio.shield(self._status)
 
     async def stop(self, grace: float = GRACE_SECONDS) -> int:
-        """Ask it to leave, and after `grace` seconds make it. Cancelling this kills it at once."""
+        """Interrupt the process, and kill it after `grace` seconds or as soon as this call is cancelled."""
         try:
             if grace and not self._status.done():
                 _SPAWNER.submit(self._group.interrupt)
@@ -83,7 +84,7 @@ class Child:
         return await self.wait()
 
     def _read(self) -> None:
-        """Waits for each chunk to be taken, so that a flood neither piles up nor starves the loop."""
+        """Pass the output to the loop and wait for each chunk, so that a flood neither piles up nor starves it."""
         splitter, taken, output = Splitter(), threading.Semaphore(0), self._group.process.stdout
         assert output
 
@@ -118,7 +119,7 @@ class Child:
 
 
 async def capture(argv: Sequence[str], env: Mapping[str, str], seconds: float = 60) -> tuple[int, list[str]]:
-    """Run a short command, and give its exit status and output."""
+    """Run a short command, and return its exit status and output."""
     output = LogBuffer()
     child = await Child.start(argv, env, output.extend)
     try:

@@ -24,7 +24,7 @@ _SIGNALS = {
 
 
 def exit_cause(status: int, lines: Sequence[str] = ()) -> str:
-    """Why a process ended, as the rest of a sentence after a colon."""
+    """Return why a process ended, worded to follow a colon."""
     if match := re.search(r"error while loading shared libraries: ([^:]+)", "\n".join(lines)):
         return f"the library {match[1]} is missing."
     if cause := _WINDOWS.get(status & 0xFFFFFFFF):

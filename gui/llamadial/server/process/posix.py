@@ -27,7 +27,9 @@ done"""
 
 
 class Group:
-    """On Linux the child gets a parent-death signal, which its own children do not inherit.
+    """A child process and its descendants, which all die with this process.
+
+    On Linux the child gets a parent-death signal, which its own children do not inherit.
 
     For those (a router's models, or a server behind a wrapper script) we hold both ends of a pipe, each set to raise
     SIGKILL in the whole group when the other closes. The kernel closes them when we end.
@@ -53,12 +55,12 @@ class Group:
                 self._sweeper = _sweeper(mark)
 
     def interrupt(self) -> None:
-        self._look()
+        self._note_descendants()
         self.process.terminate()  # a router stops its children itself
 
     def kill(self) -> None:
         if not self._closed:
-            self._look()
+            self._note_descendants()
             with contextlib.suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)
             for process in self._descendants:
@@ -74,7 +76,7 @@ class Group:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._sweeper.communicate(timeout=_SWEEP_SECONDS)
 
-    def _look(self) -> None:
+    def _note_descendants(self) -> None:
         if self.process.returncode is None:
             with contextlib.suppress(psutil.Error):
                 self._descendants += psutil.Process(self.process.pid).children(recursive=True)
@@ -92,7 +94,7 @@ def _sweeper(mark: str) -> "subprocess.Popen[bytes]":
 
 
 def _parent_death_signal() -> Callable[[], None] | None:
-    """What the child runs between fork and exec. It takes no lock, since another thread may have held it."""
+    """Return the function that the child runs between fork and exec. It takes no lock, which a thread may hold."""
     if sys.platform != "linux":
         return None
     prctl, parent, kill = ctypes.CDLL(None).prctl, os.getpid(), int(signal.SIGKILL)

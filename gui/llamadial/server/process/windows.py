@@ -35,7 +35,7 @@ class _Limits(ctypes.Structure):
 
 
 class Group:
-    """The child starts suspended, so that it is in the job before it can start children of its own."""
+    """A child process in a job. It starts suspended, so that it joins before it can start children of its own."""
 
     def __init__(self, popen: Callable[..., "subprocess.Popen[bytes]"]) -> None:
         self._lock = threading.Lock()
@@ -62,7 +62,7 @@ class Group:
         ctypes.WinDLL("ntdll").NtResumeProcess(handle)
 
     def interrupt(self) -> None:
-        """llama-server leaves only on Ctrl+C, which must come from its own hidden console.
+        """Send Ctrl+C, on which alone llama-server exits cleanly. It must come from the server's hidden console.
 
         To attach to that we would have to give up ours, so a second Llamadial does it.
         """
@@ -87,7 +87,7 @@ class Group:
 
 
 def press_ctrl_c(pid: int) -> bool:
-    """In the console of that process. This one loses its own for good."""
+    """Send Ctrl+C to that process's console. The calling process loses its own console for good."""
     _kernel.FreeConsole()
     return bool(
         _kernel.AttachConsole(pid)

@@ -10,9 +10,10 @@ _SETTLE_SECONDS = 0.25
 
 
 async def stop_client(child: Child, config: Config, grace: float) -> int:
-    """For a process that may be loading. A worker that is left to answer a closed socket can die of SIGPIPE.
+    """Stop a llama-server that may still be loading onto RPC workers, and return its exit status.
 
-    So the client is first held still, with its sockets open, until its last question has been answered.
+    A worker that answers a closed socket can die of SIGPIPE. So the server is first suspended, with its sockets open,
+    until its last request has been answered.
     """
     if "rpc" not in config.flags:
         return await child.stop(grace)

@@ -117,7 +117,7 @@ class TensorCache:
 
 @contextlib.contextmanager
 def claimed(limit_mib: float) -> Iterator[TensorCache | None]:
-    """Give the cache, or None while another worker has it: each would read the files that the other is writing."""
+    """Yield the cache, or None while another worker has it: each would read the files that the other is writing."""
     from filelock import FileLock  # slow to import
 
     lock = FileLock(folder().with_suffix(".lock"), blocking=False)

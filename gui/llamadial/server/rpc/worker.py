@@ -1,4 +1,4 @@
-"""A build's own worker, which tools/rpc/rpc-server.cpp makes: finding it and starting it."""
+"""Finds and starts a build's RPC worker (tools/rpc/rpc-server.cpp)."""
 
 import asyncio
 import contextlib
@@ -37,7 +37,7 @@ def worker_binary(build: Build) -> Path:
 
 
 def free_port(host: str, port: int) -> int:
-    """The port itself, or for 0 one that the system chooses. The worker would not say why it cannot listen."""
+    """Return the port if it is free, or for 0 a free one. The worker itself would not say why it cannot listen."""
     try:
         with socket.create_server((host, port)) as trial:
             return int(trial.getsockname()[1])
@@ -47,7 +47,7 @@ def free_port(host: str, port: int) -> int:
 
 
 async def start_worker(build: Build, host: str, port: int, options: Sequence[str], listener: Listener) -> Child:
-    """Returns once it listens. Raises `UserError`."""
+    """Start a worker, and return once it listens. Raises `UserError` if it does not."""
     log = LogBuffer()
 
     def hear(lines: list[str]) -> None:
@@ -73,7 +73,7 @@ async def start_worker(build: Build, host: str, port: int, options: Sequence[str
 
 
 async def protocol_of(build: Build) -> str | None:
-    """The version of RPC that a build speaks. Only its worker tells, so that is run once, on loopback."""
+    """Return a build's RPC version. Only its worker tells that, so it is run once, on loopback."""
     try:
         stat = (binary := worker_binary(build)).stat()
         key = hashlib.sha256(ascii((binary, stat.st_size, stat.st_mtime_ns)).encode()).hexdigest()[:24]

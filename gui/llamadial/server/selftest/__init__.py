@@ -1,1 +1,1 @@
-"""Asks a running server what its user would otherwise find out an hour later."""
+"""Checks that a running server does what chat clients and agents need."""

@@ -1,4 +1,4 @@
-"""Checks of the context: that what was read is not read again, and that what lies deep in it is still known."""
+"""Checks that the prompt cache is reused, and that the model recalls a fact from early in a long prompt."""
 
 import asyncio
 import secrets
@@ -8,8 +8,16 @@ from llamadial.config import groups
 from llamadial.fit.findings import Fix
 from llamadial.fit.memory.attention import CACHE_TYPES
 from llamadial.server.api.benchmark import prose
-from llamadial.server.api.chat import Reply, said
-from llamadial.server.selftest.outcome import CheckResult, ServerUnderTest, faulty, passed, quoted, skipped, weak
+from llamadial.server.api.chat import Reply, chat_message
+from llamadial.server.selftest.outcome import (
+    CheckResult,
+    ServerUnderTest,
+    model_fault,
+    passed,
+    quoted,
+    setup_fault,
+    skipped,
+)
 
 USUAL_DEPTH = 32768
 LEAST_DEPTH = 512
@@ -19,8 +27,8 @@ _CODE = "4817"
 _FACT = f"The code of the blue door is {_CODE}."
 
 
-def deepest(slot_context: int, asked: int = USUAL_DEPTH) -> int:
-    """The length of the deep check's prompt; 0 if the slot is too short for one."""
+def recall_depth(slot_context: int, asked: int = USUAL_DEPTH) -> int:
+    """Return the length of the recall check's prompt, or 0 if the slot is too short for it."""
     depth = min(asked, int(slot_context * 0.9) - _RESERVE)
     return depth if depth >= LEAST_DEPTH else 0
 
@@ -30,28 +38,30 @@ async def reuses_prefix(server: ServerUnderTest) -> CheckResult:
     if tokens < 64:
         return skipped("A conversation is too short here to tell.")
     # The number keeps an earlier self-test's prompt from being found in the cache.
-    opening = [said(f"Notes {secrets.randbelow(10**6)}.\n{await _notes(server, tokens)}\nReply with OK.")]
+    opening = [chat_message(f"Notes {secrets.randbelow(10**6)}.\n{await _filler(server, tokens)}\nReply with OK.")]
     first = (await server.ask(opening, 1)).timings
     server.prefill_tps = first.prompt_per_second
-    again = (await server.ask([*opening, said("OK", "assistant"), said("Thank you.")], 1)).timings
+    again = (await server.ask([*opening, chat_message("OK", "assistant"), chat_message("Thank you.")], 1)).timings
     if again.prompt_n < first.prompt_n / 2:
         return passed(f"The next turn read {again.prompt_n:,} tokens, not {first.prompt_n:,} more.")
     message = f"The next turn read all {again.prompt_n:,} tokens again, as each turn of an agent would."
     if not server.config.enabled("cache-prompt", True):
-        return faulty(f"{message} Prompt caching is off.", Fix("Reuse prompts", {"cache-prompt": None}))
+        return setup_fault(f"{message} Prompt caching is off.", Fix("Reuse prompts", {"cache-prompt": None}))
     if server.config.integer("ctx-checkpoints", 1) <= 0:
-        return faulty(f"{message} This model needs checkpoints.", Fix("Keep checkpoints", {"ctx-checkpoints": 8}))
-    return faulty(
+        return setup_fault(f"{message} This model needs checkpoints.", Fix("Keep checkpoints", {"ctx-checkpoints": 8}))
+    return setup_fault(
         f"{message} Prompt caching or checkpoints may be off, or the template may put the time in the prompt."
     )
 
 
 async def recalls(server: ServerUnderTest) -> CheckResult:
-    """A short prompt goes first: a model that fails there would fail at any depth, whatever the set-up."""
+    """Check recall in a short prompt and then in a long one. A failure in the short one is the model's own."""
     if not server.depth:
         return skipped("It was left out, or a conversation is too short here.")
     if _CODE not in (near := await _recall(server, 64)).text:
-        return weak(f"It misses a fact even in a short prompt, answering {quoted(near)}, so depth was not tried.")
+        return model_fault(
+            f"It misses a fact even in a short prompt, answering {quoted(near)}, so depth was not tried."
+        )
     far = await _recall(server, server.depth)
     where = f"from near the start of {(far.timings.prompt_n + (far.timings.cache_n or 0)):,} tokens"
     if _CODE in far.text:
@@ -60,22 +70,22 @@ async def recalls(server: ServerUnderTest) -> CheckResult:
     config, trained = server.config, server.n_ctx_train
     if trained and server.depth > trained:
         message += f" The model is trained for {trained:,}."
-        return faulty(message, Fix(f"Shorten to {tokens_text(trained)}", {"ctx-size": trained}))
+        return setup_fault(message, Fix(f"Shorten to {tokens_text(trained)}", {"ctx-size": trained}))
     types = config.only({name for name in groups.CACHE_TYPES if "draft" not in name}).flags
     if any(kind in CACHE_TYPES and CACHE_TYPES[kind].size < CACHE_TYPES[kind].block for kind in types.values()):
         message += " A cache of under 8 bits is the likely cause."
-        return faulty(message, Fix("Use a q8_0 cache", dict.fromkeys(types, "q8_0")))
-    return weak(f"{message} Nothing in the set-up explains that.")
+        return setup_fault(message, Fix("Use a q8_0 cache", dict.fromkeys(types, "q8_0")))
+    return model_fault(f"{message} Nothing in the set-up explains that.")
 
 
 async def _recall(server: ServerUnderTest, tokens: int) -> Reply:
-    before, stop, after = (notes := await _notes(server, tokens))[len(notes) // 10 :].partition(". ")
+    before, stop, after = (notes := await _filler(server, tokens))[len(notes) // 10 :].partition(". ")
     text = f"{notes[: len(notes) // 10]}{before}{stop} {_FACT} {after}"
     return await server.ask(f"{text}\n\nWhat is the code of the blue door? Answer with the number only.", 24)
 
 
-async def _notes(server: ServerUnderTest, tokens: int) -> str:
-    """Prose of about so many of this model's tokens."""
+async def _filler(server: ServerUnderTest, tokens: int) -> str:
+    """Return prose that is about this many of the model's tokens long."""
     text, _ = await asyncio.to_thread(prose, tokens)
     length = len((await server.chat.post("/tokenize", content=text)).get("tokens", ()))
     return text[: len(text) * tokens // max(length, tokens)]

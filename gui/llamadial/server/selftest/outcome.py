@@ -1,4 +1,4 @@
-"""What a check is given, and how it can end."""
+"""The server that a check is given, and the results that it can return."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Literal
 
 from llamadial.config.config import Config
 from llamadial.fit.findings import Fix
-from llamadial.server.api.chat import Chat, Message, Properties, Reply, said
+from llamadial.server.api.chat import Chat, Message, Properties, Reply, chat_message
 
 _DIRECT = {"temperature": 0, "chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "low"}
 _THINKING_TOKENS = 1024  # allowed to a model that thinks although it was asked not to
@@ -28,13 +28,13 @@ def skipped(why: str) -> CheckResult:
     return CheckResult("skip", why)
 
 
-def faulty(message: str, fix: Fix | None = None) -> CheckResult:
-    """The set-up is at fault."""
+def setup_fault(message: str, fix: Fix | None = None) -> CheckResult:
+    """Return a failure that the flags, the build or the file caused."""
     return CheckResult("fail", message, "setup", fix)
 
 
-def weak(message: str) -> CheckResult:
-    """The server did its part, and the model did not."""
+def model_fault(message: str) -> CheckResult:
+    """Return a failure of the model itself, on a server that worked."""
     return CheckResult("fail", message, "model")
 
 
@@ -51,8 +51,8 @@ class ServerUnderTest:
     prefill_tps: float | None = None
 
     async def ask(self, messages: str | Sequence[Message], tokens: int, **options: object) -> Reply:
-        """For an answer of about `tokens`, with no randomness and as little thought as the model allows."""
-        messages = [said(messages)] if isinstance(messages, str) else messages
+        """Ask for an answer of about `tokens`, with no randomness and as little thinking as the model allows."""
+        messages = [chat_message(messages)] if isinstance(messages, str) else messages
         most = tokens + _THINKING_TOKENS * (self.thinks and tokens > 1)
         return await self.chat.ask(messages, None, max_tokens=most, **_DIRECT, **options)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from llamadial.fit.findings import Fix
 from llamadial.server.api.client import Rejected
-from llamadial.server.selftest.outcome import CheckResult, ServerUnderTest, faulty, passed, skipped, weak
+from llamadial.server.selftest.outcome import CheckResult, ServerUnderTest, model_fault, passed, setup_fault, skipped
 
 _NOT_SUPPORTED = 501
 _QUERY, _NEAR, _FAR = "Where do cats like to sleep?", "A kitten often naps in a warm spot.", "Tax is due in April."
@@ -18,16 +18,16 @@ async def embeds(server: ServerUnderTest) -> CheckResult:
         if error.status == _NOT_SUPPORTED:
             return skipped("The server was not started with --embedding.")
         if "pooling" in str(error).lower():
-            return faulty(
+            return setup_fault(
                 "It gives a vector for each token, which clients cannot use.", Fix("Pool them", {"pooling": "mean"})
             )
         raise
     if not all(isinstance(value, float | int) for value in query) or not any(query):
-        return faulty("Its vectors are empty or not numbers. The file may be damaged.")
+        return setup_fault("Its vectors are empty or not numbers. The file may be damaged.")
     if too_long := await _long_input(server):
         return too_long
     if math.dist(query, near) >= math.dist(query, far):
-        return weak("Its vectors put a sentence about cats nearer to one about tax than to one about kittens.")
+        return model_fault("Its vectors put a sentence about cats nearer to one about tax than to one about kittens.")
     return passed(f"Its vectors of {len(query):,} values put like sentences together.")
 
 
@@ -40,23 +40,25 @@ async def reranks(server: ServerUnderTest) -> CheckResult:
         raise
     scores = {result["index"]: result["relevance_score"] for result in results}
     if None in scores.values() or max(map(abs, scores.values())) < 1e-12:
-        return faulty("Its scores are all but zero, as from a GGUF without the model’s ranking head. Get another file.")
+        return setup_fault(
+            "Its scores are all but zero, as from a GGUF without the model’s ranking head. Get another file."
+        )
     return (
         passed("It put the relevant document first.")
         if scores[1] > scores[0]
-        else weak("It put the wrong document first.")
+        else model_fault("It put the wrong document first.")
     )
 
 
 async def _long_input(server: ServerUnderTest) -> CheckResult | None:
-    """An input must fit in one micro-batch, which by default is far shorter than the context."""
+    """Return a failure if a long input is refused. It must fit in one micro-batch, which is small by default."""
     slot = server.properties.slot_context
     try:
         await _vectors(server, ["a " * min(slot // 3, 1024)])
     except Rejected as error:
         size = min(slot, 8192)
         fix = Fix(f"Take inputs of {size:,} tokens", {"ubatch-size": size, "batch-size": size})
-        return faulty(f"Short inputs work, and one that is well within the context does not. {error}", fix)
+        return setup_fault(f"Short inputs work, and one that is well within the context does not. {error}", fix)
     return None
 
 

@@ -16,7 +16,7 @@ from llamadial.errors import UserError
 from llamadial.fit.speed.turn import Turn, seconds_text
 from llamadial.link.messages import operation
 from llamadial.server.api.benchmark import figure
-from llamadial.server.api.chat import Chat, Reply, said
+from llamadial.server.api.chat import Chat, Reply, chat_message
 from llamadial.server.api.client import Rejected
 from llamadial.service.measure.progress import Progress, Report, duration_text, total
 from llamadial.service.measure.site import Running, Site, carried_out, seconds_for
@@ -150,12 +150,14 @@ class _Trial:
 
     async def _warm_up(self, chat: Chat) -> None:
         with contextlib.suppress(Rejected):
-            await chat.ask([said("Hello")], max_tokens=2)
+            await chat.ask([chat_message("Hello")], max_tokens=2)
 
     async def _ask(self, chat: Chat, side: int, prompt: str, listener: Callable[[Reply], object]) -> Answer:
         listener(reply := Reply())
         try:
-            reply = await chat.ask([said(prompt)], listener, max_tokens=self.request.most_tokens, cache_prompt=False)
+            reply = await chat.ask(
+                [chat_message(prompt)], listener, max_tokens=self.request.most_tokens, cache_prompt=False
+            )
         except Rejected as error:  # as of a prompt that is too long for one side; the other answers still count
             reply.text = f"[{error}]"
         return Answer(

@@ -11,7 +11,7 @@ from llamadial.fit.speed.turn import seconds_text
 from llamadial.server.api.chat import Chat
 from llamadial.server.api.client import NoAnswer, Rejected
 from llamadial.server.selftest import context, conversation, retrieval
-from llamadial.server.selftest.outcome import CheckResult, ServerUnderTest, faulty, skipped
+from llamadial.server.selftest.outcome import CheckResult, ServerUnderTest, setup_fault, skipped
 from llamadial.service.servers.active_model import ActiveModel
 
 
@@ -40,7 +40,7 @@ CHECKS = (
     DEEP_CHECK,
 )
 _NO_LOGITS = "logits computation"  # `server_context_impl::update_slots`, of an encoder
-_ENCODER = faulty(
+_ENCODER = setup_fault(
     "This model writes no text: it is an encoder, for embeddings or ranks.",
     Fix("Serve embeddings", {"embedding": True}),
 )
@@ -61,7 +61,7 @@ class SelfTest:
         chat = Chat(active.client, active.model)
         properties = await chat.properties()
         trained = active.scenario.model.n_ctx_train if active.scenario else active.facts.load.n_ctx_train
-        depth = context.deepest(properties.slot_context, depth)
+        depth = context.recall_depth(properties.slot_context, depth)
         return cls(active, ServerUnderTest(chat, properties, active.config, trained, depth))
 
     @property
@@ -94,13 +94,13 @@ class SelfTest:
                 try:
                     outcome = skipped(why_not) if why_not else await check.run(self._server)
                 except NoAnswer as error:
-                    outcome, why_not = faulty(f"{error} Its log may say why."), "The server has stopped answering."
+                    outcome, why_not = setup_fault(f"{error} Its log may say why."), "The server has stopped answering."
                 except Rejected as error:
-                    outcome, why_not = faulty(str(error)), str(error) if error.status == 401 else ""
+                    outcome, why_not = setup_fault(str(error)), str(error) if error.status == 401 else ""
                     if _NO_LOGITS in str(error):
                         outcome, why_not = _ENCODER, "The model writes no text."
                 except (AttributeError, KeyError, TypeError, ValueError):
-                    outcome = faulty("The server’s answer is not in the form that clients expect.")
+                    outcome = setup_fault("The server’s answer is not in the form that clients expect.")
                 self.outcomes[check] = outcome
                 if check in RETRIEVAL_CHECKS and outcome.status != "skip":
                     why_not = why_not or f"This server is for {check.title.lower()}."

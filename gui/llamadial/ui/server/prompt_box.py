@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
 from llamadial.server.api.benchmark import figure
-from llamadial.server.api.chat import Chat, Reply, said
+from llamadial.server.api.chat import Chat, Reply, chat_message
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, column, described, line_edit, row, set_tone
 
@@ -46,7 +46,7 @@ class PromptBox(QWidget):
         self.send.setText("Stop")
         self.send.set_icon("stop")
         try:
-            await chat.ask([said(question)], self._follow, max_tokens=_LONGEST_REPLY, timings_per_token=True)
+            await chat.ask([chat_message(question)], self._follow, max_tokens=_LONGEST_REPLY, timings_per_token=True)
         finally:
             if isValid(self):
                 self.send.setText("Ask")

@@ -17,7 +17,7 @@ from llamadial.config.config import Config
 from llamadial.config.endpoints import endpoints_of, typed_endpoint
 from llamadial.errors import UserError
 from llamadial.server.builds.probe import Build
-from llamadial.server.rpc.protocol import LOOPBACK_MEGABITS, PATIENCE_SECONDS, Answer, InUse, ask, can_talk
+from llamadial.server.rpc.protocol import LOOPBACK_MEGABITS, PATIENCE_SECONDS, Answer, InUse, ask, is_compatible
 from llamadial.server.rpc.worker import protocol_of
 
 _LOOPBACK_MS = 0.25  # a loopback address that answers more slowly is a tunnel to another PC
@@ -121,7 +121,7 @@ def _asked(worker: Worker, speaks: str | None, retime: bool) -> Worker:
     if worker.answer and not retime:
         answer = dataclasses.replace(answer, round_trip_ms=min(answer.round_trip_ms, worker.answer.round_trip_ms))
     problem = ""
-    if speaks and not can_talk(speaks, answer.protocol):
+    if speaks and not is_compatible(speaks, answer.protocol):
         problem = (
             f"The worker {worker.endpoint} speaks version {answer.protocol} of RPC, and your build speaks {speaks}. "
             "Install the same llama.cpp on both PCs."
