@@ -1,4 +1,4 @@
-"""The picks for the machine and the use that are chosen, kept current while somebody looks at them."""
+"""Keeps the recommended models up to date for the chosen machine and use, while the page that shows them is visible."""
 
 import asyncio
 from collections.abc import Callable
@@ -24,8 +24,8 @@ from llamadial.hardware.machine import Machine, roughly
 class Advisor:
     def __init__(self, app: Controller) -> None:
         self.changed: Event[[]] = Event()
-        self.advice: Advice | None = None  # first with the picks alone, and then with every model
-        self.problem = ""  # why there is none
+        self.advice: Advice | None = None  # first holds only the picks, and later every model
+        self.problem = ""  # why `advice` is None
         self.tokens: int | None = None  # the context that the user has asked for
         self._app, self._watched = app, False
         self._pc: Survey | None = None
@@ -40,7 +40,7 @@ class Advisor:
 
     @property
     def machine(self) -> Machine:
-        """The one that the user has described, or else this PC even if it has no card."""
+        """Return the hypothetical machine that the user described, or else this PC, even if it has no card."""
         pretend = self._app.tuner.pretend
         return self._app.computer.machine if pretend is None or pretend is SAMPLE_MACHINE else pretend
 
@@ -50,14 +50,14 @@ class Advisor:
         self._ask_again()
 
     def ask(self, use: Use, tokens: int | None) -> None:
-        """The use also becomes the one that the Tune page plans for."""
+        """Ask for advice for this use and context size. The Tune page then plans for the same use."""
         if use != self.use:
             self._app.tuner.plan_for(use)
         self.tokens = tokens
         self._follow()
 
     async def whatif(self, upgrade: Upgrade) -> Outcome | None:
-        """Return None until the PC has been surveyed."""
+        """Return what an upgrade would change, or None until the PC has been surveyed."""
         pc, use, tokens = self._pc, self.use, self.tokens
         return await paced(lambda job: whatif(pc, upgrade, use, tokens, _pause(job))) if pc else None
 
@@ -72,9 +72,12 @@ class Advisor:
         self._follow()
 
     def _follow(self) -> None:
-        """An answer stays while the next is made, unless it is to another question."""
+        """Recompute the advice if its inputs have changed.
+
+        The old advice stays on show meanwhile, unless the use, the context size or the cards are different.
+        """
         computer, machine, settings = self._app.computer, self.machine, self._app.computer.settings
-        if not self._watched or (machine.ram_mib is None and not machine.hypothetical):  # this PC is not read yet
+        if not self._watched or (machine.ram_mib is None and not machine.hypothetical):  # this PC has not been read yet
             return
         question = self.use, self.tokens, [gpu.name for gpu in machine.gpus], machine.hypothetical
         basis = question, roughly(machine), computer.engine, settings.margin_mib, settings.download_folder

@@ -36,7 +36,7 @@ class Pin:
     title: str
     config: Config
     preset: Preset | None = None
-    tuned: Launch | None = None  # as it was pinned, with what its build had said of it
+    tuned: Launch | None = None  # the launch when it was pinned, with its dry runs
 
 
 class Pins:
@@ -68,24 +68,27 @@ class Pins:
 
 @dataclass(frozen=True)
 class Figures:
-    """What is known of one pin. Speeds are tokens a second, and None when a card's speed is unknown."""
+    """The figures that are compared for one pin.
+
+    Speeds are in tokens a second, and None if a card's speed is unknown.
+    """
 
     launch: Launch
     quality: Quality
     ability: Ability | None
     effort: str | None  # None for a model that does not think
-    replanned: bool  # its placement was for other cards, and has been chosen anew
+    replanned: bool  # whether its placement was for other cards and has been redone
     reads: float | None = None
     writes: float | None = None
     seconds: float | None = None
-    measured: Measurement | None = None  # on this machine; the speeds are then its own, and `seconds` follows them
-    divergence: Measurement | None = None  # measured against another quant or preset
+    measured: Measurement | None = None  # a measurement on this machine, which then gives the speeds and `seconds`
+    divergence: Measurement | None = None  # the KL divergence measured against another quant or preset
 
 
 def figures_of(pin: Pin, target: Target, use: Use, turn: Turn) -> Figures:
-    """Blocks. Raises `UserError` for a model whose header is nowhere to be had.
+    """Return a pin's figures on the target. This blocks, and raises `UserError` if the model's header cannot be found.
 
-    Unless the user has changed the use's turn, the reply is as long as this model's are at its effort.
+    Unless the user has edited the use's turn, the reply length is this model's usual one at its reasoning effort.
     """
     config, variant = opened(pin.config)
     launch = assemble(config, target, variant.layout)
@@ -106,7 +109,7 @@ def figures_of(pin: Pin, target: Target, use: Use, turn: Turn) -> Figures:
     if measured := _nearest(_measurements(pin, launch), turn.depth + turn.read):
         one, reads, writes = measured
         there = turn_speeds(*about, Turn(one.depth or 1, 1, 0))
-        # A turn is seldom as deep as the benchmark was, and the prediction knows how speed changes with depth.
+        # The benchmark's depth is seldom the turn's, so scale its speeds by the predicted ratio between the two.
         slower = (
             (there.prefill.mid / predicted.prefill.mid, there.decode.mid / predicted.decode.mid)
             if there and predicted
@@ -128,14 +131,17 @@ def _divergence(pin: Pin, launch: Launch) -> Measurement | None:
 
 
 def differences(pins: Sequence[Pin]) -> dict[str, list[str | None]]:
-    """Each setting on which they do not all agree, with its value in each. Keys are never shown."""
+    """Return each setting on which the pins differ, with its value in each pin. Secret keys are never shown."""
     settings = [settings_of(pin.config) for pin in pins]
     rows = {name: [one.get(name) for one in settings] for each in settings for name in each}
     return {name: values for name, values in rows.items() if len(set(values)) > 1}
 
 
 def _is_for_other_cards(pin: Pin, machine: Machine) -> bool:
-    """A pin that does not say what it was tuned on is taken to be for this PC."""
+    """Return whether a pin was tuned for other cards than the machine's.
+
+    One with no record is assumed to be for this PC.
+    """
     if pin.tuned is None:
         return machine.hypothetical
     before = pin.tuned.scenario.machine
@@ -143,7 +149,9 @@ def _is_for_other_cards(pin: Pin, machine: Machine) -> bool:
 
 
 def _measurements(pin: Pin, launch: Launch) -> list[Measurement]:
-    """From the latest benchmark of these flags on these cards, or else from the preset, if it was measured on them."""
+    """Return the measurements of the latest benchmark of these flags on these cards, or else the preset's for these
+    cards.
+    """
     machine = launch.scenario.machine
     if machine.hypothetical:
         return []
@@ -152,7 +160,7 @@ def _measurements(pin: Pin, launch: Launch) -> list[Measurement]:
         if result.hardware.gpus == cards and result.is_of(launch.config):
             return result.measurements()
     preset = pin.preset
-    if preset is None or preset.local is None:  # what a stranger measured was not measured here
+    if preset is None or preset.local is None:  # someone else's preset was not measured on this PC
         return []
     return [
         one for one in preset.measurements if one.kind == "measured" and (one.hardware or preset.hardware).gpus == cards

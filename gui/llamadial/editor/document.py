@@ -1,4 +1,4 @@
-"""One state of what is being tuned."""
+"""One state of the configuration that is being tuned, as the undo history holds it."""
 
 from dataclasses import dataclass
 
@@ -10,8 +10,8 @@ from llamadial.config.config import Config
 class Document:
     config: Config  # as the user set it
     name: str
-    variants: list[Variant]  # filled in as they are found, for every state of this model at once
-    saved: Config | None = None  # what the preset of this name holds, if it is one
+    variants: list[Variant]  # the model's quants; its documents share one list, filled in as they are found
+    saved: Config | None = None  # the saved preset's configuration, or None if this is no preset
 
     @property
     def variant(self) -> Variant:

@@ -11,7 +11,10 @@ from llamadial.models.layout import load_layout
 
 
 def with_method(scenario: Scenario, config: Config) -> Config:
-    """With the method that suits the draft's header, or without one that has lost its draft. Blocks."""
+    """Return the configuration with the --spec-type that suits its draft model's header. This blocks.
+
+    If there is no draft model, the methods that need one are removed.
+    """
     kinds = [kind for kind in config.get("spec-type").split(",") if kind not in ("", "none")]
     others = [kind for kind in kinds if kind.removeprefix("draft-") not in WITH_MODEL]
     if path := config.get("spec-draft-model"):

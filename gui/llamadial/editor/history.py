@@ -14,7 +14,10 @@ class History(Generic[T]):
         self._gesture: object = None
 
     def push(self, state: T, gesture: object = None) -> None:
-        """States pushed in a row with one `gesture`, such as a drag, are undone together."""
+        """Make `state` the current one.
+
+        States pushed in a row with the same `gesture`, such as a drag, are undone together.
+        """
         if gesture is None or gesture != self._gesture:
             self.past.append(self.now)
         self.now, self._gesture = state, gesture

@@ -28,7 +28,7 @@ class LastState(msgspec.Struct):
     title: str = ""
     flags: dict[str, str] = {}
     env: dict[str, str] = {}
-    build: str | None = None  # a preset's, in use instead of the default
+    build: str | None = None  # the build that a preset chose, if it is in use instead of the default
     machine: Machine | None = None  # the last one that the user described; the window still opens on this PC
     edited: bool | None = None  # whether it differs from the preset of that title; None if it is no preset
     locks: list[str] | None = None
@@ -40,5 +40,8 @@ LAST_STATE = StoredFile("window.json", LastState, of_host=False)
 
 
 def last_state_file() -> StoredFile[LastState]:
-    """This PC keeps one for each host, since a configuration names the host's files."""
+    """Return the file that holds the window's state.
+
+    There is one for each host, since a configuration names its files.
+    """
     return replace(LAST_STATE, name=f"windows/{other.name}.json") if (other := host.other()) else LAST_STATE

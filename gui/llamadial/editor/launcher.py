@@ -1,4 +1,4 @@
-"""Where a launch goes, in place of a running server or beside it. The user is asked before one is ended."""
+"""Decides whether a launch replaces a running server or runs beside it, and asks the user before one is stopped."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -27,8 +27,8 @@ class Clash:
     title: str
     running: Server
     same_model: bool
-    instead: Forecast  # with an obstacle, only `beside` can be chosen
-    beside: Forecast | None  # None for a restart
+    instead: Forecast  # the forecast if it replaces the server; with an obstacle, only `beside` is possible
+    beside: Forecast | None  # the forecast if it runs beside the server; None for a restart
 
 
 async def _replace(clash: Clash) -> Place | None:
@@ -37,8 +37,8 @@ async def _replace(clash: Clash) -> Place | None:
 
 class Launcher:
     def __init__(self, pool: ShownServers) -> None:
-        self.ask: Callable[[Clash], Awaitable[Place | None]] = _replace  # the window sets it; None cancels
-        self.chosen: Place | None = None  # by the user, for the next launch of what is being tuned
+        self.ask: Callable[[Clash], Awaitable[Place | None]] = _replace  # set by the window; returning None cancels
+        self.chosen: Place | None = None  # the user's choice for the next launch of what is being tuned
         self._pool = pool
 
     def place_of(self, config: Config) -> Place:
@@ -75,7 +75,10 @@ class Launcher:
         return server
 
     async def start_set(self, name: str, alone: bool = False) -> None:
-        """Make a saved set run as it is defined, and tell it to stay. With `alone`, stop all other servers first."""
+        """Start a saved set, restart its outdated members, and keep it running.
+
+        With `alone`, stop all other servers first.
+        """
         pool, (name, members) = self._pool, await asyncio.to_thread(find_set, name)
         link, stale = await pool.service(), set_status(name, members, pool).stale
         if alone:

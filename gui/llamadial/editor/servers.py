@@ -21,11 +21,14 @@ from llamadial.service.servers.attach import read_pasted
 from llamadial.service.servers.observer import first_of
 
 log = logging.getLogger(__name__)
-LOOK_SECONDS = 1.0  # between two looks for a service that a command may have started
+LOOK_SECONDS = 1.0  # how often to look for a service that a command may have started
 
 
 class ShownServers(Servers):
-    """One server is always shown, if only an empty one. It stays listed while it is shown, even once stopped."""
+    """The servers, of which one is always shown, if only an empty placeholder.
+
+    The shown one stays listed after it stops.
+    """
 
     def __init__(self, tasks: Background) -> None:
         super().__init__()
@@ -33,21 +36,21 @@ class ShownServers(Servers):
         self.attached_changed: Event[[]] = Event()
         self.shown = Server()
         self.sessions = [self.shown]
-        self.hidden = False  # the window is out of sight
+        self.hidden = False  # whether the window is out of sight
         self._tasks, self._connection, self._monitor = tasks, Background(), Monitor()
         self._needed, self._attaching = asyncio.Event(), asyncio.Lock()
         self._looked_at: object = None
-        self._attached: dict[Attached, Server] = {}  # one with no id is not being watched now
-        self._known: list[Server] = []  # those that ran when the service last told
+        self._attached: dict[Attached, Server] = {}  # a server without an id is not being watched at present
+        self._known: list[Server] = []  # the servers that were running at the service's last update
 
     @property
     def own(self) -> list[Server]:
-        """The running servers that would end with this window."""
+        """Return the running servers that would stop when this window closes."""
         return [server for server in self.running if server.mine]
 
     @property
     def attached(self) -> list[Attached]:
-        """The addresses that the user has attached to and not detached from."""
+        """Return the addresses that the user has attached to and not detached from."""
         return list(self._attached)
 
     def stay_connected(self) -> None:
@@ -55,7 +58,7 @@ class ShownServers(Servers):
             self._connection.run(self._stay_connected())
 
     async def _stay_connected(self) -> None:
-        """Follow the service whenever one runs. One that was killed is started again."""
+        """Stay connected to the service whenever one runs, and restart one that was killed."""
         complaint = ""
         while True:
             self._needed.clear()
@@ -65,7 +68,7 @@ class ShownServers(Servers):
                     self._tasks.run(self._watch_again())
                     await self.follow(link)
             except Lost:
-                if self._known and not host.other():  # whose servers go on
+                if self._known and not host.other():  # a remote host's servers outlive a lost connection
                     log.warning("%s", _loss_text(self._known))
                 self._known = []
             except (UserError, OSError) as error:
@@ -74,7 +77,10 @@ class ShownServers(Servers):
             await first_of(self._needed.wait(), asyncio.sleep(LOOK_SECONDS))
 
     async def service(self) -> Link:
-        """Return the link to the service, starting that if need be, once the list of servers is current."""
+        """Return the link to the service once the list of servers is current.
+
+        Start the service if it is not running.
+        """
         link = await asyncio.to_thread(client.started)
         self.stay_connected()
         while self.link is not link:
@@ -85,7 +91,7 @@ class ShownServers(Servers):
         return link
 
     async def read_sample(self) -> Sample:
-        """Read the machine through the service if one runs, since that knows its servers' processes."""
+        """Return a hardware sample. It comes from the service if one runs, since that knows its servers' processes."""
         if remote := client.remote():
             return (await remote.link.call(operations.surroundings))[0]
         with contextlib.suppress(Lost):
@@ -111,7 +117,10 @@ class ShownServers(Servers):
         self._say_what_is_shown()
 
     async def watch(self, address: str, api_key: str | None, log: str | None) -> None:
-        """Attach to a server that Llamadial did not start, and show it. Addresses that are down are forgotten."""
+        """Attach to a server that Llamadial did not start, and show it.
+
+        Forget earlier addresses that no longer answer.
+        """
         wanted = Attached(address, log, api_key)
         if not ((server := self._attached.get(wanted)) and server.active):
             server = await self.attach(address, api_key, log)
@@ -148,7 +157,7 @@ class ShownServers(Servers):
         self.show(pasted)
 
     async def close(self, server: Server) -> None:
-        """Stop it, and take it off the list."""
+        """Stop a server, and take it off the list."""
         await self.stop([server])
         self.sessions = [one for one in self.sessions if one is not server]
         self.show(self.shown if self.shown is not server else self.sessions[-1] if self.sessions else Server())
@@ -167,7 +176,10 @@ class ShownServers(Servers):
         )
 
     def _tell(self) -> None:
-        """Tell listeners of a change. A server that another client started is shown if the page shows none."""
+        """Notify listeners of a change.
+
+        If the page shows no live server, show one that another client has just started.
+        """
         new = [one for one in self.running if one not in self._known]
         if new and (self.shown.state == "stopped" or not self.shown.id) and self.shown.source != "pasted":
             self.shown = new[0]

@@ -1,4 +1,4 @@
-"""A set among the running servers: which of them are its own, and what starting it would do."""
+"""Compares a set of presets with the running servers: which belong to it, and what starting it would do."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -14,19 +14,22 @@ _LONGEST_NAME = 200
 
 @dataclass(frozen=True)
 class SetStatus:
-    servers: list[Server]  # its own, including members that have failed
-    stale: list[Server]  # those of them that run by an earlier definition of the set
-    action: Literal["start", "restart"] | None  # None while all of it runs as defined
+    servers: list[Server]  # the set's servers, including those that have failed
+    stale: list[Server]  # those that were started from an earlier definition of the set
+    action: Literal["start", "restart"] | None  # None while the whole set runs as defined
     others_run: bool
 
     @property
     def router(self) -> Server | None:
-        """Its router, once that is ready."""
+        """Return the set's router if it is ready."""
         return next((one for one in self.servers if one.routing and one.state == "ready"), None)
 
 
 def set_status(name: str, members: PresetSet, pool: Servers) -> SetStatus:
-    """`name` is empty for a set that has not been saved."""
+    """Return which servers belong to a set, and whether it needs a start or a restart.
+
+    `name` is empty if it is unsaved.
+    """
     titles = {name} if members.on_demand else set(members.presets)
     launched = [one for one in pool.sessions if one.source == "launched" and one.state != "stopped"]
     own = [one for one in launched if one.title in titles or one in pool.named(name)]
@@ -39,21 +42,30 @@ def set_status(name: str, members: PresetSet, pool: Servers) -> SetStatus:
 
 
 def neighbours_of(name: str, members: PresetSet, pool: Servers) -> tuple[Neighbour, ...]:
-    """Return the servers to price a set beside. Those that restarting it would stop are left out."""
+    """Return the running servers whose memory a set's estimate must allow for, except those that restarting it would
+    stop.
+    """
     stale = set_status(name, members, pool).stale
-    ending = {one.title for one in stale if not (one.routing and members.on_demand)}  # a router hands on its port
+    # A router passes its port on to the new one.
+    ending = {one.title for one in stale if not (one.routing and members.on_demand)}
     return tuple(one for one in pool.neighbours() if one.name not in ending)
 
 
 def suggested_name(members: PresetSet) -> str:
-    """Return a name for a new set. That of its only preset would be refused."""
+    """Return a name for a new set.
+
+    A set of one preset is called "Always on", since it may not have its preset's name.
+    """
     return " + ".join(members.presets)[:_LONGEST_NAME] if members.presets[1:] else "Always on"
 
 
 def store_set(name: str, members: PresetSet, replace: bool) -> str:
-    """Save a set and return its name as saved. One that is new on demand gets an API key if it needs one. Blocks."""
+    """Save a set, and return the name that it was saved under. This blocks.
+
+    A set that has just become on-demand gets an API key if it needs one.
+    """
     before = load_sets().sets.get(name)
-    if replace and members == before:  # which may name a preset that is gone, and could not be saved again
+    if replace and members == before:  # saving again would fail if one of its presets is gone
         return name
     bring_over(members.presets)
     return save_set(name, members if before and before.on_demand else guarded(members), replace)

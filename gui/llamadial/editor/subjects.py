@@ -11,7 +11,7 @@ from llamadial.config.config import Config
 from llamadial.editor.controller import Controller
 from llamadial.models.quants import stem_of
 
-Subjects = dict[str, StartRequest]  # by the text that offers each
+Subjects = dict[str, StartRequest]  # by the text that is shown for each
 
 
 def tuned_subject(app: Controller) -> Subjects:

@@ -1,4 +1,4 @@
-"""Keeps the window in touch with a host that is another PC."""
+"""Watches the connection to a remote host, and reconnects when it is lost."""
 
 import asyncio
 import time
@@ -14,11 +14,11 @@ _LOOK_SECONDS, _RETRY_SECONDS = 0.25, 2.0
 
 
 class Touch:
-    """With this PC as the host, it is never lost."""
+    """The state of the connection to the host. If the host is this PC, it is never lost."""
 
     def __init__(self) -> None:
         self.remote = client.remote()
-        self.lost_at: float | None = None  # `time.time()`, while the host does not answer
+        self.lost_at: float | None = None  # the `time.time()` at which the host stopped answering
         self.problem = ""  # why the last login failed
         self.has_given_up = False  # until `try_again`, since a refused login must not be repeated every few seconds
         self.changed: Event[[]] = Event()

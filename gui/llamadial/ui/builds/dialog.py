@@ -88,7 +88,7 @@ class BuildsDialog(Dialog):
     async def _refresh(self, select: str | None = None) -> None:
         await asyncio.wait(
             [self.workspace.tasks.run(self.workspace.computer.refresh_builds())]
-        )  # it outlives this dialog
+        )  # The refresh is the workspace's task, so that closing this dialog does not cancel it.
         await self._list(select)
 
     def _install(self) -> None:
@@ -113,7 +113,8 @@ class BuildsDialog(Dialog):
 
     def _compare(self, name: str) -> None:
         dialog = BuildComparisonDialog(self.workspace, self, name)
-        dialog.finished.connect(lambda: self.tasks.run(self._list(), "list"))  # it may have gone back
+        # The user may have switched back to the previous version.
+        dialog.finished.connect(lambda: self.tasks.run(self._list(), "list"))
         dialog.open()
 
     def _worked(self, _: object) -> None:

@@ -1,4 +1,4 @@
-"""Naming a llama-server of one's own."""
+"""The dialog that adds or edits a llama.cpp build that the user supplies."""
 
 from pathlib import Path
 
@@ -18,7 +18,7 @@ _FORKS = {
 
 
 class BuildEditor(Dialog):
-    """It is accepted once the build has run and is saved."""
+    """A dialog that is accepted only once the build has been run successfully and saved."""
 
     def __init__(self, named: NamedBuild | None, parent: QWidget) -> None:
         super().__init__("Change a build" if named else "Add a build", parent)

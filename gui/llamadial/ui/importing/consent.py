@@ -1,4 +1,4 @@
-"""What was held back from a stranger's configuration, each with its reason and a box to allow it."""
+"""The list of flags that were held back from an imported configuration, each with its reason and a box to allow it."""
 
 from collections.abc import Collection, Sequence
 

@@ -30,7 +30,7 @@ _FORMS = (
 
 
 class _PasteBox(QPlainTextEdit):
-    """Hands on files, links and long texts instead of inserting them."""
+    """A text box that emits `diverted` for files, links and very long texts instead of inserting them."""
 
     diverted = Signal(QMimeData)
 
@@ -48,7 +48,7 @@ class _PasteBox(QPlainTextEdit):
 
 class ImportDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget | None = None, text: str = "", source: str = "") -> None:
-        """`source` is a file or an address to read at once."""
+        """Build the dialog with `text` already in its box. `source` is a file or a URL to read at once."""
         super().__init__("Import", parent)
         self._workspace, self._source = workspace, ImportedText("")
         self.text = described(_PasteBox(), "Text to import", _INVITATION)
@@ -76,7 +76,7 @@ class ImportDialog(Dialog):
             self.read(source)
 
     def read(self, place: str) -> None:
-        """Read a file or fetch an address."""
+        """Read a file or fetch a URL, and show the configurations in it."""
 
         async def read() -> None:
             self._say("Fetching…" if is_url(place) else "Reading…", place[:200])
@@ -121,7 +121,10 @@ class ImportDialog(Dialog):
         self._consider(source)
 
     def _edited(self) -> None:
-        """A file's name and folder count while it is being mended, and no longer once it is written over."""
+        """Parse the edited text.
+
+        Keep the file's name and folder after a small edit, and drop them if the text was replaced.
+        """
         text, old = self.text.toPlainText(), self._source.text
         mended = text and (text[:40] == old[:40] or text[-40:] == old[-40:])
         self._consider(replace(self._source, text=text) if mended else ImportedText(text), _TYPING_SECONDS)
@@ -157,7 +160,7 @@ class ImportDialog(Dialog):
         self._enable()
 
     def _enable(self, ready: bool = False) -> None:
-        """Not while the pane shows what an earlier text held."""
+        """Enable the buttons, unless the pane is empty or still shows the result for an earlier text."""
         ready = ready or (self._stack.currentWidget() is self.found and not self.tasks.busy("read"))
         count = len(self.found.ticked()) if ready else 0
         self.tune.setEnabled(ready)

@@ -1,4 +1,4 @@
-"""The configurations that a text holds: which to take, what was made of each, and what each may be allowed."""
+"""The pane that lists the configurations found in a text, how each was read, and which of its flags need consent."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from llamadial.zoo.format import wording
 from llamadial.zoo.importers import Imported
 from llamadial.zoo.trust import Held
 
-Choice = tuple[Imported, list[Held]]  # with what the user has allowed
+Choice = tuple[Imported, list[Held]]  # a configuration, and the held-back flags that the user has allowed
 _LISTED_ROWS = 4
 _SHOWN_PROBLEMS = 8
 

@@ -11,17 +11,17 @@ import time
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
-_STEP_BLOCKS = 60_000  # of growth, which take some 10 ms to look through
+_STEP_BLOCKS = 60_000  # growth in allocated blocks between freezes; scanning them takes about 10 ms
 _THAW_SECONDS = 60
-_IDLE_SECONDS = 0.1  # of processor time between two looks
+_IDLE_SECONDS = 0.1  # the process counts as idle below this much CPU time in a second
 
 
 class Collector:
-    """Takes over from Python's own collector, whose pauses grow with all that is in memory.
+    """Replaces Python's automatic collection, whose pauses grow with the number of live objects.
 
-    Whenever memory has grown by a step, what survives a collection is frozen, so no later one looks at it. Frozen
-    objects still end with their last reference; only their cycles wait, until the user is in another program and
-    this one is idle, because looking through everything takes over 100 ms.
+    Each time memory has grown by a step, the survivors of a collection are frozen with `gc.freeze`, so that later
+    collections skip them. Reference counting still frees frozen objects. Their cycles are collected only when the user
+    is in another program and this one is idle, because a full collection takes over 100 ms.
     """
 
     def __init__(self) -> None:

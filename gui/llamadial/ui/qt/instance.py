@@ -1,4 +1,4 @@
-"""One window for each settings folder: a second start hands its file to the first, and leaves."""
+"""Allows one window for each settings folder. A second instance hands its file to the first and exits."""
 
 import hashlib
 import time
@@ -9,7 +9,7 @@ from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
 from llamadial import paths
 
-_PATIENCE_SECONDS = 5  # the first may still be starting
+_PATIENCE_SECONDS = 5  # how long to wait for the first instance, which may still be starting
 
 
 class Instance:

@@ -9,10 +9,11 @@ T = TypeVar("T")
 
 
 def qt_override(method: Callable[P, T]) -> Callable[P, T]:
-    """Marks every method that Qt calls, such as `paintEvent`; a test checks that none lacks it.
+    """Decorate a method that Qt calls, such as `paintEvent`, so that an exception in it cannot crash the process.
 
     Before Python 3.12, an exception that the interpreter raises is not made into an object until something catches it.
-    PySide6 (6.9 to 6.12) crashes when such an exception leaves an override of a virtual method.
+    PySide6 (6.9 to 6.12) crashes when such an exception leaves an override of a virtual method, so this catches it and
+    raises it again. A test checks that every override has this decorator.
     """
 
     @functools.wraps(method)

@@ -1,4 +1,4 @@
-"""Coroutines under a widget."""
+"""Background coroutines that belong to a widget."""
 
 from PySide6.QtCore import QObject
 

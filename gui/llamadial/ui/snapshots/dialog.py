@@ -51,7 +51,7 @@ class SnapshotsView(QWidget):
         self._workspace = workspace
         self._served: ActiveModel | None = None
         self._seen: object = None
-        self._follows_use = True  # the slot that was last used is chosen, until the user picks one
+        self._follows_use = True  # select the last used slot until the user picks one
         self.banner, self.obstacle = Toast(self), Banner()
         self.tasks = Tasks(self, self.banner.say)
         self.table = Table("Snapshots", _COLUMNS, lambda one: one.path)
@@ -212,7 +212,7 @@ class SnapshotsDialog(Dialog):
         super().__init__("Snapshots", parent)
         self.view = SnapshotsView(workspace)
         self.lay_out((self.view, 1))
-        self.close_button.setFocus()  # or the disk limit has it, which a stray key would change
+        self.close_button.setFocus()  # otherwise the disk limit has the focus, and a stray key would change it
         self.resize(900, 520)
 
 

@@ -1,4 +1,4 @@
-"""Every flag of the build, searchable by name and help, and the environment variables."""
+"""The dialog that searches and sets every flag of the build, and edits the environment variables."""
 
 import re
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Flag:
 
 
 def flags_of(build: Build | None) -> dict[str, Flag]:
-    """The build's flags or, with no build, the table's."""
+    """Return the flags in the build's help by name. Without a build's help, return those of the flag table."""
     if build is None or not build.help:
         return {name: _flag(name, option.flags + option.negated, _NO_HELP) for name, option in OPTIONS.items()}
     flags = {}
@@ -95,7 +95,7 @@ class AllFlagsDialog(Dialog):
             super().done(result)
 
     def _list(self) -> None:
-        """Those that are set come first, then those whose name matches."""
+        """List the flags that match the search: name matches before help matches, and within each, set flags first."""
         words, given = self.search.text().lower().split(), self._workspace.tuner.config.flags
         absent = {name: Flag(name, "--" * (name[0] != "-") + name, "This build does not list it.") for name in given}
         found = [

@@ -1,4 +1,4 @@
-"""A stacked bar for each card and for RAM."""
+"""The estimated memory as stacked bars, one for each card and one for RAM."""
 
 from dataclasses import dataclass
 
@@ -85,7 +85,7 @@ class MemoryBars(QWidget):
 
     @property
     def _is_compact(self) -> bool:
-        """Several cards share one legend, of their sums, so that the tabs and the advice keep their room."""
+        """Return whether several cards share one legend of their totals, to leave room for the tabs and the advice."""
         return len(self.bars) > 2
 
     @qt_override
@@ -93,7 +93,7 @@ class MemoryBars(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        """Flow each bar's legend into lines, and take the height that they need."""
+        """Wrap each bar's legend into lines, and set the widget's height to hold them."""
         line, metrics = small_height(self) + 2, QFontMetrics(small_font(self))
         self._legends = []
         parts = [[*bar.parts, ("Growth up to", "", bar.growth)] for bar in self.bars]
@@ -159,7 +159,7 @@ def _growth_color() -> QColor:
 
 
 def _paint_bar(painter: QPainter, bar: Bar, box: QRectF) -> None:
-    """When the parts exceed the capacity, the bar is scaled to them and what lies past the limit is hatched."""
+    """Paint one bar. If its parts exceed the capacity, scale it to the parts and hatch the excess."""
     colors = theme.colors()
     scale = box.width() / max(bar.total or bar.used + bar.growth, bar.used, 1)
     outline = QPainterPath()

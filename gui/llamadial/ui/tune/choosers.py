@@ -68,7 +68,7 @@ class Choosers(QWidget):
         add_action(menu, "Borrow or lend cards…" + (" (these are lent)" if shared else ""), self._open_workers)
 
     def _open_workers(self) -> None:
-        from llamadial.ui.workers.dialog import WorkersDialog  # few open it
+        from llamadial.ui.workers.dialog import WorkersDialog  # imported late, since it is rarely opened
 
         WorkersDialog(self._workspace, self).open()
 

@@ -1,4 +1,4 @@
-"""The Compare tab of the Tune page: one column for each pin."""
+"""The Compare tab of the Tune page, which has one column for each pinned configuration."""
 
 import asyncio
 from collections.abc import Callable
@@ -80,7 +80,7 @@ class PinnedView(QWidget):
         super().__init__()
         self._workspace, self._pins, self.tasks = workspace, workspace.app.pins, Tasks(self)
         self._shown: object = None
-        self._placed: dict[str, Config] = {}  # by title, the pins that were placed anew for this machine
+        self._placed: dict[str, Config] = {}  # by title, the pins whose placement was redone for this machine
         self.hint = ElidedLabel(role="muted")
         self.pin = Button("Pin this", "Add the settings that are being tuned", self._pin_tuned, "plus")
         self.presets = Button("Pin a preset…", "Go to the Zoo, where a preset’s menu pins it", self._go_to_zoo)

@@ -1,4 +1,4 @@
-"""Which cards to use."""
+"""The check boxes that choose which cards to use (--device)."""
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -31,7 +31,7 @@ class DeviceBoxes(QWidget):
                 box.setChecked(not chosen or names[index] in chosen.split(","))
 
     def _choose(self) -> None:
-        """A split counts the chosen cards in order, so it no longer means what it did."""
+        """Set --device from the boxes. Clear --tensor-split and --main-gpu, whose positions refer to the old list."""
         names = self._workspace.tuner.launch.devices
         used = [name for index, name in names.items() if self.boxes[index].isChecked()]
         devices = None if len(used) == len(names) else ",".join(used) or "none"

@@ -42,7 +42,7 @@ _WHERE = {"disk": "downloaded", "hub": "to download", "derived": "approximate"}
 
 
 class Dial(QWidget):
-    """A name, a note, a value that can be typed, a lock for the solver, and the slider."""
+    """One slider with its name, a note, a field for typing the value, and a lock that the solver respects."""
 
     typed = Signal(str)
 
@@ -77,9 +77,11 @@ class Dial(QWidget):
             self.lock.setAccessibleName(f"Lock {name}")
 
     def show_track(self, key: object, track: Track, marks: dict[int, str], stop: int, dragging: bool) -> None:
-        """`key` is all that the track depends on. The slider's own value is no part of it, so a drag leaves it be.
+        """Move the slider to `stop`, and recompute its track of verdicts if `key` has changed.
 
-        While another is dragged, the track follows a few frames behind, and takes no time from the step's own.
+        `key` holds everything that the track depends on. It leaves out the slider's own value, so dragging this slider
+        recomputes nothing. While another slider is dragged, the update is delayed by a few frames to keep that drag
+        smooth.
         """
         self._wanted = key, track
         if key != self._track_key and not (dragging and self.slider.verdicts):
@@ -129,7 +131,7 @@ class Dials(QWidget):
 
     @property
     def point(self) -> tuple[int, int]:
-        """The context and the placement, as they would run."""
+        """Return the context size and the placement slider's value that the launch would really use."""
         launch = self._workspace.tuner.launch
         context = (
             launch.config.integer(sweep.CONTEXT, 0) or launch.estimate.shape.n_ctx or launch.scenario.model.n_ctx_train
@@ -138,7 +140,7 @@ class Dials(QWidget):
 
     @property
     def swept(self) -> Config:
-        """The flags from which the tracks and the map start. A split that follows the sliders is no part of them."""
+        """Return the flags that the tracks and the fit map start from, without a split that follows the sliders."""
         tuner = self._workspace.tuner
         follows = tuner.resplits and splitting_cards(tuner.scenario, tuner.launch.config)
         return tuner.launch.config.without({"tensor-split"} if follows else ())
@@ -147,7 +149,7 @@ class Dials(QWidget):
         model = self._workspace.tuner.scenario.model
         self.placements = sweep.placement_axis(model, self._workspace.tuner.config)
         context, placement = self.point
-        if not self.context.slider.isSliderDown():  # the scale must not move under the hand
+        if not self.context.slider.isSliderDown():  # keep the stops fixed during a drag
             self.contexts = sweep.context_axis(model, context)
         self._show_context(context)
         self._show_quant()
@@ -238,6 +240,6 @@ class Dials(QWidget):
 
 
 def _quant_marks(variants: Sequence[Variant]) -> dict[int, str]:
-    """The files on this PC come first, so that they always get their label."""
+    """Return the label of each stop. Downloaded quants come first, so that their labels win any overlap."""
     stops = sorted(range(len(variants)), key=lambda stop: (variants[stop].where != "disk", stop < len(variants) - 1))
     return {stop: "✓ " * (variants[stop].where == "disk") + variants[stop].layout.quant for stop in stops}

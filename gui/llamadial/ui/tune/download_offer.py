@@ -1,4 +1,4 @@
-"""Getting the quant that is being tuned, when it is not on this PC."""
+"""Offers to download the quant that is being tuned, when it is not on this PC."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -7,7 +7,10 @@ from llamadial.ui.workspace import Workspace
 
 
 def offer_download(workspace: Workspace, parent: QWidget) -> None:
-    """From its repository or, for a file whose origin is unknown, by a search. Nothing is fetched unasked."""
+    """Open the download dialog for the tuned quant, or search the Models page if its repository is unknown.
+
+    No model is downloaded until the user confirms.
+    """
     from llamadial.ui.models.download import DownloadDialog
     from llamadial.ui.models.page import ModelsPage
 

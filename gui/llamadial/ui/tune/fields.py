@@ -26,14 +26,14 @@ class Control(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     suggest: tuple[str, ...] = ()
     wide: bool = False
     header: str = ""
-    clears: tuple[str, ...] = ()  # flags that would defeat it
+    clears: tuple[str, ...] = ()  # flags that would override this one, and are removed when it is set
 
 
 SECTIONS = resource("controls.yaml", dict[str, list[Control]])
 
 
 class Field(QWidget):
-    """A check box, a list or a line of text, as the flag's kind asks. Empty means that the flag is not given."""
+    """The control for one flag: a check box, a list or a text field. An empty one leaves the flag out."""
 
     def __init__(self, control: Control, workspace: Workspace) -> None:
         super().__init__()
@@ -86,7 +86,7 @@ class Field(QWidget):
         return line
 
     def _choices(self) -> list[str]:
-        """The table's, and those that only the chosen build has."""
+        """Return the flag's values in the flag table, followed by those that the chosen build adds."""
         flag, engine = self._control.flag, self._workspace.computer.engine
         own = engine.cache_types if flag.startswith("cache-type") else engine.spec_types if flag == "spec-type" else ()
         return [*(("on", "off") if self._option.kind == "toggle" else self._option.choices), *sorted(own)]
@@ -117,7 +117,7 @@ class Field(QWidget):
 
     @qt_override
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Scrolling the page must not change a setting."""
+        """Ignore the wheel unless the control has the focus, so that scrolling the page changes no setting."""
         if event.type() == QEvent.Type.Wheel and not self.editor.hasFocus():
             event.ignore()
             return True
@@ -148,7 +148,7 @@ class FieldGrid(QWidget):
             cell += cell % 2 * control.wide
             grid.addWidget(self.fields[control.flag], cell // columns, cell % columns, 1, 1 + control.wide)
             cell += 1 + control.wide
-        for index in range(columns):  # a check box carries its label beside it
+        for index in range(columns):  # a check box needs more width, since its label is beside it
             grid.setColumnStretch(index, 3 if columns > 2 and isinstance(controls[index].default, bool) else 2)
         workspace.changed.connect(self.refresh)
         self.refresh()
@@ -159,7 +159,7 @@ class FieldGrid(QWidget):
 
 
 class Section(QWidget):
-    """A heading that unfolds its fields, which are made the first time. Folded, it counts those that are set."""
+    """A folding group of fields, which are built when it is first opened. Its heading counts those that are set."""
 
     def __init__(self, title: str, workspace: Workspace, lead: Callable[[Workspace], QWidget] | None = None) -> None:
         super().__init__()

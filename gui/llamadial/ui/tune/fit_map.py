@@ -1,4 +1,4 @@
-"""Context against placement: colour is speed, hatching does not fit, and the point can be dragged."""
+"""The fit map, which plots context against placement. Colour shows speed, and hatching shows what does not fit."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -43,7 +43,7 @@ def _color_table() -> list[int]:
 
 
 class FitMap(QWidget):
-    """`moved` gives the context and the placement under the point."""
+    """The map with a point that can be dragged. `moved` carries the context and the placement under the point."""
 
     moved = Signal(int, int)
     released = Signal()
@@ -106,7 +106,7 @@ class FitMap(QWidget):
         return QRectF(self.rect()).adjusted(line + 26, 8, -4.5 * line, -line - 4)
 
     def position_of(self, column: float, row: float) -> QPointF:
-        """The middle of a cell."""
+        """Return the pixel position of a cell's centre."""
         area = self._area()
         return QPointF(
             area.left() + (column + 0.5) * area.width() / len(self._contexts.values),
@@ -172,7 +172,7 @@ class FitMap(QWidget):
         self._paint_scale(painter)
 
     def _paint_backing(self, painter: QPainter) -> None:
-        """Keep the hatching from showing through the faded cells."""
+        """Fill the area under the tight cells, which are translucent, so that the hatching does not show through."""
         surface = QColor(theme.colors().surface)
         for index, row in enumerate(self.rows):
             if "tight" in row.verdicts:

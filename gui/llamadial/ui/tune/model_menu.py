@@ -1,4 +1,4 @@
-"""The menu of models: a search of the library and the catalogue, and the ways to any other."""
+"""The model menu, which searches the library and the catalogue, and has entries for opening any other model."""
 
 import asyncio
 from collections.abc import Callable
@@ -18,7 +18,7 @@ class ModelMenu(QMenu):
     def __init__(
         self, parent: QWidget, open_model: Callable[[dict[str, str]], object], **others: Callable[[], object]
     ) -> None:
-        """`others` are the entries below the models, by their text."""
+        """Build the menu. `others` maps the text of each entry below the models to its action."""
         super().__init__(parent)
         self._open, self.tasks = open_model, Tasks(self)
         self._choices: list[ModelChoice] = []

@@ -90,7 +90,7 @@ class TunePage(QWidget):
 
     @qt_override
     def showEvent(self, event: QShowEvent) -> None:
-        box = self.command  # whole lines, so that none is cut through
+        box = self.command  # make it a whole number of lines high, so that no line is cut off
         box.setFixedHeight(_COMMAND_LINES * box.fontMetrics().lineSpacing() + box.height() - box.viewport().height())
         self._workspace.tuner.watch(True)
 
@@ -114,7 +114,7 @@ class TunePage(QWidget):
         self.command.setPlainText(workspace.tuner.launch.shown)
 
     def _launch(self) -> None:
-        self.launch.setFocus()  # a value that is still being typed counts
+        self.launch.setFocus()  # moving the focus commits a value that is still being typed
         launch_tuned(self._workspace, self)
 
     def _save(self) -> None:

@@ -25,7 +25,7 @@ def small_height(widget: QWidget) -> int:
 
 
 class Backdrop:
-    """The part of a widget that stays as it is during a drag, painted once and then copied."""
+    """A cached picture of the part of a widget that does not change during a drag."""
 
     def __init__(self, widget: QWidget, paint: Callable[[QPainter], None]) -> None:
         self._widget, self._paint = widget, paint
@@ -33,7 +33,7 @@ class Backdrop:
         self._pixmap = QPixmap()
 
     def draw(self, painter: QPainter, content: object) -> None:
-        """It is painted afresh when `content`, the size or the theme has changed."""
+        """Draw the cached picture, repainting it first if `content`, the size, the font or the theme has changed."""
         widget, ratio = self._widget, self._widget.devicePixelRatioF()
         if (key := (content, widget.size(), ratio, widget.font(), theme.colors())) != self._key:
             self._key, self._pixmap = key, QPixmap(widget.size() * ratio)
@@ -47,7 +47,7 @@ class Backdrop:
 
 @cache
 def hatch(color: str) -> QBrush:
-    """Diagonal stripes, which mean "does not fit" without relying on their colour."""
+    """Return a brush of diagonal stripes, which mark "does not fit" without relying on colour."""
     tile = QPixmap(8, 8)
     tile.fill(Qt.GlobalColor.transparent)
     with QPainter(tile) as painter:

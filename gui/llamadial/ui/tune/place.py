@@ -1,4 +1,4 @@
-"""Where Launch puts the server: instead of a running one, or beside them all, with room left for other presets."""
+"""The button that chooses whether Launch replaces a running server, and which presets to leave memory for."""
 
 import asyncio
 from functools import partial
@@ -31,7 +31,7 @@ class PlaceButton(Button):
         text = f"Instead of {shortened(place.title, 14)}" if place != "beside" else others and f"Beside {others}"
         if text != self.text().replace("&&", "&"):
             self.setText(text)
-            self.set_icon("server")  # which leaves a gap before any text
+            self.set_icon("server")  # set again, since the icon is padded only when text follows it
 
     def _fill(self) -> None:
         app, menu = self._workspace.app, self.choices

@@ -22,8 +22,8 @@ from llamadial.ui.widgets.basics import card, column, holder
 from llamadial.ui.widgets.notices import Banner, FindingList
 from llamadial.ui.workspace import Workspace
 
-_SLICE_SECONDS = 0.008  # of work on the map, between chances for the window to paint
-_SKETCH_STRIDE = 4  # rows
+_SLICE_SECONDS = 0.008  # how long to work on the map before letting the window paint
+_SKETCH_STRIDE = 4  # the quick first version of the map computes every fourth row
 
 
 class Results(QWidget):
@@ -45,7 +45,7 @@ class Results(QWidget):
         if layout := tabs.layout():
             layout.setContentsMargins(12, 2, 12, 8)
         advice = holder(column(self.findings, self._no_advice, spacing=0))
-        # Advice is on what is being tuned, and a comparison needs its room.
+        # Hide the advice on the Compare tab: it is about the tuned settings only, and the table needs the room.
         self.tabs.currentChanged.connect(lambda: advice.setHidden(self.pinned.isVisibleTo(self)))
         self.setLayout(column(card(self.verdict, self.bars, self.strip, spacing=6), (tabs, 1), advice))
         self.findings.fix_chosen.connect(workspace.tuner.apply_fix)
@@ -69,7 +69,7 @@ class Results(QWidget):
         self.strip.show_layers(scenario.machine, estimate.layers)
         self.trade_offs.plot.show_now(now)
         self.map.show_point(*self._dials.point)
-        # The map spans its own two axes, so moving along them leaves it as it is.
+        # Context and placement are the map's own axes, so changing them does not redraw it.
         rest = self._dials.swept.with_flags({sweep.CONTEXT: None} | self._dials.placements.changes(0))
         key = scenario, rest, self._dials.contexts, turn, tuner.resplits
         if key != self._map_key and self.map.isVisibleTo(self):
@@ -77,7 +77,7 @@ class Results(QWidget):
             self.tasks.run(self._draw_map(), "map")
 
     def _advise(self) -> None:
-        if self.map.dragging:  # advice takes its height from the map, which must not move under the hand
+        if self.map.dragging:  # new advice would resize the map in the middle of the drag
             return
         findings = self._workspace.tuner.findings
         self.findings.show_findings(findings)
@@ -89,9 +89,10 @@ class Results(QWidget):
         )
 
     async def _draw_map(self) -> None:
-        """In slices on this thread: on another, it would take the interpreter from the drag at every call into Qt.
+        """Compute and show the fit map. During a drag, first show a coarse version made from a few rows.
 
-        During a drag, a sketch from a few rows comes first.
+        The work is done in short slices on the window's thread. A worker thread would take the GIL at every call into
+        Qt, and make the drag stutter.
         """
         contexts, placements, tuner = self._dials.contexts, self._dials.placements, self._workspace.tuner
         about, depth = (tuner.scenario, self._dials.swept, contexts), tuner.planner.turn.writing_depth

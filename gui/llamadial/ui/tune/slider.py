@@ -35,7 +35,7 @@ class VerdictSlider(QSlider):
         self.setFixedHeight(2 * _MIDDLE + small_height(self))
 
     def show_bands(self, bands: Sequence[str]) -> None:
-        """A word for each stop, written under the marks once for each run of stops."""
+        """Show a word for each stop under the marks. Neighbouring stops with the same word share one band."""
         if bands != self.bands:
             self.bands = bands
             self.setFixedHeight(2 * _MIDDLE + 2 * small_height(self) + 2)
@@ -49,7 +49,10 @@ class VerdictSlider(QSlider):
             self.update()
 
     def show_stop(self, marks: dict[int, str], current: int) -> None:
-        """`marks` label some stops; where two labels would collide, the earlier in the dict is drawn."""
+        """Move the handle to `current`, and label the stops in `marks`.
+
+        Of two labels that overlap, the earlier is drawn.
+        """
         if (marks, current) != (self._marks, self.value()):
             self._marks = marks
             with QSignalBlocker(self):

@@ -1,4 +1,4 @@
-"""“Fit it for me”, and the goals in its menu."""
+"""The “Fit it for me” button, and the menu of other goals to solve for."""
 
 import re
 from functools import partial
@@ -29,7 +29,7 @@ class SolveButton(QWidget):
         self.setLayout(row((self.button, 1), more, spacing=6))
 
     def solve(self, goal: SolverGoal | None, min_tps: float | None = None) -> None:
-        """Without a goal, apply what the plan recommends."""
+        """Solve for a goal and apply the result. Without a goal, apply the plan's recommendation."""
         tuner = self._workspace.tuner
 
         async def run() -> None:

@@ -1,4 +1,4 @@
-"""Where each layer is: a filled cell is on a card, a hollow one in RAM."""
+"""A strip that shows where each layer is placed: a filled cell is on a card, and a hollow one is in RAM."""
 
 from collections.abc import Sequence
 from itertools import groupby

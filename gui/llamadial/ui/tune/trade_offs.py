@@ -1,4 +1,4 @@
-"""The Trade-offs tab: the plan's options on a plot, what each trades, and Apply."""
+"""The Trade-offs tab, which plots the plan's options, explains the selected one and applies it."""
 
 from functools import partial
 from typing import get_args
@@ -77,7 +77,7 @@ class TradeOffs(QWidget):
     def _apply(self) -> None:
         async def run(option: PlanOption) -> None:
             solved = await self._workspace.tuner.apply(option)
-            self._choose("")  # its file is now the given one, of which the first option speaks
+            self._choose("")  # go back to the first option, which now describes the applied quant
             if not solved.fits:
                 self._workspace.noticed.emit(solved.explanation, "warning")
             elif option.download:

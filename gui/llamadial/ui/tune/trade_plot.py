@@ -1,4 +1,4 @@
-"""Seconds a turn against loss: the options of a plan, the other points that nothing beats, and the present settings."""
+"""The plot of seconds per turn against quality loss: a plan's options, its Pareto frontier and the current settings."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.paint import CENTER, LEFT, RIGHT, Backdrop, small_font, small_height
 from llamadial.ui.widgets.basics import described
 
-_LEAST_LOSS, _MOST_LOSS = 0.002, 0.8  # the ends of the scale, which give each word about the same height
+_LEAST_LOSS, _MOST_LOSS = 0.002, 0.8  # the ends of the y axis, chosen to make the named bands about equally high
 _REACH = 18  # pixels from a point within which a click chooses it
 _TIP = (
     "Further left is faster, and lower is closer to the unquantised model. Rings are the options; click one. Dots are "
@@ -26,7 +26,7 @@ _TIP = (
 
 
 class TradePlot(QWidget):
-    """`chosen` gives the index of the option that was clicked."""
+    """The plot. `chosen` carries the index of the option that was clicked."""
 
     chosen = Signal(int)
 
@@ -52,7 +52,10 @@ class TradePlot(QWidget):
             self.update(QRect(-90, -24, 180, 48).translated(self.position_of(one).toPoint()))
 
     def position_of(self, point: Point) -> QPointF:
-        """Both scales are logarithmic. What lies beyond one is drawn at its end."""
+        """Return a point's pixel position.
+
+        Both axes are logarithmic, and a value beyond an axis is drawn at its end.
+        """
         return QPointF(self._x(point.seconds), self._y(point.quality.loss))
 
     def _area(self) -> QRectF:
@@ -91,7 +94,7 @@ class TradePlot(QWidget):
         painter.setPen(QPen(QColor(colors.text if now.fits else colors.tone("error")), 2))
         for arm in QPointF(5, 0), QPointF(0, 5):
             painter.drawLine(at - arm, at + arm)
-        if now.fits and self._option_near(at) is not None:  # which has its own label
+        if now.fits and self._option_near(at) is not None:  # that option's label already names the spot
             return
         painter.setFont(small_font(self))
         text = "now" if now.fits else "now, tight" if now.estimate.verdict == "tight" else "now, too large"
@@ -127,7 +130,10 @@ class TradePlot(QWidget):
     def _place_for(
         self, painter: QPainter, text: str, at: QPointF, taken: Sequence[QRectF], dots: Sequence[QPointF]
     ) -> QRectF:
-        """Above and to the right, where a frontier leaves room, or else wherever the label is whole and hides least."""
+        """Return the box for a point's label: the position that stays inside the plot and covers least.
+
+        Ties go to above and right of the point, where the frontier leaves room.
+        """
         width, line = painter.fontMetrics().horizontalAdvance(text) + 2, small_height(self)
         offsets = (
             (8, -line - 2),

@@ -1,4 +1,4 @@
-"""What the server is for, and the typical turn that stands for that."""
+"""The buttons that choose what the server is used for, and the dialog that edits that use's typical turn."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""A line in which a flag's value is typed."""
+"""The text field in which a flag's value is typed."""
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -8,7 +8,7 @@ from llamadial.ui.qt.overrides import qt_override
 
 
 class ValueEdit(QLineEdit):
-    """Once its value has been entered, Undo and Redo belong to the page."""
+    """A text field that leaves the Undo and Redo keys to the page, except while it holds uncommitted typing."""
 
     @qt_override
     def event(self, event: QEvent) -> bool:

@@ -23,7 +23,7 @@ _SPEED_TIPS = "Tokens a second when reading a prompt", "Tokens a second when wri
 
 
 class Figure(QWidget):
-    """A name and a value, over its range."""
+    """One headline figure: its name and value, with a note such as its range underneath."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

@@ -35,7 +35,7 @@ LAUNCH_KEYS, SAVE_KEYS = ("Ctrl+Return", "Ctrl+Enter"), ("Ctrl+S",)
 W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
 LabelRole = Literal["", "title", "heading", "eyebrow", "muted", "mono"]
-Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]  # None stretches; a pair gives a stretch factor
+Item = QWidget | QLayout | None | tuple[QWidget | QLayout, int]  # None is a spacer; a pair adds a stretch factor
 
 
 def tooltip(text: str) -> str:
@@ -74,7 +74,7 @@ def label(text: str = "", role: LabelRole = "", wrap: bool = False) -> QLabel:
 
 
 class ElidedLabel(QLabel):
-    """One line that gives way when there is no room. It takes no width of its own, so give it a stretch."""
+    """A one-line label that is cut with an ellipsis. It asks for no width, so give it a stretch factor."""
 
     def __init__(self, text: str = "", role: LabelRole = "") -> None:
         super().__init__()
@@ -95,7 +95,7 @@ class ElidedLabel(QLabel):
 
 
 class Button(QPushButton):
-    """A button; with no text, the tooltip is its accessible name too."""
+    """A push button. If it has no text, its tooltip is also its accessible name."""
 
     def __init__(
         self,
@@ -152,7 +152,7 @@ class Button(QPushButton):
 
 
 def copy_button(text: str, tip: str, content: Callable[[], str]) -> Button:
-    """Return a button that copies `content()` and ticks for a moment."""
+    """Return a button that copies `content()` to the clipboard and then shows a tick for a moment."""
 
     def copy() -> None:
         QGuiApplication.clipboard().setText(content())
@@ -252,7 +252,7 @@ def card(*items: Item, spacing: int = 8) -> QFrame:
 
 
 class _FollowingArea(QScrollArea):
-    """Scrolls to a control that the keyboard brings the focus to."""
+    """A scroll area that scrolls a control into view when the keyboard moves the focus to it."""
 
     def __init__(self) -> None:
         super().__init__()

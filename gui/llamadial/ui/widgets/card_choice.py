@@ -11,7 +11,7 @@ from llamadial.ui.widgets.basics import described
 
 
 class CardChoice(QComboBox):
-    """Typing any part of a name finds it. Text that names nothing gives way to the last choice."""
+    """A list of cards that is searched by any part of a name. Text that matches no card reverts to the last choice."""
 
     def __init__(self, name: str, tip: str, none: str = "None") -> None:
         super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, maxVisibleItems=20)

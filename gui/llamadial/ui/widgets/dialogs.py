@@ -14,7 +14,10 @@ GGUF_FILES = "GGUF models (*.gguf);;All files (*)"
 
 
 class Dialog(QDialog):
-    """Show it with `open()`. It deletes itself when closed, which cancels its `tasks`; their errors go to `banner`."""
+    """The base of all dialogs, shown with `open()`.
+
+    Closing one deletes it and cancels its `tasks`, whose errors go to `banner`.
+    """
 
     def __init__(self, title: str, parent: QWidget | None) -> None:
         super().__init__(parent)
@@ -25,13 +28,16 @@ class Dialog(QDialog):
         self.close_button = Button("Cancel", "Close this dialog (Esc)", self.reject)
 
     def lay_out(self, *content: Item, buttons: tuple[Button, ...] = (), aside: tuple[Item, ...] = ()) -> None:
-        """Stack the content over the banner and the buttons. Enter presses the primary one; `aside` goes left."""
+        """Lay out the content above the banner and the row of buttons.
+
+        Enter presses the primary button, and `aside` goes on the left.
+        """
         footer = row(*aside, None, self.close_button, *buttons)
         self.setLayout(column(*content, self.banner, footer, spacing=12, margin=16))
         for button in buttons:
             button.setDefault(button.property("role") == "primary")
             if button.property("role") == "primary":
-                button.press_on(LAUNCH_KEYS)  # since a box of text keeps a plain Enter
+                button.press_on(LAUNCH_KEYS)  # Ctrl+Enter too, since a text box takes a plain Enter for itself
         if not buttons:
             self.close_button.setText("Close")
 

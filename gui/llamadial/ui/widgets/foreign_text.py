@@ -15,7 +15,7 @@ def foreign_text(text: str, role: LabelRole = "") -> QLabel:
 
 
 def give_way(wrapped: QLabel) -> None:
-    """A word that is wider than the pane must not widen it."""
+    """Keep a wrapping label from widening its pane when one of its words is wider than the pane."""
     policy = wrapped.sizePolicy()
     policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
     wrapped.setSizePolicy(policy)

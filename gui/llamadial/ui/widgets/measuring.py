@@ -33,7 +33,7 @@ class RunBar(QWidget):
 
 
 def draw_spreads(plot: Plot, ink: Ink, x: Sequence[float], spreads: Sequence[Spread], joined: bool = True) -> None:
-    """A dot at each median, on an upright line from the lowest run to the highest."""
+    """Draw a dot at each median, on a vertical line from the lowest run to the highest."""
     ends = [value for spread in spreads for value in (spread.low, spread.high, None)]
     set_points(plot.line(ink), [one for one in x for _ in range(3)], ends)
     gap = [] if joined else [None]

@@ -15,7 +15,7 @@ _INSET, _KEPT_CLEAR = 2, 360
 
 
 class ToneIcon(QWidget):
-    """A tone's symbol, so that it is never told by colour alone."""
+    """The icon of a tone, such as a warning, so that the tone is never shown by colour alone."""
 
     def __init__(self, tone: theme.Tone = "info", size: int = 18) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class ToneIcon(QWidget):
 
 
 class Banner(QFrame):
-    """A message with at most one action. It is hidden while it has nothing to say."""
+    """A message with at most one action button. It is hidden while its text is empty."""
 
     dismissed = Signal()
 
@@ -65,7 +65,10 @@ class Banner(QFrame):
 
 
 class Toast(Banner):
-    """A banner that floats over the foot of the window, so that nothing moves. It hides when its owner does."""
+    """A banner that floats over the bottom of the window, so that the layout does not shift.
+
+    It hides with its owner.
+    """
 
     def __init__(self, owner: QWidget) -> None:
         super().__init__(closable=True)
@@ -104,7 +107,7 @@ class Toast(Banner):
 
 
 class FindingList(QWidget):
-    """Findings, worst first, each with the button of its fix. `fix_chosen` gives the `Fix`."""
+    """A list of findings, worst first, each with a button for its fix. `fix_chosen` carries the `Fix`."""
 
     fix_chosen = Signal(object)
 
@@ -134,7 +137,7 @@ class FindingList(QWidget):
 
 
 class EmptyState(QWidget):
-    """What a page shows while it has nothing: why, and what to do next."""
+    """The placeholder of an empty page, which says why it is empty and what to do next."""
 
     def __init__(self, title: str, text: str, *buttons: QWidget) -> None:
         super().__init__()

@@ -15,7 +15,7 @@ Ink = Callable[[theme.Colors], str]
 
 
 class Plot(QWidget):
-    """`view` is the `PlotWidget`. Lines made here follow the theme; set their points with `set_points`."""
+    """A plot whose lines follow the theme. `view` is its `PlotWidget`; set a line's points with `set_points`."""
 
     def __init__(self, name: str, x_label: str = "", y_label: str = "") -> None:
         super().__init__()

@@ -9,7 +9,10 @@ from llamadial.ui.widgets.basics import Button, column, row
 
 
 class Sections(QWidget):
-    """`parts` gives each name a tooltip and a function that makes the part when it is first needed."""
+    """A stack of parts with a button for each.
+
+    `parts` maps a name to a tooltip and a function that builds the part on first use.
+    """
 
     def __init__(self, parts: Mapping[str, tuple[str, Callable[[], QWidget]]]) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""A read-only table over a list of objects. It asks only for the cells in view, so its length costs nothing."""
+"""A read-only table over a list of objects. Only the visible cells are computed, so long lists stay fast."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -70,7 +70,9 @@ class _Model(QAbstractTableModel):
 
 
 class Table(QTableView, Generic[T]):
-    """`selected` fires when `current()` may have changed; Qt's `activated` on a double click or Enter."""
+    """A table of objects. `selected` fires when `current()` may have changed, and Qt's `activated` on a double click or
+    Enter.
+    """
 
     selected = Signal()
 
@@ -126,7 +128,7 @@ class Table(QTableView, Generic[T]):
         return next(iter(self.chosen()), None)
 
     def select(self, wanted: Callable[[T], bool]) -> bool:
-        """Select the first row that is wanted, if there is one."""
+        """Select the first row for which `wanted` is true, and return whether there was one."""
         index = next((index for index, item in enumerate(self.rows) if wanted(item)), None)
         if index is not None:
             self.selectRow(index)

@@ -1,1 +1,1 @@
-"""Other PCs’ cards, and sharing this one’s."""
+"""Using other PCs' cards over RPC, and sharing this PC's cards."""

@@ -1,4 +1,4 @@
-"""The workers of other PCs: add one, see what it has, and use it."""
+"""The dialog that adds RPC workers, shows their cards and chooses which to use."""
 
 import asyncio
 

@@ -44,7 +44,7 @@ class Actions(QObject):
         self._others: tuple[object, dict[str, Engine]] = None, {}
 
     async def judge(self, machine: Machine | None = None) -> Judge:
-        """For the builds as they are now, and by default for the machine that is being tuned for."""
+        """Return a `Judge` that rates presets with the current builds, for `machine` or else for the host."""
         workspace = self._workspace
         builds, default = workspace.computer.builds, workspace.computer.build.name if workspace.computer.build else ""
         if self._others[0] != builds:

@@ -22,7 +22,7 @@ class CompareView(QWidget):
         self._workspace = workspace
         self._preset: Preset | None = None
         self._others: list[Rating] = []
-        self._offered: Sequence[Rating] | None = None  # and not yet listed
+        self._offered: Sequence[Rating] | None = None  # set until they have been put in the list
         self._names = QStringListModel([_CURRENT], self)
         self.other = combo("Compare with", "The settings on the Tune page, or another preset; type to jump to one")
         self.other.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -41,7 +41,7 @@ class CompareView(QWidget):
         self.layout().setContentsMargins(0, 10, 0, 0)  # type: ignore[union-attr]
 
     def offer(self, ratings: Sequence[Rating]) -> None:
-        """They are listed only once this is looked at, since there may be thousands."""
+        """Set the presets to compare with. The list is filled only when it is visible, since there may be thousands."""
         self._offered = ratings
         if self.isVisible():
             self._list_offered()

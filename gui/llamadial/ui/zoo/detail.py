@@ -80,7 +80,7 @@ class DetailPane(QFrame):
             button.set_icon(button.property("glyph"))
 
     def menu(self) -> QMenu:
-        """The rarer actions, for the preset that is shown."""
+        """Return the menu of the less common actions for the preset that is shown."""
         self._menu.clear()
         if self.rating:
             actions, entry = self._actions, self.rating.entry
@@ -102,7 +102,7 @@ class DetailPane(QFrame):
             content = holder(overview(self.rating, self._actions))
             content.setProperty("role", "scrolled")
             if old := self._overview.takeWidget():
-                old.deleteLater()  # one of its buttons may be what led here
+                old.deleteLater()  # deleted later, since one of its buttons may be handling this click
             self._overview.setWidget(content)
         elif self.tabs.currentWidget() is self.compare:
             self.compare.show_preset(self.rating.preset)

@@ -1,4 +1,4 @@
-"""A preset's model, projector or draft is not on {host.name()}: use a relative of it, locate it or download it."""
+"""The dialog for a preset whose model, projector or draft is missing: use another quant, locate it or download it."""
 
 import asyncio
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What a preset needs here, where it comes from, and what was measured with it."""
+"""The Overview tab of a preset: what it lacks on this PC, where it comes from, and what was measured with it."""
 
 from collections.abc import Callable, Iterator
 

@@ -33,11 +33,12 @@ class ZooPage(QWidget):
         super().__init__()
         self._workspace = workspace
         self._judge: Judge | None = None
-        self._outdated = False  # the machine has changed since the reading under way began
+        self._outdated = False  # whether the machine has changed since the running reload began
         self._ratings: list[Rating] = []
-        self._filtered = Filter()  # as the rows were last chosen
+        self._filtered = Filter()  # the filter that chose the current rows
         self._problems: dict[str, str] = {}
-        self._wanted: tuple[Entry, Entry | None] | None = None  # to select once it is listed
+        # The preset to select once it is listed, and one to compare it with.
+        self._wanted: tuple[Entry, Entry | None] | None = None
         self.banner = Toast(self)
         self.tasks = Tasks(self, self.banner.say)
         self.acts = Actions(workspace, self, self.banner)
@@ -53,7 +54,7 @@ class ZooPage(QWidget):
     @qt_override
     def showEvent(self, event: QShowEvent) -> None:
         self._mark_running()
-        self._rejudge()  # files may have changed behind our back
+        self._rejudge()  # files may have changed outside Llamadial
 
     def _lay_out(self) -> None:
         workspace = self._workspace
@@ -113,7 +114,10 @@ class ZooPage(QWidget):
         self._reload()
 
     def _follow_machine(self) -> None:
-        """Do not restart a running reload: free VRAM can change faster than a reload finishes."""
+        """Reload for a changed machine.
+
+        A running reload is not restarted: free VRAM can change faster than one finishes.
+        """
         self._outdated = True
         if not self.tasks.busy("read"):
             self._reload()
@@ -138,7 +142,7 @@ class ZooPage(QWidget):
             return ratings, choices_in(ratings), listing.problems
 
         ratings, choices, self._problems = await paced(read)
-        if ratings and self.detail.isHidden():  # in a frame of its own, since its first drawing is slow
+        if ratings and self.detail.isHidden():  # give the pane a frame of its own, since its first paint is slow
             self.detail.show_rating(ratings[0])
             self.detail.show()
             await asyncio.sleep(0.05)
@@ -181,7 +185,7 @@ class ZooPage(QWidget):
         self.detail.setEnabled(bool(shown))
 
     async def _show_after_typing(self) -> None:
-        """The list is drawn first, and the detail pane is not rebuilt for every key."""
+        """Show the selected preset after a short delay, so that the list is drawn first and typing stays quick."""
         await asyncio.sleep(0.08)
         self._show_selected()
 

@@ -41,12 +41,12 @@ def key_of(rating: Rating) -> tuple[str, str]:
 
 
 class PresetTable(Table[Rating]):
-    """Its order is the filter's: a click on a column's title only asks for one."""
+    """The list of presets. It does not sort itself: a click on a column's title asks the filter for that order."""
 
     order_chosen = Signal(str)
 
     def __init__(self) -> None:
-        self.use: Use = "chat"  # whose turn is shown
+        self.use: Use = "chat"  # the use whose time per turn is shown
         self._running: set[str] = set()
         columns: tuple[Column[Rating], ...] = (
             Column("Preset", self._title),
@@ -99,7 +99,7 @@ class PresetTable(Table[Rating]):
 
 
 class _TwoLines(QStyledItemDelegate):
-    """The first line of a cell's text in full strength, and the second muted."""
+    """Paints a cell's text as two lines, the second in a muted colour."""
 
     @qt_override
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -128,7 +128,7 @@ class _TwoLines(QStyledItemDelegate):
 
 
 class FilterBar(QWidget):
-    """`search` is for the page to place."""
+    """The row of filters. It owns the `search` box too, but the page lays that out."""
 
     changed = Signal()
 

@@ -84,7 +84,7 @@ class SaveDialog(Dialog):
 
 
 def _suggested(workspace: Workspace) -> str:
-    """The title of a preset that was loaded, or else a name from the model and its context."""
+    """Return a name for the preset: that of the preset that was loaded, or one made of model, quant and context."""
     model, context = workspace.tuner.scenario.model, workspace.tuner.launch.estimate.shape.n_ctx
     if workspace.tuner.document.name != family_of(model.name) or not context:
         return workspace.tuner.document.name

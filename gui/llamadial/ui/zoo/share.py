@@ -1,4 +1,4 @@
-"""Shows exactly what would leave this PC, before it does."""
+"""The dialog that shares a preset. It shows the exact text before any of it leaves this PC."""
 
 import asyncio
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Subscribing to other people's zoos."""
+"""The dialog for subscribing to other people's collections of presets."""
 
 import asyncio
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Presets that were deleted or replaced."""
+"""The dialog that lists and restores presets that were deleted or replaced."""
 
 import asyncio
 import time
