@@ -16,7 +16,7 @@ from llamadial.app.presets.sets import OnDemand, PresetSet, find_set, save_set
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.hardware.machine import Gpu, Machine
-from llamadial.server.api.benchmark import Plan
+from llamadial.server.api.benchmark import Workload
 from llamadial.server.api.router import list_models, unload
 from llamadial.service.measure.benchmark import benchmark
 from llamadial.service.mirror import connected
@@ -91,11 +91,11 @@ async def test_models_load_unload_and_show_their_shape():
     async with started(NAMES, alias="", api_key="key", models_max=1) as (link, server):
         assert await states(server) == {"Dense-2-slots": "unloaded", "Hybrid": "unloaded"}
         with pytest.raises(UserError, match="not loaded"):
-            await link.follow(benchmark, print, server.id, Plan())
+            await link.follow(benchmark, print, server.id, Workload())
         await link.call(router.load, server.id, "Dense-2-slots")
         await server.until(lambda: server.facts.serving.shape.n_ctx_slot)
         assert server.facts.children["Dense-2-slots"].shape.n_ctx_slot == 512
-        await link.follow(benchmark, (told := []).append, server.id, Plan((64,), 8, 1))
+        await link.follow(benchmark, (told := []).append, server.id, Workload((64,), 8, 1))
         assert (told[-1].result.title, told[-1].result.flags["parallel"]) == ("Dense-2-slots", "2")
         await link.call(router.load, server.id, "Hybrid")
         assert await states(server) == {"Dense-2-slots": "unloaded", "Hybrid": "loaded"}

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from llamadial.app.host.benchmarks import Result, keep_result, kept_results
 from llamadial.app.presets import library
 from llamadial.hardware.monitor import Monitor
-from llamadial.server.api.benchmark import Plan, Run
+from llamadial.server.api.benchmark import Run, Workload
 from llamadial.ui.measure.autotune import AutotuneTab
 from llamadial.ui.measure.benchmark import BenchTab
 from llamadial.ui.server.question import QuitDialog
@@ -77,7 +77,7 @@ def test_an_auto_tune_is_stopped_found_again_continued_and_taken_up(config, qtbo
     assert not tab.start.isEnabled()
     wait(workspace.app.open(config, "Tiny"))
     workspace.tuner.plan_for("agent")
-    tab.plan = plan = Plan((128,), 16, 3)
+    tab.workload = workload = Workload((128,), 16, 3)
     tab.knobs["threads"].setChecked(False)
     tab.start.click()
     qtbot.waitUntil(lambda: bool(tab.trials.table.rows), timeout=LONG)
@@ -87,7 +87,7 @@ def test_an_auto_tune_is_stopped_found_again_continued_and_taken_up(config, qtbo
 
     tab = opened(AutotuneTab)
     assert "stopped early" in tab.verdict.message.text()
-    tab.plan = plan
+    tab.workload = workload
     press(qtbot, tab, tab.resume)
     assert tab.tuning.ending == "finished" and not tab.resume.isVisible()
     labels = [tab.tuning.label(trial) for _, trial in tab.trials.table.rows]

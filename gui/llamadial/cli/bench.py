@@ -16,7 +16,7 @@ from llamadial.cli.progress import shown_job
 from llamadial.cli.runtime import print_findings
 from llamadial.cli.serving import ONE_OR_THE_OTHER, add_server_options, ready_server
 from llamadial.errors import UserError
-from llamadial.server.api.benchmark import Plan, parse_depths
+from llamadial.server.api.benchmark import Workload, parse_depths
 from llamadial.service.measure.benchmark import BenchmarkProgress, benchmark, forecast_of
 
 
@@ -24,8 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_server_options(parser)
     add = parser.add_argument
     add("--depths", default="1k,4k,16k", help="prompt lengths; “full” fills a slot (default: %(default)s)")
-    add("--tokens", type=int, default=Plan.tokens, metavar="N", help="generated in a run (default: %(default)s)")
-    add("--repeats", type=int, default=Plan.repeats, metavar="N", help="runs at each depth (default: %(default)s)")
+    add("--tokens", type=int, default=Workload.tokens, metavar="N", help="generated in a run (default: %(default)s)")
+    add("--repeats", type=int, default=Workload.repeats, metavar="N", help="runs at each depth (default: %(default)s)")
     add("--together", action="store_true", help="load all slots at once, and report each one and their total")
     add("--list", action="store_true", help="print the kept results instead, the latest first")
     add("--json", action="store_true", help="print JSON")
@@ -33,14 +33,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if not args.list:
-        asyncio.run(_measure(args, Plan(parse_depths(args.depths), args.tokens, args.repeats, args.together)))
+        asyncio.run(_measure(args, Workload(parse_depths(args.depths), args.tokens, args.repeats, args.together)))
     elif args.json:
         print_json({"results": [_as_json(result) for result in kept_results()]})
     else:
         print("\n\n".join(map(_as_text, kept_results())) or "No benchmark has been run yet.")
 
 
-async def _measure(args: argparse.Namespace, plan: Plan) -> None:
+async def _measure(args: argparse.Namespace, workload: Workload) -> None:
     if not (args.url or args.preset or args.flags):
         raise UserError(ONE_OR_THE_OTHER)
     async with ready_server(args) as (servers, server):
@@ -50,9 +50,9 @@ async def _measure(args: argparse.Namespace, plan: Plan) -> None:
             reports[:] = [progress]
             job.report(stage_text(progress.stage, progress.done))
 
-        print(f"Measuring {server.title}. {forecast_of(server, plan)}", file=sys.stderr, flush=True)
+        print(f"Measuring {server.title}. {forecast_of(server, workload)}", file=sys.stderr, flush=True)
         with shown_job() as job:
-            await (await servers.service()).follow(benchmark, follow, server.id, plan, args.model)
+            await (await servers.service()).follow(benchmark, follow, server.id, workload, args.model)
         result, preset, findings = reports[0].result, reports[0].preset, reports[0].findings
         assert result
         if args.json:

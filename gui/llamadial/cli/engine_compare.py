@@ -7,8 +7,8 @@ from llamadial.base.units import parse_tokens
 from llamadial.cli.measuring import add_measuring_options, measured, subject_from
 from llamadial.cli.output import print_json, table_lines
 from llamadial.config.argv import command_text
-from llamadial.server.api.benchmark import Plan
-from llamadial.service.measure.builds import TURN_PLAN, BuildComparison, BuildRuns, BuildsRequest, compare_builds
+from llamadial.server.api.benchmark import Workload
+from llamadial.service.measure.builds import TURN_WORKLOAD, BuildComparison, BuildRuns, BuildsRequest, compare_builds
 
 
 def configure_comparison(parser: argparse.ArgumentParser) -> None:
@@ -19,22 +19,28 @@ def configure_comparison(parser: argparse.ArgumentParser) -> None:
         "--preset", help="a preset or a GGUF model (default: what runs, or was benchmarked last); FLAGS replace its own"
     )
     add("--against", metavar="NAME", help="another of your builds, instead of the previous version")
-    add("--depth", default=str(TURN_PLAN.depths[0]), metavar="N", help="a run’s prompt (default: %(default)s)")
-    add("--tokens", type=int, default=TURN_PLAN.tokens, metavar="N", help="generated in a run (default: %(default)s)")
+    add("--depth", default=str(TURN_WORKLOAD.depths[0]), metavar="N", help="a run’s prompt (default: %(default)s)")
+    add(
+        "--tokens",
+        type=int,
+        default=TURN_WORKLOAD.tokens,
+        metavar="N",
+        help="generated in a run (default: %(default)s)",
+    )
     add_measuring_options(parser)
 
 
 def compare(args: argparse.Namespace) -> None:
-    plan = Plan((parse_tokens(args.depth),), args.tokens, TURN_PLAN.repeats)
+    workload = Workload((parse_tokens(args.depth),), args.tokens, TURN_WORKLOAD.repeats)
     subject = subject_from(args.preset, args.flags, args.name) if args.preset or args.flags else None
-    if (result := measured(compare_builds, args, BuildsRequest(args.name, args.against, subject, plan))) is None:
+    if (result := measured(compare_builds, args, BuildsRequest(args.name, args.against, subject, workload))) is None:
         return
     if args.json:
         print_json(_as_json(result))
         return
     sides = list(zip(result.labels, (result.previous, result.present), strict=True))
     rows = [(label, str(runs.prefill or "–"), str(runs.decode or "–")) for label, runs in sides]
-    print(f"{result.title}, with prompts of {result.plan.depths[-1]:,} tokens:")
+    print(f"{result.title}, with prompts of {result.workload.depths[-1]:,} tokens:")
     print(*table_lines([("Build", "Prefill tok/s", "Decode tok/s"), *rows], right={1, 2}), result.summary(), sep="\n")
     for check in result.newly_failed:
         print(f"{check}: {result.present.failed_checks[check]}")
@@ -48,7 +54,7 @@ def _as_json(result: BuildComparison) -> dict[str, Any]:
         "title": result.title,
         "verdict": result.verdict,
         "summary": result.summary(),
-        "depth": result.plan.depths[-1],
+        "depth": result.workload.depths[-1],
         "previous": _runs_json(result.previous),
         "present": _runs_json(result.present),
         "prefill": changes.get("prefill"),

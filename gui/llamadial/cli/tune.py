@@ -19,8 +19,8 @@ from llamadial.errors import UserError
 from llamadial.fit.solver.moves import KNOBS
 from llamadial.fit.speed.turn import USES, Turn, seconds_text
 from llamadial.link import client
-from llamadial.server.api.benchmark import Plan
-from llamadial.service.measure.autotune import TRIAL_PLAN, AutotuneProgress, autotune, build_of, trial_plan
+from llamadial.server.api.benchmark import Workload
+from llamadial.service.measure.autotune import TRIAL_WORKLOAD, AutotuneProgress, autotune, build_of, trial_workload
 from llamadial.service.measure.trials import ENDINGS, Autotune, Goal, Trial, last_autotune
 from llamadial.zoo.store import user_presets
 
@@ -35,7 +35,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--keep", choices=KNOBS, action="append", default=[], help="leave this as it is (repeats)")
     add("--depth", metavar="N", help="a trial’s prompt (default: what a turn of the use reads)")
     add("--for", dest="use", choices=USES, help="the use whose turn should be fast (default: as in the window)")
-    add("--tokens", type=int, default=TRIAL_PLAN.tokens, metavar="N", help="generated in a run (default: %(default)s)")
+    add(
+        "--tokens",
+        type=int,
+        default=TRIAL_WORKLOAD.tokens,
+        metavar="N",
+        help="generated in a run (default: %(default)s)",
+    )
     add("--save", metavar="NAME", help="save the best as a new preset")
     add("--resume", action="store_true", help="go on with the last auto-tune")
     add("--last", action="store_true", help="only print the last auto-tune")
@@ -67,8 +73,8 @@ async def _tune(args: argparse.Namespace) -> Autotune:
     seconds, settings = _seconds(args.budget), SETTINGS.load()
     turn = settings.turn_of(args.use or settings.use)
     tuning = _last() if args.resume else await _fresh(args)
-    usual = trial_plan(Turn(*tuning.turn, 0) if args.resume else turn)
-    plan = Plan((parse_tokens(args.depth),) if args.depth else usual.depths, args.tokens, usual.repeats)
+    usual = trial_workload(Turn(*tuning.turn, 0) if args.resume else turn)
+    workload = Workload((parse_tokens(args.depth),) if args.depth else usual.depths, args.tokens, usual.repeats)
     printed = len(tuning.trials)
 
     def report(progress: AutotuneProgress) -> None:
@@ -81,7 +87,7 @@ async def _tune(args: argparse.Namespace) -> Autotune:
     print(f"This takes at most {seconds_text(seconds)}. Ctrl+C keeps the best so far.", file=sys.stderr, flush=True)
     link = await asyncio.to_thread(client.started)
     try:
-        await link.follow(autotune, report, tuning, seconds, plan, turn)
+        await link.follow(autotune, report, tuning, seconds, workload, turn)
     except asyncio.CancelledError:  # Ctrl+C keeps the best so far
         tuning.ending = "cancelled"
     return tuning

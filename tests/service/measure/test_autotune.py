@@ -3,7 +3,6 @@
 import asyncio
 import os
 import subprocess
-import sys
 import time
 from dataclasses import replace
 
@@ -12,12 +11,13 @@ import pytest
 
 from llamadial.app.presets import library
 from llamadial.errors import UserError
-from llamadial.server.api.benchmark import Plan, Run, Stopwatch
+from llamadial.server.api.benchmark import Run, Stopwatch, Workload
 from llamadial.service.measure.autotune import Autotuner
 from llamadial.service.measure.trials import Autotune, judge, last_autotune
 from tests.support.running import SMALL, hold_vram, launch_for, running, small_config
+from tests.support.services import command, until
 
-PLAN = Plan((256,), tokens=16, repeats=3)
+WORKLOAD = Workload((256,), tokens=16, repeats=3)
 QUICK = "--depth", "256", "--tokens", "16"
 
 
@@ -32,7 +32,7 @@ def runs(*speeds):
 
 def tuner_for(session, launch, knobs, listener=lambda: None, scenario=None):
     tuning = Autotune("Test", dict(launch.asked.flags), knobs=knobs, goal="decode")
-    return Autotuner(session, launch.with_scenario(scenario or launch.scenario), tuning, PLAN, listener)
+    return Autotuner(session, launch.with_scenario(scenario or launch.scenario), tuning, WORKLOAD, listener)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_a_win_that_the_pc_itself_caused_is_taken_back(config, monkeypatch):
     async def drifting(self, *arguments):
         nonlocal count
         count += 1
-        return Run((await measure(self, *arguments)).depth, 1000, 50 if count <= 1 + PLAN.repeats else 100, 1)
+        return Run((await measure(self, *arguments)).depth, 1000, 50 if count <= 1 + WORKLOAD.repeats else 100, 1)
 
     monkeypatch.setattr(Stopwatch, "run", drifting)
 
@@ -151,13 +151,13 @@ def test_a_failure_that_is_not_memory_ends_it_with_the_cause(config):
         asyncio.run(story())
 
 
-def test_killing_the_app_loses_no_trial_and_leaves_no_server(cli, config):
+def test_killing_the_service_loses_no_trial_and_leaves_no_server(cli, config):
     words = "tune", config.get("model"), *QUICK, "--keep", "threads", "--", *SMALL, "-ub", "128"
-    with subprocess.Popen([sys.executable, "-m", "llamadial", *words], stderr=subprocess.PIPE) as app:
-        assert b"Starting point" in app.stderr.readline()
-        while not (last_autotune() and (servers := psutil.Process(app.pid).children())):
-            time.sleep(0.01)
-        app.kill()
+    with subprocess.Popen(command(*words), stderr=subprocess.PIPE) as app:
+        assert b"at most 15" in app.stderr.readline() and b"Starting point" in app.stderr.readline()
+        (service,) = psutil.Process(app.pid).children()
+        servers = until(lambda: last_autotune() and service.children())
+        service.kill()
     while any(server.is_running() and server.status() != psutil.STATUS_ZOMBIE for server in servers):
         time.sleep(0.01)
     last = cli("tune", "--last", "--json")

@@ -12,12 +12,12 @@ from llamadial.app.presets import library
 from llamadial.editor.controller import Controller
 from llamadial.editor.last_state import LastState
 from llamadial.errors import UserError
-from llamadial.server.api.benchmark import Plan, parse_depths
+from llamadial.server.api.benchmark import Workload, parse_depths
 from llamadial.service.measure.benchmark import Benchmark, benchmark
 from tests.support.running import SMALL, running, small_config
 from tests.support.serving import asynchronous, eventually
 
-QUICK = Plan((64, 256), tokens=16, repeats=2)
+QUICK = Workload((64, 256), tokens=16, repeats=2)
 QUICK_OPTIONS = "--depths", "64,full", "--tokens", "16", "--repeats", "2"
 
 
@@ -69,7 +69,7 @@ async def test_a_benchmark_goes_into_a_preset_that_was_saved_after_the_launch(co
     app.tuner.mark_saved("Later")
     app.presets_changed.emit()
     await eventually(lambda: app.session.title == "Later")
-    await (await app.pool.service()).follow(benchmark, lambda _: None, app.session.id, Plan((64,), 8, 1))
+    await (await app.pool.service()).follow(benchmark, lambda _: None, app.session.id, Workload((64,), 8, 1))
     await app.pool.release()
     await eventually(lambda: not app.tasks.busy())
     assert [one.depth for one in library.find_preset("Later").measurements] == [64]
@@ -80,7 +80,7 @@ def test_a_preset_gets_no_result_of_other_flags(config):
 
     async def story():
         async with running(config, "Tiny") as session:
-            await Benchmark(session, Plan((64,), 8, 1)).run()
+            await Benchmark(session, Workload((64,), 8, 1)).run()
 
     asyncio.run(story())
     assert library.find_preset("Tiny").measurements == ()
@@ -95,7 +95,7 @@ def test_what_was_measured_survives_an_early_end(config, how):
                 if "writing" in benchmark.stage and benchmark.result and not ended:
                     ended.append(task.cancel() if how == "cancel" else os.kill(session.pid, signal.SIGKILL))
 
-            ended, benchmark = [], Benchmark(session, Plan((64,), 400, 50), end)
+            ended, benchmark = [], Benchmark(session, Workload((64,), 400, 50), end)
             task = asyncio.create_task(benchmark.run())
             with pytest.raises(asyncio.CancelledError if how == "cancel" else UserError):
                 await task
@@ -138,7 +138,7 @@ def test_the_command_measures_a_server_that_it_did_not_start(cli, config):
 def test_all_slots_are_filled_at_once_and_each_is_timed(config, shared):
     async def story():
         async with running(config.with_flags({"parallel": 2, "kv-unified": shared})) as session:
-            result = await Benchmark(session, Plan(parse_depths("full"), 32, 1, together=True)).run()
+            result = await Benchmark(session, Workload(parse_depths("full"), 32, 1, together=True)).run()
             await session.until(lambda: session.facts.request_count >= 4)
             return result, list(session.facts.requests)[-2:]
 
@@ -164,6 +164,6 @@ def test_bad_input_is_named(cli, words, said):
 
 
 def test_depths_come_down_to_the_slot():
-    assert Plan(parse_depths("1k, 4096 64K;Full"), tokens=256).within(8192).depths == (1024, 4096, 7904)
+    assert Workload(parse_depths("1k, 4096 64K;Full"), tokens=256).within(8192).depths == (1024, 4096, 7904)
     with pytest.raises(UserError, match="no room"):
-        Plan().within(256)
+        Workload().within(256)

@@ -5,7 +5,7 @@ import pytest
 from llamadial.app.presets import library
 from llamadial.link import client
 from llamadial.server.api.benchmark import Run
-from llamadial.service.measure.builds import TURN_PLAN, BuildComparison, BuildRuns, roll_back
+from llamadial.service.measure.builds import TURN_WORKLOAD, BuildComparison, BuildRuns, roll_back
 from tests.support.releases import launcher
 from tests.support.running import small_config
 
@@ -45,12 +45,14 @@ def timed(name, *speeds, **more):
 @pytest.mark.parametrize(
     ("present", "verdict", "back", "said"),
     [
-        (timed("x", 40, 45, 50), "same", False, "Neither difference is beyond the noise"),
-        (timed("x", 59, 60, 61), "faster", False, "Against b1, b2 reads as fast and writes 20% faster"),
+        (timed("x", 30, 40, 50), "same", False, "20% slower (within the noise). The runs varied widely"),
+        (timed("x", 59, 60, 61), "faster", False, "writes 20% faster (beyond the noise). The self-test"),
         (timed("x", 50, failed_checks={"Images": "", "Tool calls": ""}), "same", True, "passed before: Tool calls."),
         (timed("x", problem="It crashed."), "broken", True, "It runs on b1, but not on b2. It crashed."),
     ],
 )
 def test_the_verdict(present, verdict, back, said):
-    result = BuildComparison("Tiny", timed("x@previous", 49, 50, 51, failed_checks={"Images": ""}), present, TURN_PLAN)
+    result = BuildComparison(
+        "Tiny", timed("x@previous", 49, 50, 51, failed_checks={"Images": ""}), present, TURN_WORKLOAD
+    )
     assert (result.verdict, result.can_roll_back) == (verdict, back) and said in result.summary()

@@ -7,7 +7,7 @@ import pytest
 from llamadial.app.host.calibration.replies import REPLIES
 from llamadial.app.host.calibration.speeds import calibrations
 from llamadial.app.launch import prepare
-from llamadial.server.api.benchmark import Plan
+from llamadial.server.api.benchmark import Workload
 from llamadial.server.facts import Request
 from llamadial.service.measure.benchmark import Benchmark
 from llamadial.service.servers.served_speeds import ServedSpeeds
@@ -43,7 +43,7 @@ def test_a_real_servers_requests_calibrate_but_a_benchmarks_count_only_once(serv
 
     async def story():
         async with running(small_config(skeleton("tiny-dense-Q8_0"))) as session, httpx.AsyncClient() as http:
-            await Benchmark(session, Plan((260,), 40, 3)).run()
+            await Benchmark(session, Workload((260,), 40, 3)).run()
             await session.telemetry.read_machine()
             assert [one.source for one in calibrations()] == ["benchmark"]
             for _ in range(3):

@@ -18,7 +18,7 @@ from llamadial.server.api.client import CUT_SHORT, Client, NoAnswer
 
 MIN_DEPTH = 32
 USUAL_DEPTHS = 1024, 4096, 16384
-_FULL = 2**40  # a depth that `Plan.within` brings down to the slot
+_FULL = 2**40  # a depth that `Workload.within` brings down to the slot
 _RESERVE = 32  # of the slot, for tokens that are drafted past the end
 _SMALL_BATCH = 256  # a slot that has read its prompt writes a token for each batch that the others read
 _SHIFT = 61  # tokens between the starts of two runs' prompts, so that none is another's beginning
@@ -72,7 +72,9 @@ def parse_depths(text: str) -> tuple[int, ...]:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Workload:
+    """What a benchmark is to time: `repeats` runs at each of the `depths`, which are lengths of prompts."""
+
     depths: tuple[int, ...] = USUAL_DEPTHS
     tokens: int = 256  # generated in each run
     repeats: int = 3
@@ -86,12 +88,14 @@ class Plan:
         if not 1 <= self.repeats <= 100:
             raise UserError("Each run is repeated between 1 and 100 times.")
 
-    def within(self, slot: int, slots: int = 1) -> "Plan":
+    def within(self, slot: int, slots: int = 1) -> "Workload":
         """Depths that a slot cannot hold with their reply become the deepest that it can."""
         deepest = slot - self.tokens - _RESERVE - _head_start(slot, slots)
         if deepest < MIN_DEPTH:
             raise UserError(f"A slot of {slot:,} tokens has no room for a prompt and {self.tokens:,} generated tokens.")
-        return Plan(tuple(sorted({min(depth, deepest) for depth in self.depths})), self.tokens, self.repeats, slots > 1)
+        return Workload(
+            tuple(sorted({min(depth, deepest) for depth in self.depths})), self.tokens, self.repeats, slots > 1
+        )
 
 
 def _head_start(depth: int, slots: int) -> int:
@@ -110,21 +114,23 @@ class Stopwatch:
         self._request: list[int] = []
         self.slots = 1  # that work at once
 
-    async def prepare(self, plan: Plan, n_ctx: int | None = None) -> Plan:
-        """Fit the plan to the server's slots, make its prompts, and warm the server up. `n_ctx` is of all slots."""
+    async def prepare(self, workload: Workload, n_ctx: int | None = None) -> Workload:
+        """Fit the workload to the server's slots, make its prompts, and warm the server up. `n_ctx` is of all slots."""
         props = await self._client.get("/props", **self._routing, **self._params)
         try:
             slot = int(props["default_generation_settings"]["n_ctx"])
-            self.slots = int(props["total_slots"]) if plan.together else 1
+            self.slots = int(props["total_slots"]) if workload.together else 1
         except (KeyError, TypeError, ValueError):
             raise UserError(f"The server at {self._client.url} does not tell the size of its slots.") from None
-        if plan.together and self.slots == 1:
+        if workload.together and self.slots == 1:
             raise UserError("This server has only one slot. Launch it with more (-np) to test several conversations.")
-        plan = plan.within(min(slot, n_ctx // self.slots) if n_ctx else slot, self.slots)
-        text, request = await asyncio.to_thread(prose, plan.depths[-1] + _SHIFT * (plan.repeats + 1) * self.slots)
+        workload = workload.within(min(slot, n_ctx // self.slots) if n_ctx else slot, self.slots)
+        text, request = await asyncio.to_thread(
+            prose, workload.depths[-1] + _SHIFT * (workload.repeats + 1) * self.slots
+        )
         self._text, self._request = await self._tokens(text, True), await self._tokens(request, False)
-        await self.run(min(plan.depths[0], 256), 8, plan.repeats)
-        return plan
+        await self.run(min(workload.depths[0], 256), 8, workload.repeats)
+        return workload
 
     async def run(self, depth: int, tokens: int, repeat: int, listener: Listener | None = None) -> Run:
         """The same `repeat` gives the same prompt and seed, so that configurations meet the same work."""

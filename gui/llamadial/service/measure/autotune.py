@@ -17,7 +17,7 @@ from llamadial.errors import UserError
 from llamadial.fit.solver.moves import Move, effect, moves, planned
 from llamadial.fit.speed.turn import USES, Turn
 from llamadial.link.messages import operation
-from llamadial.server.api.benchmark import MIN_DEPTH, Plan, Stopwatch
+from llamadial.server.api.benchmark import MIN_DEPTH, Stopwatch, Workload
 from llamadial.server.builds.probe import Build
 from llamadial.service.measure.progress import measuring
 from llamadial.service.measure.site import PRIVATE
@@ -26,7 +26,7 @@ from llamadial.service.servers import operations
 from llamadial.service.servers.pool import CALLER
 from llamadial.service.servers.session import Session
 
-TRIAL_PLAN = Plan(depths=(2048,), tokens=200, repeats=3)
+TRIAL_WORKLOAD = Workload(depths=(2048,), tokens=200, repeats=3)
 _LONGEST_PROMPT = 8192  # the largest micro-batch
 _RETREATS_MIB = 0, 512, 1024, 2048, 4096, 8192  # added to the margin, until a starting point loads
 
@@ -38,9 +38,9 @@ class _Over(Exception):
         self.out_of_time = out_of_time
 
 
-def trial_plan(turn: Turn) -> Plan:
+def trial_workload(turn: Turn) -> Workload:
     """The turn's prompt, as far as its length still changes the speed, and enough of a reply to time it."""
-    return changed(TRIAL_PLAN, depths=(min(max(turn.read, MIN_DEPTH), _LONGEST_PROMPT),))
+    return changed(TRIAL_WORKLOAD, depths=(min(max(turn.read, MIN_DEPTH), _LONGEST_PROMPT),))
 
 
 class AutotuneProgress(msgspec.Struct):
@@ -50,7 +50,7 @@ class AutotuneProgress(msgspec.Struct):
 
 @operation
 async def autotune(
-    tuning: Autotune, seconds: float, plan: Plan | None, turn: Turn, instead_of: int | None = None
+    tuning: Autotune, seconds: float, workload: Workload | None, turn: Turn, instead_of: int | None = None
 ) -> AsyncIterator[AutotuneProgress]:
     """Run trials beside the running servers, or after stopping one of them."""
     caller, changed = CALLER.get(), asyncio.Event()
@@ -58,7 +58,7 @@ async def autotune(
     launch = await asyncio.to_thread(assemble, tuning.config, target)
     await operations.stop([instead_of] if instead_of else [])
     session = caller.pool.new(caller)
-    work = Autotuner(session, launch, tuning, plan, changed.set, turn)
+    work = Autotuner(session, launch, tuning, workload, changed.set, turn)
     async with measuring(f"the auto-tune of {tuning.title}", work.run(seconds), changed) as goes_on:
         while await goes_on():
             yield AutotuneProgress(tuning, work.stage)
@@ -84,7 +84,7 @@ class Autotuner:
         session: Session,
         launch: Launch,
         tuning: Autotune,
-        plan: Plan | None = None,
+        workload: Workload | None = None,
         listener: Callable[[], object] = lambda: None,
         turn: Turn = USES["chat"],
     ) -> None:
@@ -95,7 +95,7 @@ class Autotuner:
         self._turn = turn
         if not tuning.trials:
             tuning.turn = self._turn.read, self._turn.written
-        self._plan, self._listener = plan or trial_plan(Turn(*tuning.turn, 0)), listener
+        self._workload, self._listener = workload or trial_workload(Turn(*tuning.turn, 0)), listener
         self._launch: Launch | None = None
         self._quickest = 0.0  # seconds that a whole trial has taken
 
@@ -170,7 +170,7 @@ class Autotuner:
         return again if again.runs else best
 
     async def _moves(self, best: Trial) -> list[Move]:
-        about = self.tuning.config_of(best), self.tuning.knobs, self._plan.depths[-1], os.cpu_count() or 1
+        about = self.tuning.config_of(best), self.tuning.knobs, self._workload.depths[-1], os.cpu_count() or 1
         return await asyncio.to_thread(moves, self._scenario, *about)
 
     def _own(self) -> Config:
@@ -212,10 +212,10 @@ class Autotuner:
         if await session.wait_ready() and session.command is launch and session.client:
             try:
                 stopwatch, runs = Stopwatch(session.client), []
-                plan = await stopwatch.prepare(self._plan)
-                for repeat in range(plan.repeats):
-                    self._say(trial, f"run {repeat + 1} of {plan.repeats}")
-                    runs.append(await stopwatch.run(plan.depths[-1], plan.tokens, repeat))
+                workload = await stopwatch.prepare(self._workload)
+                for repeat in range(workload.repeats):
+                    self._say(trial, f"run {repeat + 1} of {workload.repeats}")
+                    runs.append(await stopwatch.run(workload.depths[-1], workload.tokens, repeat))
                 took = time.monotonic() - began
                 self._quickest = min(took, self._quickest or took)
                 return replace(trial, runs=tuple(runs))

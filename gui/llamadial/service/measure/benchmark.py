@@ -22,7 +22,7 @@ from llamadial.fit.speed.measured import lesson_from_speed
 from llamadial.fit.speed.turn import MOST_TOKENS, Turn, turn_speeds
 from llamadial.hardware.sample import GpuSample
 from llamadial.link.messages import operation
-from llamadial.server.api.benchmark import Plan, Run, Stopwatch
+from llamadial.server.api.benchmark import Run, Stopwatch, Workload
 from llamadial.service.measure.progress import duration_text, measuring, total
 from llamadial.service.servers.active_model import ActiveModel, active_model_of
 from llamadial.service.servers.pool import CALLER
@@ -43,29 +43,29 @@ class BenchmarkProgress(msgspec.Struct):
 
 
 @operation
-async def benchmark(id: int, plan: Plan, model: str | None = None) -> AsyncIterator[BenchmarkProgress]:
+async def benchmark(id: int, workload: Workload, model: str | None = None) -> AsyncIterator[BenchmarkProgress]:
     """Measure a running server, or one of a router's loaded models."""
     session, changed = CALLER.get().pool.get(id), asyncio.Event()
-    work = Benchmark(session, plan, changed.set)
+    work = Benchmark(session, workload, changed.set)
     async with measuring(f"the benchmark of {session.title}", work.run(model), changed) as goes_on:
         while await goes_on():
             result = work.result and without_keys(work.result)
             yield BenchmarkProgress(work.stage, work.done, result, work.preset, tuple(session.findings))
 
 
-def forecast_of(server: Status, plan: Plan) -> str:
-    """Return a sentence on how long the plan takes: by the predicted speeds, or else by the server's last request."""
+def forecast_of(server: Status, workload: Workload) -> str:
+    """Return a sentence on how long the workload takes, by the predicted speeds or the server's last request."""
     launch, shape = server.telemetry.serving, _shape_of(server)
-    slots = (shape.n_parallel or 1) if plan.together else 1
+    slots = (shape.n_parallel or 1) if workload.together else 1
     deepest = min(shape.n_ctx_slot or MOST_TOKENS, (shape.n_ctx or MOST_TOKENS) // slots)
     last = next((one for one in reversed(server.facts.serving.requests) if one.prefill_tps and one.decode_tps), None)
     seconds: list[float | None] = []
-    for depth in {min(depth, deepest) for depth in plan.depths}:
-        turn = Turn(depth, plan.tokens, 0)
+    for depth in {min(depth, deepest) for depth in workload.depths}:
+        turn = Turn(depth, workload.tokens, 0)
         if launch and (speeds := turn_speeds(launch.scenario, launch.config, launch.estimate, turn)):
-            seconds.append(slots * plan.repeats * speeds.seconds)
+            seconds.append(slots * workload.repeats * speeds.seconds)
         elif last and last.prefill_tps and last.decode_tps:
-            seconds.append(slots * plan.repeats * turn.seconds(last.prefill_tps, last.decode_tps))
+            seconds.append(slots * workload.repeats * turn.seconds(last.prefill_tps, last.decode_tps))
         else:
             seconds.append(None)
     return duration_text(total(*seconds))
@@ -80,12 +80,12 @@ def _shape_of(server: Status) -> Shape:
 class Benchmark:
     """`listener` is called whenever `stage`, `done` or `result` has changed. Cancel the task of `run` to stop."""
 
-    def __init__(self, session: Session, plan: Plan, listener: Callable[[], object] = lambda: None) -> None:
+    def __init__(self, session: Session, workload: Workload, listener: Callable[[], object] = lambda: None) -> None:
         self.stage = "Warming up"
         self.done = 0.0  # from 0 to 1
         self.result: Result | None = None  # from the first run on
         self.preset: str | None = None  # the user's preset that received the result
-        self._session, self._plan, self._listener = session, plan, listener
+        self._session, self._workload, self._listener = session, workload, listener
         self._peaks: dict[str, GpuSample] = {}
 
     async def run(self, model: str | None = None) -> Result:
@@ -101,33 +101,33 @@ class Benchmark:
             )
         stopwatch, began = Stopwatch(served.client, served.model), time.monotonic()
         shape = _shape_of(self._session) if served.facts is self._session.facts.serving else served.facts.load.shape
-        plan = self._plan = await stopwatch.prepare(self._plan, shape.n_ctx)
+        workload = self._workload = await stopwatch.prepare(self._workload, shape.n_ctx)
         command = self._session.command
         build = command.build.version if command and command.build else self._session.facts.version
         flags, env = dict(served.config.flags), dict(served.config.env)
-        result = Result(secrets.token_hex(4), time.time(), served.title, flags, env, build, tokens=plan.tokens)
-        result = replace(result, slots=stopwatch.slots, note=_sharing_text(shape) if plan.together else "")
-        for depth in plan.depths:
-            for repeat in range(plan.repeats):
-                run = await stopwatch.run(depth, plan.tokens, repeat, self._follower(depth, repeat))
+        result = Result(secrets.token_hex(4), time.time(), served.title, flags, env, build, tokens=workload.tokens)
+        result = replace(result, slots=stopwatch.slots, note=_sharing_text(shape) if workload.together else "")
+        for depth in workload.depths:
+            for repeat in range(workload.repeats):
+                run = await stopwatch.run(depth, workload.tokens, repeat, self._follower(depth, repeat))
                 await self._note_peaks(began, served)
                 result = self.result = self._with_run(result, run, served)
                 self._listener()
                 await saving(keep_result, result)
         await self._session.telemetry.examine()
-        if not plan.together:  # a preset's figures and the predictions are of one conversation
+        if not workload.together:  # a preset's figures and the predictions are of one conversation
             await saving(self._apply, result, served)
         return result
 
     def _follower(self, depth: int, repeat: int) -> Callable[[str, int], None]:
-        plan = self._plan
-        costs = {one: one + _WRITING_COST * plan.tokens for one in plan.depths}
-        before = plan.repeats * sum(cost for one, cost in costs.items() if one < depth) + repeat * costs[depth]
+        workload = self._workload
+        costs = {one: one + _WRITING_COST * workload.tokens for one in workload.depths}
+        before = workload.repeats * sum(cost for one, cost in costs.items() if one < depth) + repeat * costs[depth]
 
         def follow(doing: str, tokens: int) -> None:
             spent = tokens if doing == "reading" else depth + _WRITING_COST * tokens
-            self.done = min(1, (before + spent) / (plan.repeats * sum(costs.values())))
-            self.stage = f"Prompt of {depth:,} tokens, run {repeat + 1} of {plan.repeats}: {doing}"
+            self.done = min(1, (before + spent) / (workload.repeats * sum(costs.values())))
+            self.stage = f"Prompt of {depth:,} tokens, run {repeat + 1} of {workload.repeats}: {doing}"
             self._listener()
 
         follow("reading", 0)
@@ -152,7 +152,7 @@ class Benchmark:
             hardware = Hardware(gpus=tuple(CardUsed(name=card.name, vram_mib=round(card.total_mib)) for card in used))
             cards = list(used)
         runs = (*result.runs, run)
-        complete = len(runs) == len(self._plan.depths) * self._plan.repeats
+        complete = len(runs) == len(self._workload.depths) * self._workload.repeats
         peaks = tuple(card.server_mib if card else None for card in cards)
         return replace(result, runs=runs, hardware=hardware, peak_vram_mib=peaks, complete=complete)
 

@@ -20,7 +20,7 @@ from llamadial.base.files import is_file
 from llamadial.errors import UserError
 from llamadial.fit.speed.turn import Turn
 from llamadial.link.messages import operation
-from llamadial.server.api.benchmark import Plan, Run, Spread, Stopwatch
+from llamadial.server.api.benchmark import Run, Spread, Stopwatch, Workload
 from llamadial.service.measure.progress import Progress, Report, duration_text, total
 from llamadial.service.measure.site import Running, Site, carried_out, seconds_for
 from llamadial.service.measure.trials import Comparison, judge
@@ -28,8 +28,9 @@ from llamadial.service.servers.active_model import active_model_of
 from llamadial.service.servers.selftest import SelfTest
 
 Verdict = Literal["slower", "faster", "mixed", "same", "broken"]
-TURN_PLAN = Plan(depths=(1024,), tokens=128, repeats=2)  # of each launch
+TURN_WORKLOAD = Workload(depths=(1024,), tokens=128, repeats=2)  # of each launch
 _TURNS = 0, 1, 1, 0, 0, 1  # the earlier build is 0. Neither always goes first, or always follows the other
+_TELLING_GAIN = 0.15  # a difference that a quiet PC would have shown to be beyond the noise
 _SELF_TEST = Turn(read=3000, written=300, depth=0)  # about what its checks come to, without the deep one
 
 
@@ -37,7 +38,7 @@ class BuildsRequest(msgspec.Struct, frozen=True):
     build: str | None = None  # by default the one in use
     against: str | None = None  # by default that build's version before its last update
     subject: StartRequest | None = None  # by default a running server, the last benchmark or the user's first preset
-    plan: Plan = TURN_PLAN
+    workload: Workload = TURN_WORKLOAD
 
 
 class BuildRuns(msgspec.Struct):
@@ -60,7 +61,7 @@ class BuildComparison(msgspec.Struct, frozen=True):
     title: str  # of the preset
     previous: BuildRuns
     present: BuildRuns
-    plan: Plan
+    workload: Workload
 
     @property
     def changes(self) -> dict[str, Comparison]:
@@ -107,13 +108,17 @@ class BuildComparison(msgspec.Struct, frozen=True):
             _change_text(verb, change) for verb, change in zip(("reads", "writes"), self.changes.values(), strict=True)
         ]
         speed = f"Against {previous}, {present} {' and '.join(parts)}."
-        noise = "Neither difference is beyond the noise." if self.verdict == "same" else "That is beyond the noise."
+        if any(change.outcome == "noise" and abs(change.gain) > _TELLING_GAIN for change in self.changes.values()):
+            speed += " The runs varied widely, so compare again when the PC is idle."
         failed = f"It also fails checks that passed before: {', '.join(self.newly_failed)}."
-        return f"{speed} {noise} {failed if self.newly_failed else 'The self-test finds nothing new.'}"
+        return f"{speed} {failed if self.newly_failed else 'The self-test finds nothing new.'}"
 
 
 def _change_text(verb: str, change: Comparison) -> str:
-    return f"{verb} as fast" if change.outcome == "noise" else f"{verb} {abs(change.gain):.0%} {change.outcome}"
+    amount = (
+        f"{abs(change.gain):.0%} {'faster' if change.gain > 0 else 'slower'}" if round(change.gain, 2) else "as fast"
+    )
+    return f"{verb} {amount} ({'within' if change.outcome == 'noise' else 'beyond'} the noise)"
 
 
 @operation
@@ -139,7 +144,7 @@ class _Turns:
     site: Site
     subject: str
     launches: tuple[Launch, Launch]  # on the previous build, and on the present one
-    plan: Plan
+    workload: Workload
     title = "the comparison of builds"
 
     @property
@@ -148,8 +153,8 @@ class _Turns:
 
     @property
     def forecast(self) -> str:
-        turn = Turn(self.plan.depths[-1], self.plan.tokens, 0)
-        timing = (seconds_for(self.launches[side], turn, self.plan.repeats) for side in _TURNS)
+        turn = Turn(self.workload.depths[-1], self.workload.tokens, 0)
+        timing = (seconds_for(self.launches[side], turn, self.workload.repeats) for side in _TURNS)
         seconds = total(*timing, *(seconds_for(launch, _SELF_TEST, 1) for launch in self.launches))
         previous, present = self._unfilled().labels
         return (
@@ -159,7 +164,7 @@ class _Turns:
 
     async def run(self, report: Report) -> BuildComparison:
         result = self._unfilled()
-        sides, plan = (result.previous, result.present), self.plan
+        sides, workload = (result.previous, result.present), self.workload
         for turn, side in enumerate(_TURNS):
             if not sides[side].problem:
 
@@ -167,33 +172,33 @@ class _Turns:
                     report(f"Turn {turn + 1} of {len(_TURNS)}, on {label}: {doing}", (turn + done) / len(_TURNS))
 
                 try:
-                    plan = await self._take_turn(self.launches[side], sides[side], say)
+                    workload = await self._take_turn(self.launches[side], sides[side], say)
                 except UserError as error:
                     sides[side].problem = str(error)
             if all(one.problem for one in sides):
                 raise UserError(f"It runs on neither build. {result.present.problem}")
-        return replace(result, plan=plan)
+        return replace(result, workload=workload)
 
-    async def _take_turn(self, launch: Launch, found: BuildRuns, say: Report) -> Plan:
+    async def _take_turn(self, launch: Launch, found: BuildRuns, say: Report) -> Workload:
         say("loading", 0)
         async with self.site.serving(launch, self.subject) as session:
             active, first = await active_model_of(session), not found.runs
             stopwatch = Stopwatch(active.client)
-            plan = await stopwatch.prepare(self.plan)
-            for repeat in range(plan.repeats):
-                say(f"run {repeat + 1} of {plan.repeats}", (repeat + 1) / (plan.repeats + 2))
-                found.runs.append(await stopwatch.run(plan.depths[-1], plan.tokens, repeat))
+            workload = await stopwatch.prepare(self.workload)
+            for repeat in range(workload.repeats):
+                say(f"run {repeat + 1} of {workload.repeats}", (repeat + 1) / (workload.repeats + 2))
+                found.runs.append(await stopwatch.run(workload.depths[-1], workload.tokens, repeat))
             if first:
-                say("self-test", (plan.repeats + 1) / (plan.repeats + 2))
+                say("self-test", (workload.repeats + 1) / (workload.repeats + 2))
                 await (test := await SelfTest.prepare(active, 0)).run(deep=False)
                 found.failed_checks = {
                     check.title: outcome.message for check, outcome in test.outcomes.items() if outcome.status == "fail"
                 }
-        return plan
+        return workload
 
     def _unfilled(self) -> BuildComparison:
         previous, present = (BuildRuns(one.build.name, one.build.version) for one in self.launches if one.build)
-        return BuildComparison(self.subject, previous, present, self.plan)
+        return BuildComparison(self.subject, previous, present, self.workload)
 
 
 async def _prepare(request: BuildsRequest, site: Site) -> _Turns:
@@ -204,7 +209,7 @@ async def _prepare(request: BuildsRequest, site: Site) -> _Turns:
     subject = request.subject or _running_subject(site) or await asyncio.to_thread(_stored_subject)
     launch = await site.launch(replace(subject, build=present.name))
     earlier = await site.launch(StartRequest(subject.name, launch.asked, previous.name))  # with the same placement
-    return _Turns(site, subject.name, (earlier, launch), request.plan)
+    return _Turns(site, subject.name, (earlier, launch), request.workload)
 
 
 def _running_subject(site: Site) -> StartRequest | None:

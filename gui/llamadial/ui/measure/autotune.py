@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from llamadial.app.host.builds.discovery import NO_BUILD
 from llamadial.errors import UserError
-from llamadial.server.api.benchmark import Plan
+from llamadial.server.api.benchmark import Workload
 from llamadial.service.measure.autotune import AutotuneProgress, autotune, build_of
 from llamadial.service.measure.trials import ENDINGS, Autotune, Goal, last_autotune
 from llamadial.ui.measure.autotune_trials import Trials
@@ -38,7 +38,7 @@ class AutotuneTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.plan: Plan | None = None  # of a trial; by default, that of the use's turn
+        self.workload: Workload | None = None  # of a trial; by default, that of the use's turn
         self.tuning: Autotune | None = None
         self._stage: str | None = None  # None unless it is running
         self._seconds = self._deadline = 0.0
@@ -149,7 +149,12 @@ class AutotuneTab(QWidget):
         self._refresh()
         self.stop.setFocus()
         try:
-            about = self._seconds, self.plan, workspace.tuner.planner.turn, replaced.id if replaced.stoppable else None
+            about = (
+                self._seconds,
+                self.workload,
+                workspace.tuner.planner.turn,
+                replaced.id if replaced.stoppable else None,
+            )
             await link.follow(autotune, self._follow, tuning, *about)
         except asyncio.CancelledError:
             self.tuning.ending = "cancelled"

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from llamadial.app.host.benchmarks import Result, forget_result, keep_result, kept_results
 from llamadial.errors import UserError
-from llamadial.server.api.benchmark import Plan, parse_depths
+from llamadial.server.api.benchmark import Workload, parse_depths
 from llamadial.service.measure.benchmark import BenchmarkProgress, benchmark, forecast_of
 from llamadial.ui.measure.benchmark_comparison import Comparison
 from llamadial.ui.measure.benchmark_history import ResultList
@@ -53,8 +53,8 @@ class BenchTab(QWidget):
         self.depths.setText("1k, 4k, 16k")
         self.depths.setFixedWidth(170)
         tip = "Tokens generated in each run. A short reply can hide a card that is spilling into system memory."
-        self.tokens = TokenBox("Reply length", tip, Plan.tokens, 8, 16384, 64)
-        self.repeats = number_box("Runs of each", "More runs show the spread better.", Plan.repeats, 1, 100)
+        self.tokens = TokenBox("Reply length", tip, Workload.tokens, 8, 16384, 64)
+        self.repeats = number_box("Runs of each", "More runs show the spread better.", Workload.repeats, 1, 100)
         tip = "Give every slot (-np) a prompt at the same time, to see each one’s speed and whether all of them hold."
         self.together = check_box("All slots at once", tip)
         self.together.setMinimumHeight(self.repeats.sizeHint().height())
@@ -73,13 +73,13 @@ class BenchTab(QWidget):
         line = row(*fields, captioned("Conversations", self.together), None, self.run, self.stop, spacing=14)
         return card(line, self.hint, self.progress)
 
-    def _plan(self) -> Plan:
+    def _workload(self) -> Workload:
         depths = parse_depths(self.depths.text())
-        return Plan(depths, self.tokens.value(), self.repeats.value(), self.together.isChecked())
+        return Workload(depths, self.tokens.value(), self.repeats.value(), self.together.isChecked())
 
     def _forecast(self) -> str:
         try:
-            return forecast_of(self._workspace.session, self._plan())
+            return forecast_of(self._workspace.session, self._workload())
         except UserError as error:
             return str(error)
 
@@ -115,7 +115,7 @@ class BenchTab(QWidget):
             self.tasks.run(self._run(), "run")
 
     async def _run(self) -> None:
-        plan = self._plan()
+        workload = self._workload()
         server, pool = self._workspace.session, self._workspace.pool
         self.banner.hide()
         self._follow(BenchmarkProgress("Warming up", 0, None, None))
@@ -123,7 +123,7 @@ class BenchTab(QWidget):
         self.stop.setFocus()
         try:
             await (await pool.service()).follow(
-                benchmark, self._follow, server.id, plan, server.telemetry.model or None
+                benchmark, self._follow, server.id, workload, server.telemetry.model or None
             )
             preset = self._benchmark and self._benchmark.preset
         finally:

@@ -83,6 +83,8 @@ class BuildsTab(QWidget):
         self.runner.foresee()
 
     def _arguments(self) -> tuple[BuildsRequest]:
+        if self.tasks.busy("list"):
+            raise Incomplete("Looking for your builds…")
         if not self.against.count():
             one = "You have only one build, and no earlier version of it. Its next update will keep this one."
             raise Incomplete(one if self.build.count() else NO_BUILD)

@@ -66,6 +66,8 @@ class Runner(QWidget, Generic[T]):
 
     async def _foresee(self) -> None:
         await asyncio.sleep(_REST_SECONDS)
+        if not (self.start.isEnabled() and self.forecast.text()):
+            self.forecast.setText("Working out how long it takes…")
         try:
             await self._follow(lambda progress: self._show_forecast(progress.forecast), start=False)
         except UserError as error:
