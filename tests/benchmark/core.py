@@ -15,8 +15,8 @@ from llamadial.app.launch.target import detect_target
 from llamadial.config.config import Config
 from llamadial.fit.estimate import estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import Brief
 from llamadial.fit.solver.goals import fastest_placement
+from llamadial.fit.solver.request import PlanRequest
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.cards import gpu_named
 from llamadial.models.layout import load_layout
@@ -56,7 +56,7 @@ def planning():
         given = replace(first := variant_in(config), layout=replace(first.layout))
         machine = replace(target.machine, gpus=cards[:count], ram_mib=65536, ram_busy_mib=0)
         launch, variants = assemble(config, replace(target, machine=machine), given.layout), [*all_variants(given)][-1]
-        taken = seconds(partial(asyncio.run, plan(launch, Brief(USES["agent"], 262144), variants)))
+        taken = seconds(partial(asyncio.run, plan(launch, PlanRequest(USES["agent"], 262144), variants)))
         report(f"A plan for {kind} on {count} card{'s' * (count > 1)}", duration(taken), "0.5 s", taken < 0.5)
 
 

@@ -6,7 +6,7 @@ from llamadial.app.presets import library
 from llamadial.config.argv import from_args
 from llamadial.config.config import Config
 from llamadial.fit.quality import WORDS
-from llamadial.fit.solver.brief import CHOSEN
+from llamadial.fit.solver.request import CHOSEN
 
 CARD = "--gpu", "RTX 4060 Ti:16380:600", "--ram", 65536
 MODEL = "-hf", "unsloth/Qwen3.5-35B-A3B-GGUF:Q4_K_M", "--no-mmproj"

@@ -19,7 +19,7 @@ import httpx
 from llamadial.app.advise.plan import plan
 from llamadial.app.host.models.quants import variant_in, variants_here
 from llamadial.config.argv import from_args, to_args
-from llamadial.fit.solver.brief import CHOSEN, Brief
+from llamadial.fit.solver.request import CHOSEN, PlanRequest
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.monitor import Monitor
 from tests.support.serving import ids, launch_of, serving
@@ -78,7 +78,7 @@ async def served(model, use, tokens, margin_mib=MARGIN_MIB, label="Recommended",
     ram = replace(launch.scenario.machine, **DESKTOP)
     launch = launch.with_scenario(replace(launch.scenario, machine=ram, margin_mib=margin_mib))
     files = [] if label == "Recommended" else list(variants_here(variant_in(launch.asked)))
-    options = (await plan(launch, Brief(USES[use], tokens, set(from_args(flags.split()).flags)), files)).options
+    options = (await plan(launch, PlanRequest(USES[use], tokens, set(from_args(flags.split()).flags)), files)).options
     option = next((one for one in options if one.label == label), options[0])
     least = 8192 if launch.scenario.machine.backend == "cuda" else 0  # a virtual Vulkan card really computes
     prompt = [5] * (max(option.launch.estimate.shape.n_ubatch, least) + 40)

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from PySide6.QtCore import Qt
 
-from llamadial.app.advise.preview import Outlook
+from llamadial.app.advise.preview import Preview
 from llamadial.app.host.settings import SETTINGS
 from llamadial.models import caches, hub
 from llamadial.ui.models.download import DownloadDialog
@@ -29,7 +29,7 @@ def repo(fake_hub, skeleton):
 
 def judged(qtbot, tab, count):
     qtbot.waitUntil(lambda: len(tab.rows) == count and all(one.basis for one in tab.rows), timeout=30_000)
-    return [one.result.text if isinstance(one.result, Outlook) else one.result for one in tab.rows]
+    return [one.result.text if isinstance(one.result, Preview) else one.result for one in tab.rows]
 
 
 def enter(qtbot, page, text):
@@ -49,7 +49,7 @@ def test_verdicts_are_known_after_a_restart(page, workspace, skeleton, wait, qtb
     wait(workspace.app.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
     first = judged(qtbot, page.local, 1)
     qtbot.waitUntil(lambda: not page.local.tasks.busy())
-    monkeypatch.delattr("llamadial.app.advise.outlooks.local_outlook")
+    monkeypatch.delattr("llamadial.app.advise.outlooks.local_preview")
     qtbot.addWidget(again := ModelsPage(workspace))
     again.tabs.setCurrentWidget(again.local)
     again.show()

@@ -57,7 +57,7 @@ def test_a_changed_turn_is_planned_for_and_kept(qtbot, window, page, workspace):
     dialog.read.setValue(9000)
     qtbot.mouseClick(dialog.keep, LEFT)
     settled(qtbot, workspace)
-    assert workspace.tuner.planner.plan.brief.turn == SETTINGS.load().turn == Turn(9000, 600, 4000)
+    assert workspace.tuner.planner.plan.request.turn == SETTINGS.load().turn == Turn(9000, 600, 4000)
 
 
 def test_the_split_follows_a_slider_as_far_as_its_track_says(page, workspace):
@@ -84,10 +84,10 @@ def test_the_context_follows_the_use_until_the_user_chooses_one(qtbot, page, wor
     settled(qtbot, page.solve)
     assert tuner.config.get("ctx-size") == "65536"
     tuner.plan_for("chat")
-    assert tuner.brief.tokens == 16384
+    assert tuner.request.tokens == 16384
     tuner.slide({"ctx-size": 32768})
     tuner.plan_for("agent")
-    assert tuner.brief.tokens == 32768
+    assert tuner.request.tokens == 32768
 
 
 def test_a_typed_split_is_the_users_own(page, workspace):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from llamadial.app.advise.preview import Outlook, local_outlook, remote_outlook
+from llamadial.app.advise.preview import Preview, local_preview, remote_preview
 from llamadial.app.host.files import existing_folder
 from llamadial.app.host.models.abilities import current_abilities
 from llamadial.app.host.settings import SETTINGS
@@ -67,7 +67,7 @@ def _list(args: argparse.Namespace) -> None:
     models = library.scan(folders, opened=model_index.opened())
     context, fields, lines = _machine_and_engine(args), [], []
     for model in models:
-        found, problem = _tried(local_outlook, model, *context)
+        found, problem = _tried(local_preview, model, *context)
         paths = {"path": str(model.path), "projector": model.projector and str(model.projector)}
         about = {"name": model.family, "quant": model.quant, "repo": model.repo, "shards": model.shards, **paths}
         fields.append({**about, **_fields(model.size, found, args.use), "problem": problem})
@@ -93,7 +93,7 @@ def _show(args: argparse.Namespace) -> None:
     with shown_job() as job:
         for remote in [hub.choose(remotes, wanted)] if wanted else remotes:
             job.report("Reading headers")
-            found, problem = _tried(remote_outlook, remote, *context)
+            found, problem = _tried(remote_preview, remote, *context)
             path = local_path(*remote.files)
             about: dict[str, object] = {"quant": remote.quant, "spec": remote.spec}
             about |= {"files": [file.name for file in remote.files]}
@@ -126,19 +126,19 @@ def _parsed(text: str) -> tuple[str, str | None]:
     raise UserError(f"“{text[:200]}” is not a Hugging Face repository. Write it like owner/name:Q4_K_M.")
 
 
-def _tried(work: Callable[..., Outlook], *arguments: object) -> tuple[Outlook | None, str | None]:
+def _tried(work: Callable[..., Preview], *arguments: object) -> tuple[Preview | None, str | None]:
     try:
         return work(*arguments), None
     except UserError as error:
         return None, str(error)
 
 
-def _fields(size: int, found: Outlook | None, use: Use) -> dict[str, Any]:
+def _fields(size: int, found: Preview | None, use: Use) -> dict[str, Any]:
     ability = found.abilities.get(use) if found else None
-    return {**recommend.outlook_json(size, found), "ability": ability and ability.as_json()}
+    return {**recommend.preview_json(size, found), "ability": ability and ability.as_json()}
 
 
-def _cells(size: int, found: Outlook | None, use: Use) -> list[str]:
+def _cells(size: int, found: Preview | None, use: Use) -> list[str]:
     if found is None:
         return [size_text(size / MIB), "", "", "", ""]
     return [size_text(size / MIB), found.text, found.context_text, found.speed_text, _rating(found.abilities.get(use))]

@@ -19,7 +19,7 @@ from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.fit.solver.brief import Brief
+from llamadial.fit.solver.request import PlanRequest
 from llamadial.fit.speed.turn import USES, Turn
 
 _PARTS = ("read", "written", "depth")
@@ -41,9 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     typed = {part: parse_tokens(text) for part in _PARTS if (text := getattr(args, part)) is not None}
     turn, launch = replace(USES[args.use], **typed), priced_launch(args, given_config(args.flags))
-    brief = brief_for(launch, turn)
-    tokens = brief.tokens
-    found = asyncio.run(plan(launch, brief, [*all_variants(variant_in(launch.asked))][-1], args.check))
+    request = request_for(launch, turn)
+    tokens = request.tokens
+    found = asyncio.run(plan(launch, request, [*all_variants(variant_in(launch.asked))][-1], args.check))
     depth, first = typed.get("depth", 0), found.options[0]
     saved = _save(first, args.save) if args.save is not None else None
     if args.json:
@@ -65,11 +65,11 @@ def given_config(words: list[str]) -> Config:
     return config_of_file(model).with_flags(config.flags) if (model := config.get("model")) else config
 
 
-def brief_for(launch: Launch, turn: Turn) -> Brief:
-    """Return a brief that keeps the given flags, and takes their context for one conversation's."""
+def request_for(launch: Launch, turn: Turn) -> PlanRequest:
+    """Return a request that keeps the given flags, and takes their context for one conversation's."""
     trained = launch.scenario.model.n_ctx_train
     tokens = launch.given.integer("ctx-size", usual_context(turn, trained)) or trained
-    return Brief(turn, tokens, given_flags(launch.given) - groups.MODEL - {"ctx-size"})
+    return PlanRequest(turn, tokens, given_flags(launch.given) - groups.MODEL - {"ctx-size"})
 
 
 def option_text(option: PlanOption, heading: str) -> str:

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from llamadial.app.advise.picks import Advice, Pick, wait_text
-from llamadial.app.advise.preview import Outlook
+from llamadial.app.advise.preview import Preview
 from llamadial.app.advise.recommend import recommend
 from llamadial.app.advise.survey import survey
 from llamadial.base.units import MIB, parse_tokens, size_text, tokens_text
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
         print(*_paragraphs(advice), sep="\n\n")
 
 
-def outlook_json(size: int, found: Outlook | None) -> dict[str, Any]:
+def preview_json(size: int, found: Preview | None) -> dict[str, Any]:
     speed = found.speed if found and found.runs else None
     return {
         "size_mib": round(size / MIB, 2),
@@ -57,7 +57,7 @@ def pick_json(pick: Pick) -> dict[str, Any]:
         "spec": pick.spec,
         "quant": pick.quant,
         "path": pick.path,
-        **outlook_json(pick.size, pick.outlook),
+        **preview_json(pick.size, pick.preview),
         "download_mib": round(pick.missing / MIB),
         "ability": pick.ability and pick.ability.as_json(),
         "effort": pick.effort,
@@ -67,7 +67,7 @@ def pick_json(pick: Pick) -> dict[str, Any]:
         "problem": pick.obstacle or None,
         "provenance": pick.provenance or None,
         "approximate": pick.approximate,
-        "explanation": pick.outlook.explanation,
+        "explanation": pick.preview.explanation,
         "args": pick.args,
     }
 
@@ -78,7 +78,7 @@ def pick_text(pick: Pick, heading: str) -> str:
         f"{pick.ability_text}: {pick.points_text}.",
         f"{pick.time_text}. {pick.manner_text}.",
         pick.turn_text,
-        f"{pick.file_text}. {pick.outlook.explanation}",
+        f"{pick.file_text}. {pick.preview.explanation}",
         pick.warning,
         command_text(["llama-server", *pick.args]),
     ]

@@ -15,7 +15,7 @@ from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.fit.solver.brief import MIXED_TURN
+from llamadial.fit.solver.request import MIXED_TURN
 from llamadial.fit.speed.turn import USES
 
 _OPEN = ("auto", "-1")

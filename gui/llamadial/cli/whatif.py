@@ -11,7 +11,7 @@ from llamadial.app.advise.whatif import Upgrade, time_change, unplaced, whatif
 from llamadial.app.launch import Target, assemble
 from llamadial.cli.machine_options import gpu_option, positive, target_from
 from llamadial.cli.output import print_json
-from llamadial.cli.plan import brief_for, given_config, option_json, option_text
+from llamadial.cli.plan import given_config, option_json, option_text, request_for
 from llamadial.cli.recommend import add_job_options, context_from, pick_json, pick_text, table_text
 from llamadial.errors import UserError
 from llamadial.fit.speed.turn import USES
@@ -59,8 +59,8 @@ def _of_flags(args: argparse.Namespace, target: Target, upgrade: Upgrade) -> Non
         target = replace(target, machine=with_usual_ram(target.machine))
     before = assemble(config, target)
     after = before.with_scenario(replace(before.scenario, machine=upgrade.applied(before.scenario.machine)))
-    brief = brief_for(before, USES[args.use])
-    now, then = (asyncio.run(plan(launch, brief)).options[0] for launch in (before, after))
+    request = request_for(before, USES[args.use])
+    now, then = (asyncio.run(plan(launch, request)).options[0] for launch in (before, after))
     if args.json:
         about = {"use": args.use, "explanation": _verdict(now, then)}
         print_json({**about, "now": option_json(now), "then": option_json(then)})

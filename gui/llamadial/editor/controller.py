@@ -31,7 +31,7 @@ from llamadial.editor.launcher import Launcher, Place
 from llamadial.editor.servers import ShownServers
 from llamadial.editor.touch import Touch
 from llamadial.editor.tuner import Lock, Tuner
-from llamadial.editor.wishes import served_as, wishes_for
+from llamadial.editor.wishes import choices_to_keep, served_as
 from llamadial.errors import UserError
 from llamadial.fit.compat.access import with_key_if_needed
 from llamadial.fit.findings import Fix
@@ -150,11 +150,11 @@ class Controller:
     async def open_model(self, flags: Mapping[str, str], ask_hub: bool = False) -> None:
         """Start tuning another model, given `{"model": path}` or `{"hf-repo": spec}`."""
         config, first = await asyncio.to_thread(opened, Config().with_flags(flags), ask_hub)
-        wishes = wishes_for(first, self.tuner)
+        choices = choices_to_keep(first, self.tuner)
         config = starting_config(first, self.tuner.config).with_flags({**served_as(first, self.tuner), **config.flags})
         await self.tuner.load(with_key_if_needed(config, self.computer.engine), ask_hub=ask_hub)
         self.opened.emit()
-        await self.tuner.start_fitted(*wishes)
+        await self.tuner.start_fitted(*choices)
         if first.where == "disk":
             await asyncio.to_thread(model_index.remember, Path(config.get("model")))
             self.models_changed.emit()

@@ -12,7 +12,7 @@ from llamadial.app.launch import Launch
 from llamadial.base.background import Background
 from llamadial.base.events import Event
 from llamadial.errors import UserError
-from llamadial.fit.solver.brief import BATCH_FLAGS, CHOSEN, DRAFT_FLAGS, LOADING_FLAGS, Brief
+from llamadial.fit.solver.request import BATCH_FLAGS, CHOSEN, DRAFT_FLAGS, LOADING_FLAGS, PlanRequest
 from llamadial.fit.speed.turn import USES, Turn, Use
 
 _AFTER_SECONDS = 0.25  # of rest, so that a drag starts no search
@@ -49,7 +49,7 @@ class Planner:
 
         self._tasks.run(asyncio.to_thread(save))
 
-    def brief(self, launch: Launch, locked: Collection[str], own_context: bool) -> Brief:
+    def request(self, launch: Launch, locked: Collection[str], own_context: bool) -> PlanRequest:
         """Return what to plan for. A context that the user has not chosen gives way to the use's usual one.
 
         Beyond the locks, the flags that stay are those that state a need: several slots, a way to draft or to load.
@@ -67,14 +67,14 @@ class Planner:
         trained = launch.scenario.model.n_ctx_train
         kept = own_context or "ctx-size" in locked or config.embeds or not trained
         tokens = conversation_tokens(launch) if kept else usual_context(self.turn, trained)
-        return Brief(self.turn, tokens, frozenset({*locked, *needs}))
+        return PlanRequest(self.turn, tokens, frozenset({*locked, *needs}))
 
-    def follow(self, launch: Launch, brief: Brief, variants: Sequence[Variant]) -> None:
+    def follow(self, launch: Launch, request: PlanRequest, variants: Sequence[Variant]) -> None:
         """Plan anew, unless only what a plan chooses has changed."""
-        stays = launch.given.without(brief.open_flags)
-        if (key := (launch.scenario, launch.build, stays, brief, tuple(variants))) != self._key:
+        stays = launch.given.without(request.open_flags)
+        if (key := (launch.scenario, launch.build, stays, request, tuple(variants))) != self._key:
             self._key, was_current, self.is_current = key, self.is_current, False
-            self._tasks.run(self._make(launch, brief, tuple(variants)), "plan")
+            self._tasks.run(self._make(launch, request, tuple(variants)), "plan")
             if was_current:
                 self.changed.emit()
 
@@ -82,10 +82,10 @@ class Planner:
         self._tasks.cancel("plan")
         self._key, self.is_current = None, False
 
-    async def _make(self, launch: Launch, brief: Brief, variants: Sequence[Variant]) -> None:
+    async def _make(self, launch: Launch, request: PlanRequest, variants: Sequence[Variant]) -> None:
         await asyncio.sleep(_AFTER_SECONDS)
         try:
-            self.plan, self.problem = await plan(launch, brief, variants), ""
+            self.plan, self.problem = await plan(launch, request, variants), ""
         except UserError as error:
             self.plan, self.problem = None, str(error)
         self.is_current = True

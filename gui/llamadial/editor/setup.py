@@ -23,8 +23,8 @@ from llamadial.config.config import Config
 from llamadial.editor.advisor import config_here
 from llamadial.editor.controller import Controller
 from llamadial.errors import UserError
-from llamadial.fit.solver.brief import CHOSEN, Brief, most_tokens
 from llamadial.fit.solver.recommendation import solution_for
+from llamadial.fit.solver.request import CHOSEN, PlanRequest, most_tokens
 from llamadial.fit.speed.turn import turn_speeds
 from llamadial.models import hub
 from llamadial.server import preflight
@@ -171,8 +171,8 @@ class Setup:
         if not app.pool.running:  # otherwise the launch replaces one of them, or is given a port beside them
             config = await asyncio.to_thread(_on_a_free_port, config)
         launch = await asyncio.to_thread(assemble, config, app.target())
-        tokens = min(pick.outlook.context or 0, most_tokens(launch.scenario.model, config))
-        solved = await agreed(launch, partial(solution_for, Brief(pick.turn, tokens)))
+        tokens = min(pick.preview.context or 0, most_tokens(launch.scenario.model, config))
+        solved = await agreed(launch, partial(solution_for, PlanRequest(pick.turn, tokens)))
         if solved.launch.estimate.problem:
             raise UserError(solved.explanation)
         app.tuner.pretend_to_be(None)

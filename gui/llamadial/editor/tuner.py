@@ -35,9 +35,9 @@ from llamadial.fit.estimate import estimate
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.neighbour import Neighbour
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import CACHE_FLAGS, CARD_FLAGS, Brief
 from llamadial.fit.solver.placement import OFFLOAD_FLAGS, is_layer_counts, resplit, tried
 from llamadial.fit.solver.recommendation import solution_for
+from llamadial.fit.solver.request import CACHE_FLAGS, CARD_FLAGS, PlanRequest
 from llamadial.fit.speed.turn import Turn, Use
 from llamadial.hardware.machine import Machine
 from llamadial.models.layout import Layout
@@ -129,8 +129,8 @@ class Tuner:
         return ("ctx-size", self.config.get("ctx-size")) not in self._fitted
 
     @property
-    def brief(self) -> Brief:
-        return self.planner.brief(self.launch, self.locked_flags, self.has_own_context)
+    def request(self) -> PlanRequest:
+        return self.planner.request(self.launch, self.locked_flags, self.has_own_context)
 
     @property
     def findings(self) -> list[Finding]:
@@ -250,14 +250,14 @@ class Tuner:
 
     async def solve(self, goal: SolverGoal, min_tps: float | None = None) -> FittedLaunch:
         locked, variants = self.locked_flags, self.document.variants
-        launch = self.launch.with_flags(dict.fromkeys(self.brief.open_flags & {"device"}))
+        launch = self.launch.with_flags(dict.fromkeys(self.request.open_flags & {"device"}))
         return await self._adopt(solve(launch, goal, locked, min_tps, variants, turn=self.planner.turn))
 
     async def apply(self, option: PlanOption | None = None) -> FittedLaunch:
         """An option of the plan or else the recommended one, once the build agrees with it."""
-        brief = await with_head(self.launch, self.brief)
+        request = await with_head(self.launch, self.request)
         return await self._adopt(
-            confirmed(option, brief) if option else agreed(self.launch, partial(solution_for, brief))
+            confirmed(option, request) if option else agreed(self.launch, partial(solution_for, request))
         )
 
     async def _adopt(self, solving: Awaitable[FittedLaunch]) -> FittedLaunch:
@@ -274,20 +274,23 @@ class Tuner:
         self._derive()
         return solved
 
-    async def start_fitted(self, *wishes: Mapping[str, Value]) -> None:
+    async def start_fitted(self, *choices: Mapping[str, Value]) -> None:
         """Give a model that has just been opened the recommended settings, as part of the same step of the history.
 
-        Of `wishes`, as many are kept as fit, from the first. With none, the context is the use's or the most that fits.
+        As many of `choices` are kept as fit, from the first. With none, the context is the use's, or the most
+        that fits.
         """
         await self._read_files()
         asked = self.config
         self._fitted |= asked.only({"ctx-size"}).flags.items()
-        for count in range(len(wishes), -1, -1):
+        for count in range(len(choices), -1, -1):
             with contextlib.suppress(UserError):  # a context that makes no sense, of which the plan's tab tells
-                launch = self.launch.with_flags(kept := {name: wish[name] for wish in wishes[:count] for name in wish})
-                brief = self.planner.brief(launch, {*self.locked_flags, *kept} - {"ctx-size"}, "ctx-size" in kept)
-                brief = await with_head(launch, brief)
-                solved = await agreed(launch, partial(solution_for, brief), checking=False)
+                launch = self.launch.with_flags(
+                    kept := {name: choice[name] for choice in choices[:count] for name in choice}
+                )
+                request = self.planner.request(launch, {*self.locked_flags, *kept} - {"ctx-size"}, "ctx-size" in kept)
+                request = await with_head(launch, request)
+                solved = await agreed(launch, partial(solution_for, request), checking=False)
                 shortened = not count and solved.launch.estimate.verdict == "fits"
                 if (solved.fits or shortened) and self.config is asked:
                     self._note_fitted(solved.launch.asked)
@@ -324,7 +327,7 @@ class Tuner:
         self.launch = launch
         self._tasks.run(self._advise(), "advice")
         if self._watched:
-            self.planner.follow(launch, self.brief, self.document.variants)
+            self.planner.follow(launch, self.request, self.document.variants)
         self.changed.emit()
 
     async def _advise(self) -> None:

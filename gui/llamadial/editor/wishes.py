@@ -7,7 +7,7 @@ from llamadial.app.host.models.quants import Variant
 from llamadial.app.host.models.sample import starting_config
 from llamadial.config.config import Value
 from llamadial.editor.tuner import Tuner
-from llamadial.fit.solver.brief import CACHE_FLAGS
+from llamadial.fit.solver.request import CACHE_FLAGS
 
 _SERVED_AS = ("alias", "parallel", "kv-unified")
 
@@ -17,18 +17,18 @@ def served_as(model: Variant, tuner: Tuner) -> Mapping[str, str]:
     return tuner.config.only(_SERVED_AS).flags if starting_config(model).embeds == tuner.config.embeds else {}
 
 
-def wishes_for(model: Variant, tuner: Tuner) -> list[Mapping[str, Value]]:
+def choices_to_keep(model: Variant, tuner: Tuner) -> list[Mapping[str, Value]]:
     """Return the slots, context and cache types that the user chose, in that order, to be kept as far as they fit."""
     usual = starting_config(tuner.variant)
     if any(one.enabled("embedding") or one.enabled("rerank") for one in (usual, starting_config(model))):
         return []
-    wishes: list[Mapping[str, Value]] = []
+    choices: list[Mapping[str, Value]] = []
     if (slots := tuner.config.integer("parallel", 1)) > 1:
-        wishes.append(tuner.config.only({"parallel", "kv-unified"}).flags)
+        choices.append(tuner.config.only({"parallel", "kv-unified"}).flags)
         if total := tuner.config.integer("ctx-size", 0):
-            wishes.append({"ctx-size": min(total, slots * model.layout.n_ctx_train or total)})
+            choices.append({"ctx-size": min(total, slots * model.layout.n_ctx_train or total)})
     elif tuner.has_own_context and (tokens := conversation_tokens(tuner.launch)) != usual.integer("ctx-size", 0):
-        wishes.append({"ctx-size": min(tokens, model.layout.n_ctx_train or tokens)})
+        choices.append({"ctx-size": min(tokens, model.layout.n_ctx_train or tokens)})
     cache, plan = tuner.config.only(CACHE_FLAGS), tuner.planner.plan
     planned = plan and "cache" not in tuner.locks and plan.options[0].launch.config.only(CACHE_FLAGS) == cache
-    return [*wishes, cache.flags] if cache.flags and not planned else wishes
+    return [*choices, cache.flags] if cache.flags and not planned else choices

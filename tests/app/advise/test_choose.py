@@ -48,7 +48,7 @@ def on_a_3090():
 def test_an_agents_pick_is_what_owners_run_and_leaves_ram_for_the_system(pc, name):
     picks = Chooser(pc, "agent").advice().picks
     assert picks[0].name == name
-    assert all(pick.outlook.verdict == "fits" and pick.outlook.context >= 65536 for pick in picks)
+    assert all(pick.preview.verdict == "fits" and pick.preview.context >= 65536 for pick in picks)
     assert all(pick.ram_mib < pc.machine.ram_mib - 3072 for pick in picks)
 
 
@@ -57,7 +57,7 @@ def test_the_three_picks_keep_their_promises():
     assert [pick.name for pick in on_a_3090().models] == [*(FEW[index] for index in (1, 2, 0, 3))]
     assert faster.seconds * 2 <= best.seconds < strongest.seconds
     assert faster.ability.mid < best.ability.mid < strongest.ability.mid
-    assert (best.outlook.context, best.effort, best.bits) == (131072, "xhigh", 4)
+    assert (best.preview.context, best.effort, best.bits) == (131072, "xhigh", 4)
     flags = from_args(best.args).flags
     assert (flags["reasoning"], flags["chat-template-kwargs"]) == ("on", '{"reasoning_effort":"xhigh"}')
     assert (flags["hf-repo"], flags["mmproj-auto"]) == (best.spec, "false")
@@ -95,7 +95,7 @@ def test_files_here_need_no_download_and_an_unrated_one_is_still_planned(skeleto
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(pc), type=Survey) == pc
     here, unrated = recommend(pc, "chat", 8192, every=True).models
     assert (here.missing, here.config.get("model")) == (0, str(tmp_path / "Qwen3.5-35B-A3B-Q4_K_M.gguf"))
-    assert (unrated.name, unrated.ability, unrated.label, unrated.outlook.verdict) == ("tiny-dense", None, None, "fits")
+    assert (unrated.name, unrated.ability, unrated.label, unrated.preview.verdict) == ("tiny-dense", None, None, "fits")
 
 
 def test_an_answer_is_kept_until_the_pc_changes(monkeypatch):
@@ -109,7 +109,7 @@ def test_an_answer_is_kept_until_the_pc_changes(monkeypatch):
 
 def test_an_unknown_card_gets_picks_without_times_and_a_tiny_pc_gets_none():
     (best, *_) = Chooser(pc_of("Future 9000", 24576, 32, FEW[1:]), "agent").advice().picks
-    assert (best.name, best.seconds, best.outlook.speed) == ("Qwen3.8-27B", None, None)
+    assert (best.name, best.seconds, best.preview.speed) == ("Qwen3.8-27B", None, None)
     advice = advice_of(pc_of("", 0, 1))
     assert not advice.models and advice.notes[0].startswith("No model fits")
 

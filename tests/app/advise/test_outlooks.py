@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from llamadial import paths
-from llamadial.app.advise.outlooks import Outlooks
+from llamadial.app.advise.outlooks import PreviewCache
 from llamadial.base.jobs import Job
 from llamadial.fit.engine import Engine
 from llamadial.models import header_cache, library
@@ -22,20 +22,20 @@ def test_a_verdict_is_kept_until_the_file_the_machine_or_the_build_changes(skele
     path = tmp_path / "tiny-Q8_0.gguf"
     path.write_bytes(skeleton("tiny-dense-Q8_0").read_bytes())
     (model,) = models = library.scan([tmp_path])
-    outlooks = Outlooks(models, MACHINE, Engine())
-    found = outlooks.judge(model, Job())
-    outlooks.save()
-    assert Outlooks(models, busy(100), Engine()).known(model) == found
-    assert Outlooks(models, busy(1000), Engine()).known(model) is None
-    assert Outlooks(models, MACHINE, Engine(9222)).known(model) is None
+    previews = PreviewCache(models, MACHINE, Engine())
+    found = previews.judge(model, Job())
+    previews.save()
+    assert PreviewCache(models, busy(100), Engine()).known(model) == found
+    assert PreviewCache(models, busy(1000), Engine()).known(model) is None
+    assert PreviewCache(models, MACHINE, Engine(9222)).known(model) is None
     os.utime(path, (1, 1))
-    assert Outlooks(models, MACHINE, Engine()).known(model) is None
+    assert PreviewCache(models, MACHINE, Engine()).known(model) is None
 
 
 def test_judging_reports_while_it_plans_so_that_the_window_gets_its_turns(skeleton):
     models = library.scan([skeleton("tiny-dense-Q8_0").parent])
     (model,) = (model for model in models if model.path == skeleton("tiny-dense-Q8_0"))
-    Outlooks(models, MACHINE, Engine()).judge(model, job := Job())
+    PreviewCache(models, MACHINE, Engine()).judge(model, job := Job())
     assert job.progress.stage == "Planning"
 
 

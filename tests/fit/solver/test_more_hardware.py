@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llamadial.fit.solver.brief import Brief
 from llamadial.fit.solver.choice import recommended
 from llamadial.fit.solver.goals import fastest_placement
 from llamadial.fit.solver.placement import Candidate
 from llamadial.fit.solver.point import point_of
 from llamadial.fit.solver.recommendation import completed
+from llamadial.fit.solver.request import PlanRequest
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.cards import gpu_named
 from tests.support.scenarios import flags, scenario_of
@@ -50,7 +50,7 @@ def seconds(job, cards, ram_mib=65536):
     scenario = scenario_of(*cards, model=model, ram_mib=ram_mib, cores=8)
     config = flags(f"-ctk {cache} -ctv {cache}")
     if by == "plan":
-        point = recommended(scenario, config, Brief(USES[use], tokens, set(config.flags)))
+        point = recommended(scenario, config, PlanRequest(USES[use], tokens, set(config.flags)))
     else:
         solution = fastest_placement(scenario, config.with_flags({"ctx-size": tokens}), turn=USES[use])
         point = point_of(scenario, Candidate(solution.config, solution.estimate), USES[use])
@@ -87,7 +87,7 @@ def test_a_card_with_more_bandwidth_that_reads_slowly_is_left_out(order):
     cards = [gpu_named("RTX 4070", 12282, 600), gpu_named("Tesla P100", 16384)][::order]
     scenario, config = scenario_of(*cards, model="Qwen3.5-9B"), flags("-c 65536")
     answers = (
-        recommended(scenario, config, Brief(USES["agent"], 65536)),
+        recommended(scenario, config, PlanRequest(USES["agent"], 65536)),
         fastest_placement(scenario, config),
         completed(scenario, config, USES["agent"]),
     )

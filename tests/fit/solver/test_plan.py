@@ -5,11 +5,11 @@ import pytest
 from llamadial.errors import UserError
 from llamadial.fit.engine import Engine
 from llamadial.fit.estimate import estimate
-from llamadial.fit.solver.brief import Brief, Head
 from llamadial.fit.solver.choice import choose, nearest, recommended
 from llamadial.fit.solver.goals import fastest_placement
 from llamadial.fit.solver.placement import Candidate, best_placement
 from llamadial.fit.solver.point import point_of
+from llamadial.fit.solver.request import Head, PlanRequest
 from llamadial.fit.speed.turn import USES
 from llamadial.hardware.machine import Gpu
 from llamadial.models.catalogue import match
@@ -25,7 +25,7 @@ DENSE = replace(MOE, model=match("Qwen3.5-27B").layout("IQ3_XXS"))
 
 def planned(scenario, use, tokens, given=""):
     config = flags(given)
-    return recommended(scenario, config, Brief(USES[use], tokens, set(config.flags)))
+    return recommended(scenario, config, PlanRequest(USES[use], tokens, set(config.flags)))
 
 
 def only_placed(scenario, use, tokens):
@@ -108,7 +108,7 @@ def test_a_card_of_unknown_speed_gets_the_same_advice_but_no_time():
 
 def test_the_options_trade_time_against_loss_and_none_beats_another():
     quants = [match("Qwen3.5-35B-A3B").layout(quant) for quant in ("IQ1_M", "IQ3_XXS", "Q3_K_M", "Q6_K", "BF16")]
-    options = choose(MOE, flags(""), Brief(USES["agent"], 65536), quants, lambda: None).options
+    options = choose(MOE, flags(""), PlanRequest(USES["agent"], 65536), quants, lambda: None).options
     assert list(options) == ["Recommended", "Fastest", "Best quality"]
     middle, fast, fine = options.values()
     assert middle.scenario.model is MOE.model
@@ -120,7 +120,7 @@ def test_the_options_trade_time_against_loss_and_none_beats_another():
 def options_of(card, model, quant, use, tokens):
     scenario = replace(scenario_of(card, ram_mib=65536), model=match(model).layout(quant))
     quants = [match(model).layout(other) for other in ("Q2_K", "Q3_K_S", "IQ4_XS", "Q6_K")]
-    return choose(scenario, flags(""), Brief(USES[use], tokens), quants, lambda: None).options
+    return choose(scenario, flags(""), PlanRequest(USES[use], tokens), quants, lambda: None).options
 
 
 def test_a_file_that_overflows_the_card_gets_the_best_that_does_not_and_nothing_too_slow():
@@ -152,7 +152,7 @@ def test_a_long_document_gets_the_largest_micro_batch():
 def test_a_separate_head_drafts_for_a_file_without_mtp_blocks():
     scenario = scenario_of("RTX 3090", model="Qwen3.5-27B")
     head = Head(stand_in_head(scenario.model, "mtp"), {"spec-draft-model": "mtp.gguf"})
-    point = recommended(scenario, flags(""), Brief(USES["chat"], 16384, head=head))
+    point = recommended(scenario, flags(""), PlanRequest(USES["chat"], 16384, head=head))
     assert (point.config.get("spec-draft-model"), point.scenario.draft) == ("mtp.gguf", head.layout)
     assert point.beats(planned(scenario, "chat", 16384), 1.2)
 
@@ -171,7 +171,7 @@ def test_best_quality_needs_no_download_where_a_larger_cache_does_as_well():
 
 def test_when_nothing_holds_the_context_the_longest_that_fits_comes_nearest():
     cramped = scenario_of("RTX 4060", model="Llama-3.1-8B", ram_mib=1500)
-    point = nearest(cramped, flags(""), Brief(USES["chat"], 131072))
+    point = nearest(cramped, flags(""), PlanRequest(USES["chat"], 131072))
     assert point.fits
     assert 16384 < point.estimate.shape.n_ctx_slot < 131072
     assert not planned(cramped, "chat", point.estimate.shape.n_ctx_slot + 4096).fits

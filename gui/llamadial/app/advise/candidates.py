@@ -18,9 +18,9 @@ from llamadial.fit.engine import Engine
 from llamadial.fit.quality import WORDS, quality_of
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import offers
-from llamadial.fit.solver.brief import CACHE_FLAGS, Brief
-from llamadial.fit.solver.choice import recommended, sketched
-from llamadial.fit.solver.point import FELT, USUAL_BANDWIDTH, Point
+from llamadial.fit.solver.choice import estimate_like, recommended
+from llamadial.fit.solver.point import NOTICEABLE_GAIN, USUAL_BANDWIDTH, Point
+from llamadial.fit.solver.request import CACHE_FLAGS, PlanRequest
 from llamadial.fit.speed.turn import Turn, TurnSpeeds, Use
 from llamadial.hardware.machine import Machine, with_ram
 from llamadial.models.architectures import ARCHITECTURES, LEAST_BUILDS
@@ -237,10 +237,10 @@ class Candidates:
 
     def _point(self, file: ModelFile, smaller: Point | None) -> Point:
         """Take over the settings of the next smaller quant, and search anew only where lighter ones may help."""
-        brief = self._brief(file, self._tokens)
+        request = self._request(file, self._tokens)
         if smaller:
-            point = sketched(smaller, file.layout, Config(), brief)
-            is_slower = point.seconds > smaller.seconds * FELT and (point.is_whole or point.is_nearly_whole)
+            point = estimate_like(smaller, file.layout, Config(), request)
+            is_slower = point.seconds > smaller.seconds * NOTICEABLE_GAIN and (point.is_whole or point.is_nearly_whole)
             is_cramped = is_slower or (smaller.is_whole and not point.is_whole)
             is_hopeless = (point.estimate.spare_mib or 0) < -_BEYOND_HELP_MIB
             if is_hopeless or (point.fits and not is_cramped):
@@ -249,13 +249,13 @@ class Candidates:
             return self._recommended(file, self._tokens)
         # A dense model that crowds the cards is the dearest to search, and nearly always takes the second best cache.
         scenario = self._scenario(file)
-        cache = Config().with_flags(offers.caches(scenario, Config(), brief)[:2][-1])
-        return recommended(scenario, cache, replace(brief, locked=CACHE_FLAGS), self._pause)
+        cache = Config().with_flags(offers.caches(scenario, Config(), request)[:2][-1])
+        return recommended(scenario, cache, replace(request, locked=CACHE_FLAGS), self._pause)
 
     def _recommended(self, file: ModelFile, tokens: int) -> Point:
         if (file, tokens) not in self._searches:
-            brief = self._brief(file, tokens)
-            self._searches[file, tokens] = recommended(self._scenario(file), Config(), brief, self._pause)
+            request = self._request(file, tokens)
+            self._searches[file, tokens] = recommended(self._scenario(file), Config(), request, self._pause)
         return self._searches[file, tokens]
 
     def _scenario(self, file: ModelFile) -> Scenario:
@@ -264,9 +264,9 @@ class Candidates:
         scenario = Scenario(file.layout, self.machine, engine, margin_mib=pc.margin_mib)
         return replace(scenario, overheads=pc.overheads, speed_factors=pc.speed_factors)
 
-    def _brief(self, file: ModelFile, tokens: int) -> Brief:
+    def _request(self, file: ModelFile, tokens: int) -> PlanRequest:
         usual = next(effort for effort in self.abilities.efforts(file.layout) if effort.default)
-        return Brief(self.abilities.turn(file.layout, self._use, usual).turn, tokens)
+        return PlanRequest(self.abilities.turn(file.layout, self._use, usual).turn, tokens)
 
     def _by_effort(self, model: Model, file: ModelFile, point: Point) -> Iterator[Candidate]:
         if point.fits and point.speeds:

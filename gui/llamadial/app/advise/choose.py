@@ -7,7 +7,7 @@ from dataclasses import replace
 from llamadial.app.advise.candidates import Candidate, Candidates, Model, Score, Terms
 from llamadial.app.advise.picks import JOBS, Advice, Label, Pick
 from llamadial.app.advise.plan import usual_context
-from llamadial.app.advise.preview import outlook_from
+from llamadial.app.advise.preview import preview_from
 from llamadial.app.advise.survey import LocalFile, Survey
 from llamadial.app.launch import prepare
 from llamadial.base.units import MIB, size_text, tokens_text
@@ -15,9 +15,9 @@ from llamadial.config.argv import to_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.ability.abilities import Ability
-from llamadial.fit.advice.host import growing
-from llamadial.fit.solver.brief import Brief
+from llamadial.fit.advice.host import ram_growth
 from llamadial.fit.solver.recommendation import sentence_of
+from llamadial.fit.solver.request import PlanRequest
 from llamadial.fit.speed.turn import MOST_TOKENS, USES, Use
 from llamadial.models.names import bits_of
 
@@ -184,11 +184,11 @@ class Chooser:
         self._pause()
         file, point, source = one.file, one.point, one.file.source
         config = one.effort.applied(Config({**file.flags.flags, **point.config.flags}))
-        if (growth := growing(point.scenario, config, point.estimate)) and growth.fix:
+        if (growth := ram_growth(point.scenario, config, point.estimate)) and growth.fix:
             config = config.with_flags(growth.fix.changes)
         stated = prepare(point.scenario, config, None).config.without({"verbosity"})
-        explanation = sentence_of(point, Brief(one.turn, 0))
-        outlook = outlook_from(point.scenario, config, point.estimate, explanation)
+        explanation = sentence_of(point, PlanRequest(one.turn, 0))
+        preview = preview_from(point.scenario, config, point.estimate, explanation)
         timed = all(gpu.bandwidth for gpu in self._pc.machine.gpus)
         return Pick(
             name=one.model.name,
@@ -201,7 +201,7 @@ class Chooser:
             missing=file.missing,
             path=source.path if isinstance(source, LocalFile) else None,
             ram_mib=one.ram_mib,
-            outlook=outlook if timed else replace(outlook, speed=None),
+            preview=preview if timed else replace(preview, speed=None),
             args=tuple(to_args(stated, point.scenario.engine.flags)),
             ability=one.ability,
             effort=None if one.effort.name == "none" else one.effort.name,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import msgspec
 
 from llamadial.app.advise.digest import digest
-from llamadial.app.advise.preview import Outlook, local_outlook
+from llamadial.app.advise.preview import Preview, local_preview
 from llamadial.app.host.calibration.overheads import learnt_overheads
 from llamadial.app.host.calibration.speeds import speed_factors
 from llamadial.app.host.settings import SETTINGS
@@ -29,14 +29,14 @@ class _Kept(msgspec.Struct):
     basis: str = ""  # a digest of all that the verdicts depend on, but the files and what other programs hold
     card_busy_mib: list[float] = []
     ram_busy_mib: float = 0
-    outlooks: dict[str, Outlook] = {}  # by a digest of the model's files
+    outlooks: dict[str, Preview] = {}  # by a digest of the model's files
 
 
 _FILE = StoredFile("cache/outlooks.json", _Kept)
 
 
-class Outlooks:
-    """Of these models on one machine. Solving a placement takes ten times as long as reading a kept header."""
+class PreviewCache:
+    """The previews of these models on one machine. Making one takes ten times as long as reading a cached header."""
 
     def __init__(self, models: list[LocalModel], machine: Machine, engine: Engine) -> None:
         self._machine, self._engine, self._unsaved = machine, engine, 0
@@ -46,13 +46,13 @@ class Outlooks:
         self._kept = kept if _still_holds(kept, now) else now
         self._kept.outlooks = {key: found for key in self._keys.values() if (found := self._kept.outlooks.get(key))}
 
-    def known(self, model: LocalModel) -> Outlook | None:
-        """Does not block."""
+    def known(self, model: LocalModel) -> Preview | None:
+        """Return the stored preview of a model, if there is one. Does not block."""
         return self._kept.outlooks.get(self._keys[model])
 
-    def judge(self, model: LocalModel, job: Job) -> Outlook:
-        """Raises `UserError` for a broken model."""
-        found = self._kept.outlooks[self._keys[model]] = local_outlook(model, self._machine, self._engine, job)
+    def judge(self, model: LocalModel, job: Job) -> Preview:
+        """Work out, store and return a model's preview. Raises `UserError` for a broken model."""
+        found = self._kept.outlooks[self._keys[model]] = local_preview(model, self._machine, self._engine, job)
         self._unsaved += 1
         if self._unsaved >= _SAVE_EVERY:
             self.save()

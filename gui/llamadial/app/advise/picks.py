@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from llamadial.app.advise.preview import Outlook
+from llamadial.app.advise.preview import Preview
 from llamadial.base import host
 from llamadial.base.units import MIB, rate_text, size_text, tokens_text
 from llamadial.config.config import Config
@@ -43,7 +43,7 @@ class Pick:
     missing: int  # the bytes that are still to be downloaded
     path: str | None  # of its file, when that is on the PC
     ram_mib: float
-    outlook: Outlook  # its `config` names the model and sets the effort
+    preview: Preview  # its `config` names the model and sets the effort
     args: tuple[str, ...]  # for llama-server, with every choice stated
     ability: Ability | None
     effort: str | None  # None for a model that does not think
@@ -63,7 +63,7 @@ class Pick:
 
     @property
     def config(self) -> Config:
-        return self.outlook.config
+        return self.preview.config
 
     @property
     def seconds(self) -> float | None:
@@ -112,7 +112,7 @@ class Pick:
 
     @property
     def context_text(self) -> str:
-        return f"holds {tokens_text(self.outlook.context or 0)} tokens"
+        return f"holds {tokens_text(self.preview.context or 0)} tokens"
 
     @property
     def turn_text(self) -> str:

@@ -21,12 +21,12 @@ from llamadial.fit.advice.companions import foreign_draft
 from llamadial.fit.advice.slots import Intent
 from llamadial.fit.findings import Finding, Fix
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import Brief, Head
-from llamadial.fit.solver.choice import Label, choose, is_felt
+from llamadial.fit.solver.choice import Label, choose, is_noticeably_faster
 from llamadial.fit.solver.goals import Solution
 from llamadial.fit.solver.placement import Candidate, best_placement
-from llamadial.fit.solver.point import FELT, Point, point_of
+from llamadial.fit.solver.point import NOTICEABLE_GAIN, Point, point_of
 from llamadial.fit.solver.recommendation import delivers, sentence_of, solution_for, solution_of
+from llamadial.fit.solver.request import Head, PlanRequest
 from llamadial.fit.speed.turn import Turn, seconds_text
 from llamadial.models import caches
 from llamadial.models.layout import load_layout
@@ -75,7 +75,7 @@ class PlanOption:
 
 @dataclass(frozen=True)
 class Plan:
-    brief: Brief
+    request: PlanRequest
     options: tuple[PlanOption, ...]  # the first uses the file that was given
     frontier: tuple[Point, ...]
     plain: Point  # the given file with its best cache, against which the first option's trade is told
@@ -94,28 +94,28 @@ def conversation_tokens(launch: Launch) -> int:
     return min(tokens or asked, asked)
 
 
-async def plan(launch: Launch, brief: Brief, variants: Sequence[Variant] = (), checking: bool = False) -> Plan:
+async def plan(launch: Launch, request: PlanRequest, variants: Sequence[Variant] = (), checking: bool = False) -> Plan:
     """`variants` are the model's quants. The search runs on a thread, and gives way to the window."""
-    brief = await with_head(launch, brief)
+    request = await with_head(launch, request)
     if checking:  # what the build says of the given file corrects the whole search
-        solved = await agreed(launch, partial(solution_for, brief))
+        solved = await agreed(launch, partial(solution_for, request))
         launch = launch.with_scenario(replace(launch.scenario, dry_runs=solved.launch.scenario.dry_runs))
-    found = await paced(partial(_estimated, launch, brief, variants))
+    found = await paced(partial(_estimated, launch, request, variants))
     if not checking:
         return found
     options: list[PlanOption] = []
     for option in found.options:
-        solved = await confirmed(option, brief)
-        point = point_of(solved.launch.scenario, Candidate(solved.launch.given, solved.launch.estimate), brief.turn)
-        option = _option(option.label, solved.launch, point, brief, option.download, options, found.plain)
+        solved = await confirmed(option, request)
+        point = point_of(solved.launch.scenario, Candidate(solved.launch.given, solved.launch.estimate), request.turn)
+        option = _option(option.label, solved.launch, point, request, option.download, options, found.plain)
         options.append(replace(option, unchecked=solved.unchecked))
     return replace(found, options=tuple(options))
 
 
-async def with_head(launch: Launch, brief: Brief) -> Brief:
-    """Return the brief with the model's separate draft head, if that is on this PC."""
-    wanted = "model" in launch.given.flags and not launch.scenario.draft and brief.is_free(*groups.DRAFT, "spec-type")
-    return replace(brief, head=await asyncio.to_thread(_head_of, launch)) if wanted else brief
+async def with_head(launch: Launch, request: PlanRequest) -> PlanRequest:
+    """Return the request with the model's separate draft head, if that is on this PC."""
+    wanted = "model" in launch.given.flags and not launch.scenario.draft and request.is_free(*groups.DRAFT, "spec-type")
+    return replace(request, head=await asyncio.to_thread(_head_of, launch)) if wanted else request
 
 
 def _head_of(launch: Launch) -> Head | None:
@@ -141,36 +141,40 @@ def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[F
         return [one for one in findings if one.id not in speed.IDS]
     fix = Fix("Apply the plan", launch.asked.changes_to(first.launch.asked))
     advice = [replace(one, fix=fix) if one.id in _PLANNED_FOR else one for one in findings]
-    now = point_of(launch.scenario, Candidate(launch.config, launch.estimate), plan.brief.turn)
-    turn, held = plan.brief.turn, launch.estimate.shape.n_ctx_slot or 0
-    if now.fits and held < plan.brief.tokens and turn.within(held) != turn:
+    now = point_of(launch.scenario, Candidate(launch.config, launch.estimate), plan.request.turn)
+    turn, held = plan.request.turn, launch.estimate.shape.n_ctx_slot or 0
+    if now.fits and held < plan.request.tokens and turn.within(held) != turn:
         message = f"A context of {tokens_text(held)} is too short for a typical turn of this use."
         advice.append(Finding("context-short", "info", message, fix))
-    elif now.fits and _PLANNED_FOR.isdisjoint(one.id for one in findings) and is_felt(first.point, now, _WORTH_ADVICE):
+    elif (
+        now.fits
+        and _PLANNED_FOR.isdisjoint(one.id for one in findings)
+        and is_noticeably_faster(first.point, now, _WORTH_ADVICE)
+    ):
         message = f"With the recommended settings, a turn would take {first.point.seconds / now.seconds:.0%} as long."
         advice.append(Finding("faster-plan", "info", message, fix))
     offered = any(one.fix is fix for one in advice)
     return [one for one in advice if not (offered and one.id in speed.IDS)]
 
 
-async def confirmed(option: PlanOption, brief: Brief) -> FittedLaunch:
+async def confirmed(option: PlanOption, request: PlanRequest) -> FittedLaunch:
     """Return the option once the build has dry-run it, placed again if that shows that it does not fit."""
 
     def solver(scenario: Scenario, config: Config) -> Solution:
         found = Candidate(config, option.launch.with_scenario(scenario).estimate)
         if found.estimate.verdict != "fits":
-            found = best_placement(scenario, config, brief.locked, option.point.strategy)
-        point = point_of(scenario, found, brief.turn)
-        return solution_of(point, brief, point.fits)
+            found = best_placement(scenario, config, request.locked, option.point.strategy)
+        point = point_of(scenario, found, request.turn)
+        return solution_of(point, request, point.fits)
 
     return await agreed(option.launch, solver)
 
 
-def _estimated(launch: Launch, brief: Brief, variants: Sequence[Variant], job: Job) -> Plan:
+def _estimated(launch: Launch, request: PlanRequest, variants: Sequence[Variant], job: Job) -> Plan:
     model = launch.scenario.model
     files = {one.layout: one for one in variants}
-    quants = [one for one in files if one.quant != model.quant] if groups.MODEL.isdisjoint(brief.locked) else []
-    choice = choose(launch.scenario, launch.given, brief, quants, partial(job.report, "Planning"))
+    quants = [one for one in files if one.quant != model.quant] if groups.MODEL.isdisjoint(request.locked) else []
+    choice = choose(launch.scenario, launch.given, request, quants, partial(job.report, "Planning"))
     options: list[PlanOption] = []
     for label, point in choice.options.items():
         variant, changes = files.get(point.scenario.model), launch.given.changes_to(point.config)
@@ -178,8 +182,8 @@ def _estimated(launch: Launch, brief: Brief, variants: Sequence[Variant], job: J
             changes |= _switching(launch.given, variant)
         answer = launch.with_scenario(point.scenario).with_flags(changes)
         absent = variant if variant and variant.where != "disk" else None
-        options.append(_option(label, answer, point, brief, absent, options, choice.plain))
-    return Plan(brief, tuple(options), choice.frontier, choice.plain)
+        options.append(_option(label, answer, point, request, absent, options, choice.plain))
+    return Plan(request, tuple(options), choice.frontier, choice.plain)
 
 
 def _switching(config: Config, variant: Variant) -> dict[str, Value]:
@@ -192,26 +196,26 @@ def _option(
     label: Label,
     launch: Launch,
     point: Point,
-    brief: Brief,
+    request: PlanRequest,
     download: Variant | None,
     before: Sequence[PlanOption],
     plain: Point,
 ) -> PlanOption:
     point = replace(point, estimate=launch.estimate)
     sentences = [_trade(point, before[0].point)] if before and before[0].fits else []
-    sentences.append(sentence_of(point, brief))
+    sentences.append(sentence_of(point, request))
     if label == "Recommended" and point.fits:
         sentences.append(_cache_trade(point, plain))
     if download:
         about = "about " * (download.where == "derived")
         sentences.append(f"Needs a download of {about}{size_text(download.layout.size_bytes / MIB)}.")
-    turn = brief.turn.within(point.estimate.shape.n_ctx_slot)
-    return PlanOption(label, launch, point, delivers(point, brief), " ".join(sentences), turn, download)
+    turn = request.turn.within(point.estimate.shape.n_ctx_slot)
+    return PlanOption(label, launch, point, delivers(point, request), " ".join(sentences), turn, download)
 
 
 def _trade(point: Point, first: Point) -> str:
     ratio = point.seconds / first.seconds
-    if 1 / FELT < ratio < FELT:
+    if 1 / NOTICEABLE_GAIN < ratio < NOTICEABLE_GAIN:
         time = "About as fast as Recommended"
     else:
         time = f"A turn takes {_times(ratio)} as long as Recommended"
@@ -232,7 +236,11 @@ def _loss_text(point: Point, other: Point) -> str:
     if not other.quality.loss:
         return f"{point.quality.word} loss"
     ratio = point.quality.loss / other.quality.loss
-    return "about the same loss" if 1 / FELT < ratio < FELT else f"{_times(ratio)} {'of ' * (ratio < 1)}the loss"
+    return (
+        "about the same loss"
+        if 1 / NOTICEABLE_GAIN < ratio < NOTICEABLE_GAIN
+        else f"{_times(ratio)} {'of ' * (ratio < 1)}the loss"
+    )
 
 
 def _times(ratio: float) -> str:

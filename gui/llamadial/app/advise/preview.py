@@ -34,8 +34,8 @@ _PLACES: dict[Place, str] = {
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """It keeps no layout, so that hundreds cost little memory."""
+class Preview:
+    """How a model would run on a machine. It keeps no layout, so that hundreds cost little memory."""
 
     config: Config
     verdict: Verdict
@@ -65,14 +65,14 @@ class Outlook:
         return f"≈ {rate_text(self.speed.mid)} tok/s" if self.speed else "unknown"
 
 
-def outlook(
+def preview_of(
     model: Layout,
     machine: Machine,
     engine: Engine,
     projector: Layout | None,
     own: Config | None = None,
     job: Job | None = None,
-) -> Outlook:
+) -> Preview:
     """With a context that suits most uses, or a short one if that is all that fits. Blocks."""
     scenario = replace(scenario_for(Config(), machine, engine, model), projector=projector)
     pause = partial((job or Job()).report, "Planning")
@@ -84,31 +84,31 @@ def outlook(
     known, caches = current_abilities(), solution.estimate.cache_types
     abilities = {use: ability for use in USES if (ability := known.of(model, use, None, caches))}
     return replace(
-        outlook_from(scenario, solution.config, solution.estimate, solution.explanation), abilities=abilities
+        preview_from(scenario, solution.config, solution.estimate, solution.explanation), abilities=abilities
     )
 
 
-def outlook_from(scenario: Scenario, config: Config, estimate: Estimate, explanation: str) -> Outlook:
+def preview_from(scenario: Scenario, config: Config, estimate: Estimate, explanation: str) -> Preview:
     speed = decode_speed(scenario, config, estimate)
-    return Outlook(config, estimate.verdict, _place(estimate), estimate.shape.n_ctx_slot, speed, explanation)
+    return Preview(config, estimate.verdict, _place(estimate), estimate.shape.n_ctx_slot, speed, explanation)
 
 
 @on_host
-def local_outlook(
+def local_preview(
     model: library.LocalModel, machine: Machine, engine: Engine, job: Job | None = None, own: Config | None = None
-) -> Outlook:
+) -> Preview:
     """Its `config` is ready to launch. Raises `UserError` for a broken model; a broken projector is left out."""
     layout, projector = library.inspect(model, job), None
     with contextlib.suppress(UserError):
         projector = load_layout(model.projector) if model.projector else None
-    found = outlook(layout, machine, engine, projector, own, job)
+    found = preview_of(layout, machine, engine, projector, own, job)
     files = {"model": str(model.path), **({"mmproj": str(model.projector)} if projector else {})}
     return replace(found, config=Config(files).with_flags(found.config.flags))
 
 
 @on_host
-def remote_outlook(remote: hub.RemoteQuant, machine: Machine, engine: Engine, projector: bool = True) -> Outlook:
-    return outlook(hub.layout(remote), machine, engine, hub.projector_layout(remote) if projector else None)
+def remote_preview(remote: hub.RemoteQuant, machine: Machine, engine: Engine, projector: bool = True) -> Preview:
+    return preview_of(hub.layout(remote), machine, engine, hub.projector_layout(remote) if projector else None)
 
 
 def _place(estimate: Estimate) -> Place:

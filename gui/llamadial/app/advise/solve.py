@@ -12,8 +12,8 @@ from llamadial.app.launch.dry_run import Unchecked, check
 from llamadial.config.config import Config
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import goals
-from llamadial.fit.solver.brief import MIXED_TURN
 from llamadial.fit.solver.explain import placement_text, spare_text
+from llamadial.fit.solver.request import MIXED_TURN
 from llamadial.fit.speed.turn import Turn
 
 SolverGoal = Literal["speed", "context", "quant"]

@@ -12,9 +12,9 @@ from llamadial.base.units import size_text
 from llamadial.config import groups
 from llamadial.config.config import Config
 from llamadial.errors import UserError
-from llamadial.fit.solver.brief import CARD_FLAGS
 from llamadial.fit.solver.explain import listed
-from llamadial.fit.solver.point import FELT
+from llamadial.fit.solver.point import NOTICEABLE_GAIN
+from llamadial.fit.solver.request import CARD_FLAGS
 from llamadial.fit.speed.turn import Use
 from llamadial.hardware.cards import find_card, vendor_of
 from llamadial.hardware.machine import MAX_GPUS, Backend, Gpu, Machine, short_name
@@ -74,7 +74,7 @@ class Outcome:
         if now.ability and then.ability and abs(gain := round(then.ability.mid) - round(now.ability.mid)) >= CLEAR_GAIN:
             gains.append(f"is {abs(gain)} points {'abler' if gain > 0 else 'less able'}")
         gains += filter(None, [time_change(now.seconds, then.seconds)])
-        if (then.outlook.context or 0) > (now.outlook.context or 0):
+        if (then.preview.context or 0) > (now.preview.context or 0):
             gains.append(then.context_text)
         subject = f"The best {'stays' if then.name == now.name else 'becomes'} {then.name}"
         return f"{subject}, which then {listed(gains)}." if gains else f"{subject}, with no gain that you would feel."
@@ -97,7 +97,7 @@ def unplaced(config: Config) -> Config:
 
 def time_change(now: float | None, then: float | None) -> str:
     """Return words such as `replies 1.8 times as fast`, or none for a change that is unknown or would not be felt."""
-    if not (now and then) or 1 / FELT < now / then < FELT:
+    if not (now and then) or 1 / NOTICEABLE_GAIN < now / then < NOTICEABLE_GAIN:
         return ""
     return f"replies {now / then:.1f} times as fast" if then < now else f"takes {then / now:.1f} times as long to reply"
 

@@ -7,7 +7,7 @@ from llamadial.app.launch.command import Launch
 from llamadial.fit.advice import advise
 from llamadial.fit.findings import Finding
 from llamadial.fit.quality import Quality, quality_of
-from llamadial.fit.solver.brief import MIXED_TURN
+from llamadial.fit.solver.request import MIXED_TURN
 from llamadial.fit.speed import Speed, decode_speed, prefill_speed
 from llamadial.fit.speed.costs import card_notes
 from llamadial.fit.speed.turn import Turn

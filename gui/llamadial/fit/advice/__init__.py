@@ -9,7 +9,7 @@ from llamadial.fit.compat.translate import doubtful_flags, translated
 from llamadial.fit.findings import Finding, gravest_first
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import MIXED_TURN
+from llamadial.fit.solver.request import MIXED_TURN
 from llamadial.fit.speed.turn import Turn
 
 _RULES_WITHOUT_ESTIMATE = (*host.SETTING_RULES, workers.worker_unusable)

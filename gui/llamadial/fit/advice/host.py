@@ -17,7 +17,7 @@ _MOST_RAM_MIB = 2**22  # taken for a machine whose RAM is unknown
 _SMALLER_LIMITS = (16, 4096), (8, 4096), (8, 2048), (4, 1024), (4, 0), (2, 0), (1, 0)
 
 
-def growing(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
+def ram_growth(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
     """Report that checkpoints and the prompt cache may outgrow the free RAM.
 
     The fix always keeps some checkpoints, since without them every turn is read again. Few servers reach the worst case
@@ -70,5 +70,5 @@ def open_to_web_pages(scenario: Scenario, config: Config, estimate: Estimate) ->
     return access.open_to_web_pages(config, scenario.engine)
 
 
-MEMORY_RULES = (growing,)
+MEMORY_RULES = (ram_growth,)
 SETTING_RULES = cache_beyond_ram, too_many_threads, open_to_the_network, open_to_web_pages  # these need no estimate

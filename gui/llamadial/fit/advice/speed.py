@@ -10,13 +10,13 @@ from llamadial.fit.memory.pinning import pinning_flags, pins_weights, room_to_pi
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import offers
-from llamadial.fit.solver.brief import DRAFT_CACHE_FLAGS, DRAFT_FLAGS, LOADING_FLAGS, Brief
 from llamadial.fit.solver.cards import tensor_groups
 from llamadial.fit.solver.explain import device_text, listed
 from llamadial.fit.solver.goals import fastest_arrangement
 from llamadial.fit.solver.offers import Changes
 from llamadial.fit.solver.placement import OFFLOAD_FLAGS, Candidate, best_placement, cards_of, tried, uses_ram
-from llamadial.fit.solver.point import FELT, Point, point_of, reading_gain
+from llamadial.fit.solver.point import NOTICEABLE_GAIN, Point, point_of, reading_gain
+from llamadial.fit.solver.request import DRAFT_CACHE_FLAGS, DRAFT_FLAGS, LOADING_FLAGS, PlanRequest
 from llamadial.fit.speed.turn import Turn
 
 IDS = frozenset({"pin-weights", "larger-ubatch", "faster-cards", "tensor-split-faster", "draft-faster"})
@@ -27,9 +27,9 @@ def faster_settings(scenario: Scenario, config: Config, estimate: Estimate, turn
     now = point_of(scenario, Candidate(config, estimate), turn)
     if not now.fits or not now.speeds or estimate.forecast or config.embeds:
         return
-    brief = Brief(turn, estimate.shape.n_ctx_slot or 0)
+    request = PlanRequest(turn, estimate.shape.n_ctx_slot or 0)
     for rule in _pinning, _ubatch, _cards, _tensor, _drafting, _threads:
-        if finding := rule(now, brief):
+        if finding := rule(now, request):
             yield finding
 
 
@@ -51,36 +51,36 @@ def pinned_without_room(scenario: Scenario, config: Config, estimate: Estimate) 
     return Finding("pinned-no-room", "warning", message, Fix("Map the file", mapped))
 
 
-def _pinning(now: Point, brief: Brief) -> Finding | None:
+def _pinning(now: Point, request: PlanRequest) -> Finding | None:
     """Where the size of the RAM is unknown, the finding states how much it takes."""
     has_room = room_to_pin(now.scenario, now.estimate)
     if pins_weights(now.config) or not (has_room or (now.uses_ram and not now.scenario.machine.ram_mib)):
         return None
-    pinned = _fastest(now, brief, [pinning_flags(now.scenario.engine)])
-    if (gain := reading_gain(pinned, now)) < FELT:
+    pinned = _fastest(now, request, [pinning_flags(now.scenario.engine)])
+    if (gain := reading_gain(pinned, now)) < NOTICEABLE_GAIN:
         return None
     room = "and RAM has room" if has_room else f"if RAM can spare {size_text(now.estimate.host.need_mib)} for good"
     message = f"Prompts would be read about {gain:.1f} times as fast with the weights in RAM pinned, {room}."
     return _finding("pin-weights", message, "Pin them", now, pinned)
 
 
-def _ubatch(now: Point, brief: Brief) -> Finding | None:
-    sizes = offers.ubatches(now.scenario, now.config, brief)
-    best = _fastest(now, brief, (sizes[size] for size in sizes if size > (now.estimate.shape.n_ubatch or 0)))
-    if not best.beats(now, FELT):
+def _ubatch(now: Point, request: PlanRequest) -> Finding | None:
+    sizes = offers.ubatches(now.scenario, now.config, request)
+    best = _fastest(now, request, (sizes[size] for size in sizes if size > (now.estimate.shape.n_ubatch or 0)))
+    if not best.beats(now, NOTICEABLE_GAIN):
         return None
     size = best.estimate.shape.n_ubatch
     return _finding("larger-ubatch", _speedup_text(f"micro-batches of {size:,}", best, now), f"Use {size:,}", now, best)
 
 
-def _cards(now: Point, brief: Brief) -> Finding | None:
+def _cards(now: Point, request: PlanRequest) -> Finding | None:
     """Suggest a faster choice of cards, unless the user chose them with -dev or uses RPC workers."""
     scenario = now.scenario
     if len(cards_of(scenario, now.config)) < 2 or "device" in now.config.flags or scenario.machine.links:
         return None
-    best = point_of(scenario, fastest_arrangement(scenario, now.config, OFFLOAD_FLAGS, brief.turn), brief.turn)
+    best = point_of(scenario, fastest_arrangement(scenario, now.config, OFFLOAD_FLAGS, request.turn), request.turn)
     cards = [device_text(scenario.machine, card) for card in cards_of(scenario, best.config)]
-    if not cards or not best.beats(now, FELT):
+    if not cards or not best.beats(now, NOTICEABLE_GAIN):
         return None
     how = f"{cards[0]} alone" if len(cards) == 1 else f"the layers divided anew over {listed(cards, 'and then')}"
     return _finding(
@@ -88,20 +88,20 @@ def _cards(now: Point, brief: Brief) -> Finding | None:
     )
 
 
-def _tensor(now: Point, brief: Brief) -> Finding | None:
+def _tensor(now: Point, request: PlanRequest) -> Finding | None:
     cards = cards_of(now.scenario, now.config)
     groups = tensor_groups(now.scenario, dict.fromkeys(cards, 1))
     if now.uses_ram or now.config.get("split-mode", "layer") != "layer" or all(len(one) < len(cards) for one in groups):
         return None
     config = now.config.with_flags({"split-mode": "tensor", "tensor-split": None})
-    best = point_of(now.scenario, tried(now.scenario, config), brief.turn)
-    if not best.beats(now, FELT):
+    best = point_of(now.scenario, tried(now.scenario, config), request.turn)
+    if not best.beats(now, NOTICEABLE_GAIN):
         return None
     message = _speedup_text("the cards working on each layer together (-sm tensor)", best, now)
     return _finding("tensor-split-faster", message, "Use -sm tensor", now, best)
 
 
-def _drafting(now: Point, brief: Brief) -> Finding | None:
+def _drafting(now: Point, request: PlanRequest) -> Finding | None:
     """Suggest turning MTP on or off, or another draft length or draft cache, if that is clearly faster."""
     scenario, config = now.scenario, now.config
     if drafting_of(scenario, config).method:
@@ -109,9 +109,9 @@ def _drafting(now: Point, brief: Brief) -> Finding | None:
         changes = [*offers.draft_lengths(scenario, config), *offers.draft_caches(scenario, config)]
         changes += [dict.fromkeys(DRAFT_FLAGS)] if own_blocks else []
     else:
-        changes = [] if "spec-type" in config.flags else [offers.drafting(scenario, config, brief)]
-    best = _fastest(now, brief, filter(None, changes))
-    if not best.beats(now, FELT):
+        changes = [] if "spec-type" in config.flags else [offers.drafting(scenario, config, request)]
+    best = _fastest(now, request, filter(None, changes))
+    if not best.beats(now, NOTICEABLE_GAIN):
         return None
     before, after = (drafting_of(scenario, one.config) for one in (now, best))
     if not after.method:
@@ -125,19 +125,19 @@ def _drafting(now: Point, brief: Brief) -> Finding | None:
     return _finding("draft-faster", _speedup_text(how, best, now), label, now, best)
 
 
-def _threads(now: Point, brief: Brief) -> Finding | None:
+def _threads(now: Point, request: PlanRequest) -> Finding | None:
     """Suggest one thread for each core, which is llama.cpp's default, if the flags set fewer and that is slower."""
     cores = now.scenario.machine.cores or 0
     if not (few := [flag for flag in ("threads", "threads-batch") if 0 < now.config.integer(flag, 0) < cores]):
         return None
-    best = _fastest(now, brief, [dict.fromkeys(few, cores)])
-    if not best.beats(now, FELT):
+    best = _fastest(now, request, [dict.fromkeys(few, cores)])
+    if not best.beats(now, NOTICEABLE_GAIN):
         return None
     message = _speedup_text(f"{cores} threads instead of {now.config.get(few[0])}, one for each core", best, now)
     return _finding("too-few-threads", message, f"Use {cores}", now, best)
 
 
-def _fastest(now: Point, brief: Brief, changes: Iterable[Changes]) -> Point:
+def _fastest(now: Point, request: PlanRequest, changes: Iterable[Changes]) -> Point:
     """Return the fastest of the changes, or else `now`. A change that takes or frees memory is placed anew."""
     scenario, best = now.scenario, now
     for change in changes:
@@ -145,7 +145,7 @@ def _fastest(now: Point, brief: Brief, changes: Iterable[Changes]) -> Point:
         freed = now.uses_ram and sum(found.estimate.gpu_spare_mib) > sum(now.estimate.gpu_spare_mib)
         if found.estimate.verdict in ("tight", "over") or freed:
             found = best_placement(scenario, found.config, (), now.strategy, now.config, quick=True)
-        point = point_of(scenario, found, brief.turn)
+        point = point_of(scenario, found, request.turn)
         best = point if point.fits and point.beats(best) else best
     return best
 

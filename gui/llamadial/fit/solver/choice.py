@@ -9,10 +9,10 @@ from typing import Literal
 from llamadial.config.config import Config
 from llamadial.fit.quality import WORDS, quality_of
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import CACHE_FLAGS, Brief, briefed, most_tokens
 from llamadial.fit.solver.offers import Changes
 from llamadial.fit.solver.placement import OFFLOAD_FLAGS, last_true
-from llamadial.fit.solver.point import FELT, Point
+from llamadial.fit.solver.point import NOTICEABLE_GAIN, Point
+from llamadial.fit.solver.request import CACHE_FLAGS, PlanRequest, most_tokens, requested_config
 from llamadial.fit.solver.search import Search
 from llamadial.models.layout import Layout
 
@@ -38,36 +38,38 @@ class Choice:
     plain: Point  # the given file with the most precise cache that the plan may use
 
 
-def recommended(scenario: Scenario, config: Config, brief: Brief, pause: Pause = lambda: None) -> Point:
+def recommended(scenario: Scenario, config: Config, request: PlanRequest, pause: Pause = lambda: None) -> Point:
     """Return the best settings for this file or, when none holds the context, those that need the least memory."""
-    search = Search(scenario, briefed(scenario, config, brief), brief, pause)
+    search = Search(scenario, requested_config(scenario, config, request), request, pause)
     return search.finished(_worth_its_loss(_by_cache(search)))
 
 
-def sketched(like: Point, model: Layout, config: Config, brief: Brief) -> Point:
+def estimate_like(like: Point, model: Layout, config: Config, request: PlanRequest) -> Point:
     """Estimate another file of a model at the settings that were found for `like`, for a tenth of a search's work.
 
     If the result says that it fits, it does, and a full search by `recommended` would be at least about as fast.
     """
-    scenario = replace(like.scenario, model=model, draft=None if brief.head else like.scenario.draft)
-    return Search(scenario, briefed(scenario, config, brief), brief).alike(like, like.config.only(CACHE_FLAGS).flags)
+    scenario = replace(like.scenario, model=model, draft=None if request.head else like.scenario.draft)
+    return Search(scenario, requested_config(scenario, config, request), request).alike(
+        like, like.config.only(CACHE_FLAGS).flags
+    )
 
 
-def nearest(scenario: Scenario, config: Config, brief: Brief, pause: Pause = lambda: None) -> Point:
+def nearest(scenario: Scenario, config: Config, request: PlanRequest, pause: Pause = lambda: None) -> Point:
     """Return what `recommended` does or, if the context does not fit, the same at the longest context that does."""
-    return _shorten_to_fit(recommended(scenario, config, brief, pause), scenario, config, brief, pause)
+    return _shorten_to_fit(recommended(scenario, config, request, pause), scenario, config, request, pause)
 
 
-def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Pause) -> Choice:
+def choose(scenario: Scenario, config: Config, request: PlanRequest, quants: Sequence[Layout], pause: Pause) -> Choice:
     """Return the options to offer among the given file and `quants`, the model's other files.
 
     The flags of every option still name the given file.
     """
-    start = briefed(scenario, config, brief)
+    start = requested_config(scenario, config, request)
 
     @cache
     def search_of(model: Layout) -> Search:
-        return Search(replace(scenario, model=model), start, brief, pause)
+        return Search(replace(scenario, model=model), start, request, pause)
 
     own = search_of(scenario.model)
     points = _by_cache(own)
@@ -82,19 +84,19 @@ def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[La
         search = search_of(point.scenario.model)
         climbed = search.fastest(point.config.only(CACHE_FLAGS).flags)
         best = search.finished(point if point.beats(climbed) else climbed)
-        return None if first.fits and best.is_too_slow(brief.turn) else best
+        return None if first.fits and best.is_too_slow(request.turn) else best
 
-    whole = None if first.is_whole else best_whole(scenario, config, brief, quants, pause)
-    if whole and first.fits and (whole.is_too_slow(brief.turn) or not whole.beats(first)):
+    whole = None if first.is_whole else best_whole(scenario, config, request, quants, pause)
+    if whole and first.fits and (whole.is_too_slow(request.turn) or not whole.beats(first)):
         whole = None
     fastest = _fastest(_frontier([*usable, *filter(None, [whole])]), first)
     fastest = fastest if fastest is whole else refined(fastest)
-    if whole and fastest and not is_felt(fastest, whole):
+    if whole and fastest and not is_noticeably_faster(fastest, whole):
         whole, fastest = None, whole
     against = first if first.fits else whole or fastest
-    bearable = [one for one in usable if not one.is_too_slow(brief.turn)]
+    bearable = [one for one in usable if not one.is_too_slow(request.turn)]
     found: dict[Label, Point | None] = {
-        "Recommended" if first.fits else "Nearest": _shorten_to_fit(first, scenario, config, brief, pause),
+        "Recommended" if first.fits else "Nearest": _shorten_to_fit(first, scenario, config, request, pause),
         "All on GPU": whole,
         "Fastest": fastest,
         "Best quality": against and refined(_best_quality(bearable, against, first)),
@@ -105,16 +107,16 @@ def choose(scenario: Scenario, config: Config, brief: Brief, quants: Sequence[La
 
 
 def best_whole(
-    scenario: Scenario, config: Config, brief: Brief, quants: Sequence[Layout], pause: Pause = lambda: None
+    scenario: Scenario, config: Config, request: PlanRequest, quants: Sequence[Layout], pause: Pause = lambda: None
 ) -> Point | None:
     """Return the smaller file and cache with the least loss that fit wholly on the cards, or None.
 
     It is None too if that loss is heavy.
     """
-    if not brief.is_free(*OFFLOAD_FLAGS):
+    if not request.is_free(*OFFLOAD_FLAGS):
         return None
-    start = briefed(scenario, config, brief).with_flags({"n-gpu-layers": scenario.model.n_blocks + 1})
-    on_cards = replace(brief, locked={*brief.locked, *OFFLOAD_FLAGS})
+    start = requested_config(scenario, config, request).with_flags({"n-gpu-layers": scenario.model.n_blocks + 1})
+    on_cards = replace(request, locked={*request.locked, *OFFLOAD_FLAGS})
     models = sorted(
         (one for one in quants if one.size_bytes < scenario.model.size_bytes), key=lambda one: one.size_bytes
     )
@@ -137,20 +139,22 @@ def best_whole(
     return point if point.is_whole else None
 
 
-def is_felt(faster: Point, slower: Point, gain: float = FELT) -> bool:
+def is_noticeably_faster(faster: Point, slower: Point, gain: float = NOTICEABLE_GAIN) -> bool:
     return faster.seconds * gain < slower.seconds and slower.seconds - faster.seconds > _NOTICEABLE_SECONDS
 
 
-def _shorten_to_fit(best: Point, scenario: Scenario, config: Config, brief: Brief, pause: Pause) -> Point:
+def _shorten_to_fit(best: Point, scenario: Scenario, config: Config, request: PlanRequest, pause: Pause) -> Point:
     """Return `best` if it fits, or else its settings at the longest context that they hold."""
     if best.fits or best.estimate.verdict == "invalid":
         return best
 
     def at(steps: int) -> Point:
-        shorter = replace(brief, tokens=steps * _CONTEXT_STEP, locked={*brief.locked} - {"ctx-size"})
-        return Search(scenario, briefed(scenario, config.without({"ctx-size"}), shorter), shorter, pause).lightest(best)
+        shorter = replace(request, tokens=steps * _CONTEXT_STEP, locked={*request.locked} - {"ctx-size"})
+        return Search(
+            scenario, requested_config(scenario, config.without({"ctx-size"}), shorter), shorter, pause
+        ).lightest(best)
 
-    longest = min(brief.tokens - 1, most_tokens(scenario.model, config))
+    longest = min(request.tokens - 1, most_tokens(scenario.model, config))
     steps = last_true(longest // _CONTEXT_STEP, lambda steps: at(steps).fits)
     return at(steps) if steps else best
 
@@ -168,8 +172,8 @@ def _by_cache(search: Search) -> list[Point]:
 def _worth_its_loss(points: list[Point]) -> Point:
     best = points[0]
     for point in points[1:]:
-        gain = FELT + _GAIN_PER_LOSS * (point.quality.loss - best.quality.loss)
-        if is_felt(point, best, gain) if point.fits and best.fits else point.beats(best):
+        gain = NOTICEABLE_GAIN + _GAIN_PER_LOSS * (point.quality.loss - best.quality.loss)
+        if is_noticeably_faster(point, best, gain) if point.fits and best.fits else point.beats(best):
             best = point
     return best
 
@@ -210,15 +214,17 @@ def _frontier(points: Iterable[Point]) -> tuple[Point, ...]:
 
 def _cost(point: Point, first: Point) -> float:
     """Return a point's seconds, with a penalty for its loss and for needing a file other than the given one."""
-    another = FELT if point.scenario.model is not first.scenario.model else 1
+    another = NOTICEABLE_GAIN if point.scenario.model is not first.scenario.model else 1
     return point.seconds * (1 + _FASTEST_GAIN_PER_LOSS * point.quality.loss) * another
 
 
 def _fastest(frontier: Sequence[Point], first: Point) -> Point | None:
     """Return the point of least `_cost`, or None unless that is clearly faster than the first option."""
     if first.fits:
-        most = _cost(first, first) * FELT
-        frontier = [one for one in frontier if is_felt(one, first, _WORTH_A_FILE) and _cost(one, first) < most]
+        most = _cost(first, first) * NOTICEABLE_GAIN
+        frontier = [
+            one for one in frontier if is_noticeably_faster(one, first, _WORTH_A_FILE) and _cost(one, first) < most
+        ]
     return min(frontier, key=lambda point: _cost(point, first), default=None)
 
 
@@ -231,7 +237,7 @@ def _best_quality(points: Sequence[Point], against: Point, first: Point) -> Poin
         point
         for point in points
         if point.quality.loss < against.quality.loss * _BETTER_LOSS_RATIO
-        and point.quality.mid * FELT < against.quality.mid
+        and point.quality.mid * NOTICEABLE_GAIN < against.quality.mid
         and point.seconds < against.seconds * _MAX_SLOWDOWN
     ]
     if not better or against.quality.word == "negligible":

@@ -14,10 +14,10 @@ from llamadial.fit.memory.yarn import served_context, usable_context
 from llamadial.fit.quality import quality_of
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import CHOSEN, MIXED_TURN, Brief
 from llamadial.fit.solver.explain import listed, placement_text, remarks, spare_text
 from llamadial.fit.solver.offers import wasteful_flags
 from llamadial.fit.solver.placement import EXPERT_FLAGS, OFFLOAD_FLAGS, Candidate, best_placement, last_true, tried
+from llamadial.fit.solver.request import CHOSEN, MIXED_TURN, PlanRequest
 from llamadial.fit.solver.search import Search
 from llamadial.fit.speed.decode import decode_speed
 from llamadial.fit.speed.turn import Turn
@@ -58,8 +58,8 @@ def fastest_arrangement(
     scenario: Scenario, config: Config, locked: Collection[str], turn: Turn = MIXED_TURN
 ) -> Candidate:
     """Return the plan's choice of the cards and the placement, with every other flag as it is."""
-    brief = Brief(turn, 0, {*locked, *CHOSEN - groups.PLACEMENT - {"device"}})
-    search = Search(scenario, config, brief, ffn=False)
+    request = PlanRequest(turn, 0, {*locked, *CHOSEN - groups.PLACEMENT - {"device"}})
+    search = Search(scenario, config, request, ffn=False)
     point = search.finished(search.fastest({}))
     return Candidate(point.config, point.estimate)
 

@@ -13,7 +13,6 @@ from llamadial.fit.memory.shape import asked_context
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import offers
-from llamadial.fit.solver.brief import CACHE_FLAGS, CARD_FLAGS, DRAFT_FLAGS, LOADING_FLAGS, MIXED_TURN, Brief
 from llamadial.fit.solver.cards import tensor_groups
 from llamadial.fit.solver.placement import (
     OFFLOAD_FLAGS,
@@ -25,6 +24,7 @@ from llamadial.fit.solver.placement import (
     split_flag,
     uses_ram,
 )
+from llamadial.fit.solver.request import CACHE_FLAGS, CARD_FLAGS, DRAFT_FLAGS, LOADING_FLAGS, MIXED_TURN, PlanRequest
 from llamadial.fit.solver.search import Search
 from llamadial.fit.speed.turn import Turn
 
@@ -61,8 +61,8 @@ def planned(scenario: Scenario, config: Config, knobs: Collection[str], turn: Tu
     """
     stated = config.flags.keys() & {*CARD_FLAGS, *LOADING_FLAGS, "spec-type"}
     locked = _locked_flags(knobs) | {*CACHE_FLAGS, "parallel", *stated, *(DRAFT_FLAGS if "spec-type" in stated else ())}
-    brief = Brief(turn, asked_context(scenario.model, config, scenario.engine), locked)
-    search = Search(scenario, config.without(brief.open_flags), brief)
+    request = PlanRequest(turn, asked_context(scenario.model, config, scenario.engine), locked)
+    search = Search(scenario, config.without(request.open_flags), request)
     return search.finished(search.fastest({})).config
 
 
@@ -179,7 +179,9 @@ def _line_ups(scenario: Scenario, config: Config, now: Estimate, knobs: Collecti
 def _drafts(scenario: Scenario, config: Config, now: Estimate) -> Iterator[Config]:
     """Yield MTP turned on or, if drafting is on already, nearby draft lengths, MTP off, and smaller draft caches."""
     if not scenario.draft and config.get("spec-type", "none") == "none":
-        if "spec-type" not in config.flags and (changes := offers.drafting(scenario, config, Brief(MIXED_TURN, 0))):
+        if "spec-type" not in config.flags and (
+            changes := offers.drafting(scenario, config, PlanRequest(MIXED_TURN, 0))
+        ):
             yield config.with_flags(changes)
         return
     asked = config.integer("spec-draft-n-max", 3)

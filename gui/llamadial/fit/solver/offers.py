@@ -10,7 +10,7 @@ from llamadial.fit.memory.attention import CACHE_TYPES, attention_of
 from llamadial.fit.quality import quality_of
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.solver.brief import BATCH, CACHE_FLAGS, DRAFT_CACHE_FLAGS, UBATCH, Brief
+from llamadial.fit.solver.request import BATCH, CACHE_FLAGS, DRAFT_CACHE_FLAGS, UBATCH, PlanRequest
 
 Changes = dict[str, Value]
 UBATCHES = (256, 512, 1024, 2048, 4096, 8192)
@@ -33,12 +33,12 @@ class Waste(NamedTuple):
     mib: float
 
 
-def caches(scenario: Scenario, config: Config, brief: Brief) -> list[Changes]:
+def caches(scenario: Scenario, config: Config, request: PlanRequest) -> list[Changes]:
     """Return the changes of flags for each cache that the build runs at full speed, the most precise first."""
     found: dict[tuple[str, ...], Changes] = {}
     for pair in _CACHES:
         changes: Changes = {
-            flag: name for flag, name in zip(CACHE_FLAGS, pair, strict=True) if brief.is_free(flag) and name != "f16"
+            flag: name for flag, name in zip(CACHE_FLAGS, pair, strict=True) if request.is_free(flag) and name != "f16"
         }
         attention = attention_of(scenario, config.with_flags(changes), bool(scenario.machine.gpus))
         k, v = attention.names
@@ -48,21 +48,21 @@ def caches(scenario: Scenario, config: Config, brief: Brief) -> list[Changes]:
             found.setdefault(attention.names, changes)
     # If the user fixed the type of K or V, fall back on that type for both, for which every build has a kernel.
     given = next((name for flag in CACHE_FLAGS if (name := config.get(flag)) in CACHE_TYPES), None)
-    twin: Changes = {flag: given for flag in CACHE_FLAGS if brief.is_free(flag)}
+    twin: Changes = {flag: given for flag in CACHE_FLAGS if request.is_free(flag)}
     usable = not attention_of(scenario, config.with_flags(twin), True).problem
     return list(found.values()) or [twin if usable else {}]
 
 
-def ubatches(scenario: Scenario, config: Config, brief: Brief) -> dict[int, Changes]:
+def ubatches(scenario: Scenario, config: Config, request: PlanRequest) -> dict[int, Changes]:
     """Return the changes of flags for each micro-batch worth trying.
 
     A size above the default must be one that the turn's prompt can use. With a projector none is below the default,
     which an image needs. An embedding server gets none, since its inputs set the size.
     """
-    if not brief.is_free("ubatch-size") or config.embeds:
+    if not request.is_free("ubatch-size") or config.embeds:
         return {}
-    read, batches = brief.turn.within(brief.tokens).read, brief.is_free("batch-size")
-    most = brief.tokens if batches else config.integer("batch-size", BATCH)
+    read, batches = request.turn.within(request.tokens).read, request.is_free("batch-size")
+    most = request.tokens if batches else config.integer("batch-size", BATCH)
     least = UBATCH if scenario.projector else 0
     sizes = [size for size in UBATCHES if size >= least and (size <= UBATCH or (size / 2 < read and size <= most))]
     return {size: ubatch_flags(size, batches) for size in sizes}
@@ -74,18 +74,18 @@ def ubatch_flags(size: int, with_batch: bool = True) -> Changes:
     return {"ubatch-size": None if size == UBATCH else size, **batch}
 
 
-def drafting(scenario: Scenario, config: Config, brief: Brief) -> Changes:
+def drafting(scenario: Scenario, config: Config, request: PlanRequest) -> Changes:
     """Return the changes that turn on drafting by the model's MTP blocks or by the offered head; {} if neither can."""
-    if scenario.draft or config.embeds or not brief.is_free("spec-type"):
+    if scenario.draft or config.embeds or not request.is_free("spec-type"):
         return {}
-    head = None if scenario.model.has_mtp else brief.head
+    head = None if scenario.model.has_mtp else request.head
     method = head.layout.draft_method if head else "mtp" if scenario.model.has_mtp else None
     engine = scenario.engine
     # builds that infer drafts take every kind of head
     known = engine.has(features.INFERRED_DRAFTS if head else features.MTP)
     if not method or not (f"draft-{method}" in engine.spec_types if engine.spec_types else known):
         return {}
-    length: Changes = {"spec-draft-n-max": 3} if brief.is_free("spec-draft-n-max") else {}
+    length: Changes = {"spec-draft-n-max": 3} if request.is_free("spec-draft-n-max") else {}
     return {"spec-type": f"draft-{method}", **length, **(head.flags if head else {})}
 
 

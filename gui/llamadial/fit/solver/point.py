@@ -12,7 +12,7 @@ from llamadial.fit.solver.placement import Candidate, Strategy, uses_ram
 from llamadial.fit.speed.traffic import running_context
 from llamadial.fit.speed.turn import Turn, TurnSpeeds, turn_speeds
 
-FELT = 1.1  # the least speed-up of a turn that a user notices
+NOTICEABLE_GAIN = 1.1  # the least speed-up of a turn that a user notices
 USABLE_DECODE_TPS, USABLE_PREFILL_TPS = 8, 100  # below these, a reply falls behind the person who reads it
 USUAL_BANDWIDTH = 400.0  # GB/s, taken for a card whose speed is unknown, only to rank its options
 

@@ -18,7 +18,6 @@ from llamadial.fit.memory.pinning import pinning_flags, room_to_pin
 from llamadial.fit.result import HOST
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.solver import offers
-from llamadial.fit.solver.brief import CACHE_FLAGS, DRAFT_CACHE_FLAGS, LOADING_FLAGS, UBATCH, Brief
 from llamadial.fit.solver.cards import Cards, line_ups, seconds_alone, tensor_groups, usable_cards
 from llamadial.fit.solver.offers import Changes
 from llamadial.fit.solver.placement import (
@@ -34,6 +33,7 @@ from llamadial.fit.solver.placement import (
     tried,
 )
 from llamadial.fit.solver.point import Point, point_of, reading_gain
+from llamadial.fit.solver.request import CACHE_FLAGS, DRAFT_CACHE_FLAGS, LOADING_FLAGS, UBATCH, PlanRequest
 
 WORTH_A_FLAG = 1.02  # the least speed-up for which a setting leaves llama.cpp's default
 WORTH_PINNING = 1.05  # the least gain in prefill speed; pinning is free where RAM has room, and first prompts are long
@@ -51,32 +51,33 @@ def _no_pause() -> None:
 
 
 class Search:
-    """The search for one file. `config` is from `briefed`. `pause` is called between placements, and may raise.
+    """The search for one file. `config` is from `requested_config`.
 
-    Unless `ffn` is set, a dense model moves to RAM only by whole layers, never by -ncffn.
+    `pause` is called between placements, and may raise. Unless `ffn` is set, a dense model moves to RAM only by whole
+    layers, never by -ncffn.
     """
 
     def __init__(
         self,
         scenario: Scenario,
         config: Config,
-        brief: Brief,
+        request: PlanRequest,
         pause: Callable[[], object] = _no_pause,
         ffn: bool = True,
     ) -> None:
-        self._scenario, self._brief, self._pause = scenario, brief, pause
-        self._config = config.without(groups.PLACEMENT & brief.open_flags).with_flags({"fit": "off"})
-        self._open = brief.open_flags
-        self._ffn = ffn and offers.can_move_ffn(scenario) and brief.is_free("n-cpu-ffn")
-        self._ubatches = offers.ubatches(scenario, config, brief)
-        self._drafting = offers.drafting(scenario, config, brief)
-        self._pins = brief.is_free(*LOADING_FLAGS, *groups.LOAD_SWITCHES)
+        self._scenario, self._request, self._pause = scenario, request, pause
+        self._config = config.without(groups.PLACEMENT & request.open_flags).with_flags({"fit": "off"})
+        self._open = request.open_flags
+        self._ffn = ffn and offers.can_move_ffn(scenario) and request.is_free("n-cpu-ffn")
+        self._ubatches = offers.ubatches(scenario, config, request)
+        self._drafting = offers.drafting(scenario, config, request)
+        self._pins = request.is_free(*LOADING_FLAGS, *groups.LOAD_SWITCHES)
         self._draft_cache_saves: bool | None = None
         self._points: dict[tuple[Config, Strategy], Point] = {}
         self._latest: dict[str, Config] = {}  # for each value of -dev, the placement from which the next one starts
 
     def caches(self) -> list[Changes]:
-        return offers.caches(self._scenario, self._config, self._brief)
+        return offers.caches(self._scenario, self._config, self._request)
 
     def fastest(self, cache: Mapping[str, Value]) -> Point:
         """Return the fastest point with this cache or, when nothing fits, the smallest. Pass it to `finished` next."""
@@ -108,7 +109,7 @@ class Search:
         if not self._cards or not self._may_hold(self._cards):
             return False
         config = self._config.with_flags({**cache, **next(iter(self._ubatches.values()), {})})
-        found = best_placement(self._scenario, config, {*self._brief.locked, *OFFLOAD_FLAGS}, quick=True)
+        found = best_placement(self._scenario, config, {*self._request.locked, *OFFLOAD_FLAGS}, quick=True)
         return found.estimate.verdict == "fits"
 
     def finished(self, point: Point) -> Point:
@@ -141,12 +142,12 @@ class Search:
     @cached_property
     def _seconds(self) -> dict[int, float]:
         several = len(self._cards) > 1
-        return seconds_alone(self._scenario, self._config, self._cards, self._brief.turn) if several else {}
+        return seconds_alone(self._scenario, self._config, self._cards, self._request.turn) if several else {}
 
     @property
     def _chooses_cards(self) -> bool:
         config = self._config
-        rules = config.get("override-tensor") if not self._brief.is_free("override-tensor") else ""
+        rules = config.get("override-tensor") if not self._request.is_free("override-tensor") else ""
         names_cards = "device" in config.flags or any(not rule.endswith("=CPU") for rule in rules.split(",") if rule)
         by_layers = config.get("split-mode", "layer") == "layer"
         return bool(self._cards) and "device" in self._open and by_layers and not names_cards
@@ -256,7 +257,7 @@ class Search:
 
         For one MTP block on CUDA it does not, since attention unpacks the whole cache to f16 beside it.
         """
-        if not self._brief.is_free(*DRAFT_CACHE_FLAGS) or self.had_room(point.estimate.cache_types):
+        if not self._request.is_free(*DRAFT_CACHE_FLAGS) or self.had_room(point.estimate.cache_types):
             return []
         caches = offers.draft_caches(point.scenario, point.config)
         if caches and self._draft_cache_saves is None:
@@ -282,7 +283,7 @@ class Search:
         strategy = point.strategy
         if self._ffn and not point.is_whole:
             yield replace(strategy, ffn=not strategy.ffn)
-        if point.is_whole and "tensor-split" in point.config.flags and self._brief.is_free("tensor-split"):
+        if point.is_whole and "tensor-split" in point.config.flags and self._request.is_free("tensor-split"):
             yield replace(strategy, balanced=not strategy.balanced)
 
     def _simplifications(self, point: Point) -> Iterator[Changes]:
@@ -290,7 +291,7 @@ class Search:
         flags = point.config.flags
         if "spec-type" in flags and self._drafting:
             yield dict.fromkeys({*self._drafting, *self._open.intersection(DRAFT_CACHE_FLAGS)})
-        if self._brief.is_free(*DRAFT_CACHE_FLAGS) and DRAFT_CACHE_FLAGS[0] in flags:
+        if self._request.is_free(*DRAFT_CACHE_FLAGS) and DRAFT_CACHE_FLAGS[0] in flags:
             yield from offers.draft_caches(point.scenario, point.config)[1::-1]
         now = point.config.integer("ubatch-size", UBATCH)
         between = [size for size in self._ubatches if UBATCH <= size < now or now < size <= UBATCH]
@@ -327,27 +328,27 @@ class Search:
         if quick and (known := self._points.get((config, strategy))):
             return known
         self._pause()
-        scenario, head = self._scenario, self._brief.head
+        scenario, head = self._scenario, self._request.head
         if head and head.flags.keys() <= config.flags.keys():
             scenario = replace(scenario, draft=head.layout)
         if "split-mode" in self._open and config.get("split-mode") == "tensor":
-            found = _by_tensor(scenario, config, self._brief)
+            found = _by_tensor(scenario, config, self._request)
         else:
             like = like or self._latest.get(config.get("device"))
-            found = best_placement(scenario, config, self._brief.locked, strategy, like, quick)
+            found = best_placement(scenario, config, self._request.locked, strategy, like, quick)
             self._latest[config.get("device")] = found.config
         if self._pins and room_to_pin(scenario, found.estimate):
             found = found._replace(config=found.config.with_flags(pinning_flags(scenario.engine)))
-        point = self._points[config, strategy] = point_of(scenario, found, self._brief.turn, strategy)
+        point = self._points[config, strategy] = point_of(scenario, found, self._request.turn, strategy)
         return point
 
     def _point_with(self, point: Point, config: Config) -> Point:
-        return point_of(point.scenario, tried(point.scenario, config), self._brief.turn, point.strategy)
+        return point_of(point.scenario, tried(point.scenario, config), self._request.turn, point.strategy)
 
 
-def _by_tensor(scenario: Scenario, config: Config, brief: Brief) -> Candidate:
+def _by_tensor(scenario: Scenario, config: Config, request: PlanRequest) -> Candidate:
     """Return the whole model cut across the cards: evenly, or else by the room that each has."""
-    whole: Changes = {"n-gpu-layers": scenario.model.n_blocks + 1} if brief.is_free("n-gpu-layers") else {}
+    whole: Changes = {"n-gpu-layers": scenario.model.n_blocks + 1} if request.is_free("n-gpu-layers") else {}
     even = tried(scenario, config.with_flags(whole))
     cards = cards_of(scenario, config)
     spares = [even.estimate.gpu_spare_mib[card] - scenario.margin_mib for card in cards]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from llamadial.app.advise.picks import JOBS
-from llamadial.app.advise.preview import Outlook
+from llamadial.app.advise.preview import Preview
 from llamadial.base.units import MIB, size_text
 from llamadial.fit.ability.abilities import MEANING, Ability
 from llamadial.hardware.machine import roughly
@@ -13,7 +13,7 @@ from llamadial.ui.widgets.table import Column
 from llamadial.ui.workspace import Workspace
 
 T = TypeVar("T")
-Result = Outlook | str | None  # a problem in words, or None until it is known
+Result = Preview | str | None  # a problem in words, or None until it is known
 
 
 def size_column(size: Callable[[T], int]) -> Column[T]:
@@ -36,27 +36,27 @@ def ability_column(ability: Callable[[T], Ability | None], workspace: Workspace)
     )
 
 
-def outlook_columns(
+def preview_columns(
     result: Callable[[T], Result], problem: Callable[[T], tuple[str, theme.Tone]], workspace: Workspace
 ) -> list[Column[T]]:
     def verdict(item: T) -> str:
         found = result(item)
-        return found.text if isinstance(found, Outlook) else problem(item)[0] if found else "…"
+        return found.text if isinstance(found, Preview) else problem(item)[0] if found else "…"
 
     def tone(item: T) -> theme.Tone | None:
-        if not isinstance(found := result(item), Outlook):
+        if not isinstance(found := result(item), Preview):
             return problem(item)[1] if found else None
         return "warning" if found.verdict == "fits" and found.place == "partly" else theme.VERDICT_TONE[found.verdict]
 
-    def known(text: Callable[[Outlook], str]) -> Callable[[T], str]:
-        return lambda item: text(found) if isinstance(found := result(item), Outlook) else ""
+    def known(text: Callable[[Preview], str]) -> Callable[[T], str]:
+        return lambda item: text(found) if isinstance(found := result(item), Preview) else ""
 
     def speed(item: T) -> float:
         found = result(item)
-        return found.speed.mid if isinstance(found, Outlook) and found.runs and found.speed else 0
+        return found.speed.mid if isinstance(found, Preview) and found.runs and found.speed else 0
 
     def ability(item: T) -> Ability | None:
-        return found.abilities.get(workspace.advisor.use) if isinstance(found := result(item), Outlook) else None
+        return found.abilities.get(workspace.advisor.use) if isinstance(found := result(item), Preview) else None
 
     speed_tip = known(
         lambda found: (
@@ -72,9 +72,9 @@ def outlook_columns(
 
 
 def explained(found: Result) -> str:
-    return found.explanation if isinstance(found, Outlook) else found or "Reading its header…"
+    return found.explanation if isinstance(found, Preview) else found or "Reading its header…"
 
 
 def basis_of(workspace: Workspace) -> object:
-    """What outlooks depend on, without the small changes in what other programs hold."""
+    """What previews depend on, without the small changes in what other programs hold."""
     return roughly(workspace.advisor.machine), workspace.computer.engine, workspace.computer.settings.margin_mib

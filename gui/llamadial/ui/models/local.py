@@ -10,8 +10,8 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from llamadial.app.advise.outlooks import Outlooks
-from llamadial.app.advise.preview import local_outlook
+from llamadial.app.advise.outlooks import PreviewCache
+from llamadial.app.advise.preview import local_preview
 from llamadial.base import host
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
@@ -21,7 +21,7 @@ from llamadial.models import download, library
 from llamadial.models.library import LocalModel
 from llamadial.ui import theme
 from llamadial.ui.hosts.picker import pick_host_folder
-from llamadial.ui.models.columns import Result, basis_of, explained, outlook_columns, size_column
+from llamadial.ui.models.columns import Result, basis_of, explained, preview_columns, size_column
 from llamadial.ui.models.download import DownloadDialog
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.qt.tasks import Tasks
@@ -137,20 +137,20 @@ class LocalTab(QWidget):
         basis, context = basis_of(self.workspace), (self.workspace.advisor.machine, self.workspace.computer.engine)
         if not (stale := [one for one in self.rows if one.basis != basis]):
             return
-        outlooks = await asyncio.to_thread(Outlooks, [one.model for one in self.rows], *context)
+        previews = await asyncio.to_thread(PreviewCache, [one.model for one in self.rows], *context)
         for one in stale:
-            if known := outlooks.known(one.model):
+            if known := previews.known(one.model):
                 one.result, one.basis = known, basis
         self._show_rows()
         self._show_details()
         for one in [one for one in stale if one.basis != basis]:
-            await self._judge_row(one, outlooks)
+            await self._judge_row(one, previews)
             one.basis = basis
-        await asyncio.to_thread(outlooks.save)
+        await asyncio.to_thread(previews.save)
 
-    async def _judge_row(self, one: LocalRow, outlooks: Outlooks) -> None:
+    async def _judge_row(self, one: LocalRow, previews: PreviewCache) -> None:
         try:
-            one.result = await paced(partial(outlooks.judge, one.model))
+            one.result = await paced(partial(previews.judge, one.model))
         except UserError as error:
             one.result = str(error)
             one.has_drafts = bool(await asyncio.to_thread(download.drafts, one.model.path))
@@ -205,7 +205,7 @@ class LocalTab(QWidget):
         workspace = self.workspace
         machine = workspace.computer.machine
         found = await asyncio.to_thread(
-            local_outlook, model, machine, workspace.computer.engine, own=workspace.tuner.config.only(groups.OF_THIS_PC)
+            local_preview, model, machine, workspace.computer.engine, own=workspace.tuner.config.only(groups.OF_THIS_PC)
         )
         await workspace.tuner.load(found.config)
         await workspace.app.start_tuned()
@@ -248,7 +248,7 @@ def _columns(problem: Callable[[LocalRow], tuple[str, theme.Tone]], workspace: W
         Column("Model", lambda one: one.model.family, sort=lambda one: one.model.family.casefold()),
         Column("Quant", lambda one: one.model.quant or "", 110, sort=lambda one: one.model.quant or ""),
         size_column(lambda one: one.model.size),
-        *outlook_columns(lambda one: one.result, problem, workspace),
+        *preview_columns(lambda one: one.result, problem, workspace),
         Column("With", lambda one: _extras(one.model), 100),
         Column(
             "Place",

@@ -73,7 +73,7 @@ class PickCard(QFrame):
 class PickDialog(Dialog):
     def __init__(self, pick: Pick, runs_here: bool, run: Action, tune: Action, parent: QWidget) -> None:
         super().__init__("About this model", parent)
-        ability, outlook = pick.ability, pick.outlook
+        ability, preview = pick.ability, pick.preview
         toll = (
             f" This file and its cache cost about {ability.toll:.0f} of them." if ability and ability.toll >= 1 else ""
         )
@@ -86,7 +86,7 @@ class PickDialog(Dialog):
             "Time": f"{pick.time_text}. {pick.manner_text}.\n{pick.turn_text}",
             "File": f"{pick.file_text}. {where}",
             "Settings": " ".join(
-                [outlook.explanation, f"It takes {size_text(pick.ram_mib)} of RAM.", *pick.approximate]
+                [preview.explanation, f"It takes {size_text(pick.ram_mib)} of RAM.", *pick.approximate]
             ),
             "Needs": pick.least_build and f"llama.cpp build {pick.least_build} or later.",
         }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from llamadial.app.advise.preview import remote_outlook
+from llamadial.app.advise.preview import remote_preview
 from llamadial.app.host.models.abilities import current_abilities
 from llamadial.app.host.models.sidecars import drafting_flags
 from llamadial.base.jobs import Job
@@ -15,7 +15,7 @@ from llamadial.fit.ability.abilities import Ability
 from llamadial.fit.speed.turn import USES, Use
 from llamadial.models import catalogue, hub
 from llamadial.models.download import local_path
-from llamadial.ui.models.columns import Result, ability_column, basis_of, explained, outlook_columns, size_column
+from llamadial.ui.models.columns import Result, ability_column, basis_of, explained, preview_columns, size_column
 from llamadial.ui.models.draft_box import DraftBox
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, ElidedLabel, card, column, described, holder, label, row, search_box
@@ -166,7 +166,7 @@ class HubTab(QWidget):
         for one in sorted(self.rows, key=lambda one: abs(one.remote.size - middle)):
             if one.basis != basis:
                 try:
-                    one.result = await Job().run(remote_outlook, one.remote, *context)
+                    one.result = await Job().run(remote_preview, one.remote, *context)
                 except hub.Unavailable as error:
                     self._give_up(str(error))
                     return
@@ -215,7 +215,7 @@ class HubTab(QWidget):
         return [
             Column("Quant", lambda one: one.remote.quant, tip=lambda one: one.remote.name),
             size_column(lambda one: one.remote.size),
-            *outlook_columns(lambda one: one.result, lambda one: ("Cannot be read", "error"), self.workspace),
+            *preview_columns(lambda one: one.result, lambda one: ("Cannot be read", "error"), self.workspace),
             Column("Status", self._state, 98),
         ]
 

@@ -38,7 +38,7 @@ class Head:
 
 
 @dataclass(frozen=True)
-class Brief:
+class PlanRequest:
     """What a plan must deliver. `locked` names the flags that stay as they are, set or not."""
 
     turn: Turn
@@ -61,14 +61,14 @@ def most_tokens(model: Layout, config: Config) -> int:
     return max(usable_context(model, config), _MOST_STRETCH * model.n_ctx_train)
 
 
-def briefed(scenario: Scenario, config: Config, brief: Brief) -> Config:
-    """Return the flags with the context that the brief asks for, and without those that are to be chosen."""
-    model, tokens = scenario.model, brief.tokens
-    config = config.effective().without(brief.open_flags)
-    one_slot: dict[str, Value] = {"parallel": 1} if brief.is_free("parallel") else {}
-    if brief.is_free("ubatch-size") and (ubatch := least_ubatch(model, config, tokens)) > UBATCH:
-        config = config.with_flags({flag: ubatch for flag in BATCH_FLAGS if brief.is_free(flag)})
-    if not brief.is_free("ctx-size"):
+def requested_config(scenario: Scenario, config: Config, request: PlanRequest) -> Config:
+    """Return the flags with the context that the request asks for, and without those that are to be chosen."""
+    model, tokens = scenario.model, request.tokens
+    config = config.effective().without(request.open_flags)
+    one_slot: dict[str, Value] = {"parallel": 1} if request.is_free("parallel") else {}
+    if request.is_free("ubatch-size") and (ubatch := least_ubatch(model, config, tokens)) > UBATCH:
+        config = config.with_flags({flag: ubatch for flag in BATCH_FLAGS if request.is_free(flag)})
+    if not request.is_free("ctx-size"):
         return config.with_flags(one_slot)
     most = most_tokens(model, config)
     if not min(_LEAST_TOKENS, most) <= tokens <= most:
@@ -82,4 +82,4 @@ def briefed(scenario: Scenario, config: Config, brief: Brief) -> Config:
     else:
         total = padded(tokens) * slots if slots > 1 else tokens
     stretch = yarn_changes(model, config, scenario.engine, tokens)
-    return config.with_flags({"ctx-size": total} | one_slot | (stretch if brief.is_free(*stretch) else {}))
+    return config.with_flags({"ctx-size": total} | one_slot | (stretch if request.is_free(*stretch) else {}))
