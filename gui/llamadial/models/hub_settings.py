@@ -10,5 +10,5 @@ class HubSettings(msgspec.Struct):
     hf_token: str | None = None
 
 
-# This is only read. `app.host.settings` owns the whole file, and its upgrades must match those named here.
+# This is only read. `app.host.settings` reads and writes the whole file, and takes its name and upgrades from here.
 HUB_SETTINGS = StoredFile("settings.json", HubSettings)

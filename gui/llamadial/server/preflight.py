@@ -26,7 +26,7 @@ from llamadial.server.process.child import ignored_variables
 
 @on_host
 def obstacle(config: Config) -> Finding | None:
-    """Return what would make the launch fail, or None. Also makes the folder that the server will write to.
+    """Return what would make the launch fail, or None. Also creates the folder of --slot-save-path.
 
     A port in use counts, since the server that has it would answer in place of ours.
     """

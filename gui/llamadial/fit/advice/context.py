@@ -68,7 +68,10 @@ def prompt_reread(scenario: Scenario, config: Config, estimate: Estimate) -> Fin
 
 
 def reuse_ignored(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """--cache-reuse needs a cache that can shift (`get_can_shift` in src/llama-kv-cache*.cpp) and rewind."""
+    """Report a --cache-reuse that has no effect.
+
+    It needs a cache that can shift (`get_can_shift` in src/llama-kv-cache*.cpp) and rewind.
+    """
     if config.integer("cache-reuse", 0) <= 0:
         return None
     model = scenario.model
@@ -87,7 +90,10 @@ def reuse_ignored(scenario: Scenario, config: Config, estimate: Estimate) -> Fin
 
 
 def template_is_name(scenario: Scenario, config: Config, estimate: Estimate) -> Finding | None:
-    """With Jinja, only `chatml` is looked up by its name (`common_chat_templates_init` in common/chat.cpp)."""
+    """Report a --chat-template that is a name, which Jinja would take for the template's text.
+
+    Only `chatml` is looked up by its name: `common_chat_templates_init` in common/chat.cpp.
+    """
     name = config.get("chat-template", "")
     if not name or "{" in name or name == "chatml" or not config.enabled("jinja", jinja_by_default(scenario.engine)):
         return None

@@ -35,7 +35,10 @@ class Intent:
 
 
 def divided(shape: Shape, intent: Intent) -> Finding | None:
-    """Only -np divides the context, so this is no warning until a chat has reached its share."""
+    """Report that the slots divide the context.
+
+    This is not a warning, since the user asked for it with -np. It becomes one when a chat has filled its share.
+    """
     if shape.kv_unified is not False or (shape.n_parallel or 1) == 1 or not shape.n_ctx_seq:
         return None
     whole = f" of your {shape.n_ctx:,}" if shape.n_ctx else ""

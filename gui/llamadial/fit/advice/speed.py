@@ -52,7 +52,7 @@ def pinned_without_room(scenario: Scenario, config: Config, estimate: Estimate) 
 
 
 def _pinning(now: Point, request: PlanRequest) -> Finding | None:
-    """Where the size of the RAM is unknown, the finding states how much it takes."""
+    """Suggest pinning the weights in RAM. If the size of the RAM is unknown, say how much that takes."""
     has_room = room_to_pin(now.scenario, now.estimate)
     if pins_weights(now.config) or not (has_room or (now.uses_ram and not now.scenario.machine.ram_mib)):
         return None
