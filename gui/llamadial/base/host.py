@@ -7,6 +7,7 @@ annotations say what travels, so they must be concrete types. Mark whole tasks: 
 import contextlib
 import inspect
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from functools import wraps
@@ -29,6 +30,7 @@ class Host(Protocol):
     """Another PC, which runs Linux."""
 
     name: str
+    personal_words: list[str]  # the user's and the PC's name in its destination
 
     def ask(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any: ...
 
@@ -67,6 +69,16 @@ def name() -> str:
 def title() -> str:
     """Return the same for the start of a sentence or a label."""
     return host.name if (host := other()) else "This PC"
+
+
+def command() -> list[str]:
+    """Return the words that begin a Llamadial command about the host."""
+    return ["llamadial", "--on", host.name] if (host := other()) else ["llamadial"]
+
+
+def with_commands_on(name: str, text: str) -> str:
+    """Add `--on` to the commands that a message suggests, which would otherwise act on this PC."""
+    return re.sub(r"“llamadial (?!--on |host )", f"“llamadial --on {name} ", text)
 
 
 def path(text: str) -> Path:

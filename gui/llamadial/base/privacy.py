@@ -10,6 +10,8 @@ import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
+from llamadial.base import host
+
 REMOVED = "(removed)"
 _HOMES = r"(?:/var)?/home/[^/\s]+|(?:[A-Z]:|/mnt/[a-z])?[\\/]+Users[\\/]+(?:[^\\/\n,;\"']{1,64}(?=[\\/])|[^\\/\s]+)"
 SHORT_SECRET = 8  # one with fewer characters may also be an ordinary word
@@ -37,6 +39,7 @@ _OF_MODELS |= {"n", "max", "min", "per", "first", "count", "limit", "budget"}
 # Account and machine names that identify nobody, and that ordinary text is full of.
 _ORDINARY = {"root", "user", "admin", "home", "localhost", "ubuntu", "fedora", "linux", "server", "desktop", "laptop"}
 _ORDINARY |= {"llama", "qwen", "gemma", "model", "max", "dev", "gpu", "cpu", "cuda", "llm", "strix", "halo", "test"}
+_ORDINARY |= {"box"}
 # The messages of these errors hold only names from the code. Any other may quote what the user typed.
 _ABOUT_CODE = (AttributeError, NameError, IndexError, ZeroDivisionError, RecursionError)
 
@@ -89,6 +92,7 @@ def _without_value(match: re.Match[str]) -> str:
 
 def _own_names() -> set[str]:
     names = {Path.home().name, socket.gethostname().partition(".")[0]}
+    names.update(other.personal_words if (other := host.other()) else ())
     with contextlib.suppress(OSError, KeyError, ImportError):
         names.add(getpass.getuser())
     return {name for name in names if len(name) > 2 and name.lower() not in _ORDINARY}

@@ -9,6 +9,7 @@ from llamadial.app.host.builds import install, registry
 from llamadial.app.host.builds.discovery import NO_BUILD, known_builds
 from llamadial.app.host.builds.installed import installed
 from llamadial.app.host.settings import NamedBuild
+from llamadial.base import host
 from llamadial.base.units import size_text
 from llamadial.cli.engine_compare import compare, configure_comparison
 from llamadial.cli.output import print_json
@@ -93,7 +94,7 @@ def _update(args: argparse.Namespace) -> str:
 def _offer(outcome: install.Outcome) -> str:
     if not (outcome.changed and (previous := outcome.installed.previous)):
         return ""
-    command = command_text(["llamadial", "engine", "compare", outcome.build.name])
+    command = command_text([*host.command(), "engine", "compare", outcome.build.name])
     return f"\nTo see whether it is as fast as {previous.version}, which is kept, run: {command}"
 
 

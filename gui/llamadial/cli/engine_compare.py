@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from llamadial.base import host
 from llamadial.base.units import parse_tokens
 from llamadial.cli.measuring import add_measuring_options, measured, subject_from
 from llamadial.cli.output import print_json, table_lines
@@ -45,7 +46,7 @@ def compare(args: argparse.Namespace) -> None:
     for check in result.newly_failed:
         print(f"{check}: {result.present.failed_checks[check]}")
     if result.can_roll_back:
-        print(f"To go back, run: {command_text(['llamadial', 'engine', 'rollback', result.present.name])}")
+        print(f"To go back, run: {command_text([*host.command(), 'engine', 'rollback', result.present.name])}")
 
 
 def _as_json(result: BuildComparison) -> dict[str, Any]:

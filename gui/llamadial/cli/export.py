@@ -17,7 +17,7 @@ from llamadial.config.argv import from_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.models.quants import family_of
-from llamadial.zoo.exporters import FORMATS, USUAL_FORMAT
+from llamadial.zoo.exporters import FORMATS, usual_format
 from llamadial.zoo.format.identity import base_name
 from llamadial.zoo.format.preset import Preset
 
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _format_of(output: Path | None) -> str:
     if output is None:
-        return USUAL_FORMAT
+        return usual_format()
     name = output.name.lower().replace(".yml", ".yaml").replace(".cmd", ".bat")
     for key, form in FORMATS.items():
         if name.endswith(".ini" if key == "ini" else form.filename.format("")):

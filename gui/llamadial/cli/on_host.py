@@ -24,7 +24,10 @@ def run_on(name: str, words: Sequence[str], run: Callable[[Sequence[str]], int])
     if own[0] == "host" or own[:2] in (["service", "run"], ["service", "relay"]):
         raise UserError(f"“{' '.join(own[:2])}” is about this PC, so it does not go with --on.")
     with chosen(name, connect=own[:2] != ["service", "stop"]):
-        status = run(_from_its_home(words, len(own)))
+        try:
+            status = run(_from_its_home(words, len(own)))
+        except UserError as error:
+            raise UserError(host.with_commands_on(host.name(), str(error))) from error
         if own[0] in _SAVE_PRESETS:
             from llamadial.app.presets.elsewhere import note_presets_of_host  # slow to import
 

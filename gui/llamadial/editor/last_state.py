@@ -7,6 +7,7 @@ import msgspec
 from llamadial.base import host
 from llamadial.base.stored import StoredFile
 from llamadial.hardware.machine import Machine
+from llamadial.link.hosts import FOLDER
 
 
 class Attached(msgspec.Struct, frozen=True):
@@ -44,4 +45,4 @@ def last_state_file() -> StoredFile[LastState]:
 
     There is one for each host, since a configuration names its files.
     """
-    return replace(LAST_STATE, name=f"windows/{other.name}.json") if (other := host.other()) else LAST_STATE
+    return replace(LAST_STATE, name=f"{FOLDER}/{other.name}/window.json") if (other := host.other()) else LAST_STATE

@@ -1,12 +1,15 @@
 """The user's other PCs, which only the user can add. All of it blocks."""
 
 import re
+import shutil
 
 import msgspec
 
+from llamadial import paths
 from llamadial.base.stored import StoredFile
 from llamadial.errors import UserError
 
+FOLDER = "hosts"  # in Llamadial's, with a folder for what this PC keeps about each
 _NAME = re.compile(r"\w[\w.-]{0,39}")
 _DESTINATION = re.compile(r"(ssh://)?(\w[\w.+@-]*@)?[\w\[:][\w.:%+\[\]-]*")
 
@@ -88,6 +91,7 @@ def remove_host(name: str) -> None:
         stored.hosts = [one for one in stored.hosts if one.name != name]
         stored.forwards = [one for one in stored.forwards if one.host != name]
         stored.shown = None if stored.shown == name else stored.shown
+    shutil.rmtree(paths.home() / FOLDER / name, ignore_errors=True)
 
 
 def note_shown(name: str | None) -> None:

@@ -11,6 +11,7 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import IO, Any, ParamSpec, TypeVar
 
+from llamadial.base.host import with_commands_on
 from llamadial.base.jobs import Cancelled, Progress
 from llamadial.errors import UserError
 from llamadial.link import messages
@@ -194,7 +195,9 @@ class Link:
 
     def _reworded(self, text: str) -> str:
         """What a service calls “this PC” is another one to a client over a network."""
-        return text.replace("this PC", self._name).replace("This PC", self._name) if self._name else text
+        if not self._name:
+            return text
+        return with_commands_on(self._name, text).replace("this PC", self._name).replace("This PC", self._name)
 
     def _hear(self) -> None:
         self._heard_at = time.time()

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from llamadial.base.host import LASTING, OutOfTouch
+from llamadial.base.host import LASTING, OutOfTouch, with_commands_on
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.link import messages
@@ -23,6 +23,7 @@ _RELAY = (
 )
 _START_SECONDS = 35  # for the host's service, which has a limit of its own
 _RETRY_SECONDS = 2.0
+_SSH_FAILED = 255  # its exit status
 
 
 class NeedsInstall(Refused):
@@ -42,6 +43,7 @@ class Remote:
 
     def __init__(self, host: KnownHost, prompter: Prompter | None = None) -> None:
         self.host, self.name, self.prompter = host, host.name, prompter
+        self.personal_words = host.destination.removeprefix("ssh://").partition(":")[0].split("@")
         self.offline_text = f"Llamadial is out of touch with {host.name}. Its servers and downloads go on there."
         self._link: Link | None = None
         self._login: Login | None = None
@@ -159,6 +161,8 @@ class Remote:
             raise NeedsInstall(
                 self.host, f"{name} has version {theirs} of Llamadial, and this is {messages.version()}."
             )
+        if login.status() == _SSH_FAILED or login.is_late:
+            raise UserError(f"Llamadial on {name} does not answer. {login.last_words()}".strip())
         if login.status() in (126, 127):
             where = f" at {self.host.program}" if self.host.program else ""
             raise NeedsInstall(self.host, f"Llamadial is not installed on {name}{where}.")
@@ -168,7 +172,7 @@ class Remote:
 
     def _failure(self, login: Login) -> UserError:
         login.status()
-        words = login.last_words().replace("“llamadial service", f"“llamadial --on {self.name} service")
+        words = with_commands_on(self.name, login.last_words())
         return UserError(f"On {self.name}: {words or 'Llamadial’s service does not answer.'}")
 
 

@@ -53,7 +53,7 @@ class Login:
     def __init__(self, host: KnownHost, script: str, *arguments: str, variables: Mapping[str, str] = {}) -> None:
         self.host = host
         self._said: deque[str] = deque(maxlen=30)
-        self._key_changed = self._late = False
+        self._key_changed = self.is_late = False
         # The login shell only has to split plain quoted words, which fish and csh do as sh does.
         command = shlex.join(["sh", "-c", f"echo; echo {_LOGGED_IN.decode().strip()}; {script}", "sh", *arguments])
         words = [*_ssh_command(), *_OPTIONS, "--", host.destination, command]
@@ -97,7 +97,7 @@ class Login:
                 if prompts and prompts.is_asking:
                     deadline = time.monotonic() + seconds
                 elif time.monotonic() > deadline or (prompts and prompts.declined):
-                    self._late = True
+                    self.is_late = True
                     return self._kill()
             return None
 
@@ -122,7 +122,7 @@ class Login:
             self.status()
         if prompts and prompts.declined:
             raise Refused(f"The login to {self.host.name} was cancelled.")
-        said = _KEY_CHANGED if self._key_changed else " ".join(self._said) + " timed out" * self._late
+        said = _KEY_CHANGED if self._key_changed else " ".join(self._said) + " timed out" * self.is_late
         for sign, sentence in _FAILURES.items():
             if sign in said:
                 kind = UserError if "cannot be reached" in sentence else Refused
@@ -137,7 +137,7 @@ class Login:
         return self._process.returncode
 
     def last_words(self) -> str:
-        if self._late:
+        if self.is_late:
             return "It did not answer in time."
         return self._said[-1].removeprefix("llamadial: ") if self._said else ""
 

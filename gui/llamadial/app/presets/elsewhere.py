@@ -11,24 +11,34 @@ from llamadial.base import host
 from llamadial.base.files import is_file, write_atomic
 from llamadial.base.jobs import Job
 from llamadial.errors import UserError
-from llamadial.link.hosts import known_hosts
+from llamadial.link.hosts import FOLDER, known_hosts
 from llamadial.zoo.format.listing import Entry, Listing, preset_files, read_folder, read_stranger
-from llamadial.zoo.format.preset import dump_preset
+from llamadial.zoo.format.preset import Preset, dump_preset
 from llamadial.zoo.store import user_presets
 
 THIS_PC = "This PC"
 
 
-def listings(job: Job | None = None) -> dict[str, Listing]:
-    """Return them by PC: this one's while another is the host, and each other one's as they were last seen."""
-    others = [one.name for one in known_hosts() if not ((chosen := host.other()) and chosen.name == one.name)]
-    found = {name: read_folder(_folder(name), name, read_stranger, job) for name in others}
-    if not host.other():
-        return found
-    with host.here():
-        own = user_presets.listing(job)
-    entries = [Entry(replace(one.preset, local=None), THIS_PC) for one in own.entries]
-    return {THIS_PC: Listing(entries, own.problems), **found}
+def listings(job: Job | None = None, without: Listing | None = None) -> dict[str, Listing]:
+    """Return them by PC: this one's while another is the host, and each other one's as they were last seen.
+
+    Those that are the same as one of `without` are left out.
+    """
+    found = {}
+    if host.other():
+        with host.here():
+            own = user_presets.listing(job)
+        found[THIS_PC] = Listing([Entry(_portable(one), THIS_PC) for one in own.entries], own.problems)
+    for name in (one.name for one in known_hosts() if one.name != host.name()):
+        found[f"On {name}"] = read_folder(_folder(name), f"On {name}", read_stranger, job)
+    present = {one.preset.name: one for one in without.entries} if without and found else {}
+    for part in found.values():
+        part.entries = [
+            one
+            for one in part.entries
+            if not ((twin := present.get(one.preset.name)) and _portable(twin) == one.preset)
+        ]
+    return found
 
 
 def note_presets_of_host(own: Listing | None = None) -> None:
@@ -37,7 +47,7 @@ def note_presets_of_host(own: Listing | None = None) -> None:
         return
     folder = _folder(chosen.name)
     with contextlib.suppress(UserError, OSError):  # they are copied again next time
-        presets = (replace(one.preset, local=None) for one in (own or user_presets.listing()).entries)
+        presets = map(_portable, (own or user_presets.listing()).entries)
         texts = {folder / f"{user_presets.slug(one.name)}.yaml": dump_preset(one).encode() for one in presets}
         for path in set(preset_files(folder)) - texts.keys():
             path.unlink()
@@ -64,5 +74,9 @@ def bring_over(names: Sequence[str]) -> None:
             user_presets.add(presets)
 
 
+def _portable(entry: Entry) -> Preset:
+    return replace(entry.preset, local=None)
+
+
 def _folder(name: str) -> Path:
-    return paths.cache() / "presets-of" / name
+    return paths.home() / FOLDER / name / "presets"

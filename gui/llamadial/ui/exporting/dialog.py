@@ -14,7 +14,7 @@ from llamadial.server.builds.probe import Build
 from llamadial.ui.widgets.basics import Button, code_box, column, copy_button, described, label, row, tooltip
 from llamadial.ui.widgets.dialogs import Dialog, pick_file, pick_save_file
 from llamadial.ui.workspace import Workspace
-from llamadial.zoo.exporters import FORMATS, USUAL_FORMAT
+from llamadial.zoo.exporters import FORMATS, usual_format
 
 
 class ExportDialog(Dialog):
@@ -24,10 +24,11 @@ class ExportDialog(Dialog):
         name: str,
         config: Config,
         parent: QWidget | None = None,
-        form: str = USUAL_FORMAT,
+        form: str = "",
         build: Build | None = None,
         warnings: Sequence[str] = (),
     ) -> None:
+        form = form or usual_format()
         super().__init__(f"Export {name}", parent)
         build = build or workspace.computer.build
         self._target = Target(workspace.tuner.machine, build)

@@ -1,16 +1,15 @@
 """A configuration, written for another program. What a format cannot express is a `UserError` that says why."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from llamadial.base import host
 from llamadial.zoo.exporters import clients, models_ini, scripts
 from llamadial.zoo.exporters.compose import compose
 from llamadial.zoo.exporters.llama_swap import llama_swap
 from llamadial.zoo.exporters.subject import Subject
 
-__all__ = ["FORMATS", "USUAL_FORMAT", "Format", "Subject"]
-USUAL_FORMAT = "bat" if os.name == "nt" else "bash"
+__all__ = ["FORMATS", "Format", "Subject", "usual_format"]
 
 
 @dataclass(frozen=True)
@@ -71,3 +70,8 @@ FORMATS = {
         clients.openai_variables,
     ),
 }
+
+
+def usual_format() -> str:
+    """Return the key of the host's own kind of script."""
+    return "bat" if host.is_windows() else "bash"
