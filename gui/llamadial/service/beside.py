@@ -1,4 +1,4 @@
-"""This PC with its running servers as neighbours, for pricing something beside them."""
+"""Describes this PC with its running servers, for estimating a launch beside them."""
 
 import asyncio
 
@@ -10,6 +10,9 @@ from llamadial.service.servers.operations import surroundings
 
 
 def detect_beside_running() -> Target:
-    """Ask the service if one is running, and start none. Blocks."""
+    """Return this PC as a target, with the service's servers as neighbours.
+
+    This blocks, and never starts the service.
+    """
     link = client.running()
     return target_here(asyncio.run(open_build()), *link.ask(surroundings)) if link else detect_target()

@@ -16,14 +16,15 @@ from llamadial.service.servers.pool import CALLER
 
 log = logging.getLogger(__name__)
 _MOST_CALLS = 256
-_MOST_UNSENT_BYTES = 2**20  # past which warnings for a client that does not read are dropped
+_MOST_UNSENT_BYTES = 2**20  # beyond this backlog, warnings to a client that is not reading are dropped
 
 
 class Connection:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer, self._loop = reader, writer, asyncio.get_running_loop()
-        self._calls: dict[int, tuple[asyncio.Task[None], asyncio.Event]] = {}  # each with whether its item was taken
-        self._lasting: set[int] = set()  # the calls that go on when a link from another PC is cut
+        # Each call's task, and an event that is set when the client has taken its last item.
+        self._calls: dict[int, tuple[asyncio.Task[None], asyncio.Event]] = {}
+        self._lasting: set[int] = set()  # the calls that continue if a remote client's link is cut
 
     async def receive(self, kind: Any) -> Any:
         size = messages.body_size(await self._reader.readexactly(messages.HEADER_BYTES))
@@ -33,7 +34,7 @@ class Connection:
         data = messages.encode(message)
         if not self._writer.is_closing():
             self._writer.write(data)
-            with contextlib.suppress(ConnectionError):  # `serve` notices too
+            with contextlib.suppress(ConnectionError):  # `serve` sees the same error and handles it
                 await self._writer.drain()
 
     def warn(self, text: str) -> None:
@@ -47,11 +48,14 @@ class Connection:
             self._loop.call_soon_threadsafe(write)
 
     def close(self) -> None:
-        """Unsent data is dropped if it would keep the connection open for a client that does not read."""
+        """Close the connection. Unsent data is dropped, since a client that does not read would keep it open."""
         (self._writer.transport.abort if self._writer.transport.get_write_buffer_size() else self._writer.close)()
 
     async def serve(self) -> None:
-        """Run until the client hangs up or sends something damaged, which raises."""
+        """Run the client's calls until it disconnects or sends a damaged message.
+
+        Either ends this with an exception.
+        """
         try:
             while True:
                 self._take(await self.receive(Call | Next | Cancel))

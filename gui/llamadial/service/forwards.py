@@ -1,4 +1,6 @@
-"""The forwards that this PC's service holds, so that its programs reach a host's servers with no window open."""
+"""The port forwards that this PC's service holds, so that local programs reach a remote host's servers with no window
+open.
+"""
 
 import asyncio
 import contextlib
@@ -23,12 +25,13 @@ _PORT_OFFSET = 10000  # so that a host's 8080 is 18080 here, and leaves 8080 to 
 
 
 class Forwards:
-    """Each host has one link, which is made again when a connection finds it down."""
+    """The open port forwards. Each host has one link, which is reopened when a new connection finds it closed."""
 
     def __init__(self) -> None:
         self.held: dict[Forward, asyncio.Server] = {}
         self._remotes: dict[str, Remote] = {}
-        self._origins: dict[str, Origin] = {}  # of who last asked, whose variables name the SSH agent
+        # The origin of the last caller for each host, whose variables name the SSH agent.
+        self._origins: dict[str, Origin] = {}
 
     async def restore(self) -> None:
         with contextlib.suppress(UserError):
@@ -55,7 +58,7 @@ class Forwards:
         return forward.local_port
 
     def drop(self, name: str | None = None) -> None:
-        """Close those of one host, or all."""
+        """Close the forwards and the link of one host, or of all hosts if `name` is None."""
         for forward in [one for one in self.held if name in (None, one.host)]:
             self.held.pop(forward).close()
         for one in [one for one in self._remotes if name in (None, one)]:
@@ -82,7 +85,10 @@ HELD: ContextVar[Forwards] = ContextVar("forwards")
 
 @operation
 async def hold(name: str, endpoint: Endpoint, asking: dict[str, str]) -> int:
-    """Return the port here that leads to a host's server. With the variables `asking`, ssh can ask the caller."""
+    """Open a forward to a host's server, or reuse one, and return its local port.
+
+    `asking` holds the environment variables that let ssh prompt the caller for a password.
+    """
     return await HELD.get().hold(name, endpoint, asking)
 
 
@@ -92,7 +98,10 @@ async def drop(name: str) -> None:
 
 
 def lasting_url(url: str) -> str:
-    """Return the address at which this PC's programs reach a server of the host, from now on. Blocks."""
+    """Return a URL at which this PC's programs can reach a server of the host. This blocks.
+
+    For a remote host, it is a forward that the local service keeps open from now on.
+    """
     if not (remote := client.remote()):
         return url
     with host.here(), contextlib.ExitStack() as stack:
@@ -101,7 +110,7 @@ def lasting_url(url: str) -> str:
 
 
 def close_forwards(name: str) -> None:
-    """Blocks."""
+    """Close a host's forwards, and remove them from the stored list. This blocks."""
     with HOSTS.edit() as stored:
         stored.forwards = [one for one in stored.forwards if one.host != name]
     with host.here():

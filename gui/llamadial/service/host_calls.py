@@ -19,7 +19,7 @@ _REPORT_SECONDS = 0.25
 @dataclass
 class _Running:
     name: str
-    arguments: Sequence[Any]  # as they came
+    arguments: Sequence[Any]  # as they arrived, before conversion to the function's types
     job: Job
     task: asyncio.Task[Any]
     followers: int = 0
@@ -31,7 +31,10 @@ _lasting: list[_Running] = []
 async def perform(
     function: Callable[..., Any], values: Sequence[Any], report: Callable[[Progress], Awaitable[object]]
 ) -> object:
-    """A lasting call that is already running with these arguments is joined, as after a link was cut."""
+    """Run an `on_host` function, report its progress, and return its result.
+
+    If the same lasting call is already running with these arguments, as after a link was cut, join that one.
+    """
     name = host.name_of(function)
     running = next((one for one in _lasting if (one.name, one.arguments) == (name, values)), None)
     running = running or _start(function, values)
@@ -53,7 +56,7 @@ async def perform(
 
 
 def lasting_work() -> list[str]:
-    """Return the stage of each call that goes on without its client."""
+    """Return the current stage of each lasting call, which is one that continues without its client."""
     return [one.job.progress.stage or one.name.rpartition(":")[2] for one in _lasting]
 
 
@@ -72,7 +75,7 @@ def _start(function: Callable[..., Any], values: Sequence[Any]) -> _Running:
     def forget(task: asyncio.Task[Any]) -> None:
         _lasting[:] = [one for one in _lasting if one is not running]
         if not task.cancelled():
-            task.exception()  # which marks it as retrieved
+            task.exception()  # this marks the exception as retrieved, so that asyncio does not log it
 
     running.task.add_done_callback(forget)
     if function in host.LASTING:

@@ -1,6 +1,6 @@
-"""Starting the service at login: a systemd user unit on Linux, and a value of the user's Run key on Windows.
+"""Starts the service at login, by a systemd user unit on Linux and a value of the user's Run key on Windows.
 
-A Linux desktop without systemd gets an XDG autostart entry too. All of it blocks.
+A Linux desktop without systemd also gets an XDG autostart entry. All of these functions block.
 """
 
 import contextlib
@@ -22,7 +22,7 @@ from llamadial.base.origin import Origin
 from llamadial.config.quoting import systemd_word
 from llamadial.link.client import program
 
-FLAG = "--at-login"  # followed by Llamadial's folder, which a variable of some shell may have moved
+FLAG = "--at-login"  # followed by Llamadial's folder, since a shell variable that moved it is not set at login
 UNIT = "llamadial.service"
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 _UNIT_TEXT = """[Unit]
@@ -49,7 +49,7 @@ def is_installed() -> bool:
 
 @on_host
 def install() -> str:
-    """Let the servers that stay come back after a reboot. Return a sentence on when that happens."""
+    """Make kept servers start again after a reboot. Return a sentence that says when the service will start."""
     _register(True, installed=True)
     if sys.platform == "win32" or not _has_systemd():
         return "The service starts when you log in."
@@ -74,7 +74,7 @@ def remove() -> str:
 
 @on_host
 def start_at_login(name: str | None) -> str | None:
-    """Choose a set or one of the user's presets, or None for nothing. Return its name as it was saved."""
+    """Choose the set or preset that starts at login, or None for nothing. Return its name as it is saved."""
     name = name and (load_sets().named(name) or own_name(name))
     _register(bool(name) or is_installed(), is_installed())
     with edit_sets() as kept:
@@ -118,7 +118,10 @@ def _write_run_key(words: list[str] | None) -> None:
 
 
 def _write_unit(words: list[str] | None, variables: dict[str, str]) -> None:
-    """The link is what `systemctl enable` makes, but needs no running manager, as over SSH there may be none."""
+    """Write and enable the systemd unit that runs `words`, or remove the unit if that is None.
+
+    The symlink is made directly, since `systemctl enable` needs a running user manager and over SSH there may be none.
+    """
     unit = platformdirs.user_config_path() / "systemd" / "user" / UNIT
     link = unit.parent / "default.target.wants" / UNIT
     if not (words or unit.exists()):
@@ -153,13 +156,16 @@ def _has_systemd() -> bool:
 
 
 def _systemctl(*words: str) -> None:
-    """A failure is harmless, since the next login reads the unit anyway."""
+    """Run `systemctl --user`, and ignore a failure: the next login reads the unit anyway."""
     if _has_systemd() and (systemctl := shutil.which("systemctl")):
         with contextlib.suppress(subprocess.TimeoutExpired):
             subprocess.run([systemctl, "--user", *words], capture_output=True, timeout=30, check=False)
 
 
 def _desktop_word(word: str) -> str:
-    """By the Desktop Entry Specification: an argument is quoted, and then the whole value is escaped as a string."""
+    """Return an argument quoted for `Exec=`.
+
+    The Desktop Entry Specification quotes it, and then escapes it as a string.
+    """
     quoted = re.sub(r'["`$\\]', r"\\\g<0>", word)
     return '"' + quoted.replace("\\", "\\\\").replace("\n", "\\n").replace("%", "%%") + '"'

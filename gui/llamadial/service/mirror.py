@@ -33,12 +33,12 @@ class Server(Status):
     def __init__(self, id: int = 0) -> None:
         super().__init__()
         self.id = id
-        self.kept = False  # it stays when its client goes
-        self.mine = False  # it ends with this process
-        self.chosen_model = ""  # of a router's, the one that `facts.serving` describes
+        self.kept = False  # whether it keeps running after its client has gone
+        self.mine = False  # whether it stops when this process ends
+        self.chosen_model = ""  # the router's model that `facts.serving` describes
         self._summary: Any = None
         self._client: tuple[object, Client] | None = None
-        self._forward: asyncio.Server | None = None  # the port here through which `connect` reaches another PC
+        self._forward: asyncio.Server | None = None  # the local port through which `connect` reaches a remote host
 
     async def connect(self) -> Client | None:
         if self.state != "ready" or not self.url:
@@ -109,16 +109,19 @@ class Server(Status):
 
 
 class Servers(Roster[Server]):
-    """Keep `follow` running, or use `connected`. A stopped server leaves the list, but stays readable."""
+    """A client's copy of the service's servers. Keep `follow` running to update it, or use `connected`.
+
+    A stopped server is removed from the list, but its object stays readable.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.link: Link | None = None  # set while the copy is current
-        self.server_changed: Event[[Server]] = Event()  # also for each state that it only passed through
+        self.server_changed: Event[[Server]] = Event()  # also emitted for each state that a server only passed through
         self._heard = asyncio.Event()
 
     async def follow(self, link: Link) -> None:
-        """Keep the copy current until the service goes, which raises `Lost`."""
+        """Keep the copy up to date until the connection to the service ends, and then raise `Lost`."""
 
         def take(news: list[News]) -> None:
             self.link = link
@@ -141,7 +144,7 @@ class Servers(Roster[Server]):
 
     async def start(self, request: StartRequest, placing: Placing | None = None) -> list[tuple[Server, bool]]:
         """Start a preset, a configuration or a set. Return each server, with whether it was running already."""
-        await end_dry_runs()  # one that began while there was no service
+        await end_dry_runs()  # in case one was started before the service was running
         link, found = await self.service(), list[tuple[Started, Server]]()
 
         def hold(started: Started) -> None:
@@ -168,7 +171,7 @@ class Servers(Roster[Server]):
         await (await self.service()).call(operations.keep, [server.id for server in servers])
 
     async def release(self) -> None:
-        """End the servers that this process started and did not tell to stay, and wait until they have gone."""
+        """Stop the servers that this process started and did not ask to keep, and wait until they have stopped."""
         with contextlib.suppress(Lost):
             if self.link:
                 await self.link.call(operations.release)
@@ -179,7 +182,7 @@ class Servers(Roster[Server]):
             await self._heard.wait()
 
     def _started(self, server: Server) -> None:
-        """Called for each server that this client has asked for."""
+        """Do nothing. A subclass overrides this to hear of each server that this client has asked to start."""
 
     def _is_listed(self, server: Server) -> bool:
         return bool(server.id) and (server.state != "stopped" or not server.run)
@@ -205,7 +208,10 @@ class Servers(Roster[Server]):
 
 @contextlib.asynccontextmanager
 async def connected(link: Link | None = None) -> AsyncIterator[Servers]:
-    """Start the service if need be, and give its servers. Those that were started and not kept end with the block."""
+    """Yield the service's servers, starting the service if necessary.
+
+    Servers that were started inside the block, and not kept, are stopped when it ends.
+    """
     servers, link = Servers(), link or await asyncio.to_thread(client.started)
     following = asyncio.create_task(servers.follow(link))
     try:
@@ -218,7 +224,7 @@ async def connected(link: Link | None = None) -> AsyncIterator[Servers]:
 
 
 def _update(facts: Facts, now: Facts) -> None:
-    """Change the facts in place, a router's children too, since pages hold on to them."""
+    """Update `facts` from `now` in place, including a router's children, since pages keep references to them."""
     for name in now.children.keys() & facts.children.keys():
         _update(facts.children[name], now.children[name])
         now.children[name] = facts.children[name]

@@ -17,7 +17,7 @@ class ModelLine(msgspec.Struct):
 
 
 class ServerLine(msgspec.Struct):
-    id: int | None  # None for one that waits its turn to be brought back
+    id: int | None  # None for a kept server that is still waiting to be restored
     name: str
     state: str
     url: str | None = None

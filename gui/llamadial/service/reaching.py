@@ -1,4 +1,4 @@
-"""The addresses at which this PC's programs reach the servers of a host that is another PC."""
+"""The addresses at which this PC's programs reach the servers of a remote host."""
 
 import asyncio
 from dataclasses import replace
@@ -17,7 +17,7 @@ from llamadial.zoo.exporters.clients import Connection
 
 
 async def forwarded(connection: Connection) -> Connection:
-    """Return the connection through forwards, which this PC's service holds from now on."""
+    """Return the connection with its addresses replaced by local forwards, which this PC's service then keeps open."""
     if not host.other():
         return connection
     urls = {url: await asyncio.to_thread(lasting_url, url) for url in {one.address for one in connection.members}}
@@ -25,7 +25,10 @@ async def forwarded(connection: Connection) -> Connection:
 
 
 async def over_the_network(connection: Connection, flags: Config) -> Connection:
-    """Return the connection at the host's own address, given the flags of a server for which `opening` is None."""
+    """Return the connection with the host's own network address.
+
+    The server must be one for which `opening` returns None.
+    """
     listening = Address.of(flags).exposed[0]
     address = url_host(await asyncio.to_thread(network_address) if is_wildcard(listening) else listening)
     return Connection.joined(
@@ -37,14 +40,18 @@ async def over_the_network(connection: Connection, flags: Config) -> Connection:
 
 
 def opening(flags: Config, api_key: str | None) -> Fix | None:
-    """Return what a server lacks to be used over the network: an address there, and a key."""
+    """Return the fix that gives a server what it lacks for use over the network, a public address or an API key, or
+    None.
+    """
     changes = ({} if Address.of(flags).exposed else {"host": "0.0.0.0"}) | ({} if api_key else {"api-key": new_key()})
     return Fix("Restart it so", changes) if changes else None
 
 
 @on_host
 def network_address() -> str:
-    """Return the address by which SSH has reached this PC or, behind a tunnel, another of its own."""
+    """Return this PC's address on the network: the one that SSH connected to or, if that is loopback, another of its
+    own.
+    """
     by_ssh = origin.variables().get("SSH_CONNECTION", "").split()[2:3]
     if found := [address for address in (*by_ssh, *own_addresses()) if not is_loopback(address)]:
         return found[0]

@@ -10,7 +10,7 @@ from llamadial.zoo.store import user_presets
 
 
 def rename_preset(path: Path, name: str) -> Entry:
-    """Rename it in its file, in its sets and among the running servers. Blocks."""
+    """Rename a preset in its file, in its sets and among the running servers. This blocks."""
     old, entry = user_presets.read(path).name, renaming.rename(path, name)
     if link := client.running():
         link.ask(retitle, old, entry.preset.name)

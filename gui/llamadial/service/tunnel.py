@@ -1,6 +1,6 @@
 """Carries TCP connections from a loopback port of this PC to a server on a host, inside the link to its service.
 
-So the host opens no port, its sshd need not allow forwarding, and a port here stays open while the link is remade.
+The host therefore opens no port, its sshd need not allow forwarding, and the local port stays open during a reconnect.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ from llamadial.service.servers.observer import first_of
 from llamadial.service.servers.pool import CALLER, Caller
 
 _CHUNK_BYTES = 2**19
-_MOST_UNREAD_BYTES = 2**26  # past which a program that does not read its reply is cut off
+_MOST_UNREAD_BYTES = 2**26  # beyond this backlog, a program that is not reading its reply is disconnected
 _MOST_CONNECTIONS = 64  # at once; further ones wait
 _keys = itertools.count()
 _open: dict[tuple[Caller, int], asyncio.StreamWriter] = {}
@@ -39,14 +39,14 @@ class Endpoint(NamedTuple):
 
 
 def with_address(url: str, host: str, port: int) -> str:
-    """Return the URL of the same server at another address. Whatever the host has sent, it is a web address."""
+    """Return the URL with another host and port. Its scheme is always http or https, whatever the remote host sent."""
     parts = urlsplit(url)
     return f"{'https' if parts.scheme == 'https' else 'http'}://{host}:{port}{parts.path if parts.netloc else ''}"
 
 
 @operation
 async def receive(key: int, endpoint: Endpoint) -> AsyncIterator[bytes]:
-    """Connect to the server, yield nothing to say so, and then yield what it sends."""
+    """Connect to the server, yield empty bytes to signal that, and then yield what it sends."""
     if endpoint.address.endswith(".sock"):
         reader, writer = await asyncio.open_unix_connection(endpoint.address, limit=_CHUNK_BYTES)
     else:
@@ -63,14 +63,14 @@ async def receive(key: int, endpoint: Endpoint) -> AsyncIterator[bytes]:
 
 @operation
 async def send(key: int, data: bytes) -> None:
-    """Pass data on to the server. No data means that there will be no more."""
+    """Send data to the server. Empty data closes the sending side of the connection."""
     if writer := _open.get((CALLER.get(), key)):
         writer.write(data) if data else writer.write_eof()
         await writer.drain()
 
 
 async def listen(port: int, endpoint: Endpoint, reach: Callable[[], Awaitable[Link]]) -> asyncio.Server:
-    """Open a loopback port that leads to the endpoint. `reach` is asked for the link at each connection."""
+    """Open a loopback port that is forwarded to the endpoint. `reach` is called at each connection to get the link."""
     places = asyncio.Semaphore(_MOST_CONNECTIONS)
 
     async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -85,7 +85,7 @@ async def listen(port: int, endpoint: Endpoint, reach: Callable[[], Awaitable[Li
 
 
 async def _carry(link: Link, endpoint: Endpoint, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> bool:
-    """Return whether the server was reached."""
+    """Relay one connection over the link until it ends, and return whether the server was reached."""
     key, reached = next(_keys), asyncio.Event()
 
     def take(data: bytes) -> None:

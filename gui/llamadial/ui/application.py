@@ -1,4 +1,7 @@
-"""The window's life: opening where the user left off, and ending its servers with it unless they are kept."""
+"""The application's lifetime.
+
+It opens where the user left off, and stops its servers on quitting unless they are kept.
+"""
 
 import asyncio
 import contextlib
@@ -36,7 +39,10 @@ _SAVE_AFTER_MS = 2000
 
 
 class Application:
-    """Make it inside the running loop, then await `begin()`; once `finished` is set, await `end()`."""
+    """Owns the window and the tray.
+
+    Create it inside the running loop, await `begin()`, and once `finished` is set, await `end()`.
+    """
 
     def __init__(self) -> None:
         self.finished = asyncio.Event()
@@ -79,9 +85,9 @@ class Application:
             self.window.tasks.run(self.return_to_host())
 
     async def return_to_host(self) -> None:
-        """Log in to the PC that the window was last about, or that `--on` has named."""
+        """Log in to the remote host that the window showed last, or that `--on` has named."""
         if (name := (await asyncio.to_thread(hosts.HOSTS.load)).shown) and name != host.name():
-            await self._note_host()  # so that a login that is cancelled is not tried at every start
+            await self._note_host()  # forget it first, so that a cancelled login is not retried at every start
             log_in(self.workspace, name, self.window)
 
     def _choose_host(self, remote: "Remote | None") -> None:
@@ -89,7 +95,7 @@ class Application:
             self._switching = asyncio.ensure_future(self._switch(remote))
 
     async def _switch(self, remote: "Remote | None") -> None:
-        """Replace the window with one about another PC, so that nothing of the last one is left in any page."""
+        """Switch to another host by replacing the whole window, so that no page keeps anything of the previous host."""
         old, geometry = self.window, bytes(self.window.saveGeometry().data())
         notice = self.workspace.app.leaving_notice()
         old.setEnabled(False)
@@ -99,7 +105,7 @@ class Application:
         try:
             host.choose(remote)
             self._open_window(geometry)
-        except UserError as error:  # the link has ended already
+        except UserError as error:  # the connection has already been lost
             notice = str(error)
             await self._end_work()
             self._open_window(geometry)
@@ -112,14 +118,17 @@ class Application:
         await self._note_host()
 
     async def _end_work(self) -> None:
-        """The link to another PC is cut first, so that its downloads go on."""
+        """Cancel all background work and leave the host.
+
+        A remote link is closed first, so that its downloads continue.
+        """
         if remote := client.remote():
             remote.close()
         await finish_all()
         host.choose(None)
 
     async def _note_host(self) -> None:
-        with contextlib.suppress(UserError):  # of which `_save` tells
+        with contextlib.suppress(UserError):  # `_save` reports the same problem
             await asyncio.to_thread(hosts.note_shown, host.name() if host.other() else None)
 
     async def end(self) -> None:
@@ -131,7 +140,7 @@ class Application:
         await asyncio.to_thread(client.close)
 
     def quit(self, keep: bool = False) -> None:
-        """End the window's servers with it, or with `keep` leave them running."""
+        """Quit and stop the window's own servers, or with `keep` leave them running."""
 
         async def keep_and_quit() -> None:
             await self.workspace.pool.keep(self.workspace.pool.own)
@@ -146,11 +155,14 @@ class Application:
         try:
             await self.workspace.app.remember(bytes(self.window.saveGeometry().data()), self.window.page_name)
         except UserError as error:
-            self._saving.blockSignals(True)  # once is enough to say so
+            self._saving.blockSignals(True)  # stop saving, so that the problem is reported only once
             log.warning("%s", error)
 
     def _may_close(self) -> bool:
-        """Ask about the window's own servers, unless the tray keeps them going. Logging out is not held up."""
+        """Return whether the window may close now, and otherwise ask whether its own servers should keep running.
+
+        There is no question if the tray keeps them running, or if the user is logging out.
+        """
         running, app = self.workspace.pool.own, QApplication.instance()
         if (
             not running
@@ -174,7 +186,7 @@ def run(app: QApplication, file: str) -> int:
     if instance.handed_over(file):
         return 0
     app.setWindowIcon(theme.icon("llamadial"))
-    sys.setswitchinterval(0.001)  # so that a busy thread gives the interpreter back within a frame
+    sys.setswitchinterval(0.001)  # so that a busy thread releases the GIL within a frame
     collector = Collector()
     collector.run_in(app)
     with Reporter() as reporter, qasync.QEventLoop(app) as loop:

@@ -1,4 +1,4 @@
-"""Launching what is being tuned, from any page. A download is always asked for first."""
+"""Launches what is being tuned, from any page. A missing model is downloaded only after the user confirms."""
 
 from pathlib import Path
 

@@ -1,6 +1,6 @@
-"""The window's pages and dialogs, for the window alone.
+"""The window's pages and dialogs. Only `window.py` should import this module.
 
-Each is imported when it is first opened, since plots and the hub's client would double the time to start.
+Each is imported when it is first opened, since the plots and the Hugging Face client would double the start-up time.
 """
 
 from collections.abc import Callable

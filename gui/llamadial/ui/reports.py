@@ -32,7 +32,10 @@ class CrashDialog(Dialog):
 
 
 class Reporter(QObject):
-    """Takes warnings and exceptions from any thread, and holds those that come before there is a window."""
+    """Shows warnings and uncaught exceptions from any thread.
+
+    They are queued, so those from before the window opens are shown too.
+    """
 
     _warned = Signal(str, str)
     _failed = Signal(object)
@@ -75,7 +78,10 @@ class Reporter(QObject):
             self.window.say(text, "error" if tone == "error" else "warning")
 
     def _report(self, error: BaseException) -> None:
-        """Once for each place in the code, or a bug in painting would open dialogs without end."""
+        """Open the crash dialog, once for each place in the code.
+
+        Otherwise a bug in painting would open dialogs without end.
+        """
         place = "".join(traceback.format_tb(error.__traceback__, -1))
         if self.window is None or place in self._seen:
             return

@@ -69,7 +69,7 @@ class SettingsDialog(Dialog):
         folder, before = typed or None, settings.download_folder
         if folder and folder != before:
             folder = str(await asyncio.to_thread(existing_folder, folder))
-        left = [before] if before and before != folder else []  # its models stay in the library
+        left = [before] if before and before != folder else []  # keep the old folder's models in the library
         choice = list(_THEMES)[self.theme.currentIndex()]
         theme.apply(choice)
         await self._workspace.computer.change_settings(

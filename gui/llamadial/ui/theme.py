@@ -1,4 +1,7 @@
-"""Colours by purpose, in a light and a dark set, and the icons. Read `colors()` when painting; never keep one."""
+"""The light and dark colours, named by purpose, and the icons.
+
+Call `colors()` at each paint instead of keeping its result, since the theme can change.
+"""
 
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -16,7 +19,7 @@ from llamadial.paths import RESOURCES
 Tone = Literal["good", "warning", "error", "info"]  # each has a colour and an icon of its name
 VERDICT_TONE: dict[Verdict, Tone] = {"fits": "good", "tight": "warning", "over": "error", "invalid": "error"}
 _ICONS = RESOURCES / "icons"
-_ICON_INK = "#858c9b"  # the files' own colour, which the style sheet shows in both themes
+_ICON_INK = "#858c9b"  # the colour used in the SVG files, which the style sheet shows unchanged in both themes
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,10 @@ class Colors:
     projector: str = "#cc79a7"
     draft: str = "#6cc0ee"
     overhead: str = "#8570c9"
-    neighbour: str = "#a98467"  # memory that our other servers have
+    neighbour: str = "#a98467"  # memory that Llamadial's other servers hold
 
     def series(self, index: int) -> str:
-        """The colour of a card, or of a plot's line; `HOST` gives that of RAM."""
+        """Return the colour of a card or of a plot's line by its index. `HOST` gives the colour of RAM."""
         cycle = self.weights, self.cache, self.projector, self.draft, self.overhead
         return self.compute if index == HOST else cycle[index % len(cycle)]
 
@@ -109,7 +112,10 @@ def apply(choice: str) -> None:
 
 @cache
 def icon(name: str, color: str = _ICON_INK, gap: bool = False) -> QIcon:
-    """An icon from `resources/icons`; with `gap`, a quarter wider, to stand clear of a button's text."""
+    """Return an icon from `resources/icons` in a colour.
+
+    With `gap`, it is padded by a quarter to clear a button's text.
+    """
     drawing = (_ICONS / f"{name}.svg").read_text(encoding="utf-8").replace(_ICON_INK, color)
     renderer = QSvgRenderer(QByteArray(drawing.encode()))
     result = QIcon()

@@ -27,7 +27,10 @@ _STATES = {"starting": "Starting", "loading": "Loading", "ready": "Running"}
 
 
 class Tray(QSystemTrayIcon):
-    """Shown while the setting is on and the desktop has a tray. A click opens the window; a middle click frees VRAM."""
+    """The tray icon, shown if the setting is on and the desktop has a tray.
+
+    A click opens the window, and a middle click stops all servers to free the VRAM.
+    """
 
     def __init__(self, workspace: Workspace, window: Window, on_quit: Callable[[bool], object]) -> None:
         super().__init__(window)
@@ -97,7 +100,7 @@ class Tray(QSystemTrayIcon):
 
     def _fill_menu(self, lines: dict[Server, str]) -> None:
         running, menu = self._workspace.pool.running, self.menu
-        for action in menu.actions():  # one of them may be running now, so they are deleted later
+        for action in menu.actions():  # deleted later, since one of them may be handling this click
             menu.removeAction(action)
             action.deleteLater()
         for session, line in (lines or {self._workspace.session: _NONE}).items():

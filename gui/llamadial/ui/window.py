@@ -47,7 +47,7 @@ class Window(QMainWindow):
         super().__init__()
         self.workspace, self.tasks = workspace, Tasks(self)
         self.page_name = ""
-        self.restoring = False  # the app is changing pages and settings by itself, which mends nothing
+        self.restoring = False  # while set, changes of page or settings are not the user's, and dismiss no notice
         self._noticed_at: Config | None = None
         self.may_close: Callable[[], bool] = lambda: True
         workspace.app.launcher.ask = self._ask_place
@@ -89,7 +89,7 @@ class Window(QMainWindow):
         return rail
 
     def page(self, name: str) -> QWidget:
-        """Pages are made when first needed, so that the window opens without loading the plots."""
+        """Return a page by name. It is built on first use, so that the window opens without loading the plots."""
         if name not in self._pages:
             self._pages[name] = pages.PAGES[name][1](self.workspace)
             self._stack.addWidget(self._pages[name])
@@ -97,7 +97,7 @@ class Window(QMainWindow):
 
     def show_page(self, name: str) -> None:
         if name != self.page_name and self.focusWidget() not in self.buttons.values():
-            self._stack.setFocus()  # or Qt hands it to the new page's first button, which a stray key then presses
+            self._stack.setFocus()  # otherwise Qt focuses the new page's first button, and a stray key presses it
         if name != self.page_name:
             self._end_notice()
         self._stack.setCurrentWidget(self.page(name))
@@ -107,7 +107,7 @@ class Window(QMainWindow):
         self._show_touch()
 
     def _show_touch(self) -> None:
-        """Only the Tune page is of use without the host. The others would show old readings as live."""
+        """While the host is unreachable, cover every page but Tune, since they would show old readings as live."""
         is_lost = self.workspace.app.touch.is_lost
         is_covered = is_lost and self.page_name != "Tune"
         self._stack.setHidden(is_covered)
@@ -115,8 +115,11 @@ class Window(QMainWindow):
         self.away_banner.setHidden(is_covered or not is_lost)
 
     def say(self, text: str, tone: theme.Tone) -> None:
-        """Good news fades. Any notice ends when the user changes the settings or the page."""
-        if (remote := self.workspace.app.touch.remote) and text == remote.offline_text:  # as `_show_touch` tells
+        """Show a notice. Good news and information fade, and any notice ends when the user changes the settings or the
+        page.
+        """
+        # `_show_touch` already shows this
+        if (remote := self.workspace.app.touch.remote) and text == remote.offline_text:
             return
         self.banner.say(text, tone)
         self._noticed_at = self.workspace.tuner.config
@@ -131,7 +134,7 @@ class Window(QMainWindow):
     def _end_notice(self) -> None:
         if self.restoring:
             self._noticed_at = None
-        elif self.banner.button.isHidden():  # an offer stays
+        elif self.banner.button.isHidden():  # a notice with a button stays
             self._noticed_at = None
             self.banner.hide()
 
@@ -140,7 +143,10 @@ class Window(QMainWindow):
             pages.open_import(self.workspace, self, text=text)
 
     def open_file(self, path: Path) -> None:
-        """Tune a model or a preset. Anything else goes to the import dialog, which names what is wrong with it."""
+        """Open a model or a preset for tuning.
+
+        Any other file goes to the import dialog, which reads it or says why it cannot.
+        """
         if is_gguf(path.name) and host.other():
             self.say(f"{path.name} is on this PC, and the window is about {host.name()}.", "warning")
         elif is_gguf(path.name):

@@ -9,22 +9,25 @@ from llamadial.service.mirror import Server
 
 
 class Workspace(QObject):
-    """It holds no state. Signals, unlike the controller's events, let go of a widget that is destroyed."""
+    """Relays the controller's events as Qt signals, and holds no state of its own.
 
-    changed = Signal()  # the tuner's launch; fires at every step of a drag
+    Unlike the events, signals are disconnected automatically when a widget is destroyed.
+    """
+
+    changed = Signal()  # the tuner's launch has changed; fires at every step of a drag
     advised = Signal()
-    machine_changed = Signal()  # the computer, or the machine that is tuned for
-    session_changed = Signal()  # any server, or which of them is shown
+    machine_changed = Signal()  # the computer, or the machine that is tuned for, has changed
+    session_changed = Signal()  # a server has changed, or another one is shown
     attached_changed = Signal()
     downloads_changed = Signal()
     presets_changed = Signal()
     models_changed = Signal()
     pins_changed = Signal()
-    advice_changed = Signal()  # the picks
-    setup_changed = Signal()  # a step of “Download and run”
-    touch_changed = Signal()  # the host is out of touch, or is back
-    host_chosen = Signal(object)  # the window is to be about this connected `Remote`, or with None about this PC
-    build_needed = Signal()  # the window offers to install llama.cpp
+    advice_changed = Signal()  # the recommended models have changed
+    setup_changed = Signal()  # a step of “Download and run” has changed
+    touch_changed = Signal()  # the connection to the host was lost or restored
+    host_chosen = Signal(object)  # switch the window to this connected `Remote`, or with None to this PC
+    build_needed = Signal()  # asks the window to offer installing llama.cpp
     page_requested = Signal(str)  # Tune, Server, Zoo or Models
     tool_requested = Signal(str)  # a tab of the Server page
     preset_requested = Signal(object)  # the `Entry` that the Zoo should select
@@ -54,11 +57,14 @@ class Workspace(QObject):
         app.pool.starting.subscribe(self._show_starting)
 
     def _show_starting(self) -> None:
-        """“Download and run” shows its own progress, and may end while the user is busy on another page."""
+        """Go to the Server page when a server starts, unless “Download and run” started it.
+
+        That flow shows its own progress, and may finish while the user is busy on another page.
+        """
         if self.setup.phase != "working":
             self.page_requested.emit("Server")
 
     @property
     def session(self) -> Server:
-        """The server that the Server page shows. It changes, so ask for it each time."""
+        """Return the server that the Server page shows. That can change, so do not keep the result."""
         return self.app.session

@@ -1,4 +1,4 @@
-"""From a configuration to the one command that is both priced and run."""
+"""Turns a configuration into the one command that is both estimated and run."""
 
 from llamadial.app.launch.command import Command, Launch, Target, assemble, prepare, prepare_router, unpriced
 

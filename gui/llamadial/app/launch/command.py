@@ -32,12 +32,12 @@ from llamadial.zoo.store.private import masked
 
 @dataclass(frozen=True)
 class Target:
-    """Where something would run."""
+    """The machine, the build and the other servers that a launch would run with."""
 
     machine: Machine
     build: Build | None = None
-    assumed: Engine = field(default_factory=Engine)  # counts only without a build
-    neighbours: tuple[Neighbour, ...] = ()  # the machine's busy memory does not have theirs
+    assumed: Engine = field(default_factory=Engine)  # the engine to assume if there is no build
+    neighbours: tuple[Neighbour, ...] = ()  # their memory is not included in the machine's busy memory
     sample: Sample | None = field(default=None, compare=False)  # the reading that a real machine was made from
 
     @property
@@ -60,47 +60,53 @@ class Command:
 
     @property
     def env(self) -> Mapping[str, str]:
-        """The variables that are set for it, the build's own among them."""
+        """Return the environment variables that are set for it, including the build's own."""
         return self.config.env
 
     @property
     def text(self) -> str:
-        """The command to paste into a shell. Keys go in variables, which other users cannot read."""
+        """Return the command to paste into a shell.
+
+        Keys are put in environment variables, which other users cannot read.
+        """
         private = Command(keys_in_variables(self.config, self.build), self.build)
         return command_text(private.argv, private.env)
 
     @property
     def shown(self) -> str:
-        """The same with stars for keys, since screens get photographed and output gets pasted."""
+        """Return `text` with stars for keys, since screens get photographed and output gets pasted."""
         return Command(masked(self.config), self.build).text
 
     @property
     def port(self) -> int | None:
-        """None where the system chooses it, or a socket file is used."""
+        """Return its port, or None if the system chooses one or a socket file is used."""
         return Address.of(self.config).fixed_port
 
 
 @dataclass(frozen=True)
 class Launch(Command):
-    """A command with its estimate. `config` is what runs: every choice stated, in the build's own words."""
+    """A command with its estimate.
+
+    `config` is what runs, with every choice made explicit and spelled for this build.
+    """
 
     scenario: Scenario
     estimate: Estimate
-    asked: Config  # as the user left it; fixes apply to this
+    asked: Config  # the configuration as the user set it; fixes apply to this
     sleep_after: int | None = None
 
     @property
     def given(self) -> Config:
-        """What was asked, with what the build's variables add. The solver and the advice start from this."""
+        """Return `asked` with what the build's environment variables add. The solver and the advice start from this."""
         return _with_variables(self.asked, self.build)
 
     @property
     def devices(self) -> dict[int, str]:
-        """The server's name for each card that it sees, by the card's index in the machine."""
+        """Return the server's device name for each card that it sees, by the card's index in the machine."""
         return {card: name for name, card in named_cards(self.scenario.machine, self.config).items()}
 
     def with_flags(self, changes: Mapping[str, Value]) -> "Launch":
-        """For flags that name no other file."""
+        """Return the launch with some flags changed. No files are read, so the changes must not name another file."""
         return prepare(self.scenario, self.asked.effective().with_flags(changes), self.build, self.sleep_after)
 
     def with_scenario(self, scenario: Scenario) -> "Launch":
@@ -109,7 +115,10 @@ class Launch(Command):
 
 @on_host
 def assemble(config: Config, target: Target, model: Layout | None = None) -> Launch:
-    """With the files and workers that the flags name, and the user's settings. Blocks. `model` replaces the flags'."""
+    """Return the launch for a configuration, reading the files and workers that it names and the user's settings.
+
+    This blocks. `model` is used instead of the model that the flags name.
+    """
     asked, config = config.effective(), localized(config.effective())
     given = _with_variables(config, target.build)
     scenario = scenario_for(given, target.machine, target.engine, model)
@@ -121,7 +130,10 @@ def assemble(config: Config, target: Target, model: Layout | None = None) -> Lau
 
 
 def prepare(scenario: Scenario, config: Config, build: Build | None, sleep_after: int | None = None) -> Launch:
-    """The part of `assemble` that reads nothing. `sleep_after` is the setting of that name, in seconds."""
+    """Return the launch for a configuration in a scenario. This is the part of `assemble` that does no I/O.
+
+    `sleep_after` is the user's `sleep_after_seconds` setting.
+    """
     stated = _on_its_own_port(pinned(scenario, _with_variables(config, build)), scenario.neighbours)
     final = _for_build(scenario.engine, stated, sleep_after)
     priced = refused(estimate(scenario, stated), final, scenario.engine)
@@ -130,20 +142,26 @@ def prepare(scenario: Scenario, config: Config, build: Build | None, sleep_after
 
 @on_host
 def unpriced(config: Config, target: Target) -> Command:
-    """For a model whose header cannot be read: only the address and the end of fitting can be stated. Blocks."""
+    """Return the command, without an estimate, for a model whose header cannot be read. This blocks.
+
+    The only choices that can be made explicit are the address and turning `--fit` off.
+    """
     stated = pinned(None, _with_variables(config, target.build))
     return Command(_for_build(target.engine, stated, SETTINGS.load().sleep_after_seconds), target.build)
 
 
 def prepare_router(config: Config, engine: Engine, build: Build | None) -> Command:
-    """A router has no model, and so no estimate. Its flags override those of every model that it serves."""
+    """Return a router's command.
+
+    It has no model and so no estimate, and its flags override those of every model it serves.
+    """
     return Command(
         _for_build(build.engine if build else engine, with_address(_with_variables(config, build)), None), build
     )
 
 
 def _with_variables(config: Config, build: Build | None) -> Config:
-    """Add the build's variables. Those that stand for flags become flags, where they can be seen."""
+    """Return the configuration with the build's variables added. Those that stand for flags are turned into flags."""
     return (config.with_env({**build.env, **config.env}) if build and build.env else config).effective()
 
 

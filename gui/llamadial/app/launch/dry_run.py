@@ -27,7 +27,7 @@ _REFUSALS = (
     "unknown-flag", "bad-value", "unknown-architecture", "needs-flash-attention", "damaged-model", "model-mismatch",
     "unknown-tensor-type", "ollama-model", "split-unsupported", "no-mtp",
 )  # fmt: skip
-_answers: dict[object, Table | str] = {}  # a table, or why the build refuses the flags
+_answers: dict[object, Table | str] = {}  # cached results: a memory table, or why the build refuses the flags
 
 
 class Unchecked(UserError):
@@ -42,7 +42,10 @@ class _Refused(UserError):
 
 
 async def check(launch: Launch) -> Launch:
-    """The launch with the dry run in its scenario. Raises `Unchecked`. Cancelling it ends the dry run at once."""
+    """Return the launch with its estimate corrected by a dry run, or marked invalid if the build refuses the flags.
+
+    Raises `Unchecked` if no dry run can be made. Cancelling this ends the dry run at once.
+    """
     try:
         launch = launch.with_scenario(await _scenario_after_dry_run(launch))
     except _Refused as why:
@@ -102,13 +105,13 @@ async def _table(build: Build, config: Config, cards: tuple[str, ...]) -> Table:
 
 
 async def _dry_run_where_servers_are(build: Build, config: Config) -> Facts | None:
-    """Only the service knows whether its servers leave room for a dry run."""
+    """Make the dry run in the service if one is running, since only that knows whether its servers leave room for it."""
     link = await asyncio.to_thread(client.running)
     return await (link.call(dry_run, build, config) if link else dry_run(build, config))
 
 
 def _stamps(config: Config, binary: str) -> tuple[tuple[int, int], ...]:
-    """What changes when the files do."""
+    """Return the size and modification time of the binary and of each file in the flags, as part of a cache key."""
     files = [binary, config.get("model"), *config.only(groups.FILES).flags.values()]
     try:
         return tuple((stat.st_size, stat.st_mtime_ns) for stat in map(os.stat, files))

@@ -1,4 +1,4 @@
-"""Gathers what an estimate needs: the files that the flags name, and what this machine has taught."""
+"""Gathers what an estimate needs: the files that the flags name, and this machine's calibration."""
 
 from pathlib import Path
 
@@ -26,7 +26,10 @@ from llamadial.models.stand_in import stand_in_head
 
 @on_host
 def scenario_for(config: Config, machine: Machine, engine: Engine, model: Layout | None = None) -> Scenario:
-    """Reads files, so it may block. `model` stands in for the one that the flags name. Workers are as last seen."""
+    """Return the scenario for a configuration. This reads files, so it may block.
+
+    `model` is used instead of the one that the flags name. RPC workers are taken as they were last seen.
+    """
     config = config.effective()
     machine = with_workers(machine, config, known_workers() if "rpc" in config.flags else {})
     # -hf wins over -m, but beside -mu it says where the download goes: `common_models_handler_apply`.
@@ -49,7 +52,7 @@ def scenario_for(config: Config, machine: Machine, engine: Engine, model: Layout
 
 @on_host
 def readable_scenario(config: Config, machine: Machine, engine: Engine, model: Layout) -> tuple[Scenario, str]:
-    """Without a projector or a draft that cannot be read, and with the reason for that."""
+    """Return the scenario, leaving out a projector or a draft that cannot be read, and the reason or ""."""
     no_projector, no_draft = {"mmproj-auto": False}, dict.fromkeys(groups.DRAFT)
     problem = ""
     for left_out in {}, no_projector, no_draft:
@@ -61,7 +64,10 @@ def readable_scenario(config: Config, machine: Machine, engine: Engine, model: L
 
 
 def _layout(path: str, repo: str, file: str = "") -> Layout | None:
-    """A repository that is not downloaded yet is priced from the catalogue, approximately."""
+    """Return the layout of a file or a repository.
+
+    One that is not downloaded yet is approximated from the catalogue.
+    """
     if path and (not repo or Path(path).is_file()):
         return load_layout(Path(path))
     if not repo:
@@ -74,7 +80,10 @@ def _layout(path: str, repo: str, file: str = "") -> Layout | None:
 
 
 def absent_head(config: Config, model: Layout) -> Layout | None:
-    """A stand-in for the draft head that -hf would fetch. A model with MTP blocks of its own needs none."""
+    """Return a stand-in for the draft head that -hf would fetch, if any.
+
+    A model with MTP blocks of its own needs none.
+    """
     methods = wanted_sidecars(config) if "hf-repo" in config.flags else []
     return stand_in_head(model, methods[0]) if methods and not (methods[0] == "mtp" and model.has_mtp) else None
 
@@ -91,7 +100,7 @@ def _draft(config: Config, model: Layout) -> Layout | None:
 
 
 def _projector(config: Config) -> Layout | None:
-    """-hf loads the repository's projector without being asked."""
+    """Return the layout of the projector that would be loaded, if any. -hf loads the repository's without being asked."""
     if not config.enabled("mmproj-auto", True):
         return None
     if path := config.get("mmproj"):

@@ -1,4 +1,4 @@
-"""This PC as the target of a launch. All of it blocks."""
+"""This PC as the target of a launch. All of these functions block."""
 
 import asyncio
 from dataclasses import replace
@@ -13,7 +13,10 @@ from llamadial.server.builds.probe import Build
 
 
 def target_here(build: Build | None, sample: Sample, neighbours: tuple[Neighbour, ...] = ()) -> Target:
-    """The sample must have told the neighbours' processes from other programs."""
+    """Return this PC as a target.
+
+    The sample must have been taken with the neighbours' process ids, or they count twice.
+    """
     return Target(this_machine(build, sample), build, neighbours=neighbours, sample=sample)
 
 

@@ -1,4 +1,7 @@
-"""The user's presets on the PCs other than the host. They travel without their paths, keys and consents. It blocks."""
+"""The user's presets on PCs other than the host. All of these functions block.
+
+Presets are copied between PCs without their paths, keys and consents.
+"""
 
 import contextlib
 from collections.abc import Sequence
@@ -20,7 +23,7 @@ THIS_PC = "This PC"
 
 
 def listings(job: Job | None = None, without: Listing | None = None) -> dict[str, Listing]:
-    """Return them by PC: this one's while another is the host, and each other one's as they were last seen.
+    """Return the presets of each PC other than the host. Those of a remote PC are as they were last seen.
 
     Those that are the same as one of `without` are left out.
     """
@@ -42,7 +45,7 @@ def listings(job: Job | None = None, without: Listing | None = None) -> dict[str
 
 
 def note_presets_of_host(own: Listing | None = None) -> None:
-    """Keep a copy of another PC's presets, which are then at hand while it is not the host."""
+    """Cache a remote host's presets, so that they can be listed while it is not the host."""
     if not (chosen := host.other()):
         return
     folder = _folder(chosen.name)
@@ -66,7 +69,9 @@ def preset_names() -> list[str]:
 
 
 def bring_over(names: Sequence[str]) -> None:
-    """Copy to the host those of these presets that only another PC has, since its service must find them by itself."""
+    """Copy to the host those of these presets that only another PC has, since the host's service must find them by
+    itself.
+    """
     if wanted := {name.strip().casefold() for name in names if not user_presets.find(name.strip())}:
         entries = [entry for part in listings().values() for entry in part.entries]
         found = {one.preset.name.casefold(): one.preset for one in reversed(entries)}

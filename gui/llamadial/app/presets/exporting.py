@@ -1,4 +1,7 @@
-"""A configuration as it would be launched here, written for another program. All of it blocks."""
+"""Writes a configuration, as it would be launched here, in the format of another program.
+
+All of these functions block.
+"""
 
 import contextlib
 import hashlib
@@ -35,7 +38,8 @@ from llamadial.zoo.format.identity import base_name
 from llamadial.zoo.importers.folders import is_absolute
 from llamadial.zoo.store.private import masked
 
-_ELSEWHERE = ("bash", "systemd") if os.name == "nt" else ("bat",)  # these cannot start this PC's llama-server
+# Formats for another operating system, which cannot start this PC's llama-server.
+_ELSEWHERE = ("bash", "systemd") if os.name == "nt" else ("bat",)
 _CLIENTS = ("opencode", "openai")
 _MOST_LINKS = 40
 
@@ -53,19 +57,25 @@ class Export:
     private: bool = True  # it may hold a key, so only its user may read the file
 
     def save(self, path: Path, force: bool = True) -> None:
-        """A `models.ini` that exists keeps every byte of its other sections. `force` replaces a file that is none."""
+        """Write the export to a file. An existing `models.ini` keeps every byte of its other sections.
+
+        If the file that an INI export goes to is not an INI file, it is replaced only with `force`.
+        """
         if self.form == "ini":
             _merge(self.text, path, force)
         else:
             write_atomic(path, FORMATS[self.form].as_file(self.text), self.private)
         if self.form == "bash":
-            with contextlib.suppress(OSError):  # some drives have no modes
+            with contextlib.suppress(OSError):  # some file systems have no permission bits
                 path.chmod(path.stat().st_mode | stat.S_IXUSR)
 
 
 @on_host
 def export(form: str, name: str, config: Config, target: Target, binary: str = "") -> Export:
-    """`binary` is named instead of the build's. Raises `UserError` for what the format cannot express."""
+    """Return a configuration in one format. Raises `UserError` for what the format cannot express.
+
+    `binary` is the program to name instead of the build's own.
+    """
     if form == "compose":  # the image brings a current llama.cpp of its own
         target = Target(target.machine)
     elif target.build and form == "ini":  # the build's variables are set for the router as a whole
@@ -122,7 +132,10 @@ def _subject(form: str, name: str, config: Config, target: Target, warnings: lis
 
 
 def _keys_hidden(config: Config, target: Target, runs_here: bool) -> Config:
-    """Keep keys off the command line: in variables, or in a lasting private file for a build that reads none."""
+    """Return the configuration with its keys off the command line.
+
+    They go in environment variables or, for a build that reads none, in a permanent private file.
+    """
     if target.build and runs_here:
         return keys_hidden(config, target.build, paths.home() / "private")
     hidden = keys_in_variables(config, target.build)
@@ -135,14 +148,20 @@ def _keys_hidden(config: Config, target: Target, runs_here: bool) -> Config:
 
 
 def _without_token(config: Config, warnings: list[str]) -> Config:
-    """The router would put a section's token on its child's command line, and show it in /models."""
+    """Return the configuration without its Hugging Face token, and warn if it had one.
+
+    The router would put a section's token on its child's command line, and show it in /models.
+    """
     if "hf-token" in config.flags:
         warnings.append("Your Hugging Face token is left out. Set HF_TOKEN for the router, which passes it on.")
     return config.without({"hf-token"})
 
 
 def _merge(section: str, path: Path, force: bool) -> None:
-    """The lock is kept in our own folder, to leave nothing beside the user's file."""
+    """Merge a section into a models.ini.
+
+    The lock file is in our own folder, to leave nothing beside the user's file.
+    """
     with locked(paths.cache() / "locks" / hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:24]):
         old = read_bytes(path).decode(errors="surrogateescape") if is_file(path) else ""
         if not (is_ini := models_ini.is_ini(old)) and not force:
@@ -151,7 +170,10 @@ def _merge(section: str, path: Path, force: bool) -> None:
 
 
 def _launch(config: Config, target: Target) -> Launch | None:
-    """Priced without the files that are not here. The catalogue stands in for the model; the hub is never asked."""
+    """Return the launch, estimated without the files that are missing, or None if it cannot be estimated.
+
+    The catalogue stands in for a missing model, and Hugging Face is never contacted.
+    """
     absent = {
         name: path for name, path in inputs_of(config) if name in groups.FILES - groups.MODEL and not is_file(path)
     }
@@ -168,13 +190,16 @@ def _names_projector(config: Config) -> bool:
 
 
 def _absolute(name: str, path: str) -> str:
-    """A script or a service starts in another folder. An input that is not here is left for the user to correct."""
+    """Return the path made absolute, since a script or a service starts in another folder.
+
+    An input that does not exist is left as it is, for the user to correct.
+    """
     wanted = OPTIONS[name].role == "writes" or os.path.exists(path)  # noqa: PTH110 (Path's can raise)
     return str(Path(path).absolute()) if wanted and not is_absolute(path) else path
 
 
 def _behind_links(name: str, path: str) -> str:
-    """In a container, a link that leaves its mounted folder leads nowhere."""
+    """Return the path with its symlinks followed, since in a container a link that leaves its mounted folder is broken."""
     if not os.path.exists(path):  # noqa: PTH110
         return path
     shards = [_followed(shard) for shard in shard_paths(Path(path))]
@@ -184,7 +209,10 @@ def _behind_links(name: str, path: str) -> str:
 
 
 def _followed(path: Path) -> Path:
-    """A link within a repository of the hub's cache stays, because the whole repository is mounted."""
+    """Return the file that a symlink leads to.
+
+    A link within a repository of the hub's cache is kept, since all of that is mounted.
+    """
     for _ in range(_MOST_LINKS):
         repo = repo_folder_of(path)
         if not path.is_symlink() or (repo and Path(os.path.realpath(path)).is_relative_to(repo.resolve())):

@@ -14,26 +14,32 @@ _VRAM_SLACK = 1.02  # a card that is sold as 16 GB may report a little more than
 
 @dataclass(frozen=True)
 class Filter:
-    """An empty field lets everything through. Letter case does not count."""
+    """The conditions and the order for a list of presets.
+
+    An empty field matches everything, and letter case is ignored.
+    """
 
     text: str = ""  # words that must all occur, in the name, model, hardware, flags or notes
     model: str = ""
     card: str = ""
-    max_vram_mib: float | None = None  # of the author's cards together
+    max_vram_mib: float | None = None  # the most VRAM that the author's cards may have together
     backend: str = ""
     origin: str = ""
-    exact: bool = False  # `model` and `card` were chosen from a list, so an RTX 4060 is no RTX 4060 Ti
+    exact: bool = False  # match `model` and `card` exactly, so that RTX 4060 does not match RTX 4060 Ti
     purpose: Purpose | None = None
-    fitting: bool = False  # only what fits the machine, if tightly
+    fitting: bool = False  # only presets that fit the machine, even if tightly
     order: Order = "match"
 
     @property
     def use(self) -> Use:
-        """Whose turn is timed."""
+        """Return the use whose turn is timed when sorting by speed."""
         return "agent" if self.purpose == "coding" else "chat"
 
     def apply(self, ratings: Iterable[Rating]) -> list[Rating]:
-        """`ratings` come best first. The very title that was typed leads, and then titles that hold the text."""
+        """Return the matching ratings in the chosen order, given `ratings` with the best first.
+
+        A title that equals the search text comes first. When ordering by best match, titles that contain it come next.
+        """
         words = self.text.casefold().split()
         found = list(ratings)
         for test in self._tests(words):
@@ -54,7 +60,10 @@ class Filter:
         return 0 if title == phrase else 1 if self.order == "match" and phrase in title else 2
 
     def _tests(self, words: list[str]) -> list[Callable[[Rating], bool]]:
-        """Only those that are asked for, since each is put to thousands of presets at every key."""
+        """Return a predicate for each field that is set.
+
+        The others are left out, since each runs on thousands of presets at every keystroke.
+        """
         origin, most = self.origin.casefold(), (self.max_vram_mib or 0) * _VRAM_SLACK
         tests: tuple[tuple[object, Callable[[Rating], bool]], ...] = (
             (self.fitting, lambda one: one.fits),

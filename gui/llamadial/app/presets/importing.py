@@ -1,4 +1,4 @@
-"""Bringing somebody's configuration onto this PC: reading it, finding its files, and saving it as a preset."""
+"""Imports someone else's configuration: reads it, finds its files, and saves it as a preset."""
 
 import os
 import re
@@ -52,7 +52,7 @@ def raw_url(url: str) -> str:
 
 
 def open_source(place: str) -> ImportedText:
-    """Read a file or fetch a URL. Blocking."""
+    """Return the text of a file or a URL. This blocks."""
     if not is_url(place):
         path = expanded(place)
         if path.suffix.lower() == ".gguf":

@@ -1,4 +1,4 @@
-"""The one way from a preset to a launch, for pricing, exporting and starting alike. All of it blocks."""
+"""The one way from a preset to a launch, shared by estimating, exporting and starting. All of these functions block."""
 
 import asyncio
 
@@ -10,12 +10,12 @@ from llamadial.zoo.format.preset import Preset
 
 
 def target_of(preset: Preset, target: Target) -> Target:
-    """Return the target with the preset's own build. A described machine or build stays as it was described."""
+    """Return the target with the preset's own build. A hypothetical machine or build is left as it is."""
     return with_build(target, asyncio.run(library.build_of(preset))) if target.build else target
 
 
 @on_host
 def launch_of(preset: Preset, target: Target, port: int | None = None) -> Launch:
-    """Price a preset, also one whose files are not on this PC. `port` replaces its own."""
+    """Return a preset's launch, even if its files are not on this PC. `port` replaces the preset's own."""
     config = library.draft_of(preset)
     return assemble(config.with_flags({"port": port}) if port else config, target_of(preset, target))

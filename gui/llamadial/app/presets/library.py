@@ -1,4 +1,4 @@
-"""Between the configuration that runs here and the preset that travels."""
+"""Converts between a configuration that runs on this PC and a preset that can be shared."""
 
 import logging
 import platform
@@ -55,7 +55,10 @@ def preset_from(
     build: Build | None = None,
     measurements: Iterable[Measurement] = (),
 ) -> Preset:
-    """All of `config` counts as the user's own choice. Its files are noted, and a measured quality goes along."""
+    """Return a preset for a configuration, with its files identified and any measured quality included.
+
+    All of `config` counts as the user's own choice, so none of it needs consent.
+    """
     rest, named = split_models(config)
     models = {role: _identified(role, flags) for role, flags in named.items()}
     files = {role: file for role, (file, _) in models.items()}
@@ -76,7 +79,10 @@ def preset_from(
 
 @on_host
 def adopted(preset: Preset, allowed: Config) -> Preset:
-    """A preset with the flags and variables of `allowed` agreed to. What a stranger measured becomes reported."""
+    """Return the preset with consent given to the flags and variables of `allowed`.
+
+    Measurements in someone else's preset are marked as reported.
+    """
     if preset.local is None:
         reported = tuple(msgspec.structs.replace(one, kind="reported") for one in preset.measurements)
         preset = msgspec.structs.replace(preset, measurements=reported)
@@ -104,7 +110,10 @@ def hardware_of(machine: Machine) -> Hardware:
 
 @on_host
 def save_preset(preset: Preset, replace: bool = False) -> Entry:
-    """Raises `store.NameTaken`. What is replaced goes to the trash, but hands on its credit and what awaits consent."""
+    """Save a preset. Raises `NameTaken` if its name is in use, unless `replace` is set.
+
+    A replaced preset goes to the trash, and the new one inherits its credit and its flags that await consent.
+    """
     if replace and (old := user_presets.find(user_presets.clean_name(preset.name))):
         waiting = with_consent(Config(), screened(old.preset)[1])
         flags, env = {**waiting.flags, **preset.flags}, {**waiting.env, **preset.env}
@@ -114,7 +123,10 @@ def save_preset(preset: Preset, replace: bool = False) -> Entry:
 
 @on_host
 def add_measurement(name: str, measurement: Measurement, machine: Machine | None = None) -> Entry:
-    """Record a result in one of the user's presets, with the machine if that is not the one it was tuned on."""
+    """Add a measurement to one of the user's presets.
+
+    The machine is recorded too, unless the preset was tuned on it.
+    """
 
     def added(preset: Preset) -> Preset:
         here = hardware_of(machine) if machine else preset.hardware
@@ -133,7 +145,7 @@ def own_presets() -> list[Preset]:
 
 
 def all_presets(job: Job | None = None) -> Listing:
-    """The user's, then those on the user's other PCs, then the bundled ones, then each source's."""
+    """Return the user's presets, then those on the user's other PCs, then the bundled ones, and then each source's."""
     whole, own = Listing(), user_presets.listing(job)
     elsewhere.note_presets_of_host(own)
     parts = (MINE, own), *elsewhere.listings(job).items(), (BUNDLED, bundled(job)), *subscriptions.listings(job).items()
@@ -148,7 +160,11 @@ def find_preset(name_or_file: str) -> Preset:
 
 
 def find_entry(name_or_file: str) -> Entry:
-    """By path, by name in any letter case, or by its file's name. Only a file in the user's store has a local part."""
+    """Return the preset with this path, this name in any letter case, or this file name. Raises `UserError` if there is
+    none.
+
+    Only a file in the user's own folder of presets is read with its `local` part.
+    """
     path, wanted = Path(name_or_file), name_or_file.strip().casefold()
     if is_file(path):
         own = not host.other() and path.resolve().is_relative_to(user_presets.folder().resolve())
@@ -165,7 +181,10 @@ def find_entry(name_or_file: str) -> Entry:
 
 
 def config_of(preset: Preset, finder: Finder | None = None) -> Config:
-    """What to launch: this PC's files, and nothing that waits for consent. Raises `ModelMissing`."""
+    """Return the configuration to launch: with this PC's files, and without flags that await consent.
+
+    Raises `ModelMissing`.
+    """
     finder = finder or Finder()
     if missing := [role for role, path in finder.files(preset).items() if path is None]:
         raise ModelMissing(preset, missing[0])
@@ -176,7 +195,7 @@ def config_of(preset: Preset, finder: Finder | None = None) -> Config:
 
 
 def left_out(preset: Preset) -> list[str]:
-    """A sentence for what waits for consent, and one for keys that stayed on another PC."""
+    """Return the warnings for a preset: one for flags that await consent, and one for keys that stayed on another PC."""
     held, secrets = ", ".join(one.label for one in screened(preset)[1]), ", ".join(withheld(preset))
     sentences = (
         held and f"Left out of “{preset.name}” until you allow it in the Zoo: {held}.",
@@ -186,7 +205,10 @@ def left_out(preset: Preset) -> list[str]:
 
 
 def draft_of(preset: Preset) -> Config:
-    """Like `config_of`, for tuning or exporting: a file that is not here is named as well as the preset can."""
+    """Return a preset's configuration for tuning or exporting.
+
+    Unlike `config_of`, it allows missing files, and names each by its repository or its file name.
+    """
     finder, config = Finder(), screened(preset)[0]
     flags = finder.flags(preset)
     for role, path in finder.files(preset).items():
@@ -204,7 +226,10 @@ def draft_of(preset: Preset) -> Config:
 
 
 def tried_on(current: Config, config: Config) -> Config:
-    """Flags that name no model, on the current one. Its address and keys stay, unless the flags set their own."""
+    """Return `config`, which names no model, applied to the model of `current`.
+
+    The current address and keys are kept, unless `config` sets its own.
+    """
     kept = current.only(groups.MODEL | groups.PROJECTOR | groups.OF_THIS_PC)
     keys = {name: value for name, value in current.env.items() if is_secret(name)}
     return Config({**kept.flags, **config.flags}, {**keys, **config.env})
@@ -228,7 +253,9 @@ def relocate(entry: Entry, path: Path) -> None:
 
 @on_host
 async def build_of(preset: Preset) -> Build | None:
-    """One of the user's own builds: the one chosen when the preset was saved here, one of its fork, or the default."""
+    """Return the user's build for a preset: the one that it was saved with here, else one of its fork, else the
+    default.
+    """
     chosen = preset.local and preset.local.build
     if chosen and any(build.name == chosen for build in known_builds()):
         return await open_build(chosen)
@@ -236,7 +263,7 @@ async def build_of(preset: Preset) -> Build | None:
 
 
 def _identified(role: Role, flags: dict[str, str]) -> tuple[ModelFile, dict[str, str]]:
-    """The identity of a role's file, and the flags that will find it again on this PC."""
+    """Return the identity of a role's file, and the flags that will find it again on this PC."""
     said = converted(portable(role, {name: legible(value) for name, value in flags.items()}), ModelFile)
     if (path := path_in(role, flags)) is None:
         return said, {}

@@ -21,18 +21,19 @@ from llamadial.zoo.store import model_index
 
 @dataclass(frozen=True)
 class Lack:
-    """A file that a preset needs, and the ways to come by it."""
+    """A missing file that a preset needs, and the ways to get it."""
 
     role: Role
     relatives: list[Path]
-    download: dict[str, str]  # as `hub_flags` gives
+    download: dict[str, str]  # the result of `hub_flags`
 
 
 class Finder:
-    """One look at this PC, to be shared by many presets."""
+    """Finds presets' files on this PC. It scans once and caches its answers, so use one for many presets."""
 
     def __init__(self) -> None:
-        self._told: dict[int, tuple[Preset, dict[Role, Path | None]]] = {}  # by another PC, for each preset's `id`
+        # A remote host's answers, by each preset's `id`.
+        self._told: dict[int, tuple[Preset, dict[Role, Path | None]]] = {}
         self._found: dict[tuple[ModelFile, Path | None], Path | None] = {}
 
     @cached_property
@@ -40,12 +41,12 @@ class Finder:
         return LocalFiles()
 
     def ask_ahead(self, presets: Sequence[Preset]) -> None:
-        """Ask another PC about many presets in one round trip."""
+        """If the host is remote, fetch its answers for many presets in one round trip."""
         if host.other() and (new := [one for one in presets if id(one) not in self._told]):
             self._told |= {id(one): (one, files) for one, files in zip(new, _files_of(new), strict=False)}
 
     def files(self, preset: Preset) -> dict[Role, Path | None]:
-        """None for each file that is not here."""
+        """Return the path of each of the preset's files by role, with None for each that is missing."""
         self.ask_ahead([preset])
         if host.other():
             return self._told[id(preset)][1]
@@ -60,7 +61,10 @@ class Finder:
         return found
 
     def flags(self, preset: Preset) -> dict[str, str]:
-        """The flags that name the files which are here: the very ones that were saved, while those still work."""
+        """Return the flags that name the files that were found.
+
+        The flags that were saved are reused while they still work.
+        """
         flags: dict[str, str] = {}
         for role, path in self.files(preset).items():
             if preset.local and _saved_path(preset, role):
@@ -70,7 +74,7 @@ class Finder:
         return flags
 
     def relatives(self, preset: Preset) -> list[Path]:
-        """Other files of the preset's model, such as another quant, the nearest in bits first."""
+        """Return other files of the preset's model, such as other quants, with the nearest in bits per weight first."""
         if host.other():
             return _relatives_of(preset)
         file, entry = preset.model, catalogue_entry(preset)
@@ -99,7 +103,10 @@ class Finder:
         return _matching(file, self._files.indexed.get(name, {})) or _matching(file, self._files.scanned.get(name, {}))
 
     def _companion(self, file: ModelFile, role: Role, model: Path | None) -> Path | None:
-        """Many projectors share a name like `mmproj-F16.gguf`, so such a name counts only beside the model."""
+        """Return the path of a projector or a draft, if it is found.
+
+        Many projectors share a name like `mmproj-F16.gguf`, so such a name is accepted only in the model's own folder.
+        """
         if model and file.file and (beside := _matching(file, {model.parent / file.file: None})):
             return beside
         telling = file.size or file.repo or _family(file).replace("mmproj", "").replace("model", "")
@@ -128,11 +135,15 @@ def first_lack(preset: Preset) -> Lack | None:
 
 
 def hub_flags(preset: Preset, role: Role) -> dict[str, str]:
-    """`hf-repo` and `hf-file` for a download, if its source is known. A projector comes with its model."""
+    """Return the `hf-repo` and `hf-file` flags that download a role's file, or nothing if its source is unknown.
+
+    A projector is downloaded with its model.
+    """
     file = preset.files["model" if role == "projector" else role]
     repo, quant = file.repo, file.quant or quant_of(file.file or "")
     entry = None if repo or role == "draft" else catalogue_entry(preset)
-    # A fine-tune is not in its base model's repository, and a source's row does not speak for another's preset.
+    # A fine-tune is not in its base model's repository, and a catalogue entry that a source added is not trusted for
+    # others' presets.
     if entry and not entry.source and _family(file) in _families(entry):
         repo = entry.repo
     if not repo:
@@ -146,7 +157,7 @@ def hub_flags(preset: Preset, role: Role) -> dict[str, str]:
 
 @on_host
 def assign(preset: Preset, role: Role, path: Path) -> None:
-    """Use this file from now on, in every preset that names the same one, for as long as that is not here."""
+    """Use this file from now on for every preset that names the same one, for as long as the original is missing."""
     if load_layout(path).is_projector != (role == "projector"):
         raise UserError(f"{path.name} is {'not a projector' if role == 'projector' else 'a projector, not a model'}.")
     model = None if role == "model" else Finder().files(preset)["model"]
@@ -161,7 +172,7 @@ def catalogue_entry(preset: Preset) -> catalogue.KnownModel | None:
 
 @on_host
 def path_in(role: Role, flags: dict[str, str]) -> Path | None:
-    """The file on this PC that a role's flags name, if it is there."""
+    """Return the file on this PC that a role's flags name, or None if it is not there."""
     path, spec, hub_file = file_flags(role, flags)
     if spec:
         return caches.resolve_hf(spec, hub_file or None)
@@ -185,7 +196,9 @@ def _saved_path(preset: Preset, role: Role) -> Path | None:
 
 
 def _matching(file: ModelFile, paths: dict[Path, str | None]) -> Path | None:
-    """Of files with the right name: one of the right size if that is known, or else one not from another repo."""
+    """Return the first of these same-named files that has the right size or, if no size is known, is not from another
+    repository.
+    """
     for path in filter(is_file, paths):
         other_repo = file.repo and paths[path] and str(paths[path]).casefold() != file.repo.casefold()
         if model_index.size_of(path) == file.size if file.size else not other_repo:

@@ -1,4 +1,4 @@
-"""From a set that runs on demand to its `Routing`. All of it blocks."""
+"""Builds the `Routing` of a set that runs on demand. All of these functions block."""
 
 import asyncio
 import contextlib
@@ -28,7 +28,10 @@ _TLS = ("ssl-key-file", "ssl-cert-file")
 
 @on_host
 def routing_of(name: str, members: PresetSet, target: Target) -> Routing:
-    """Raises `UserError` for what the router would not start with. If the set runs already, it keeps its port."""
+    """Return the router command for an on-demand set. A set that is already running keeps its port.
+
+    Raises `UserError` if the router would not start with it.
+    """
     settings = members.on_demand or OnDemand()
     _check_names(members.presets, settings.alias)
     own = next((one for one in target.neighbours if one.name == name), None)
@@ -79,7 +82,7 @@ def guarded(members: PresetSet) -> PresetSet:
 def _member(name: str, settings: OnDemand, target: Target) -> Launch:
     preset = member_preset(name)
     if target.build:
-        library.config_of(preset)  # which names a file that is missing
+        library.config_of(preset)  # this raises an error that names any missing file
     launch = launch_of(preset, target)
     launch = prepare(launch.scenario, launch.asked, launch.build, settings.idle_seconds or launch.sleep_after)
     if (build := launch.build) and (
@@ -102,7 +105,10 @@ def _check_names(presets: Sequence[str], alias: str) -> None:
 
 
 def _shared_build(launches: dict[str, Launch]) -> Build | None:
-    """A router starts its models with its own program."""
+    """Return the build that all members share, since a router starts its models with its own binary.
+
+    Raises `UserError` if they differ, or if the build has no router.
+    """
     (first, build), *rest = ((name, launch.build) for name, launch in launches.items())
     for name, other in rest:
         if build and other and build.path != other.path:
@@ -116,7 +122,10 @@ def _shared_build(launches: dict[str, Launch]) -> Build | None:
 
 
 def _shared_env(launches: dict[str, Launch]) -> dict[str, str]:
-    """A router's models all inherit its own variables."""
+    """Return the variables that all members share, since a router's models inherit its own.
+
+    Raises `UserError` if they differ.
+    """
     (first, wanted), *rest = ((name, dict(launch.env)) for name, launch in launches.items())
     for name, env in rest:
         if different := sorted(key for key in wanted | env if wanted.get(key) != env.get(key)):
@@ -125,7 +134,7 @@ def _shared_env(launches: dict[str, Launch]) -> dict[str, str]:
 
 
 def _shared_keys(launches: dict[str, Launch]) -> str:
-    """A router checks keys for all its models at once, so it may accept only those that every locked preset does."""
+    """Return the API keys that every preset with a key accepts, since a router checks one list for all its models."""
     locked = {name: api_keys_of(launch.config) for name, launch in launches.items() if has_key(launch.config)}
     shared = [key for key in next(iter(locked.values()), []) if all(key in keys for keys in locked.values())]
     if locked and not shared:

@@ -42,9 +42,9 @@ from llamadial.zoo.format.preset import Preset
 from llamadial.zoo.store.private import screened
 
 Purpose = Literal["chat", "coding", "vision", "embedding"]
-_AGENT_CONTEXT = 32768  # the least in which a coding agent's prompt and some files fit
+_AGENT_CONTEXT = 32768  # the smallest context that holds a coding agent's prompt and a few files
 _BILLIONS = re.compile(r"(?i)(?<![a-z0-9.])([0-9]{1,4}(?:\.[0-9])?)b(?![a-z0-9])")
-_SCALE_BITS = 0.6  # that a quant's scales add to each weight
+_SCALE_BITS = 0.6  # the bits that a quant's scales add to each weight
 _ORDER: dict[Verdict | None, int] = {"fits": 0, "tight": 0, None: 1, "over": 2, "invalid": 3}
 
 
@@ -57,15 +57,16 @@ class Rating:
     speed: Speed | None
     caveat: str  # why the verdict is approximate, if it is
     missing_fork: str | None
-    model: str  # one name for all its quants and spellings
-    cards: tuple[str, ...]  # likewise, of the author's cards
-    words: str  # for searching
-    rank: tuple[float, ...]  # smaller suits better
-    gpus: tuple[Gpu, ...] = ()  # those of `estimate`, with the cards of the preset's own workers
+    model: str  # the model's name, the same for all its quants and spellings
+    cards: tuple[str, ...]  # the names of the author's cards, normalised in the same way
+    words: str  # the text that a search looks in
+    rank: tuple[float, ...]  # a sort key; smaller suits the machine better
+    gpus: tuple[Gpu, ...] = ()  # the cards of `estimate`, including those of the preset's own workers
     purposes: tuple[Purpose, ...] = ()
-    seconds: Mapping[Use, float] = field(default_factory=dict)  # of a turn here, if it fits and generates text
+    seconds: Mapping[Use, float] = field(default_factory=dict)  # the time of a turn here, if it fits and generates text
     quality: Quality | None = None
-    abilities: Mapping[Use, Ability] = field(default_factory=dict)  # at its quant, cache and effort, if it is rated
+    # By use, at its quant, cache types and effort, if it is rated.
+    abilities: Mapping[Use, Ability] = field(default_factory=dict)
     substitute: Path | None = None  # another file of its missing model, which re-fitting would use
 
     @property
@@ -92,7 +93,7 @@ class Judge:
     """Rates presets for one machine and its builds. Make a new one when those, or the files on disk, change."""
 
     def __init__(self, machine: Machine, engines: Mapping[str, Engine]) -> None:
-        """`engines` are those of the user's builds by name, the default first."""
+        """Prepare to rate for a machine. `engines` are those of the user's builds by name, the default first."""
         self.machine, self.finder, self._engines = with_workers(machine, Config(), {}), Finder(), engines
         self._base: Scenario | None = None
         self._layouts: dict[Path, Layout | UserError] = {}
@@ -132,9 +133,11 @@ class Judge:
         except UserError as error:
             verdict, caveat = self._by_reported_vram(preset, str(error))
         cards = tuple(_card_name(card.name, card.vram_mib) for card in preset.hardware.gpus)
-        # What runs comes first; then what is ready, is the user's, was tuned on this card, and makes the most of it.
+        # Presets that fit come first; then those that need no fork or file, are the user's, were tuned on this card,
+        # and leave the least VRAM unused.
         unused = sum(map(abs, estimate.gpu_spare_mib)) if estimate else math.inf
-        if fills := preset.config.enabled("fit"):  # --fit fills any card, however little of the model that is
+        # --fit fills any card, however little of the model it holds, so rank by time
+        if fills := preset.config.enabled("fit"):
             unused = seconds.get("chat", math.inf)
         hurdles = bool(missing_fork), None in files.values(), entry.origin != MINE, self._cards.isdisjoint(cards)
         facts = _model_name(preset), cards, _words(entry), (_ORDER[verdict], *hurdles, fills, unused)
@@ -151,7 +154,7 @@ class Judge:
 
     def _abilities_of(self, model: Layout, config: Config, estimate: Estimate) -> dict[Use, Ability]:
         effort = effort_in(config, self._known.efforts(model))
-        key = model.name, model.size_bytes, effort, estimate.cache_types  # which thousands of presets share
+        key = model.name, model.size_bytes, effort, estimate.cache_types  # thousands of presets share each key
         if key not in self._abilities:
             found = {use: self._known.of(model, use, effort, estimate.cache_types) for use in USES}
             self._abilities[key] = {use: ability for use, ability in found.items() if ability}
@@ -168,9 +171,9 @@ class Judge:
         return self._engines.get(chosen or "") or next(forked, None) or next(iter(self._engines.values()), Engine())
 
     def scenario(self, preset: Preset, files: Mapping[Role, Path | None], engine: Engine) -> Scenario:
-        """Return a scenario from the local files, and the catalogue for the rest.
+        """Return a scenario from the local files, using the catalogue for those that are missing.
 
-        Raises `UserError` if it lacks one.
+        Raises `UserError` if the model is in neither, or a file cannot be read.
         """
         layouts = {role: self._layout(path) for role, path in files.items() if path}
         entry = None if len(layouts) == len(files) else catalogue_entry(preset)

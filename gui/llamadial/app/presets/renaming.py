@@ -15,7 +15,10 @@ from llamadial.zoo.store import user_presets
 
 @on_host
 def rename(path: Path, name: str) -> Entry:
-    """The rename is noted in the sets first, so that they find the preset even if this process is killed midway."""
+    """Rename a preset, along with the sets and the kept servers that name it.
+
+    The rename is first recorded in the sets' file, so that they find the preset even if this process is killed midway.
+    """
     old, new = user_presets.read(path).name, user_presets.clean_name(name)
     with locked(SETS.path):
         finish_rename()
@@ -30,7 +33,7 @@ def rename(path: Path, name: str) -> Entry:
 
 
 def finish_rename() -> None:
-    """Write the new name of a renamed preset into the sets and the servers that stay."""
+    """Complete a recorded rename by writing the preset's new name into the sets and the kept servers."""
     if not load_sets().renaming:
         return
     with edit_sets() as sets:

@@ -24,7 +24,7 @@ _ROUTERS_OWN = groups.ADDRESS | groups.ROUTER | groups.CREDENTIALS | {"alias", "
 
 @dataclass(frozen=True)
 class Routing(Command):
-    """A router's command, with the launch of each of its models. Each of those is priced as if it were alone."""
+    """A router's command, with the launch of each of its models. Each launch is estimated as if it ran alone."""
 
     settings: OnDemand
     launches: dict[str, Launch]  # by preset name
@@ -32,19 +32,23 @@ class Routing(Command):
 
     @property
     def models(self) -> dict[str, Launch]:
-        """The launches by the router's id."""
+        """Return the launches by their model ids in the router."""
         return {self.id_of(name): launch for name, launch in self.launches.items()}
 
     @property
     def aliased(self) -> str | None:
-        """The preset behind the stable name."""
+        """Return the name of the preset behind the stable name, or None if the set has no stable name."""
         chats = [name for name, launch in self.launches.items() if not launch.config.embeds]
         chosen = self.settings.target if self.settings.target in self.launches else [*chats, *self.launches][0]
         return chosen if self.settings.alias else None
 
     @property
     def at_once(self) -> int:
-        """How many models the router may hold. It counts them and knows no sizes, so any that many must fit."""
+        """Return how many models the router may hold at once (--models-max).
+
+        The router only counts models and knows no sizes, so unless the user has set a number, it is as many of the
+        largest as fit.
+        """
         return self.settings.models_max or max(
             1, min(len(self._fitting(room, needs)) for _, room, needs in self._places())
         )
@@ -57,15 +61,20 @@ class Routing(Command):
 
     @property
     def worst(self) -> Estimate:
-        """The estimate of the model that has the least to spare when it is loaded alone."""
+        """Return the estimate of the model that has the least memory to spare when it is loaded alone."""
         return worst_of(launch.estimate for launch in self.launches.values())
 
     def id_of(self, name: str) -> str:
-        """The preset behind the stable name has that as its id, so one reload swaps it with no gap for clients."""
+        """Return a preset's model id in the router.
+
+        The preset behind the stable name has that name as its id, so one reload swaps it with no gap for clients.
+        """
         return self.settings.alias if name == self.aliased else model_id(name)
 
     def preset_of(self, model: str) -> str | None:
-        """Return None for a model of llama.cpp's download cache, which a router also lists."""
+        """Return the preset with this model id, or None for a model of llama.cpp's download cache, which a router also
+        lists.
+        """
         return next((name for name in self.launches if self.id_of(name) == model), None)
 
     def ini(self) -> str:
@@ -84,11 +93,13 @@ class Routing(Command):
         return "\n".join(sections)
 
     def fits(self, names: Sequence[str]) -> bool:
-        """Whether these presets can be loaded at once."""
+        """Return whether these presets can be loaded at once."""
         return all(sum(needs[name] for name in names) <= room for _, room, needs in self._places())
 
     def at_most(self, title: str) -> Neighbour:
-        """Return what the largest models that it may load at once would hold, in each place."""
+        """Return the router as a neighbour, with the most memory that its models could hold at once on each card and in
+        RAM.
+        """
         at_once = self.at_once
         most = {key: sum(sorted(needs.values())[-at_once:]) for key, _, needs in self._places()}
         host = most.pop(HOST)
@@ -152,7 +163,10 @@ class Routing(Command):
 
 
 def model_id(name: str) -> str:
-    """Return what clients call a preset. The router gives `,` and `:` meanings of their own."""
+    """Return the model id that clients use for a preset.
+
+    Punctuation is replaced, since the router gives `,` and `:` a meaning.
+    """
     return re.sub(r"[^\w.+-]+", "-", name).strip("-.") or "model"
 
 

@@ -15,9 +15,10 @@ from llamadial.zoo.exporters.together import together
 
 @on_host
 def export_set(form: str, name: str, members: PresetSet, target: Target) -> Export:
-    """Each member has the build, the port and the share of the cards that it gets when the set starts here. Blocks.
+    """Return a set as a llama-swap or Compose file. This blocks.
 
-    llama-swap loads on demand by itself, so there the members of such a set each have the cards to themselves.
+    Each member has the build, the port and the share of the cards that it gets when the set starts here. llama-swap
+    loads on demand by itself, so there each member of an on-demand set has the cards to itself.
     """
     swapping = bool(members.on_demand) and form == "llama-swap"
     priced = price_set(members.presets, target)

@@ -1,4 +1,4 @@
-"""The user's sets: presets that run together, or on demand behind one address. All of it blocks."""
+"""The user's sets: presets that run together, or on demand behind one address. All of these functions block."""
 
 import contextlib
 from collections.abc import Iterator
@@ -25,11 +25,11 @@ class OnDemand(msgspec.Struct, frozen=True):
     alias: str = "default"  # the stable name, or none if empty
     target: str | None = None  # the preset behind the stable name; otherwise the first chat model
     models_max: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] | None = (
-        None  # loaded at once; otherwise as many as fit together
+        None  # how many may be loaded at once; None for as many as fit
     )
     public: bool = False  # listen on every interface
     api_key: str = ""
-    origins: str = ""  # of the web pages that may call it; this PC's own if empty
+    origins: str = ""  # the origins of the web pages that may call it; if empty, only this PC's own
 
 
 class PresetSet(msgspec.Struct, frozen=True):
@@ -39,8 +39,8 @@ class PresetSet(msgspec.Struct, frozen=True):
 
 class Sets(msgspec.Struct):
     sets: dict[str, PresetSet] = {}
-    at_login: str | None = None  # a set, or else a preset
-    renaming: tuple[str, str] | None = None  # a preset's old and new name, from before its file changes until after
+    at_login: str | None = None  # the name of the set or preset that starts at login
+    renaming: tuple[str, str] | None = None  # a preset's old and new name while it is being renamed
 
     def named(self, name: str) -> str | None:
         """Return a set's name as it was saved, given it in any letter case."""
@@ -73,7 +73,8 @@ _ROUTER = StoredFile("router.json", _RouterFile)  # the one router of earlier re
 @on_host
 def load_sets() -> Sets:
     if _ROUTER.path.exists():
-        with contextlib.suppress(UserError), edit_sets():  # where nothing can be saved, it is brought up to date below
+        # This migrates it; if that cannot be saved, the migration below is in memory only.
+        with contextlib.suppress(UserError), edit_sets():
             pass
     return _brought_up_to_date(SETS.load())
 
@@ -95,14 +96,14 @@ def find_set(name: str) -> tuple[str, PresetSet]:
 
 @on_host
 def set_named(name: str) -> tuple[str, PresetSet] | None:
-    """Return the set that a name given for a preset or a set stands for. If a preset has it too, that is meant."""
+    """Return the saved name and the set that has this name, or None. If a preset has the name too, the preset wins."""
     kept = load_sets()
     return (known, kept.sets[known]) if (known := kept.named(name)) and not user_presets.find(name) else None
 
 
 @on_host
 def save_set(name: str, members: PresetSet, replace: bool = True) -> str:
-    """Return the name as it was saved."""
+    """Check and save a set, and return the name that it was saved under."""
     if not name.strip():
         raise UserError("A set needs a name.")
     name, presets = user_presets.clean_name(name), tuple(dict.fromkeys(map(own_name, members.presets)))
@@ -126,7 +127,7 @@ def own_name(preset: str) -> str:
 
 @on_host
 def deletion_notice(preset: str) -> str:
-    """Return a sentence on what still names a preset that is being deleted, or nothing."""
+    """Return a sentence on the sets or the login choice that name a preset that is being deleted, or ""."""
     kept = load_sets()
     users = [f"the set “{name}”" for name in kept.using(preset)] + ["what starts at login"] * (kept.at_login == preset)
     return f"“{preset}” is part of {' and '.join(users)}, which will go without it." if users else ""
@@ -137,7 +138,7 @@ def _has_preset(name: str) -> bool:
 
 
 def _brought_up_to_date(kept: Sets) -> Sets:
-    """Take in the router plan of an earlier release, and a rename that was cut short."""
+    """Return the sets with an earlier release's router added, and with an interrupted rename applied."""
     if (router := _router_set()) and router not in (*kept.sets.values(), PresetSet((), OnDemand(idle_seconds=0))):
         names = (f"Router {number}" if number > 1 else "Router" for number in count(1))
         kept.sets[next(name for name in names if not (kept.named(name) or user_presets.find(name)))] = router
@@ -152,7 +153,10 @@ def _brought_up_to_date(kept: Sets) -> Sets:
 
 
 def _router_set() -> PresetSet | None:
-    """That router had no idle time. One model at a time was its default, which now follows from what fits."""
+    """Return the router of an earlier release as a set, if one is stored.
+
+    That router had no idle time. Its default of one model at a time becomes as many as fit.
+    """
     with contextlib.suppress(UserError, msgspec.ValidationError):
         if plan := _ROUTER.read().plan:
             plan |= {"idle_seconds": 0, "models_max": None if plan.get("models_max") == 1 else plan.get("models_max")}

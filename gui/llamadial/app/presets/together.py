@@ -1,4 +1,4 @@
-"""Several presets side by side, each on its own port: what each takes, and whether they fit. All of it blocks."""
+"""Estimates several presets side by side, each on its own port, and whether they fit. All of these functions block."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -32,8 +32,8 @@ _WORST_FIRST = ("invalid", "over", "tight", "fits")
 @dataclass(frozen=True)
 class PricedSet:
     launches: dict[str, Launch]  # as each would start: beside those before it, on a port of its own
-    worst: Estimate  # of the member that has the least to spare once all have loaded
-    loaded: Scenario  # with every member among its neighbours
+    worst: Estimate  # the estimate of the member with the least to spare once all have loaded
+    loaded: Scenario  # the scenario with every member as a neighbour
     left_out: dict[str, str]  # the members that cannot be priced, each with the reason
 
     def findings(self) -> list[Finding]:
@@ -41,7 +41,7 @@ class PricedSet:
 
 
 def planned(title: str, launch: Launch) -> Neighbour:
-    """Return what a launch will take from the launches beside it."""
+    """Return a launch as a neighbour of others, with its estimated memory and its port."""
     cards = card_needs(launch.scenario.machine, launch.estimate)
     return Neighbour(title, cards, launch.estimate.host.need_mib, launch.port)
 
@@ -54,7 +54,10 @@ def member_preset(name: str) -> Preset:
 
 @on_host
 def price_set(presets: Sequence[str], target: Target) -> PricedSet:
-    """A member that is among the target's neighbours runs already. It keeps its port, and is counted once."""
+    """Return the launches of presets that run together, each estimated beside the others.
+
+    A member that is among the target's neighbours is already running, so it keeps its port and is counted once.
+    """
     ports = {one.name: one.port for one in target.neighbours if one.name in presets}
     others = tuple(one for one in target.neighbours if one.name not in ports)
     launches: dict[str, Launch] = {}
@@ -118,7 +121,10 @@ def _foreign_server(launch: Launch) -> int | None:
 
 
 def _without_process(pid: int, neighbour: Neighbour, target: Target) -> Target:
-    """Take a process out of the busy memory. Where the driver gives no figure for it, its estimate stands in."""
+    """Return the target without a process's share of the busy memory.
+
+    If the driver gives no figure, its estimate is used.
+    """
     sample, machine = Monitor().sample(pid), target.machine
     held = {gpu.id: gpu.server_mib for gpu in sample.gpus if gpu.server_mib is not None}
     gpus = tuple(

@@ -1,4 +1,4 @@
-"""The model that answers requests now, however its server came to run."""
+"""The model that is answering requests, whether its server was launched, attached to or is a router."""
 
 import asyncio
 from dataclasses import dataclass
@@ -23,11 +23,14 @@ class ActiveModel:
     config: Config  # empty when it cannot be known
     model: str | None = None  # its id under a router
     scenario: Scenario | None = None  # known only for what we launched
-    pid: int | None = None  # of the process that holds it, where that is known
+    pid: int | None = None  # the process that holds the model, if that is known
 
 
 async def active_model_of(server: Status, model: str | None = None) -> ActiveModel:
-    """Under a router, return the named model, or else the one that was loaded or shown last. This never loads one."""
+    """Return the model that a server is serving. Raises `UserError` if none is ready, and never loads one.
+
+    For a router, that is the named model, or else the one that was loaded or shown last.
+    """
     client, facts = await server.connect(), server.facts
     if client is None:
         raise UserError("No server is ready. Launch one, or attach to one by its address.")

@@ -27,7 +27,10 @@ MAX_PASTE = 64 * MIB  # characters
 
 
 async def reach(address: str, api_key: str | None, log: Path | None) -> Client | None:
-    """Check that the server and its log are there."""
+    """Return a client for the address, or None if only a log is given.
+
+    Raises `UserError` if either cannot be reached.
+    """
     if not address.strip() and log is None:
         raise UserError("Give the server’s address, its log file, or both.")
     if log and not await asyncio.to_thread(log.is_file):
@@ -45,7 +48,7 @@ async def reach(address: str, api_key: str | None, log: Path | None) -> Client |
 
 
 async def follow(status: Watched, observer: Observer, log: Path | None) -> None:
-    """Until it is cancelled, or the server goes away."""
+    """Keep an attached server's status up to date from its API and its log, until cancelled or the server goes away."""
     client, caught_up = status.client, asyncio.Event()
 
     async def ask(client: Client) -> None:
@@ -103,7 +106,10 @@ async def conclude(status: Watched, otherwise: State = "stopped") -> None:
 
 
 async def read_pasted(text: str) -> Watched:
-    """Raises `UserError` if the text is not llama.cpp's log."""
+    """Return the status that a pasted log describes.
+
+    Raises `UserError` if the text is too long or is not llama.cpp's log.
+    """
     if len(text) > MAX_PASTE:
         raise UserError(f"That is more than the {MAX_PASTE // MIB} MiB that can be pasted. Attach the file instead.")
     pasted = Watched(Monitor())

@@ -24,22 +24,22 @@ from llamadial.server.facts import Facts, Request
 from llamadial.service.servers.served_speeds import LEAST_REQUESTS, LEAST_TOKENS
 
 _KEPT = 200
-_NEWS_SECONDS = 14 * 86400  # after which whoever has kept a slower build is no longer told
+_NEWS_SECONDS = 14 * 86400  # how long after a change of build the user is told that it is slower
 _SLOWER, _SLOWER_IF_UNSTEADY = (
     0.8,
     0.5,
-)  # the second for a few requests, and for drafts, whose gain varies with the text
-_SHALLOW = 2048  # up to this depth, speeds count as alike
+)  # the ratio that counts as slower; the second is for few requests, or for drafts, whose gain varies with the text
+_SHALLOW = 2048  # all depths up to this one are compared with each other
 Speeds = dict[str, list[float]]
 
 
 class _Record(msgspec.Struct):
-    """How fast one configuration has been on one build, at its best."""
+    """The best speeds that one configuration has reached on one build."""
 
     configuration: int  # a checksum of the flags and the cards
     build: str
     version: str
-    since: float  # `time.time()`
+    since: float  # the `time.time()` of its first run on this build
     speeds: dict[str, float] = {}  # a run's median tokens a second, by the kind of work
 
 
@@ -51,7 +51,7 @@ _RECORDS = StoredFile("build-speeds.json", _Records)
 
 
 class BuildSpeeds:
-    """Follows one run of one launch."""
+    """Records the speeds of one run of a launch, and compares them with those on other builds."""
 
     def __init__(self, launch: Launch, build: Build) -> None:
         flags = sorted(launch.asked.without(NO_BEARING_ON_SPEED).flags.items())
@@ -61,10 +61,11 @@ class BuildSpeeds:
         self._before: dict[str, float] | None = None  # this build's speeds in earlier runs
         self._seen = 0
         self._slower: Finding | None = None
-        self._untried = ""  # the build's previous version, if this configuration was never timed on another
+        # The version before the last update, if this configuration has no earlier speeds to compare with.
+        self._untried = ""
 
     async def explain(self, findings: list[Finding], facts: Facts) -> list[Finding]:
-        """Return the findings with the build named, if it is what has changed since replies were faster."""
+        """Return the findings, with one that blames the build added if this configuration was faster on another."""
         if facts.request_count != self._seen:
             self._seen = facts.request_count
             if speeds := _speeds(facts.requests):
@@ -110,7 +111,7 @@ def _same(one: _Record, other: _Record) -> bool:
 
 
 def _speeds(requests: Iterable[Request]) -> Speeds:
-    """Group the speeds by the kind of work: the phase, and to a factor of two the depth and the prompt's length."""
+    """Return the requests' speeds grouped by phase, and by depth and prompt length rounded to powers of two."""
     speeds: Speeds = defaultdict(list)
     for request in (request for request in requests if request.alone and request.depth is not None):
         depth = (max(request.depth or 0, _SHALLOW) - 1).bit_length()

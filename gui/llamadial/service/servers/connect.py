@@ -28,7 +28,7 @@ ORIGINS_HINT = (
 
 
 async def live_connection(active: ActiveModel) -> Connection:
-    """With the context that the server itself states."""
+    """Return the connection settings of a running model, with the context size that its server reports."""
     client, told = active.client, await Chat(active.client, active.model).properties()
     own_name = PureWindowsPath(told.model_alias).name.removesuffix(".gguf")
     name = own_name if active.title == client.url and own_name else active.title
@@ -38,14 +38,17 @@ async def live_connection(active: ActiveModel) -> Connection:
 
 
 def planned_connection(launch: Launch, title: str) -> Connection:
-    """Blocks."""
+    """Return the connection settings of a launch that has not started. This blocks."""
     config, context = launch.config, launch.estimate.shape.n_ctx_slot
     subject = Subject(title, config, slot_context=context, vision=launch.scenario.projector is not None)
     return Connection.of(replace(subject, address=Address.of(config).url, api_key=api_key_of(config)))
 
 
 def routed_connection(routing: Routing, server: Status | None = None) -> Connection:
-    """Describe every model of a set on demand, loaded or not. The one behind the stable name comes first. Blocks."""
+    """Return the connection settings of every model of an on-demand set, loaded or not. This blocks.
+
+    The model behind the stable name comes first.
+    """
     address = (server and server.url) or Address.of(routing.config).url
     key = server.api_key if server else api_key_of(routing.config)
     names = sorted(routing.launches, key=lambda name: name != routing.aliased)
@@ -59,14 +62,17 @@ def routed_connection(routing: Routing, server: Status | None = None) -> Connect
 
 
 async def server_connection(server: Status, model: str | None = None) -> Connection:
-    """Describe a running server: a whole set on demand, unless one of its models is named."""
+    """Return the connection settings of a running server.
+
+    For an on-demand set, they cover all its models unless one is named.
+    """
     if (routing := server.routing) is None:
         return await live_connection(await active_model_of(server, model))
     return only(await asyncio.to_thread(routed_connection, routing, server), model)
 
 
 async def connection_with_its_set(server: Status, running: Sequence[Status]) -> Connection:
-    """Describe a running server together with the ready ones that were started as the same set."""
+    """Return the connection settings of a running server, together with those of the ready servers of the same set."""
     others = (one for one in running if one is not server and server.set_name and one.set_name == server.set_name)
     return Connection.joined(
         [
@@ -79,7 +85,10 @@ async def connection_with_its_set(server: Status, running: Sequence[Status]) -> 
 
 
 async def set_connection(name: str, members: PresetSet, target: Target, running: Sequence[Status]) -> Connection:
-    """Describe a set as it runs or as it would start. `running` are the servers among the target's neighbours."""
+    """Return the connection settings of a set, as it runs or as it would start.
+
+    `running` are the servers that are among the target's neighbours.
+    """
     ready = {one.title: one for one in running if one.state == "ready"}
     if members.on_demand:
         if name in ready:
@@ -99,7 +108,7 @@ async def set_connection(name: str, members: PresetSet, target: Target, running:
 
 
 def only(connection: Connection, model: str | None) -> Connection:
-    """Return the member that clients or the user call `model`, or with no name all of them."""
+    """Return only the member whose model id or name is `model`, or the whole connection if that is None."""
     if model is None:
         return connection
     for member in connection.members:

@@ -1,4 +1,7 @@
-"""Writes down which servers stay. A disk that is full costs only their return after a restart of the service."""
+"""Records on disk which servers are kept running.
+
+If that fails, as on a full disk, they still run, but are not restored after a restart of the service.
+"""
 
 import asyncio
 import logging
@@ -17,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 async def keep(sessions: Sequence[Session]) -> None:
-    """Let these servers stay when their client goes, and bring them back after a crash or a restart."""
+    """Keep these servers running after their client has gone, and restore them after a crash or a restart."""
     for session in sessions:
         session.owner = None
         session.notify()
@@ -33,7 +36,10 @@ async def forget(titles: Collection[str]) -> None:
 
 
 def _record(session: Session, asked: KeptServer) -> KeptServer:
-    """A server that was moved to another port comes back there, since its clients know that one."""
+    """Return the record that restores a server.
+
+    One that was moved to a free port keeps it, since its clients use that port.
+    """
     command, launch = session.command, session.launch
     own = command.settings.port if isinstance(command, Routing) else Address.of(launch.given).port if launch else None
     moved = session.port if session.port != own and not (command and Address.of(command.config).socket_file) else None

@@ -1,4 +1,4 @@
-"""How far a load has come, and whether it still moves. llama-server logs neither, so its process is read instead."""
+"""Tracks the progress of a load, and notices a stall. llama-server logs neither, so its process is measured instead."""
 
 import contextlib
 import time
@@ -11,8 +11,8 @@ from llamadial.base.units import MIB
 from llamadial.fit.findings import Finding
 
 QUIET_SECONDS = 60
-BUSY_SECONDS = 300  # with the CPU at work, as when it compiles shaders or sends weights to a worker
-_NEARLY = 0.95  # the context and the warm-up are still to come
+BUSY_SECONDS = 300  # the limit while the CPU is busy, as when it compiles shaders or sends weights to a worker
+_NEARLY = 0.95  # the progress once all weights are read; the context and the warm-up come after
 
 
 class _Effort(NamedTuple):
@@ -32,7 +32,10 @@ class Loading:
         self._since, self._cpu_then = time.monotonic(), 0.0
 
     def read(self, log_lines: int) -> None:
-        """Weights that are mapped become resident, and others are read. Blocks."""
+        """Update `fraction` and `stall` from the process. This blocks.
+
+        Mapped weights show as resident memory, and others as bytes read, so the larger of the two is taken.
+        """
         effort, now = _effort_of(self._pid), time.monotonic()
         if self._weights_mib:
             taken = max(effort.resident_mib, effort.moved_mib) / self._weights_mib
@@ -56,6 +59,7 @@ def _effort_of(pid: int) -> _Effort:
         for process in server, *server.children(recursive=True):
             resident += process.memory_info().rss
             cpu += sum(process.cpu_times()[:2])
-            io = process.io_counters()  # Linux's `read_bytes` leaves out what came from its cache
+            # Linux's `read_bytes` leaves out reads from the page cache, so `read_chars` is preferred
+            io = process.io_counters()
             moved += getattr(io, "read_chars", io.read_bytes) + io.write_bytes
     return _Effort(resident / MIB, moved / MIB, cpu)

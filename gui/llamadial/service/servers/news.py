@@ -19,7 +19,8 @@ from llamadial.service.servers.pool import CALLER, Caller
 from llamadial.service.servers.session import Session
 from llamadial.service.servers.status import Source, State
 
-_MOST_CHARACTERS = 4 * 2**20  # of one server's log in one message; a client that lags further misses older lines
+# The most of one server's log in one message; a client that lags further misses the older lines.
+_MOST_CHARACTERS = 4 * 2**20
 
 
 class Summary(msgspec.Struct):
@@ -47,9 +48,9 @@ class Summary(msgspec.Struct):
 
 class News(msgspec.Struct, omit_defaults=True):
     id: int
-    changes: Any  # of its `Summary`, for `patched`
+    changes: Any  # the changes to its `Summary`, in the form that `patched` applies
     passed: tuple[State, ...] = ()  # the states that it went through since the last news
-    new_command: bool = False  # which is then `launch`, `routing` or neither
+    new_command: bool = False  # if set, the command is now `launch`, `routing` or neither
     launch: Launch | None = None
     routing: Routing | None = None
     new_log: bool = False
@@ -61,7 +62,10 @@ class News(msgspec.Struct, omit_defaults=True):
 
 @operation
 async def watch() -> AsyncIterator[list[News]]:
-    """Yield news of every server, and from then on of those that change. Changes pile up into one while it waits."""
+    """Yield the state of every server, and then updates for those that change.
+
+    Changes that happen while the client is not reading are merged into one update.
+    """
     caller, changed = CALLER.get(), asyncio.Event()
     reporters = {session: _Reporter(session, caller) for session in caller.pool.sessions}
     due = dict(reporters)

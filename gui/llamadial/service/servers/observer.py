@@ -11,11 +11,11 @@ from llamadial.server.api.client import Client, NoAnswer, Rejected
 from llamadial.server.api.poll import Poller
 from llamadial.service.servers.watched import Watched
 
-TICK = 1.0  # seconds between readings while something happens
+TICK = 1.0  # seconds between samples while the server is loading or working
 IDLE_TICKS, HIDDEN_TICKS = 2, 10
 # Each reply to /slots restarts the one-second wait after which the server notices that a client has hung up.
 POLL_TICKS = 2
-CHECK_TICKS = 5  # between two signs of life
+CHECK_TICKS = 5  # ticks between two checks that the server still answers
 _FROZEN = Finding(
     "not-answering",
     "error",
@@ -42,7 +42,10 @@ class Observer:
                 await asyncio.sleep(TICK * (1 if working else IDLE_TICKS))
 
     async def become_ready(self) -> bool:
-        """Wait until it answers, and the log, which may lag, has had a moment. False if it is not ours, and is gone."""
+        """Wait until the server answers, and briefly for its log to catch up.
+
+        Return False if an attached server has gone.
+        """
         assert self._client and self.poller
         facts = self._status.facts
         while True:
@@ -66,7 +69,10 @@ class Observer:
         return True
 
     async def poll(self) -> None:
-        """Returns when the server refuses connections, which is how the end of one that we did not start shows."""
+        """Poll the server's health and slots.
+
+        Return once an attached server refuses connections, which means that it has ended.
+        """
         assert self._client and self.poller
         checked, silences = 0.0, 0
         while True:
@@ -110,7 +116,7 @@ async def _within(seconds: float, work: Coroutine[Any, Any, None]) -> None:
 
 
 async def first_of(*works: Coroutine[Any, Any, object]) -> None:
-    """Run them together until one ends, and cancel the others."""
+    """Run coroutines together until one ends, and cancel the others."""
     tasks = [asyncio.create_task(work) for work in works]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 @operation
 async def stop(ids: list[int]) -> None:
-    """End these servers for good, or let go of those that are only watched."""
+    """Stop these servers and no longer restore them. An attached server is only detached from."""
     pool = CALLER.get().pool
     sessions = [session for session in pool.sessions if session.id in ids]
     await kept.forget([one.title for one in sessions if one.kept])
@@ -29,7 +29,10 @@ async def stop(ids: list[int]) -> None:
 
 @operation
 async def stop_named(name: str | None) -> list[str]:
-    """End the server or set of this name, or all, along with those that wait to come back. Return their titles."""
+    """Stop the server or set of this name, or all servers, including any that wait to be restored.
+
+    Return their titles.
+    """
     pool, waiting = CALLER.get().pool, list[str]()
     async with pool.starting:
         try:
@@ -43,7 +46,7 @@ async def stop_named(name: str | None) -> list[str]:
 
 @operation
 async def release() -> None:
-    """End the caller's own servers now, as would happen when it hangs up."""
+    """Stop the caller's own servers now, as would happen when it disconnects."""
     await CALLER.get().pool.release(CALLER.get())
 
 
@@ -54,7 +57,7 @@ async def keep(ids: list[int]) -> None:
 
 @operation
 async def retitle(old: str, new: str) -> None:
-    """Give a running server the name under which its settings have been saved, unless another has that name."""
+    """Rename a running server after the preset that its settings were saved as, unless another server has that name."""
     pool = CALLER.get().pool
     session = next((one for one in pool.running if one.title == old and one.launch), None)
     if session and all(one is session for one in pool.named(new)):
@@ -75,7 +78,7 @@ async def attach(address: str, api_key: str | None, log: str | None) -> Started:
 
 @operation
 async def note_restored(id: int, model: str | None, slot: int, tokens: int) -> None:
-    """Record that a slot was filled from a snapshot, which the log does not tell."""
+    """Record that a slot was filled from a snapshot, since the log does not show it."""
     session = CALLER.get().pool.get(id)
     session.facts.children.get(model or "", session.facts).slots.setdefault(slot, Slot()).tokens = tokens
     session.notify()
@@ -83,12 +86,12 @@ async def note_restored(id: int, model: str | None, slot: int, tokens: int) -> N
 
 @operation
 async def look(id: int | None) -> None:
-    """Say which server the caller shows. The others are read less often."""
+    """Record which server the caller is showing. Servers that no client shows are sampled less often."""
     CALLER.get().pool.look(CALLER.get(), id)
 
 
 @operation
 async def surroundings() -> tuple[Sample, tuple[Neighbour, ...]]:
-    """Return a reading of this PC that tells the running servers from other programs, and what those take."""
+    """Return a hardware sample that separates our servers from other programs, and the memory that each server takes."""
     pool = CALLER.get().pool
     return await asyncio.to_thread(pool.monitor.sample, *pool.pids), pool.neighbours()

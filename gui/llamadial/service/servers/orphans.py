@@ -1,4 +1,7 @@
-"""Servers that an earlier service left behind. The system normally ends them with it; this is for when it could not."""
+"""Stops servers that an earlier service left behind.
+
+The operating system normally ends them with the service, so this is only a fallback.
+"""
 
 import contextlib
 import os
@@ -13,7 +16,7 @@ from llamadial.server.process import MARK
 
 
 class Identity(msgspec.Struct, frozen=True):
-    """A process id is used again; with the start time, it names one process."""
+    """A process id with its start time. Ids are reused, but the pair identifies one process."""
 
     pid: int
     started: float
@@ -30,7 +33,7 @@ class Started(msgspec.Struct, frozen=True):
     title: str
     server: Identity
     owner: Identity
-    mark: str = ""  # the variable that it hands down to all its descendants
+    mark: str = ""  # the environment variable that all its descendants inherit
 
 
 class Records(msgspec.Struct):
@@ -41,7 +44,7 @@ RECORDS = StoredFile("running.json", Records)
 
 
 def record(pid: int, title: str) -> None:
-    """Note a server and its children, and drop the notes on those that have ended. No launch fails for want of it."""
+    """Record a server and its children, and drop the records of those that have ended. A failure is ignored."""
     with contextlib.suppress(UserError, psutil.Error), RECORDS.edit() as records:
         server, owner = psutil.Process(pid), _identity(psutil.Process())
         family, mark = [server, *server.children(recursive=True)], "".join(_marks(server)[-1:])
@@ -51,7 +54,7 @@ def record(pid: int, title: str) -> None:
 
 
 def stop_leftovers() -> None:
-    """End the servers whose owner has gone. Blocks for a few seconds at most."""
+    """Stop the recorded servers whose service has ended. This blocks for a few seconds at most."""
     with contextlib.suppress(UserError):
         _stop(_left(RECORDS.load().servers))
 
@@ -66,7 +69,10 @@ def _stop(found: Iterable[Started]) -> None:
 
 
 def _left(recorded: list[Started]) -> list[Started]:
-    """With the descendants that were started after the record was made, as by a wrapper script."""
+    """Return the live processes whose service has ended.
+
+    That includes descendants that started after the record was made, as they do under a wrapper script.
+    """
     ownerless = [one for one in recorded if not one.owner.find()]
     by_mark = {one.mark: one for one in ownerless if one.mark}
     for process in psutil.process_iter() if by_mark else ():

@@ -17,21 +17,24 @@ from llamadial.service.servers.session import Session
 
 @dataclass(eq=False)
 class Caller:
-    """One client of the service, or the service itself when it brings servers back."""
+    """One client of the service, or the service itself while it restores kept servers."""
 
     pool: "Pool"
     warn: Callable[[str], object] = lambda text: None
-    looks_at: int | None = None  # the server that it shows, which is read more often
-    gone: bool = False  # its connection has ended
-    relayed: bool = False  # it is on another PC
-    is_cut: bool = False  # it is on another PC, and its link has ended: what it began goes on
+    looks_at: int | None = None  # the id of the server that it shows, which is sampled more often
+    gone: bool = False  # whether its connection has ended
+    relayed: bool = False  # whether it is on another PC
+    is_cut: bool = False  # whether it is on another PC and its link has ended, in which case its work continues
 
 
-CALLER: ContextVar[Caller] = ContextVar("caller")  # whose call an operation is running for
+CALLER: ContextVar[Caller] = ContextVar("caller")  # the client that the current operation is running for
 
 
 class Pool(Roster[Session]):
-    """A server leaves the list when it is stopped. One that has failed stays until it is closed or started again."""
+    """The service's servers.
+
+    One leaves the list when it is stopped, but a failed one stays until it is closed or restarted.
+    """
 
     def __init__(self, monitor: Monitor) -> None:
         super().__init__()
@@ -47,7 +50,7 @@ class Pool(Roster[Session]):
         return [*(session.title for session in self.running), *self.measuring]
 
     def new(self, owner: Caller | None) -> Session:
-        """Return a session that joins the list when it starts. Without an owner, it stays when its client goes."""
+        """Return a new session, which joins the list when it starts. One without an owner outlives its client."""
         if self.closing:
             raise UserError("Llamadial’s service is ending.")
         session = Session(self.monitor)
@@ -64,7 +67,9 @@ class Pool(Roster[Session]):
         return session
 
     async def target(self, build: Build | None, without: Session | None = None) -> Target:
-        """Return this PC as a launch would find it beside the running servers, or in the place of one of them."""
+        """Return this PC as a target, with the running servers as neighbours, except `without`, which the launch would
+        replace.
+        """
         sample = await asyncio.to_thread(self.monitor.sample, *self.pids)
         return await asyncio.to_thread(target_here, build, sample, self.neighbours(without))
 
@@ -84,11 +89,11 @@ class Pool(Roster[Session]):
             await session.stop()
             session.become("stopped")
 
-        # A client that hangs up must not cut this short.
+        # Shielded, so that a client that disconnects does not interrupt it.
         await asyncio.shield(asyncio.gather(*map(stop, list(sessions))))
 
     async def release(self, caller: Caller) -> None:
-        """End what belongs to a client."""
+        """Stop the servers that a client owns, and forget which one it was showing."""
         self.look(caller, None)
         await self.stop(session for session in self.sessions if session.owner is caller)
 

@@ -1,4 +1,4 @@
-"""The nearest configuration that fits, after a launch has shown that this one does not."""
+"""Finds the nearest configuration that fits, after a launch has run short of memory."""
 
 import contextlib
 from collections.abc import Mapping
@@ -22,7 +22,10 @@ _LABELS = {
 
 
 def can_rescue(finding: Finding) -> bool:
-    """A log's own remedy for a shortage knows nothing of the model, so the solver's is better."""
+    """Return whether the solver should supply this finding's fix.
+
+    It also replaces the log's generic fix for running out of memory, since that knows nothing of the model.
+    """
     guessed = finding.id == "out-of-memory" and finding.fix != PROJECTOR_IN_RAM
     return finding.id in _LABELS and (finding.fix is None or guessed)
 
@@ -30,8 +33,12 @@ def can_rescue(finding: Finding) -> bool:
 async def rescue(
     launch: Launch, cause: str, shortage: Shortage | None, cards: Mapping[int, GpuSample]
 ) -> tuple[Fix, str] | None:
-    """A fix for `launch.asked` and a sentence about it. The context stays if any placement can hold it."""
-    with contextlib.suppress(Unchecked):  # it may show that the rules were wrong, and not the card short
+    """Return a fix that makes `launch.asked` fit and a sentence about it, or None.
+
+    The context size is kept if any placement can hold it.
+    """
+    # A dry run may show that the estimate was wrong, rather than the card short of memory.
+    with contextlib.suppress(Unchecked):
         launch = await check(launch)
     found = launch.with_scenario(_as_found(launch, shortage, cards, overfull=cause != "cards-unbalanced"))
     for goal in "speed", "context":
@@ -42,7 +49,10 @@ async def rescue(
 
 
 def _as_found(launch: Launch, shortage: Shortage | None, cards: Mapping[int, GpuSample], overfull: bool) -> Scenario:
-    """The machine as it is now. Room that the estimate sees on a card that proved to have none is taken away."""
+    """Return the scenario with the cards' present use by other programs.
+
+    With `overfull`, the card that ran short is also counted as too full, whatever room the estimate saw on it.
+    """
     scenario, machine = launch.scenario, launch.scenario.machine
     gpus = list(machine.gpus)
     for index, card in cards.items():

@@ -1,4 +1,4 @@
-"""What a service does first: it brings back the servers that were told to stay, and starts the choice for login."""
+"""What a service does as it starts: it restores the kept servers, and launches the preset or set chosen for login."""
 
 import asyncio
 import contextlib
@@ -15,11 +15,14 @@ from llamadial.service.servers import kept
 from llamadial.service.servers.pool import CALLER
 from llamadial.service.servers.starting import members_of, start_one
 
-_CLOCK_SECONDS = 30  # by which the time of one boot can seem to move
+_CLOCK_SECONDS = 30  # how much the reported boot time can drift without a reboot
 
 
 async def restore() -> None:
-    """After a reboot they come back only if the user has asked for that. One that cannot start stays as a failure."""
+    """Start the kept servers again. After a reboot, do so only if the user has asked for that.
+
+    One that cannot start stays listed as failed.
+    """
     with contextlib.suppress(UserError):
         await asyncio.to_thread(finish_rename)
     stored = await asyncio.to_thread(KEPT.load)

@@ -11,17 +11,17 @@ from llamadial.fit.neighbour import Neighbour
 from llamadial.service.servers.status import Status
 
 S = TypeVar("S", bound=Status)
-_STEP_MIB = 16  # a measured size is rounded up to this, so that its jitter prices nothing again
+_STEP_MIB = 16  # measured VRAM is rounded up to this, so that jitter does not trigger new estimates
 
 
 class Roster(Generic[S]):
     def __init__(self) -> None:
         self.sessions: list[S] = []
-        self.changed: Event[[]] = Event()  # any of them, or the list
+        self.changed: Event[[]] = Event()  # emitted when a server or the list changes
 
     @property
     def running(self) -> list[S]:
-        """The servers that Llamadial started and that run, or are about to be restarted."""
+        """Return the servers that Llamadial started and that are running or about to be restarted."""
         return [session for session in self.sessions if session.stoppable]
 
     @property
@@ -30,7 +30,7 @@ class Roster(Generic[S]):
 
     @property
     def titles(self) -> dict[int, str]:
-        """The names of the servers and of the routers' models, by process id."""
+        """Return the names of the servers and of the routers' models, by process id."""
         models = {pid: name for one in self.sessions for pid, name in one.telemetry.model_ids.items() if name}
         cards = ((one, gpu) for one in self.sessions if one.pid and one.samples for gpu in one.samples[-1].gpus)
         return {holder.pid: one.title for one, gpu in cards for holder in gpu.own} | models
@@ -41,19 +41,25 @@ class Roster(Generic[S]):
         return [one for one in self.sessions if wanted and wanted in (one.title.casefold(), one.set_name.casefold())]
 
     def neighbours(self, without: S | None = None) -> tuple[Neighbour, ...]:
-        """Return what the running servers take of a machine that was read with `pids` left out of what is busy."""
+        """Return the memory and the port that each running server takes, except `without`.
+
+        Use it with a machine whose busy memory leaves out `pids`, or the servers are counted twice.
+        """
         return tuple(_neighbour(session) for session in self.running if session is not without)
 
 
 def _neighbour(server: Status) -> Neighbour:
-    """Its estimate counts, since it may be loading or asleep and grows with use; or what it holds, if that is more."""
+    """Return what a server takes: the larger of its estimate and the memory that it holds now.
+
+    The estimate counts because the server may be loading or asleep, and grows with use.
+    """
     found = planned(server.title, server.launch) if server.launch else Neighbour(server.title, ())
     if isinstance(server.command, Routing):
         found = server.command.at_most(server.title)
     cards, host = dict(found.cards), found.host_mib
     if server.pid and server.samples:
         sample = server.samples[-1]
-        for gpu in sample.gpus:  # an inferred share also has whatever was started after it
+        for gpu in sample.gpus:  # an inferred share is ignored, since it includes programs that started later
             if (gpu.server_mib or 0) > cards.get(gpu.id, 0) and not (gpu.inferred and found.cards):
                 cards[gpu.id] = math.ceil((gpu.server_mib or 0) / _STEP_MIB) * _STEP_MIB
         host = max(host, (sample.server_private_mib or 0) // 256 * 256)

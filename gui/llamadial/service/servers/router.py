@@ -23,7 +23,7 @@ from llamadial.service.servers.pool import CALLER
 
 
 def write_files(routing: Routing) -> None:
-    """Make what the router reads as it starts. Blocks."""
+    """Write the router's models.ini, and create the folders that its models need. This blocks."""
     for launch in routing.launches.values():
         make_folder(launch.config)
     write_atomic(Path(routing.config.get("models-preset")), routing.ini(), private=True)
@@ -31,7 +31,7 @@ def write_files(routing: Routing) -> None:
 
 @operation
 async def swap(id: int, preset: str) -> None:
-    """Put another of its presets behind a running set's stable name, and keep that choice."""
+    """Point a running set's stable name at another of its presets, and save that choice."""
     session = CALLER.get().pool.get(id)
     if not (isinstance(session.command, Routing) and session.client and session.asked):
         raise UserError("The set is not running.")
@@ -50,7 +50,7 @@ async def swap(id: int, preset: str) -> None:
 
 @operation
 async def load(id: int, model: str) -> None:
-    """Load a model now, to spare a client the wait."""
+    """Load one of a router's models now, so that no client has to wait for it."""
     session = CALLER.get().pool.get(id)
     if session.client is None:
         raise UserError("The router is not running.")
@@ -67,9 +67,9 @@ async def load(id: int, model: str) -> None:
 
     await first_of(router.load(client, name), given_up())
     if not (loaded := await router.find_model(client, name)).ready:
-        await asyncio.sleep(0.3)  # the child's last words may still be on their way
+        await asyncio.sleep(0.3)  # the child's last log lines may still be on their way
         with contextlib.suppress(UserError):
-            if loaded.running:  # the router can miss its child's death, and then calls it loading until told otherwise
+            if loaded.running:  # the router can miss its child's exit, and report it as loading until it is unloaded
                 await client.post("/models/unload", {"model": name})
         cause = failure()
         raise UserError(f"“{model}” did not load. {cause.message if cause else 'The log has its last words.'}")

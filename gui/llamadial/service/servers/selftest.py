@@ -1,4 +1,4 @@
-"""The self-test: each check in turn, on the model that answers now."""
+"""The self-test, which runs each check in turn against the active model."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ CHECKS = (
     Check("cache", "Prompt cache", "Is the next turn spared reading the last again?", context.reuses_prefix),
     DEEP_CHECK,
 )
-_NO_LOGITS = "logits computation"  # `server_context_impl::update_slots`, of an encoder
+_NO_LOGITS = "logits computation"  # part of the error that `server_context_impl::update_slots` gives for an encoder
 _ENCODER = setup_fault(
     "This model writes no text: it is an encoder, for embeddings or ranks.",
     Fix("Serve embeddings", {"embedding": True}),
@@ -47,7 +47,7 @@ _ENCODER = setup_fault(
 
 
 class SelfTest:
-    """Make it with `prepare`. Cancel the task of `run` to stop; the outcomes so far stay."""
+    """One self-test, created with `prepare`. To stop it, cancel the task of `run`; the results so far are kept."""
 
     def __init__(self, active: ActiveModel, server: ServerUnderTest) -> None:
         self.outcomes: dict[Check, CheckResult] = {}
@@ -57,7 +57,10 @@ class SelfTest:
 
     @classmethod
     async def prepare(cls, active: ActiveModel, depth: int = context.USUAL_DEPTH) -> "SelfTest":
-        """`depth` is the most tokens that the deep check may read; 0 leaves it out."""
+        """Return a self-test for the model.
+
+        `depth` is the most tokens that the deep check may read, and 0 leaves it out.
+        """
         chat = Chat(active.client, active.model)
         properties = await chat.properties()
         trained = active.scenario.model.n_ctx_train if active.scenario else active.facts.load.n_ctx_train
@@ -66,11 +69,13 @@ class SelfTest:
 
     @property
     def sound(self) -> bool:
-        """Whether no fault of the set-up has shown."""
+        """Return whether no check has found a fault in the set-up."""
         return all(outcome.cause != "setup" for outcome in self.outcomes.values())
 
     def forecast(self) -> str:
-        """What the deep check will read and how long that takes, by a measured speed or else the predicted one."""
+        """Return a sentence on how much the deep check will read and how long that takes, by measured or else predicted
+        speed.
+        """
         depth, active = self._server.depth, self.active
         if not depth:
             return "The deep check is left out."

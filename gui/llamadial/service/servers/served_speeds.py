@@ -11,13 +11,13 @@ from llamadial.fit.speed.calibration import Lesson, Phase
 from llamadial.fit.speed.measured import lesson_from_speed
 from llamadial.server.facts import Request
 
-LEAST_TOKENS: dict[Phase, int] = {"decode": 32, "prefill": 256}  # below which fixed costs hide the speed
-LEAST_REQUESTS = 3  # so that the median leaves out a first one, which may have read the weights from disk
+LEAST_TOKENS: dict[Phase, int] = {"decode": 32, "prefill": 256}  # with fewer tokens, fixed costs hide the speed
+LEAST_REQUESTS = 3  # so that the median discards the first request, which may have read the weights from disk
 _RECENT = 25
 
 
 class ServedSpeeds:
-    """Of the latest requests that had the server to themselves, the middle one stands for all."""
+    """Derives a calibration from the median of the latest requests that had the server to themselves."""
 
     def __init__(self) -> None:
         self._lessons: dict[Phase, deque[Lesson]] = {phase: deque(maxlen=_RECENT) for phase in LEAST_TOKENS}
@@ -31,7 +31,10 @@ class ServedSpeeds:
         return replies
 
     def note(self, launch: Launch, requests: Sequence[Request], count: int, trusted: bool = True) -> Calibration | None:
-        """`requests` are the last of the `count` so far. Returns the calibration whenever it has changed."""
+        """Take in new requests, and return the calibration if they have changed it.
+
+        `requests` are the latest of `count` so far. Those that arrive while `trusted` is false are skipped.
+        """
         new, self._seen = count - self._seen, count
         if new <= 0 or not trusted:
             return None

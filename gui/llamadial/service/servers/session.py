@@ -1,4 +1,4 @@
-"""One server that the service runs or looks at, from its launch to its end."""
+"""One server that the service runs or watches, from its launch to its end."""
 
 import asyncio
 import itertools
@@ -39,19 +39,22 @@ from llamadial.service.servers.telemetry import Telemetry
 from llamadial.service.servers.watched import Watched
 from llamadial.service.servers.workers import watch_workers, with_lost_worker, worker_obstacle
 
-RESTART_PAUSES = (1.0, 5.0, 15.0, 60.0, 300.0)  # seconds; it gives up after the last
+RESTART_PAUSES = (1.0, 5.0, 15.0, 60.0, 300.0)  # seconds before each restart after a crash; it gives up after the last
 _IDS = itertools.count(1)
-_STEADY_SECONDS = 600  # a server that ran this long starts again from the first pause
+_STEADY_SECONDS = 600  # after running this long, a server's restarts begin again with the first pause
 
 
 class Session(Watched):
-    """Each of `start` and `attach` first ends what went before. A failure is a state, not an exception."""
+    """A server in the service.
+
+    `start` and `attach` first end its previous run, and a failure sets its state instead of raising.
+    """
 
     def __init__(self, monitor: Monitor) -> None:
         super().__init__(monitor)
         self.id = next(_IDS)
-        self.owner: object = "its maker"  # the client with which it ends; None if it was told to stay
-        self.asked: KeptServer | None = None  # what brings it back
+        self.owner: object = "its maker"  # the client that it stops with; None if it is kept running
+        self.asked: KeptServer | None = None  # the request that restores it
         self.origin = Origin.here()  # the folder and the variables that it was last started with
         self.observer: Observer | None = None
         self._task: asyncio.Task[None] | None = None
@@ -63,7 +66,7 @@ class Session(Watched):
         return self.owner is None
 
     async def start(self, command: Command, title: str) -> None:
-        """Returns once the process exists, or could not be made."""
+        """Launch the command, and return once the process exists or has failed to start."""
         if command.build is None:
             raise UserError(NO_BUILD)
         async with self._turn:
@@ -83,19 +86,19 @@ class Session(Watched):
         await self.until(lambda: self.state != "starting")
 
     async def refuse(self, title: str, failure: Finding) -> None:
-        """Stand for a server that cannot even be launched, such as a set's member whose preset is gone."""
+        """Record a failure for a server that cannot even be launched, such as a set's member whose preset is gone."""
         async with self._turn:
             await self._end()
             self._begin("launched", title, self.fail(failure))
         await self.until(lambda: self.state != "starting")
 
     async def stop(self) -> None:
-        """End our server and wait until its memory is free; only let go of one that is attached."""
+        """Stop our server and wait until its memory is free. An attached server is only detached from."""
         async with self._turn:
             await self._end()
 
     def look_closely(self) -> None:
-        """Somebody has come to look, so an idle server that has no log is asked more often for a while."""
+        """Poll an idle server that has no log more often for a while, because a client has begun to show it."""
         if self.observer and self.observer.poller:
             self.observer.poller.look_closely()
 
@@ -115,7 +118,7 @@ class Session(Watched):
         self.become("starting")
 
     async def _end(self, replaced: bool = False) -> None:
-        """A server that is `replaced` by the next never reads as stopped, which would take it off every list."""
+        """End the current run. If it is being `replaced`, skip the "stopped" state, which would take it off every list."""
         if self._task:
             self._after_end = "starting" if replaced else "stopped"
             if not self._task.cancelling():
@@ -142,7 +145,11 @@ class Session(Watched):
             await attach.follow(self, self.observer, log)
 
     async def _supervise(self, command: Command, build: Build) -> None:
-        """Only a server that has once been ready is restarted: one that cannot load would fail the same way."""
+        """Run the server, and restart it after a crash if it is kept or the settings say so.
+
+        Only a server that has once been ready is restarted, since one that cannot load would fail in the same way
+        again.
+        """
         restarts = 0
         while True:
             async with dry_runs_only_if(self._leaves_room):
@@ -168,7 +175,7 @@ class Session(Watched):
         self.become("starting")
 
     async def _serve(self, command: Command, build: Build) -> Finding:
-        """Run the server until it ends by itself, and say why it did."""
+        """Run the server until it exits by itself, and return a finding that says why."""
         telemetry = self.telemetry
         if obstacle := await asyncio.to_thread(preflight.obstacle, command.config) or await worker_obstacle(command):
             return obstacle
@@ -199,7 +206,10 @@ class Session(Watched):
         return await with_lost_worker(telemetry.cause_of(status), command)
 
     async def _observe(self, command: Command, build: Build, pid: int) -> None:
-        """Never returns: a fault of ours in watching is reported, and leaves the server running."""
+        """Observe the running server, and never return.
+
+        Once it is ready, a bug in observing is reported and does not stop it.
+        """
         try:
             await asyncio.to_thread(orphans.record, pid, self.title)
 
@@ -221,9 +231,9 @@ class Session(Watched):
 
     async def _connect(self, command: Command) -> Client:
         address = Address.of(command.config)
-        if not (address.port or address.socket_file):  # the system chooses, and the log tells
+        if not (address.port or address.socket_file):  # the system chooses the port, and the log reports it
             await self.until(lambda: self.facts.address)
-            logged = urlsplit(self.facts.address or "").port  # which ik_llama.cpp gives as 0
+            logged = urlsplit(self.facts.address or "").port  # ik_llama.cpp logs it as 0
             address = replace(address, port=logged or await asyncio.to_thread(preflight.port_of, self.pid) or 0)
         self.url = address.url
         return await Client.open(self.url, self.api_key, address.socket_file, ours=True)

@@ -1,4 +1,4 @@
-"""Starting servers. This alone decides a launch's build, port and neighbours, and that none is started twice."""
+"""Starts servers. Only this module decides a launch's build, port and neighbours, and keeps one from starting twice."""
 
 import asyncio
 import contextlib
@@ -39,35 +39,39 @@ from llamadial.service.servers.session import Session
 class Placing(msgspec.Struct, frozen=True):
     """Where a launch goes among the running servers, as a user has chosen it."""
 
-    instead_of: int | None = None  # a server's id; otherwise it goes beside them all
-    room_for: tuple[Neighbour, ...] = ()  # presets that do not run yet
-    dry_runs: tuple[DryRun, ...] = ()  # what the build has already said of this model
+    instead_of: int | None = None  # the id of the server to replace; None to run beside them all
+    room_for: tuple[Neighbour, ...] = ()  # presets that are not running yet, to leave memory for
+    dry_runs: tuple[DryRun, ...] = ()  # the dry runs that have already been made for this model
 
 
 class Started(msgspec.Struct, frozen=True):
     id: int
-    run: int  # as in `Status`
+    run: int  # the server's `Status.run` after this start
     outcome: Literal["started", "was running"] = "started"
 
 
 class Forecast(msgspec.Struct, frozen=True):
-    """What would come of a start."""
+    """The predicted result of starting a server."""
 
     estimate: Estimate | None  # None for a set on demand
     port: int | None
-    obstacle: str  # why it could not start
+    obstacle: str  # why it could not start, or ""
 
 
 @operation
 @lasting
 async def start(request: StartRequest, placing: Placing | None = None) -> AsyncIterator[Started]:
-    """Yield each server once its process exists or could not be made. A set's members load one after another."""
+    """Start a request's servers, and yield each once its process exists or has failed.
+
+    A set's members load one after another.
+    """
     caller = CALLER.get()
     requests = await members_of(request)
     for member in requests:
         session, outcome = await start_one(caller.pool, member, caller, placing, as_state=bool(member.set_name))
         yield Started(session.id, session.run, outcome)
-        if member is not requests[-1] and not await session.wait_ready() and session.state == "stopped":  # by a user
+        # The user has stopped it.
+        if member is not requests[-1] and not await session.wait_ready() and session.state == "stopped":
             return
 
 
@@ -82,7 +86,10 @@ async def forecast(request: StartRequest, placing: Placing) -> Forecast:
 
 @operation
 async def make_way_for(name: str) -> None:
-    """Stop all servers that are not of this set, unless one of its members could not start even so."""
+    """Stop all servers that are not in this set.
+
+    If a member could not start even then, stop nothing and raise `UserError`.
+    """
     pool, requests = CALLER.get().pool, await members_of(StartRequest(name))
     names = {request.name for request in requests}
     ending = [one for one in pool.running if one.title not in names]
@@ -109,7 +116,10 @@ async def members_of(request: StartRequest) -> list[StartRequest]:
 async def start_one(
     pool: Pool, request: StartRequest, owner: Caller | None, placing: Placing | None = None, as_state: bool = False
 ) -> tuple[Session, Literal["started", "was running"]]:
-    """With `as_state`, a request that cannot be carried out gives a failed session instead of an error."""
+    """Start one server unless it is already running, and return its session and which of the two it was.
+
+    With `as_state`, a request that cannot be made into a command gives a failed session instead of raising.
+    """
     async with pool.starting:
         replaced = pool.find(placing.instead_of) if placing else None
         if same := _already_running(pool, request, replaced, placing is not None):
@@ -141,7 +151,7 @@ async def start_one(
 async def named(request: StartRequest) -> StartRequest:
     """Return the request with the name as it is stored, and with paths that do not depend on the client's folder."""
     if config := request.config:
-        fetched = config.only(groups.REPOS).flags  # beside these, a path is one in the repository
+        fetched = config.only(groups.REPOS).flags  # with a repository flag, a path names a file in that repository
         config = config if fetched else with_paths(config, lambda _, path: origin.absolute(path))
         return msgspec.structs.replace(request, config=config)
     if request.set_name:
@@ -152,7 +162,10 @@ async def named(request: StartRequest) -> StartRequest:
 
 
 def _already_running(pool: Pool, request: StartRequest, replaced: Session | None, placed: bool) -> Session | None:
-    """Return the server that is what was asked for. One that differs only in its flags is refused, unless `placed`."""
+    """Return the running server that already is what was asked for, if there is one.
+
+    Unless the user has `placed` the launch, raise `UserError` if one has the same name, port and model but other flags.
+    """
     config = request.config
     for session in (one for one in pool.running if one is not replaced and one.title == request.name):
         if config is None:
@@ -198,7 +211,7 @@ async def command_for(
 
 
 def _session_for(pool: Pool, request: StartRequest, owner: Caller | None, replaced: Session | None) -> Session:
-    """The new server takes the place of an earlier failure of its name."""
+    """Return the session to start a request in: the replaced one, a failed one of the same name, or a new one."""
     earlier = (one for one in pool.sessions if one.title == request.name and one.source == "launched")
     session = replaced or next((one for one in earlier if not one.stoppable), None) or pool.new(owner)
     session.set_name = request.set_name or (session.set_name if session.title == request.name else "")

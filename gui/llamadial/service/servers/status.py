@@ -1,4 +1,4 @@
-"""What can be seen of a server, and who is told when it changes."""
+"""A server's observable state, and the callbacks that are told when it changes."""
 
 import asyncio
 from collections import deque
@@ -24,18 +24,18 @@ Source = Literal["launched", "attached", "pasted"]
 
 
 class Status:
-    """All of it stays readable after the server has ended, until the next one starts."""
+    """The state of one server. It stays readable after the server has ended, until the next run starts."""
 
     def __init__(self) -> None:
-        self.id = 0  # in the service; 0 for one that the service does not know
-        self.run = 0  # counts its starts
+        self.id = 0  # its id in the service; 0 if the service does not know it
+        self.run = 0  # how many times it has been started
         self.state: State = "stopped"
         self.failure: Finding | None = None
         self.source: Source | None = None
         self.title = ""
-        self.set_name = ""  # of the set that it was started with
+        self.set_name = ""  # the set that it was started with, if any
         self.command: Command | None = None
-        self.flags = Config()  # as it runs; empty where they cannot be known
+        self.flags = Config()  # the flags that it runs with; empty if they cannot be known
         self.url: str | None = None
         self.api_key: str | None = None
         self.restart_in: float | None = None  # seconds, while a restart after a crash is pending
@@ -45,12 +45,12 @@ class Status:
 
     @property
     def launch(self) -> Launch | None:
-        """None for a router, and for a server that we did not start."""
+        """Return its launch, or None for a router and for a server that we did not start."""
         return self.telemetry.launch
 
     @property
     def routing(self) -> Routing | None:
-        """The command of a set that runs on demand."""
+        """Return its router command, if it serves an on-demand set."""
         return self.command if isinstance(self.command, Routing) else None
 
     @property
@@ -59,13 +59,13 @@ class Status:
 
     @property
     def asleep(self) -> bool:
-        """It answers, but holds no model in memory until the next request."""
+        """Return whether it answers but holds no model in memory until the next request."""
         models = [one for one in self.facts.children.values() if not one.ended] if self.facts.router else [self.facts]
         return self.state == "ready" and bool(models) and all(one.sleeping for one in models)
 
     @property
     def pid(self) -> int | None:
-        """Of our own server, while it lives."""
+        """Return its process id, if we started it and it is still alive."""
         return self.telemetry.pid if self.source == "launched" else None
 
     @property
@@ -74,7 +74,7 @@ class Status:
 
     @property
     def stoppable(self) -> bool:
-        """It is our own, and it runs or is about to be restarted."""
+        """Return whether we started it, and it is running or about to be restarted."""
         return self.source == "launched" and (self.active or self.restart_in is not None)
 
     @property
@@ -83,18 +83,18 @@ class Status:
 
     @property
     def working(self) -> bool:
-        """It is reading a prompt or writing a reply, or one of a router's models is."""
+        """Return whether it, or one of a router's models, is reading a prompt or writing a reply."""
         models = (facts for facts in (self.facts, *self.facts.children.values()) if not facts.ended)
         return self.active and any(slot.busy for facts in models for slot in facts.slots.values())
 
     @property
     def embeds(self) -> bool:
-        """The model that is shown has no replies, and so no chat and no speed of writing."""
+        """Return whether the shown model is for embeddings or reranking, and so has no chat and no decode speed."""
         return bool(self.telemetry.serving and self.telemetry.serving.config.embeds)
 
     @property
     def loaded_models(self) -> list[str]:
-        """The ids of those that a router has loaded, or is loading."""
+        """Return the ids of the models that a router has loaded or is loading."""
         return [name for name, child in self.facts.children.items() if self.active and not child.ended]
 
     @property
@@ -111,7 +111,7 @@ class Status:
 
     @property
     def decode_tps(self) -> float | None:
-        """Now; 0 while it is idle."""
+        """Return its current decode speed in tokens a second, which is 0 while it is idle and None if unknown."""
         return self.telemetry.speeds[-1] if self.telemetry.speeds and self.active else None
 
     @property
@@ -130,16 +130,22 @@ class Status:
         raise NotImplementedError
 
     def has_model_of(self, config: Config) -> bool:
-        """A router has none, and so matches only another router's flags."""
+        """Return whether it was launched with the same model as `config`.
+
+        A router matches only flags that name no model.
+        """
         own = self.launch.asked if self.launch else Config()
         return own.only(groups.MODEL).flags == config.only(groups.MODEL).flags
 
     def runs(self, config: Config) -> bool:
-        """Whether these are the flags that it was launched with, on whichever port."""
+        """Return whether it was launched with these flags, ignoring the port."""
         return self.launch is not None and self.launch.asked.without({"port"}) == config.effective().without({"port"})
 
     def subscribe(self, callback: Callable[[], object]) -> Callable[[], None]:
-        """Calls back at each change of state and each reading, and at most five times a second for the log."""
+        """Call `callback` at each change of state, at each sample, and at most five times a second for the log.
+
+        Return a function that unsubscribes.
+        """
         return self._changed.subscribe(callback)
 
     async def until(self, reached: Callable[[], object]) -> None:
@@ -153,7 +159,7 @@ class Status:
             unsubscribe()
 
     async def wait_ready(self) -> bool:
-        """False if it failed or was stopped first."""
+        """Wait for the load to end, and return False if the server failed or was stopped instead of becoming ready."""
         await self.until(lambda: self.state not in ("starting", "loading"))
         return self.state == "ready"
 

@@ -1,4 +1,4 @@
-"""Collects a server's log and the machine's readings, draws findings from them, and learns from them."""
+"""Collects a server's log and hardware samples, derives findings from them, and calibrates the estimate with them."""
 
 import asyncio
 import contextlib
@@ -30,17 +30,19 @@ from llamadial.service.servers.observation import Observation
 from llamadial.service.servers.recovery import can_rescue, rescue
 from llamadial.service.servers.served_speeds import ServedSpeeds
 
-_UNTELLING = ("vram-spill", "speed-collapse", "build-slower")  # findings under which speeds say nothing of the hardware
+# With these findings, speeds say nothing about the hardware.
+_UNTELLING = ("vram-spill", "speed-collapse", "build-slower")
 
 
 class Telemetry(Observation):
     def __init__(self, monitor: Monitor, launch: Launch | None = None) -> None:
         super().__init__(launch)
-        self.loading: Loading | None = None  # until our own server is ready
-        self.readings = 0  # all samples so far, also those that have been dropped
-        self.overheads: dict[int, float] = {}  # measured in this run, by card
-        self.notes: list[Finding] = []  # found by the session
-        self.unguarded: Finding | None = None  # listed last, since it explains no failure
+        self.loading: Loading | None = None  # set until our own server is ready
+        self.readings = 0  # the number of samples so far, including those that have been dropped
+        self.overheads: dict[int, float] = {}  # the MiB of overhead measured in this run, by card
+        self.notes: list[Finding] = []  # findings that the session adds
+        # The warning that web pages can call it; listed last, since it explains no failure.
+        self.unguarded: Finding | None = None
         self.ready_since: float | None = None
         self._monitor = monitor
         self._reader = LogReader()
@@ -53,7 +55,9 @@ class Telemetry(Observation):
 
     @contextlib.contextmanager
     def benchmarking(self) -> Iterator[None]:
-        """A benchmark's requests teach nothing here, so that deleting its result takes back all that it taught."""
+        """Keep the requests inside this block out of the calibration, so that deleting a benchmark undoes all its
+        effect.
+        """
         self._benchmarks += 1
         try:
             yield
@@ -96,7 +100,7 @@ class Telemetry(Observation):
         return sample
 
     async def wait_for_release(self, seconds: float = 5) -> None:
-        """A driver may take a moment to free what an ended process held."""
+        """Wait up to `seconds` for the driver to free the VRAM of the process that has ended."""
         before = self.samples[-1].gpus if self.samples else ()
         limits = {gpu.id: gpu.used_mib - gpu.server_mib / 2 for gpu in before if gpu.used_mib and gpu.server_mib}
         deadline, self.pid = time.monotonic() + seconds, None
@@ -126,7 +130,10 @@ class Telemetry(Observation):
         self.findings = [await self._with_fix(finding) for finding in found]
 
     def cause_of(self, status: int) -> Finding:
-        """Why it exited. A build that crashes on its way out can lose its last lines; the estimate then fills in."""
+        """Return a finding on why the server exited with this status.
+
+        A build that crashes while exiting can lose its last log lines, so the estimate fills in what is missing.
+        """
         load, launch = self.facts.load, self.launch
         over = launch and launch.estimate.verdict == "over" and launch.estimate.limit != HOST
         if launch and over and load.shortage and not load.shortage.device:
@@ -137,9 +144,9 @@ class Telemetry(Observation):
         return failure
 
     def leaves_room(self, mib: float) -> bool:
-        """Whether its cards have this much free, even once it has grown to its estimate or woken from sleep."""
+        """Return whether its cards would still have `mib` free once it has grown to its estimate or woken from sleep."""
         gpus = [gpu for gpu in self.samples[-1].gpus if not gpu.integrated] if self.samples else []
-        if self.launch is None and (self.facts.router or self.facts.sleeping):  # it can load who knows what
+        if self.launch is None and (self.facts.router or self.facts.sleeping):  # it may load a model of any size
             return not gpus
         needs = {card.id: self.launch.estimate.gpus[i].need_mib for i, card in self.cards().items() if self.launch}
         return all(
@@ -164,7 +171,7 @@ class Telemetry(Observation):
         return any(not gpu.integrated for gpu in self.samples[-1].gpus) if self.samples else False
 
     def _speed(self) -> float | None:
-        """Of all slots together. A request that came and went between two readings counts with its own speed."""
+        """Return the decode speed of all slots together, or that of a request that began and ended between two samples."""
         facts = self.facts.serving
         finished, self._requests = facts.request_count > self._requests, facts.request_count
         busy = [slot for slot in facts.slots.values() if slot.busy]
@@ -210,9 +217,10 @@ class Telemetry(Observation):
         return replace(finding, message=f"{problem}\nThe fix: {found[1]}", fix=found[0])
 
     async def _learn_overheads(self, sample: Sample) -> None:
-        """What the process holds beyond its logged buffers. It grows with the first long prompt, so the peak counts.
+        """Measure and store each card's overhead, which is what the process holds beyond its logged buffers.
 
-        Where the process's share is only inferred from the card's total, other programs would soon be counted too.
+        It grows with the first long prompt, so the peak is kept. Where the process's share is only inferred from the
+        card's total, just the first sample is used, since later ones would include other programs.
         """
         if self.launch is None or self.facts.load.shortage:
             return

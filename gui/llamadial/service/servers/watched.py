@@ -14,7 +14,7 @@ class Watched(Status):
         super().__init__()
         self.monitor, self.telemetry = monitor, Telemetry(monitor)
         self.client: Client | None = None  # None for a server that is known only by its log
-        self.hidden = False  # nobody is looking, so readings can be rarer
+        self.hidden = False  # whether no client shows it, so that it can be sampled less often
 
     async def connect(self) -> Client | None:
         return self.client if self.state == "ready" else None

@@ -1,4 +1,4 @@
-"""Names the RPC worker that keeps a server from starting, has ended it, or leaves it waiting."""
+"""Names the RPC worker that keeps a server from starting, has made it exit, or has left it waiting."""
 
 import asyncio
 import contextlib
@@ -21,18 +21,21 @@ from llamadial.server.rpc.protocol import address_of
 from llamadial.service.servers.watched import Watched
 
 SILENT_SECONDS = 10.0
-_SLOWEST = 4  # times the predicted seconds of a batch, during which nothing shows
+_SLOWEST = 4  # a batch shows no progress, so wait this many times its predicted duration
 
 
 async def worker_obstacle(command: Command) -> Finding | None:
-    """llama-server aborts on a worker that is down or of another version, and waits for ever on one that is busy."""
+    """Return a finding if one of the command's workers cannot be used.
+
+    llama-server aborts on a worker that is down or of another version, and waits for ever on one that is busy.
+    """
     if not (problem := await worker_problem(command.config, command.build)):
         return None
     return Finding("worker-unusable", "error", problem, without_workers(command.config, endpoints_of(command.config)))
 
 
 async def with_lost_worker(failure: Finding, command: Command) -> Finding:
-    """The log does not say which one was lost, so now that they are free they are asked."""
+    """Return an `rpc-lost` failure with the lost worker named. The log does not name it, so the workers are asked."""
     if failure.id != "rpc-lost":
         return failure
     endpoints = endpoints_of(command.config)
@@ -42,7 +45,10 @@ async def with_lost_worker(failure: Finding, command: Command) -> Finding:
 
 
 async def watch_workers(status: Watched, command: Command, child: Child) -> None:
-    """Never returns. A worker cannot be asked while it is in use, so the server and its sockets are watched."""
+    """Add a finding while a worker is gone or silent, and stop the server once it has lost one. This never returns.
+
+    A worker cannot be queried while it is in use, so the server and its sockets are watched instead.
+    """
     telemetry, endpoints, since, before = status.telemetry, endpoints_of(command.config), time.monotonic(), None
 
     def note(finding: Finding | None) -> None:
@@ -80,7 +86,7 @@ def _gone(endpoint: str) -> Finding:
 
 
 def _hung_up(pid: int, endpoints: Sequence[str]) -> str | None:
-    """The worker that has closed its end of a connection. An idle server does not notice."""
+    """Return the worker that has closed its end of a connection, if any. An idle server does not notice that itself."""
     with contextlib.suppress(psutil.Error, OSError, UserError):
         closed = {one.raddr for one in psutil.Process(pid).net_connections("tcp4") if one.status == "CLOSE_WAIT"}
         return next((endpoint for endpoint in endpoints if closed and address_of(endpoint) in closed), None)
@@ -88,7 +94,9 @@ def _hung_up(pid: int, endpoints: Sequence[str]) -> str | None:
 
 
 def _progress(status: Watched) -> object:
-    """What changes while the server gets on. None while it has nothing to do, or nothing would show."""
+    """Return a value that changes while the server makes progress, or None if it is idle or its progress cannot be
+    seen.
+    """
     if status.state == "loading" and status.pid:
         with contextlib.suppress(psutil.Error):  # sending weights logs nothing, but takes the CPU
             return status.log.total, int(4 * sum(psutil.Process(status.pid).cpu_times()[:2]))

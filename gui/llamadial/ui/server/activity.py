@@ -34,7 +34,7 @@ class SlotsCard(QFrame):
 
     def show_slots(self, facts: Facts, live: bool) -> None:
         size, count = facts.shape.n_ctx_slot, facts.shape.n_parallel or 0
-        self.setVisible(bool(size and count))  # even with no rows, since it leads to the snapshots
+        self.setVisible(bool(size and count))  # shown even without rows, since it has the Snapshots button
         if not size:
             return
         slots = {number: Slot() for number in range(min(count, _MAX_ROWS))} | facts.slots if live else {}

@@ -69,7 +69,10 @@ class ConnectTab(ReadyTab):
         return self._server.members[max(self.member.currentIndex(), 0)]
 
     def depends_on(self, server: Server) -> object:
-        """A set's settings stay the same whichever model its router loads, and change as its members get ready."""
+        """Return a value that changes when a member of the server's set changes state.
+
+        It ignores which model a router has loaded, since that does not change the set's settings.
+        """
         members = [(one, one.run, one.state) for one in self.workspace.pool.named(server.set_name)]
         return members, None if server.routing else super().depends_on(server)
 

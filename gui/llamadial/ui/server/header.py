@@ -22,7 +22,7 @@ class ServerHeader(QWidget):
         self.switcher = Switcher(workspace.pool)
         self.progress = described(QProgressBar(), "Progress of the load", "How much of the weights has been read")
         self.web = Button("Open web UI", "Chat with the model in your browser", self._open_web, "link")
-        self.progress.setFixedWidth(self.web.sizeHint().width())  # whose place it takes
+        self.progress.setFixedWidth(self.web.sizeHint().width())  # it takes that button's place during a load
         self.attach = Button("Attach…", "Watch a server that Llamadial did not start, or read a log", on_attach)
         self.save = Button("Save", "Keep this server’s settings as a preset", lambda: run(self._save()), "save")
         self.restart = Button("Restart", "Stop it, and start it again as it is", self._launch, "refresh")
@@ -33,7 +33,7 @@ class ServerHeader(QWidget):
         self.launch = Button("Launch", tip, self._launch, "play", "primary")
         for button, keys in (self.launch, LAUNCH_KEYS), (self.restart, LAUNCH_KEYS), (self.save, SAVE_KEYS):
             button.press_on(keys)
-        for top in self.title, self.switcher:  # one takes the other's place, and nothing moves
+        for top in self.title, self.switcher:  # the same height, so that nothing moves when one replaces the other
             top.setFixedHeight(self.fontMetrics().height() + 14)
         text = column(self.title, self.switcher, self.details, spacing=0)
         tools = self.progress, self.web, self.attach, self.save
@@ -65,7 +65,7 @@ class ServerHeader(QWidget):
         self.progress.setMaximum(0 if loading and done is None else 100)
         self.progress.setValue(round(100 * (done or 0)))
         self.web.setVisible(ready and bool(session.url) and not session.embeds)
-        self.attach.setVisible(bool(session.source))  # or the page itself offers it
+        self.attach.setVisible(bool(session.source))  # without a server, the empty page has its own button for this
         self.save.setVisible(session.launch is not None)
         self.restart.setVisible(session.active and session.stoppable)
         self.dismiss.setVisible(

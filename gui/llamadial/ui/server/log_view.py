@@ -54,7 +54,10 @@ class _Lines(QAbstractListModel):
 
 
 class LogView(QWidget):
-    """Follows the end of the log unless the user scrolls away. It is a table, which lays out only visible rows."""
+    """The log, which follows new lines unless the user has scrolled up.
+
+    It is a table, so only visible rows are laid out.
+    """
 
     def __init__(self, pool: ShownServers) -> None:
         super().__init__()

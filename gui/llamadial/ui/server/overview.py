@@ -1,4 +1,4 @@
-"""Everything about the server on one sheet. A part that has nothing to show is left out."""
+"""The Overview tab of the Server page. A card that has nothing to show is hidden."""
 
 from collections.abc import Sequence
 

@@ -137,7 +137,7 @@ class ServerPage(QWidget):
             parts = {name: (tip, partial(self._make, make)) for name, (tip, make) in _TABS[tab][1].items()}
             self._made[tab] = Sections(parts)
             self._layouts[tab].addWidget(self._made[tab])
-            self._made[tab].show()  # Qt would wait for the next turn of its loop, and paint the tab empty first
+            self._made[tab].show()  # otherwise Qt shows it in the next turn of its loop, and first paints an empty tab
         return self._made[tab]
 
     def _make(self, make: Callable[[Workspace], QWidget]) -> QWidget:
@@ -151,7 +151,7 @@ class ServerPage(QWidget):
         self.refresh()
 
     def _actionable(self, finding: Finding) -> Finding:
-        """Return the finding with its fix as text, unless the server is ours and the fix can be a button."""
+        """Return the finding unchanged if its fix can be a button, and otherwise with the fix added to its message."""
         if finding.fix is None or finding.fix.opens or self._workspace.session.launch:
             return finding
         return replace(finding, message=f"{finding.message}\n{fix_text(finding.fix)}", fix=None)
@@ -168,7 +168,7 @@ class ServerPage(QWidget):
         if fix.opens == "rollback":
             await self._roll_back()
             return
-        self.setFocus()  # the fix's button is about to go
+        self.setFocus()  # the fix's button is about to disappear, and must not keep the focus
         await app.tune_with(fix)
 
         def relaunch() -> None:

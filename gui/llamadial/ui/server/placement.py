@@ -19,15 +19,18 @@ _PARTS = {"weights": "Weights", "cache": "Cache", "compute": "Compute", "project
 
 
 class ItemisedBars(MemoryBars):
-    """Each bar has its own legend, since each may hold other servers."""
+    """Memory bars that always have a legend each, since different servers may be on each card."""
 
     _is_compact = False
 
 
 def measured_bars(watch: Observation, live: bool, titles: Mapping[int, str]) -> list[Bar]:
-    """Return a bar for each card and for RAM, from the log and the latest reading. `titles` names our processes."""
+    """Return a bar for each card and for RAM, from the log and the latest sample.
+
+    `titles` names our servers by process id.
+    """
     facts, readings = watch.facts.serving, watch.devices() if live else {}
-    bars, freed = [], live and (facts.sleeping or facts.ended)  # as is a router's model that has been unloaded
+    bars, freed = [], live and (facts.sleeping or facts.ended)  # `ended` is for a router's model that was unloaded
     for device, logged in facts.gpus().items():
         use = GpuUse() if freed else logged
         parts = [(title, name, getattr(use, f"{name}_mib")) for name, title in _PARTS.items()]

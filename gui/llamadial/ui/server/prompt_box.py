@@ -1,4 +1,7 @@
-"""One question to the server, with the speed of its answer. The server's own web page is the place to chat."""
+"""A box for asking the server one question and seeing the speed of its answer.
+
+For a chat, there is the server's web UI.
+"""
 
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget

@@ -1,4 +1,4 @@
-"""Asking before a running server is ended: by a launch, or by closing the window."""
+"""The dialogs that ask before a running server is stopped, whether by a launch or by closing the window."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -60,7 +60,7 @@ async def ask_place(parent: QWidget, clash: Clash) -> Place | None:
 
 
 class QuitDialog(Dialog):
-    """Asks whether the window's servers end with it. `on_quit` gets True if they are to keep running."""
+    """Asks whether to stop the window's servers on quitting. `on_quit` is called with True to keep them running."""
 
     def __init__(self, running: Sequence[Server], on_quit: Callable[[bool], object], parent: QWidget) -> None:
         super().__init__("Quit Llamadial", parent)

@@ -1,4 +1,4 @@
-"""A tab of the Server page that works on the model that answers now."""
+"""The base of the Server page's tabs that need a model that is ready."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
@@ -13,7 +13,7 @@ from llamadial.ui.workspace import Workspace
 
 
 class ReadyTab(QStackedWidget):
-    """While no model is ready, it shows a sentence on what the tab is for."""
+    """A tab that shows its content while a model is ready, and otherwise a sentence on what the tab is for."""
 
     def __init__(self, workspace: Workspace, about: str) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class ReadyTab(QStackedWidget):
         self.addWidget(holder(column(*content, spacing=10)))
 
     async def take(self, server: Server) -> None:
-        """Called when another server or model has become the one that answers. Raises `UserError` if none does."""
+        """Fill the tab for the server or model that has become current. Raise `UserError` if no model is ready."""
         raise NotImplementedError
 
     def depends_on(self, server: Server) -> object:

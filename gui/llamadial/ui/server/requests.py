@@ -79,7 +79,8 @@ class RequestsCard(QFrame):
         heading = row(label("Why was that reply slow?", "heading"), None, self.note)
         self.setLayout(column(heading, row((column(self.table, None), 2), (detail, 3), spacing=16), margin=12))
         self._watch: Observation | None = None
-        self._known: dict[int, tuple[Timeline, Breakdown]] = {}  # by number, since a prediction takes a millisecond
+        # Cached by request number, since a prediction takes a millisecond.
+        self._known: dict[int, tuple[Timeline, Breakdown]] = {}
 
     def show_requests(self, watch: Observation) -> None:
         self.setVisible(bool(watch.facts.timelines))

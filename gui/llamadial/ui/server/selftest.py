@@ -1,4 +1,4 @@
-"""One line for each check: what it found and, where the set-up is at fault, the fix."""
+"""The Self-test tab: one line for each check, with its result and, if the set-up is at fault, a fix."""
 
 from collections.abc import Callable
 from functools import partial

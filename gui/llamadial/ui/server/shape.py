@@ -1,4 +1,4 @@
-"""The table of what was asked for against what the server made of it."""
+"""The table that compares the settings that were asked for with those that the server really uses."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame

@@ -1,4 +1,4 @@
-"""A button for each server, and for each model that a router has loaded. With only one, it hides."""
+"""A row with a button for each server and for each model that a router has loaded. It hides if there is only one."""
 
 from functools import partial
 
@@ -12,7 +12,7 @@ from llamadial.ui import theme
 from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.widgets.basics import Button, described, row
 
-_Entry = tuple[Server, str]  # with the router's id of a model, or nothing
+_Entry = tuple[Server, str]  # a server, and the id of a router's model or ""
 _AROUND_NAME = 40  # pixels of a button's icon, padding and gap
 
 

@@ -73,7 +73,8 @@ class SetForm(QWidget):
     def value(self) -> PresetSet:
         if not self.mode.currentIndex():
             return PresetSet(tuple(self._members))
-        same_idle = self.idle.value() == _minutes(self._shown.idle_seconds)  # which a command may have given in seconds
+        # If unchanged, keep the exact seconds that a command may have set.
+        same_idle = self.idle.value() == _minutes(self._shown.idle_seconds)
         served = OnDemand(
             port=self.port.value(),
             idle_seconds=self._shown.idle_seconds if same_idle else self.idle.value() * 60,
@@ -87,7 +88,10 @@ class SetForm(QWidget):
         return PresetSet(tuple(self._members), served)
 
     def show_set(self, members: PresetSet, names: Sequence[str]) -> None:
-        """`names` are all the user's presets. A member that is not among them is listed as gone."""
+        """Fill the form from a set.
+
+        `names` are all the user's presets, and a member that is not among them is marked as gone.
+        """
         self._members, served = list(members.presets), members.on_demand or OnDemand()
         self._shown = served
         with QSignalBlocker(self):

@@ -1,4 +1,4 @@
-"""The tables of a set's members: together, on demand as planned, and on demand as the router runs them."""
+"""The tables of a set's members: for a set that runs together, a planned on-demand set, and a running router."""
 
 from collections.abc import Callable
 

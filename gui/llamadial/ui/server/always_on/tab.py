@@ -110,7 +110,7 @@ class AlwaysOnTab(QWidget):
 
     @property
     def _name(self) -> str:
-        """The name of the saved set that is shown, or "" for a new one."""
+        """Return the name of the saved set that is shown, or "" for a new one."""
         return self.sets.currentText() if self.sets.currentIndex() > 0 else ""
 
     def _status(self) -> SetStatus:
@@ -217,7 +217,7 @@ class AlwaysOnTab(QWidget):
             ask_text(self, "Save the set", "Name of the set", lambda name: self.tasks.run(save(name, False), key), name)
 
     def _start(self, alone: bool) -> None:
-        self.setFocus()  # the button is about to go
+        self.setFocus()  # the button is about to disappear, and must not keep the focus
         self.banner.hide()
         if not self.tasks.busy("start"):
             self._ask_and_save(then_start=True, alone=alone)
