@@ -1,1 +1,1 @@
-"""What a user does, across the other packages."""
+"""The actions that need no running server: advice, presets, launches and this PC's state."""

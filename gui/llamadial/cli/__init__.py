@@ -1,1 +1,1 @@
-"""The same abilities without a window. Each command is a module with `configure(parser)` and `run(args)`."""
+"""The command line. Each command is a module with `configure(parser)` and `run(args)`."""

@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
         }
         print_json(facts | {"files": [file._asdict() for file in files], "warnings": warnings})
         return
-    for file in files:  # only the settings go to the output, so that it can be saved as it is
+    for file in files:  # only the settings go to standard output, so that it can be saved as a file
         print(file.where, file=sys.stderr, flush=True)
         print(file.text, end="", flush=True)
     for warning in warnings:
@@ -84,7 +84,10 @@ async def _reachable(args: argparse.Namespace) -> Connection:
 
 
 async def _connection(args: argparse.Namespace) -> Connection:
-    """Only --url starts the service. What is not running is described as it would start."""
+    """Return the connection settings of the running server or, if it is not running, of the launch as it would start.
+
+    Only --url starts the service.
+    """
     if args.preset and not (args.flags or args.url) and (found := set_named(args.preset)):
         target = await asyncio.to_thread(detect_beside_running)
         async with connected() if target.neighbours else contextlib.nullcontext(Servers()) as servers:

@@ -16,10 +16,10 @@ from llamadial.service.servers.observer import first_of
 async def serve_in_foreground(
     request: StartRequest, reporter: Callable[[Server], Callable[[], None]], alone: bool = False
 ) -> int:
-    """Run until interrupted, or until no server is left. Return 1 if any has failed.
+    """Run a request's servers until interrupted, or until none is left. Return 1 if any has failed, and otherwise 0.
 
-    `reporter` makes the function that prints a server's changes. A server that runs already is left to its owner; with
-    `alone`, it is refused.
+    `reporter` makes the function that prints a server's changes. A server that is already running is left to its owner
+    or, with `alone`, is an error.
     """
     interrupted, unwritable = asyncio.Event(), list[OSError]()
     reports: dict[Server, Callable[[], None]] = {}
@@ -55,6 +55,6 @@ async def serve_in_foreground(
             except Lost as error:
                 print(f"llamadial: {error}", file=sys.stderr)
                 return 1
-    if unwritable and not isinstance(unwritable[0], BrokenPipeError):  # which is what `| head` gives
+    if unwritable and not isinstance(unwritable[0], BrokenPipeError):  # a broken pipe, as under `| head`, is no error
         raise unwritable[0]
     return int(bool(failed))

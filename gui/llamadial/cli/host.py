@@ -1,4 +1,4 @@
-"""`llamadial host`: the other PCs that `--on` and the machine menu can be about."""
+"""`llamadial host`: manage the other PCs that `--on` and the machine menu can use."""
 
 import argparse
 import sys

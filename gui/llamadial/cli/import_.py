@@ -82,5 +82,5 @@ def _as_text(one: Imported, allowed: list[Held], saved_as: str | None) -> str:
         if held not in allowed:
             lines.append(f"  Held back: {held.text}  {held.reason} To apply it: --allow {held.name.lstrip('-')}")
     lines += [f"  Saved as “{saved_as}”."] if saved_as else []
-    # A stranger's text must not reach the terminal's control codes.
+    # Escape control characters, so that imported text cannot control the terminal.
     return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)

@@ -34,7 +34,7 @@ def add_launch_options(
 
 
 def named_preset(args: argparse.Namespace) -> Preset | None:
-    """None for a GGUF model, or for bare flags."""
+    """Return the preset that the arguments name, or None for a GGUF model or bare flags."""
     if not (args.preset or args.flags):
         raise UserError("Name a preset or a GGUF model, or give llama-server’s flags after --.")
     return library.find_preset(args.preset) if args.preset and not is_gguf(args.preset) else None
@@ -50,19 +50,23 @@ async def build_from(args: argparse.Namespace, preset: Preset | None) -> Build |
 
 
 async def request_from(args: argparse.Namespace, sets: bool = False) -> StartRequest:
-    """Return what the service is to start. What FLAGS name with -hf is downloaded first; a preset's files never are."""
+    """Return the request that the service should start.
+
+    What FLAGS name with -hf is downloaded first, but a preset's files never are.
+    """
     if args.preset and not is_gguf(args.preset) and (found := set_named(args.preset)):
         if not sets or args.flags:
             raise UserError(f"“{found[0]}” is a set, which takes no flags. “start” and “set run” launch it.")
         return StartRequest(found[0], build=args.with_build)
     if args.preset and not args.flags and (own := user_presets.find(args.preset.strip())) and not own.preset.build.fork:
-        return StartRequest(own.preset.name, build=args.with_build)  # so that it comes back as it is then stored
+        # By name, so that a restore uses the preset as it is stored then.
+        return StartRequest(own.preset.name, build=args.with_build)
     launch, title = await launch_from(args)
     return StartRequest(title, launch.asked, launch.build.name if launch.build else None)
 
 
 async def launch_from(args: argparse.Namespace, fetch: bool = True) -> tuple[Launch, str]:
-    """Price the preset, model or flags on this PC, and give the title too."""
+    """Return the launch on this PC for the preset, model or flags in the arguments, and its title."""
     preset = named_preset(args)
     config = library.config_of(preset) if preset else config_of_file(args.preset) if args.preset else Config()
     config = config.effective().with_flags(from_args(args.flags).flags)
@@ -81,5 +85,5 @@ def _fetched(config: Config) -> Config:
 
 
 def shown_args(config: Config, build: Build | None = None) -> list[str]:
-    """With stars for keys and tokens, since output gets pasted."""
+    """Return the arguments with stars for keys and tokens, since output gets pasted."""
     return to_args(masked(config), build.engine.flags if build else ())

@@ -55,12 +55,13 @@ def main(words: Sequence[str]) -> int:
 
 
 def reported(work: Callable[[], int]) -> int:
-    """The exit status of the work. Bad input and a failure of the system end in a sentence and status 2."""
+    """Run `work` and return its exit status. Bad input or a system error prints a sentence and gives status 2."""
     try:
         try:
             return work()
         finally:
-            if client := sys.modules.get("llamadial.link.client"):  # slow to import, and pricing needs none
+            # Only if already imported, since it is slow to import.
+            if client := sys.modules.get("llamadial.link.client"):
                 client.close()
             _flush()
     except KeyboardInterrupt:
@@ -74,7 +75,10 @@ def reported(work: Callable[[], int]) -> int:
 
 
 def _flush() -> None:
-    """Now, while a failure can still be reported. What is left would fail again as Python exits."""
+    """Flush standard output while a failure can still be reported.
+
+    After a failure the rest is discarded, or it would fail again as Python exits.
+    """
     try:
         sys.stdout.flush()
     except OSError:

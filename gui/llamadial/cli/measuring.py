@@ -1,4 +1,4 @@
-"""What the commands share that have the service load a model to measure it."""
+"""Shared code of the commands that have the service load a model and measure it."""
 
 import argparse
 import asyncio
@@ -27,12 +27,12 @@ def add_measuring_options(parser: argparse.ArgumentParser) -> None:
 
 
 def stage_text(stage: str, done: float) -> str:
-    """In steps of a tenth, since a log gets a line for each change."""
+    """Return a stage with its progress in steps of 10%, since a log gets a line for each change."""
     return f"{stage} ({int(done * 10) * 10}%)"
 
 
 def subject_from(name: str, flags: Sequence[str] = (), build: str | None = None) -> StartRequest:
-    """Return the request for a preset or a GGUF model. A model goes by its file's name, which tells its quant."""
+    """Return the request for a preset or a GGUF model. A model is titled by its file's name, which shows its quant."""
     request = asyncio.run(request_from(argparse.Namespace(preset=name, flags=list(flags), with_build=build)))
     return replace(request, name=stem_of(Path(name).name)) if name and is_gguf(name) else request
 
@@ -40,7 +40,9 @@ def subject_from(name: str, flags: Sequence[str] = (), build: str | None = None)
 def measured(
     operation: Callable[..., AsyncIterator[Progress[T]]], args: argparse.Namespace, *arguments: object
 ) -> T | None:
-    """Have the service run a measurement, with its forecast and progress on standard error. A dry run gives None."""
+    """Have the service run a measurement, show its forecast and progress, and return its result, or
+    None for a dry run.
+    """
     reports: list[Progress[T]] = []
 
     def show(progress: Progress[T]) -> None:

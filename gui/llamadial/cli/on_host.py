@@ -17,7 +17,10 @@ _PRINT_ADDRESSES = {"start", "status"}
 
 
 def run_on(name: str, words: Sequence[str], run: Callable[[Sequence[str]], int]) -> int:
-    """`run` runs the words of a command."""
+    """Run a command with the named PC as the host, and return its exit status.
+
+    `run` is the function that runs a command line.
+    """
     own = list(words[: words.index("--")] if "--" in words else words)
     if not own or own[0].startswith("-") or {"-h", "--help"} & set(own):
         return run(words)
@@ -75,7 +78,7 @@ def _connect(remote: Remote) -> None:
 
 
 def _from_its_home(words: Sequence[str], flags_start: int) -> list[str]:
-    """Take `~/` in a model's path and in llama-server's flags for the host's home folder."""
+    """Return the words with `~/` expanded to the host's home folder, in GGUF paths and in llama-server's flags."""
     from llamadial.app.host.files import existing_folder
 
     return [
@@ -91,7 +94,10 @@ def _is_interactive() -> bool:
 
 
 def _prompter() -> Prompter | None:
-    """Without a terminal, ssh is left to the user's own SSH_ASKPASS, if there is one."""
+    """Return the function that asks ssh's questions at the terminal.
+
+    Without a terminal, return None, which leaves any SSH_ASKPASS in use.
+    """
     return _ask_at_terminal if _is_interactive() else None
 
 

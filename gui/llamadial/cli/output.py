@@ -14,12 +14,12 @@ from typing import Any, TextIO
 
 from llamadial.errors import UserError
 
-# Control codes, marks that reorder text, and halves of characters. A line of progress begins with a carriage return.
+# Control codes, bidirectional marks and lone surrogates. A leading carriage return is allowed, for progress lines.
 _OBEYED = re.compile(r"(?!\A\r|\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class PlainStream:
-    """Spells out whatever a terminal would obey, since presets, models and logs carry strangers' text."""
+    """A stream that escapes terminal control characters, since presets, models and logs contain other people's text."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -40,7 +40,7 @@ def check_output(args: argparse.Namespace) -> None:
 
 
 def keep_output_private() -> None:
-    """Call before printing a key. If the shell sends the output to a file, only its owner may then read that."""
+    """If standard output is a file, make it readable only by its owner. Call this before printing a key."""
     with contextlib.suppress(OSError, ValueError):
         mode = os.fstat(sys.stdout.fileno()).st_mode
         if stat.S_ISREG(mode) and sys.platform != "win32":
@@ -60,14 +60,17 @@ def table_lines(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> li
 
 
 def discard(descriptor: int) -> None:
-    """Send what is still to be written there nowhere."""
+    """Redirect a file descriptor to the null device, so that further writes to it are dropped."""
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), descriptor)
 
 
 @contextlib.contextmanager
 def stop_signals(on_stop: Callable[[], object]) -> Iterator[None]:
-    """Call `on_stop` at SIGINT or SIGTERM. From then on, output that nobody reads is given up, or it would block us."""
+    """Call `on_stop` at SIGINT or SIGTERM.
+
+    From then on, output that nobody is reading is dropped, since it would block the exit.
+    """
     if sys.platform == "win32":  # Ctrl+C cancels the task instead
         yield
         return

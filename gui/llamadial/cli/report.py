@@ -119,7 +119,9 @@ def _speed(speed: Speed | None, at: str) -> str:
 
 
 def bare_args(launch: Launch) -> list[str]:
-    """The flags for someone who starts the server themselves: without those that only Llamadial's watching needs."""
+    """Return the arguments for someone who starts the server by hand, without those that Llamadial adds for its own
+    use.
+    """
     added = {"verbosity", "sleep-idle-seconds"} - launch.given.flags.keys()
     return to_args(launch.config.without(added), launch.scenario.engine.flags)
 

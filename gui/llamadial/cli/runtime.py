@@ -45,7 +45,7 @@ def _load_json(facts: Facts) -> dict[str, object]:
                 "device": device,
                 "name": facts.cards[device].name or None if device in facts.cards else None,
                 **{part: getattr(gpus[device], part) if gpus else None for part in _PARTS},
-                "overhead_mib": None,  # no log tells what the driver holds
+                "overhead_mib": None,  # no log reports the driver's overhead
                 "need_mib": round(gpus[device].need_mib, 2) if gpus else None,
             }
             for device in facts.devices()

@@ -37,7 +37,7 @@ async def _run(args: argparse.Namespace, depth: int) -> SelfTest:
         test = await SelfTest.prepare(await active_model_of(server, args.model), depth)
 
         def report() -> None:
-            if test.outcomes and not args.json:  # each change follows one more outcome
+            if test.outcomes and not args.json:  # each change is emitted after one more result
                 print(_as_text(*[*test.outcomes.items()][-1]), flush=True)
             if test.current == DEEP_CHECK and test.outcomes[CHECKS[-2]].status != "skip":
                 print(test.forecast(), file=sys.stderr)

@@ -1,4 +1,4 @@
-"""What the commands that ask a running server share: finding it, or launching it for the purpose."""
+"""Shared code of the commands that query a running server: finding it, or launching it for the purpose."""
 
 import argparse
 import contextlib
@@ -45,7 +45,10 @@ async def ready(server: Server) -> Server:
 
 @contextlib.asynccontextmanager
 async def ready_server(args: argparse.Namespace) -> AsyncIterator[tuple[Servers, Server]]:
-    """Without a running server, one is launched, and stopped afterwards."""
+    """Yield the servers and the ready one that the arguments name.
+
+    If it is not running, it is launched and stopped afterwards.
+    """
     async with connected() as servers:
         if not (server := await running_server(args, servers)):
             request = await request_from(args)

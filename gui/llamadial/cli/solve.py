@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def given_flags(config: Config) -> set[str]:
-    """Return the flags that must stay. `-ngl auto` and `-np -1` ask for a choice."""
+    """Return the names of the flags that the solver must keep. `-ngl auto` and `-np -1` leave the choice open."""
     return {
         name for name, value in config.flags.items() if name not in ("n-gpu-layers", "parallel") or value not in _OPEN
     }

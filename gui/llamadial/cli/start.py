@@ -23,7 +23,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _start(args: argparse.Namespace) -> int:
-    """A server is told to stay once it is ready, so Ctrl+C during its load ends it."""
+    """Start the servers and return the exit status.
+
+    Each is kept only once it is ready, so Ctrl+C during its load stops it.
+    """
     request = await request_from(args, sets=True)
     async with connected() as servers:
         print(f"Starting {request.name}", file=sys.stderr, flush=True)

@@ -50,7 +50,10 @@ log = logging.getLogger(__name__)
 
 
 class Controller:
-    """Make it inside the running loop. Whoever changes presets or models on disk emits the event of that name."""
+    """The root of the editor's state, which must be created inside the running event loop.
+
+    Code that changes presets or models on disk must emit `presets_changed` or `models_changed`.
+    """
 
     def __init__(self) -> None:
         self.tasks, self._keeping = Background(), Background()
@@ -71,7 +74,7 @@ class Controller:
         self.tuner.machine_changed.subscribe(self._note_described)
         self._lessons: dict[tuple[int, int], int] = {}
         self._first: Document | None = None
-        self.reserved: list[str] = []  # the presets that the tuner leaves room for
+        self.reserved: list[str] = []  # the names of the presets that the tuner leaves memory for
         self._reserved: tuple[Neighbour, ...] = ()
         self.tuner.machine_changed.subscribe(self._price_reserved)
         self.presets_changed.subscribe(self._price_reserved)
@@ -80,7 +83,7 @@ class Controller:
 
     @property
     def session(self) -> Server:
-        """The server that the Server page shows. It changes, so ask for it each time."""
+        """Return the server that the Server page shows. That can change, so do not keep the result."""
         return self.pool.shown
 
     def target(self, neighbours: tuple[Neighbour, ...] = ()) -> Target:
@@ -88,7 +91,9 @@ class Controller:
         return Target(self.computer.machine, self.computer.build, neighbours=neighbours, sample=self.computer.sample)
 
     async def begin(self, last: LastState) -> None:
-        """Find the builds, the cards and the running servers, and go on where the user left off."""
+        """Find the builds, the cards and the running servers, and restore the state in which the
+        user left the window.
+        """
         tuner = self.tuner
         self.described = last.machine and with_ram(last.machine, last.machine.ram_mib or 0)
         self.computer.chosen_build = last.build
@@ -109,10 +114,14 @@ class Controller:
         for pin in await asyncio.to_thread(lambda: list(map(_pin_from, last.pins))):
             with contextlib.suppress(UserError):  # the user has pinned it again meanwhile
                 self.pins.add(pin)
-        self._first = tuner.document if last.flags else unkeyed  # a new key counts as a change, so that it is saved
+        # A newly generated API key counts as a change, so that it is saved.
+        self._first = tuner.document if last.flags else unkeyed
 
     async def remember(self, geometry: bytes, page: str) -> None:
-        """Save the window's state. A stored model that could not be opened stays stored until something is edited."""
+        """Save the window's state.
+
+        A stored configuration that could not be opened is kept until the user edits something.
+        """
         history, now, build = self.tuner.history, self.tuner.document, self.computer.chosen_build
         first, locks, attached = self._first, sorted(self.tuner.locks), self.pool.attached
         changed = first and (history.past or history.future or (now.title, now.config) != (first.title, first.config))
@@ -132,7 +141,7 @@ class Controller:
         await asyncio.to_thread(write)
 
     def leaving_notice(self) -> str:
-        """Return what the user should know when the window turns from the host to another PC."""
+        """Return a notice of what goes on running and what stops when the window switches to another host."""
         name, is_other = host.name(), host.other() is not None
         sentences = {
             f"The servers on {name} go on{'' if is_other else ' until you quit'}.": self.pool.running
@@ -172,7 +181,7 @@ class Controller:
     async def start(
         self, config: Config, title: str, build: str | None = None, place: Place | None = None
     ) -> Server | None:
-        """Launch with the named build, or the one in use. `place` and the result are as in `Launcher.start`."""
+        """Launch with the named build, or the one in use. See `Launcher.start` for `place` and the result."""
         if not (build := build or (self.computer.build.name if self.computer.build else None)):
             self.build_needed.emit()
             raise UserError(NO_BUILD)
@@ -207,7 +216,7 @@ class Controller:
         self.pool.changed.emit()
 
     def leave_room(self, preset: str, wanted: bool) -> None:
-        """Price what is being tuned beside a preset that does not run yet."""
+        """Add or remove a preset that the estimate leaves memory for, although it is not running yet."""
         self.reserved = [name for name in self.reserved if name != preset] + [preset] * wanted
         self._price_reserved()
 
@@ -221,7 +230,10 @@ class Controller:
         return self.session.command is not None
 
     async def start_again(self, fix: Fix | None = None) -> None:
-        """Start the shown server's launch, whatever is being tuned now. It keeps a port that it was moved to."""
+        """Restart the shown server with its own flags and an optional fix, whatever is being tuned.
+
+        A server that was moved to a free port keeps that port.
+        """
         if launch := (session := self.session).launch:
             moved = {"port": launch.port} if launch.port and launch.port != Address.of(launch.given).port else {}
             config = launch.asked.with_flags({**moved, **(fix.changes if fix else {})})
@@ -230,7 +242,7 @@ class Controller:
             await self.launcher.start(StartRequest(session.title, port=session.port), session)
 
     async def tune_with(self, fix: Fix | None = None) -> None:
-        """Put the shown server's launch, with a fix for it, in the tuner."""
+        """Load the shown server's flags into the tuner, with the fix applied if one is given."""
         if (launch := self.session.launch) and (fix or not self.session.runs(self.tuner.config)):
             document, config = self.tuner.document, launch.asked.with_flags(fix.changes if fix else {})
             same = document.title == self.session.title
@@ -248,7 +260,7 @@ class Controller:
         except UserError as error:
             log.warning("What you were tuning could not be opened. %s", error)
         if not restored:
-            await tuner.load(tuner.config)  # which finds the sample's files, if they are on this PC
+            await tuner.load(tuner.config)  # this finds the sample model's files, if they are on this PC
         tuner.history.past.clear()
         tuner.changed.emit()
         return restored
@@ -279,7 +291,9 @@ class Controller:
             self.tasks.run(price(), "reserved")
 
     def _take_saved_name(self) -> None:
-        """A server that runs what has just been saved is that preset from now on, and its benchmarks go into it."""
+        """Rename a server that runs the settings just saved after that preset, so that its
+        benchmarks are stored there.
+        """
         document = self.tuner.document
         for session in self.pool.running:
             if document.saved and session.runs(document.saved) and session.title != document.name:
@@ -289,14 +303,14 @@ class Controller:
         await (await self.pool.service()).call(operations.retitle, server.title, title)
 
     async def _catch_up(self) -> None:
-        """Read again what may have changed on the host while it was out of touch."""
+        """Reload what may have changed on the host while the connection was lost."""
         await self.computer.refresh_builds()
         self.models_changed.emit()
         self.presets_changed.emit()
         await self._join_downloads()
 
     async def _join_downloads(self) -> None:
-        """Show the downloads that another PC has gone on with by itself."""
+        """Show the downloads that a remote host has continued while the window was away."""
         if remote := self.touch.remote:
             for values in await remote.link.call(lasting_calls, host.name_of(download)):
                 quant, _, projector = arguments_for(download, values)

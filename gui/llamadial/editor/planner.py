@@ -1,4 +1,4 @@
-"""The use that the user plans for, and the plan for what is being tuned, kept current in the background."""
+"""Holds the chosen use, and keeps the plan for the tuned configuration up to date in the background."""
 
 import asyncio
 from collections.abc import Collection, Sequence
@@ -15,14 +15,14 @@ from llamadial.errors import UserError
 from llamadial.fit.solver.request import BATCH_FLAGS, CHOSEN, DRAFT_FLAGS, LOADING_FLAGS, PlanRequest
 from llamadial.fit.speed.turn import USES, Turn, Use
 
-_AFTER_SECONDS = 0.25  # of rest, so that a drag starts no search
+_AFTER_SECONDS = 0.25  # the pause before planning, so that a drag starts no search
 
 
 class Planner:
     def __init__(self, computer: Computer, tasks: Background) -> None:
-        self.changed: Event[[]] = Event()  # `plan`, `problem` or `is_current`
+        self.changed: Event[[]] = Event()  # emitted when `plan`, `problem` or `is_current` changes
         self.plan: Plan | None = None  # the last one stays while the next is being made
-        self.problem = ""  # why there is none
+        self.problem = ""  # why `plan` is None
         self.is_current = False
         self._computer, self._tasks = computer, tasks
         self._key: object = None
@@ -36,7 +36,7 @@ class Planner:
         return self._computer.settings.turn
 
     def choose(self, use: Use, turn: Turn | None = None) -> None:
-        """With `turn`, that is the use's typical turn from now on."""
+        """Plan for this use from now on, and save the choice. A `turn` replaces the use's typical turn."""
         settings = self._computer.settings
         settings.use = use
         if turn:
@@ -50,9 +50,10 @@ class Planner:
         self._tasks.run(asyncio.to_thread(save))
 
     def request(self, launch: Launch, locked: Collection[str], own_context: bool) -> PlanRequest:
-        """Return what to plan for. A context that the user has not chosen gives way to the use's usual one.
+        """Return what to plan for: the turn, the context size, and the flags that the plan must not change.
 
-        Beyond the locks, the flags that stay are those that state a need: several slots, a way to draft or to load.
+        Unless the user chose the context size, the use's usual one is taken. Besides the locked flags, the plan keeps
+        those that express a requirement, such as several slots, a draft method or a load mode.
         """
         config = launch.given
         needs = set(config.flags) - CHOSEN - {"ctx-size", "model", "hf-repo", "hf-file"}
@@ -70,7 +71,7 @@ class Planner:
         return PlanRequest(self.turn, tokens, frozenset({*locked, *needs}))
 
     def follow(self, launch: Launch, request: PlanRequest, variants: Sequence[Variant]) -> None:
-        """Plan anew, unless only what a plan chooses has changed."""
+        """Start a new plan, unless the only flags that have changed are those that a plan chooses itself."""
         stays = launch.given.without(request.open_flags)
         if (key := (launch.scenario, launch.build, stays, request, tuple(variants))) != self._key:
             self._key, was_current, self.is_current = key, self.is_current, False

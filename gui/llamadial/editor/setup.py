@@ -34,13 +34,13 @@ from llamadial.service.measure.progress import Progress
 from llamadial.service.mirror import Server
 from llamadial.zoo.store import user_presets
 
-_MUCH_SLOWER = 2  # than a pick was said to be, from which the user is asked before the download
+_MUCH_SLOWER = 2  # ask before downloading if the probe is this many times slower than the estimate
 Phase = Literal["idle", "working", "halted", "ready"]
 
 
 @dataclass(frozen=True)
 class StepState:
-    """With neither a job nor an outcome, the step is still to come."""
+    """The state of one step. With neither a job nor an outcome, the step has not begun."""
 
     job: Job | None = None
     outcome: Literal["good", "warning", "error", "info"] | None = None
@@ -48,7 +48,10 @@ class StepState:
 
 
 class Setup:
-    """Every step can be run again, so a failed or paused flow simply starts over and passes what is done."""
+    """Runs the steps in order.
+
+    Each is safe to repeat, so a failed or paused run restarts and passes over finished work.
+    """
 
     def __init__(self, app: Controller) -> None:
         # Each step is given the pick and a job to report to, and returns how it ended.
@@ -81,7 +84,7 @@ class Setup:
         self._show(StepState(None, "info", "Paused. What has arrived is kept."), "halted")
 
     def leave(self) -> None:
-        """Go back to choosing, once the flow has ended or halted."""
+        """Return to the list of picks, once the run has ended or halted."""
         self.phase = "idle"
         self.changed.emit()
 
@@ -116,7 +119,10 @@ class Setup:
         return ended
 
     async def _probe(self, pick: Pick, job: Job) -> StepState:
-        """Halt once if the pick proves much slower than it was said to be. A probe that fails holds nothing up."""
+        """Measure the pick's speed before it is downloaded. Halt, once, if it is much slower than estimated.
+
+        A probe that fails does not stop the run.
+        """
         computer = self._app.computer
         earlier = await asyncio.to_thread(calibrations)
         if pick.path and earlier:
@@ -135,7 +141,7 @@ class Setup:
             await (await self._app.pool.service()).follow(speed_probe, follow, pick.config, build, depth, "leave", True)
         except UserError as error:
             return _done(f"Its speed stays an estimate. {error}", False)
-        await computer.refresh_builds()  # which reads the new figures
+        await computer.refresh_builds()  # this also loads the new calibration
         result = results[-1]
         if not (result.calibration and result.prefill_tps and result.decode_tps):
             return _done(" ".join(result.notes), False)

@@ -30,7 +30,7 @@ class Touch:
 
     @property
     def text(self) -> str:
-        """Return the headline for while it is lost."""
+        """Return the headline to show while the connection is lost."""
         return f"Out of touch with {host.name()} since {time.strftime('%H:%M', time.localtime(self.lost_at))}"
 
     @property

@@ -53,19 +53,19 @@ _LOCKED_FLAGS: dict[Lock, Collection[str]] = {
     "cards": CARD_FLAGS,
     "cache": CACHE_FLAGS,
 }
-_TYPED_LOCKS: tuple[Lock, ...] = "split", "cards"  # a value of the user's own locks these
+_TYPED_LOCKS: tuple[Lock, ...] = "split", "cards"  # these lock themselves when the user sets their flags
 _SIDE_FILES = groups.PROJECTOR | groups.DRAFT | {"mmproj-auto", "spec-type"}
 _ASK_WORKERS_AFTER_SECONDS = 5.0
-_CHECK_AFTER_SECONDS = 1.0  # of rest, before the build is asked
-_ADVISE_AFTER_SECONDS = 0.15  # within a drag, since sentences that changed at every step could not be read
+_CHECK_AFTER_SECONDS = 1.0  # the pause after an edit before the build dry-runs the launch
+_ADVISE_AFTER_SECONDS = 0.15  # the pause during a drag, since advice that changed at every step could not be read
 
 
 class Tuner:
     def __init__(self, computer: Computer, tasks: Background, neighbours: Callable[[], tuple[Neighbour, ...]]) -> None:
-        self.changed: Event[[]] = Event()  # `launch`, or anything that it derives from; at every step of a drag
-        self.advised: Event[[]] = Event()  # `findings`, or the plan
+        self.changed: Event[[]] = Event()  # emitted when `launch` or one of its inputs changes, at every step of a drag
+        self.advised: Event[[]] = Event()  # emitted when `findings` or the plan changes
         self.machine_changed: Event[[]] = Event()
-        self.pretend: Machine | None = SAMPLE_MACHINE  # a hypothetical machine to tune for instead
+        self.pretend: Machine | None = SAMPLE_MACHINE  # a hypothetical machine to tune for instead of the host
         self._locks: set[Lock] = set()
         self._fitted: set[tuple[str, str]] = set()  # the flags, with their values, that the solver has set
         self.planner = Planner(computer, tasks)
@@ -90,7 +90,7 @@ class Tuner:
 
     @property
     def config(self) -> Config:
-        """As the user set it; `launch.config` is what would run."""
+        """Return the configuration as the user set it. `launch.config` is what would run."""
         return self.document.config
 
     @property
@@ -103,7 +103,7 @@ class Tuner:
 
     @property
     def machine(self) -> Machine:
-        """With the cards of the workers that the flags name."""
+        """Return the machine that is being tuned for, with the cards of the RPC workers that the flags name."""
         return with_workers(self.pretend or self._computer.machine, self.config.effective(), self._computer.workers)
 
     @property
@@ -115,7 +115,9 @@ class Tuner:
 
     @property
     def locks(self) -> set[Lock]:
-        """Those that the user has set, and those of a split or a choice of cards that is not the solver's."""
+        """Return the locks that the user has set, and those implied by a split or a choice of cards
+        that the user made.
+        """
         own = {flag for flag, value in self.config.flags.items() if (flag, value) not in self._fitted}
         return self._locks | {lock for lock in _TYPED_LOCKS if not own.isdisjoint(_LOCKED_FLAGS[lock])}
 
@@ -125,7 +127,7 @@ class Tuner:
 
     @property
     def has_own_context(self) -> bool:
-        """Whether the user chose the context, as opposed to its being a default or a plan's choice for some use."""
+        """Return whether the user chose the context size, rather than a default or a plan."""
         return ("ctx-size", self.config.get("ctx-size")) not in self._fitted
 
     @property
@@ -139,7 +141,7 @@ class Tuner:
 
     @property
     def resplits(self) -> bool:
-        """Whether the split between cards follows the sliders."""
+        """Return whether the split between the cards is adjusted automatically as the sliders move."""
         return "split" not in self.locks and len(self.machine.gpus) > 1
 
     def plan_for(self, use: Use, turn: Turn | None = None) -> None:
@@ -153,7 +155,7 @@ class Tuner:
         self._show(self.launch)
 
     def edit(self, changes: Mapping[str, Value], gesture: object = None) -> None:
-        """Change flags, undoably. Raises `UserError` for a value that a flag cannot take."""
+        """Change flags as an undoable step. Raises `UserError` for a value that a flag cannot take."""
         config = self.config.with_flags(changes)
         check_ranges(config.only(changes).flags)
         self._note_own(config)
@@ -162,7 +164,7 @@ class Tuner:
             self._tasks.run(self._choose_method(), "method")
 
     def apply_fix(self, fix: Fix) -> None:
-        """Like `edit`, but a split that the fix sets goes on following the sliders."""
+        """Apply a fix as an undoable step. Unlike with `edit`, a split that it sets goes on following the sliders."""
         config = self.config.with_flags(fix.changes)
         self._note_fitted(config)
         self.set_config(config)
@@ -175,7 +177,7 @@ class Tuner:
         self._fitted |= config.only(changed).flags.items()
 
     def slide(self, changes: Mapping[str, Value], gesture: object = None) -> None:
-        """Like `edit`, but when that overfills one card and another has room, the split changes too."""
+        """Change flags from a slider. If that overfills one card while another has room, change the split too."""
         config = self.config.with_flags(changes)
         self._note_own(config)
         if self.resplits and config != self.config:
@@ -213,7 +215,7 @@ class Tuner:
         self.machine_changed.emit()
 
     def reprice(self) -> None:
-        """Take up what has been learnt from a launch or a benchmark."""
+        """Estimate again with the latest calibration, after a launch or a benchmark has added to it."""
         self._files_key = None
         self._derive()
 
@@ -222,7 +224,7 @@ class Tuner:
             self._derive()
 
     def watch(self, watched: bool) -> None:
-        """The build is asked to check the estimate only while somebody looks at it."""
+        """Record whether the Tune page is visible. Dry runs and planning happen only while it is."""
         self._watched = watched
         if watched:
             self._derive()
@@ -231,11 +233,14 @@ class Tuner:
             self.planner.rest()
 
     async def take_file(self, path: Path) -> None:
-        """The model has been downloaded, and is this file."""
+        """Switch the tuned configuration to the model file that has just been downloaded."""
         await self.load(with_file(self.config, path), self.document.name, saved=self.document.saved)
 
     async def load(self, config: Config, name: str = "", ask_hub: bool = False, saved: Config | None = None) -> None:
-        """With `ask_hub`, a hub model's quants are read from their real headers. `saved` is as in `Document`."""
+        """Load a configuration, of any model, as an undoable step, and look for the model's other quants.
+
+        With `ask_hub`, a Hugging Face model's quants are read from their real headers. See `Document` for `saved`.
+        """
         as_saved = saved == config
         config, first = await asyncio.to_thread(opened, config, ask_hub)
         if first.where == "disk" and self.pretend is SAMPLE_MACHINE and self._computer.build:
@@ -254,14 +259,14 @@ class Tuner:
         return await self._adopt(solve(launch, goal, locked, min_tps, variants, turn=self.planner.turn))
 
     async def apply(self, option: PlanOption | None = None) -> FittedLaunch:
-        """An option of the plan or else the recommended one, once the build agrees with it."""
+        """Apply an option of the plan, or else the recommended one, once a dry run of the build confirms it."""
         request = await with_head(self.launch, self.request)
         return await self._adopt(
             confirmed(option, request) if option else agreed(self.launch, partial(solution_for, request))
         )
 
     async def _adopt(self, solving: Awaitable[FittedLaunch]) -> FittedLaunch:
-        """An answer that fits is applied, as one step of the history."""
+        """Wait for a solver's result and return it. If it fits, apply it as one undoable step."""
         document = self.document
         self._tasks.cancel("check")
         solved = await solving
@@ -284,7 +289,7 @@ class Tuner:
         asked = self.config
         self._fitted |= asked.only({"ctx-size"}).flags.items()
         for count in range(len(choices), -1, -1):
-            with contextlib.suppress(UserError):  # a context that makes no sense, of which the plan's tab tells
+            with contextlib.suppress(UserError):  # an invalid context size, which the Trade-offs tab reports
                 launch = self.launch.with_flags(
                     kept := {name: choice[name] for choice in choices[:count] for name in choice}
                 )
@@ -340,12 +345,12 @@ class Tuner:
 
     async def _check(self) -> None:
         await asyncio.sleep(_CHECK_AFTER_SECONDS)
-        with contextlib.suppress(Unchecked):  # the estimate stands, and says that it is one
+        with contextlib.suppress(Unchecked):  # the estimate stays, marked as not checked
             if not self.launch.estimate.problem:
                 self._show(await check(self.launch))
 
     async def _ask_workers(self, endpoints: tuple[str, ...]) -> None:
-        """One that has a problem is asked again while somebody looks, so that starting it is enough."""
+        """Query the RPC workers. While the page is visible, retry any that failed, so that starting one is enough."""
         await self._computer.refresh_workers(endpoints)
         while failing := [link.endpoint for link in self.machine.links if link.problem]:
             await asyncio.sleep(_ASK_WORKERS_AFTER_SECONDS)
@@ -353,7 +358,7 @@ class Tuner:
                 await self._computer.refresh_workers(failing)
 
     async def _choose_method(self) -> None:
-        """As part of the same step of the history."""
+        """Set --spec-type to suit the draft model, in the same undo step as the edit that chose the draft."""
         asked = self.config
         config = await asyncio.to_thread(with_method, self.scenario, asked)
         if self.config is asked and config != asked:
@@ -374,7 +379,7 @@ class Tuner:
 
 
 def _warm_up(scenario: Scenario, layouts: list[Layout], job: Job) -> None:
-    """A layout's first estimates sort its tensors, which would take a frame in the middle of a drag."""
+    """Estimate each layout ahead of time. The first estimates sort its tensors, which would make a drag stutter."""
     for layout in layouts:
         for flags in {}, {"n-cpu-moe": "1"}:
             job.report("Sorting tensors")

@@ -13,12 +13,14 @@ _SERVED_AS = ("alias", "parallel", "kv-unified")
 
 
 def served_as(model: Variant, tuner: Tuner) -> Mapping[str, str]:
-    """Return the alias and the slots, which clients rely on, unless the next model is for another kind of work."""
+    """Return the alias and slot flags, which clients rely on, or nothing if only one of the two models is for
+    embeddings.
+    """
     return tuner.config.only(_SERVED_AS).flags if starting_config(model).embeds == tuner.config.embeds else {}
 
 
 def choices_to_keep(model: Variant, tuner: Tuner) -> list[Mapping[str, Value]]:
-    """Return the slots, context and cache types that the user chose, in that order, to be kept as far as they fit."""
+    """Return the user's flags for slots, context size and cache types, as groups in that order of priority."""
     usual = starting_config(tuner.variant)
     if any(one.enabled("embedding") or one.enabled("rerank") for one in (usual, starting_config(model))):
         return []

@@ -1,1 +1,1 @@
-"""The connection between the service and its clients. It knows nothing of what they ask each other."""
+"""The connection between the service and its clients. It knows nothing of the operations that they call."""

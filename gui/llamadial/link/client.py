@@ -1,4 +1,7 @@
-"""This process's link to the host's service: that of its own folder, or another PC's. Every function here blocks."""
+"""This process's link to the host's service, which is either the local one or a remote PC's.
+
+All of these functions block.
+"""
 
 import contextlib
 import os
@@ -53,7 +56,7 @@ def running() -> Link | None:
 
 
 def revived(wish: Wish = "use") -> Link | None:
-    """Like `running`, but a service that was killed is started again, so that what was told to stay comes back."""
+    """Return the link like `linked`, but restart a service that was killed, so that its kept servers are restored."""
     return linked(wish) or (started() if door.path().exists() and not _is_listening() else None)
 
 
@@ -64,7 +67,7 @@ def started() -> Link:
 
 
 def relayed() -> socket.socket:
-    """Like `started`, but return a connection for a client on another PC to use."""
+    """Start the service like `started`, but return a raw connection for the relay of a remote client."""
     return _once_started(lambda: _greet("replace", relayed=True))
 
 
@@ -74,7 +77,7 @@ def _once_started(reach: Callable[[], T | None]) -> T:
     while not (reached := reach()):
         if time.monotonic() > deadline:
             raise UserError(f"Llamadial’s service does not answer. Its log is {log_file()}.")
-        if has_ended is None or has_ended():  # also when another client's service won the race, and has ended since
+        if has_ended is None or has_ended():  # also when another client's service won the race but has since ended
             has_ended = spawn()
         time.sleep(0.02)
     return reached
@@ -92,7 +95,7 @@ def stop_service() -> bool:
 
 
 def close() -> None:
-    """End the link to this PC's service, and with it the servers that this process started and did not tell to stay."""
+    """Close the link to this PC's service. That stops the servers that this process started and did not ask to keep."""
     global _link
     with _lock:
         if _link:
@@ -101,7 +104,7 @@ def close() -> None:
 
 
 def program() -> list[str]:
-    """Return the words that start this Llamadial. On Windows they open no console."""
+    """Return the command that starts this Llamadial. On Windows it opens no console."""
     python, frozen = Path(sys.executable), getattr(sys, "frozen", False)
     windowed = python.with_name("llamadial-gui.exe" if frozen else "pythonw.exe")
     return [str(windowed if windowed.is_file() else python), *([] if frozen else ["-P", "-m", "llamadial"])]
@@ -112,7 +115,10 @@ def log_file() -> Path:
 
 
 def spawn() -> Callable[[], bool]:
-    """Start a service that outlives this process. Return a test of whether it has ended, which raises if it failed."""
+    """Start a service that outlives this process.
+
+    Return a function that says whether it has ended, and raises if it failed.
+    """
     door.make_folder()
     with log_file().open("ab") as log:
         if log.tell() > _MAX_LOG_BYTES:
@@ -138,7 +144,10 @@ def spawn() -> Callable[[], bool]:
 
 
 def linked(wish: Wish) -> Link | None:
-    """Like `running`, but a busy service of another version raises `OtherVersion`."""
+    """Return the link if a service of this version is running.
+
+    A busy service of another version raises `OtherVersion`.
+    """
     global _link
     if other := remote():
         return other.link
@@ -164,7 +173,11 @@ def _is_listening() -> bool:
 
 
 def _greet(wish: Wish, relayed: bool = False) -> socket.socket | None:
-    """Return None if no service is there, or is there no longer. Raises `OtherVersion` for one that is busy."""
+    """Connect to the service and exchange greetings. Return None if there is no service to use, or it has been told to
+    end.
+
+    Raises `OtherVersion` if a service of another version is busy.
+    """
     if not (reached := door.connect()):
         return None
     connection, known = reached
@@ -181,7 +194,7 @@ def _greet(wish: Wish, relayed: bool = False) -> socket.socket | None:
             if wish == "stop" or welcome.version != messages.version():
                 if wish != "stop" and welcome.busy_with:
                     raise OtherVersion(welcome)
-                source.read(1)  # returns once the service has hung up, which one that ends does last of all
+                source.read(1)  # returns once the service closes the connection, which is the last step of its exit
                 return None
         except TimeoutError:
             raise UserError(f"Llamadial’s service does not answer. Its log is {log_file()}.") from None

@@ -1,7 +1,8 @@
 """The service's socket, which only its user can use.
 
-On Linux it is a socket file in a private folder. Elsewhere it is a loopback port, and both ends prove themselves with
-secrets from a private file. Either file is removed when the service ends well, so one that stays tells of a crash.
+On Linux it is a socket file in a private folder. Elsewhere it is a loopback port, and both ends authenticate with
+secrets from a private file. Either file is removed when the service exits cleanly, so one that remains indicates a
+crash.
 """
 
 import contextlib
@@ -40,7 +41,10 @@ def make_folder() -> None:
 
 
 def listen() -> tuple[socket.socket, Secrets]:
-    """Only the process that holds the service's lock may call this."""
+    """Create the service's listening socket, and return it with its secrets.
+
+    Only the holder of the service's lock may call this.
+    """
     path().unlink(missing_ok=True)
     if USES_SOCKET_FILE:
         with _short_path() as name:
@@ -54,7 +58,7 @@ def listen() -> tuple[socket.socket, Secrets]:
 
 
 def connect() -> tuple[socket.socket, Secrets] | None:
-    """Return None if no service listens."""
+    """Return a connection to the service and its secrets, or None if no service is listening."""
     with contextlib.suppress(OSError, msgspec.DecodeError), contextlib.ExitStack() as on_failure:
         connection = on_failure.enter_context(socket.socket(socket.AF_UNIX if USES_SOCKET_FILE else socket.AF_INET))
         if USES_SOCKET_FILE:
@@ -72,7 +76,9 @@ def connect() -> tuple[socket.socket, Secrets] | None:
 
 @contextlib.contextmanager
 def _short_path() -> Iterator[str]:
-    """A socket's path may have only 108 bytes, so name its folder by a descriptor."""
+    """Yield a short path to the socket, through a descriptor of its folder, since a socket's path is limited to 108
+    bytes.
+    """
     descriptor = os.open(folder(), os.O_RDONLY)
     try:
         yield f"/proc/self/fd/{descriptor}/{path().name}"

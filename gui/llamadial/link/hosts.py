@@ -1,4 +1,4 @@
-"""The user's other PCs, which only the user can add. All of it blocks."""
+"""The user's other PCs, which only the user can add. All of these functions block."""
 
 import re
 import shutil
@@ -17,7 +17,7 @@ _DESTINATION = re.compile(r"(ssh://)?(\w[\w.+@-]*@)?[\w\[:][\w.:%+\[\]-]*")
 class KnownHost(msgspec.Struct, frozen=True):
     name: str
     destination: str  # as `ssh` takes it
-    program: str | None = None  # Llamadial's path there; otherwise the one that we installed, or the one on its PATH
+    program: str | None = None  # Llamadial's path there; if None, the copy that we installed or the one on its PATH
 
 
 class Forward(msgspec.Struct, frozen=True):
@@ -32,7 +32,7 @@ class Forward(msgspec.Struct, frozen=True):
 class Hosts(msgspec.Struct):
     hosts: list[KnownHost] = []
     forwards: list[Forward] = []
-    shown: str | None = None  # the one that the window was last about
+    shown: str | None = None  # the host that the window showed last
 
 
 HOSTS = StoredFile("hosts.json", Hosts, of_host=False)

@@ -43,7 +43,10 @@ def install(archive: zipfile.ZipFile, folder: Path) -> None:
 
 
 def _pip(python: str) -> list[str]:
-    """Debian and Ubuntu leave ensurepip out of Python, but often have pip itself."""
+    """Return the command that runs pip for this Python.
+
+    Debian and Ubuntu leave out ensurepip, but often have pip itself.
+    """
     if _runs(python, "-m", "pip", "--version") or _runs(python, "-m", "ensurepip"):
         return [python, "-m", "pip"]
     if _runs(sys.executable, "-m", "pip", "--version"):

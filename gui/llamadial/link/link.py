@@ -20,7 +20,7 @@ from llamadial.link.messages import Call, Cancel, Item, Next, Note, Result
 P = ParamSpec("P")
 R = TypeVar("R")
 log = logging.getLogger(__name__)
-_CLEAN_UP_SECONDS = 30  # that a cancelled call is given to stop what it started
+_CLEAN_UP_SECONDS = 30  # how long a cancelled call is given to stop what it started
 _PING_SECONDS, _QUIET_SECONDS, _DEAD_SECONDS = 1.0, 3.5, 12.0
 
 
@@ -53,9 +53,10 @@ class _Pending:
 
 
 class Link:
-    """Make it after the greeting. `hang_up` must end the stream, so that a read of `source` returns.
+    """A connection to the service, created after the greeting. `hang_up` must end the stream, so that a read of
+    `source` returns.
 
-    A link over a network has the other PC's `name`, the error for `when_cut`, and a heartbeat.
+    A link over a network also has the other PC's `name`, the error to raise `when_cut`, and a heartbeat.
     """
 
     def __init__(
@@ -85,7 +86,7 @@ class Link:
 
     @property
     def is_quiet(self) -> bool:
-        """Whether the heartbeat is overdue."""
+        """Return whether the heartbeat is overdue."""
         return time.time() - self._heard_at > _QUIET_SECONDS
 
     def close(self) -> None:
@@ -120,7 +121,10 @@ class Link:
         *arguments: P.args,
         **_: P.kwargs,
     ) -> None:
-        """Like `call`, for an operation that yields. The listener gets each value on the caller's loop."""
+        """Run an operation that yields, and pass each value to `listener` on the caller's loop.
+
+        It is cancelled like `call`.
+        """
         import asyncio  # slow to import, and `ask` needs none of it
 
         loop, following = asyncio.get_running_loop(), True
@@ -141,7 +145,7 @@ class Link:
         import asyncio
 
         waiting = asyncio.wrap_future(outcome)
-        waiting.add_done_callback(lambda done: done.cancelled() or done.exception())  # marks it as retrieved
+        waiting.add_done_callback(lambda done: done.cancelled() or done.exception())  # marks an exception as retrieved
         try:
             return await asyncio.shield(waiting)
         except asyncio.CancelledError:
@@ -194,7 +198,7 @@ class Link:
         return messages.problem_of(result)
 
     def _reworded(self, text: str) -> str:
-        """What a service calls “this PC” is another one to a client over a network."""
+        """Return a remote service's message with the host's name for “this PC”, and `--on` in its commands."""
         if not self._name:
             return text
         return with_commands_on(self._name, text).replace("this PC", self._name).replace("This PC", self._name)

@@ -25,8 +25,9 @@ from llamadial.errors import UserError
 F = TypeVar("F", bound=Callable[..., Any])
 HEADER_BYTES = 4
 MAX_BYTES = 32 * 2**20
-BANNER = "llamadial-relay"  # a relay's first word, before its version. It never changes, so that any version is told
-READY = b"ready\n"  # a relay's last line, after which it passes messages
+# A relay's first word, before its version; it never changes, so that any version can be recognised.
+BANNER = "llamadial-relay"
+READY = b"ready\n"  # a relay's last line of text, after which it passes messages
 Wish = Literal["use", "replace", "stop"]
 _MOST_PROBLEM_CHARACTERS = 20_000
 _RANGE = "\0range"
@@ -44,7 +45,7 @@ class Hello(msgspec.Struct, tag=True):
     wish: Wish  # `replace` ends an idle service of another version, and `stop` ends any
     origin: Origin | None = None
     secret: str = ""
-    relayed: bool = False  # it is the relay of a client on another PC, and the origin is the relay's
+    relayed: bool = False  # whether this is the relay of a remote client, in which case `origin` is the relay's
 
 
 class Welcome(msgspec.Struct, tag=True):
@@ -90,14 +91,14 @@ class Note(msgspec.Struct, tag=True):
 
 
 def operation(function: F) -> F:
-    """Let clients call this coroutine function, or follow this asynchronous generator."""
+    """Register a coroutine function or an asynchronous generator as an operation that clients can call."""
     _OPERATIONS[name_of(function)] = function
     return function
 
 
 @operation
 async def ping() -> None:
-    """Show that the link is alive."""
+    """Do nothing. The reply shows that the link is alive."""
 
 
 def find_operation(name: str) -> Callable[..., Any]:
@@ -111,7 +112,10 @@ def find_operation(name: str) -> Callable[..., Any]:
 
 
 def arguments_for(function: Callable[..., Any], values: Sequence[Any], job: Job | None = None) -> list[Any]:
-    """`job` stands in for the client's own."""
+    """Return a call's values converted to the function's parameter types.
+
+    A `Job` parameter gets `job` instead of the client's.
+    """
     parameters = inspect.signature(function).parameters.values()
     if len(values) > len(parameters):
         raise UserError(f"Too many arguments for {function.__name__}.")
@@ -153,7 +157,10 @@ def typed(value: Any, kind: Any) -> Any:
 
 
 def encode(message: object) -> bytes:
-    """Unlike msgspec's own encoder, msgpack can carry a path that is not UTF-8."""
+    """Return a message as length-prefixed bytes.
+
+    This uses msgpack, since msgspec cannot encode a path that is not UTF-8.
+    """
     body: bytes = msgpack.packb(plain(message), unicode_errors="surrogatepass")
     return _checked_size(len(body)).to_bytes(HEADER_BYTES, "big") + body
 
@@ -174,7 +181,7 @@ def decode(body: bytes, kind: Any) -> Any:
 
 @cache
 def version() -> str:
-    """Return the release's number with a digest of its code and tables, since a clone changes between releases."""
+    """Return the release's number with a digest of its code and tables, since a git clone changes between releases."""
     digest, package = hashlib.sha256(), Path(__file__).parents[1]
     for file in *sorted(package.rglob("*.py"), key=Path.as_posix), *sorted(paths.RESOURCES.glob("*.yaml")):
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
@@ -194,7 +201,7 @@ def _plain_hook(value: object) -> object:
         return None
     if isinstance(value, deque | Iterator):
         return list(value)
-    if isinstance(value, range):  # a header's array that was only counted
+    if isinstance(value, range):  # a GGUF array of which only the length was read
         return {_RANGE: len(value)}
     raise NotImplementedError
 

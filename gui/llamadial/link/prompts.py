@@ -1,4 +1,4 @@
-"""Brings ssh's questions to the user. ssh runs Llamadial as its SSH_ASKPASS, which asks the process that listens here.
+"""Passes ssh's prompts to the user. ssh runs Llamadial as its SSH_ASKPASS, which asks the process that listens here.
 
 An answer passes through memory and a loopback socket, and is never stored.
 """
@@ -31,7 +31,9 @@ class Prompts:
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[dict[str, str]]:
-        """Give the variables that make an ssh ask here."""
+        """Listen for prompts during the block, and yield the environment variables that make ssh
+        send its prompts here.
+        """
         with socket.create_server(("127.0.0.1", 0)) as listener:
             threading.Thread(target=self._serve, args=(listener,), daemon=True).start()
             try:
@@ -67,12 +69,12 @@ class Prompts:
 
 
 def is_about_host_key(question: str) -> bool:
-    """Whether the answer is yes or no, and so need not be hidden."""
+    """Return whether a prompt asks to trust a host key. Its answer is yes or no, and need not be hidden."""
     return "(yes/no" in question or "type 'yes'" in question
 
 
 def askpass(question: str) -> int:
-    """Be ssh's SSH_ASKPASS: print the user's answer, and return the exit status."""
+    """Act as ssh's SSH_ASKPASS: print the user's answer, and return the exit status."""
     if os.environ.get("SSH_ASKPASS_PROMPT") == "none":  # a notice, such as to touch a security key
         return 0
     port, secret = os.environ[VARIABLE].split()

@@ -1,4 +1,4 @@
-"""Installing this very Llamadial on a host, for one user, with no root and no Qt. It blocks."""
+"""Installs this version of Llamadial on a host, for one user, without root or Qt. These functions block."""
 
 import contextlib
 import importlib.metadata
@@ -19,8 +19,8 @@ from llamadial.link.ssh import PATIENCE_SECONDS, Login
 _PACKAGE = Path(__file__).parents[1]
 _FOR_THE_WINDOW = re.compile(r"pyside|pyqtgraph|qasync", re.IGNORECASE)
 _SECONDS = 1800
-_NO_PYTHON = 90  # the script's exit status
-# It reads the archive from its input, and runs the installer that is in it.
+_NO_PYTHON = 90  # the script's exit status if it finds no suitable Python
+# This code reads the archive from standard input, and runs the installer that is in it.
 _LOADER = (
     "import io, sys, zipfile; archive = zipfile.ZipFile(io.BytesIO(sys.stdin.buffer.read(int(sys.argv[1])))); "
     "exec(archive.read(sys.argv[2]))"
@@ -34,7 +34,7 @@ _INSTALLER = "llamadial/link/installer.py"
 
 
 def install_on(host: KnownHost, job: Job, prompter: Prompter | None = None) -> None:
-    """Afterwards the host uses that copy. Any other Llamadial there stays as it is."""
+    """Install this version on a host, and use that copy from now on. Any other Llamadial there is left as it is."""
     job.report(f"Logging in to {host.name}")
     archive, prompts = packed_program(), Prompts(prompter) if prompter else None
     with contextlib.ExitStack() as stack:
@@ -71,7 +71,10 @@ def packed_program() -> bytes:
 
 
 def requirements() -> list[str]:
-    """Return what Llamadial needs without its window. A clone's own list is newer than that of its installation."""
+    """Return the packages that Llamadial needs without its window.
+
+    In a git clone they come from pyproject.toml, which can be newer than the installed metadata.
+    """
     if paths.RESOURCES.parent != _PACKAGE.resolve():
         needed = tomllib.loads((paths.RESOURCES.parent / "pyproject.toml").read_text("utf-8"))["project"][
             "dependencies"

@@ -7,11 +7,14 @@ import select
 from llamadial.link import client, messages
 from llamadial.link.messages import BANNER, READY
 
-_SILENT_SECONDS = 60  # after which the client is taken to be gone, which sshd may not notice for hours
+_SILENT_SECONDS = 60  # after this much silence the client is assumed to be gone, which sshd may not notice for hours
 
 
 def relay() -> None:
-    """The client's first line is what it wishes of the service, and it sends none if it has another version."""
+    """Print the version, and then stop the service or relay to it, as the client's first line asks.
+
+    A client of another version sends no line.
+    """
     os.write(1, f"{BANNER} {messages.version()}\n".encode())
     wish = b""
     while len(wish) < 16 and not wish.endswith(b"\n") and (letter := os.read(0, 1)):

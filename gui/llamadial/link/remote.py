@@ -21,7 +21,7 @@ _RELAY = (
     f'PATH="$PATH:$HOME/.local/bin"; p="$1"; [ -n "$p" ] || p="$HOME/{INSTALLED}/llamadial"; '
     '[ -n "$1" ] || [ -x "$p" ] || p=llamadial; exec "$p" service relay'
 )
-_START_SECONDS = 35  # for the host's service, which has a limit of its own
+_START_SECONDS = 35  # how long to wait for the host's service to start, which has a time limit of its own
 _RETRY_SECONDS = 2.0
 _SSH_FAILED = 255  # its exit status
 
@@ -39,7 +39,9 @@ class Offline(Lost, OutOfTouch):
 
 
 class Remote:
-    """Call `connect` first, and again whenever the link is down. Until then every call raises `Offline` at once."""
+    """A remote host. Call `connect` first, and again whenever the link is down; until then every
+    call raises `Offline`.
+    """
 
     def __init__(self, host: KnownHost, prompter: Prompter | None = None) -> None:
         self.host, self.name, self.prompter = host, host.name, prompter
@@ -55,7 +57,7 @@ class Remote:
 
     @property
     def is_live(self) -> bool:
-        """Whether the host has been heard from in the last few seconds."""
+        """Return whether the host has been heard from in the last few seconds."""
         return bool(self._link and self._link.is_open and not self._link.is_quiet)
 
     @property
@@ -65,7 +67,10 @@ class Remote:
         return self._link
 
     def connect(self, variables: Mapping[str, str] = {}) -> Link:
-        """Log in unless the link is up. Blocks. `variables` are set for ssh, to bring its questions elsewhere."""
+        """Return the link, logging in first if it is down. This blocks.
+
+        `variables` are set for ssh, to send its prompts to another process.
+        """
         with self._connecting:
             if not self.is_open:
                 with self._relay("use", variables) as login:
@@ -84,7 +89,7 @@ class Remote:
         return answer == b"stopped\n"
 
     def close(self) -> None:
-        """Hang up for good, also in the middle of a login."""
+        """Close the connection permanently, even in the middle of a login."""
         self._closed = True
         if self._login:
             self._login.hang_up()
@@ -92,7 +97,10 @@ class Remote:
             self._link.close()
 
     def ask(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        """A lasting call is taken up again when the link is back."""
+        """Call a function on the host and block until it returns.
+
+        A lasting call is resumed once a lost link is back.
+        """
         while True:
             try:
                 return self.link.ask(function, *arguments)
@@ -122,14 +130,17 @@ class Remote:
             self._while_waiting()
 
     def _while_waiting(self) -> None:
-        """Whoever owns this is expected to call `connect`."""
+        """Do nothing, since the owner of this object is expected to call `connect`. `Reconnecting` overrides this."""
 
     def _offline(self) -> Offline:
         return Offline(self.offline_text)
 
     @contextlib.contextmanager
     def _relay(self, wish: str, variables: Mapping[str, str] = {}) -> Iterator[Login]:
-        """Give a login on which a relay of this version has been told the wish. It is hung up if the block fails."""
+        """Yield a login whose relay has this version and has been sent `intent`.
+
+        The login is closed if the block fails.
+        """
         prompts = Prompts(self.prompter) if self.prompter else None
         program = (self.host.program or "").replace("~/", "./", (self.host.program or "").startswith("~/"))
         with contextlib.ExitStack() as on_failure:
@@ -143,7 +154,7 @@ class Remote:
                     login.await_shell(prompts)
                     self._check_version(login)
             with login.within(_START_SECONDS):
-                with contextlib.suppress(OSError, ValueError):  # the answer is then missing too
+                with contextlib.suppress(OSError, ValueError):  # a failure shows as a missing answer
                     login.send(f"{wish}\n".encode())
                 yield login
             on_failure.pop_all()
@@ -177,7 +188,9 @@ class Remote:
 
 
 class Reconnecting(Remote):
-    """For a command, which has nobody else to log in again while it waits for a lasting call."""
+    """A remote host that logs in again by itself while it waits for a lasting call, since a command has nothing else to
+    do that.
+    """
 
     _tried = 0.0
 

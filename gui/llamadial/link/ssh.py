@@ -1,4 +1,7 @@
-"""Running a script on another PC through the system's `ssh`, and saying in a sentence why that failed. It blocks."""
+"""Runs a script on another PC through the system's `ssh`, and explains a failure in a sentence.
+
+These functions block.
+"""
 
 import contextlib
 import os
@@ -26,7 +29,7 @@ _OPTIONS = (
     *("-o", "LogLevel=ERROR"),  # a quieter config would hide the warning of a changed key
 )
 _LOGGED_IN = b"llamadial-logged-in\n"
-_MOST_CHATTER_BYTES = 2**16  # that the login shell's own files may print
+_MOST_CHATTER_BYTES = 2**16  # the most that the login shell's start-up files may print
 _KEY_CHANGED = "HOST IDENTIFICATION HAS CHANGED"
 _FAILURES = {
     _KEY_CHANGED: "The host key of {name} has changed, so nothing was sent to it. If you know why, such as a "
@@ -44,7 +47,7 @@ _FAILURES = {
 
 
 class Refused(UserError):
-    """A login that failed in a way that trying again will not mend."""
+    """A login failed in a way that retrying will not fix."""
 
 
 class Login:
@@ -80,7 +83,7 @@ class Login:
         self._sink.flush()
 
     def hang_up(self) -> None:
-        """Make a read of `source` return. Whoever reads it closes it."""
+        """End ssh, which makes a read of `source` return. The reader must close `source` itself."""
         self._kill()
         self._process.wait()
         with contextlib.suppress(OSError):
@@ -88,7 +91,7 @@ class Login:
 
     @contextlib.contextmanager
     def within(self, seconds: float, prompts: Prompts | None = None) -> Iterator[None]:
-        """Hang up if the block takes longer, or if the user declines a question."""
+        """End ssh if the block takes longer than `seconds`, not counting prompts, or if the user declines a prompt."""
         done = threading.Event()
 
         def watch() -> None:
@@ -145,7 +148,7 @@ class Login:
         return any(text in line for line in list(self._said))
 
     def _kill(self) -> None:
-        """With its children, such as a jump host's ssh, which would keep the streams open."""
+        """Kill ssh and its children, such as a jump host's ssh, which would keep the streams open."""
         if sys.platform != "win32" and self._process.returncode is None:
             with contextlib.suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -156,13 +159,13 @@ class Login:
             while data := errors.readline(500):
                 line = "".join(filter(str.isprintable, data.decode(errors="replace"))).strip()
                 self._said += [line] if line else []
-                if _KEY_CHANGED in line:  # which a config may tell ssh to overlook
+                if _KEY_CHANGED in line:  # checked here too, since the user's config may tell ssh to ignore it
                     self._key_changed = True
                     self._kill()
 
 
 def _ssh_command() -> list[str]:
-    """LLAMADIAL_SSH is split into words as a shell would, but no shell runs it."""
+    """Return the command that runs ssh. LLAMADIAL_SSH is split into words as a shell would, but no shell runs it."""
     text = origin.variables().get("LLAMADIAL_SSH", "").strip() or "ssh"
     if os.path.isfile(text):  # noqa: PTH113 (which may have spaces)
         return [text]

@@ -1,4 +1,4 @@
-"""The service's life: taking the lock, letting clients in, and ending when nothing needs it."""
+"""The service's main loop: it takes the lock, accepts clients, and exits when nothing needs it."""
 
 import asyncio
 import contextlib
@@ -22,13 +22,13 @@ from llamadial.service.servers.pool import CALLER, Caller, Pool
 from llamadial.service.servers.restoring import restore, start_login_choice
 
 log = logging.getLogger(__name__)
-LINGER_SECONDS = 3.0  # without a client or a server, so that a script's next command finds it still there
+LINGER_SECONDS = 3.0  # how long it stays without a client or a server, so that a script's next command still finds it
 _GREETING_SECONDS = 10
-_HANDOVER_SECONDS = 25  # for the service before this one to stop its servers
+_HANDOVER_SECONDS = 25  # how long to wait for the previous service to stop its servers
 
 
 class Service:
-    """A `resident` service stays when it is idle. Set `ending` to end it."""
+    """The service process. A `resident` one keeps running when it is idle. Set `ending` to make it exit."""
 
     def __init__(self, resident: bool = False, at_login: bool = False) -> None:
         self.ending = asyncio.Event()
@@ -42,7 +42,7 @@ class Service:
         self._forwards = Forwards()
 
     async def run(self) -> bool:
-        """Return False at once if another service is running."""
+        """Serve until it is time to exit, and return True. Return False at once if another service is running."""
         door.make_folder()
         lock = FileLock(door.folder() / "lock")
         if not await _acquired(lock):
@@ -54,12 +54,13 @@ class Service:
         finally:
             logging.getLogger("llamadial").removeHandler(forwarding)
             lock.release()
-            for connection in self._connections:  # last, so that whoever asked for the end knows that it is complete
+            # Closed last, so that a client that asked it to stop knows that it has.
+            for connection in self._connections:
                 connection.close()
         return True
 
     async def _serve(self) -> None:
-        messages.version()  # now, since the files may be updated while it runs
+        messages.version()  # cache the version now, since the files may be updated while it runs
         await asyncio.to_thread(orphans.stop_leftovers)
         await asyncio.to_thread(sweep_scratch)
         listener, self._secrets = door.listen()
@@ -71,7 +72,8 @@ class Service:
             await self._forwards.restore()
         server = await asyncio.start_server(self._admit, sock=listener)
         try:
-            while socket_file.exists() and not self._is_unneeded():  # with its folder deleted, nobody could reach it
+            # If its folder is deleted, no client can reach it any more.
+            while socket_file.exists() and not self._is_unneeded():
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self.ending.wait(), LINGER_SECONDS / 2)
                     break
@@ -125,7 +127,10 @@ class Service:
             await self.pool.release(caller)
 
     async def _greet(self, connection: Connection) -> Hello | None:
-        """Return the greeting of a client that may stay."""
+        """Exchange greetings with a client.
+
+        Return its greeting, or None if it is refused or the service is now ending.
+        """
         hello: Hello = await asyncio.wait_for(connection.receive(Hello), _GREETING_SECONDS)
         if not secrets.compare_digest(hello.secret.encode(errors="replace"), self._secrets.client.encode()):
             return None
@@ -137,7 +142,7 @@ class Service:
 
 
 class _Forwarding(logging.Handler):
-    """Shows a warning to the client in whose call it came up."""
+    """Sends a logged warning to the client whose call caused it."""
 
     def emit(self, record: logging.LogRecord) -> None:
         if (caller := CALLER.get(None)) and not record.exc_info:
@@ -145,7 +150,10 @@ class _Forwarding(logging.Handler):
 
 
 async def _acquired(lock: FileLock) -> bool:
-    """Wait for a service that is ending, but not for one that listens."""
+    """Take the service's lock, and return whether that worked.
+
+    Wait for a service that is ending, but not for one that listens.
+    """
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_HANDOVER_SECONDS):
             while not (reached := door.connect()):

@@ -34,7 +34,7 @@ class Point:
     decode_tps: Spread
     first_token_seconds: Spread
     draft_acceptance: float | None
-    slots: tuple["Point", ...] = ()  # each one's own, when several worked at once
+    slots: tuple["Point", ...] = ()  # each slot's own figures, if several ran at once
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> "Point":
@@ -58,12 +58,12 @@ class Result(msgspec.Struct, frozen=True):
     env: dict[str, str] = {}
     build: str | None = None
     hardware: Hardware = Hardware()
-    tokens: int = 0  # generated in each run
+    tokens: int = 0  # tokens generated in each run
     runs: tuple[Run, ...] = ()
-    peak_vram_mib: tuple[float | None, ...] = ()  # the server's, on each card of `hardware`
+    peak_vram_mib: tuple[float | None, ...] = ()  # the server's peak on each card of `hardware`
     complete: bool = False
-    slots: int = 1  # that worked at once; the speeds are then their totals
-    note: str = ""  # on a cache that the slots share
+    slots: int = 1  # how many ran at once; the speeds are then their totals
+    note: str = ""  # a note on the cache that the slots share, if any
 
     @property
     def config(self) -> Config:
@@ -71,13 +71,17 @@ class Result(msgspec.Struct, frozen=True):
 
     @property
     def reusable(self) -> Config:
-        """The configuration to launch again. Its keys were not kept, so its address is left out with them."""
+        """Return the configuration to launch again.
+
+        Keys are not stored, so if it had any, its address is left out too, or the server would listen there without a
+        key.
+        """
         env = {name: value for name, value in self.env.items() if STARS not in value}
         starred = {name for name, value in self.flags.items() if STARS in value}
         return Config(self.flags, env).without(starred | groups.ADDRESS if starred else ())
 
     def is_of(self, launched: Config) -> bool:
-        """Whether it measured one conversation with these flags, apart from those that have no bearing on speed."""
+        """Return whether it measured one slot with these flags, ignoring those that have no bearing on speed."""
         own, theirs = (config.without(NO_BEARING_ON_SPEED) for config in (self.config, masked(launched)))
         return self.slots == 1 and own == theirs
 
@@ -87,7 +91,7 @@ class Result(msgspec.Struct, frozen=True):
 
     @property
     def setting(self) -> str:
-        """`RTX 4060 Ti, b11434, 2026-12-25 14:03`."""
+        """Return where and when it ran, such as `RTX 4060 Ti, b11434, 2026-12-25 14:03`."""
         hardware = self.hardware.label or ("CPU" if self.hardware.backend == "cpu" else None)
         together = f"{self.slots} slots at once" if self.slots > 1 else None
         return ", ".join(filter(None, (together, hardware, self.build, self.when)))
@@ -98,7 +102,7 @@ class Result(msgspec.Struct, frozen=True):
         return [Point.of([run for run in self.runs if run.depth == depth]) for depth in depths]
 
     def measurements(self) -> list[Measurement]:
-        """As a preset holds them."""
+        """Return its points as the measurements that a preset stores."""
         peaks = tuple(round(mib) for mib in self.peak_vram_mib if mib is not None)
         build = f", on llama.cpp {self.build}" if self.build else ""
         return [
@@ -149,7 +153,7 @@ def keep_result(result: Result, calibration: Calibration | None = None) -> None:
 
 @on_host
 def forget_result(result: Result) -> Calibration | None:
-    """With what it taught the speed prediction, which is returned so that `keep_result` can undo this."""
+    """Delete a result and its calibration. Return the calibration, so that `keep_result` can undo this."""
     with _RESULTS.edit() as kept:
         kept.results = [other for other in kept.results if other.id != result.id]
     return forget_calibration(result.id)
@@ -157,7 +161,9 @@ def forget_result(result: Result) -> Calibration | None:
 
 @on_host
 def measurements_of(launched: Config, running_vram_mib: Sequence[float | None] = ()) -> list[Measurement]:
-    """Return the latest benchmark of exactly these flags, or else what the server holds on each card as it runs."""
+    """Return the measurements of the latest benchmark of these flags, or else the VRAM that the
+    running server holds.
+    """
     if benchmark := next((result for result in kept_results() if result.is_of(launched)), None):
         return benchmark.measurements()
     held = tuple(round(mib) for mib in running_vram_mib if mib is not None)
@@ -166,7 +172,10 @@ def measurements_of(launched: Config, running_vram_mib: Sequence[float | None] =
 
 
 async def saving(save: Callable[..., object], *arguments: object) -> None:
-    """Save what has been measured. A cancel waits for that, and a full disk is a warning, not the end of the work."""
+    """Call `save` on a thread.
+
+    A cancellation waits for it to finish, and a failure such as a full disk is only a warning.
+    """
     work = asyncio.ensure_future(asyncio.to_thread(save, *arguments))
     try:
         await asyncio.wait([work])

@@ -1,4 +1,4 @@
-"""This PC as the app knows it now: the settings, the builds, the cards, and what other programs hold of them."""
+"""The current state of the host: its settings, builds and cards, and the memory that other programs hold."""
 
 import asyncio
 import logging
@@ -19,19 +19,22 @@ from llamadial.hardware.sample import Sample
 from llamadial.server.builds.probe import Build
 
 log = logging.getLogger(__name__)
-_OF_THE_WINDOW = {"theme", "tray"}  # the settings that stay this PC's, whichever is the host
+_OF_THE_WINDOW = {"theme", "tray"}  # the settings that are always this PC's own, whichever PC is the host
 
 
 class Computer:
     def __init__(self, read_sample: Callable[[], Awaitable[Sample]]) -> None:
-        """`read_sample` must tell the running servers from other programs."""
+        """Load the settings.
+
+        `read_sample` must return a sample that separates our running servers from other programs.
+        """
         self.settings = _load_settings()
         self.builds: list[NamedBuild] = []
         self.build: Build | None = None
-        self.chosen_build: str | None = None  # a preset's, in use instead of the default
+        self.chosen_build: str | None = None  # the build that a preset chose, if it is in use instead of the default
         self.sample: Sample | None = None
         self.machine = Machine()
-        self.workers: dict[str, Worker] = {}  # the listed ones, and those that have been asked and never answered
+        self.workers: dict[str, Worker] = {}  # the stored workers, and those that were queried but have never answered
         self.sharing = Sharing()
         self.changed: Event[[]] = Event()
         self._read_sample = read_sample
@@ -73,7 +76,7 @@ class Computer:
         await self.refresh_builds()
 
     async def refresh_machine(self) -> None:
-        """Take up what other programs hold now, unless it has hardly changed."""
+        """Read the memory that other programs hold now, and update `machine` unless it has hardly changed."""
         build = self.build
         machine = await self.read_machine(build)
         if build is self.build and _differs(machine, self.machine):
@@ -81,7 +84,10 @@ class Computer:
             self.changed.emit()
 
     async def refresh_workers(self, endpoints: Iterable[str] = (), retime: bool = False) -> None:
-        """Read the list of workers again, and ask these for their cards. One that is removed meanwhile stays so."""
+        """Reload the list of workers, and ask these for their cards.
+
+        A worker that is removed meanwhile stays removed.
+        """
         before = set(self.workers)
         asked = await asyncio.to_thread(look_up, endpoints, self.build, retime)
         listed = await asyncio.to_thread(known_workers)
@@ -97,9 +103,12 @@ class Computer:
         self.changed.emit()
 
     async def read_machine(self, build: Build | None) -> Machine:
-        """As this build sees it, less our own servers: those that a launch leaves running are its neighbours."""
+        """Return the machine as this build sees it, without our own servers' memory, since a launch counts those as
+        neighbours.
+        """
         self.sample = await self._read_sample()
-        return await asyncio.to_thread(this_machine, build and replace(build, help=()), self.sample)  # less to send
+        # Without its help, the build is less to send to a remote host.
+        return await asyncio.to_thread(this_machine, build and replace(build, help=()), self.sample)
 
 
 def _load_settings() -> Settings:

@@ -1,4 +1,7 @@
-"""The host's folders, for choosing a file on a PC whose own file dialog is out of reach. All of it blocks."""
+"""Lists the host's folders, for choosing a file on a PC whose own file dialog cannot be shown.
+
+All of these functions block.
+"""
 
 import contextlib
 import os
@@ -23,7 +26,7 @@ class FolderEntry(msgspec.Struct, frozen=True, array_like=True):
 class Folder(msgspec.Struct, frozen=True):
     path: Path
     entries: list[FolderEntry]  # the folders first
-    file: str | None = None  # the name in it that was asked for, if that was a file
+    file: str | None = None  # the file in it that was asked for, if the path was a file's
 
 
 @on_host

@@ -1,4 +1,4 @@
-"""The servers that were told to stay, stored so that they come back after the service has been restarted."""
+"""The kept servers, which are stored so that they can be restored after a restart of the service."""
 
 import re
 
@@ -8,7 +8,7 @@ from llamadial.base.origin import Origin
 from llamadial.base.stored import StoredFile
 from llamadial.config.config import Config
 
-# What decides which build runs, which cards and files it finds, and who may use it.
+# The variables that decide which build runs, which cards and files it finds, and who may use it.
 _MATTERS = re.compile(
     r"(PATH|HF_HOME|HF_HUB_CACHE|LLAMADIAL_SERVER|(LD|LLAMA|GGML|CUDA|HIP|HSA|ROCR|ROCM|VK|ONEAPI|SYCL|ZES|OMP)_\w+)"
 )
@@ -20,8 +20,8 @@ class StartRequest(msgspec.Struct, frozen=True):
     name: str  # a set, a preset, or the title for `config`
     config: Config | None = None  # None for a set or a preset as it is stored
     build: str | None = None  # by name, instead of the preset's or the default
-    port: int | None = None  # instead of the one that it asks for
-    set_name: str = ""  # of the set that it is started with
+    port: int | None = None  # the port to use instead of its own
+    set_name: str = ""  # the set that it is started with, if any
 
 
 class KeptServer(msgspec.Struct, frozen=True):
@@ -31,16 +31,16 @@ class KeptServer(msgspec.Struct, frozen=True):
 
 class Kept(msgspec.Struct):
     servers: list[KeptServer] = []
-    boot_time: float = 0  # of the system on which they ran
-    after_reboot: bool = False  # the service starts at login, and brings them back
-    login_origin: Origin | None = None  # for the preset or set that starts at login
+    boot_time: float = 0  # the system's boot time when they were running
+    after_reboot: bool = False  # whether the service starts at login and restores them
+    login_origin: Origin | None = None  # the folder and variables for the preset or set that starts at login
 
 
 KEPT = StoredFile("service.json", Kept)
 
 
 def forget_named(name: str | None) -> list[str]:
-    """Drop the server or the set of this name, or all, and return the servers' names. Blocks."""
+    """Remove the kept server or set of this name, or all if it is None, and return the servers' names. This blocks."""
 
     def is_meant(one: KeptServer) -> bool:
         names = one.request.name, one.request.set_name or one.request.name
@@ -54,11 +54,15 @@ def forget_named(name: str | None) -> list[str]:
 
 
 def worth_keeping(origin: Origin) -> Origin:
-    """Drop the variables that have nothing to do with llama.cpp, since they may hold other programs' secrets."""
+    """Return the origin with only the variables that matter to llama.cpp, since the others may hold other programs'
+    secrets.
+    """
     return Origin(origin.folder, {name: value for name, value in origin.variables.items() if _MATTERS.fullmatch(name)})
 
 
 def restored(kept: Origin, own: Origin) -> Origin:
-    """Return the service's own variables, with those that matter as they were when `kept` was stored."""
+    """Return the origin for restoring a server: the stored folder and llama.cpp variables, and the service's other
+    variables.
+    """
     others = {name: value for name, value in own.variables.items() if not _MATTERS.fullmatch(name)}
     return Origin(kept.folder, others | kept.variables)

@@ -23,9 +23,10 @@ _BACKENDS = {prefix: backend for backend, prefix in DEVICE_PREFIX.items()}
 
 @on_host
 def this_machine(build: Build | None, sample: Sample, addresses: Mapping[str, str] | None = None) -> Machine:
-    """Return this PC as the build sees it. What our own server holds is not busy, since a launch replaces it. Blocks.
+    """Return this PC as the build sees it. This blocks.
 
-    `addresses` are the PCI addresses of devices, by id, where a log has told them.
+    Memory that our own server holds does not count as busy, since a launch replaces it. `addresses` are the devices'
+    PCI addresses by id, if a log has given them.
     """
     if build is None:
         backend, cards = _likely_cards(sample.gpus)
@@ -33,12 +34,13 @@ def this_machine(build: Build | None, sample: Sample, addresses: Mapping[str, st
     else:
         listed = [replace(device, pci=(addresses or {}).get(device.id)) for device in _listed(build.devices)]
         backend = _BACKENDS.get(backend_of(listed[0].id), "vulkan") if listed else "cuda"
-        stand_ins = {card.id: card for card in sample.gpus}  # what `Monitor.fall_back_on` reports keeps its id
+        # A card that `Monitor.fall_back_on` reports keeps the build's id.
+        stand_ins = {card.id: card for card in sample.gpus}
         found = match_devices([device for device in listed if device.id not in stand_ins], sample.gpus, _env(build))
         pairs = [(device, (stand_ins | found).get(device.id)) for device in listed]
     gpus = tuple(_gpu(device, card) for device, card in pairs)
     ram, busy = sample.ram_total_mib, sample.ram_used_mib - (sample.server_private_mib or 0)
-    if all(gpu.integrated for gpu in gpus):  # beside a discrete card, llama.cpp leaves an integrated one alone
+    if all(gpu.integrated for gpu in gpus):  # llama.cpp ignores an integrated GPU if there is a discrete one
         for card in (card for _, card in pairs if card and card.integrated):
             # The firmware's share of RAM, which the system does not count, can hold a model too.
             ram += card.total_mib - card.in_ram_mib
@@ -48,7 +50,10 @@ def this_machine(build: Build | None, sample: Sample, addresses: Mapping[str, st
 
 
 async def relist_unwatched(monitor: Monitor, build: Build) -> None:
-    """Have the build list its devices again, if one of them has no live source. Worth doing after a load or a stop."""
+    """Have the build list its devices again if the monitor has no live readings for one.
+
+    Call this after a load or a stop.
+    """
     if await asyncio.to_thread(monitor.unwatched, _listed(build.devices), _env(build)):
         try:
             monitor.fall_back_on(_listed(await list_devices(build)), _env(build))
@@ -61,7 +66,10 @@ def _env(build: Build) -> dict[str, str]:
 
 
 def _listed(devices: Sequence[Device]) -> list[GpuSample]:
-    """The cards of the first backend: a build with two lists a card under each, and uses it under the first."""
+    """Return the build's cards of its first backend.
+
+    A build with two backends lists a card under each, but uses the first.
+    """
     cards = [device for device in devices if device.total_mib and backend_of(device.id) != "RPC"]
     return [
         GpuSample(device.id, device.name, device.total_mib, max(0, device.total_mib - device.free_mib))
@@ -84,9 +92,10 @@ def _gpu(device: GpuSample, card: GpuSample | None) -> Gpu:
     live = card if card and card.used_mib is not None else device
     busy = max(0, (live.used_mib or 0) - (live.server_mib or 0))
     gpu = gpu_named(_telling_name(device, card), live.total_mib, busy)
-    if (integrated := _is_integrated(device, card, gpu)) != gpu.integrated:  # then the row is another card's
+    # Then the table's row describes another card.
+    if (integrated := _is_integrated(device, card, gpu)) != gpu.integrated:
         gpu = Gpu(gpu.name, gpu.total_mib, busy, integrated=integrated)
-    if integrated:  # how much of the RAM it may use is the backend's to say
+    if integrated:  # the backend decides how much of the RAM it may use
         gpu = replace(gpu, total_mib=device.total_mib)
     specs = card.specs if card else Specs()
     if not gpu.bandwidth and (bandwidth := ram_bandwidth() if integrated else specs.bandwidth):
@@ -101,11 +110,16 @@ def _telling_name(device: GpuSample, card: GpuSample | None) -> str:
 
 
 def _is_integrated(device: GpuSample, card: GpuSample | None, from_table: Gpu) -> bool:
-    """Ask the driver that the backend itself asks, then any other. The table decides only when none of them knows."""
+    """Return whether a device is an integrated GPU.
+
+    The driver that the backend itself uses is asked first, and then any other. The table decides only if none of them
+    knows.
+    """
     backend = backend_of(device.id)
     if backend == "Vulkan" and (answer := integrated_by_vulkan(device.name)) is not None:
         return answer
-    if card and card.id != device.id:  # a live source knows it; NVML tells a Jetson's memory like any card's
+    # The monitor has a reading; the table counts too, since NVML reports a Jetson like any card.
+    if card and card.id != device.id:
         return card.integrated or from_table.integrated
     answer = None if vendor_of(device.name) == "nvidia" else integrated_by_vulkan(device.name)
     return device.integrated or (from_table.integrated if answer is None else answer)
@@ -113,5 +127,5 @@ def _is_integrated(device: GpuSample, card: GpuSample | None, from_table: Gpu) -
 
 @on_host
 def read_sample() -> Sample:
-    """Return a reading of the host, in which running servers count as other programs. Blocks."""
+    """Return a hardware sample of the host, in which running servers count as other programs. This blocks."""
     return Monitor().sample()

@@ -17,16 +17,17 @@ from llamadial.zoo.format.preset import Measurement
 from llamadial.zoo.format.wording import divergence
 
 KEPT = 100
-_OF_POSITIONS, _OF_MODEL = ("rope-", "yarn-"), ("lora", "control-vector", "override-kv")  # how such flags begin
+# Prefixes of the flags that change positions, and the model itself.
+_OF_POSITIONS, _OF_MODEL = ("rope-", "yarn-"), ("lora", "control-vector", "override-kv")
 
 
 class Side(msgspec.Struct, frozen=True):
     title: str
-    model: str  # its file's name, without the ending
+    model: str  # its file's name, without the extension
     size: int  # bytes of tensors, which tell two files of one name apart
     flags: dict[str, str]  # only those that change what the model predicts
     build: str
-    estimated_kld: float = 0  # from the unquantised model
+    estimated_kld: float = 0  # the estimated KL divergence from the unquantised model
 
     @classmethod
     def of(cls, title: str, model: Layout, given: Config, build: Build | None, estimated_kld: float = 0) -> "Side":
@@ -35,7 +36,7 @@ class Side(msgspec.Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        """Such as `Qwen3.5-9B-Q8_0 -ctk q8_0 on b11434`."""
+        """Return a description such as `Qwen3.5-9B-Q8_0 -ctk q8_0 on b11434`."""
         return " ".join([self.model, *to_args(Config(self.flags)), "on", self.build.replace("like b", "about build ")])
 
     def has_settings_of(self, other: "Side") -> bool:
@@ -48,15 +49,15 @@ class QualityResult(msgspec.Struct, frozen=True):
     time: float  # `time.time()`
     reference: Side
     other: Side
-    text: str  # which text, in words
+    text: str  # a description of the text that was read
     context: int  # the tokens in each chunk of it
-    tokens: int  # that were compared
-    low: float  # the mean KL divergence lies between `low` and `high`, 19 times in 20
+    tokens: int  # how many tokens were compared
+    low: float  # `low` to `high` is the 95% confidence interval of the mean KL divergence
     mid: float
     high: float
-    same_top: float  # the share of tokens, from 0 to 1
+    same_top: float  # the share of tokens with the same top prediction, from 0 to 1
     word: Word
-    preset: str | None = None  # the user's preset that received it
+    preset: str | None = None  # the user's preset that it was added to
 
     @property
     def when(self) -> str:
@@ -64,7 +65,7 @@ class QualityResult(msgspec.Struct, frozen=True):
 
     @property
     def figure(self) -> str:
-        """Such as `0.031 (0.027 to 0.035)`."""
+        """Return the divergence with its interval, such as `0.031 (0.027 to 0.035)`."""
         return divergence(self.mid, (self.low, self.high))
 
     def sentences(self) -> list[str]:
@@ -79,7 +80,7 @@ class QualityResult(msgspec.Struct, frozen=True):
         ]
 
     def measurement(self) -> Measurement:
-        """Return it as a preset holds it. The name of the user's own text stays on this PC."""
+        """Return the result as the measurement that a preset stores. The name of the user's own text is left out."""
         return Measurement(
             kind="measured",
             kld=round(self.mid, 6),
@@ -119,7 +120,10 @@ def keep_quality(result: QualityResult) -> None:
 
 
 def measured_quality(model: Layout, config: Config, build: Build | None) -> QualityResult | None:
-    """Return the latest result for this file and these settings. One that compared only builds needs its build too."""
+    """Return the latest result for this file and these settings.
+
+    One that compared only two builds must match the build too.
+    """
     side = Side.of("", model, config.effective(), build)
     for result in kept_qualities():
         of_builds = result.reference.has_settings_of(result.other)

@@ -1,4 +1,4 @@
-"""The settings as a command line shows and types them. All of it blocks."""
+"""Shows and parses the settings as text, for the command line. All of these functions block."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -14,7 +14,7 @@ from llamadial.config.options import truth
 from llamadial.errors import UserError
 from llamadial.zoo.store.private import STARS, is_secret
 
-_ELSEWHERE = ("builds", "turns")  # `engine` and the window keep these
+_ELSEWHERE = ("builds", "turns")  # these are edited by `llamadial engine` and by the window
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings) if field.name not in _ELSEWHERE}
 NAMES = tuple(_TYPES)
 _LARGEST = 2**31 - 1

@@ -13,7 +13,7 @@ _Tokens = Annotated[int, msgspec.Meta(ge=0, le=MOST_TOKENS)]
 
 class NamedBuild(msgspec.Struct, frozen=True):
     name: str
-    path: str  # its llama-server
+    path: str  # the path of its llama-server
     env: dict[str, str] = {}
     fork: str | None = None  # stated by the user, for a fork that its help does not reveal
 
@@ -30,7 +30,7 @@ class Settings(HubSettings):
     sleep_after_seconds: int | None = None
     snapshot_limit_mib: int = 20480
     use: Use = "chat"
-    # Read, written and depth, where the user has changed them.
+    # The tokens read, written and already in the context, for each use whose turn the user has changed.
     turns: dict[Use, tuple[_Tokens, _Tokens, _Tokens]] = msgspec.field(default_factory=dict)
 
     @property

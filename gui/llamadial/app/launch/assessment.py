@@ -1,4 +1,4 @@
-"""All that can be said of a launch before it runs."""
+"""The speeds, quality and findings that can be worked out for a launch before it runs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,9 @@ class Assessment:
 
     @property
     def speed_notes(self) -> list[str]:
-        """A sentence for each thing that the speeds rest on beside the table of cards, or that they lack."""
+        """Return a sentence for each source of the speeds other than the table of cards, and for each figure that they
+        lack.
+        """
         notes = card_notes(self.launch.scenario.machine, self.launch.estimate)
         speeds = {"reading": self.prefill, "writing": self.decode}
         if phases := " and ".join(phase for phase, speed in speeds.items() if speed and speed.calibrated):
@@ -36,7 +38,10 @@ class Assessment:
 
 
 def assess(launch: Launch, depth: int = 0, advice: bool = True, turn: Turn = MIXED_TURN) -> Assessment:
-    """With `depth` tokens in the context. Without `advice`, it is quick enough for each step of a drag."""
+    """Return a launch's speeds at `depth` tokens of context, and its findings.
+
+    Without `advice` the findings are left out, which makes it quick enough for each step of a drag.
+    """
     scenario, priced = launch.scenario, launch.estimate
     decode, prefill = (speed(scenario, launch.config, priced, depth) for speed in (decode_speed, prefill_speed))
     decode = None if launch.config.embeds else decode

@@ -105,7 +105,9 @@ async def _table(build: Build, config: Config, cards: tuple[str, ...]) -> Table:
 
 
 async def _dry_run_where_servers_are(build: Build, config: Config) -> Facts | None:
-    """Make the dry run in the service if one is running, since only that knows whether its servers leave room for it."""
+    """Make the dry run in the service if one is running, since only that knows whether its servers
+    leave room for it.
+    """
     link = await asyncio.to_thread(client.running)
     return await (link.call(dry_run, build, config) if link else dry_run(build, config))
 

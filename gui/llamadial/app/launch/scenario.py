@@ -100,7 +100,10 @@ def _draft(config: Config, model: Layout) -> Layout | None:
 
 
 def _projector(config: Config) -> Layout | None:
-    """Return the layout of the projector that would be loaded, if any. -hf loads the repository's without being asked."""
+    """Return the layout of the projector that would be loaded, if any.
+
+    -hf loads the repository's without being asked.
+    """
     if not config.enabled("mmproj-auto", True):
         return None
     if path := config.get("mmproj"):

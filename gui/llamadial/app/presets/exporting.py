@@ -199,7 +199,9 @@ def _absolute(name: str, path: str) -> str:
 
 
 def _behind_links(name: str, path: str) -> str:
-    """Return the path with its symlinks followed, since in a container a link that leaves its mounted folder is broken."""
+    """Return the path with its symlinks followed, since in a container a link that leaves its
+    mounted folder is broken.
+    """
     if not os.path.exists(path):  # noqa: PTH110
         return path
     shards = [_followed(shard) for shard in shard_paths(Path(path))]

@@ -195,7 +195,9 @@ def config_of(preset: Preset, finder: Finder | None = None) -> Config:
 
 
 def left_out(preset: Preset) -> list[str]:
-    """Return the warnings for a preset: one for flags that await consent, and one for keys that stayed on another PC."""
+    """Return the warnings for a preset: one for flags that await consent, and one for keys that
+    stayed on another PC.
+    """
     held, secrets = ", ".join(one.label for one in screened(preset)[1]), ", ".join(withheld(preset))
     sentences = (
         held and f"Left out of “{preset.name}” until you allow it in the Zoo: {held}.",

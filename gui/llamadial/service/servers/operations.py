@@ -92,6 +92,8 @@ async def look(id: int | None) -> None:
 
 @operation
 async def surroundings() -> tuple[Sample, tuple[Neighbour, ...]]:
-    """Return a hardware sample that separates our servers from other programs, and the memory that each server takes."""
+    """Return a hardware sample that separates our servers from other programs, and the memory that
+    each server takes.
+    """
     pool = CALLER.get().pool
     return await asyncio.to_thread(pool.monitor.sample, *pool.pids), pool.neighbours()

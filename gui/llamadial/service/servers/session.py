@@ -118,7 +118,10 @@ class Session(Watched):
         self.become("starting")
 
     async def _end(self, replaced: bool = False) -> None:
-        """End the current run. If it is being `replaced`, skip the "stopped" state, which would take it off every list."""
+        """End the current run.
+
+        If it is being `replaced`, skip the "stopped" state, which would take it off every list.
+        """
         if self._task:
             self._after_end = "starting" if replaced else "stopped"
             if not self._task.cancelling():

@@ -144,7 +144,9 @@ class Telemetry(Observation):
         return failure
 
     def leaves_room(self, mib: float) -> bool:
-        """Return whether its cards would still have `mib` free once it has grown to its estimate or woken from sleep."""
+        """Return whether its cards would still have `mib` free once it has grown to its estimate or
+        woken from sleep.
+        """
         gpus = [gpu for gpu in self.samples[-1].gpus if not gpu.integrated] if self.samples else []
         if self.launch is None and (self.facts.router or self.facts.sleeping):  # it may load a model of any size
             return not gpus
@@ -171,7 +173,9 @@ class Telemetry(Observation):
         return any(not gpu.integrated for gpu in self.samples[-1].gpus) if self.samples else False
 
     def _speed(self) -> float | None:
-        """Return the decode speed of all slots together, or that of a request that began and ended between two samples."""
+        """Return the decode speed of all slots together, or that of a request that began and ended
+        between two samples.
+        """
         facts = self.facts.serving
         finished, self._requests = facts.request_count > self._requests, facts.request_count
         busy = [slot for slot in facts.slots.values() if slot.busy]

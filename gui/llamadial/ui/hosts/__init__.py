@@ -1,1 +1,1 @@
-"""The user's other PCs: choosing one, logging in, its files, and being out of touch with it."""
+"""The user's other PCs: choosing one, logging in, browsing its files, and losing the connection to it."""

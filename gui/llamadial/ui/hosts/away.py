@@ -1,4 +1,4 @@
-"""What the window shows while it is out of touch with its host."""
+"""What the window shows while the connection to its host is lost."""
 
 from llamadial.ui.widgets.basics import Button
 from llamadial.ui.widgets.notices import Banner, EmptyState
@@ -6,7 +6,7 @@ from llamadial.ui.workspace import Workspace
 
 
 class AwayBanner(Banner):
-    """Stands above the Tune page, whose sliders go on working with the cards as they were last seen."""
+    """The banner above the Tune page, whose sliders go on working with the cards as they were last seen."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -20,7 +20,7 @@ class AwayBanner(Banner):
 
 
 class AwayPage(EmptyState):
-    """Stands in for the pages that would show old readings."""
+    """The page that replaces those that would show old readings."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._touch = workspace.app.touch

@@ -17,7 +17,7 @@ from llamadial.ui.workspace import Workspace
 
 
 class LoginDialog(Dialog):
-    """Once the link is up, it closes and asks the window to be about that PC."""
+    """A dialog that closes once the link is up, and asks the window to switch to that host."""
 
     def __init__(self, workspace: Workspace, name: str, parent: QWidget) -> None:
         super().__init__(f"Connect to {name}", parent)

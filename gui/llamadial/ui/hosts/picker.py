@@ -20,7 +20,10 @@ from llamadial.ui.widgets.table import Column, Table
 def pick_host_file(
     parent: QWidget, title: str, kinds: str, on_chosen: Callable[[Path], object], near: str = ""
 ) -> None:
-    """`near` is a file whose folder is shown first."""
+    """Let the user choose a file on the host, and call `on_chosen` with it.
+
+    The dialog opens in the folder of `near`.
+    """
     folder = str(host.path(near).parent) if near else ""
     if host.other():
         HostFileDialog(parent, title, kinds, on_chosen, folder).open()
@@ -36,7 +39,7 @@ def pick_host_folder(parent: QWidget, title: str, on_chosen: Callable[[Path], ob
 
 
 class HostFileDialog(dialogs.Dialog):
-    """`kinds` is a filter as Qt's file dialog takes it, or None to choose a folder."""
+    """A file dialog for a remote host. `kinds` is a filter as Qt's file dialog takes it, or None to choose a folder."""
 
     def __init__(
         self, parent: QWidget, title: str, kinds: str | None, on_chosen: Callable[[Path], object], near: str = ""

@@ -34,7 +34,10 @@ class PromptDialog(Dialog):
 
 
 def window_prompter(name: str) -> Prompter:
-    """Call it on Qt's thread. The function that it returns is for any other, and blocks until the user has answered."""
+    """Return a function that shows ssh's prompt in a dialog and blocks until the user answers.
+
+    Call this on Qt's thread, and the returned function on any other.
+    """
     loop = asyncio.get_event_loop()
 
     def show(question: str, answer: Future[str | None]) -> None:

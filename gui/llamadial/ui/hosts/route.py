@@ -18,7 +18,7 @@ from llamadial.zoo.exporters.clients import Connection
 
 
 class RouteChoice(QWidget):
-    """It is hidden while this PC is the host."""
+    """The check box that chooses the route to a remote server. It is hidden while this PC is the host."""
 
     def __init__(self, workspace: Workspace, on_change: Callable[[], object]) -> None:
         super().__init__()
@@ -48,7 +48,10 @@ class RouteChoice(QWidget):
 
 
 async def open_web_ui(workspace: Workspace, server: Server) -> None:
-    """The page takes no key from its address, and asks for one instead."""
+    """Open the server's web UI in the browser.
+
+    Its API key goes on the clipboard, since the page cannot take one from its URL.
+    """
     if server.api_key:
         QGuiApplication.clipboard().setText(server.api_key)
         workspace.noticed.emit("The API key has been copied. Paste it when the page asks for it.", "info")

@@ -13,12 +13,16 @@ from llamadial.errors import UserError
 from llamadial.server.builds.probe import UNIFIED, Build, probe
 
 NO_BUILD = "No llama-server was found. Install one with “llamadial engine install”, or set LLAMADIAL_SERVER."
-PREVIOUS = "@previous"  # after an installed build’s name, it names the version that its last update kept
+PREVIOUS = "@previous"  # appended to an installed build’s name, it means the version before its last update
 
 
 @on_host
 def known_builds() -> list[NamedBuild]:
-    """The default first: the one chosen in the settings, else LLAMADIAL_SERVER, else the first added, else PATH's."""
+    """Return the builds, with the default first.
+
+    The default is the one chosen in the settings, else LLAMADIAL_SERVER, else the first that was added, else the one on
+    PATH.
+    """
     link_installed()
     settings = SETTINGS.load()
     builds = list(settings.builds)
@@ -32,11 +36,15 @@ def known_builds() -> list[NamedBuild]:
 
 
 def server_in(folder: str | None) -> str | None:
-    """Its llama-server, or else its `llama`, unless that is Meta's Python tool of the same name. None means PATH."""
+    """Return the path of `llama-server` in a folder, or on PATH if that is None.
+
+    Failing that, return its `llama`, unless that is Meta's Python tool of the same name.
+    """
     if found := _which("llama-server", folder):
         return found
     with contextlib.suppress(OSError):
-        if (found := _which(UNIFIED, folder)) and Path(found).parent.name != "Scripts":  # pip's, on Windows
+        # Where pip puts that tool on Windows.
+        if (found := _which(UNIFIED, folder)) and Path(found).parent.name != "Scripts":
             with Path(found).open("rb") as file:
                 return None if b"python" in file.readline(256) else found
     return None
@@ -44,7 +52,10 @@ def server_in(folder: str | None) -> str | None:
 
 @on_host
 async def open_build(name: str | None = None) -> Build | None:
-    """The build of this name, or the default; None when there is none at all."""
+    """Return the build of this name, or the default, or None if there is no build.
+
+    An unknown name raises `UserError`.
+    """
     builds = known_builds()
     kept = next((build for build in builds if build.name + PREVIOUS == name), None)
     if kept:
@@ -59,7 +70,7 @@ async def open_build(name: str | None = None) -> Build | None:
 
 @on_host
 async def build_for(fork: str | None) -> Build | None:
-    """The first working build of this fork, if there is one. With no fork, the default."""
+    """Return the first working build of this fork, if there is one. With no fork, return the default build."""
     if fork is None:
         return await open_build()
     for named in known_builds():
@@ -73,7 +84,9 @@ async def build_for(fork: str | None) -> Build | None:
 
 
 async def _probe(named: NamedBuild) -> Build:
-    """An installed build has the version that it was installed as, since conda-forge's do not know their own."""
+    """Probe a build. An installed one gets the version that it was installed as, since conda-forge's do not know their
+    own.
+    """
     build, record = await probe(named.name, named.path, named.env, named.fork), installed().get(named.name)
     return replace(build, version=record.current.version) if record else build
 
@@ -88,7 +101,7 @@ async def _previous(named: NamedBuild) -> Build:
 
 
 def _which(program: str, folder: str | None = None) -> str | None:
-    """Look in the folder, or on the PATH of whoever asked."""
+    """Return the path of a program in the folder, or else on the PATH of the client that asked."""
     return shutil.which(program, path=folder or origin.variables().get("PATH", ""))
 
 

@@ -81,7 +81,7 @@ async def _install_best(
         for source in tuple(sources):
             job.report(f"Asking {'GitHub' if source == 'official' else source} for llama.cpp")
             try:
-                # A source that knows the lesser backends too passes over a build that is months out of date.
+                # Given the fallback backends too, a source can skip a build that is months out of date.
                 offer = await SOURCES[source](replace(target, backends=target.backends[rank:]), version)
                 if offer.backend != backend:
                     raise _Unfit(f"No current {source} {BACKENDS[backend]} build runs on this machine{target.limits}.")
@@ -123,7 +123,10 @@ async def _install(
 
 
 async def _place(job: Job, offer: Offer, name: str, env: Mapping[str, str], must_see: bool) -> Build:
-    """Install into a new folder, which nothing points at until the build in it has run."""
+    """Install an offer into a new folder, check that it runs, and return the build.
+
+    The folder is deleted if that fails.
+    """
     folder = await asyncio.to_thread(registry.new_folder, offer.backend)
     try:
         path = await offer.install(folder, job)

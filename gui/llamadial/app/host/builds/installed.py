@@ -1,4 +1,4 @@
-"""The record of the builds that we installed, and the lasting path of each.
+"""The record of the builds that we installed, and the stable path of each.
 
 Every version has a folder of its own in `root`, which a later update deletes. So the settings, and with them every
 launch and export, name a build through a link in `links`, which an update or a rollback points at another version.
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 class Copy(msgspec.Struct, frozen=True):
     version: str
-    path: str  # its llama-server
+    path: str  # the path of its llama-server
 
 
 class Installed(msgspec.Struct, frozen=True):
@@ -37,7 +37,7 @@ class Installed(msgspec.Struct, frozen=True):
 
 class Installs(msgspec.Struct):
     builds: dict[str, Installed] = {}  # by name
-    folders: set[str] = set()  # those in `root` that we made, and so the only ones that we may delete
+    folders: set[str] = set()  # the folders in `root` that we made, which are the only ones that we may delete
 
     def __post_init__(self) -> None:
         ours = (path.relative_to(root()) for path in self.binaries() if path.parent.is_relative_to(root()))
@@ -70,7 +70,9 @@ def installed() -> dict[str, Installed]:
 
 
 def link_installed() -> None:
-    """Give each installed build a link to its current version, unless it has one, and name it so in the settings."""
+    """Point each installed build's link at its current version, and make the settings name the
+    build through that link.
+    """
     records = installed()
     if all(_is_linked(build, records[build.name]) for build in SETTINGS.load().builds if build.name in records):
         return
@@ -83,7 +85,7 @@ def link_installed() -> None:
 
 
 def unlink_unused(used: list[Path]) -> None:
-    """Delete the links that none of these paths leads through."""
+    """Delete the links that none of these paths goes through."""
     for link in links().glob("*"):
         if not any(path.is_relative_to(link) for path in used):
             with contextlib.suppress(OSError):
@@ -92,7 +94,11 @@ def unlink_unused(used: list[Path]) -> None:
 
 
 def _is_install(build: NamedBuild, record: Installed) -> bool:
-    """A link that is missing, or still leads to the previous version, was left so by an interrupted change."""
+    """Return whether a build in the settings still points at this installation.
+
+    A link that is missing, or still leads to the previous version, counts too, since an interrupted change leaves it
+    so.
+    """
     folder = Path(build.path).parent
     if folder.parent == links() and not folder.exists():
         return True

@@ -40,12 +40,14 @@ class BuildEntry:
 
     @property
     def version(self) -> str | None:
-        """As it was installed, since conda-forge's builds do not know their own number."""
+        """Return its version. An installed build's comes from our record, since conda-forge's do not know their own
+        number.
+        """
         return self.installed.current.version if self.installed else self.build.version if self.build else None
 
     @property
     def shown_env(self) -> Mapping[str, str]:
-        """Its variables, with stars for keys."""
+        """Return its environment variables, with stars for keys."""
         return masked(Config(env=self.named.env)).env
 
     @property
@@ -63,7 +65,7 @@ class BuildEntry:
 
 @on_host
 async def entries() -> list[BuildEntry]:
-    """Of every known build, the default first."""
+    """Return an entry for every known build, with the default first. Each build is probed."""
     ours, found = await asyncio.to_thread(installed), []
     for named in await asyncio.to_thread(known_builds):
         try:
@@ -88,7 +90,7 @@ def own(name: str) -> Installed:
 async def save(named: NamedBuild, replacing: str | None = None) -> Build:
     """Add a build, or change the one named `replacing`, once it has been seen to run."""
     typed = named.path.strip().strip('"')
-    path = server_in(typed) or typed  # its folder will do
+    path = server_in(typed) or typed  # the user may give the binary's folder instead
     build = await probe(checked_name(named.name), path, named.env, named.fork)
     await asyncio.to_thread(_save, NamedBuild(build.name, str(build.path), named.env, named.fork), replacing)
     return build
@@ -104,7 +106,7 @@ def make_default(name: str) -> None:
 
 @on_host
 def go_back(name: str) -> Installed:
-    """Swap with the version before the last update, so that doing it again undoes it."""
+    """Swap a build with the version before its last update, and return the new record. Doing it again undoes it."""
     now = own(name)
     if now.previous is None or not Path(now.previous.path).is_file():
         raise UserError(f"“{name}” has no earlier version to go back to.")
@@ -128,7 +130,7 @@ def remove(name: str) -> None:
 
 
 def record(name: str, now: Installed) -> str:
-    """Make `now.current` the version that the build of this name runs, and return the build's lasting path."""
+    """Make `now.current` the version that the build of this name runs, and return the build's stable path."""
     with INSTALLS.edit() as installs, SETTINGS.edit() as settings:
         installs.builds[name] = now
         if all(build.name != name for build in settings.builds):
@@ -138,7 +140,7 @@ def record(name: str, now: Installed) -> str:
 
 
 def new_folder(backend: str) -> Path:
-    """An empty folder to install into, recorded as ours."""
+    """Create an empty folder to install into, record it as ours, and return it."""
     with INSTALLS.edit() as installs:
         try:
             root().mkdir(parents=True, exist_ok=True)
@@ -150,7 +152,9 @@ def new_folder(backend: str) -> Path:
 
 
 def sweep() -> None:
-    """Delete the folders of ours that nothing points at or runs from: old versions, and what a killed install left."""
+    """Delete our folders that no build points at and no process runs from: old versions, and the remains of killed
+    installs.
+    """
     named = [Path(build.path) for build in known_builds()]
     unlink_unused(named)
     running = [Path(program) for process in psutil.process_iter(["exe"]) if (program := process.info["exe"])]
@@ -188,7 +192,7 @@ def checked_name(name: str) -> str:
 
 
 def parse_env(text: str) -> dict[str, str]:
-    """One `NAME=value` a line."""
+    """Return the variables in a text that has one `NAME=value` on each line."""
     env = {}
     for line in filter(None, map(str.strip, text.splitlines())):
         if not (match := re.fullmatch(r"(?:export |set )?([A-Za-z_][A-Za-z0-9_]*) ?= ?([\"']?)([^\0]*)\2", line)):

@@ -1,1 +1,1 @@
-"""What launches and benchmarks on this PC have taught the estimates."""
+"""Corrections to the estimates, from launches and benchmarks on this PC."""

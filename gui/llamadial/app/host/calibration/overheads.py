@@ -22,7 +22,10 @@ _OVERHEADS = StoredFile("overheads.json", _Overheads)
 
 
 def learnt_overheads(backend: Backend) -> dict[str, float]:
-    """MiB by card name: the median of the latest readings, so that one disturbed launch does no lasting harm."""
+    """Return each card's overhead in MiB by name.
+
+    It is the median of the latest readings, so one bad launch does no lasting harm.
+    """
     cards = _OVERHEADS.load().readings.get(backend, {})
     return {name: sorted(readings)[len(readings) // 2] for name, readings in cards.items() if readings}
 

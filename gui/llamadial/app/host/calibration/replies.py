@@ -12,7 +12,7 @@ from llamadial.fit.ability.abilities import Written
 from llamadial.fit.speed.turn import MOST_TOKENS, USES, Use
 from llamadial.server.facts import Request
 
-LEAST_REPLIES = 20  # before their mean replaces a reported length
+LEAST_REPLIES = 20  # how many are needed before their mean replaces a reported length
 _KEPT_REPLIES, _KEPT_ROWS = 200, 300
 # A shorter request is taken for a test of the server, or for a client that wants a title.
 _LEAST_PROMPT, _LEAST_REPLY = 200, 16
@@ -59,7 +59,9 @@ def _is_work(request: Request) -> bool:
 
 
 def _use_of(request: Request) -> Use:
-    """A document is long and read at once, an agent adds to a long context, and a chat does neither."""
+    """Guess a request's use: "agent" if it adds to a long context, "documents" if it reads a long prompt, and otherwise
+    "chat".
+    """
     earlier = (request.depth or 0) - request.prefill_tokens - request.decode_tokens
     if earlier >= USES["agent"].depth // 3:
         return "agent"

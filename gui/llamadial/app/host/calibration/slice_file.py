@@ -13,11 +13,14 @@ _ALIGNMENT, _CHUNK = 32, 2**22
 _UINT32, _INT32, _FLOAT32, _BOOL, _STRING, _ARRAY, _UINT64 = 4, 5, 6, 7, 8, 9, 10  # gguf_type in ggml/include/gguf.h
 _CODES = {_UINT32: "I", _INT32: "i", _FLOAT32: "f", _BOOL: "?", _UINT64: "Q"}
 _NORMAL, _UNKNOWN, _CONTROL, _BYTE = 1, 2, 3, 6  # llama_token_type in include/llama.h
-_MXFP4_ZEROS = bytes([127]) + bytes(16)  # an exponent of 0 would be a denormal number, on which some CPUs crawl
+_MXFP4_ZEROS = bytes([127]) + bytes(16)  # an exponent of 0 would be a denormal number, on which some CPUs are very slow
 
 
 def write_slice(piece: Layout, file: IO[bytes], report: Callable[[int], None]) -> None:
-    """Write it, and `report` the bytes so far. Most weights are zeros, and so are holes that take no room on Linux."""
+    """Write a slice as a GGUF file, calling `report` with the bytes so far.
+
+    Most weights are zeros and are skipped, so on Linux the file is sparse and takes little room.
+    """
     keys = {**piece.metadata, **_vocabulary(piece.n_vocab)}
     header = [b"GGUF", struct.pack("<IQQ", 3, len(piece.tensors), len(keys))]
     header += [_string(key) + struct.pack("<I", _kind(value)) + _packed(value) for key, value in keys.items()]
@@ -39,7 +42,7 @@ def write_slice(piece: Layout, file: IO[bytes], report: Callable[[int], None]) -
     file.seek(start + offsets[-1])
     file.write(b"\0")
     file.flush()
-    os.fsync(file.fileno())  # or the system would write it out during the timing
+    os.fsync(file.fileno())  # otherwise the system would write it out during the timing
 
 
 def _pattern(piece: Layout, tensor: Tensor) -> bytes:

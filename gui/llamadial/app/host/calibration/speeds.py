@@ -1,4 +1,4 @@
-"""What this machine has taught the speed prediction: its RAM bandwidth, and the speeds that were measured on it."""
+"""The calibration of predicted speeds on this machine: its RAM bandwidth, and the speeds that were measured on it."""
 
 import logging
 import math
@@ -22,11 +22,14 @@ KEPT = 30  # calibrations from each source
 _MEASURE_AGAIN_SECONDS, _CLEAR_GAIN = 6 * 3600, 1.2
 _RETRY_SECONDS = 600  # after a measurement that was discarded
 _EARLIER = "earlier"
-_EARLIER_KEY = re.compile(r"(?:RAM|([A-Za-z]+)\d+( .*)): (.+)")  # of the factors that were learnt for one model
+# The key of a version 1 factor, which is for one device and model.
+_EARLIER_KEY = re.compile(r"(?:RAM|([A-Za-z]+)\d+( .*)): (.+)")
 
 
 class Calibration(msgspec.Struct, frozen=True):
-    """The lessons of one benchmark or probe, whose id it has, or of the requests that one configuration has served."""
+    """The measured speeds of one benchmark or probe, whose id it shares, or of the requests that one configuration has
+    served.
+    """
 
     id: str
     source: Literal["benchmark", "probe", "requests", "earlier release"]
@@ -43,7 +46,7 @@ class Calibration(msgspec.Struct, frozen=True):
         return ", ".join(dict.fromkeys(name for lesson in self.lessons for name, _ in lesson.seconds))
 
     def ratio(self, phase: Phase) -> float | None:
-        """The measured speed over the one predicted from the hardware alone."""
+        """Return the median ratio of the measured speed to the one predicted from the hardware alone."""
         ratios = [lesson.ratio for lesson in self.lessons if lesson.phase == phase]
         return statistics.median(ratios) if ratios else None
 
@@ -51,9 +54,9 @@ class Calibration(msgspec.Struct, frozen=True):
 class _Speeds(msgspec.Struct):
     ram_bandwidth: Positive | None = None
     measure_again_at: float | None = None  # `time.time()`
-    discarded_at: float | None = None  # of the last measurement of the RAM, if other programs spoilt it
+    discarded_at: float | None = None  # when the last RAM measurement was discarded because other programs were busy
     calibrations: list[Calibration] = []  # the latest first
-    earlier: dict[str, Positive] = {}  # version 1 kept only the factors that its measurements had led to
+    earlier: dict[str, Positive] = {}  # the factors from version 1, which did not keep the measurements themselves
 
 
 def _keep_factors_apart(fields: dict[str, Any]) -> dict[str, Any]:
@@ -66,10 +69,14 @@ _SPEEDS = StoredFile("speeds.json", _Speeds, (_keep_factors_apart, dict))
 
 @on_host
 def ram_bandwidth(measure: bool = True) -> float | None:
-    """Return the rated GB/s that the user has set, or else the measured ones. With `measure`, it may block a second."""
+    """Return the RAM's bandwidth in GB/s: the user's setting, or else the measured one.
+
+    With `measure`, a measurement that is due is made now, which blocks for about a second.
+    """
     chosen, stored = SETTINGS.load().ram_bandwidth, _SPEEDS.load()
     due = (stored.measure_again_at or (math.inf if stored.ram_bandwidth else 0)) < time.time()
-    probed = any(one.source == "probe" for one in stored.calibrations)  # a new figure would void what a probe taught
+    # A new figure would invalidate a probe's calibration.
+    probed = any(one.source == "probe" for one in stored.calibrations)
     return chosen or (remeasure_ram() if due and measure and not probed else stored.ram_bandwidth)
 
 
@@ -112,7 +119,7 @@ def ram_summary() -> str:
 
 @on_host
 def calibrations() -> list[Calibration]:
-    """The latest first."""
+    """Return the stored calibrations, the latest first, followed by one for the factors of an earlier release."""
     speeds = _SPEEDS.load()
     lessons = []
     for key, factor in speeds.earlier.items():
@@ -125,7 +132,10 @@ def calibrations() -> list[Calibration]:
 
 @on_host
 def speed_factors() -> dict[str, float]:
-    """An earlier release's factors for a model give way to any new measurement of it."""
+    """Return the factors that correct predicted speeds.
+
+    An earlier release's factors for a model yield to any new measurement of it.
+    """
     lessons = [lesson for calibration in calibrations() for lesson in calibration.lessons]
     fresh = {lesson.model for lesson in lessons if lesson.scale is not None and lesson.phase == "decode"}
     return _factors(tuple(lesson for lesson in lessons if lesson.scale is not None or lesson.model not in fresh))
@@ -133,7 +143,9 @@ def speed_factors() -> dict[str, float]:
 
 @on_host
 def keep_calibration(calibration: Calibration) -> None:
-    """Keep it in place of any with the same id, and of an earlier probe of the same model on the same devices."""
+    """Store a calibration. It replaces one with the same id, and an earlier probe of the same model on the same
+    devices.
+    """
     if not calibration.lessons:
         return
     with _SPEEDS.edit() as speeds:
@@ -145,7 +157,7 @@ def keep_calibration(calibration: Calibration) -> None:
 
 @on_host
 def forget_calibration(calibration_id: str) -> Calibration | None:
-    """Take back what it taught. Returns it, if there was one."""
+    """Delete a calibration, and return it if it existed."""
     gone = next((one for one in calibrations() if one.id == calibration_id), None)
     if gone:
         with _SPEEDS.edit() as speeds:

@@ -17,7 +17,10 @@ from llamadial.server.facts import Request
 
 
 def current_abilities() -> Abilities:
-    """Blocks briefly. It is the same object until a source changes or replies are learnt."""
+    """Return the abilities of models. This blocks briefly.
+
+    For this PC, the same object is returned until a source changes or new reply lengths are stored.
+    """
     if host.other():
         return Abilities(catalogue.current(), written_here())
     return _abilities(catalogue.current(), REPLIES.path, stamp_of(REPLIES.path))

@@ -21,7 +21,7 @@ class ModelChoice(NamedTuple):
 
 @on_host
 def model_choices() -> list[ModelChoice]:
-    """Blocks."""
+    """Return the models in the library, followed by those in the catalogue. This blocks."""
     here = library.scan(map(Path, SETTINGS.load().model_folders), opened=model_index.opened())
     return [
         *(

@@ -18,10 +18,10 @@ class Download:
     remote: RemoteQuant
     job: Job = field(default_factory=Job)
     task: "asyncio.Task[Path | UserError]" = field(init=False)
-    watchers: int = 0  # the outcome goes to the window's banner only if nobody waits for it
+    watchers: int = 0  # how many are waiting for it; with none, its outcome goes to the window's banner
 
     async def result(self) -> Path:
-        """Giving up on this leaves the download running."""
+        """Wait for the download and return the file's path. Cancelling the wait leaves the download running."""
         self.watchers += 1
         try:
             await asyncio.wait([self.task])
@@ -38,7 +38,8 @@ class Downloads:
         self.active: dict[str, Download] = {}  # by spec
         self.changed: Event[[]] = Event()
         self.ended: Event[[]] = Event()
-        self.unwatched: Event[[str, bool]] = Event()  # how one ended that nobody waited for, and whether well
+        # A message and whether it succeeded, for a download that nobody waited for.
+        self.unwatched: Event[[str, bool]] = Event()
         self._tasks = tasks
 
     def start(self, remote: RemoteQuant, projector: bool) -> Download:

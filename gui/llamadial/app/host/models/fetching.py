@@ -1,4 +1,4 @@
-"""The hub's files that a configuration names and this PC lacks. All of it blocks.
+"""Downloads the Hugging Face files that a configuration names and this PC lacks. All of these functions block.
 
 llama-server is not left to resolve `-hf`: where a repository holds a preset.ini, it loads no model and obeys that file
 instead, whatever it sets (`common_download_get_hf_plan`).
@@ -25,11 +25,12 @@ _FILE_FLAGS = {"hf-repo": "hf-file", "spec-draft-hf": "spec-draft-model"}
 
 
 def fetched(config: Config, job: Job, say: Say) -> Config:
-    """Download what the user has asked for with -hf and -hfd, and name the files instead."""
+    """Download what -hf and -hfd ask for, and return the configuration with the local files in their place."""
     asked, config = config, localized(config)
     if config.enabled("offline"):
         return config
-    if "hf-repo" in asked.flags.keys() - config.flags.keys() and wanted_sidecars(config):  # only its head may be absent
+    # The model is here, but its draft head may not be.
+    if "hf-repo" in asked.flags.keys() - config.flags.keys() and wanted_sidecars(config):
         with contextlib.suppress(hub.Unavailable):
             if (remote := _meant(asked, "hf-repo", say)).draft:
                 say(f"Downloading {remote.draft.name} from {remote.repo}.")
@@ -46,7 +47,10 @@ def fetched(config: Config, job: Job, say: Say) -> Config:
 
 
 def pinned(config: Config, say: Say) -> Config:
-    """For an export: name the model by the address of its file as it is today, and say what would be downloaded."""
+    """Return the configuration for an export, with -hf replaced by the current URL of its file.
+
+    `say` is told what llama-server would download.
+    """
     for flag, spec in config.only(groups.REPOS).flags.items():
         try:
             remote = _meant(config, flag, say)
@@ -60,7 +64,7 @@ def pinned(config: Config, say: Say) -> Config:
             continue
         projector = _projector(config, remote) if flag == "hf-repo" else None
         say(f"llama-server will download {_described(remote, projector)}.")
-        if flag == "hf-repo":  # a draft has no flag for an address, and its repository's preset.ini is not obeyed
+        if flag == "hf-repo":  # a draft has no flag for a URL, and its repository's preset.ini is not obeyed
             addresses = {"model-url": remote.files[0].url} | ({"mmproj-url": projector.url} if projector else {})
             addresses |= {"spec-draft-hf": remote.spec} if remote.draft else {}
             config = Config({**addresses, **config.without(groups.MODEL).flags}, config.env)
@@ -68,7 +72,10 @@ def pinned(config: Config, say: Say) -> Config:
 
 
 def _addressed_without_hub(config: Config, error: hub.Unavailable) -> Config:
-    """Name the model by its address on the main branch, which takes the name of its file."""
+    """Return the configuration with the model's URL on the main branch, for when the hub cannot be asked.
+
+    That needs the file's name, so without --hf-file it raises `UserError`.
+    """
     spec, file = config.get("hf-repo"), config.get("hf-file")
     if not file:
         raise UserError(
@@ -108,7 +115,7 @@ def _about_ini(repo: str) -> str:
 
 
 def _projector(config: Config, remote: hub.RemoteQuant) -> hub.HubFile | None:
-    """-hf brings the repository's projector, unless the flags choose another or none."""
+    """Return the repository's projector, which -hf also downloads, unless the flags choose another or none."""
     wanted = config.enabled("mmproj-auto", True) and groups.PROJECTOR.isdisjoint(config.flags)
     return remote.projector if wanted else None
 

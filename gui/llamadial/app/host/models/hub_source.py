@@ -12,7 +12,10 @@ _HUB_FILE = re.compile(r"https?://(?:huggingface\.co|hf\.co)/([^/]+/[^/]+)/resol
 
 
 def hub_source(config: Config) -> tuple[str, str]:
-    """The `repo[:quant]` and the file that -hf and -hff name, or an address on the hub given to -mu; or nothing."""
+    """Return the `repo[:quant]` and the file that -hf and -hff name, or that a hub URL in -mu names.
+
+    Either may be empty.
+    """
     if "hf-repo" not in config.flags and (address := _HUB_FILE.fullmatch(config.get("model-url"))):
         return address[1], unquote(address[2])
     return config.get("hf-repo"), config.get("hf-file")

@@ -15,13 +15,19 @@ Repos = dict[Path, str | None]  # each file's repository, where that is known
 
 
 class LocalFiles:
-    """One look at this PC. Folders are scanned only when the index has no answer. Names are in lower case."""
+    """The GGUF files on this PC, read once.
+
+    Folders are scanned only if the index has no answer, and names are in lower case.
+    """
 
     def __init__(self) -> None:
         self.index = model_index.INDEX.load()
 
     def of_family(self, family: str, repo: str | None = None) -> list[Path]:
-        """The quants of one model. With `repo`, none that is known to be another publisher's."""
+        """Return the files of one model's quants.
+
+        With `repo`, leave out those that are known to be from another repository.
+        """
         files = self._by_family.get(plain_name(family), {})
         return [path for path, its in files.items() if is_file(path) and not (repo and its and its != repo)]
 

@@ -1,4 +1,7 @@
-"""The quants of the model that is being tuned: on this PC, on the hub, or only worked out. All of it blocks."""
+"""The quants of the model that is being tuned, whether downloaded, on the hub or only derived.
+
+All of these functions block.
+"""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -36,7 +39,9 @@ class Variant:
 
 @on_host
 def localized(config: Config) -> Config:
-    """Name a downloaded hub model and draft by their files, so that llama-server has no need to ask the hub."""
+    """Return the configuration with a downloaded hub model and draft named by their files, so that llama-server need
+    not ask the hub.
+    """
     if draft_spec := config.get("spec-draft-hf"):
         named = config.get("spec-draft-model")
         methods = draft_repo_methods(config)
@@ -57,12 +62,15 @@ def catalogue_flags(entry: catalogue.KnownModel) -> dict[str, str]:
 
 
 def with_file(config: Config, path: Path) -> Config:
-    """The configuration with this file for its model, named first."""
+    """Return the configuration with this file as its model, in the first flag."""
     return Config({"model": str(path), **config.without(groups.MODEL).flags}, config.env)
 
 
 def with_draft(config: Config, path: Path) -> Config:
-    """A draft head's method is stated, since -hfd would have told it from the name and -md does not."""
+    """Return the configuration with this file as its draft model.
+
+    A draft head also gets its --spec-type, since llama.cpp infers that from the name with -hfd but not with -md.
+    """
     if "spec-type" not in config.flags and (method := sidecar_method(path.name)):
         config = config.with_flags({"spec-type": f"draft-{method}"})
     return config.with_flags({**dict.fromkeys(groups.DRAFT), "spec-draft-model": str(path)})
@@ -70,7 +78,10 @@ def with_draft(config: Config, path: Path) -> Config:
 
 @on_host
 def variant_in(config: Config, ask_hub: bool = False) -> Variant:
-    """The model that a configuration names. An absent one is derived from a file beside it, or the catalogue."""
+    """Return the model that a configuration names.
+
+    A missing file is derived from another quant beside it, or from the catalogue.
+    """
     flags, (spec, hub_file) = model_flags(config), hub_source(config)
     repo, _, tag = spec.partition(":")
     path = Path(config.get("model"))
@@ -101,13 +112,13 @@ def variant_in(config: Config, ask_hub: bool = False) -> Variant:
 
 @on_host
 def variants_here(first: Variant) -> list[Variant]:
-    """The model's files on this PC: those beside it, and then those anywhere in the library."""
+    """Return the model's quants on this PC: those in its folder, and then those anywhere in the library."""
     file = first.flags["model"]
     beside = library.siblings(Path(file)).values() if file else ()
     elsewhere = LocalFiles().of_family(family_of(first.layout.name), first.repo if first.where == "hub" else None)
     found = []
     for path in dict.fromkeys([*beside, *elsewhere]):
-        with contextlib.suppress(UserError):  # the Models page tells of a broken file
+        with contextlib.suppress(UserError):  # the Models page reports a broken file
             layout = load_layout(path)
             if (layout.architecture, layout.n_blocks) == (first.layout.architecture, first.layout.n_blocks):
                 found.append(
@@ -118,7 +129,10 @@ def variants_here(first: Variant) -> list[Variant]:
 
 @on_host
 def opened(config: Config, ask_hub: bool = False) -> tuple[Config, Variant]:
-    """A configuration and its model. If that is not where the flags say but is in the library, they name that file."""
+    """Return the effective configuration and its model.
+
+    If the file is not where the flags say but is in the library, the flags are changed to name that copy.
+    """
     config = localized(config.effective())
     first = variant_in(config, ask_hub)
     for variant in variants_here(first) if first.where != "disk" else ():
@@ -128,7 +142,10 @@ def opened(config: Config, ask_hub: bool = False) -> tuple[Config, Variant]:
 
 
 def all_variants(first: Variant) -> Iterator[tuple[Variant, ...]]:
-    """Ever better lists of the model's quants, small to large, as their headers are read."""
+    """Yield lists of the model's quants, smallest first.
+
+    Each list is more exact than the last, as more headers are read.
+    """
     exact = {first.layout.quant: first}
     for variant in variants_here(first):
         exact.setdefault(variant.layout.quant, variant)
@@ -156,7 +173,8 @@ def _derived(first: Variant, quant: str) -> Variant:
     else:
         flags = _selecting("model", str(path.with_name(f"{family_of(path.name)}-{quant}.gguf")))
     entry, family = catalogue.match(first.layout.name), family_of(first.layout.name).lower()
-    known = entry.repo if entry and family == (entry.stem or entry.name).lower() else None  # and not a fine-tune of it
+    # A fine-tune is not in that repository.
+    known = entry.repo if entry and family == (entry.stem or entry.name).lower() else None
     layout = row.layout(quant) if (row := _catalogue_row(first)) else requantize(first.layout, quant)
     return Variant(layout, flags, "derived", first.repo or known)
 

@@ -1,4 +1,4 @@
-"""What there is to tune before the user has chosen anything."""
+"""The sample model and machine that are shown before the user has chosen anything, and a model's starting flags."""
 
 import contextlib
 
@@ -26,7 +26,10 @@ def sample_model() -> Variant:
 
 
 def starting_config(model: Variant, previous: Config | None = None) -> Config:
-    """A model with a context that most people would start from."""
+    """Return the starting flags for a model, with a context size that suits most people.
+
+    The flags that belong to this PC, such as its address, are kept from `previous`.
+    """
     kept = (previous or Config()).only(groups.OF_THIS_PC).flags
     context = min(model.layout.n_ctx_train or 4096, 32768)
     return Config().with_flags({**model.flags, "ctx-size": context, **_for_embedding(model.layout), **kept})
@@ -34,15 +37,21 @@ def starting_config(model: Variant, previous: Config | None = None) -> Config:
 
 @on_host
 def config_of_file(path: str) -> Config:
-    """For a model that is named with no flags: llama.cpp's defaults, and what an embedding model needs. Blocks."""
+    """Return the flags for a model that is given without any: llama.cpp's defaults, and what an embedding model needs.
+
+    This blocks.
+    """
     config = Config().with_flags({"model": path})
-    with contextlib.suppress(UserError):  # whoever prices or launches it says what is wrong with it
+    with contextlib.suppress(UserError):  # the error is reported when it is estimated or launched
         return config.with_flags(_for_embedding(opened(config)[1].layout))
     return config
 
 
 def _for_embedding(model: Layout) -> dict[str, Value]:
-    """llama-server serves embeddings or ranks only when told to. An encoder must take a text in one micro-batch."""
+    """Return the flags that an embedding or reranking model needs, or none for another model.
+
+    llama-server serves embeddings or ranks only when told to, and an encoder must take a text in one micro-batch.
+    """
     pooling = pooling_of(model, Config())
     ranks = pooling == "rank" or any(tensor.name.startswith("cls.") for tensor in model.tensors)
     if pooling in (None, "none") and not ranks:

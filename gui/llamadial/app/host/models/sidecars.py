@@ -12,13 +12,15 @@ from llamadial.models.names import sidecar_method
 
 @on_host
 def offered_draft(config: Config) -> list[RemoteQuant]:
-    """The one file that -hfd stands for, without its repository's projector or heads. Blocks."""
+    """Return the one file that -hfd stands for, without its repository's projector or heads. This blocks."""
     found = pick_draft(config.get("spec-draft-hf"), config.get("spec-draft-model") or None, draft_repo_methods(config))
     return [RemoteQuant(found.quant, found.files, None, found.spec)]
 
 
 def with_sidecar(config: Config) -> Config:
-    """Name the downloaded head that --spec-type asks for, if the model is a repository's. Blocks."""
+    """Return the configuration with -md set to the downloaded head that --spec-type asks for, if the model's repository
+    has one. This blocks.
+    """
     head = (methods := wanted_sidecars(config)) and caches.sidecar_of(Path(config.get("model")), methods)
     return config.with_flags({"spec-draft-model": str(head)}) if head else config
 

@@ -1,4 +1,7 @@
-"""The workers that the user has added or used, and what each last said. Plain functions block."""
+"""The RPC workers that the user has added or used, and each one's last answer.
+
+The functions that are not async block.
+"""
 
 import asyncio
 import contextlib
@@ -25,11 +28,12 @@ _LOOPBACK_MS = 0.25  # a loopback address that answers more slowly is a tunnel t
 
 class Worker(msgspec.Struct, frozen=True):
     endpoint: str
-    answer: Answer | None = None  # its last one. A worker frees all when its client leaves, so this holds while in use
-    card: str | None = None  # what its devices are, which RPC does not tell: a name in the table of cards
+    # Its last answer, which stays true while it is in use, since a worker frees everything when its client leaves.
+    answer: Answer | None = None
+    card: str | None = None  # its devices' name in the table of cards, since RPC does not report it
     megabits: float | None = None  # the link's speed, if the user has stated it
     problem: str = ""  # why it could not be used when it was last asked
-    in_use: bool = False  # `problem` is only that a process of this PC is its client
+    in_use: bool = False  # whether the only problem is that a process of this PC is using it
 
     @property
     def link_megabits(self) -> float | None:
@@ -55,7 +59,7 @@ class Workers(msgspec.Struct):
 
 
 WORKERS = StoredFile("workers.json", Workers)
-_asking = threading.Lock()  # or one look-up would find another to be the worker's client
+_asking = threading.Lock()  # one look-up at a time, or a second would find the worker busy with the first
 
 
 def known_workers() -> dict[str, Worker]:
@@ -63,9 +67,10 @@ def known_workers() -> dict[str, Worker]:
 
 
 def look_up(endpoints: Iterable[str], build: Build | None = None, retime: bool = False) -> dict[str, Worker]:
-    """Ask these workers, all at once and within seconds. One that has ever answered is remembered.
+    """Query these workers in parallel, within seconds, and return them by endpoint. Any that has ever answered is
+    stored.
 
-    A busy window lengthens a round trip by milliseconds, so the shortest stands until the user asks to `retime` it.
+    A busy window adds milliseconds to a round trip, so the shortest one measured is kept unless `retime` is set.
     """
     return _look_up(listed, build, retime) if (listed := list(endpoints)) else {}
 
@@ -87,13 +92,16 @@ def _look_up(endpoints: list[str], build: Build | None, retime: bool) -> dict[st
 
 
 async def worker_problem(config: Config, build: Build | None) -> str:
-    """Why a llama-server with these flags would abort or hang if it started now; or nothing."""
+    """Return why a llama-server with these flags would abort or hang on its workers if it started now, or ""."""
     workers = await asyncio.to_thread(look_up, endpoints_of(config), build) if "rpc" in config.flags else {}
     return " ".join(worker.problem for worker in workers.values() if worker.problem)
 
 
 def add(typed: str, build: Build | None = None, **stated: str | float | None) -> Worker:
-    """Raises `UserError`, with nothing added, for an address at which no worker has answered."""
+    """Query and store the worker at a typed address.
+
+    Raises `UserError`, and adds nothing, if no worker has answered there.
+    """
     endpoint = typed_endpoint(typed)
     worker = look_up([endpoint], build, retime=True)[endpoint]
     if worker.answer is None:
@@ -102,7 +110,7 @@ def add(typed: str, build: Build | None = None, **stated: str | float | None) ->
 
 
 def describe(endpoint: str, **stated: str | float | None) -> Worker:
-    """Keep what the user says of a worker: `card` and `megabits`."""
+    """Store what the user states about a worker, its `card` or `megabits`, and return the worker."""
     with WORKERS.edit() as stored:
         worker = stored.workers[endpoint] = replace(stored.workers.get(endpoint, Worker(endpoint)), **stated)
     return worker
@@ -134,7 +142,7 @@ def _late(worker: Worker) -> Worker:
 
 
 def _remember(workers: list[Worker], before: dict[str, Worker]) -> None:
-    """What the user has stated or removed meanwhile stays so."""
+    """Store the workers' answers, without undoing what the user has stated or removed in the meantime."""
     if workers:
         with WORKERS.edit() as stored:
             for worker in workers:

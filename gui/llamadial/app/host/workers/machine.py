@@ -10,7 +10,10 @@ from llamadial.hardware.remote import Remote, moved, remote_gpu, remotes_of, wit
 
 
 def with_workers(machine: Machine, config: Config, workers: Mapping[str, Worker]) -> Machine:
-    """A hypothetical machine's own workers stand in for the first that --rpc names; without --rpc they all stay."""
+    """Return the machine with the cards of the workers that --rpc names.
+
+    A hypothetical machine's own workers stand in for the first of those, and without --rpc they are all kept.
+    """
     endpoints = endpoints_of(config)
     if not endpoints and not machine.links:
         return machine
@@ -23,12 +26,12 @@ def with_workers(machine: Machine, config: Config, workers: Mapping[str, Worker]
 
 
 def real_endpoints(machine: Machine, config: Config) -> tuple[str, ...]:
-    """Those of --rpc for which the machine has no hypothetical worker."""
+    """Return the endpoints of --rpc that no hypothetical worker stands in for."""
     return endpoints_of(config)[sum(link.hypothetical for link in machine.links) :]
 
 
 def remote_of(worker: Worker) -> Remote:
-    """A worker that cannot be asked now keeps the cards that it last had."""
+    """Return a worker's link and cards. One that cannot be queried now keeps the cards that it last reported."""
     endpoint, answer = worker.endpoint, worker.answer
     if answer is None:
         return Link(endpoint, problem=worker.problem), []

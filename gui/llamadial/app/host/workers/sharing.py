@@ -42,7 +42,7 @@ class Sharing:
     def __init__(self) -> None:
         self.state: Literal["off", "starting", "idle", "serving"] = "off"
         self.host, self.port = DEFAULT_HOST, 0
-        self.problem = ""  # why what `start` began has ended
+        self.problem = ""  # why the sharing that `start` began has ended
         self.devices: list[str] = []  # as the worker names them
         self.log = LogBuffer()
         self.changed: Event[[]] = Event()
@@ -52,12 +52,12 @@ class Sharing:
 
     @property
     def offer(self) -> str:
-        """What is shared, and who can have it."""
+        """Return a sentence on which devices are shared and who can reach them."""
         alone = " Only this PC can reach it." if _address(self.host).is_loopback else ""
         return f"Sharing {', '.join(self.devices) or 'this PC'} at {self.host}:{self.port}.{alone}"
 
     def start(self, build: Build | None, host: str, port: int) -> None:
-        """`run` in the background."""
+        """Start `run` in the background."""
         only_here("Sharing cards")
         self.problem = ""
         self.tasks.run(self.run(build, host, port), "run")
@@ -73,9 +73,9 @@ class Sharing:
         devices: Sequence[str] = (),
         cache_limit_mib: float = DEFAULT_LIMIT_MIB,
     ) -> None:
-        """Share until cancelled, or raise `UserError`. Whoever calls this has shown `exposure_warning`.
+        """Share the cards until cancelled, or raise `UserError`. The caller must have shown `exposure_warning`.
 
-        A client that leaves mid-request, or whose graph fails, can end a worker, so it is started again.
+        A client that leaves mid-request, or whose graph fails, can make the worker exit, so it is restarted.
         """
         if build is None:
             raise UserError(NO_BUILD)
@@ -153,7 +153,10 @@ class Sharing:
 
 
 def exposure_warning(host: str) -> str | None:
-    """What the user must have read before a worker listens there. Raises `UserError` for what is no address."""
+    """Return the warning that the user must see before a worker listens on this address, or None for loopback.
+
+    Raises `UserError` if it is not an IPv4 address.
+    """
     if _address(host).is_loopback:
         return None
     where = "this PC, on any of its networks," if host == EVERY_ADDRESS else host
@@ -165,7 +168,7 @@ def exposure_warning(host: str) -> str | None:
 
 
 def own_addresses() -> list[str]:
-    """Those that a worker can listen on, loopback first."""
+    """Return this PC's IPv4 addresses, which a worker can listen on, with loopback first."""
     found = [one.address for all_of in psutil.net_if_addrs().values() for one in all_of if one.family == socket.AF_INET]
     return [DEFAULT_HOST, *sorted({address for address in found if not _address(address).is_loopback})]
 
