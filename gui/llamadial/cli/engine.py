@@ -53,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    """Every action but `compare` prints the same JSON: the builds as they are afterwards, and any warnings."""
+    """Run the action. With --json, all but `compare` print the builds as they are afterwards, and any warnings."""
     if args.action is None:
         compare(args)
         return
@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _list(args: argparse.Namespace) -> None:
-    """`run` prints the list when an action has nothing else to say."""
+    """Do nothing: `run` prints the list when an action returns no text."""
 
 
 def _install(args: argparse.Namespace) -> str:

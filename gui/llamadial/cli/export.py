@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     preset = named_preset(args)
     form = args.format or _format_of(args.output)
-    if form != "ini":  # which is merged
+    if form != "ini":  # an INI file is merged, so it may exist
         check_output(args)
     config = library.draft_of(preset) if preset else Config().with_flags({"model": args.preset})
     config = config.effective().with_flags(from_args(args.flags).flags)

@@ -1,4 +1,4 @@
-"""The ways in which each model could run on a surveyed PC: one for each of its files and efforts. It reads nothing."""
+"""Lists the ways in which each model could run on a surveyed PC, one for each file and effort. It does no I/O."""
 
 import contextlib
 import math
@@ -29,14 +29,12 @@ from llamadial.models.layout import Layout
 from llamadial.models.names import model_key
 
 _USUAL_RAM_MIB = 32768
-_LEAST_LOADED = 0.5  # of a file whose per-layer embeddings can stay on disk
-_QUICKEST_LARGER = (
-    0.8  # of a quant's time: unless it spills, a larger one that is simpler to unpack may take this little
-)
-_NOT_WORTH_PLANNING = 0.25  # points, when that is the most that a file could add to the leader's score
-_BEYOND_HELP_MIB = 4096  # more than lighter settings could free
+_LEAST_LOADED = 0.5  # the least share that is loaded of a file whose per-layer embeddings can stay on disk
+_QUICKEST_LARGER = 0.8  # the least share of a quant's time that a larger one, simpler to unpack, may take
+_NOT_WORTH_PLANNING = 0.25  # in points: a file that could add no more than this to the best score is not planned
+_BEYOND_HELP_MIB = 4096  # a shortage larger than lighter settings could free
 _CROWDED = 1.5  # a file crowds cards that have less than this many times its size free
-_UNRATED_LOSS = 100  # points for each unit of a quant's loss, by which the files of an unrated model are ordered
+_UNRATED_LOSS = 100  # points taken off for each unit of a quant's loss, to order the files of an unrated model
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +57,13 @@ class ModelFile:
 
     @property
     def least_mib(self) -> float:
-        """The memory that it takes at the least, told without deriving a layout."""
+        """Return a lower bound on the memory that it takes, without deriving its layout."""
         rules = None if isinstance(self.source, LocalFile) else ARCHITECTURES.get(self.source.architecture)
         return self.size / 2**20 * (1 if rules and not rules.lazy else _LEAST_LOADED)
 
     @property
     def flags(self) -> Config:
-        """The flags that load it, without the vision projector that -hf would fetch too."""
+        """Return the flags that load it, without the vision projector that -hf would also fetch."""
         if isinstance(self.source, LocalFile):
             return Config({"model": self.source.path})
         return Config().with_flags({"hf-repo": f"{self.source.repo}:{self.quant}", "mmproj-auto": False})
@@ -75,11 +73,11 @@ class ModelFile:
 class Model:
     name: str
     summary: str
-    ceiling: Ability | None  # unquantised and at its highest effort, as far as its name tells
+    ceiling: Ability | None  # its ability unquantised and at its highest effort, judged by its name
 
 
 class Terms(NamedTuple):
-    """What a candidate gives and costs, or the most that can be hoped of one that is not planned yet."""
+    """The inputs of a score: a candidate's ability and costs, or the best case for a file that is not planned yet."""
 
     model: Model
     file: ModelFile
@@ -89,7 +87,7 @@ class Terms(NamedTuple):
     ram_mib: float
 
 
-Score = Callable[[Terms], float]  # it never falls as ability rises, and never rises with a cost
+Score = Callable[[Terms], float]  # it must never fall as ability rises, or rise with a cost
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +98,7 @@ class Candidate:
     speeds: TurnSpeeds
     effort: Effort
     turn: Turn
-    basis: Basis  # of the tokens that the turn writes
+    basis: Basis  # where the number of tokens that the turn writes comes from
     ability: Ability | None
 
     @property
@@ -109,13 +107,16 @@ class Candidate:
 
     @property
     def ram_mib(self) -> float:
-        """What it holds of the system's RAM, an integrated GPU's part included."""
+        """Return the system RAM that it takes, including an integrated GPU's share."""
         machine, spare = self.point.scenario.machine, self.point.estimate.host_spare_mib
         return (machine.ram_mib or 0) - machine.ram_busy_mib - (spare or 0)
 
     @cached_property
     def terms(self) -> Terms:
-        """An unrated model has no ability to trade, so its usual effort and a fine quant count instead."""
+        """Return the inputs of its score.
+
+        An unrated model has no ability, so low loss and its default effort count instead.
+        """
         unrated = -_UNRATED_LOSS * (self.point.quality.loss + (not self.effort.default))
         mid, low = (self.ability.mid, self.ability.low) if self.ability else (unrated, unrated)
         return Terms(self.model, self.file, mid, low, self.seconds, self.ram_mib)
@@ -131,7 +132,9 @@ class _Line:
 
 
 def with_usual_ram(machine: Machine) -> Machine:
-    """Give a machine of unknown RAM 32 GiB, or the next power of two above its cards' memory if that is more."""
+    """Return the machine with its RAM assumed, if unknown: 32 GiB, or the next power of two above its VRAM if that is
+    more.
+    """
     if machine.ram_mib is not None:
         return machine
     vram = int(sum(gpu.total_mib for gpu in machine.gpus if not gpu.endpoint))
@@ -139,7 +142,10 @@ def with_usual_ram(machine: Machine) -> Machine:
 
 
 class Candidates:
-    """Plans a file only when it might win. `pause` is called often, and may raise to stop the work."""
+    """The candidates of every model, each file planned only when it might win.
+
+    `pause` is called often, and may raise to stop.
+    """
 
     def __init__(self, pc: Survey, use: Use, tokens: int, pause: Callable[[], object]) -> None:
         self._pc, self._use, self._tokens, self._pause = pc, use, tokens, pause
@@ -153,7 +159,8 @@ class Candidates:
         return list(self._lines)
 
     def leader(self, models: Iterable[Model], score: Score, admits: Callable[[Candidate], bool]) -> Candidate | None:
-        """Return the admitted candidate of these models with the highest score, unless that is minus infinity.
+        """Return the candidate of these models that `admits` accepts and that scores highest, or None if all score
+        minus infinity.
 
         This is a best-first search: the next file to be planned is the one that could score the most.
         """
@@ -171,7 +178,9 @@ class Candidates:
             hopes[line] = self._hope(line, score)
 
     def planned(self, model: Model) -> list[Candidate]:
-        """Return those that have been found so far, which include every quant below a leader's."""
+        """Return the model's candidates that have been planned so far, which include every quant smaller than a
+        leader's.
+        """
         return [one for line in self._lines[model] for one in line.found]
 
     def searched(self, one: Candidate, tokens: int | None = None) -> Candidate | None:
@@ -183,7 +192,10 @@ class Candidates:
         return self._pc.engine.since(file.least_build or 0)
 
     def _all_lines(self) -> Iterator[tuple[Model, list[_Line]]]:
-        """A model's row with draft blocks, and its files on this PC, count as further lines of the same model."""
+        """Yield each model with its lines of files.
+
+        A catalogue row with draft blocks, and each local file, is a line of its own.
+        """
         about: dict[str, tuple[str, str]] = {}
         lines: dict[str, list[list[ModelFile]]] = defaultdict(list)
         here = {(file.repo, file.quant) for file in self._pc.files}
@@ -206,7 +218,7 @@ class Candidates:
         return ModelFile(row, quant, size, max(size - self._pc.arrived.get(f"{row.repo}:{quant}", 0), 1))
 
     def _hope(self, line: _Line, score: Score) -> float:
-        """Return a score that none of the line's waiting files exceeds."""
+        """Return an upper bound on the score of the line's files that are not planned yet."""
         if not line.waiting or not (ceiling := line.model.ceiling):
             return math.inf if line.waiting else -math.inf
         limits = [(ceiling.mid, 0.0)]  # the most ability and the least time, at each effort
@@ -223,7 +235,10 @@ class Candidates:
         )
 
     def _advance(self, line: _Line) -> list[Candidate]:
-        """Plan the next file and return its candidates. A line ends at a file that does not fit or loses nothing."""
+        """Plan the line's next file and return its candidates.
+
+        The line ends at a file that does not fit, or has almost no loss.
+        """
         self._pause()
         file, fresh = line.waiting.pop(0), []
         with contextlib.suppress(UserError):  # a damaged header, or a context far beyond the model's
@@ -236,7 +251,9 @@ class Candidates:
         return fresh
 
     def _point(self, file: ModelFile, smaller: Point | None) -> Point:
-        """Take over the settings of the next smaller quant, and search anew only where lighter ones may help."""
+        """Return a file's settings, reusing those of the next smaller quant unless a new search for lighter ones may
+        help.
+        """
         request = self._request(file, self._tokens)
         if smaller:
             point = estimate_like(smaller, file.layout, Config(), request)
@@ -247,7 +264,7 @@ class Candidates:
                 return point
         if file.layout.is_moe or not _CROWDED * file.size / 2**20 > self._vram_mib > 0:
             return self._recommended(file, self._tokens)
-        # A dense model that crowds the cards is the dearest to search, and nearly always takes the second best cache.
+        # A dense model that crowds the cards is the slowest to search, and nearly always gets the second best cache.
         scenario = self._scenario(file)
         cache = Config().with_flags(offers.caches(scenario, Config(), request)[:2][-1])
         return recommended(scenario, cache, replace(request, locked=CACHE_FLAGS), self._pause)
@@ -259,7 +276,7 @@ class Candidates:
         return self._searches[file, tokens]
 
     def _scenario(self, file: ModelFile) -> Scenario:
-        """A model that the build cannot load is planned for a current one."""
+        """Return a file's scenario. A model that the user's build cannot load is planned for a current build."""
         pc, engine = self._pc, self._pc.engine if self.can_load(file) else Engine()
         scenario = Scenario(file.layout, self.machine, engine, margin_mib=pc.margin_mib)
         return replace(scenario, overheads=pc.overheads, speed_factors=pc.speed_factors)
@@ -278,7 +295,9 @@ class Candidates:
 
 
 def _for_planning(machine: Machine) -> Machine:
-    """Keep RAM for the system and the user's programs, and give a card of unknown speed a usual one to rank by."""
+    """Return the machine with RAM reserved for the system and other programs, and a usual speed for
+    any unknown card.
+    """
     ram = machine.ram_mib or 0
     gpus = tuple(gpu if gpu.bandwidth else replace(gpu, bandwidth=USUAL_BANDWIDTH) for gpu in machine.gpus)
     return replace(machine, gpus=gpus, ram_busy_mib=max(machine.ram_busy_mib, min(ram * 3 / 8, 5120 + ram / 64)))

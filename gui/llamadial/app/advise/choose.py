@@ -1,4 +1,4 @@
-"""Chooses the models for a PC and a use. It reads nothing. docs/models.md explains the rule and how well it does."""
+"""Chooses the models for a PC and a use. It does no I/O. docs/models.md explains the rule and how well it does."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -25,18 +25,19 @@ LEAST_TOKENS = 1024
 CLEAR_GAIN = 2.0  # points of ability; a smaller difference is within the scale's error
 
 # What a candidate costs its user, in points of ability.
-_PATIENCE: dict[Use, float] = {"chat": 50, "agent": 60, "documents": 120}  # the seconds of a reply that cost `_WAIT`
+# The time of a reply, in seconds, that costs `_WAIT`.
+_PATIENCE: dict[Use, float] = {"chat": 50, "agent": 60, "documents": 120}
 _WAIT = 8.0  # a reply of half that time costs a third as much, and far beyond it each doubling costs twice as much
-_ALL_RAM = 10.0  # for holding all of the RAM beside a card, which the user's other programs want too
-_DOUBLE_SIZE = 1.0  # for each doubling of the file beyond `_SMALL_FILE`, since it takes disk and time to load
+_ALL_RAM = 10.0  # the cost of taking all the RAM of a PC with a card, since other programs need it too
+_DOUBLE_SIZE = 1.0  # the cost of each doubling of the file beyond `_SMALL_FILE`, in disk and loading time
 _SMALL_FILE = 4 * 2**30
 _DOWNLOAD = 1.5
 _HALF_CONTEXT = 1.0
-_DOUBT = 0.4  # of the way from an ability's middle to its low end
+_DOUBT = 0.4  # the trusted ability is this far from the middle of its range towards the low end
 
 _MUCH_FASTER = 2.0
 _HASTE = 6.0  # the points that halving the time is worth to someone who wants it much faster
-_LEAST_SHARE = 0.25  # of the best's ability, below which a faster model is of no use
+_LEAST_SHARE = 0.25  # a faster model needs at least this share of the best one's ability
 
 
 def usual_tokens(use: Use) -> int:
@@ -44,7 +45,8 @@ def usual_tokens(use: Use) -> int:
 
 
 class Chooser:
-    """Without `tokens`, a model has the use's usual context, and the best has twice that if it costs next to nothing.
+    """Chooses the picks. Without `tokens`, each has the use's usual context, and the best has twice that if it costs
+    little.
 
     `pause` is called often, and may raise to stop the work.
     """
@@ -104,7 +106,9 @@ class Chooser:
         return found and self._searched(found, score)
 
     def _strongest(self, best: Candidate) -> Candidate | None:
-        """Return the ablest at any speed, if it is another model that is abler or the same one made clearly abler."""
+        """Return the ablest candidate at any speed, if it is an abler model than `best`, or the same one made clearly
+        abler.
+        """
         top, least = self._leader(_mid), best.terms.mid
         if top is None or top.terms.mid <= least + (CLEAR_GAIN if top.model is best.model else 0):
             return None
@@ -126,7 +130,7 @@ class Chooser:
         return max(found, key=lambda one: (not self._obstacle(one), self._worth(one.terms)), default=None)
 
     def _listed(self, model: Model) -> Candidate | None:
-        """Return the model at its best, and with an obstacle only if all its files have one."""
+        """Return the model's best candidate. It has an obstacle only if all of the model's files have one."""
         ready = self._all.leader([model], self._worth, lambda one: not self._obstacle(one))
         return ready or self._all.leader([model], self._worth, lambda _: True)
 
@@ -148,7 +152,7 @@ class Chooser:
         return self._searched(one, self._worth)
 
     def _worth(self, terms: Terms) -> float:
-        """Return the points of ability that are left when the wait, the RAM and the file are paid for."""
+        """Return a candidate's points of ability, less the costs of its wait, its RAM and its file."""
         file, machine = terms.file, self._all.machine
         trusted = terms.mid - _DOUBT * (terms.mid - terms.low)
         wait = _WAIT * math.log2(1 + (terms.seconds / _PATIENCE[self._use]) ** 2)
@@ -228,7 +232,7 @@ def _strongest_reason(one: Candidate, best: Candidate) -> str:
 
 
 def _is_as_sound(one: Candidate, other: Candidate) -> bool:
-    """Return whether it stays on the cards if the other does, and takes no cache below 8 bits that the other lacks."""
+    """Return whether `one` is entirely on the cards if `other` is, and has no cache below 8 bits that `other` lacks."""
     coarse = set(one.point.estimate.cache_types) - {"f16", "q8_0", *other.point.estimate.cache_types}
     return one.point.is_whole >= other.point.is_whole and not coarse
 

@@ -1,4 +1,4 @@
-"""The library's verdicts, kept from one start to the next. Everything blocks."""
+"""Caches the previews of the library's models from one start to the next. These functions block."""
 
 import contextlib
 from dataclasses import replace
@@ -21,12 +21,12 @@ from llamadial.models.gguf import shard_paths
 from llamadial.models.header_cache import stamp_of
 from llamadial.models.library import LocalModel
 
-_CARD_DRIFT_MIB, _RAM_DRIFT_MIB = 256, 4096  # in what other programs hold; a verdict stands until it is more
-_SAVE_EVERY = 50  # new verdicts
+_CARD_DRIFT_MIB, _RAM_DRIFT_MIB = 256, 4096  # how much other programs' memory may change before the previews are redone
+_SAVE_EVERY = 50  # new previews between two saves
 
 
 class _Kept(msgspec.Struct):
-    basis: str = ""  # a digest of all that the verdicts depend on, but the files and what other programs hold
+    basis: str = ""  # a digest of what the previews depend on, except the files and other programs' memory
     card_busy_mib: list[float] = []
     ram_busy_mib: float = 0
     outlooks: dict[str, Preview] = {}  # by a digest of the model's files

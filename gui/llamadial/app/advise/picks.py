@@ -38,17 +38,17 @@ class Pick:
     use: Use
     repo: str | None
     quant: str
-    bits: int  # for each weight, as its quant's name has it
+    bits: int  # bits for each weight, going by its quant's name
     size: int  # bytes
     missing: int  # the bytes that are still to be downloaded
-    path: str | None  # of its file, when that is on the PC
+    path: str | None  # the path of its file, if that is on the PC
     ram_mib: float
     preview: Preview  # its `config` names the model and sets the effort
     args: tuple[str, ...]  # for llama-server, with every choice stated
     ability: Ability | None
     effort: str | None  # None for a model that does not think
     turn: Turn
-    basis: Basis  # of the tokens that the turn writes
+    basis: Basis  # where the number of tokens that the turn writes comes from
     speeds: TurnSpeeds | None  # in the turn; None when a card's speed is unknown
     least_build: int | None
     obstacle: str = ""  # what must change before it can run: the build, or the free disk
@@ -71,31 +71,31 @@ class Pick:
 
     @property
     def rank(self) -> float:
-        """A key that sorts the ablest first, and the unrated last."""
+        """Return a key that sorts the ablest first, and the unrated last."""
         return -self.ability.mid if self.ability else math.inf
 
     @property
     def warning(self) -> str:
-        """What the user must see before a download."""
+        """Return the warning that the user must see before a download, or ""."""
         return f"{self.obstacle} {self.provenance}".strip()
 
     @property
     def file_text(self) -> str:
-        """Such as `4-bit file, 16.4 GiB to download`."""
+        """Return words such as `4-bit file, 16.4 GiB to download`."""
         begun = "the last " if self.missing < self.size else ""
         where = f"{begun}{size_text(self.missing / MIB)} to download" if self.missing else f"on {host.name()} already"
         return f"{self.bits}-bit file, {where}"
 
     @property
     def ability_text(self) -> str:
-        """Such as `Very good at coding`."""
+        """Return words such as `Very good at coding`."""
         if not self.ability:
             return "Not rated"
         return f"{self.ability.word.capitalize()} at {JOBS[self.use]}"
 
     @property
     def points_text(self) -> str:
-        """Such as `79 points of 100, likely 76 to 82`."""
+        """Return words such as `79 points of 100, likely 76 to 82`."""
         if not (ability := self.ability):
             return "No scores are published for it"
         borrowed = f", borrowed from {ability.borrowed_from}" if ability.borrowed_from else ""
@@ -107,7 +107,7 @@ class Pick:
 
     @property
     def manner_text(self) -> str:
-        """Such as `Thinks at medium effort, and holds 64k tokens`."""
+        """Return words such as `Thinks at medium effort, and holds 64k tokens`."""
         return f"{_EFFORTS.get(self.effort) or f'Thinks at {self.effort} effort'}, and {self.context_text}"
 
     @property
@@ -116,7 +116,7 @@ class Pick:
 
     @property
     def turn_text(self) -> str:
-        """The sentences that say where the time of a reply comes from."""
+        """Return the sentences that say where the time of a reply comes from."""
         text = f"For a typical reply it {self.turn.text}. {_BASES[self.basis]}"
         if not self.speeds:
             return f"{text} A card’s speed is unknown, so the time is too."
@@ -128,7 +128,7 @@ class Pick:
 @dataclass(frozen=True)
 class Advice:
     use: Use
-    tokens: int  # the least context of every model here
+    tokens: int  # the context size that every model here holds at least
     picks: tuple[Pick, ...]  # up to three, the best first
     others: tuple[Pick, ...] | None  # every other model that runs, the ablest first; None unless they were asked for
     notes: tuple[str, ...]
@@ -140,5 +140,5 @@ class Advice:
 
 
 def wait_text(seconds: float) -> str:
-    """Return `27 s` or `3 min`, which is as precise as a predicted reply is."""
+    """Return a time such as `27 s` or `3 min`, which is as precise as the prediction of a reply is."""
     return f"{seconds / 60:.0f} min" if seconds >= 100 else f"{max(seconds, 1):.0f} s"

@@ -1,4 +1,6 @@
-"""A plan for a launch: the few options worth having, each checked by the user's build and with what it trades."""
+"""Makes the plan for a launch: a few good options, each checked by the user's build and with its
+trade-off explained.
+"""
 
 import asyncio
 import contextlib
@@ -36,7 +38,7 @@ from llamadial.models.quants import family_of
 _LEAST_USUAL_CONTEXT = 16384
 _PLANNED_FOR = frozenset({"does-not-fit", "vram-idle", "vram-spill"})
 _WORTH_ADVICE = 1.25
-_HEADROOM = 1.25  # of a usual context, over its typical turn
+_HEADROOM = 1.25  # the usual context is at least this many times its typical turn
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,11 @@ class PlanOption:
     label: Label
     launch: Launch
     point: Point
-    fits: bool  # with the margin, and with all the context that was asked for
+    fits: bool  # whether it keeps the margin, with all the context that was asked for
     explanation: str
-    turn: Turn  # as far as the context holds it
+    turn: Turn  # the turn, cut to one slot's context
     download: Variant | None = None  # its file, when that is not on this PC
-    unchecked: str = ""  # why the build was not asked
+    unchecked: str = ""  # why no dry run was made
 
     @property
     def seconds(self) -> float | None:
@@ -64,7 +66,7 @@ class PlanOption:
 
     @property
     def speeds(self) -> str:
-        """A sentence on the speeds in the turn. Empty when a card's speed is unknown."""
+        """Return a sentence on the speeds in the turn, or "" if a card's speed is unknown."""
         if not (speeds := self.point.speeds):
             return ""
         return (
@@ -78,26 +80,31 @@ class Plan:
     request: PlanRequest
     options: tuple[PlanOption, ...]  # the first uses the file that was given
     frontier: tuple[Point, ...]
-    plain: Point  # the given file with its best cache, against which the first option's trade is told
+    plain: Point  # the given file with its best cache, which the first option's trade-off is compared with
 
 
 def usual_context(turn: Turn, trained: int) -> int:
-    """Return the context for someone who names none: the power of two that holds the turn with room to spare."""
+    """Return the default context size: the power of two that holds the turn with room to spare, up to the trained
+    context.
+    """
     needed = int((turn.depth + turn.read + turn.written) * _HEADROOM)
     return min(max(1 << (needed - 1).bit_length(), _LEAST_USUAL_CONTEXT), trained)
 
 
 def conversation_tokens(launch: Launch) -> int:
-    """Return the context that the flags mean one conversation to have."""
+    """Return the context size that the flags intend for one conversation."""
     tokens = Intent.of(launch.scenario, launch.given).tokens(launch.estimate.shape)
     asked = launch.config.integer("ctx-size", 0) or launch.scenario.model.n_ctx_train
     return min(tokens or asked, asked)
 
 
 async def plan(launch: Launch, request: PlanRequest, variants: Sequence[Variant] = (), checking: bool = False) -> Plan:
-    """`variants` are the model's quants. The search runs on a thread, and gives way to the window."""
+    """Return the plan for a launch, with each option dry-run if `checking` is set. `variants` are the model's quants.
+
+    The search runs on a thread, and pauses often so that the window stays responsive.
+    """
     request = await with_head(launch, request)
-    if checking:  # what the build says of the given file corrects the whole search
+    if checking:  # a dry run of the given file corrects the whole search
         solved = await agreed(launch, partial(solution_for, request))
         launch = launch.with_scenario(replace(launch.scenario, dry_runs=solved.launch.scenario.dry_runs))
     found = await paced(partial(_estimated, launch, request, variants))
@@ -122,7 +129,7 @@ def _head_of(launch: Launch) -> Head | None:
     """Return the head from the model's repository, or else one in its folder that is named after it. Blocks."""
     model = Path(launch.given.get("model"))
     family = family_of(model.name).lower()
-    with contextlib.suppress(UserError, OSError):  # the Models page tells of a broken file
+    with contextlib.suppress(UserError, OSError):  # the Models page reports a broken file
         beside = [file.name for file in model.parent.glob("*.gguf") if family in file.name.lower()]
         name = nearest_sidecar(model.name, beside, SIDECARS)
         if path := caches.sidecar_of(model, SIDECARS) or (name and model.with_name(name)):
@@ -133,7 +140,10 @@ def _head_of(launch: Launch) -> Head | None:
 
 
 def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[Finding]:
-    """Return the advice with the plan as its fix for moving layers, and in place of the single settings that it has."""
+    """Return the findings, with the plan as the fix for those about placement.
+
+    Hints on single speed settings are dropped if the plan is offered or already applied, since it covers them.
+    """
     first = plan.options[0]
     if not first.fits or any(one.id == "flag-wastes-memory" for one in findings):  # the plan would keep that flag
         return list(findings)
@@ -187,7 +197,10 @@ def _estimated(launch: Launch, request: PlanRequest, variants: Sequence[Variant]
 
 
 def _switching(config: Config, variant: Variant) -> dict[str, Value]:
-    """-hf would also load the repository's projector, which the plan has not counted."""
+    """Return the flags that switch to another quant.
+
+    They turn off the projector that -hf would load, since the plan has not counted it.
+    """
     brings_vision = variant.flags["hf-repo"] and config.flags.keys().isdisjoint({"hf-repo", *groups.PROJECTOR})
     return {**variant.flags, **({"mmproj-auto": False} if brings_vision else {})}
 

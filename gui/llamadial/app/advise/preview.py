@@ -24,7 +24,7 @@ from llamadial.models import hub, library
 from llamadial.models.layout import Layout, load_layout
 
 Place = Literal["gpu", "experts", "partly", "cpu"]
-_CONTEXTS = (32768, 8192)  # the first that fits is taken
+_CONTEXTS = (32768, 8192)  # tried in this order until one fits
 _PLACES: dict[Place, str] = {
     "gpu": "Fits on the GPU",
     "experts": "Fits, experts in RAM",
@@ -40,7 +40,7 @@ class Preview:
     config: Config
     verdict: Verdict
     place: Place
-    context: int | None  # of one conversation
+    context: int | None  # the context size of one conversation
     speed: Speed | None
     explanation: str
     abilities: dict[Use, Ability] = field(default_factory=dict, hash=False)  # empty for a model that is not rated
@@ -73,7 +73,10 @@ def preview_of(
     own: Config | None = None,
     job: Job | None = None,
 ) -> Preview:
-    """With a context that suits most uses, or a short one if that is all that fits. Blocks."""
+    """Return how a model would run with a context that suits most uses, or a short one if only that fits.
+
+    This blocks.
+    """
     scenario = replace(scenario_for(Config(), machine, engine, model), projector=projector)
     pause = partial((job or Job()).report, "Planning")
     for context in _CONTEXTS:
@@ -97,7 +100,10 @@ def preview_from(scenario: Scenario, config: Config, estimate: Estimate, explana
 def local_preview(
     model: library.LocalModel, machine: Machine, engine: Engine, job: Job | None = None, own: Config | None = None
 ) -> Preview:
-    """Its `config` is ready to launch. Raises `UserError` for a broken model; a broken projector is left out."""
+    """Return a local model's preview, whose `config` is ready to launch.
+
+    Raises `UserError` for a broken model. A broken projector is left out.
+    """
     layout, projector = library.inspect(model, job), None
     with contextlib.suppress(UserError):
         projector = load_layout(model.projector) if model.projector else None

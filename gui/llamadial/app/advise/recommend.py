@@ -1,4 +1,4 @@
-"""The latest picks, kept from one start to the next."""
+"""Recommends models, and caches the latest picks from one start to the next."""
 
 import contextlib
 import zlib
@@ -35,7 +35,7 @@ def recommend(
     """
     files = [(file.path, file.size, [zlib.crc32(header) for header in file.headers]) for file in pc.files]
     basis = digest(replace(pc, files=()), files, use, tokens)
-    # Each use has sixteen files, so that the cache has a limit and an answer is read without the others.
+    # Each use has sixteen cache files, which bounds the cache and lets one answer be read without the others.
     stored = StoredFile(f"cache/picks/{basis[0]}-{use}.json", _Kept, of_host=False)
     kept = stored.load()
     advice = kept.advice if kept.basis == basis else None

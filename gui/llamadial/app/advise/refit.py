@@ -1,4 +1,6 @@
-"""Someone else's preset for this machine: their context, cache, slots and sampling, with our plan for the rest."""
+"""Re-fits someone else's preset to this machine: it keeps their context, cache, slots and sampling,
+and plans the rest.
+"""
 
 import asyncio
 import re
@@ -35,7 +37,8 @@ from llamadial.zoo.store import model_index, user_presets
 from llamadial.zoo.store.private import screened, with_own
 
 SUFFIX = ", re-fitted"
-_QUANT = re.compile(r"\b(UD-)?(I?Q[1-8](_\w+)?|MXFP4\w*|B?F16)\b")  # in a title, where a cache type has a small q
+# A quant in a title; it does not match a cache type, which has a small q.
+_QUANT = re.compile(r"\b(UD-)?(I?Q[1-8](_\w+)?|MXFP4\w*|B?F16)\b")
 
 
 @dataclass(frozen=True)
@@ -43,20 +46,23 @@ class Refit:
     preset: Preset  # not saved yet
     solution: Solution
     changes: list[Change]
-    smaller: Point | None = None  # a smaller quant that is clearly faster here, when the file is not whole on the cards
+    # A smaller quant that is clearly faster here, if the file is not entirely on the cards.
+    smaller: Point | None = None
 
 
 def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[DryRun, ...] = ()) -> Refit:
-    """With `shorten`, the context gives way if no placement holds it. Raises `UserError` for an unknown model.
+    """Return a preset re-fitted to the judge's machine. Raises `UserError` for an unknown model.
 
-    If the model's file is not here but another quant of it is, that one is used.
+    With `shorten`, the context is reduced if no placement holds it. If the model's file is missing but another quant of
+    it is here, that one is used.
     """
     before = settings_of(preset)
     if judge.finder.files(preset)["model"] is None and (relatives := judge.finder.relatives(preset)):
         preset = msgspec.structs.replace(preset, model=model_index.identity_of(relatives[0]))
     engine = judge.engine_for(preset)
     files = judge.finder.files(preset)
-    if preset.draft and files["draft"] is None:  # the catalogue can stand in for the others
+    # The catalogue can stand in for a model or a projector, but not a draft.
+    if preset.draft and files["draft"] is None:
         raise ModelMissing(preset, "draft")
     scenario = replace(judge.scenario(preset, files, engine), dry_runs=dry_runs)
     allowed = screened(preset)[0]
@@ -84,7 +90,10 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
 
 
 async def checked_refit(preset: Preset, judge: Judge, shorten: bool = False) -> Refit:
-    """Like `refit`, and where the files and a build are here, again until the build agrees."""
+    """Re-fit a preset like `refit`.
+
+    If its files and a build are here, repeat that until a dry run confirms the result.
+    """
     result = await asyncio.to_thread(refit, preset, judge, shorten)
 
     def solver(scenario: Scenario, config: Config) -> Solution:
@@ -99,7 +108,10 @@ async def checked_refit(preset: Preset, judge: Judge, shorten: bool = False) -> 
 
 
 def keep(result: Refit) -> Entry:
-    """Save it beside the original. Nothing is replaced, and re-fitting twice makes no second copy."""
+    """Save a re-fitted preset beside the original, and return it.
+
+    Nothing is replaced, and a second re-fit adds no copy.
+    """
     same = user_presets.find(result.preset.name)
     if same and settings_of(same.preset) == settings_of(result.preset):
         return same
@@ -107,7 +119,7 @@ def keep(result: Refit) -> Entry:
 
 
 def _frugal(scenario: Scenario, intent: Config, solution: Solution) -> Config:
-    """Return the flags without those for which the author had memory to spare, and this machine has not."""
+    """Return the flags without those that waste memory, if this machine has none to spare."""
     if solution.fits and not uses_ram(solution.estimate):
         return intent
     unpinning = pinned_without_room(scenario, solution.config, solution.estimate)
@@ -131,7 +143,7 @@ def _smaller_text(point: Point) -> str:
 
 
 def _retitled(name: str, quant: str, changed: list[Change]) -> str:
-    """With the new quant, context and cache in place of the old. A title that names no quant gains the new one."""
+    """Return the title with the new quant, context and cache types. A title that names no quant gains the new one."""
     for one in changed:
         if one.name == "model":
             name = _QUANT.sub(quant, name, count=1) if _QUANT.search(name) else f"{name} in {quant}"
@@ -143,7 +155,7 @@ def _retitled(name: str, quant: str, changed: list[Change]) -> str:
 
 
 def _changes_text(changed: list[Change]) -> str:
-    """Every change but the placement, which the solution's own sentence tells."""
+    """Return a sentence on every change except the placement, which the solution's own sentence covers."""
     phrases = []
     for one in changed:
         if one.name == "model":
@@ -159,14 +171,18 @@ def _tuned_here(preset: Preset) -> bool:
 
 
 def _intent(config: Config, foreign: bool) -> Config:
-    """Without what describes the author's cards and CPU."""
+    """Return the configuration without its placement and cards and, if it is `foreign`, without the author's CPU
+    settings.
+    """
     dropped = groups.PLACEMENT | groups.DEVICES | groups.FITTING | (groups.CPU if foreign else frozenset())
     env = {name: value for name, value in config.env.items() if not (foreign and name.endswith("_VISIBLE_DEVICES"))}
     return config.without(dropped).with_env(env)
 
 
 def _runnable(config: Config, engine: Engine) -> Config:
-    """In the build's own words, and with the nearest thing in place of what it lacks, such as a fork's cache type."""
+    """Return the configuration spelled for this build, with the nearest substitute for what it lacks, such as a fork's
+    cache type.
+    """
     config, findings = translated(config, engine)
     for finding in findings:
         if finding.severity == "error" and finding.fix:
@@ -175,7 +191,7 @@ def _runnable(config: Config, engine: Engine) -> Config:
 
 
 def _with_config(preset: Preset, old: Config, new: Config) -> Preset:
-    """Put `new` in the place of `old`. What was held back or withheld stays so."""
+    """Return the preset with the flags of `old` replaced by `new`. Flags that were held back or withheld stay so."""
     spent = old.flags.keys() | old.effective().flags.keys()
     flags = {name: value for name, value in preset.flags.items() if name not in spent}
     env = Config({}, {name: value for name, value in preset.env.items() if name not in old.env}).effective()

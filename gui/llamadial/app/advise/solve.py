@@ -1,4 +1,4 @@
-"""Runs the solver for a launch, and again until the user's build agrees with the answer."""
+"""Runs the solver for a launch, and repeats that until a dry run of the user's build confirms the answer."""
 
 import asyncio
 import contextlib
@@ -24,12 +24,12 @@ _ROUNDS = 6
 
 @dataclass(frozen=True)
 class FittedLaunch:
-    """A solution as the launch that would run it, once the build has had its say."""
+    """A solution as the launch that would run it, corrected by any dry runs."""
 
-    launch: Launch  # when it does not fit, the nearest that was found
+    launch: Launch  # if nothing fits, the nearest that was found
     fits: bool
     explanation: str
-    unchecked: str = ""  # why the build was not asked
+    unchecked: str = ""  # why no dry run was made
 
 
 async def solve(
@@ -57,14 +57,18 @@ async def solve(
             solution, config=solution.config.with_flags(chosen.flags), explanation=solution.explanation + note
         )
 
-    if checking and goal == "quant":  # the answer may be a file that is not here, so learn from the one that is
+    if checking and goal == "quant":  # the answer may be a file that is not here, so dry-run the one that is
         with contextlib.suppress(Unchecked):
             launch = await check(launch)
     return await agreed(launch, solver, checking)
 
 
 async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> FittedLaunch:
-    """Each answer is dry-run, which corrects the scenario, until the solver gives one that has been."""
+    """Run the solver and dry-run its answer, which corrects the scenario, until it gives an answer that has been
+    dry-run.
+
+    Without `checking`, return its first answer.
+    """
     scenario, given, checked = launch.scenario, launch.given, []
     for _ in range(_ROUNDS):
         solution = await asyncio.to_thread(solver, scenario, given)

@@ -1,4 +1,4 @@
-"""All that choosing a model needs to know of a PC, gathered at once as plain data that can be sent to another."""
+"""Gathers everything about a PC that choosing a model needs, as plain data that can be sent to another PC."""
 
 import contextlib
 import math
@@ -25,7 +25,7 @@ from llamadial.models.names import model_key
 from llamadial.models.scores import Report
 from llamadial.zoo.store import model_index
 
-MOST_OTHER_FILES = 20  # of the library's models that the catalogue lacks; the newest are taken
+MOST_OTHER_FILES = 20  # how many library models outside the catalogue are considered, newest first
 _CARD_STEP_MIB, _RAM_STEP_MIB, _DISK_STEP = 128, 1024, 2**30
 
 
@@ -52,7 +52,7 @@ class Survey:
     written: tuple[tuple[Written, int], ...] = ()  # the mean lengths of this PC's replies
     files: tuple[LocalFile, ...] = ()
     arrived: dict[str, int] = field(default_factory=dict)  # the bytes of each unfinished download, by `repo:quant`
-    free_disk: int | None = None  # bytes, where downloads go; None if it is unknown or the machine is described
+    free_disk: int | None = None  # free bytes in the download folder; None if unknown or the machine is hypothetical
     margin_mib: float = 512
     overheads: dict[str, float] = field(default_factory=dict)
     speed_factors: dict[str, float] = field(default_factory=dict)
@@ -63,9 +63,9 @@ class Survey:
 
 @on_host
 def survey(machine: Machine, engine: Engine, job: Job | None = None) -> Survey:
-    """Return what is known of this PC, with these cards and this build. Blocks.
+    """Return what is known of this PC, with these cards and this build. This blocks.
 
-    What moves all the time is rounded to the safe side, so that a PC at rest gives equal surveys.
+    Figures that fluctuate are rounded to the safe side, so that an idle PC gives equal surveys.
     """
     settings, known, described = SETTINGS.load(), catalogue.current(), machine.hypothetical
     models = library.scan(map(Path, settings.model_folders), job, model_index.opened())
@@ -93,7 +93,7 @@ def _files(models: list[library.LocalModel], known: catalogue.Catalogue, job: Jo
     others = [model for model in models if (model.family, model.quant) not in listed]
     others.sort(key=lambda model: (stamp_of(model.path) or (0, 0))[1], reverse=True)
     for model in *listed.values(), *others[:MOST_OTHER_FILES]:
-        with contextlib.suppress(UserError):  # the library tells of a broken file
+        with contextlib.suppress(UserError):  # the library reports a broken file
             headers = [kept_header(path, job) for path in shard_paths(model.path)]
             if sum(header.file_size for header in headers) <= model.size:
                 about = model.path.name, model.family, model.quant or "", model.repo, model.size

@@ -24,11 +24,11 @@ from llamadial.hardware.machine import MAX_GPUS, Backend, Gpu, Machine, short_na
 class Upgrade:
     added: tuple[Gpu, ...] = ()
     swapped: Gpu | None = None  # takes the place of the first card
-    ram_mib: float = 0  # added
+    ram_mib: float = 0  # the RAM that is added
 
     @property
     def text(self) -> str:
-        """Such as `RTX 3090 added and 32.0 GiB more RAM`."""
+        """Return words such as `RTX 3090 added and 32.0 GiB more RAM`."""
         parts = [f"{short_name(self.swapped.name)} in place of the first card"] if self.swapped else []
         parts += [f"{short_name(gpu.name)} added" for gpu in self.added]
         return " and ".join([*parts, *([f"{size_text(self.ram_mib)} more RAM"] if self.ram_mib else [])])
@@ -41,7 +41,7 @@ class Upgrade:
         if not (self.added or self.swapped):
             return replace(machine, hypothetical=True)
         remote = [gpu for gpu in machine.gpus if gpu.endpoint]
-        # Beside a card, llama.cpp leaves an integrated GPU alone.
+        # llama.cpp ignores an integrated GPU if there is a discrete one.
         old = [gpu for gpu in machine.gpus if not (gpu.endpoint or gpu.integrated)]
         first = [_in_place_of(old[0], self.swapped) if old else self.swapped] if self.swapped else old[:1]
         cards = [*first, *old[1:], *self.added]
@@ -59,14 +59,14 @@ class Outcome:
 
     @property
     def unlocked(self) -> list[Pick]:
-        """The models that run only after the upgrade, the ablest first."""
+        """Return the models that run only after the upgrade, the ablest first."""
         known = {pick.name for pick in self.now.models}
         fresh = {pick.name: pick for pick in reversed(self.then.models) if pick.name not in known}
         return sorted(fresh.values(), key=lambda pick: pick.rank)
 
     @property
     def verdict(self) -> str:
-        """A sentence on how the best model changes."""
+        """Return a sentence on how the best model changes."""
         if not (self.now.picks and self.then.picks):
             return f"{self.then.picks[0].name} would run." if self.then.picks else "Still no model would fit."
         now, then = self.now.picks[0], self.then.picks[0]
@@ -83,7 +83,7 @@ class Outcome:
 def whatif(
     pc: Survey, upgrade: Upgrade, use: Use, tokens: int | None = None, pause: Callable[[], object] = lambda: None
 ) -> Outcome:
-    """Return every model that runs, before and after. Blocks."""
+    """Return the advice, with every model that runs, before and after an upgrade. This blocks."""
     upgraded = replace(pc, machine=upgrade.applied(pc.machine))
     if pc.machine.ram_mib is None and not upgrade.ram_mib:  # the RAM that is assumed must not grow with the cards
         upgraded = replace(pc, machine=upgrade.applied(with_usual_ram(pc.machine)))
@@ -103,7 +103,9 @@ def time_change(now: float | None, then: float | None) -> str:
 
 
 def _in_place_of(old: Gpu, new: Gpu) -> Gpu:
-    """The desktop moves to the new card, and a slot that held the old one back holds the new one back too."""
+    """Return the new card with the desktop's memory from the old one, and with the old PCIe link if
+    the slot limits it.
+    """
     usual = card.gpu.pcie if (card := find_card(old.name, old.total_mib)) else None
     narrow = old.pcie and usual and new.pcie and old.pcie < min(usual, new.pcie)
     return replace(
@@ -116,6 +118,8 @@ def _vendor(gpu: Gpu) -> str | None:
 
 
 def _backend_for(cards: list[Gpu]) -> Backend:
-    """Only Vulkan drives cards of several makers."""
+    """Return the backend for these cards: Vulkan if they are of several makers, and otherwise the first card's usual
+    one.
+    """
     card = find_card(cards[0].name, cards[0].total_mib)
     return "vulkan" if len({_vendor(gpu) for gpu in cards} - {None}) > 1 else card.backend if card else "cuda"

@@ -1,4 +1,4 @@
-"""Auto-tune: real launches around the plan, climbing towards the fastest within a time budget."""
+"""Auto-tune, which hill-climbs from the plan to the fastest settings by real launches, within a time budget."""
 
 import asyncio
 import os
@@ -32,14 +32,16 @@ _RETREATS_MIB = 0, 512, 1024, 2048, 4096, 8192  # added to the margin, until a s
 
 
 class _Over(Exception):
-    """There is no time for another trial, or the user has taken the server."""
+    """The search must end: there is no time for another trial, or the user has stopped or replaced its server."""
 
     def __init__(self, out_of_time: bool) -> None:
         self.out_of_time = out_of_time
 
 
 def trial_workload(turn: Turn) -> Workload:
-    """The turn's prompt, as far as its length still changes the speed, and enough of a reply to time it."""
+    """Return a trial's workload: the turn's prompt, capped where its length no longer changes the speed, and a short
+    reply.
+    """
     return changed(TRIAL_WORKLOAD, depths=(min(max(turn.read, MIN_DEPTH), _LONGEST_PROMPT),))
 
 
@@ -97,10 +99,13 @@ class Autotuner:
             tuning.turn = self._turn.read, self._turn.written
         self._workload, self._listener = workload or trial_workload(Turn(*tuning.turn, 0)), listener
         self._launch: Launch | None = None
-        self._quickest = 0.0  # seconds that a whole trial has taken
+        self._quickest = 0.0  # the seconds of the quickest trial so far
 
     async def run(self, seconds: float) -> None:
-        """Raises `UserError` when no starting point runs."""
+        """Run trials for at most `seconds`, and record how the search ended.
+
+        Raises `UserError` if no starting point runs.
+        """
         tuning, self.deadline = self.tuning, time.monotonic() + seconds
         tuning.ending = "interrupted"
         try:
@@ -124,7 +129,10 @@ class Autotuner:
             await self._save()
 
     async def _start(self) -> Trial:
-        """The plan's answer; while that runs out of memory, its answer for a wider margin."""
+        """Measure the plan's settings as the starting point.
+
+        While they run out of memory, plan again with a wider margin.
+        """
         tuning, problem = self.tuning, "it does not fit this PC."
         for retreat in _RETREATS_MIB:
             wider = changed(self._scenario, margin_mib=self._scenario.margin_mib + retreat)
@@ -142,7 +150,8 @@ class Autotuner:
 
     async def _climb(self, best: Trial) -> None:
         tuning = self.tuning
-        recent = best if self._quickest else await self._recheck(best)  # an earlier day's figures say little
+        # When resuming, the old figures may not be comparable.
+        recent = best if self._quickest else await self._recheck(best)
         queue = [Move("", self._own()), *await self._moves(best)]
         while queue:
             move = queue.pop(0)
@@ -155,7 +164,8 @@ class Autotuner:
                 trial = replace(trial, outcome=outcome, gain=found.gain)
             place = await self._add(trial)
             if trial.outcome == "unconfirmed":
-                # The PC itself may have become faster, so it must beat the best both before and after.
+                # The PC itself may have become faster, so the trial must beat the best as measured both before and
+                # after it.
                 before, recent = recent, await self._recheck(best)
                 found = judge(trial.runs, before.runs + recent.runs, tuning.goal, tuning.turn)
                 tuning.trials[place] = trial = replace(trial, outcome=found.outcome, gain=found.gain)
@@ -180,7 +190,10 @@ class Autotuner:
         return prepare(self._scenario, config.with_flags(PRIVATE), self._first.build)
 
     def _is_tried(self, config: Config) -> bool:
-        """A trial whose win was never confirmed is worth another."""
+        """Return whether a configuration with the same effect has been tried.
+
+        A win that was never confirmed does not count.
+        """
         settled = (trial for trial in self.tuning.trials if trial.outcome != "unconfirmed")
         wanted = self._effect(config)
         return any(self._effect(self.tuning.config_of(trial)) == wanted for trial in settled)
@@ -201,14 +214,15 @@ class Autotuner:
         return Trial(dict(config.flags), "skipped", note=note, spare_mib=spare)
 
     async def _measure(self, config: Config) -> Trial:
-        """Gives a trial with its runs, for the caller to judge, or one that failed."""
+        """Launch and time a configuration. Return a trial with its runs, for the caller to judge, or a failed trial."""
         session, began, launch = self._session, time.monotonic(), self._prepare(config)
         if began + self._quickest > self.deadline:
             raise _Over(out_of_time=True)
         trial = Trial(dict(config.flags), "failed", spare_mib=launch.estimate.gpu_spare_mib)
         self._say(trial, "loading")
         self._launch, problem = launch, ""
-        await session.start(launch, f"Auto-tune of {self.tuning.title}")  # which waits for the last trial's memory
+        # This waits until the last trial's memory is free.
+        await session.start(launch, f"Auto-tune of {self.tuning.title}")
         if await session.wait_ready() and session.command is launch and session.client:
             try:
                 stopwatch, runs = Stopwatch(session.client), []
@@ -229,7 +243,10 @@ class Autotuner:
         return replace(trial, note=failure.message if failure else problem, out_of_memory=short)
 
     async def _await_exit(self, launch: Launch) -> None:
-        """A broken connection shows before the end of the process, which tells the cause."""
+        """Wait up to ten seconds for the server to exit.
+
+        Its connection breaks first, but only its exit tells the cause.
+        """
         session = self._session
         ended = asyncio.ensure_future(session.until(lambda: session.state != "ready" or session.command is not launch))
         try:

@@ -1,4 +1,4 @@
-"""Benchmarking the running server, and putting the result to use."""
+"""Benchmarks a running server, and uses the result for calibration and in its preset."""
 
 import asyncio
 import secrets
@@ -37,9 +37,9 @@ _WRITING_COST = 10  # a generated token takes about as long as this many of the 
 class BenchmarkProgress(msgspec.Struct):
     stage: str
     done: float  # from 0 to 1
-    result: Result | None  # from the first run on
-    preset: str | None  # the user's preset that received the result
-    findings: tuple[Finding, ...] = ()  # the server's, as they are now
+    result: Result | None  # set from the first run on
+    preset: str | None  # the user's preset that the result was added to
+    findings: tuple[Finding, ...] = ()  # the server's current findings
 
 
 @operation
@@ -72,24 +72,30 @@ def forecast_of(server: Status, workload: Workload) -> str:
 
 
 def _shape_of(server: Status) -> Shape:
-    """The estimate's where the log has not told it."""
+    """Return the server's runtime shape from its log, or else from its estimate."""
     logged, launch = server.facts.serving.load.shape, server.telemetry.serving
     return launch.estimate.shape if launch and not logged.n_ctx else logged
 
 
 class Benchmark:
-    """`listener` is called whenever `stage`, `done` or `result` has changed. Cancel the task of `run` to stop."""
+    """One benchmark. `listener` is called when `stage`, `done` or `result` changes.
+
+    Cancel the task of `run` to stop it.
+    """
 
     def __init__(self, session: Session, workload: Workload, listener: Callable[[], object] = lambda: None) -> None:
         self.stage = "Warming up"
         self.done = 0.0  # from 0 to 1
-        self.result: Result | None = None  # from the first run on
-        self.preset: str | None = None  # the user's preset that received the result
+        self.result: Result | None = None  # set from the first run on
+        self.preset: str | None = None  # the user's preset that the result was added to
         self._session, self._workload, self._listener = session, workload, listener
         self._peaks: dict[str, GpuSample] = {}
 
     async def run(self, model: str | None = None) -> Result:
-        """The result is kept after every run, so that a cancel or a crash loses only the run in hand."""
+        """Run the benchmark and return its result.
+
+        That is saved after every run, so a cancel or a crash loses only one.
+        """
         with self._session.telemetry.benchmarking():
             return await self._measure(model)
 
@@ -115,7 +121,7 @@ class Benchmark:
                 self._listener()
                 await saving(keep_result, result)
         await self._session.telemetry.examine()
-        if not workload.together:  # a preset's figures and the predictions are of one conversation
+        if not workload.together:  # presets and predictions hold the speeds of one conversation
             await saving(self._apply, result, served)
         return result
 
@@ -134,7 +140,10 @@ class Benchmark:
         return follow
 
     async def _note_peaks(self, since: float, served: ActiveModel) -> None:
-        """A router's own readings add up all its models, so only the one that is measured is read."""
+        """Update each card's peak VRAM.
+
+        Under a router, only the measured model's process counts, not the router's total.
+        """
         session = self._session
         now = await asyncio.to_thread(session.monitor.sample, served.pid or session.telemetry.pid)
         samples = (now,) if served.model else (*session.samples, now)
@@ -160,9 +169,11 @@ class Benchmark:
         """Correct the speed estimate, and add the result to the preset that was launched, if that is unchanged."""
         if (scenario := served.scenario) is None:
             return
-        if all(finding.id != "vram-spill" for finding in self._session.findings):  # which says nothing of the hardware
+        # Speeds during a spill say nothing about the hardware.
+        if all(finding.id != "vram-spill" for finding in self._session.findings):
             keep_calibration(calibration_of(result, scenario, served.config))
-        entry = user_presets.find(self._session.title)  # which is the preset's, even if that was saved meanwhile
+        # The title is the preset's name, even if that was saved meanwhile.
+        entry = user_presets.find(self._session.title)
         if entry and self._session.runs(localized(library.config_of(entry.preset).effective())):
             for measurement in result.measurements():
                 library.add_measurement(entry.preset.name, measurement, scenario.machine)
@@ -179,7 +190,10 @@ def _sharing_text(shape: Shape) -> str:
 
 
 def calibration_of(result: Result, scenario: Scenario, config: Config) -> Calibration:
-    """Each run has read a whole prompt into an empty slot, and then written its reply."""
+    """Return a benchmark's calibration.
+
+    Each run has read a whole prompt into an empty slot, and then written its reply.
+    """
     launched = scenario, config, estimate(scenario, config)
     lessons = []
     for point in result.points:

@@ -23,14 +23,14 @@ from llamadial.service.measure.site import Running, Site, carried_out, seconds_f
 from llamadial.service.servers.session import Session
 
 MOST_PROMPTS, USUAL_TOKENS = 50, 4096
-_LIKELY_TOKENS = 600  # of an answer, for the forecast and the progress
+_LIKELY_TOKENS = 600  # the assumed length of an answer, for the forecast and the progress
 
 
 class BlindRequest(msgspec.Struct, frozen=True):
     first: StartRequest
     second: StartRequest
     prompts: tuple[str, ...]
-    most_tokens: int = USUAL_TOKENS  # of an answer, with its reasoning
+    most_tokens: int = USUAL_TOKENS  # the limit of an answer, including its reasoning
 
 
 class Answer(msgspec.Struct, frozen=True):
@@ -45,7 +45,7 @@ class Answer(msgspec.Struct, frozen=True):
 
     @property
     def shown(self) -> str:
-        """The answer, or the reasoning of a model that never came to one."""
+        """Return the text to show: the answer, or the reasoning of a model that never reached one."""
         text = self.text.strip() or self.reasoning.strip()
         return f"{text}\n\n[Cut off at the limit of tokens.]" if self.cut_short else text or "[No answer.]"
 
@@ -69,7 +69,10 @@ class Answers(msgspec.Struct, frozen=True):
 
 @dataclass
 class Ballot:
-    """The user's choices. Names are told only after the last one, since a style once named would be recognised."""
+    """The user's choices.
+
+    The presets are named only after the last one, since a style once named would be recognised.
+    """
 
     answers: Answers
     choices: dict[int, int | None] = field(default_factory=dict)  # by pair: its better answer, or None for a tie
@@ -92,7 +95,7 @@ class Ballot:
 
 
 def split_prompts(text: str) -> tuple[str, ...]:
-    """Return the prompts of a text in which lines of `---` part them."""
+    """Return the prompts in a text that separates them with lines of `---`."""
     return tuple(filter(None, map(str.strip, re.split(r"(?m)^[ \t]*-{3,}[ \t]*$", text))))
 
 
@@ -105,7 +108,9 @@ async def blind(request: BlindRequest, running: Running, start: bool) -> AsyncIt
 
 @dataclass(frozen=True)
 class _Trial:
-    """The two answer one after the other, so that they need not fit together and neither slows the other."""
+    """The comparison. The presets answer one after the other, so they need not fit together and neither slows the
+    other.
+    """
 
     request: BlindRequest
     site: Site
@@ -158,7 +163,7 @@ class _Trial:
             reply = await chat.ask(
                 [chat_message(prompt)], listener, max_tokens=self.request.most_tokens, cache_prompt=False
             )
-        except Rejected as error:  # as of a prompt that is too long for one side; the other answers still count
+        except Rejected as error:  # such as for a prompt that is too long for one side; the other answers still count
             reply.text = f"[{error}]"
         return Answer(
             side=side,
@@ -176,7 +181,7 @@ class _Trial:
         report(stage, (answered + written) / (2 * len(self.request.prompts)))
 
     def _running(self, launch: Launch) -> Session | None:
-        """Return the server that is this very launch, which then answers instead of a second copy."""
+        """Return a ready server that already runs this launch, so that it can answer instead of a second copy."""
         for session in self.site.staying:
             ours, its = launch.build, session.launch and session.launch.build
             same_build = ours and its and (ours.name, ours.version) == (its.name, its.version)

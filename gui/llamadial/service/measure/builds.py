@@ -28,10 +28,10 @@ from llamadial.service.servers.active_model import active_model_of
 from llamadial.service.servers.selftest import SelfTest
 
 Verdict = Literal["slower", "faster", "mixed", "same", "broken"]
-TURN_WORKLOAD = Workload(depths=(1024,), tokens=128, repeats=2)  # of each launch
+TURN_WORKLOAD = Workload(depths=(1024,), tokens=128, repeats=2)  # the workload of each launch
 _TURNS = 0, 1, 1, 0, 0, 1  # the earlier build is 0. Neither always goes first, or always follows the other
-_TELLING_GAIN = 0.15  # a difference that a quiet PC would have shown to be beyond the noise
-_SELF_TEST = Turn(read=3000, written=300, depth=0)  # about what its checks come to, without the deep one
+_TELLING_GAIN = 0.15  # a larger difference that is still within the noise means that the PC was busy
+_SELF_TEST = Turn(read=3000, written=300, depth=0)  # about the tokens that its checks use, without the deep one
 
 
 class BuildsRequest(msgspec.Struct, frozen=True):
@@ -58,14 +58,14 @@ class BuildRuns(msgspec.Struct):
 
 
 class BuildComparison(msgspec.Struct, frozen=True):
-    title: str  # of the preset
+    title: str  # the title of the preset
     previous: BuildRuns
     present: BuildRuns
     workload: Workload
 
     @property
     def changes(self) -> dict[str, Comparison]:
-        """The present build's speeds against the previous one's, for `prefill` and `decode`."""
+        """Return the present build's speeds compared with the previous one's, for `prefill` and `decode`."""
         if self.previous.problem or self.present.problem:
             return {}
         return {phase: judge(self.present.runs, self.previous.runs, phase) for phase in ("prefill", "decode")}
@@ -87,13 +87,13 @@ class BuildComparison(msgspec.Struct, frozen=True):
 
     @property
     def can_roll_back(self) -> bool:
-        """Whether the update lost something that going back would restore."""
+        """Return whether the update lost something that going back would restore."""
         worse = self.verdict in ("slower", "mixed", "broken") or bool(self.newly_failed)
         return worse and self.previous.name == self.present.name + PREVIOUS
 
     @property
     def labels(self) -> tuple[str, str]:
-        """What tells the previous and the present build apart."""
+        """Return a label for the previous and for the present build, with just enough to tell them apart."""
         previous, present = self.previous, self.present
         if previous.name == present.name + PREVIOUS and previous.version != present.version:
             return previous.version, present.version
@@ -132,7 +132,7 @@ async def compare_builds(
 
 @operation
 async def roll_back(name: str, version: str) -> str:
-    """Take a build back from this version, unless that has been done, and return the version that it has now."""
+    """Roll a build back from this version, unless that has been done, and return the version that it has now."""
     installed = await asyncio.to_thread(registry.own, name)
     if installed.current.version == version:
         installed = await asyncio.to_thread(registry.go_back, name)

@@ -35,25 +35,29 @@ Listener = Callable[[str, float], object]  # what it is doing, and how much is d
 
 _SECONDS = 22  # for up to three placements
 _USUAL_CONTEXT, _LONGEST_PROMPT = 32768, 2048
-_MOST_MIB = {"cpu": 1280, "card": 2560}  # of a slice's blocks; loading them is a good part of the probe's time
+# The largest size of a slice's blocks, since loading them is much of the probe's time.
+_MOST_MIB = {"cpu": 1280, "card": 2560}
 _CARD_RESERVE_MIB = 1280  # for the driver, the compute buffer and the output matrix
 _NOMINAL_BANDWIDTH = 300  # GB/s, for a card that is not in the table; the probe corrects it
 _OF_SPEED = {*groups.CPU, *groups.CACHE_TYPES, "flash-attn", "repack", "op-offload", "poll"}  # flags that a slice keeps
 
 
 class SliceSpeed(msgspec.Struct, frozen=True):
-    """What the slice itself did at one placement."""
+    """The measured speeds of the slice itself at one placement."""
 
     placement: str
     prefill_tps: float
     decode_tps: float
     runs: int
     discarded: int  # runs that other programs disturbed
-    disturbed: bool  # too few runs were undisturbed
+    disturbed: bool  # whether too few runs were undisturbed
 
 
 class ProbeResult(msgspec.Struct, frozen=True):
-    """The speeds are of the whole model with `flags`, and None if llama.cpp would refuse those."""
+    """The result of a probe.
+
+    Its speeds are for the whole model with `flags`, and None if llama.cpp would refuse those.
+    """
 
     model: str
     build: str
@@ -67,7 +71,7 @@ class ProbeResult(msgspec.Struct, frozen=True):
     slice_blocks: int
     slice_mib: float
     placements: tuple[SliceSpeed, ...]
-    calibration: str | None  # the id of what was kept; None if the probe was discarded
+    calibration: str | None  # the id of the stored calibration; None if the probe was discarded
     notes: tuple[str, ...]  # sentences for the user
     seconds: float
 
@@ -80,7 +84,7 @@ def expected_seconds(config: Config, target: Target) -> int:
 async def probe(config: Config, target: Target, listener: Listener = lambda *_: None, depth: int = 0) -> ProbeResult:
     """Probe the model that the flags name, which need not be downloaded. Cancel the task to stop.
 
-    It occupies the cards and the CPU, so the caller sees to it that no server is at work. Raises `UserError`.
+    It occupies the cards and the CPU, so the caller must make sure that no server is working. Raises `UserError`.
     """
     began = time.monotonic()
     launch = await asyncio.to_thread(_launch, config, target)
@@ -209,7 +213,7 @@ def _cards(launch: Launch) -> list[int]:
 
 
 def _placements(launch: Launch) -> dict[str, Config]:
-    """Return the flags of each run of the slice, by a phrase for it. They tell the card, link and RAM apart."""
+    """Return the flags of each run of the slice, by a description. Together they separate GPU, PCIe and RAM speed."""
     machine, cards = launch.scenario.machine, _cards(launch)
     if not cards:
         return {"on the CPU": Config().with_flags({"device": "none" if machine.gpus else None})}

@@ -17,7 +17,7 @@ from llamadial.service.measure.progress import Progress, Report, duration_text
 from llamadial.service.measure.site import Running, Site, carried_out
 from llamadial.service.servers import starting
 
-_ROOM_MIB = 2560  # on each card that a server uses: the smallest telling slice, its buffers and the driver
+_ROOM_MIB = 2560  # needed on each card that a server uses, for the smallest useful slice, its buffers and the driver
 
 
 @operation

@@ -14,7 +14,7 @@ Report = Callable[[str, float], object]  # what a measurement is doing, and how 
 
 
 class Progress(msgspec.Struct, Generic[T], frozen=True):
-    """The first that a client gets has only the forecast, and the last has the result."""
+    """A measurement's progress. The first that a client gets has only the forecast, and the last has the result."""
 
     forecast: str  # sentences on what will be done, how long it takes and what it needs
     stage: str = ""
@@ -43,10 +43,10 @@ def duration_text(seconds: float | None) -> str:
 async def measuring(
     title: str, work: Coroutine[Any, Any, object], changed: asyncio.Event
 ) -> AsyncIterator[Callable[[], Awaitable[bool]]]:
-    """Run the work, which sets `changed` as it gets on, and cancel it when the block ends.
+    """Run `work`, which sets `changed` as it progresses, and cancel it when the block ends.
 
-    Gives a function that waits until there is progress to report. After the last it returns False, or raises the
-    work's error.
+    The block gets a function that waits for progress and returns True. After the last progress it returns False, or
+    raises the work's error.
     """
     task, finished = asyncio.create_task(work), False
     task.add_done_callback(lambda _: changed.set())
@@ -71,4 +71,4 @@ async def measuring(
             await asyncio.wait([task])  # a second cancel, as when the client hangs up, leaves the task to clean up
         finally:
             titles.remove(title)
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())  # marks it as retrieved
+            task.add_done_callback(lambda done: done.cancelled() or done.exception())  # marks an exception as retrieved

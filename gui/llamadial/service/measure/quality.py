@@ -1,4 +1,4 @@
-"""“Did it get dumber?”: how far one quant or preset of a model predicts otherwise than a reference."""
+"""“Did it get dumber?”: measures how far one quant or preset of a model diverges from a reference."""
 
 import asyncio
 import contextlib
@@ -33,10 +33,10 @@ from llamadial.service.measure.progress import Progress, Report, duration_text, 
 from llamadial.service.measure.site import Running, Site, carried_out, fitted, seconds_for
 from llamadial.zoo.store import user_presets
 
-USUAL_CONTEXT, MOST_TOKENS = 512, 16384  # the first is the tool's own default, so figures compare with published ones
+USUAL_CONTEXT, MOST_TOKENS = 512, 16384  # 512 is llama-perplexity's default, so figures compare with published ones
 OUR_TEXTS: dict[Use, str] = {"chat": "conversations", "agent": "code and tool calls", "documents": "documents"}
 _FEWEST_BYTES_A_TOKEN, _USUAL_BYTES_A_TOKEN = 2.5, 4
-_SECONDS_A_LOGIT = 2e-8  # of the softmax, which runs on the CPU
+_SECONDS_A_LOGIT = 2e-8  # the softmax's time, since it runs on the CPU
 _BLIND = "Compare their answers instead, with “llamadial blind” or under Measure → Answers."
 
 
@@ -62,7 +62,7 @@ class QualityRequest(msgspec.Struct, frozen=True):
     other: StartRequest
     text: Text
     context: int = USUAL_CONTEXT  # the tokens in each chunk of the text
-    most_tokens: int = MOST_TOKENS  # to read of it
+    most_tokens: int = MOST_TOKENS  # the most tokens of it to read
 
 
 @operation
@@ -144,7 +144,10 @@ class _Comparison:
 
     @property
     def _most_chunks(self) -> int:
-        """Only the tool can count the text's tokens. It is held to this many chunks, so the stated disk is enough."""
+        """Return the limit on chunks.
+
+        Only llama-perplexity can count the tokens, so this keeps it within the stated disk space.
+        """
         return self._chunks(_FEWEST_BYTES_A_TOKEN)
 
     def _chunks(self, bytes_a_token: float) -> int:
@@ -206,7 +209,7 @@ def _for_one_chunk(launch: Launch, context: int) -> Launch:
         "parallel": 1,
         "fit": "off",
     }
-    logits_mib = 4 * ubatch * launch.scenario.model.n_vocab / MIB  # a server computes those of only a few tokens
+    logits_mib = 4 * ubatch * launch.scenario.model.n_vocab / MIB  # a server computes the logits of only a few tokens
     scenario = replace(launch.scenario, projector=None, draft=None, margin_mib=launch.scenario.margin_mib + logits_mib)
     return fitted(prepare(scenario, launch.given.without(unneeded).with_flags(shape), launch.build))
 

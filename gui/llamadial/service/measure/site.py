@@ -26,26 +26,26 @@ from llamadial.service.servers.session import Session
 
 T = TypeVar("T", covariant=True)
 Running = Literal["leave", "pause"]  # what becomes of the running servers
-# No client is to disturb a measurement, and it is not to overwrite a running server's log.
+# These keep clients from disturbing a measurement, and keep it from overwriting a running server's log.
 PRIVATE: dict[str, Value] = {"host": groups.DEFAULT_HOST, "port": 0, "log-file": None}
 _USUAL_CONTEXT = 8192  # for a bare model file, which states none
 _DISK_BYTES_A_SECOND, _START_SECONDS = 1e9, 2
 
 
 class Measurement(Protocol[T]):
-    """One that is worked out and ready to run."""
+    """A measurement that is prepared and ready to run."""
 
     @property
     def title(self) -> str:
-        """What it is, to follow “Wait for”."""
+        """Return its name, in words that can follow “Wait for”."""
 
     @property
     def fits(self) -> bool:
-        """Whether it keeps the margin of memory beside the servers that go on running."""
+        """Return whether it keeps the margin of memory beside the servers that go on running."""
 
     @property
     def forecast(self) -> str:
-        """Sentences on what it will do, how long that takes and what it needs."""
+        """Return sentences on what it will do, how long that takes and what it needs."""
 
     async def run(self, report: Report) -> T: ...
 
@@ -84,7 +84,10 @@ class Site:
 
     @contextlib.asynccontextmanager
     async def serving(self, launch: Launch, title: str) -> AsyncIterator[Session]:
-        """Run a server that no client sees, and whose requests teach the predictions nothing."""
+        """Run a private server during the block.
+
+        No client sees it, and its requests do not calibrate the predictions.
+        """
         session = Session(self.pool.monitor)
         session.hidden = True
         try:
@@ -115,7 +118,10 @@ def seconds_for(launch: Launch, turn: Turn, times: int) -> float | None:
 async def carried_out(
     prepare: Callable[[Site], Awaitable[Measurement[T]]], running: Running, start: bool
 ) -> AsyncGenerator[Progress[T]]:
-    """Yield the forecast, and with `start` the progress and the result. Refuses if a server is in the way."""
+    """Prepare a measurement and yield its forecast. With `start`, run it and yield its progress and result.
+
+    Raises `UserError` if a server or another measurement is in the way.
+    """
     pool, moved = CALLER.get().pool, asyncio.Event()
     site = Site(pool, pool.running if running == "pause" else ())
     measurement = await prepare(site)
@@ -144,7 +150,10 @@ async def carried_out(
 
 
 def _check_room(site: Site, fits: bool, start: bool) -> None:
-    """With no server running, a measurement that may not fit is tried: the estimate can be wrong."""
+    """Raise `UserError` if a running server leaves too little memory, or is in the middle of a reply.
+
+    With no server running, a measurement that may not fit is still tried, since the estimate can be wrong.
+    """
     pause = "paused meanwhile (--pause)"
     if site.staying and not fits:
         them = "them" if site.staying[1:] else "it"
@@ -167,10 +176,10 @@ async def _paused(site: Site, report: Report) -> AsyncIterator[None]:
         yield
     finally:
         for session, command in stopped:
-            await session.stop()  # which a cancel may have left under way
+            await session.stop()  # a cancel may have left its stop unfinished
             orphaned = isinstance(session.owner, Caller) and session.owner.gone
             if not (pool.closing or orphaned or pool.named(session.title)):
-                with on_behalf_of(session.origin):  # whose variables may hold its key
+                with on_behalf_of(session.origin):  # its variables may hold its key
                     await session.start(command, session.title)
 
 

@@ -20,7 +20,7 @@ from llamadial.server.process.child import Child
 
 MOST_WRITTEN = 128
 _LOAD_SECONDS = _RUN_SECONDS = 120
-_CRASH_SECONDS = 5  # for a server that has dropped a request to end
+_CRASH_SECONDS = 5  # how long to wait for a server that has dropped a request to exit
 _WRITING_SECONDS = 0.6  # in each run
 _ENOUGH_RUNS = 4  # at the full length; the first of them may still compile kernels
 _FIRST_WORD = 256  # the tokens below are special ones and bytes
@@ -34,17 +34,17 @@ class Run(NamedTuple):
     read: int
     reading_seconds: float
     written: int
-    token_seconds: float  # of each written token
+    token_seconds: float  # the time of each written token
     disturbed: bool
 
 
 class Timing(NamedTuple):
     prefill_tps: float  # of a full micro-batch
     decode_tps: float
-    depth: int  # at which that was timed
+    depth: int  # the depth at which decoding was timed
     runs: int
     discarded: int  # runs that other programs disturbed
-    disturbed: bool  # too few runs were undisturbed, so the speeds are from disturbed ones
+    disturbed: bool  # whether too few runs were undisturbed, so that the speeds are from disturbed ones
 
 
 class SliceServer:
@@ -67,7 +67,10 @@ class SliceServer:
 
 @contextlib.asynccontextmanager
 async def slice_server(launch: Launch) -> AsyncIterator[SliceServer]:
-    """Start the launch behind a key of its own, and end it on leaving. Raises `SliceFailed` with llama.cpp's reason."""
+    """Run the launch with a random API key during the block.
+
+    Raises `SliceFailed` with llama.cpp's reason if it exits.
+    """
     reader, ready, key = LogReader(), asyncio.Event(), secrets.token_hex(16)
 
     def listen(lines: list[str]) -> None:
@@ -129,9 +132,10 @@ def timing_of(runs: Sequence[Run], length: int) -> Timing:
 
 
 def reading_seconds(runs: Sequence[Run], read: int) -> float:
-    """Return the time of a prompt, on the line through the best runs of the shortest and the longest one so far.
+    """Return the time to read a prompt, by a line through the best runs of the shortest and the longest prompt so far.
 
-    A micro-batch has a cost of its own, as when a build with BLAS unpacks every matrix for it.
+    It is not simply proportional, since a micro-batch has a fixed cost, as when a BLAS build unpacks every matrix for
+    it.
     """
     best = {run.read: run.reading_seconds for run in sorted(runs, key=lambda run: -run.reading_seconds)}
     short, long = min(best), max(best)

@@ -31,7 +31,7 @@ class Trial(msgspec.Struct, frozen=True):
     outcome: Outcome
     runs: tuple[Run, ...] = ()
     note: str = ""  # why it failed or was skipped
-    gain: float | None = None  # over the best at the time
+    gain: float | None = None  # its gain over the best trial at the time
     spare_mib: tuple[float, ...] = ()  # estimated, on each card
     out_of_memory: bool = False
 
@@ -66,7 +66,7 @@ class Autotune(msgspec.Struct):
     goal: Goal = "balanced"
     knobs: tuple[str, ...] = tuple(KNOBS)
     trials: list[Trial] = []
-    ending: Ending = "interrupted"  # so that this is what stays on disk if the app is killed
+    ending: Ending = "interrupted"  # the default, since this is what stays on disk if the app is killed
     turn: tuple[int, int] = TURNS["balanced"]  # the tokens read and written in a turn of the goal `balanced`
 
     @property
@@ -75,7 +75,7 @@ class Autotune(msgspec.Struct):
 
     @property
     def leaders(self) -> list[Trial]:
-        """Each trial that was the best in its time."""
+        """Return each trial that was the best when it ran."""
         return [trial for trial in self.trials if trial.outcome in ("start", "faster")]
 
     @property
@@ -84,7 +84,9 @@ class Autotune(msgspec.Struct):
 
     @property
     def gain(self) -> float:
-        """Of the best over the starting point, from comparisons that were each made within minutes."""
+        """Return the best trial's gain over the starting point, as the product of gains that were each measured within
+        minutes.
+        """
         factor = 1.0
         for trial in self.leaders:
             factor *= 1 + (trial.gain or 0)
@@ -94,7 +96,7 @@ class Autotune(msgspec.Struct):
         return Config(trial.flags, self.env)
 
     def label(self, trial: Trial) -> str:
-        """The tuned flags of a trial, such as `-ncmoe 13 -ub 1024`."""
+        """Return the tuned flags of a trial, such as `-ncmoe 13 -ub 1024`."""
         tuned = [flag for flags in KNOBS.values() for flag in flags]
         varied = {
             flag for flag in tuned if any(one.flags.get(flag) != self.flags.get(flag) for one in (trial, *self.trials))
@@ -133,7 +135,7 @@ class Comparison:
 
 
 def score(runs: Sequence[Run], goal: Goal, turn: tuple[int, int]) -> Spread:
-    """Turns a second."""
+    """Return the runs' speed for a goal, in turns a second."""
     read, written = turn if goal == "balanced" else TURNS[goal]
     return Spread.of(1 / (read / run.prefill_tps + written / run.decode_tps) for run in runs)
 
@@ -141,7 +143,10 @@ def score(runs: Sequence[Run], goal: Goal, turn: tuple[int, int]) -> Spread:
 def judge(
     challenger: Sequence[Run], best: Sequence[Run], goal: Goal, turn: tuple[int, int] = TURNS["balanced"]
 ) -> Comparison:
-    """A difference counts only when the ranges do not overlap and the medians are at least `LEAST_GAIN` apart."""
+    """Compare a trial's runs with the best's.
+
+    A difference counts only if the ranges do not overlap and the medians are at least `LEAST_GAIN` apart.
+    """
     new, old = score(challenger, goal, turn), score(best, goal, turn)
     gain = new.median / old.median - 1
     if gain >= LEAST_GAIN and new.low > old.high:

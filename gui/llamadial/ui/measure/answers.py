@@ -23,7 +23,7 @@ class AnswersTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.ballot: Ballot | None = None
-        self._shown = 0  # which pair
+        self._shown = 0  # the index of the pair that is shown
         self.first = SubjectBox(workspace, "One", "A preset or a model", lambda: tuned_subject(workspace.app))
         self.second = SubjectBox(workspace, "The other", "The preset or model to compare it with")
         self.prompts = described(QPlainTextEdit(), "Prompts", "Put a line of --- between two prompts.")

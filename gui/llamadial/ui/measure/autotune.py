@@ -1,4 +1,4 @@
-"""Auto-tune what is set on the Tune page, and take up the best that it finds."""
+"""The Auto-tune tab, which tunes what is set on the Tune page and offers the best that it finds."""
 
 import asyncio
 import math
@@ -38,7 +38,7 @@ class AutotuneTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.workload: Workload | None = None  # of a trial; by default, that of the use's turn
+        self.workload: Workload | None = None  # a trial's workload; by default that of the use's turn
         self.tuning: Autotune | None = None
         self._stage: str | None = None  # None unless it is running
         self._seconds = self._deadline = 0.0

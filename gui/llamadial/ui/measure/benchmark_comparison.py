@@ -18,7 +18,7 @@ from llamadial.ui.widgets.plot import Plot
 from llamadial.ui.widgets.table import Column, Table
 
 LETTERS = "ABCD"
-_FIGURES: tuple[tuple[str, Callable[[Point], Spread], bool], ...] = (  # and whether more is better
+_FIGURES: tuple[tuple[str, Callable[[Point], Spread], bool], ...] = (  # each with whether more is better
     ("Decode at {}, tok/s", lambda point: point.decode_tps, True),
     ("Prefill of {}, tok/s", lambda point: point.prefill_tps, True),
     ("First token after {}, s", lambda point: point.first_token_seconds, False),
@@ -83,7 +83,7 @@ def lines(results: Sequence[Result]) -> Iterator[Line]:
 
 
 def _figure_line(title: str, spreads: list[Spread | None], more_is_better: bool) -> Line:
-    """A change from the first result is shown only where the ranges do not overlap."""
+    """Return a table row of figures. The change from the first result is shown only where the ranges do not overlap."""
     first, cells, tones = spreads[0], [], list[theme.Tone | None]()
     for spread in spreads:
         change = 0.0

@@ -67,7 +67,7 @@ class ResultList(QListWidget):
 
 
 def _badge(index: int | None) -> QIcon:
-    """The letter and the colour that a result has in the table and the plots."""
+    """Return the icon with the letter and the colour that a result has in the table and the plots."""
     pixmap = QPixmap(64, 64)
     pixmap.fill(Qt.GlobalColor.transparent)
     if index is not None:

@@ -37,7 +37,7 @@ class BuildsTab(QWidget):
         fields = row(*((captioned(box.accessibleName(), box), 1) for box in boxes), spacing=14)
         self.runner = Runner(workspace, compare_builds, self._arguments, self._finished, "Compare builds", fields)
         self.tasks = self.runner.tasks
-        self._versions: dict[str, str] = {}  # of every build that can be chosen, by its name
+        self._versions: dict[str, str] = {}  # the label of every build that can be chosen, by its name
         self.build.activated.connect(self._list_others)
         for signal in self.subject.changed, self.against.activated:
             signal.connect(self.runner.foresee)
@@ -103,7 +103,7 @@ class BuildsTab(QWidget):
 
 
 class BuildComparisonDialog(Dialog):
-    """What an update offers."""
+    """The comparison of builds as a dialog, which is offered after an update."""
 
     def __init__(self, workspace: Workspace, parent: QWidget, build: str | None = None) -> None:
         super().__init__("Compare builds", parent)
@@ -113,7 +113,7 @@ class BuildComparisonDialog(Dialog):
 
 
 async def go_back(workspace: Workspace, name: str, version: str) -> str:
-    """Take a build back from this version, and return a sentence that says so."""
+    """Roll a build back from this version, and return a sentence that says so."""
     now = await (await workspace.pool.service()).call(roll_back, name, version)
     await workspace.computer.refresh_builds()
     return f"“{name}” is back at {now}, from the next launch on."

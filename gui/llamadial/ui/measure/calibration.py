@@ -1,4 +1,4 @@
-"""What has corrected the predicted speeds, and taking it back."""
+"""The dialog that lists the measurements that correct predicted speeds, and deletes them."""
 
 import asyncio
 from collections.abc import Callable

@@ -64,7 +64,7 @@ class ProbeTab(QWidget):
         too_large = [] if result.fits else ["The whole model does not fit with these settings."]
         self.verdict.say(" ".join([*result.notes, *too_large]), "good" if result.calibration else "warning")
         self._body.setCurrentIndex(1)
-        self._workspace.tasks.run(self._workspace.computer.refresh_builds())  # which reads the new figures
+        self._workspace.tasks.run(self._workspace.computer.refresh_builds())  # this also loads the new calibration
 
 
 def _range(speed: Speed | None) -> str:

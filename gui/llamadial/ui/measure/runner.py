@@ -18,15 +18,17 @@ from llamadial.ui.widgets.notices import Banner
 from llamadial.ui.workspace import Workspace
 
 T = TypeVar("T")
-_REST_SECONDS = 0.3  # of the fields, before the service is asked for a forecast
+_REST_SECONDS = 0.3  # the pause after an edit before the service is asked for a forecast
 
 
 class Incomplete(UserError):
-    """A field is still empty, which is no fault."""
+    """A field is still empty. This is shown as a hint instead of an error."""
 
 
 class Runner(QWidget, Generic[T]):
-    """`arguments` gives those of the operation, less the last two. Call `foresee` whenever they may have changed."""
+    """Runs a measurement. `arguments` returns the operation's arguments except the last two; call `foresee` when they
+    change.
+    """
 
     def __init__(
         self,
@@ -74,7 +76,10 @@ class Runner(QWidget, Generic[T]):
             self._show_forecast(str(error) if isinstance(error, Incomplete) else "", error)
 
     def _show_forecast(self, text: str, obstacle: UserError | None = None) -> None:
-        """A warning of an obstacle goes once that has. The error of a run stays until the next one."""
+        """Show the forecast or an obstacle.
+
+        An obstacle's warning goes when it is cleared, but a run's error stays until the next run.
+        """
         self.forecast.setText(text)
         self.start.setEnabled(obstacle is None)
         if obstacle and not text:

@@ -21,7 +21,10 @@ _BROWSE = "Choose a GGUF file…"
 
 
 class SubjectBox(QComboBox):
-    """Lists what `first` gives, the user's presets and any file. The first of `first` is the default."""
+    """A list of the subjects that `first` returns, the user's presets and any file.
+
+    The default is the first of `first`.
+    """
 
     changed = Signal()
 
@@ -67,7 +70,7 @@ class SubjectBox(QComboBox):
             self._chosen = self.currentText()
             self.changed.emit()
             return
-        self._refresh()  # which shows the earlier choice again, in case the dialog is cancelled
+        self._refresh()  # show the earlier choice again, in case the dialog is cancelled
         pick_host_file(self, "Choose a model", GGUF_FILES, self._add_file)
 
     def _add_file(self, path: Path) -> None:

@@ -15,18 +15,20 @@ from llamadial.ui.widgets.basics import described, shortened, tooltip
 _CENTER, _RIGHT = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _TICKS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 3600)  # seconds
 _POINTS_STEP = 20
-_REACH = 14  # pixels from a dot within which the pointer means it
+_REACH = 14  # the pointer is on a dot within this many pixels
 _TIP = "Higher is abler, and further left is faster. Rings are the picks. None beats those on the line at both."
 
 
 class AbilityPlot(QWidget):
-    """`chosen` gives the `Pick` that was clicked. The list beside it offers the same by keyboard."""
+    """The plot of models. `chosen` carries the `Pick` that was clicked; the list beside it is the keyboard's way to
+    choose.
+    """
 
     chosen = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self._dots: list[tuple[Pick, float, float]] = []  # with its seconds and its ability
+        self._dots: list[tuple[Pick, float, float]] = []  # each pick with its seconds and its ability
         self._marked: Pick | None = None
         self._empty = ""
         described(self, "Ability against time", _TIP)
@@ -53,7 +55,7 @@ class AbilityPlot(QWidget):
         return QRectF(self.rect()).adjusted(left, self.fontMetrics().height() / 2, -4, -self.fontMetrics().height() - 6)
 
     def _x(self, seconds: float) -> float:
-        """The scale is logarithmic."""
+        """Return the pixel position of a time on the logarithmic x axis."""
         times, area = [seconds for _, seconds, _ in self._dots], self._area()
         least, most = min(times) / 1.25, max(times) * 1.35
         return area.left() + area.width() * math.log(seconds / least) / math.log(most / least)
@@ -126,7 +128,7 @@ class AbilityPlot(QWidget):
                 painter.drawEllipse(at, 3.2, 3.2)
 
     def _paint_names(self, painter: QPainter) -> None:
-        """Name the picks and the marked model, each where its name is whole and hides least."""
+        """Label the picks and the marked model, each at the position that stays inside the plot and covers least."""
         placed, line, bounds = self.positions(), self.fontMetrics().height(), QRectF(self.rect())
         taken = [QRectF(-6, -6, 12, 12).translated(at) for pick, at in placed if pick.label]
         painter.setPen(QColor(theme.colors().text))

@@ -13,7 +13,7 @@ from llamadial.ui.widgets.table import Column
 from llamadial.ui.workspace import Workspace
 
 T = TypeVar("T")
-Result = Preview | str | None  # a problem in words, or None until it is known
+Result = Preview | str | None  # a preview, an error message, or None until it is known
 
 
 def size_column(size: Callable[[T], int]) -> Column[T]:
@@ -21,7 +21,7 @@ def size_column(size: Callable[[T], int]) -> Column[T]:
 
 
 def ability_column(ability: Callable[[T], Ability | None], workspace: Workspace) -> Column[T]:
-    """The caller's abilities are for the use that is being planned for."""
+    """Return the Ability column. `ability` must give an item's ability for the use that is being planned for."""
 
     def tip(item: T) -> str:
         if (found := ability(item)) is None:
@@ -76,5 +76,5 @@ def explained(found: Result) -> str:
 
 
 def basis_of(workspace: Workspace) -> object:
-    """What previews depend on, without the small changes in what other programs hold."""
+    """Return a key for what previews depend on, ignoring small changes in other programs' memory."""
     return roughly(workspace.advisor.machine), workspace.computer.engine, workspace.computer.settings.margin_mib

@@ -24,14 +24,19 @@ from llamadial.ui.workspace import Workspace
 
 
 class DownloadDialog(Dialog):
-    """Says what would be fetched and waits to be asked. Closing it leaves a download running."""
+    """A dialog that shows what would be downloaded and waits for the user to confirm.
+
+    Closing it leaves a download running.
+    """
 
     downloaded = Signal(object)  # the model's Path
 
     def __init__(
         self, workspace: Workspace, repo: str, wanted: str | None, parent: QWidget | None = None, as_draft: bool = False
     ) -> None:
-        """`wanted` is a quant or a file's name. `as_draft` offers only the file that -hfd stands for."""
+        """Build the dialog. `wanted` is a quant or a file's name, and `as_draft` offers only the file that -hfd stands
+        for.
+        """
         super().__init__("Download the draft model" if as_draft else "Download a model", parent)
         self._offer = partial(offered_draft, workspace.tuner.config) if as_draft else partial(hub.quants, repo)
         self._downloads, self._wanted = workspace.downloads, wanted or None

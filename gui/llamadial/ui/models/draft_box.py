@@ -11,7 +11,10 @@ from llamadial.ui.widgets.basics import described
 
 
 class DraftBox(QCheckBox):
-    """It offers the head for one of `methods`, and is then ticked; without them, the one that llama.cpp prefers."""
+    """A check box for the draft head.
+
+    It starts ticked if `methods` are given, and otherwise offers llama.cpp's preferred head.
+    """
 
     def __init__(self, methods: Collection[str] = ()) -> None:
         super().__init__()

@@ -49,7 +49,7 @@ _WHERE = "Llamadial looks in the caches of Hugging Face, llama.cpp and LM Studio
 class LocalRow:
     model: LocalModel
     result: Result = None
-    basis: object = None  # of the result
+    basis: object = None  # the `basis_of` that the result was worked out for
     has_drafts: bool = False
 
 

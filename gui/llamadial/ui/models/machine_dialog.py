@@ -100,7 +100,7 @@ class MachineDialog(Dialog):
         self.accept()
 
     def _gpus(self, remote: bool) -> tuple[Gpu, ...]:
-        """The desktop is on the first card of the machine itself."""
+        """Return the chosen local or remote cards. The desktop's memory is counted on the first local one."""
         gpus: list[Gpu] = []
         for choice, link, box in zip(self.cards, self.links, self.remote, strict=True):
             if (gpu := choice.gpu) and box.isChecked() == remote:

@@ -13,13 +13,16 @@ from llamadial.ui.workspace import Workspace
 
 
 def add_heading(menu: QMenu, text: str) -> None:
-    """Unlike `QMenu.addSection`, this shows its text in every style."""
+    """Add a separator and a heading to a menu. Unlike `QMenu.addSection`, this shows its text in every style."""
     menu.addSeparator()
     menu.addAction(text).setEnabled(False)
 
 
 def add_machines(menu: QMenu, workspace: Workspace, parent: QWidget, imagined: bool) -> None:
-    """`imagined` says whether the page is about a machine that the user has described."""
+    """Add the choice of machines to a menu.
+
+    `imagined` says whether the page now shows a machine that the user described.
+    """
 
     def add_host_itself() -> None:
         add_action(
@@ -42,7 +45,7 @@ def add_machines(menu: QMenu, workspace: Workspace, parent: QWidget, imagined: b
 
 
 def log_in(workspace: Workspace, name: str, parent: QWidget) -> None:
-    from llamadial.ui.hosts.login import LoginDialog  # few open these
+    from llamadial.ui.hosts.login import LoginDialog  # imported late, since it is rarely opened
 
     LoginDialog(workspace, name, parent).open()
 

@@ -35,7 +35,7 @@ class ModelsPage(QWidget):
         self._setup = workspace.setup
 
     def _place_downloads(self) -> None:
-        """The checklist of “Download and run” has its own progress bar."""
+        """Hide the list of downloads while the checklist of “Download and run” is showing its own progress bar."""
         self._below.setHidden(self._setup.phase == "working" and self.tabs.currentWidget() is self.for_you)
 
     def look_for(self, text: str) -> None:

@@ -30,8 +30,8 @@ _START = "Pick a repository, search for one, or paste its address. Only headers 
 class RemoteRow:
     remote: hub.RemoteQuant
     result: Result = None
-    basis: object = None  # of the result
-    here: bool = False  # wholly, with the projector if that is wanted
+    basis: object = None  # the `basis_of` that the result was worked out for
+    here: bool = False  # whether all of it is downloaded, with the projector if that is wanted
 
 
 class HubTab(QWidget):
@@ -153,7 +153,7 @@ class HubTab(QWidget):
             self.tasks.run(self._judge_rows(), "judge")
 
     async def _judge_rows(self) -> None:
-        """Outwards from the selected quant."""
+        """Work out each quant's preview, starting with those nearest in size to the selected one."""
         vision, middle = self.projector.isChecked(), (self.quants.current() or self.rows[0]).remote.size
         basis, context = (
             (basis_of(self.workspace), vision),
