@@ -1,5 +1,6 @@
 """Logging in to a host through a real sshd, and what the user is told when that fails."""
 
+import contextlib
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from llamadial.link import hosts, messages, provision
 from llamadial.link.hosts import KnownHost, find_host
 from llamadial.link.remote import NeedsInstall, Remote
 from llamadial.link.ssh import Refused
+from tests.support.box import Box
 
 pytest_plugins = "tests.support.box"
 
@@ -21,7 +23,7 @@ def with_options(box, monkeypatch, *options):
     monkeypatch.setenv("LLAMADIAL_SSH", " ".join([box.ssh, *(f"-o {option}" for option in options)]))
 
 
-def program_that(box, tmp_path, script):
+def program_that(tmp_path, script):
     (path := tmp_path / "it's a program").write_text(f"#!/bin/sh\n{script}\n")
     path.chmod(0o755)
     return KnownHost("box", "box", str(path))
@@ -87,7 +89,7 @@ def test_a_box_that_is_down_or_refuses_is_named(box, cli, monkeypatch, port):
 )
 def test_another_llamadial_or_none_leads_to_an_offer(box, tmp_path, script, sentence):
     with pytest.raises(NeedsInstall, match=f"{sentence}.* llamadial host install box"):
-        Remote(program_that(box, tmp_path, script)).connect()
+        Remote(program_that(tmp_path, script)).connect()
     assert not (box.disk / ".local/share/llamadial-program").exists()
 
 
@@ -95,7 +97,7 @@ def test_what_a_box_sends_is_limited(box, tmp_path):
     script = (
         f"echo llamadial-relay {messages.version()}; read x; echo ready; head -c1 >/dev/null; printf '\\177abc'; cat"
     )
-    remote = Remote(program_that(box, tmp_path, script))
+    remote = Remote(program_that(tmp_path, script))
     with pytest.raises(UserError, match=r"larger than the limit|out of touch"):
         remote.connect().ask(messages.ping)
     assert not remote.is_open
@@ -112,3 +114,13 @@ def test_what_is_installed_is_this_version_and_needs_no_qt(tmp_path):
     )
     said = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert said.split() == [str(tmp_path / "llamadial/link/messages.py"), messages.version(), "False"]
+
+
+def test_a_python_that_is_too_old_is_named(box, cli, tmp_path):
+    (tmp_path / "sh").symlink_to("/bin/sh")
+    (tmp_path / "python3").write_text('#!/bin/sh\n[ "$1" = -V ] && echo Python 3.8.10\n')
+    (tmp_path / "python3").chmod(0o755)
+    with contextlib.closing(Box(tmp_path / "old", {"PATH": tmp_path})) as old, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LLAMADIAL_SSH", old.ssh)
+        assert "old has Python 3.8.10" in cli("host", "add", "old", "box", "--json")["problem"]
+        assert "needs Python 3.11" in cli("host", "install", "old", status=2)

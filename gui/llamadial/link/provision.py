@@ -13,23 +13,18 @@ from llamadial.base.jobs import Job
 from llamadial.errors import UserError
 from llamadial.link.hosts import KnownHost, use_installed_program
 from llamadial.link.prompts import Prompter, Prompts
-from llamadial.link.remote import INSTALLED
+from llamadial.link.remote import FIND_PYTHON, INSTALLED, check_python
 from llamadial.link.ssh import PATIENCE_SECONDS, Login
 
 _PACKAGE = Path(__file__).parents[1]
 _FOR_THE_WINDOW = re.compile(r"pyside|pyqtgraph|qasync", re.IGNORECASE)
 _SECONDS = 1800
-_NO_PYTHON = 90  # the script's exit status if it finds no suitable Python
 # This code reads the archive from standard input, and runs the installer that is in it.
 _LOADER = (
     "import io, sys, zipfile; archive = zipfile.ZipFile(io.BytesIO(sys.stdin.buffer.read(int(sys.argv[1])))); "
     "exec(archive.read(sys.argv[2]))"
 )
-_SCRIPT = (
-    'PATH="$PATH:$HOME/.local/bin"; for p in python3 python3.14 python3.13 python3.12 python3.11; do '
-    'if "$p" -c "import sys; sys.exit(sys.version_info < (3, 11))" 2>/dev/null; then exec "$p" -I -c "$@"; fi; done; '
-    f"python3 -V >&2; exit {_NO_PYTHON}"
-)
+_SCRIPT = f'{FIND_PYTHON}; exec "$python" -I -c "$@"'
 _INSTALLER = "llamadial/link/installer.py"
 
 
@@ -91,9 +86,7 @@ def requirements() -> list[str]:
 
 def _failure(login: Login) -> UserError:
     name = login.host.name
-    if login.status() == _NO_PYTHON:
-        found = re.fullmatch(r"Python [\d.]+", login.last_words())
-        return UserError(f"{name} has {found[0] if found else 'no Python'}, and Llamadial needs Python 3.11 or later.")
+    check_python(login)
     if login.has_said("No space left") or login.has_said("Disk quota exceeded"):
         return UserError(f"The disk of {name} is full, so Llamadial was not installed there.")
     return UserError(f"Llamadial could not be installed on {name}. {login.last_words()}".strip())

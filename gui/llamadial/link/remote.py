@@ -1,6 +1,7 @@
 """Another PC as the host: the link to its service, through ssh and the relay."""
 
 import contextlib
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -17,9 +18,16 @@ from llamadial.link.prompts import Prompter, Prompts
 from llamadial.link.ssh import PATIENCE_SECONDS, Login, Refused
 
 INSTALLED = ".local/share/llamadial-program"  # under the user's home folder on the host
+_NO_PYTHON = 90  # the exit status of this script, which otherwise sets $python
+FIND_PYTHON = (
+    'PATH="$PATH:$HOME/.local/bin"; for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do '
+    '"$python" -c "import sys; sys.exit(sys.version_info < (3, 11))" 2>/dev/null && break; done; '
+    f'[ -n "$python" ] || {{ python3 -V >&2; exit {_NO_PYTHON}; }}'
+)
 _RELAY = (
     f'PATH="$PATH:$HOME/.local/bin"; p="$1"; [ -n "$p" ] || p="$HOME/{INSTALLED}/llamadial"; '
-    '[ -n "$1" ] || [ -x "$p" ] || p=llamadial; exec "$p" service relay'
+    f'[ -n "$1" ] || [ -x "$p" ] || p=llamadial; command -v "$p" >/dev/null || {{ {FIND_PYTHON}; }}; '
+    'exec "$p" service relay'
 )
 _START_SECONDS = 35  # how long to wait for the host's service to start, which has a time limit of its own
 _RETRY_SECONDS = 2.0
@@ -174,6 +182,7 @@ class Remote:
             )
         if login.status() == _SSH_FAILED or login.is_late:
             raise UserError(f"Llamadial on {name} does not answer. {login.last_words()}".strip())
+        check_python(login)
         if login.status() in (126, 127):
             where = f" at {self.host.program}" if self.host.program else ""
             raise NeedsInstall(self.host, f"Llamadial is not installed on {name}{where}.")
@@ -202,3 +211,11 @@ class Reconnecting(Remote):
                 raise
             except UserError:
                 self._tried = time.monotonic()
+
+
+def check_python(login: Login) -> None:
+    """Raise `Refused` if the login's script has ended in `FIND_PYTHON`."""
+    if login.status() == _NO_PYTHON:
+        found = re.fullmatch(r"Python [\d.]+", login.last_words())
+        has = found[0] if found else "no Python"
+        raise Refused(f"{login.host.name} has {has}, and Llamadial needs Python 3.11 or later there.")
