@@ -22,7 +22,6 @@ class _Running:
     arguments: Sequence[Any]  # as they arrived, before conversion to the function's types
     job: Job
     task: asyncio.Task[Any]
-    followers: int = 0
 
 
 _lasting: list[_Running] = []
@@ -34,11 +33,11 @@ async def perform(
     """Run an `on_host` function, report its progress, and return its result.
 
     If the same lasting call is already running with these arguments, as after a link was cut, join that one.
+    Any of its clients can cancel it, but none does so by losing its link.
     """
     name = host.name_of(function)
     running = next((one for one in _lasting if (one.name, one.arguments) == (name, values)), None)
     running = running or _start(function, values)
-    running.followers += 1
     try:
         reported = Progress()
         while not (await asyncio.wait([running.task], timeout=_REPORT_SECONDS))[0]:
@@ -46,8 +45,7 @@ async def perform(
                 await report(reported := running.job.progress)
         return running.task.result()
     finally:
-        running.followers -= 1
-        if not (running.followers or (running in _lasting and CALLER.get().is_cut)):
+        if not (running in _lasting and CALLER.get().is_cut):
             with contextlib.suppress(ValueError):
                 _lasting.remove(running)
             running.job.cancel()

@@ -148,7 +148,8 @@ def all_presets(job: Job | None = None) -> Listing:
     """Return the user's presets, then those on the user's other PCs, then the bundled ones, and then each source's."""
     whole, own = Listing(), user_presets.listing(job)
     elsewhere.note_presets_of_host(own)
-    parts = (MINE, own), *elsewhere.listings(job).items(), (BUNDLED, bundled(job)), *subscriptions.listings(job).items()
+    others = elsewhere.listings(job, without=own)
+    parts = (MINE, own), *others.items(), (BUNDLED, bundled(job)), *subscriptions.listings(job).items()
     for origin, part in parts:
         whole.entries += part.entries
         whole.problems |= {f"{origin}: {file}": problem for file, problem in part.problems.items()}
