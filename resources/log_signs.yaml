@@ -1015,6 +1015,12 @@
   fix: *update
 - id: request-refused
   severity: error
+  lines: ['"message":"[json.exception.parse_error']
+  message: >-
+    A request was refused, because its body, or a tool call in it, is not valid JSON. Look for line breaks and quotes
+    that the client or the shell did not escape.
+- id: request-refused
+  severity: error
   lines:
     - 'Failed to parse {what:messages|tools}: '
     - 'nsupported {what:content}[].type'
@@ -1160,6 +1166,39 @@
     --cache-reuse is turned off, because this model’s cache cannot be shifted. Text after a change in the prompt is read
     again, from the last checkpoint before it. Remove the flag; a model with sliding windows can use it with --swa-full.
   fix: *no-reuse
+- id: prompt-cache-full
+  severity: warning
+  lines: ['failed to allocate memory for prompt cache']
+  message: >-
+    The RAM had no room to save a chat, so the server shrank its prompt cache, and chats that return may be read again.
+    Free some RAM, or lower --cache-ram.
+- id: prompt-cache-full
+  severity: info
+  routine: true
+  lines: ['purging slot {:\d+} with {tokens:\d\d\d\d+} tokens']
+  message: >-
+    An idle chat of {tokens:,} tokens was dropped from the cache that the slots share, and may be read again when it
+    returns. Raise the context to hold all chats at once.
+- id: template-limited
+  severity: warning
+  routine: true
+  lines: ['not yet supported, falling back to chatml']
+  message: >-
+    This build does not know the model’s chat template and uses ChatML instead, which can spoil replies. Add --jinja, or
+    update llama.cpp.
+  fix: {label: Turn Jinja on, changes: {jinja: true}}
+- id: template-limited
+  severity: warning
+  routine: true
+  lines: ['does not natively describe tools']
+  message: >-
+    The chat template has no way to show tools to the model, so a generic one is used and tool calls may fail. Give a
+    template that is made for tools with --chat-template-file.
+- id: template-limited
+  severity: warning
+  routine: true
+  lines: ['Removing system prompt due to template']
+  message: A system prompt was dropped, because the chat template has no such role. Put its text in the first user message.
 - id: client-timeout
   severity: info
   routine: true

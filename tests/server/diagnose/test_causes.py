@@ -164,6 +164,11 @@ OTHER_WORDINGS = [
     ("template-is-name", "init: chat template, example_format: 'C:\\t\\qwen.jinja'", "--chat-template-file"),
     ("path-in-repository", "get_hf_plan: file 'D:\\m\\a.gguf' not found in repository", "rename"),
     ("download-failed", "get_hf_plan: file 'Q4/a.gguf' not found in repository", "no such GGUF"),
+    ("cache-in-ram", "offloaded 9/9 layers to GPU\na: CUDA0 model buffer size = 9.00 MiB\n"
+     "a: CPU KV buffer size = 9.00 MiB", "--no-kv-offload"),
+    ("prompt-cache-full", f"{WORKING}{E_LINE}failed to allocate memory for prompt cache state: std::bad_alloc", "RAM"),
+    ("template-limited", "Template supports tool calls but does not natively describe tools. The fallback", "tools"),
+    ("request-refused", 'got exception: {"code":500,"message":"[json.exception.parse_error.101] at line 1"}', "JSON"),
     ("proxy-failed", f"{E_LINE}srv operator(): http client error: Failed to read connection", "--timeout"),
     ("crash", "amdgpu 0000:c4:00.0: MES failed to respond to msg=REMOVE_QUEUE", "card hung"),
     ("crash", "NVRM: Xid (PCI:0000:01:00): 79, pid=9, GPU has fallen off the bus.", "power supply"),

@@ -8,6 +8,7 @@ from llamadial.server.log.timelines import KEPT_TIMELINES
 from tests.support.serving import LOGS, facts_of, ids
 
 EVICTION = "srv alloc:  - making room for prompt cache entry, removing oldest entry (size = {} MiB)\n"
+LOADED = "srv load_model: loading model 'm.gguf'\n"
 ROUTER = "main: starting router server\nmain: router server is listening on http://127.0.0.1:8080\n"
 
 
@@ -50,8 +51,14 @@ def evicted(name, seconds=0):
     )
 
 
+def forced(prompt):
+    """A request whose prompt the server says that it reads whole."""
+    slot = f"slot x: id  0 | task {prompt} | "
+    lines = f"{slot}new prompt, task.n_tokens = {prompt}\n{slot}forcing full prompt re-processing\n"
+    return turn(prompt).replace("processing task\n", f"processing task\n{lines}")
+
+
 WRITING = "n_gen = 120, tg = 30.00 t/s"
-NO_CHECKPOINT = "slot x: id  0 | task {0} | new prompt, task.n_tokens = {0}\nslot x: id  0 | task {0} | forcing full prompt re-processing\n"  # noqa: E501
 CASES = {
     "a healthy chat": (turn(9000) + turn(9400, 300, 0.968) + turn(9900, 400, 0.96), []),
     "a long new message": (turn(3000) + turn(9000, 5900, 0.344), []),
@@ -60,15 +67,19 @@ CASES = {
     "a checkpoint far back": (turn(30000) + turn(30400, 21000, 0.99), [("prompt-reread", "warning")]),
     "a checkpoint nearby": (turn(30000) + turn(30400, 2500, 0.99), []),
     "a changing start": ("".join(turn(9000 + 400 * n) for n in range(4)), [("prompt-reread", "warning")]),
-    "a new chat with a hybrid model": (
-        turn(20000) + turn(5000).replace("processing task\n", f"processing task\n{NO_CHECKPOINT.format(5000)}"),
-        [],
+    "a new chat with a hybrid model": (turn(20000) + forced(5000), []),
+    "a first long prompt to a hybrid model": (LOADED + turn(20) + forced(9000), []),
+    "the same in an excerpt": (turn(20) + forced(9000), [("prompt-reread", "info")]),
+    "a chat that its client trims": (
+        LOADED + turn(46000) + forced(45800) + forced(46100) + forced(45900), [("prompt-reread", "warning")]
     ),
     "small old chats evicted": (turn(9000) + turn(3000, before=EVICTION.format(300.5)), []),
     "a chat too large to keep": (
         "srv alloc:  - prompt state size 9100.2 MiB exceeds cache size limit 8192.0 MiB, skipping\n",
         [("prompt-cache-full", "info")],
     ),
+    "a template that is one word": (turn(3) + turn(3, 1, 1.0), [("template-is-name", "info")]),
+    "one short prompt": (turn(3) + turn(40), []),
     "stopped by hand": (cancelled(1, 0, 9) + cancelled(9, 100, 41, WRITING), []),
     "a poll that gave up": (
         turn(900) + "srv next: stopping wait for next result due to should_stop\nstop: cancel task, id_task = 7",
@@ -138,6 +149,10 @@ def test_where_the_time_went(build, waited, woke, thought):
     assert not refused
     assert [one.outcome for one in recent[:5]] == ["cut", "finished", "finished", "finished", "failed"]
     assert "thinking" in " ".join(recent[0].unknown) and "thinking" not in " ".join(recent[3].unknown)
+
+
+def test_one_prompt_that_is_longer_than_the_last_is_not_taken_for_the_same_chat():
+    assert breakdowns(facts_of(LOADED + turn(5000) + turn(5600)))[-1].longest.kind == "reading"
 
 
 def test_text_that_is_read_again_is_told_from_new_text():

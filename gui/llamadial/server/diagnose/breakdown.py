@@ -10,7 +10,7 @@ from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.decode import decode_speed
 from llamadial.fit.speed.prefill import prefill_speed
 from llamadial.fit.speed.turn import seconds_text
-from llamadial.server.diagnose.from_requests import Cause, Reread, reread_of
+from llamadial.server.diagnose.from_requests import Cause, Reread, changed_starts, reread_of
 from llamadial.server.facts import Facts, Outcome, Timeline
 
 Kind = Literal["waiting", "waking", "switching", "rereading", "reading", "thinking", "writing"]
@@ -111,6 +111,8 @@ def breakdowns(facts: Facts, launch_of: Callable[[str], Launched | None] = lambd
 def breakdown_of(timeline: Timeline, facts: Facts, launch: Launched | None) -> Breakdown:
     earlier = [one for one in facts.timelines_of(timeline.model) if one.number < timeline.number]
     reread = reread_of(timeline, earlier)
+    if reread and reread.cause == "changed" and not changed_starts(facts, [*earlier, timeline]):
+        reread = None
     phases = (*_pauses(timeline), *_reading(timeline, reread, launch), *_replying(timeline, launch))
     summary = " ".join(_sentences(timeline, phases, reread))
     unknown = tuple(_unknown(timeline, launch))
@@ -148,7 +150,7 @@ def _replying(timeline: Timeline, launch: Launched | None) -> Iterator[Phase]:
         return
     depth = timeline.depth - tokens // 2 if timeline.depth else (timeline.prompt_length or 0) + tokens // 2
     speed = launch and decode_speed(launch.scenario, launch.config, launch.estimate, max(depth, 0))
-    thought = round(tokens * (timeline.thinking_s or 0) / seconds)
+    thought = round(tokens * min((timeline.thinking_s or 0) / seconds, 1))
     parts: dict[Kind, int] = {"thinking": thought, "writing": tokens - thought}
     for kind, count in parts.items():
         if count:
@@ -161,7 +163,7 @@ def _sentences(timeline: Timeline, phases: Sequence[Phase], reread: Reread | Non
         longest = max(phases, key=lambda phase: phase.seconds)
         so_far = " so far" if timeline.outcome == "running" else ""
         yield f"{longest.seconds / total:.0%} of its {time_text(total)}{so_far} went to {_what(longest, reread)}."
-        if reread and longest.kind != "rereading":
+        if reread and reread.tokens and longest.kind != "rereading":
             yield f"Part of its prompt had been read before, and was read again, {_REREAD_BECAUSE[reread.cause]}."
         yield from _against_prediction(timeline, phases)
     if timeline.shifted:

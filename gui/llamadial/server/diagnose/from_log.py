@@ -124,6 +124,7 @@ def _findings(facts: Facts, intent: Intent | None) -> Iterator[Finding]:
     if (earlier := facts.earlier) and not (failure and failure.id == earlier.id):
         yield replace(earlier, id="earlier-failure", message=f"The run before this one failed. {earlier.message}")
     yield from _layers_on_cpu(facts)
+    yield from _cache_in_ram(facts)
     yield from _slots(facts, intent)
     yield from (finding_of(sign, line, facts) for sign, line in seen(facts) if not sign.ends)
     yield from _survived_shortage(facts)
@@ -259,6 +260,16 @@ def _layers_on_cpu(facts: Facts) -> Iterator[Finding]:
         remedy += "." if fitted else ", and raise -ngl."
     severity: Severity = "warning" if left > total / 20 else "info"
     yield Finding("layers-on-cpu", severity, f"{text}, which slows every token.\n{remedy}")
+
+
+def _cache_in_ram(facts: Facts) -> Iterator[Finding]:
+    gpus, host, (offloaded, total) = facts.gpus().values(), facts.host(), facts.offloaded() or (0, 1)
+    if host and host.cache_mib and gpus and offloaded == total and not any(use.cache_mib for use in gpus):
+        message = (
+            "The layers are on the card, but their cache is in RAM (--no-kv-offload). Attention then runs on the CPU, "
+            "which is ever slower as a chat grows. If the cache does not fit, quantise it or shorten the context."
+        )
+        yield Finding("cache-in-ram", "info", message, Fix("Keep it on the card", {"kv-offload": None}))
 
 
 def _swapping(facts: Facts) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ Cause = Literal["checkpoint", "evicted", "changed", "unloaded"]
 _LONG_PROMPT = 2048  # tokens; nobody notices that a shorter one is read again
 _ALIKE = 0.6  # of a prompt; from this much in common with the slot's, it is taken for the same chat
 _NEXT_TURN = 1.2  # how much longer than a chat a prompt may be, to be taken for its next turn
+_TRIMMED = 1.1  # how much longer the turn before may have been, where the server says that it reads all again
 _LARGE_ENTRY_MIB = 1024
 _LONG_WAIT = 25  # seconds; a request that is cancelled sooner was more likely stopped by hand
 _USUAL_TIMEOUTS = (30, 60, 90, 100, 120, 180, 240, 300, 600, 900, 1200, 1800, 3600)
@@ -41,10 +42,12 @@ def reread_of(timeline: Timeline, earlier: Sequence[Timeline]) -> Reread | None:
     if lost >= _LONG_PROMPT and (timeline.no_checkpoint or ((likeness or 0) >= _ALIKE and lost > prompt / 5)):
         return Reread("checkpoint", lost)
     long = [one for one in earlier if (one.prompt_length or 0) >= _LONG_PROMPT]
-    chats = [one for one in long if (one.prompt_length or 0) < prompt <= (one.depth or 0) * _NEXT_TURN]
+    longest = prompt * _TRIMMED if timeline.no_checkpoint else prompt
+    chats = [one for one in long if (one.prompt_length or 0) < longest and prompt <= (one.depth or 0) * _NEXT_TURN]
     if unread > prompt / 2 or not chats:
-        return Reread("changed", None) if timeline.no_checkpoint and not earlier else None
-    chat = min(reversed(chats), key=lambda one: abs(prompt - (one.depth or 0)))
+        return Reread("changed", None) if timeline.no_checkpoint and not long else None
+    nearest = min(reversed(chats), key=lambda one: abs(prompt - (one.depth or 0)))
+    chat = chats[-1] if timeline.no_checkpoint else nearest
     tokens, since = min(chat.depth or 0, prompt) - unread, [*earlier[earlier.index(chat) + 1 :], timeline]
     if any(one.waking_s for one in since):
         return Reread("unloaded", tokens)
@@ -61,7 +64,8 @@ def request_findings(facts: Facts, timelines: Sequence[Timeline]) -> Iterator[Fi
             by_cause.setdefault(reread.cause, []).append(timeline)
     yield from _no_checkpoint(by_cause.get("checkpoint", []))
     yield from _evicted(facts, by_cause.get("evicted", []))
-    yield from _changed(by_cause.get("changed", []), timelines)
+    yield from _changed(changed_starts(facts, timelines))
+    yield from _one_word_prompts(timelines)
     yield from _cut([one for one in timelines if one.outcome == "cut"])
     yield from _given_up([one for one in timelines if one.outcome == "cancelled"])
 
@@ -101,12 +105,20 @@ def _evicted(facts: Facts, timelines: Sequence[Timeline]) -> Iterator[Finding]:
         yield Finding("prompt-cache-full", "info", message)
 
 
-def _changed(changed: Sequence[Timeline], timelines: Sequence[Timeline]) -> Iterator[Finding]:
-    """Report a changing start of the prompt if most long prompts look like next turns, as a few do by chance."""
-    long = [one for one in timelines if (one.prompt_length or 0) >= _LONG_PROMPT][-8:]
-    changed = [one for one in changed if one in long]
-    stated = any(one.no_checkpoint for one in changed)
-    if not changed or not (stated or len(changed) >= max(2, 0.7 * (len(long) - 1))):
+def changed_starts(facts: Facts, timelines: Sequence[Timeline]) -> list[Timeline]:
+    """Return the last long prompts whose start the client seems to have changed.
+
+    A few unrelated prompts look like next turns by chance, so most must. In an excerpt, one will do.
+    """
+    long = [index for index, one in enumerate(timelines) if (one.prompt_length or 0) >= _LONG_PROMPT][-8:]
+    rereads = ((timelines[index], reread_of(timelines[index], timelines[:index])) for index in long)
+    changed = [one for one, reread in rereads if reread and reread.cause == "changed"]
+    is_whole = facts.load.model or facts.address
+    return changed if len(changed) >= max(2 if is_whole else 1, 0.7 * (len(long) - 1)) else []
+
+
+def _changed(changed: Sequence[Timeline]) -> Iterator[Finding]:
+    if not changed:
         return
     message = (
         f"A prompt of {changed[-1].prompt_length:,} tokens was read again from near its start, where it differs from "
@@ -114,6 +126,18 @@ def _changed(changed: Sequence[Timeline], timelines: Sequence[Timeline]) -> Iter
         "the time, a header or a list of tools. Only what comes before the first change can be reused."
     )
     yield Finding("prompt-reread", "warning" if len(changed) > 2 else "info", message + _times(changed))
+
+
+def _one_word_prompts(timelines: Sequence[Timeline]) -> Iterator[Finding]:
+    """Report prompts that are all shorter than any chat template's. A verbose log shows the template itself."""
+    lengths = {one.prompt_length for one in timelines if one.timed}
+    replies = [one for one in timelines if one.prompt_tokens is None and (one.written_tokens or 0) >= 32]
+    if len(replies) > 1 and len(lengths) == 1 and 0 < (length := lengths.pop() or 0) <= 5:
+        message = (
+            f"Every prompt had only {length} tokens. If they were chats, --chat-template was given a name, which Jinja "
+            "takes for the template’s text. Remove the flag, or add --no-jinja."
+        )
+        yield Finding("template-is-name", "info", message)
 
 
 def _cut(timelines: Sequence[Timeline]) -> Iterator[Finding]:

@@ -329,8 +329,8 @@ def _failing_device(reading: Reading, index: str) -> None:
         _note_shortage(reading, device=reading.backend + index)
 
 
-@RULES.on("std::bad_alloc")
-@RULES.on(": bad allocation")
+@RULES.on("std::bad_alloc", "^(?!.*prompt cache)")
+@RULES.on(": bad allocation", "^(?!.*prompt cache)")
 @RULES.on("mmap failed: Cannot allocate memory")
 @RULES.on("insufficient memory (attempted to allocate")
 @RULES.on("The paging file is too small", "^(?!.*warning)")

@@ -54,7 +54,9 @@ def _ready(reading: Reading) -> None:
 
 
 @RULES.on("got exception: {")
-def _request_refused(reading: Reading) -> None:
+@RULES.on("cancel task")
+def _has_requests(reading: Reading) -> None:
+    """Note that an excerpt is of a working server. One that is waking from sleep can print these lines too."""
     if not reading.facts.loading:
         reading.facts.ready = True
 
@@ -219,7 +221,6 @@ def _task_fails(reading: Reading, task: str) -> None:
 @RULES.on("cancel task", rf"id_task ?= ?{INT}")
 def _task_cancelled(reading: Reading, task: str) -> None:
     """Note that a client left. The server also cancels a task that has just failed, but that is not running."""
-    _ready(reading)
     if timeline := reading.tracker.running(int(task)):
         timeline.outcome = "cancelled"
         if (now := reading.clock()) is not None and timeline.started is not None:
