@@ -44,6 +44,11 @@ class Advisor:
         pretend = self._app.tuner.pretend
         return self._app.computer.machine if pretend is None or pretend is SAMPLE_MACHINE else pretend
 
+    @property
+    def knows_machine(self) -> bool:
+        """False until the PC has been read, which at the first start includes measuring its RAM."""
+        return self.machine.hypothetical or self.machine.ram_mib is not None
+
     def watch(self, watched: bool) -> None:
         self._watched = watched
         self._app.tasks.cancel("picks")
@@ -77,14 +82,14 @@ class Advisor:
         The old advice stays on show meanwhile, unless the use, the context size or the cards are different.
         """
         computer, machine, settings = self._app.computer, self.machine, self._app.computer.settings
-        if not self._watched or (machine.ram_mib is None and not machine.hypothetical):  # this PC has not been read yet
+        if not self._watched:
             return
-        question = self.use, self.tokens, [gpu.name for gpu in machine.gpus], machine.hypothetical
+        question = self.use, self.tokens, [gpu.name for gpu in machine.gpus], machine.hypothetical, self.knows_machine
         basis = question, roughly(machine), computer.engine, settings.margin_mib, settings.download_folder
         if question != self._question:
             self._question, self.advice, self._pc = question, None, None
             self.changed.emit()
-        if basis != self._basis:
+        if basis != self._basis and self.knows_machine:
             self._basis = basis
             self._app.tasks.run(self._make(machine), "picks")
 

@@ -7,8 +7,9 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QStackedWidget, QWidget
 
 from llamadial.app.advise.choose import usual_tokens
-from llamadial.app.advise.picks import Advice, Label, Pick, wait_text
+from llamadial.app.advise.picks import Label, Pick, wait_text
 from llamadial.base.units import tokens_text
+from llamadial.editor.advisor import Advisor
 from llamadial.fit.ability.abilities import MEANING
 from llamadial.fit.speed.turn import Use
 from llamadial.ui.models.ability_plot import AbilityPlot
@@ -120,7 +121,7 @@ class ForYouTab(QWidget):
             if place in picks:
                 one.show_pick(picks[place], not advisor.machine.hypothetical)
             else:
-                one.show_absence(_absence(place, advice, advisor.problem))
+                one.show_absence(_absence(place, advisor))
         self.notes.say(
             advisor.problem or " ".join(advice.notes if advice else ()), "error" if advisor.problem else "info"
         )
@@ -153,9 +154,11 @@ class ForYouTab(QWidget):
             self._explain(pick)
 
 
-def _absence(place: Label, advice: Advice | None, problem: str) -> str:
-    if advice is None:
-        return "" if problem else "Working it out…"
+def _absence(place: Label, advisor: Advisor) -> str:
+    if not advisor.knows_machine:
+        return "Looking at the graphics cards, and measuring the RAM…"
+    if (advice := advisor.advice) is None:
+        return "" if advisor.problem else "Working it out…"
     return _ABSENT[place] if advice.picks or place == "Best for this job" else ""
 
 

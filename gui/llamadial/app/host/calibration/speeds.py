@@ -1,9 +1,11 @@
 """The calibration of predicted speeds on this machine: its RAM bandwidth, and the speeds that were measured on it."""
 
+import contextlib
 import logging
 import math
 import re
 import statistics
+import threading
 import time
 from functools import lru_cache
 from typing import Any, Literal
@@ -21,6 +23,7 @@ log = logging.getLogger(__name__)
 KEPT = 30  # calibrations from each source
 _MEASURE_AGAIN_SECONDS, _CLEAR_GAIN = 6 * 3600, 1.2
 _RETRY_SECONDS = 600  # after a measurement that was discarded
+_MEASURING = threading.Lock()  # two measurements at once would each get half of the bandwidth
 _EARLIER = "earlier"
 # The key of a version 1 factor, which is for one device and model.
 _EARLIER_KEY = re.compile(r"(?:RAM|([A-Za-z]+)\d+( .*)): (.+)")
@@ -73,11 +76,12 @@ def ram_bandwidth(measure: bool = True) -> float | None:
 
     With `measure`, a measurement that is due is made now, which blocks for about a second.
     """
-    chosen, stored = SETTINGS.load().ram_bandwidth, _SPEEDS.load()
-    due = (stored.measure_again_at or (math.inf if stored.ram_bandwidth else 0)) < time.time()
-    # A new figure would invalidate a probe's calibration.
-    probed = any(one.source == "probe" for one in stored.calibrations)
-    return chosen or (remeasure_ram() if due and measure and not probed else stored.ram_bandwidth)
+    with _MEASURING if measure else contextlib.nullcontext():
+        chosen, stored = SETTINGS.load().ram_bandwidth, _SPEEDS.load()
+        due = (stored.measure_again_at or (math.inf if stored.ram_bandwidth else 0)) < time.time()
+        # A new figure would invalidate a probe's calibration.
+        probed = any(one.source == "probe" for one in stored.calibrations)
+        return chosen or (remeasure_ram() if due and measure and not probed else stored.ram_bandwidth)
 
 
 @on_host
