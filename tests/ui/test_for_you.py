@@ -99,6 +99,7 @@ def test_from_an_empty_home_to_a_server_that_answers(
     with qtbot.waitSignal(workspace.tool_requested, check_params_cb=lambda name: name == "Connect"):
         click(qtbot, tab.progress.agent)
     assert window.page_name == "Server"
+    qtbot.waitUntil(lambda: window.page("Server").tool("Programs").currentIndex() == 1, timeout=30_000)
 
 
 def test_a_failed_step_says_why_and_any_model_can_be_tuned_instead(window, github, qtbot):
