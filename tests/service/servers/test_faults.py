@@ -11,7 +11,6 @@ import psutil
 import pytest
 
 from llamadial.app.host.settings import SETTINGS
-from llamadial.hardware.sample import GpuSample, Holder, Sample
 from llamadial.server import preflight
 from llamadial.server.api import client
 from llamadial.server.log.lines import CHUNK, MAX_LINES
@@ -169,18 +168,16 @@ def test_a_config_file_of_llama_cpp_is_named(tmp_path, monkeypatch):
 def test_a_server_from_an_earlier_run_is_known_by_identity_and_stopped():
     with subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(60)"]) as orphan:
         orphans.record(orphan.pid, "Old")
-        assert orphans.leftovers() == []  # its owner lives
+        orphans.stop_leftovers()
+        assert orphan.poll() is None  # its owner lives
         (ours,) = orphans.RECORDS.load().servers
         ended = orphans.Identity(os.getpid(), 1.0)
         reused = orphans.Started("Another process had this id", orphans.Identity(orphan.pid, 1.0), ended)
         with orphans.RECORDS.edit() as records:
-            records.servers = [reused, orphans.Started("Old", ours.server, ended)]
-        found = orphans.leftovers()
-        card = GpuSample("a", "Card", 16000, 15000, others=(Holder(orphan.pid, "llama-server", 14336),))
-        assert orphans.describe(found, Sample(0, (card,), 1, 1, 0)).endswith(
-            f"“Old” (process {orphan.pid}), still holds 14.0 GiB of VRAM."
-        )
-        orphans.stop([reused])
+            records.servers = [reused]
+        orphans.stop_leftovers()
         assert orphan.poll() is None
-        orphans.stop(found)
-        assert orphans.leftovers() == []
+        with orphans.RECORDS.edit() as records:
+            records.servers = [orphans.Started("Old", ours.server, ended)]
+        orphans.stop_leftovers()
+        assert ours.server.find() is None

@@ -150,13 +150,14 @@ def unpriced(config: Config, target: Target) -> Command:
     return Command(_for_build(target.engine, stated, SETTINGS.load().sleep_after_seconds), target.build)
 
 
-def prepare_router(config: Config, engine: Engine, build: Build | None) -> Command:
+def prepare_router(config: Config, build: Build | None, assumed: Engine | None = None) -> Command:
     """Return a router's command.
 
     It has no model and so no estimate, and its flags override those of every model it serves.
     """
     return Command(
-        _for_build(build.engine if build else engine, with_address(_with_variables(config, build)), None), build
+        _for_build(build.engine if build else assumed or Engine(), with_address(_with_variables(config, build)), None),
+        build,
     )
 
 

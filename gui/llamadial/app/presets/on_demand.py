@@ -57,7 +57,7 @@ def routing_of(name: str, members: PresetSet, target: Target) -> Routing:
         **next((tls for launch in launches.values() if (tls := launch.config.only(_TLS).flags)), {}),
     }
     routing = Routing(Config({}, _shared_env(launches)), build, settings, launches, left_out)
-    command = prepare_router(routing.config.with_flags({**flags, "models-max": routing.at_once}), target.engine, build)
+    command = prepare_router(routing.config.with_flags({**flags, "models-max": routing.at_once}), build, target.engine)
     routing = replace(routing, config=command.config)
     routing.ini()
     return routing
