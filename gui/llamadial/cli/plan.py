@@ -19,6 +19,7 @@ from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args
 from llamadial.config.config import Config
 from llamadial.errors import UserError
+from llamadial.fit.compat.access import with_key_if_needed
 from llamadial.fit.solver.request import PlanRequest
 from llamadial.fit.speed.turn import USES, Turn
 
@@ -85,7 +86,8 @@ def _save(option: PlanOption, name: str) -> str:
     if not option.fits:
         raise UserError(f"Nothing was saved. {option.explanation}")
     launch, name = option.launch, user_presets.free_name(user_presets.clean_name(name))
-    return library.save_preset(library.preset_from(name, launch.asked, launch.scenario, launch.build)).preset.name
+    config = with_key_if_needed(launch.asked, launch.scenario.engine)
+    return library.save_preset(library.preset_from(name, config, launch.scenario, launch.build)).preset.name
 
 
 def _assessed(option: PlanOption, depth: int) -> Assessment:

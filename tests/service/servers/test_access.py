@@ -11,6 +11,7 @@ import pytest
 
 from llamadial.app.host.benchmarks import kept_results
 from llamadial.app.launch import prepare
+from llamadial.app.presets import library
 from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.fit.advice import advise
@@ -81,6 +82,12 @@ def test_keys_that_an_earlier_release_stored_with_benchmarks_are_removed(home):
     result = kept_results()[0]
     assert result.runs and result.reusable == Config()
     assert "hunter2" not in file.read_text() and "hf_secret" not in file.read_text()
+
+
+@pytest.mark.parametrize(("build", "keyed"), [(9222, True), (11434, False)])
+def test_a_saved_plan_gets_a_key_where_the_build_cannot_limit_origins(cli, skeleton, build, keyed):
+    cli("plan", "--gpu", "RTX 4090", "--build", build, "--save", "Mine", "--", "-m", skeleton("tiny-dense-Q8_0"))
+    assert bool(library.config_of(library.find_preset("Mine")).get("api-key")) == keyed
 
 
 def test_engine_prints_no_token(server_binary, cli):
