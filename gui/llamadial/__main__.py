@@ -32,14 +32,14 @@ def main() -> int:
     if len(words) == 2 and words[0] == "--on":
         from llamadial.link.hosts import show_next
 
-        if status := cli.reported(partial(show_next, words[1])):
+        if status := cli.exit_status_of(partial(show_next, words[1])):
             return status
         words = []
     if words and (words[0] in cli.COMMANDS or len(words) > 1 or not _names_a_file(words[0])):
         return cli.main(words)
     from llamadial.ui.start import start  # Qt is loaded only for the window
 
-    return cli.reported(lambda: start(words[0] if words else None))
+    return cli.exit_status_of(lambda: start(words[0] if words else None))
 
 
 def _names_a_file(word: str) -> bool:

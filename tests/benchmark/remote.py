@@ -43,7 +43,9 @@ async def _connect(application):
     log_in(before, "box", application.window)
     await until(lambda: application.workspace is not before)
     application.window.show_page("Tune")
-    await until(lambda: application.workspace.computer.machine.gpus and not application.workspace.tuner.pretend)
+    await until(
+        lambda: application.workspace.computer.machine.gpus and not application.workspace.tuner.hypothetical_machine
+    )
     taken = time.perf_counter() - start
     report("Connecting to a usable window", duration(taken), "3 s", taken <= 3)
     await until(lambda: not application.window.restoring)

@@ -6,7 +6,7 @@ import pytest
 
 from llamadial.app.launch import Target, assemble
 from llamadial.app.presets.importing import ImportedText, as_preset, open_source
-from llamadial.app.presets.library import draft_of
+from llamadial.app.presets.library import config_for_tuning
 from llamadial.config.argv import from_args
 from llamadial.fit.engine import Engine
 from llamadial.hardware.machine import Machine
@@ -46,7 +46,7 @@ def test_export_names_every_file_that_is_missing(cli, skeleton, caplog):
 def test_every_path_of_a_list_may_begin_at_home(tmp_path):
     source = ImportedText("llama-server -m m.gguf --lora '~/a.gguf,~/b.gguf'")
     [found] = source.configs()
-    paths = draft_of(as_preset(found, source, found.held_back)).get("lora").split(",")
+    paths = config_for_tuning(as_preset(found, source, found.held_back)).get("lora").split(",")
     assert paths == [f"{tmp_path / 'user'}/a.gguf", f"{tmp_path / 'user'}/b.gguf"]
 
 

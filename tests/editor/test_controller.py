@@ -63,7 +63,7 @@ async def test_another_model_keeps_the_address_with_its_key_and_gets_all_the_car
 @asynchronous
 async def test_another_model_keeps_the_context_and_cache_that_the_user_chose(skeleton, chosen, model, kept):
     app = await begun()
-    app.tuner.pretend_to_be(Machine((gpu_named("RTX 4090", 24564),), ram_mib=65536, hypothetical=True))
+    app.tuner.tune_for(Machine((gpu_named("RTX 4090", 24564),), ram_mib=65536, hypothetical=True))
     app.tuner.edit(flags(chosen).flags)
     await app.open_model({"model": str(skeleton(model))})
     assert (app.tuner.config.get("ctx-size"), app.tuner.config.get("cache-type-k")) == kept
@@ -74,7 +74,7 @@ async def test_another_model_keeps_the_context_and_cache_that_the_user_chose(ske
 @asynchronous
 async def test_a_context_that_the_next_model_cannot_hold_is_not_kept(skeleton):
     app = await begun()
-    app.tuner.pretend_to_be(Machine(ram_mib=8192, hypothetical=True))
+    app.tuner.tune_for(Machine(ram_mib=8192, hypothetical=True))
     app.tuner.edit({"ctx-size": 131072})
     await app.open_model({"model": str(skeleton("Llama-3.1-8B-Q4_K_M"))})
     assert (app.tuner.config.get("ctx-size"), app.tuner.launch.estimate.verdict) == ("16384", "fits")
@@ -93,7 +93,7 @@ async def test_a_value_that_the_server_refuses_is_not_taken():
 @asynchronous
 async def test_a_model_opens_with_no_warning(skeleton, model):
     app = await begun()
-    app.tuner.pretend_to_be(Machine((gpu_named("RTX 4060 Ti", 16380, 600),), ram_mib=16384, hypothetical=True))
+    app.tuner.tune_for(Machine((gpu_named("RTX 4060 Ti", 16380, 600),), ram_mib=16384, hypothetical=True))
     await app.open_model({"model": str(skeleton(model))})
     assert {finding.severity for finding in (await settled(app)).tuner.findings} <= {"info"}
 
@@ -216,7 +216,7 @@ async def test_locks_and_pins_survive_a_restart_and_an_imagined_machine_does_not
     app.tuner.lock("cache", True)
     app.pins.add_tuned(app.tuner.document, app.tuner.launch)
     imagined = Machine((gpu_named("RTX 4090", 24564),), ram_mib=16384, hypothetical=True)
-    app.tuner.pretend_to_be(imagined)
+    app.tuner.tune_for(imagined)
     await app.remember(b"", "Tune")
     again = await begun(LAST_STATE.load())
     assert again.tuner.locks == {"cache"} and again.tuner.has_own_context

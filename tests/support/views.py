@@ -47,7 +47,7 @@ POST = "llama-server -m Qwen3.5-35B-A3B-Q4_K_M.gguf --ctx-size=64k -ncmoe 14 --h
 
 def dialogs(window):
     workspace = window.workspace
-    preset = next(entry.preset for entry in library.all_presets().entries if locate.first_lack(entry.preset))
+    preset = next(entry.preset for entry in library.all_presets().entries if locate.first_missing_file(entry.preset))
     for kind in (
         AllFlagsDialog,
         AttachDialog,
@@ -73,7 +73,7 @@ def dialogs(window):
     yield LoginDialog(workspace, "box", window)
     yield PromptDialog("box", "me@box's password:", Future(), window)
     yield ImportDialog(workspace, window, POST)
-    yield MissingDialog(workspace, preset, locate.first_lack(preset), window)
+    yield MissingDialog(workspace, preset, locate.first_missing_file(preset), window)
     if running := workspace.pool.running:
         forecast = Forecast(workspace.tuner.launch.estimate, 8080, "")
         yield PlaceDialog(Clash("Another", running[0], False, forecast, forecast), window)

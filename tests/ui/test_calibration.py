@@ -6,7 +6,7 @@ from llamadial.ui.measure.calibration import CalibrationDialog
 
 
 def test_measured_speeds_are_listed_and_can_be_forgotten(qtbot, wait, window, workspace):
-    workspace.tuner.pretend_to_be(replace(workspace.tuner.machine, hypothetical=False))
+    workspace.tuner.tune_for(replace(workspace.tuner.machine, hypothetical=False))
     wait(workspace.tuner.start_fitted())
     for when, name in enumerate("abc"):
         lesson = Lesson("decode", name, 30, (("RAM", 0.1),), 8)

@@ -49,7 +49,7 @@ def test_verdicts_are_known_after_a_restart(page, workspace, skeleton, wait, qtb
     wait(workspace.app.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
     first = judged(qtbot, page.local, 1)
     qtbot.waitUntil(lambda: not page.local.tasks.busy())
-    monkeypatch.delattr("llamadial.app.advise.outlooks.local_preview")
+    monkeypatch.delattr("llamadial.app.advise.preview_cache.local_preview")
     qtbot.addWidget(again := ModelsPage(workspace))
     again.tabs.setCurrentWidget(again.local)
     again.show()

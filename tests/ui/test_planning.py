@@ -41,7 +41,7 @@ def test_an_option_is_chosen_on_the_plot_and_applied_as_one_step(qtbot, window, 
 
 @pytest.mark.parametrize("windows", [False, True])
 def test_advice_on_what_does_not_fit_applies_the_plan(qtbot, page, workspace, windows):
-    workspace.tuner.pretend_to_be(replace(workspace.tuner.machine, windows=windows))
+    workspace.tuner.tune_for(replace(workspace.tuner.machine, windows=windows))
     workspace.tuner.edit({"n-cpu-moe": None})
     settled(qtbot, workspace)
     (banner,) = (one for one in page.results.findings.banners if one.button.text() == "Apply the plan")
@@ -63,7 +63,7 @@ def test_a_changed_turn_is_planned_for_and_kept(qtbot, window, page, workspace):
 def test_the_split_follows_a_slider_as_far_as_its_track_says(page, workspace):
     tuner, slider = workspace.tuner, page.dials.context.slider
     cards = gpu_named("RTX 3090", 24576), gpu_named("RTX 3060", 12288)
-    tuner.pretend_to_be(replace(tuner.machine, gpus=cards))
+    tuner.tune_for(replace(tuner.machine, gpus=cards))
     tuner.edit({"tensor-split": "41,0", "parallel": 1, "n-cpu-moe": None})
     tuner.lock("split", False)
     slider.setValue(stop := page.dials.contexts.nearest(262144))
@@ -92,7 +92,7 @@ def test_the_context_follows_the_use_until_the_user_chooses_one(qtbot, page, wor
 
 def test_a_typed_split_is_the_users_own(page, workspace):
     tuner, slider = workspace.tuner, page.dials.context.slider
-    tuner.pretend_to_be(replace(tuner.machine, gpus=(gpu_named("RTX 4060 Ti", 16380),) * 2))
+    tuner.tune_for(replace(tuner.machine, gpus=(gpu_named("RTX 4060 Ti", 16380),) * 2))
     tuner.edit({"tensor-split": "9,1", "parallel": 1, "n-cpu-moe": None})
     assert slider.verdicts[slider.value()] == tuner.launch.estimate.verdict == "over"
     slider.setValue(slider.value() + 1)

@@ -61,7 +61,7 @@ def test_the_command_states_what_the_server_would_otherwise_choose(page):
 
 @pytest.mark.parametrize("cards", [1, 2, 3])
 def test_tracks_and_map_show_the_verdict_of_every_stop(qtbot, page, workspace, cards):
-    workspace.tuner.pretend_to_be(
+    workspace.tuner.tune_for(
         replace(workspace.tuner.machine, gpus=(gpu_named("RTX 3060", 24000 // cards - 2000),) * cards)
     )
     workspace.tuner.lock("split", True)

@@ -54,11 +54,11 @@ def test_a_preset_too_large_is_refitted_and_launches(qtbot, server_binary, gpus,
     assert choose(qtbot, zoo, TUNED).estimate.verdict == "over"
     assert zoo.detail.verdict.message.text().startswith("Too large")
 
-    window.workspace.tuner.pretend_to_be(Machine((gpu_named("RTX 5090", 32607),), hypothetical=True))
+    window.workspace.tuner.tune_for(Machine((gpu_named("RTX 5090", 32607),), hypothetical=True))
     zoo.detail.refit.click()
     qtbot.waitUntil(lambda: zoo.table.current().preset.name == f"{TUNED} in Q4_K_M, re-fitted", timeout=60_000)
     assert [card.name for card in zoo.table.current().preset.hardware.gpus] == ["NVIDIA GeForce RTX 3060"]
-    window.workspace.tuner.pretend_to_be(None)
+    window.workspace.tuner.tune_for(None)
     settled(qtbot, zoo)
     rating = zoo.table.current()
     assert rating.estimate.verdict == "fits" and zoo.detail.tabs.currentWidget() is zoo.detail.compare
@@ -80,7 +80,7 @@ def test_every_row_has_a_verdict_and_the_search_narrows_them(qtbot, window):
 
 
 def test_the_filters_narrow_by_use_and_fit_and_a_columns_title_orders(qtbot, window):
-    window.workspace.tuner.pretend_to_be(Machine((gpu_named("RTX 3060", 12288),), ram_mib=65536, hypothetical=True))
+    window.workspace.tuner.tune_for(Machine((gpu_named("RTX 3060", 12288),), ram_mib=65536, hypothetical=True))
     zoo = zoo_of(qtbot, window)
     zoo.filters.purpose.setCurrentText("Coding")
     assert {rating.fits for rating in zoo.table.rows} == {True, False}
@@ -101,7 +101,7 @@ def test_a_machine_that_keeps_changing_does_not_keep_the_list_from_appearing(qtb
         return bool(zoo.table.rows)
 
     qtbot.waitUntil(listed, timeout=30_000)
-    tuner.pretend_to_be(Machine((gpu_named("RTX 3060", 12288),), ram_mib=65536, hypothetical=True))
+    tuner.tune_for(Machine((gpu_named("RTX 3060", 12288),), ram_mib=65536, hypothetical=True))
     settled(qtbot, zoo)
     assert not zoo.table.rows[0].gpus  # the Zoo is for this PC, whichever machine is being tuned for
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from llamadial.app.presets.library import draft_of
+from llamadial.app.presets.library import config_for_tuning
 from llamadial.config.argv import from_args
 from llamadial.config.config import Config
 from llamadial.config.options import OPTIONS
@@ -102,7 +102,7 @@ NAMES = st.lists(st.sampled_from(["\\", "/", "..", "C:", "-", "~", "\x1b", " ", 
 @given(st.sampled_from(["model", "projector", "draft"]), st.sampled_from(["name", "file", "quant"]), NAMES.map("".join))
 def test_no_name_in_a_preset_becomes_a_path(role, field, text):
     preset = load_preset(json.dumps({"llamadial": 1, "name": "A", role: {field: text}}))
-    for _, path in paths_in(draft_of(preset)):
+    for _, path in paths_in(config_for_tuning(preset)):
         assert PureWindowsPath(path).parts == (path,) or path == "."
         assert path.isprintable() and path[0] not in "-~" and ":" not in path
 

@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     form = args.format or _format_of(args.output)
     if form != "ini":  # an INI file is merged, so it may exist
         check_output(args)
-    config = library.draft_of(preset) if preset else Config().with_flags({"model": args.preset})
+    config = library.config_for_tuning(preset) if preset else Config().with_flags({"model": args.preset})
     config = config.effective().with_flags(from_args(args.flags).flags)
     name = preset.name if preset else family_of(base_name(config.get("model") or config.get("hf-repo")))
     result = export(form, name, config, _target(args, preset), args.binary)

@@ -7,7 +7,7 @@ import sys
 from llamadial.app.host.builds.discovery import NO_BUILD, open_build
 from llamadial.app.host.kept import StartRequest
 from llamadial.app.host.machine import read_sample
-from llamadial.app.host.models.fetching import fetched
+from llamadial.app.host.models.fetching import with_downloaded_files
 from llamadial.app.host.models.sample import config_of_file
 from llamadial.app.launch import Launch, assemble
 from llamadial.app.launch.target import target_here
@@ -73,15 +73,15 @@ async def launch_from(args: argparse.Namespace, fetch: bool = True) -> tuple[Lau
     build = await build_from(args, preset)
     if build is None:
         raise UserError(NO_BUILD)
-    launch = assemble(_fetched(config) if fetch else config, target_here(build, read_sample()))
+    launch = assemble(_download_files(config) if fetch else config, target_here(build, read_sample()))
     return launch, preset.name if preset else family_of(launch.scenario.model.name)
 
 
-def _fetched(config: Config) -> Config:
+def _download_files(config: Config) -> Config:
     if token := config.get("hf-token") or config.env.get("HF_TOKEN"):
         os.environ["HF_TOKEN"] = token
     with shown_job() as job:
-        return fetched(config, job, lambda text: print(f"llamadial: {text}", file=sys.stderr))
+        return with_downloaded_files(config, job, lambda text: print(f"llamadial: {text}", file=sys.stderr))
 
 
 def shown_args(config: Config, build: Build | None = None) -> list[str]:

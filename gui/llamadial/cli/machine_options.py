@@ -48,7 +48,7 @@ def add_machine_options(parser: argparse.ArgumentParser) -> None:
 
 
 def target_from(args: argparse.Namespace, detect: Callable[[], Target] | None = None) -> Target:
-    target = _described([gpu for gpu in args.gpu if gpu]) if args.gpu else (detect or _detected)()
+    target = _hypothetical_target([gpu for gpu in args.gpu if gpu]) if args.gpu else (detect or _detect_target)()
     machine = target.machine
     if args.backend:
         machine = replace(machine, backend=args.backend)
@@ -66,7 +66,7 @@ def target_from(args: argparse.Namespace, detect: Callable[[], Target] | None = 
     return target if args.build is None else replace(target, build=None, assumed=Engine(args.build))
 
 
-def _described(gpus: list[Gpu]) -> Target:
+def _hypothetical_target(gpus: list[Gpu]) -> Target:
     if len(gpus) > MAX_GPUS:
         raise UserError(f"llama.cpp uses at most {MAX_GPUS} cards.")
     card = find_card(gpus[0].name, gpus[0].total_mib) if gpus else None
@@ -74,7 +74,7 @@ def _described(gpus: list[Gpu]) -> Target:
     return Target(Machine(tuple(gpus), backend, hypothetical=True))
 
 
-def _detected() -> Target:
+def _detect_target() -> Target:
     from llamadial.app.launch.target import detect_target  # slow to import, and a described machine does not need it
 
     return detect_target()

@@ -51,10 +51,10 @@ def main(words: Sequence[str]) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     with contextlib.redirect_stdout(PlainStream(sys.stdout)), contextlib.redirect_stderr(PlainStream(sys.stderr)):
         logging.basicConfig(format="llamadial: %(message)s")
-        return reported(lambda: _run(words))
+        return exit_status_of(lambda: _run(words))
 
 
-def reported(work: Callable[[], int]) -> int:
+def exit_status_of(work: Callable[[], int]) -> int:
     """Run `work` and return its exit status. Bad input or a system error prints a sentence and gives status 2."""
     try:
         try:

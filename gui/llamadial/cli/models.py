@@ -67,7 +67,7 @@ def _list(args: argparse.Namespace) -> None:
     models = library.scan(folders, opened=model_index.opened())
     context, fields, lines = _machine_and_engine(args), [], []
     for model in models:
-        found, problem = _tried(local_preview, model, *context)
+        found, problem = _preview_or_problem(local_preview, model, *context)
         paths = {"path": str(model.path), "projector": model.projector and str(model.projector)}
         about = {"name": model.family, "quant": model.quant, "repo": model.repo, "shards": model.shards, **paths}
         fields.append({**about, **_fields(model.size, found, args.use), "problem": problem})
@@ -88,12 +88,12 @@ def _search(args: argparse.Namespace) -> None:
 
 
 def _show(args: argparse.Namespace) -> None:
-    repo, wanted = _parsed(args.repo)
+    repo, wanted = _parse_repo(args.repo)
     remotes, context, fields, lines = hub.quants(repo), _machine_and_engine(args), [], []
     with shown_job() as job:
         for remote in [hub.choose(remotes, wanted)] if wanted else remotes:
             job.report("Reading headers")
-            found, problem = _tried(remote_preview, remote, *context)
+            found, problem = _preview_or_problem(remote_preview, remote, *context)
             path = local_path(*remote.files)
             about: dict[str, object] = {"quant": remote.quant, "spec": remote.spec}
             about |= {"files": [file.name for file in remote.files]}
@@ -107,7 +107,7 @@ def _show(args: argparse.Namespace) -> None:
 
 
 def _download(args: argparse.Namespace) -> None:
-    repo, wanted = _parsed(args.repo)
+    repo, wanted = _parse_repo(args.repo)
     remote = hub.choose(hub.quants(repo), args.file or wanted)
     if args.draft and not (remote := remote.with_draft([args.draft])).draft:
         others = ", ".join(sidecar_method(one.name) or "" for one in remote.sidecars) or "none"
@@ -120,13 +120,13 @@ def _download(args: argparse.Namespace) -> None:
     _print(args, fields, [[str(file)] for file in (path, draft) if file])
 
 
-def _parsed(text: str) -> tuple[str, str | None]:
+def _parse_repo(text: str) -> tuple[str, str | None]:
     if found := hub.parse(text):
         return found
     raise UserError(f"“{text[:200]}” is not a Hugging Face repository. Write it like owner/name:Q4_K_M.")
 
 
-def _tried(work: Callable[..., Preview], *arguments: object) -> tuple[Preview | None, str | None]:
+def _preview_or_problem(work: Callable[..., Preview], *arguments: object) -> tuple[Preview | None, str | None]:
     try:
         return work(*arguments), None
     except UserError as error:

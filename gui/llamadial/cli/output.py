@@ -15,7 +15,7 @@ from typing import Any, TextIO
 from llamadial.errors import UserError
 
 # Control codes, bidirectional marks and lone surrogates. A leading carriage return is allowed, for progress lines.
-_OBEYED = re.compile(r"(?!\A\r|\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL_CHARACTERS = re.compile(r"(?!\A\r|\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class PlainStream:
@@ -25,7 +25,9 @@ class PlainStream:
         self._stream = stream
 
     def write(self, text: str) -> int:
-        return self._stream.write(_OBEYED.sub(lambda found: ascii(found[0])[1:-1].replace("udc", "x"), text))
+        return self._stream.write(
+            _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1].replace("udc", "x"), text)
+        )
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"For {args.use}, with {tokens:,} tokens a conversation. A turn {turn.within(tokens).text}.")
     for option in found.options:
         print(f"\n{option_text(option, option.label)}")
-    print(f"\n{first.label}, in full\n{report_text(_assessed(first, depth), first.unchecked)}")
+    print(f"\n{first.label}, in full\n{report_text(_assessment_of(first, depth), first.unchecked)}")
     if saved:
         print(f"\nSaved as “{saved}”.")
 
@@ -67,7 +67,7 @@ def given_config(words: list[str]) -> Config:
 
 
 def request_for(launch: Launch, turn: Turn) -> PlanRequest:
-    """Return a request that keeps the given flags, and takes their context for one conversation's."""
+    """Return a request that keeps the given flags. Their -c is taken as the context of one conversation."""
     trained = launch.scenario.model.n_ctx_train
     tokens = launch.given.integer("ctx-size", usual_context(turn, trained)) or trained
     return PlanRequest(turn, tokens, given_flags(launch.given) - groups.MODEL - {"ctx-size"})
@@ -90,7 +90,7 @@ def _save(option: PlanOption, name: str) -> str:
     return library.save_preset(library.preset_from(name, config, launch.scenario, launch.build)).preset.name
 
 
-def _assessed(option: PlanOption, depth: int) -> Assessment:
+def _assessment_of(option: PlanOption, depth: int) -> Assessment:
     """Return the assessment without `context-divided`: the plan multiplied the context for its slots."""
     assessment = assess(option.launch, depth, turn=option.turn)
     return replace(assessment, findings=[one for one in assessment.findings if one.id != "context-divided"])
@@ -98,7 +98,7 @@ def _assessed(option: PlanOption, depth: int) -> Assessment:
 
 def option_json(option: PlanOption, depth: int = 0) -> dict[str, Any]:
     absent = option.download
-    return solved_json(_assessed(option, depth), option.fits, option.explanation, option.unchecked) | {
+    return solved_json(_assessment_of(option, depth), option.fits, option.explanation, option.unchecked) | {
         "label": option.label,
         "turn_seconds": option.seconds and round(option.seconds, 3),
         "download": absent and {"repo": absent.repo, "size_mib": round(absent.layout.size_bytes / MIB)},

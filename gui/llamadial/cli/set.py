@@ -13,7 +13,7 @@ from llamadial.app.host.kept import StartRequest
 from llamadial.app.launch.assessment import assess
 from llamadial.app.presets import sets as store
 from llamadial.app.presets.elsewhere import bring_over
-from llamadial.app.presets.on_demand import guarded, priced_set
+from llamadial.app.presets.on_demand import priced_set, with_api_key_if_needed
 from llamadial.app.presets.routing import Routing
 from llamadial.app.presets.set_exporting import export_set
 from llamadial.app.presets.sets import OnDemand, PresetSet
@@ -99,7 +99,7 @@ def _save(args: Args) -> None:
         raise UserError("--port takes 0 to 65535, --idle a number of seconds, and --models-max 1 or more.") from error
     bring_over(args.presets)
     asked = PresetSet(tuple(args.presets), served)
-    name = store.save_set(args.name, members := guarded(asked), args.force)
+    name = store.save_set(args.name, members := with_api_key_if_needed(asked), args.force)
     if members != asked:
         log.warning(
             "This build lets any web page in, so the set has an API key. “llamadial connect --show-key” prints it."

@@ -63,10 +63,10 @@ def _share(args: argparse.Namespace) -> None:
             args.yes = args.yes or input(f"Listen on {args.host}? [y/N] ").strip().lower() in ("y", "yes")
         if not args.yes:
             raise UserError("Nothing was shared.")
-    asyncio.run(_shared(args))
+    asyncio.run(_run_worker(args))
 
 
-async def _shared(args: argparse.Namespace) -> None:
+async def _run_worker(args: argparse.Namespace) -> None:
     build, sharing, said = await open_build(args.with_build), Sharing(), ""
 
     def report() -> None:

@@ -163,12 +163,12 @@ def _rename(args: Args) -> None:
     """rename one of your presets"""
     from llamadial.service.renaming import rename_preset  # slow to import
 
-    rename_preset(_own(args.preset), args.name)
+    rename_preset(_own_preset_path(args.preset), args.name)
 
 
 def _delete(args: Args) -> None:
     """move one of your presets to the trash"""
-    path = _own(args.preset)
+    path = _own_preset_path(args.preset)
     notice = deletion_notice(user_presets.read(path).name)
     user_presets.delete(path)
     if notice:
@@ -221,7 +221,7 @@ def _judge(args: Args) -> Judge:
     return Judge(machine, {default: engine, **(asyncio.run(other_engines(default)) if builds[1:] else {})})
 
 
-def _own(name: str) -> Path:
+def _own_preset_path(name: str) -> Path:
     entry = library.find_entry(name)
     if entry.origin != MINE or entry.path is None:
         raise UserError(f"“{entry.preset.name}” is not one of your own presets.")

@@ -41,8 +41,12 @@ class Advisor:
     @property
     def machine(self) -> Machine:
         """Return the hypothetical machine that the user described, or else this PC, even if it has no card."""
-        pretend = self._app.tuner.pretend
-        return self._app.computer.machine if pretend is None or pretend is SAMPLE_MACHINE else pretend
+        hypothetical_machine = self._app.tuner.hypothetical_machine
+        return (
+            self._app.computer.machine
+            if hypothetical_machine is None or hypothetical_machine is SAMPLE_MACHINE
+            else hypothetical_machine
+        )
 
     @property
     def knows_machine(self) -> bool:
@@ -69,7 +73,7 @@ class Advisor:
     async def tune(self, pick: Pick) -> None:
         app = self._app
         if not self.machine.hypothetical:
-            app.tuner.pretend_to_be(None)
+            app.tuner.tune_for(None)
         await app.open(config_here(app, pick.config), pick.name)
 
     def _ask_again(self) -> None:

@@ -9,11 +9,11 @@ import msgspec
 from llamadial.app.advise.whatif import unplaced
 from llamadial.app.host.benchmarks import kept_results
 from llamadial.app.host.models.abilities import current_abilities
-from llamadial.app.host.models.quants import opened
+from llamadial.app.host.models.quants import resolve_model
 from llamadial.app.host.qualities import measured_quality
 from llamadial.app.launch import Launch, Target, assemble
 from llamadial.app.launch.assessment import assess
-from llamadial.app.presets.library import draft_of, hardware_of
+from llamadial.app.presets.library import config_for_tuning, hardware_of
 from llamadial.base.events import Event
 from llamadial.config.config import Config
 from llamadial.editor.document import Document
@@ -59,7 +59,7 @@ class Pins:
         self.add(Pin(free, document.config, tuned=launch))
 
     async def add_preset(self, preset: Preset) -> None:
-        self.add(Pin(preset.name, await asyncio.to_thread(draft_of, preset), preset))
+        self.add(Pin(preset.name, await asyncio.to_thread(config_for_tuning, preset), preset))
 
     def remove(self, pin: Pin) -> None:
         self.all = [other for other in self.all if other is not pin]
@@ -90,7 +90,7 @@ def figures_of(pin: Pin, target: Target, use: Use, turn: Turn) -> Figures:
 
     Unless the user has edited the use's turn, the reply length is this model's usual one at its reasoning effort.
     """
-    config, variant = opened(pin.config)
+    config, variant = resolve_model(pin.config)
     launch = assemble(config, target, variant.layout)
     known = current_abilities()
     effort = effort_in(launch.config, known.efforts(variant.layout))
@@ -106,7 +106,7 @@ def figures_of(pin: Pin, target: Target, use: Use, turn: Turn) -> Figures:
     ability = known.of(variant.layout, use, effort, launch.estimate.cache_types)
     plain = Figures(launch, quality, ability, None if effort.name == "none" else effort.name, replanned)
     plain = replace(plain, divergence=_divergence(pin, launch))
-    if measured := _nearest(_measurements(pin, launch), turn.depth + turn.read):
+    if measured := _nearest_in_depth(_measurements(pin, launch), turn.depth + turn.read):
         one, reads, writes = measured
         there = turn_speeds(*about, Turn(one.depth or 1, 1, 0))
         # The benchmark's depth is seldom the turn's, so scale its speeds by the predicted ratio between the two.
@@ -167,7 +167,7 @@ def _measurements(pin: Pin, launch: Launch) -> list[Measurement]:
     ]
 
 
-def _nearest(measurements: list[Measurement], depth: int) -> tuple[Measurement, float, float] | None:
+def _nearest_in_depth(measurements: list[Measurement], depth: int) -> tuple[Measurement, float, float] | None:
     timed = [
         (one, one.prefill_tps, one.decode_tps)
         for one in measurements

@@ -13,12 +13,12 @@ from llamadial.app.host.builds.discovery import NO_BUILD
 from llamadial.app.host.computer import Computer
 from llamadial.app.host.kept import StartRequest
 from llamadial.app.host.models.downloads import Downloads
-from llamadial.app.host.models.quants import opened, with_draft, with_file
+from llamadial.app.host.models.quants import resolve_model, with_draft, with_file
 from llamadial.app.host.models.sample import SAMPLE_MACHINE, starting_config
 from llamadial.app.launch import Target
 from llamadial.app.presets import library
 from llamadial.app.presets.elsewhere import note_presets_of_host
-from llamadial.app.presets.together import planned, price_set
+from llamadial.app.presets.together import as_neighbour, price_set
 from llamadial.base import host
 from llamadial.base.background import Background
 from llamadial.base.events import Event
@@ -26,12 +26,12 @@ from llamadial.config.address import Address
 from llamadial.config.config import Config
 from llamadial.editor.compare import Pin, Pins
 from llamadial.editor.document import Document
+from llamadial.editor.kept_choices import choices_to_keep, served_as
 from llamadial.editor.last_state import KeptPin, LastState, last_state_file
 from llamadial.editor.launcher import Launcher, Place
 from llamadial.editor.servers import ShownServers
 from llamadial.editor.touch import Touch
 from llamadial.editor.tuner import Lock, Tuner
-from llamadial.editor.wishes import choices_to_keep, served_as
 from llamadial.errors import UserError
 from llamadial.fit.compat.access import with_key_if_needed
 from llamadial.fit.findings import Fix
@@ -158,7 +158,7 @@ class Controller:
 
     async def open_model(self, flags: Mapping[str, str], ask_hub: bool = False) -> None:
         """Start tuning another model, given `{"model": path}` or `{"hf-repo": spec}`."""
-        config, first = await asyncio.to_thread(opened, Config().with_flags(flags), ask_hub)
+        config, first = await asyncio.to_thread(resolve_model, Config().with_flags(flags), ask_hub)
         choices = choices_to_keep(first, self.tuner)
         config = starting_config(first, self.tuner.config).with_flags({**served_as(first, self.tuner), **config.flags})
         await self.tuner.load(with_key_if_needed(config, self.computer.engine), ask_hub=ask_hub)
@@ -170,9 +170,9 @@ class Controller:
 
     async def open_preset(self, preset: Preset) -> None:
         """Tune a preset, with its build. One that names no model is applied to the model that is being tuned."""
-        config, computer = await asyncio.to_thread(library.draft_of, preset), self.computer
+        config, computer = await asyncio.to_thread(library.config_for_tuning, preset), self.computer
         if not preset.model.label:
-            config = library.tried_on(self.tuner.config, config)
+            config = library.applied_to_model_of(self.tuner.config, config)
         await self.tuner.load(config, preset.name, saved=config)
         self.opened.emit()
         if computer.build and (build := await library.build_of(preset)) and build.name != computer.build.name:
@@ -187,7 +187,7 @@ class Controller:
             raise UserError(NO_BUILD)
         tuned = self.tuner.launch
         checked = config == tuned.asked and tuned.build and tuned.build.name == build
-        room_for = self._awaited() if config is tuned.asked else ()
+        room_for = self._reserved_neighbours() if config is tuned.asked else ()
         placing = Placing(room_for=room_for, dry_runs=tuned.scenario.dry_runs if checked else ())
         return await self.launcher.start(StartRequest(title, config, build), place, placing)
 
@@ -205,7 +205,7 @@ class Controller:
                 raise UserError(
                     f"{name} is not on {host.name()}. Choose a quant that is marked ✓, or open another model."
                 )
-            tuner.pretend_to_be(None)
+            tuner.tune_for(None)
         if server := await self.start(tuner.config, tuner.document.title, place=self.launcher.chosen):
             self.choose_place(None)
         return server
@@ -217,7 +217,7 @@ class Controller:
 
     def leave_room(self, preset: str, wanted: bool) -> None:
         """Add or remove a preset that the estimate leaves memory for, although it is not running yet."""
-        self.reserved = [name for name in self.reserved if name != preset] + [preset] * wanted
+        self.reserved = [name for name in self.reserved if name != preset] + ([preset] if wanted else [])
         self._price_reserved()
 
     async def start_preset(self, preset: Preset, place: Place | None = None) -> Server | None:
@@ -266,12 +266,16 @@ class Controller:
         return restored
 
     def _neighbours(self) -> tuple[Neighbour, ...]:
-        running = () if self.tuner.pretend else self.launcher.neighbours_at(self.launcher.place_of(self.tuner.config))
-        return *running, *self._awaited()
+        running = (
+            ()
+            if self.tuner.hypothetical_machine
+            else self.launcher.neighbours_at(self.launcher.place_of(self.tuner.config))
+        )
+        return *running, *self._reserved_neighbours()
 
-    def _awaited(self) -> tuple[Neighbour, ...]:
+    def _reserved_neighbours(self) -> tuple[Neighbour, ...]:
         """Return the reserved presets that neither run nor are being tuned."""
-        running = () if self.tuner.pretend else self.pool.running
+        running = () if self.tuner.hypothetical_machine else self.pool.running
         present = {self.tuner.document.name, *(session.title for session in running)}
         return tuple(one for one in self._reserved if one.name not in present)
 
@@ -280,7 +284,7 @@ class Controller:
             try:
                 target = replace(self.target(), machine=self.tuner.machine)
                 priced = await asyncio.to_thread(price_set, self.reserved, target) if self.reserved else None
-                self._reserved = tuple(starmap(planned, priced.launches.items())) if priced else ()
+                self._reserved = tuple(starmap(as_neighbour, priced.launches.items())) if priced else ()
             except UserError:
                 self.reserved, self._reserved = [], ()
                 raise
@@ -324,8 +328,8 @@ class Controller:
         self.tuner.follow_neighbours()
 
     def _note_described(self) -> None:
-        if self.tuner.pretend not in (None, SAMPLE_MACHINE):
-            self.described = self.tuner.pretend
+        if self.tuner.hypothetical_machine not in (None, SAMPLE_MACHINE):
+            self.described = self.tuner.hypothetical_machine
 
 
 def _pin_from(kept: KeptPin) -> Pin:

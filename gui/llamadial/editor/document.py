@@ -23,4 +23,4 @@ class Document:
 
     @property
     def title(self) -> str:
-        return self.name + " (edited)" * self.edited
+        return f"{self.name} (edited)" if self.edited else self.name

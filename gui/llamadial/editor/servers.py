@@ -110,11 +110,11 @@ class ShownServers(Servers):
         server.choose_model(model)
         if server not in self.sessions:
             self.sessions.append(server)
-        self._tell()
+        self._notify()
 
     def hide(self, hidden: bool) -> None:
         self.hidden = hidden
-        self._say_what_is_shown()
+        self._tell_service_what_is_shown()
 
     async def watch(self, address: str, api_key: str | None, log: str | None) -> None:
         """Attach to a server that Llamadial did not start, and show it.
@@ -166,7 +166,7 @@ class ShownServers(Servers):
         """Stop every server that Llamadial started. Attached ones are still watched."""
         await self.stop(self.running)
 
-    def _started(self, server: Server) -> None:
+    def _on_started(self, server: Server) -> None:
         self.show(server)
         self.starting.emit()
 
@@ -175,7 +175,7 @@ class ShownServers(Servers):
             server is self.shown or super()._is_listed(server) or (server.source == "pasted" and bool(server.failure))
         )
 
-    def _tell(self) -> None:
+    def _notify(self) -> None:
         """Notify listeners of a change.
 
         If the page shows no live server, show one that another client has just started.
@@ -185,13 +185,13 @@ class ShownServers(Servers):
             self.shown = new[0]
         if self.link:
             self._known = self.running
-        self._say_what_is_shown()
-        super()._tell()
+        self._tell_service_what_is_shown()
+        super()._notify()
 
-    def _say_what_is_shown(self) -> None:
+    def _tell_service_what_is_shown(self) -> None:
         looked_at = self.link, None if self.hidden or self.shown.state == "stopped" else self.shown.id
         if self.link and looked_at != self._looked_at:
-            self._tasks.run(_quietly_look(self.link, looked_at[1]))
+            self._tasks.run(_report_shown(self.link, looked_at[1]))
         self._looked_at = looked_at
 
 
@@ -203,6 +203,6 @@ def _loss_text(servers: Sequence[Server]) -> str:
     return f"Llamadial’s service has ended, which stopped {names}.{returning}"
 
 
-async def _quietly_look(link: Link, id: int | None) -> None:
+async def _report_shown(link: Link, id: int | None) -> None:
     with contextlib.suppress(Lost):
         await link.call(operations.look, id)

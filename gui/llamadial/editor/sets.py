@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from llamadial.app.presets.elsewhere import bring_over
-from llamadial.app.presets.on_demand import guarded
+from llamadial.app.presets.on_demand import with_api_key_if_needed
 from llamadial.app.presets.sets import PresetSet, load_sets, save_set
 from llamadial.fit.neighbour import Neighbour
 from llamadial.service.mirror import Server, Servers
@@ -68,7 +68,7 @@ def store_set(name: str, members: PresetSet, replace: bool) -> str:
     if replace and members == before:  # saving again would fail if one of its presets is gone
         return name
     bring_over(members.presets)
-    return save_set(name, members if before and before.on_demand else guarded(members), replace)
+    return save_set(name, members if before and before.on_demand else with_api_key_if_needed(members), replace)
 
 
 def _serves(server: Server, members: PresetSet) -> bool:

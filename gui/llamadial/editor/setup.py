@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from llamadial.app.advise.picks import Pick, wait_text
-from llamadial.app.advise.solve import agreed
+from llamadial.app.advise.solve import solve_with_dry_runs
 from llamadial.app.host.builds import install
 from llamadial.app.host.calibration.speeds import calibrations
 from llamadial.app.host.models.downloads import Download
@@ -178,10 +178,10 @@ class Setup:
             config = await asyncio.to_thread(_on_a_free_port, config)
         launch = await asyncio.to_thread(assemble, config, app.target())
         tokens = min(pick.preview.context or 0, most_tokens(launch.scenario.model, config))
-        solved = await agreed(launch, partial(solution_for, PlanRequest(pick.turn, tokens)))
+        solved = await solve_with_dry_runs(launch, partial(solution_for, PlanRequest(pick.turn, tokens)))
         if solved.launch.estimate.problem:
             raise UserError(solved.explanation)
-        app.tuner.pretend_to_be(None)
+        app.tuner.tune_for(None)
         await app.tuner.load(solved.launch.asked, pick.name)
         return _done(f"{_figures(solved.launch, pick)} {solved.explanation}", solved.fits)
 

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from llamadial.app.advise.plan import PlanOption, confirmed, with_head, with_plan
-from llamadial.app.advise.solve import FittedLaunch, SolverGoal, agreed, solve
+from llamadial.app.advise.plan import PlanOption, confirm_option, with_head, with_plan
+from llamadial.app.advise.solve import FittedLaunch, SolverGoal, solve, solve_with_dry_runs
 from llamadial.app.host.computer import Computer
-from llamadial.app.host.models.quants import Variant, all_variants, opened, with_file
+from llamadial.app.host.models.quants import Variant, all_variants, resolve_model, with_file
 from llamadial.app.host.models.sample import SAMPLE_MACHINE, SAMPLE_PLACEMENT, sample_model, starting_config
 from llamadial.app.host.workers.machine import real_endpoints, with_workers
 from llamadial.app.launch import Launch, prepare
@@ -65,7 +65,9 @@ class Tuner:
         self.changed: Event[[]] = Event()  # emitted when `launch` or one of its inputs changes, at every step of a drag
         self.advised: Event[[]] = Event()  # emitted when `findings` or the plan changes
         self.machine_changed: Event[[]] = Event()
-        self.pretend: Machine | None = SAMPLE_MACHINE  # a hypothetical machine to tune for instead of the host
+        self.hypothetical_machine: Machine | None = (
+            SAMPLE_MACHINE  # a hypothetical machine to tune for instead of the host
+        )
         self._locks: set[Lock] = set()
         self._fitted: set[tuple[str, str]] = set()  # the flags, with their values, that the solver has set
         self.planner = Planner(computer, tasks)
@@ -104,7 +106,9 @@ class Tuner:
     @property
     def machine(self) -> Machine:
         """Return the machine that is being tuned for, with the cards of the RPC workers that the flags name."""
-        return with_workers(self.pretend or self._computer.machine, self.config.effective(), self._computer.workers)
+        return with_workers(
+            self.hypothetical_machine or self._computer.machine, self.config.effective(), self._computer.workers
+        )
 
     @property
     def endpoints(self) -> tuple[str, ...]:
@@ -209,8 +213,8 @@ class Tuner:
         self.history.redo()
         self._derive()
 
-    def pretend_to_be(self, machine: Machine | None) -> None:
-        self.pretend = machine
+    def tune_for(self, machine: Machine | None) -> None:
+        self.hypothetical_machine = machine
         self.reprice()
         self.machine_changed.emit()
 
@@ -242,9 +246,9 @@ class Tuner:
         With `ask_hub`, a Hugging Face model's quants are read from their real headers. See `Document` for `saved`.
         """
         as_saved = saved == config
-        config, first = await asyncio.to_thread(opened, config, ask_hub)
-        if first.where == "disk" and self.pretend is SAMPLE_MACHINE and self._computer.build:
-            self.pretend_to_be(None)
+        config, first = await asyncio.to_thread(resolve_model, config, ask_hub)
+        if first.where == "disk" and self.hypothetical_machine is SAMPLE_MACHINE and self._computer.build:
+            self.tune_for(None)
         document = Document(config, name or family_of(first.layout.name), [first], config if as_saved else saved)
         if config != self.config:
             fitted = config.only({"tensor-split"} if is_layer_counts(first.layout, config) else ())
@@ -262,7 +266,9 @@ class Tuner:
         """Apply an option of the plan, or else the recommended one, once a dry run of the build confirms it."""
         request = await with_head(self.launch, self.request)
         return await self._adopt(
-            confirmed(option, request) if option else agreed(self.launch, partial(solution_for, request))
+            confirm_option(option, request)
+            if option
+            else solve_with_dry_runs(self.launch, partial(solution_for, request))
         )
 
     async def _adopt(self, solving: Awaitable[FittedLaunch]) -> FittedLaunch:
@@ -280,10 +286,10 @@ class Tuner:
         return solved
 
     async def start_fitted(self, *choices: Mapping[str, Value]) -> None:
-        """Give a model that has just been opened the recommended settings, as part of the same step of the history.
+        """Apply the recommended settings to a model that has just been opened, in the same undo step.
 
-        As many of `choices` are kept as fit, from the first. With none, the context is the use's, or the most
-        that fits.
+        `choices` are groups of flags from the previous model, and the last are dropped until the rest fit. With none
+        left, the context size is the use's usual one, or the largest that fits.
         """
         await self._read_files()
         asked = self.config
@@ -295,7 +301,7 @@ class Tuner:
                 )
                 request = self.planner.request(launch, {*self.locked_flags, *kept} - {"ctx-size"}, "ctx-size" in kept)
                 request = await with_head(launch, request)
-                solved = await agreed(launch, partial(solution_for, request), checking=False)
+                solved = await solve_with_dry_runs(launch, partial(solution_for, request), checking=False)
                 shortened = not count and solved.launch.estimate.verdict == "fits"
                 if (solved.fits or shortened) and self.config is asked:
                     self._note_fitted(solved.launch.asked)
@@ -306,12 +312,12 @@ class Tuner:
 
     def _follow_computer(self) -> None:
         real = self._computer.machine.gpus or (self._computer.build and self.variant.where == "disk")
-        self.pretend_to_be(None if real and self.pretend is SAMPLE_MACHINE else self.pretend)
+        self.tune_for(None if real and self.hypothetical_machine is SAMPLE_MACHINE else self.hypothetical_machine)
 
     def _derive(self) -> None:
         computer, variants, build = self._computer, self.document.variants, self._computer.build
         cards = [gpu.name for gpu in self.machine.gpus]
-        checked_key = id(variants), build and (build.path, build.engine), cards, self.pretend
+        checked_key = id(variants), build and (build.path, build.engine), cards, self.hypothetical_machine
         dry_runs = self.scenario.dry_runs if checked_key == self._checked_key else ()
         self._checked_key = checked_key
         scenario = replace(
@@ -325,7 +331,7 @@ class Tuner:
             self._endpoints = endpoints
             self._tasks.run(self._ask_workers(endpoints), "workers")
         self._tasks.cancel("check")
-        if self._watched and build and not self.pretend and self.variant.where == "disk":
+        if self._watched and build and not self.hypothetical_machine and self.variant.where == "disk":
             self._tasks.run(self._check(), "check")
 
     def _show(self, launch: Launch) -> None:

@@ -76,12 +76,12 @@ class Connection:
             taken = asyncio.Event()
             task = asyncio.create_task(self._answer(message, taken))
             self._calls[message.id] = task, taken
-            task.add_done_callback(lambda _: self._ended(message.id))
+            task.add_done_callback(lambda _: self._on_call_ended(message.id))
         elif message.id in self._calls:
             task, taken = self._calls[message.id]
             taken.set() if isinstance(message, Next) else task.cancel()
 
-    def _ended(self, call: int) -> None:
+    def _on_call_ended(self, call: int) -> None:
         self._lasting.discard(call)
         if self._calls.pop(call)[0].cancelled() and not self._writer.is_closing():
             self._writer.write(messages.encode(Result(call, problem="It was cancelled.")))

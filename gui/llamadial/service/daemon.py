@@ -45,7 +45,7 @@ class Service:
         """Serve until it is time to exit, and return True. Return False at once if another service is running."""
         door.make_folder()
         lock = FileLock(door.folder() / "lock")
-        if not await _acquired(lock):
+        if not await _acquire_lock(lock):
             return False
         forwarding = _Forwarding(logging.WARNING)
         logging.getLogger("llamadial").addHandler(forwarding)
@@ -67,7 +67,7 @@ class Service:
         socket_file = door.path()
         with on_behalf_of(self._origin):
             CALLER.set(Caller(self.pool))
-            self._tasks.run(self._bring_back())
+            self._tasks.run(self._restore_servers())
             forwards.HELD.set(self._forwards)
             await self._forwards.restore()
         server = await asyncio.start_server(self._admit, sock=listener)
@@ -88,7 +88,7 @@ class Service:
                 client.cancel()
             await asyncio.gather(*self._clients, return_exceptions=True)
 
-    async def _bring_back(self) -> None:
+    async def _restore_servers(self) -> None:
         await restore()
         if self._at_login:
             await start_login_choice()
@@ -149,7 +149,7 @@ class _Forwarding(logging.Handler):
             caller.warn(record.getMessage())
 
 
-async def _acquired(lock: FileLock) -> bool:
+async def _acquire_lock(lock: FileLock) -> bool:
     """Take the service's lock, and return whether that worked.
 
     Wait for a service that is ending, but not for one that listens.

@@ -127,7 +127,7 @@ class Servers(Roster[Server]):
             self.link = link
             for one in news:
                 self._server(one.id).take(one)
-            self._tell()
+            self._notify()
 
         try:
             await link.follow(watch, take)
@@ -135,7 +135,7 @@ class Servers(Roster[Server]):
             self.link = None
             for server in self.sessions:
                 server.lose()
-            self._tell()
+            self._notify()
 
     async def service(self) -> Link:
         if self.link is None:
@@ -149,16 +149,16 @@ class Servers(Roster[Server]):
 
         def hold(started: Started) -> None:
             found.append((started, self._server(started.id)))
-            self._started(found[-1][1])
+            self._on_started(found[-1][1])
 
         await link.follow(starting.start, hold, request, placing)
         for started, server in found:
-            await self._caught_up(server, started)
+            await self._wait_for_run(server, started)
         return [(server, started.outcome == "was running") for started, server in found]
 
     async def attach(self, address: str, api_key: str | None = None, log: str | None = None) -> Server:
         started = await (await self.service()).call(operations.attach, address, api_key, log)
-        await self._caught_up(server := self._server(started.id), started)
+        await self._wait_for_run(server := self._server(started.id), started)
         return server
 
     async def stop(self, servers: Sequence[Server]) -> None:
@@ -181,7 +181,7 @@ class Servers(Roster[Server]):
         while not reached():
             await self._heard.wait()
 
-    def _started(self, server: Server) -> None:
+    def _on_started(self, server: Server) -> None:
         """Do nothing. A subclass overrides this to hear of each server that this client has asked to start."""
 
     def _is_listed(self, server: Server) -> bool:
@@ -193,10 +193,10 @@ class Servers(Roster[Server]):
             server.subscribe(partial(self.server_changed.emit, server))
         return server
 
-    async def _caught_up(self, server: Server, started: Started) -> None:
+    async def _wait_for_run(self, server: Server, started: Started) -> None:
         await self.until(lambda: server.run >= started.run or not server.id)
 
-    def _tell(self) -> None:
+    def _notify(self) -> None:
         for server in self.sessions:
             if not server.active:
                 server.close_forward()

@@ -192,12 +192,12 @@ def run(app: QApplication, file: str) -> int:
     with Reporter() as reporter, qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         loop.set_exception_handler(_report_lost_error)
-        loop.run_until_complete(_live(app, file, instance, reporter))
+        loop.run_until_complete(_run_application(app, file, instance, reporter))
     instance.close()
     return 0
 
 
-async def _live(app: QApplication, file: str, instance: Instance, reporter: Reporter) -> None:
+async def _run_application(app: QApplication, file: str, instance: Instance, reporter: Reporter) -> None:
     application = Application()
     reporter.window = application.window
     application.window_replaced.subscribe(lambda: setattr(reporter, "window", application.window))

@@ -91,7 +91,7 @@ def test_a_write_that_falls_short_cuts_off_the_client_but_one_under_way_does_not
                 await until(lambda: sharing.state == "serving")
                 save(FOOBAR, b"foo")
                 assert await tensor_cache.TensorCache(1).check(sharing._is_written)
-                sharing._heard([f"[set_tensor] saved to '{tensor_cache.folder() / FOOBAR}'"])
+                sharing._on_output([f"[set_tensor] saved to '{tensor_cache.folder() / FOOBAR}'"])
                 assert await asyncio.to_thread(client.recv, 1) == b""
             await until(lambda: not uses_cache(sharing))
 

@@ -165,7 +165,7 @@ class Candidates:
         This is a best-first search: the next file to be planned is the one that could score the most.
         """
         lines = [line for model in models for line in self._lines[model]]
-        hopes, leader, most = {line: self._hope(line, score) for line in lines}, None, -math.inf
+        hopes, leader, most = {line: self._upper_bound(line, score) for line in lines}, None, -math.inf
         fresh = [one for line in lines for one in line.found]
         while True:
             for one in filter(admits, fresh):
@@ -175,7 +175,7 @@ class Candidates:
             if line is None or hopes[line] <= most + _NOT_WORTH_PLANNING:
                 return leader
             fresh = self._advance(line)
-            hopes[line] = self._hope(line, score)
+            hopes[line] = self._upper_bound(line, score)
 
     def planned(self, model: Model) -> list[Candidate]:
         """Return the model's candidates that have been planned so far, which include every quant smaller than a
@@ -185,7 +185,7 @@ class Candidates:
 
     def searched(self, one: Candidate, tokens: int | None = None) -> Candidate | None:
         """Return the same file and effort after the planner's full search, or None if it does not hold the context."""
-        others = self._by_effort(one.model, one.file, self._recommended(one.file, tokens or self._tokens))
+        others = self._by_effort(one.model, one.file, self._full_search(one.file, tokens or self._tokens))
         return next((other for other in others if other.effort == one.effort), None)
 
     def can_load(self, file: ModelFile) -> bool:
@@ -204,7 +204,9 @@ class Candidates:
             about.setdefault(key := model_key(row.name), (row.name.removesuffix("-MTP"), row.summary))
             if row.repo:
                 sizes = (row.quants or {row.default_quant: row.layout().size_bytes}).items()
-                lines[key].append([self._absent(row, *file) for file in sizes if (row.repo, file[0]) not in here])
+                lines[key].append(
+                    [self._file_to_download(row, *file) for file in sizes if (row.repo, file[0]) not in here]
+                )
         for file in self._pc.files:
             key = model_key(file.family)
             about.setdefault(key := keys.get(key, key), (file.family, ""))
@@ -214,10 +216,10 @@ class Candidates:
             model = Model(name, summary, self.abilities.named(name, self._use))
             yield model, [_Line(model, [file for file in files if file.least_mib < memory]) for files in lines[key]]
 
-    def _absent(self, row: KnownModel, quant: str, size: int) -> ModelFile:
+    def _file_to_download(self, row: KnownModel, quant: str, size: int) -> ModelFile:
         return ModelFile(row, quant, size, max(size - self._pc.arrived.get(f"{row.repo}:{quant}", 0), 1))
 
-    def _hope(self, line: _Line, score: Score) -> float:
+    def _upper_bound(self, line: _Line, score: Score) -> float:
         """Return an upper bound on the score of the line's files that are not planned yet."""
         if not line.waiting or not (ceiling := line.model.ceiling):
             return math.inf if line.waiting else -math.inf
@@ -263,13 +265,13 @@ class Candidates:
             if is_hopeless or (point.fits and not is_cramped):
                 return point
         if file.layout.is_moe or not _CROWDED * file.size / 2**20 > self._vram_mib > 0:
-            return self._recommended(file, self._tokens)
+            return self._full_search(file, self._tokens)
         # A dense model that crowds the cards is the slowest to search, and nearly always gets the second best cache.
         scenario = self._scenario(file)
         cache = Config().with_flags(offers.caches(scenario, Config(), request)[:2][-1])
         return recommended(scenario, cache, replace(request, locked=CACHE_FLAGS), self._pause)
 
-    def _recommended(self, file: ModelFile, tokens: int) -> Point:
+    def _full_search(self, file: ModelFile, tokens: int) -> Point:
         if (file, tokens) not in self._searches:
             request = self._request(file, tokens)
             self._searches[file, tokens] = recommended(self._scenario(file), Config(), request, self._pause)

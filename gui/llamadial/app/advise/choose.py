@@ -57,7 +57,7 @@ class Chooser:
         self._pc, self._use, self._pause = pc, use, pause
         self._tokens, self._may_lengthen = tokens or usual_tokens(use), tokens is None
         self._all = Candidates(pc, use, self._tokens, pause)
-        self._rated = [model for model in self._all.models if _is_own(model.ceiling)]
+        self._rated = [model for model in self._all.models if _has_own_score(model.ceiling)]
 
     def advice(self) -> Advice:
         """Return the picks."""
@@ -67,18 +67,18 @@ class Chooser:
     def with_others(self, advice: Advice) -> Advice:
         """Return the picks together with every other model that runs."""
         named = {pick.name for pick in advice.picks}
-        found = [self._listed(model) for model in self._all.models if model.name not in named]
+        found = [self._best_of_model(model) for model in self._all.models if model.name not in named]
         return replace(advice, others=tuple(sorted(map(self._pick, filter(None, found)), key=lambda pick: pick.rank)))
 
     def _picks(self) -> Iterator[Pick]:
         first = self._leader(self._worth) or self._last_resort()
         if first is None:
             return
-        best = self._lengthened(first)
-        if not _is_own(best.ability) or self._obstacle(best):
+        best = self._with_longer_context(first)
+        if not _has_own_score(best.ability) or self._obstacle(best):
             yield self._pick(best, "Best for this job", "Nothing that is rated and ready to run fits this PC.")
             return
-        faster, strongest = self._faster(best), self._strongest(best)
+        faster, strongest = self._faster_pick(best), self._strongest_pick(best)
         reason = f"It is the ablest at {JOBS[self._use]} that is quick and light enough to live with on this PC."
         if best.seconds > 2 * _PATIENCE[self._use]:
             reason = f"No able model is quick at {JOBS[self._use]} on this PC. This one gives the most for the wait."
@@ -93,7 +93,7 @@ class Chooser:
         if strongest:
             yield self._pick(strongest, "Strongest that runs", _strongest_reason(strongest, best))
 
-    def _faster(self, best: Candidate) -> Candidate | None:
+    def _faster_pick(self, best: Candidate) -> Candidate | None:
         """Return the best trade of ability for time among the other models that take at most half as long."""
         slowest = best.seconds / _MUCH_FASTER
 
@@ -103,9 +103,9 @@ class Chooser:
             return self._worth(terms) - _HASTE * math.log2(max(2 * terms.seconds / slowest, 1))
 
         found = self._leader(score)
-        return found and self._searched(found, score)
+        return found and self._after_full_search(found, score)
 
-    def _strongest(self, best: Candidate) -> Candidate | None:
+    def _strongest_pick(self, best: Candidate) -> Candidate | None:
         """Return the ablest candidate at any speed, if it is an abler model than `best`, or the same one made clearly
         abler.
         """
@@ -114,32 +114,32 @@ class Chooser:
             return None
         least = max(least, top.terms.mid - CLEAR_GAIN / 4)
         alike = [one for one in self._all.planned(top.model) if one.terms.mid > least and not self._obstacle(one)]
-        return self._searched(min(alike, key=lambda one: one.seconds), _mid)
+        return self._after_full_search(min(alike, key=lambda one: one.seconds), _mid)
 
     def _leader(self, score: Score, ready: bool = True) -> Candidate | None:
         """Return the leader among the models that have scores of their own and, with `ready`, no obstacle."""
 
         def admits(one: Candidate) -> bool:
-            return _is_own(one.ability) and not (ready and self._obstacle(one))
+            return _has_own_score(one.ability) and not (ready and self._obstacle(one))
 
         return self._all.leader(self._rated, score, admits)
 
     def _last_resort(self) -> Candidate | None:
         """Return a model that is unrated, has a borrowed score or has an obstacle, when there is no other."""
-        found = filter(None, map(self._listed, self._all.models))
+        found = filter(None, map(self._best_of_model, self._all.models))
         return max(found, key=lambda one: (not self._obstacle(one), self._worth(one.terms)), default=None)
 
-    def _listed(self, model: Model) -> Candidate | None:
+    def _best_of_model(self, model: Model) -> Candidate | None:
         """Return the model's best candidate. It has an obstacle only if all of the model's files have one."""
         ready = self._all.leader([model], self._worth, lambda one: not self._obstacle(one))
         return ready or self._all.leader([model], self._worth, lambda _: True)
 
-    def _searched(self, one: Candidate, score: Score) -> Candidate:
+    def _after_full_search(self, one: Candidate, score: Score) -> Candidate:
         """Return the candidate with the settings of the planner's full search, unless those score less."""
         searched = self._all.searched(one)
         return searched if searched and score(searched.terms) >= score(one.terms) - CLEAR_GAIN / 20 else one
 
-    def _lengthened(self, one: Candidate) -> Candidate:
+    def _with_longer_context(self, one: Candidate) -> Candidate:
         """Return the candidate with twice the context, at this quant or a smaller one, if that costs little."""
         if self._may_lengthen and 2 * self._tokens <= one.file.layout.n_ctx_train:
             least = self._worth(one.terms) - _HALF_CONTEXT
@@ -149,7 +149,7 @@ class Chooser:
                 longer = self._worth(other.terms) > least and self._all.searched(other, 2 * self._tokens)
                 if longer and _is_as_sound(longer, one) and self._worth(longer.terms) > least:
                     return longer
-        return self._searched(one, self._worth)
+        return self._after_full_search(one, self._worth)
 
     def _worth(self, terms: Terms) -> float:
         """Return a candidate's points of ability, less the costs of its wait, its RAM and its file."""
@@ -237,7 +237,7 @@ def _is_as_sound(one: Candidate, other: Candidate) -> bool:
     return one.point.is_whole >= other.point.is_whole and not coarse
 
 
-def _is_own(ability: Ability | None) -> bool:
+def _has_own_score(ability: Ability | None) -> bool:
     return ability is not None and not ability.borrowed_from
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from llamadial.app.advise.solve import FittedLaunch, agreed
+from llamadial.app.advise.solve import FittedLaunch, solve_with_dry_runs
 from llamadial.app.host.models.quants import Variant
 from llamadial.app.launch import Launch
 from llamadial.base.jobs import Job
@@ -105,14 +105,14 @@ async def plan(launch: Launch, request: PlanRequest, variants: Sequence[Variant]
     """
     request = await with_head(launch, request)
     if checking:  # a dry run of the given file corrects the whole search
-        solved = await agreed(launch, partial(solution_for, request))
+        solved = await solve_with_dry_runs(launch, partial(solution_for, request))
         launch = launch.with_scenario(replace(launch.scenario, dry_runs=solved.launch.scenario.dry_runs))
-    found = await paced(partial(_estimated, launch, request, variants))
+    found = await paced(partial(_plan_by_estimate, launch, request, variants))
     if not checking:
         return found
     options: list[PlanOption] = []
     for option in found.options:
-        solved = await confirmed(option, request)
+        solved = await confirm_option(option, request)
         point = point_of(solved.launch.scenario, Candidate(solved.launch.given, solved.launch.estimate), request.turn)
         option = _option(option.label, solved.launch, point, request, option.download, options, found.plain)
         options.append(replace(option, unchecked=solved.unchecked))
@@ -167,7 +167,7 @@ def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[F
     return [one for one in advice if not (offered and one.id in speed.IDS)]
 
 
-async def confirmed(option: PlanOption, request: PlanRequest) -> FittedLaunch:
+async def confirm_option(option: PlanOption, request: PlanRequest) -> FittedLaunch:
     """Return the option once the build has dry-run it, placed again if that shows that it does not fit."""
 
     def solver(scenario: Scenario, config: Config) -> Solution:
@@ -177,10 +177,10 @@ async def confirmed(option: PlanOption, request: PlanRequest) -> FittedLaunch:
         point = point_of(scenario, found, request.turn)
         return solution_of(point, request, point.fits)
 
-    return await agreed(option.launch, solver)
+    return await solve_with_dry_runs(option.launch, solver)
 
 
-def _estimated(launch: Launch, request: PlanRequest, variants: Sequence[Variant], job: Job) -> Plan:
+def _plan_by_estimate(launch: Launch, request: PlanRequest, variants: Sequence[Variant], job: Job) -> Plan:
     model = launch.scenario.model
     files = {one.layout: one for one in variants}
     quants = [one for one in files if one.quant != model.quant] if groups.MODEL.isdisjoint(request.locked) else []
@@ -189,14 +189,14 @@ def _estimated(launch: Launch, request: PlanRequest, variants: Sequence[Variant]
     for label, point in choice.options.items():
         variant, changes = files.get(point.scenario.model), launch.given.changes_to(point.config)
         if variant and point.scenario.model is not model:
-            changes |= _switching(launch.given, variant)
+            changes |= _flags_for_quant(launch.given, variant)
         answer = launch.with_scenario(point.scenario).with_flags(changes)
         absent = variant if variant and variant.where != "disk" else None
         options.append(_option(label, answer, point, request, absent, options, choice.plain))
     return Plan(request, tuple(options), choice.frontier, choice.plain)
 
 
-def _switching(config: Config, variant: Variant) -> dict[str, Value]:
+def _flags_for_quant(config: Config, variant: Variant) -> dict[str, Value]:
     """Return the flags that switch to another quant.
 
     They turn off the projector that -hf would load, since the plan has not counted it.
@@ -220,7 +220,7 @@ def _option(
     if label == "Recommended" and point.fits:
         sentences.append(_cache_trade(point, plain))
     if download:
-        about = "about " * (download.where == "derived")
+        about = "about " if download.where == "derived" else ""
         sentences.append(f"Needs a download of {about}{size_text(download.layout.size_bytes / MIB)}.")
     turn = request.turn.within(point.estimate.shape.n_ctx_slot)
     return PlanOption(label, launch, point, delivers(point, request), " ".join(sentences), turn, download)
@@ -252,7 +252,7 @@ def _loss_text(point: Point, other: Point) -> str:
     return (
         "about the same loss"
         if 1 / NOTICEABLE_GAIN < ratio < NOTICEABLE_GAIN
-        else f"{_times(ratio)} {'of ' * (ratio < 1)}the loss"
+        else f"{_times(ratio)} {'of ' if ratio < 1 else ''}the loss"
     )
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from llamadial.app.advise.solve import agreed
+from llamadial.app.advise.solve import solve_with_dry_runs
 from llamadial.app.host.settings import SETTINGS
 from llamadial.app.launch import Target, assemble
-from llamadial.app.presets.library import ModelMissing, adopted, build_of, config_of, hardware_of
+from llamadial.app.presets.library import ModelMissing, adopt_preset, build_of, config_of, hardware_of
 from llamadial.app.presets.rating import Judge
 from llamadial.base.units import MIB, size_text, tokens_text
 from llamadial.config import groups
@@ -66,16 +66,16 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
         raise ModelMissing(preset, "draft")
     scenario = replace(judge.scenario(preset, files, engine), dry_runs=dry_runs)
     allowed = screened(preset)[0]
-    intent = _runnable(_intent(allowed.effective(), foreign=not _tuned_here(preset)), engine)
+    intent = _for_engine(_without_placement(allowed.effective(), foreign=not _tuned_here(preset)), engine)
     turn = SETTINGS.load().turn
     solution = completed(scenario, intent, turn, shorten)
-    if (frugal := _frugal(scenario, intent, solution)) != intent:
+    if (frugal := _without_costly_flags(scenario, intent, solution)) != intent:
         intent, solution = frugal, completed(scenario, frugal, turn, shorten)
     result = _with_config(preset, allowed, solution.config)
     changed = changes(before, settings_of(result))
     if solution.fits:
         solution = replace(solution, explanation=f"{solution.explanation} {_changes_text(changed)}".strip())
-    name = _retitled(preset.name.removesuffix(SUFFIX)[:160], scenario.model.quant, changed)
+    name = _updated_title(preset.name.removesuffix(SUFFIX)[:160], scenario.model.quant, changed)
     result = msgspec.structs.replace(
         result,
         name=name[:180] + SUFFIX,
@@ -84,7 +84,7 @@ def refit(preset: Preset, judge: Judge, shorten: bool = False, dry_runs: tuple[D
         measurements=(),
         notes=f"Re-fitted from “{preset.name}”. {solution.explanation}",
     )
-    if smaller := _smaller(scenario, intent, solution, turn):
+    if smaller := _smaller_quant(scenario, intent, solution, turn):
         solution = replace(solution, explanation=f"{solution.explanation} {_smaller_text(smaller)}")
     return Refit(result, solution, changed, smaller)
 
@@ -103,7 +103,9 @@ async def checked_refit(preset: Preset, judge: Judge, shorten: bool = False) -> 
 
     if result.solution.fits and None not in judge.finder.files(result.preset).values():
         target = Target(judge.machine, await build_of(preset))
-        await agreed(await asyncio.to_thread(lambda: assemble(config_of(result.preset, judge.finder), target)), solver)
+        await solve_with_dry_runs(
+            await asyncio.to_thread(lambda: assemble(config_of(result.preset, judge.finder), target)), solver
+        )
     return result
 
 
@@ -118,7 +120,7 @@ def keep(result: Refit) -> Entry:
     return user_presets.add([result.preset])[0]
 
 
-def _frugal(scenario: Scenario, intent: Config, solution: Solution) -> Config:
+def _without_costly_flags(scenario: Scenario, intent: Config, solution: Solution) -> Config:
     """Return the flags without those that waste memory, if this machine has none to spare."""
     if solution.fits and not uses_ram(solution.estimate):
         return intent
@@ -126,7 +128,7 @@ def _frugal(scenario: Scenario, intent: Config, solution: Solution) -> Config:
     return without_waste(scenario, intent).with_flags(unpinning.fix.changes if unpinning and unpinning.fix else {})
 
 
-def _smaller(scenario: Scenario, intent: Config, solution: Solution, turn: Turn) -> Point | None:
+def _smaller_quant(scenario: Scenario, intent: Config, solution: Solution, turn: Turn) -> Point | None:
     if solution.estimate.verdict == "invalid" or (solution.fits and not uses_ram(solution.estimate)):
         return None
     quants = [requantize(scenario.model, quant) for quant in USUAL_QUANTS]
@@ -142,7 +144,7 @@ def _smaller_text(point: Point) -> str:
     )
 
 
-def _retitled(name: str, quant: str, changed: list[Change]) -> str:
+def _updated_title(name: str, quant: str, changed: list[Change]) -> str:
     """Return the title with the new quant, context and cache types. A title that names no quant gains the new one."""
     for one in changed:
         if one.name == "model":
@@ -170,7 +172,7 @@ def _tuned_here(preset: Preset) -> bool:
     return bool(preset.local and preset.local.build)
 
 
-def _intent(config: Config, foreign: bool) -> Config:
+def _without_placement(config: Config, foreign: bool) -> Config:
     """Return the configuration without its placement and cards and, if it is `foreign`, without the author's CPU
     settings.
     """
@@ -179,7 +181,7 @@ def _intent(config: Config, foreign: bool) -> Config:
     return config.without(dropped).with_env(env)
 
 
-def _runnable(config: Config, engine: Engine) -> Config:
+def _for_engine(config: Config, engine: Engine) -> Config:
     """Return the configuration spelled for this build, with the nearest substitute for what it lacks, such as a fork's
     cache type.
     """
@@ -196,4 +198,4 @@ def _with_config(preset: Preset, old: Config, new: Config) -> Preset:
     flags = {name: value for name, value in preset.flags.items() if name not in spent}
     env = Config({}, {name: value for name, value in preset.env.items() if name not in old.env}).effective()
     flags = {name: value for name, value in env.flags.items() if name not in spent} | flags
-    return with_own(msgspec.structs.replace(adopted(preset, Config()), flags=flags, env=dict(env.env)), new)
+    return with_own(msgspec.structs.replace(adopt_preset(preset, Config()), flags=flags, env=dict(env.env)), new)

@@ -60,10 +60,10 @@ async def solve(
     if checking and goal == "quant":  # the answer may be a file that is not here, so dry-run the one that is
         with contextlib.suppress(Unchecked):
             launch = await check(launch)
-    return await agreed(launch, solver, checking)
+    return await solve_with_dry_runs(launch, solver, checking)
 
 
-async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> FittedLaunch:
+async def solve_with_dry_runs(launch: Launch, solver: Solver, checking: bool = True) -> FittedLaunch:
     """Run the solver and dry-run its answer, which corrects the scenario, until it gives an answer that has been
     dry-run.
 
@@ -75,7 +75,7 @@ async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> Fitte
         answer = launch.with_scenario(replace(scenario, model=solution.model, draft=solution.draft or scenario.draft))
         answer = answer.with_flags(given.changes_to(solution.config))
         if answer.estimate.problem:
-            return _refused(answer)
+            return _refusal(answer)
         solved = FittedLaunch(answer, solution.fits and answer.estimate.verdict == "fits", solution.explanation)
         if not checking or answer.estimate.grade != "estimated":
             return solved
@@ -84,7 +84,7 @@ async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> Fitte
         except Unchecked as why:
             return replace(solved, unchecked=str(why))
         if answer.estimate.problem:
-            return _refused(answer)
+            return _refusal(answer)
         scenario = replace(scenario, dry_runs=answer.scenario.dry_runs)
     answer = next((one for one in reversed(checked) if one.estimate.verdict == "fits"), checked[-1])
     placement = placement_text(answer.scenario, answer.config, answer.estimate)
@@ -92,5 +92,5 @@ async def agreed(launch: Launch, solver: Solver, checking: bool = True) -> Fitte
     return FittedLaunch(answer, fits, f"Puts {placement}; {spare_text(answer.scenario, answer.estimate)}.")
 
 
-def _refused(launch: Launch) -> FittedLaunch:
+def _refusal(launch: Launch) -> FittedLaunch:
     return FittedLaunch(launch, False, goals.refusal_text(launch.estimate))

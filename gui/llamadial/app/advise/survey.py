@@ -72,7 +72,7 @@ def survey(machine: Machine, engine: Engine, job: Job | None = None) -> Survey:
     free = None if described else web.free_space(caches.hub_cache())
     begun = [model for model in models if model.problem and caches.repo_folder_of(model.path)]
     return Survey(
-        machine if described else _steadied(machine),
+        machine if described else _with_busy_rounded_up(machine),
         engine,
         known.entries,
         known.added_reports,
@@ -100,7 +100,7 @@ def _files(models: list[library.LocalModel], known: catalogue.Catalogue, job: Jo
                 yield LocalFile(str(model.path), *about, tuple(map(packed, headers)))
 
 
-def _steadied(machine: Machine) -> Machine:
+def _with_busy_rounded_up(machine: Machine) -> Machine:
     def raised(mib: float, step: int) -> int:
         return math.ceil(mib / step) * step
 

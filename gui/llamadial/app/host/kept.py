@@ -9,7 +9,7 @@ from llamadial.base.stored import StoredFile
 from llamadial.config.config import Config
 
 # The variables that decide which build runs, which cards and files it finds, and who may use it.
-_MATTERS = re.compile(
+_RELEVANT_VARIABLES = re.compile(
     r"(PATH|HF_HOME|HF_HUB_CACHE|LLAMADIAL_SERVER|(LD|LLAMA|GGML|CUDA|HIP|HSA|ROCR|ROCM|VK|ONEAPI|SYCL|ZES|OMP)_\w+)"
 )
 
@@ -57,12 +57,14 @@ def worth_keeping(origin: Origin) -> Origin:
     """Return the origin with only the variables that matter to llama.cpp, since the others may hold other programs'
     secrets.
     """
-    return Origin(origin.folder, {name: value for name, value in origin.variables.items() if _MATTERS.fullmatch(name)})
+    return Origin(
+        origin.folder, {name: value for name, value in origin.variables.items() if _RELEVANT_VARIABLES.fullmatch(name)}
+    )
 
 
 def restored(kept: Origin, own: Origin) -> Origin:
     """Return the origin for restoring a server: the stored folder and llama.cpp variables, and the service's other
     variables.
     """
-    others = {name: value for name, value in own.variables.items() if not _MATTERS.fullmatch(name)}
+    others = {name: value for name, value in own.variables.items() if not _RELEVANT_VARIABLES.fullmatch(name)}
     return Origin(kept.folder, others | kept.variables)

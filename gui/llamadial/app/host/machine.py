@@ -32,7 +32,9 @@ def this_machine(build: Build | None, sample: Sample, addresses: Mapping[str, st
         backend, cards = _likely_cards(sample.gpus)
         pairs: list[tuple[GpuSample, GpuSample | None]] = [(card, card) for card in cards]
     else:
-        listed = [replace(device, pci=(addresses or {}).get(device.id)) for device in _listed(build.devices)]
+        listed = [
+            replace(device, pci=(addresses or {}).get(device.id)) for device in _cards_of_first_backend(build.devices)
+        ]
         backend = _BACKENDS.get(backend_of(listed[0].id), "vulkan") if listed else "cuda"
         # A card that `Monitor.fall_back_on` reports keeps the build's id.
         stand_ins = {card.id: card for card in sample.gpus}
@@ -54,9 +56,9 @@ async def relist_unwatched(monitor: Monitor, build: Build) -> None:
 
     Call this after a load or a stop.
     """
-    if await asyncio.to_thread(monitor.unwatched, _listed(build.devices), _env(build)):
+    if await asyncio.to_thread(monitor.unwatched, _cards_of_first_backend(build.devices), _env(build)):
         try:
-            monitor.fall_back_on(_listed(await list_devices(build)), _env(build))
+            monitor.fall_back_on(_cards_of_first_backend(await list_devices(build)), _env(build))
         except UserError:
             monitor.fall_back_on((), {})
 
@@ -65,7 +67,7 @@ def _env(build: Build) -> dict[str, str]:
     return {**origin.variables(), **build.env}
 
 
-def _listed(devices: Sequence[Device]) -> list[GpuSample]:
+def _cards_of_first_backend(devices: Sequence[Device]) -> list[GpuSample]:
     """Return the build's cards of its first backend.
 
     A build with two backends lists a card under each, but uses the first.
@@ -91,7 +93,7 @@ def _gpu(device: GpuSample, card: GpuSample | None) -> Gpu:
     """Combine a build's device with the monitor's reading of it, the driver's answers and the table of cards."""
     live = card if card and card.used_mib is not None else device
     busy = max(0, (live.used_mib or 0) - (live.server_mib or 0))
-    gpu = gpu_named(_telling_name(device, card), live.total_mib, busy)
+    gpu = gpu_named(_recognisable_name(device, card), live.total_mib, busy)
     # Then the table's row describes another card.
     if (integrated := _is_integrated(device, card, gpu)) != gpu.integrated:
         gpu = Gpu(gpu.name, gpu.total_mib, busy, integrated=integrated)
@@ -103,7 +105,7 @@ def _gpu(device: GpuSample, card: GpuSample | None) -> Gpu:
     return replace(gpu, monitor_id=card.id if card else device.id, pcie=specs.pcie or gpu.pcie)
 
 
-def _telling_name(device: GpuSample, card: GpuSample | None) -> str:
+def _recognisable_name(device: GpuSample, card: GpuSample | None) -> str:
     """Return a name that the table of cards knows, if there is one: ROCm calls many GPUs “AMD Radeon Graphics”."""
     names = [device.name, card.name, f"{device.name} ({card.chip})"] if card else []
     return next(filter(find_card, names), device.name)

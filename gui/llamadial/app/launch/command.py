@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from llamadial.app.host.models.quants import localized
+from llamadial.app.host.models.quants import with_local_files
 from llamadial.app.host.settings import SETTINGS
 from llamadial.app.host.workers.known import look_up
 from llamadial.app.host.workers.machine import real_endpoints, with_workers
@@ -119,7 +119,7 @@ def assemble(config: Config, target: Target, model: Layout | None = None) -> Lau
 
     This blocks. `model` is used instead of the model that the flags name.
     """
-    asked, config = config.effective(), localized(config.effective())
+    asked, config = config.effective(), with_local_files(config.effective())
     given = _with_variables(config, target.build)
     scenario = scenario_for(given, target.machine, target.engine, model)
     if not scenario.draft and (head := absent_head(asked, scenario.model)):

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from llamadial import paths
-from llamadial.app.host.models.fetching import pinned
+from llamadial.app.host.models.fetching import with_model_url
 from llamadial.app.host.models.hub_source import hub_source
-from llamadial.app.host.models.quants import localized, variant_in
+from llamadial.app.host.models.quants import variant_in, with_local_files
 from llamadial.app.launch import Launch, Target, assemble, unpriced
 from llamadial.base.files import is_file, locked, read_bytes, write_atomic
 from llamadial.base.host import on_host
@@ -39,7 +39,7 @@ from llamadial.zoo.importers.folders import is_absolute
 from llamadial.zoo.store.private import masked
 
 # Formats for another operating system, which cannot start this PC's llama-server.
-_ELSEWHERE = ("bash", "systemd") if os.name == "nt" else ("bat",)
+_FOREIGN_FORMATS = ("bash", "systemd") if os.name == "nt" else ("bat",)
 _CLIENTS = ("opencode", "openai")
 _MOST_LINKS = 40
 
@@ -80,9 +80,9 @@ def export(form: str, name: str, config: Config, target: Target, binary: str = "
         target = Target(target.machine)
     elif target.build and form == "ini":  # the build's variables are set for the router as a whole
         target = replace(target, build=replace(target.build, env={}))
-    runs_here = target.build is not None and not binary and form not in _ELSEWHERE
+    runs_here = target.build is not None and not binary and form not in _FOREIGN_FORMATS
     program = target.build.command if target.build and runs_here else unprobed_command(binary or "llama-server")
-    config = with_paths(localized(config.effective()), _absolute)
+    config = with_paths(with_local_files(config.effective()), _absolute)
     warnings = _absent_files(config)
     subject = _subject(form, name, config, target, warnings)
     subject = replace(subject, binary=program[0], subcommand=tuple(program[1:]))
@@ -91,7 +91,7 @@ def export(form: str, name: str, config: Config, target: Target, binary: str = "
         if not subject.api_key and (file := config.get("api-key-file")):
             warnings.append(f"No key could be read from {file}, so the client's key needs filling in.")
     else:
-        config = pinned(subject.config, warnings.append)
+        config = with_model_url(subject.config, warnings.append)
         if form == "ini":
             config = _without_token(config, warnings)
         else:
@@ -204,13 +204,13 @@ def _behind_links(name: str, path: str) -> str:
     """
     if not os.path.exists(path):  # noqa: PTH110
         return path
-    shards = [_followed(shard) for shard in shard_paths(Path(path))]
+    shards = [_link_target(shard) for shard in shard_paths(Path(path))]
     if shards != list(shard_paths(shards[0])) and len(shards) > 1:
         raise UserError(f"--{name} cannot be exported: its parts are links to files that do not lie together.")
     return path if Path(path) in shards else str(shards[0])
 
 
-def _followed(path: Path) -> Path:
+def _link_target(path: Path) -> Path:
     """Return the file that a symlink leads to.
 
     A link within a repository of the hub's cache is kept, since all of that is mounted.

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from llamadial.app.presets.library import adopted, preset_from
+from llamadial.app.presets.library import adopt_preset, preset_from
 from llamadial.base import host, web
 from llamadial.base.files import read_bytes
 from llamadial.base.host import on_host
@@ -69,7 +69,7 @@ def as_preset(imported: Imported, source: ImportedText, allowed: Iterable[Held] 
     """Return an import as a preset. Flags that were held back and not allowed stay in it unapplied, except keys."""
     allowed = list(allowed)
     if imported.preset:
-        return adopted(imported.preset, with_consent(Config(), allowed))
+        return adopt_preset(imported.preset, with_consent(Config(), allowed))
     config = _with_files(with_consent(imported.config, allowed), None if host.other() else source.folder)
     preset = preset_from(imported.name, with_section_model(config, imported.name))
     waiting = with_consent(Config(), (held for held in storable_held(imported.held_back) if held not in allowed))

@@ -17,5 +17,5 @@ def target_of(preset: Preset, target: Target) -> Target:
 @on_host
 def launch_of(preset: Preset, target: Target, port: int | None = None) -> Launch:
     """Return a preset's launch, even if its files are not on this PC. `port` replaces the preset's own."""
-    config = library.draft_of(preset)
+    config = library.config_for_tuning(preset)
     return assemble(config.with_flags({"port": port}) if port else config, target_of(preset, target))

@@ -60,7 +60,7 @@ def preset_from(
     All of `config` counts as the user's own choice, so none of it needs consent.
     """
     rest, named = split_models(config)
-    models = {role: _identified(role, flags) for role, flags in named.items()}
+    models = {role: _identity_and_flags(role, flags) for role, flags in named.items()}
     files = {role: file for role, (file, _) in models.items()}
     unnamed = ModelFile(name=family_of(scenario.model.name), quant=scenario.model.quant) if scenario else ModelFile()
     quality = measured_quality(scenario.model, config, build) if scenario else None
@@ -78,7 +78,7 @@ def preset_from(
 
 
 @on_host
-def adopted(preset: Preset, allowed: Config) -> Preset:
+def adopt_preset(preset: Preset, allowed: Config) -> Preset:
     """Return the preset with consent given to the flags and variables of `allowed`.
 
     Measurements in someone else's preset are marked as reported.
@@ -94,8 +94,8 @@ def allow(entry: Entry, held: Iterable[Held]) -> Entry:
     """Consent to flags that were held back. Someone else's preset is copied, so that its source cannot change them."""
     allowed = with_consent(Config(), held)
     if entry.origin == MINE and entry.path:
-        return user_presets.update(entry.path, lambda preset: adopted(preset, allowed))
-    return user_presets.add([adopted(entry.preset, allowed)])[0]
+        return user_presets.update(entry.path, lambda preset: adopt_preset(preset, allowed))
+    return user_presets.add([adopt_preset(entry.preset, allowed)])[0]
 
 
 def hardware_of(machine: Machine) -> Hardware:
@@ -131,7 +131,7 @@ def add_measurement(name: str, measurement: Measurement, machine: Machine | None
     def added(preset: Preset) -> Preset:
         here = hardware_of(machine) if machine else preset.hardware
         new = measurement if here == preset.hardware else msgspec.structs.replace(measurement, hardware=here)
-        preset = adopted(preset, Config())
+        preset = adopt_preset(preset, Config())
         return msgspec.structs.replace(preset, measurements=(*preset.measurements, new)[-_KEPT_MEASUREMENTS:])
 
     entry = user_presets.find(name)
@@ -207,7 +207,7 @@ def left_out(preset: Preset) -> list[str]:
     return [printable(sentence) for sentence in sentences if sentence]
 
 
-def draft_of(preset: Preset) -> Config:
+def config_for_tuning(preset: Preset) -> Config:
     """Return a preset's configuration for tuning or exporting.
 
     Unlike `config_of`, it allows missing files, and names each by its repository or its file name.
@@ -228,7 +228,7 @@ def draft_of(preset: Preset) -> Config:
     return Config({**flags, **config.flags}, config.env)
 
 
-def tried_on(current: Config, config: Config) -> Config:
+def applied_to_model_of(current: Config, config: Config) -> Config:
     """Return `config`, which names no model, applied to the model of `current`.
 
     The current address and keys are kept, unless `config` sets its own.
@@ -243,10 +243,10 @@ def relocate(entry: Entry, path: Path) -> None:
     """Use another file for a preset's model. The user's own preset is changed to name it."""
     assign(entry.preset, "model", path)
     if entry.origin == MINE and entry.path:
-        model = _identified("model", {"model": str(path)})
+        model = _identity_and_flags("model", {"model": str(path)})
 
         def moved(preset: Preset) -> Preset:
-            preset = adopted(preset, Config())
+            preset = adopt_preset(preset, Config())
             local = preset.local or Local()
             local = msgspec.structs.replace(local, models={**local.models, "model": model})
             return msgspec.structs.replace(preset, model=model[0], local=local)
@@ -265,7 +265,7 @@ async def build_of(preset: Preset) -> Build | None:
     return await build_for(preset.build.fork) or await open_build()
 
 
-def _identified(role: Role, flags: dict[str, str]) -> tuple[ModelFile, dict[str, str]]:
+def _identity_and_flags(role: Role, flags: dict[str, str]) -> tuple[ModelFile, dict[str, str]]:
     """Return the identity of a role's file, and the flags that will find it again on this PC."""
     said = converted(portable(role, {name: legible(value) for name, value in flags.items()}), ModelFile)
     if (path := path_in(role, flags)) is None:

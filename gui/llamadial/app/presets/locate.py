@@ -20,7 +20,7 @@ from llamadial.zoo.store import model_index
 
 
 @dataclass(frozen=True)
-class Lack:
+class MissingFile:
     """A missing file that a preset needs, and the ways to get it."""
 
     role: Role
@@ -100,14 +100,16 @@ class Finder:
             kin = self._files.of_family(_family(file))
             return next((path for path in kin if not file.quant or quant_of(path.name) == file.quant.upper()), None)
         name = file.file.casefold()
-        return _matching(file, self._files.indexed.get(name, {})) or _matching(file, self._files.scanned.get(name, {}))
+        return _best_match(file, self._files.indexed.get(name, {})) or _best_match(
+            file, self._files.scanned.get(name, {})
+        )
 
     def _companion(self, file: ModelFile, role: Role, model: Path | None) -> Path | None:
         """Return the path of a projector or a draft, if it is found.
 
         Many projectors share a name like `mmproj-F16.gguf`, so such a name is accepted only in the model's own folder.
         """
-        if model and file.file and (beside := _matching(file, {model.parent / file.file: None})):
+        if model and file.file and (beside := _best_match(file, {model.parent / file.file: None})):
             return beside
         telling = file.size or file.repo or _family(file).replace("mmproj", "").replace("model", "")
         if telling and (exact := self._exact(file)):
@@ -126,12 +128,12 @@ def _relatives_of(preset: Preset) -> list[Path]:
 
 
 @on_host
-def first_lack(preset: Preset) -> Lack | None:
+def first_missing_file(preset: Preset) -> MissingFile | None:
     finder = Finder()
     files = finder.files(preset)
     if (role := next((role for role, path in files.items() if path is None), None)) is None:
         return None
-    return Lack(role, finder.relatives(preset) if role == "model" else [], hub_flags(preset, role))
+    return MissingFile(role, finder.relatives(preset) if role == "model" else [], hub_flags(preset, role))
 
 
 def hub_flags(preset: Preset, role: Role) -> dict[str, str]:
@@ -195,7 +197,7 @@ def _saved_path(preset: Preset, role: Role) -> Path | None:
     return path_in(role, flags) if file == preset.files[role] else None
 
 
-def _matching(file: ModelFile, paths: dict[Path, str | None]) -> Path | None:
+def _best_match(file: ModelFile, paths: dict[Path, str | None]) -> Path | None:
     """Return the first of these same-named files that has the right size or, if no size is known, is not from another
     repository.
     """

@@ -68,13 +68,17 @@ def priced_set(name: str, members: PresetSet, target: Target) -> PricedSet | Rou
 
 
 @on_host
-def guarded(members: PresetSet) -> PresetSet:
+def with_api_key_if_needed(members: PresetSet) -> PresetSet:
     """Give a new on-demand set an API key, if its build has no other way to keep web pages out."""
     if members.on_demand and not members.on_demand.api_key:
         with contextlib.suppress(UserError, IndexError):  # saving or starting it says what is wrong
             presets = list(map(member_preset, members.presets))
             build = asyncio.run(library.build_of(presets[0]))
-            if build and not can_limit_origins(build.engine) and not any(has_key(library.draft_of(p)) for p in presets):
+            if (
+                build
+                and not can_limit_origins(build.engine)
+                and not any(has_key(library.config_for_tuning(p)) for p in presets)
+            ):
                 return PresetSet(members.presets, msgspec.structs.replace(members.on_demand, api_key=new_key()))
     return members
 

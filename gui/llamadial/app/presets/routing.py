@@ -50,7 +50,7 @@ class Routing(Command):
         largest as fit.
         """
         return self.settings.models_max or max(
-            1, min(len(self._fitting(room, needs)) for _, room, needs in self._places())
+            1, min(len(self._largest_that_fit(room, needs)) for _, room, needs in self._places())
         )
 
     @property
@@ -107,7 +107,7 @@ class Routing(Command):
 
     def findings(self) -> Iterator[Finding]:
         yield from missing_members(self.left_out)
-        yield from self._overfilled()
+        yield from self._overfill_findings()
         owners = self._owners()
         for name, launch in self.launches.items():
             for alias in (alias for alias in _aliases(launch) if owners[alias] != name):
@@ -118,10 +118,10 @@ class Routing(Command):
         if found := open_to_web_pages(self.config, next(iter(self.launches.values())).scenario.engine):
             yield Finding("router-any-origin", "warning", found.message)
 
-    def _overfilled(self) -> Iterator[Finding]:
+    def _overfill_findings(self) -> Iterator[Finding]:
         names, at_once = {key: gpu.name for key, gpu in self._cards()}, self.at_once
         for key, room, needs in self._places():
-            fitting = self._fitting(room, needs)
+            fitting = self._largest_that_fit(room, needs)
             if len(fitting) < min(at_once, len(needs)):
                 largest = sorted(needs, key=needs.__getitem__, reverse=True)[: len(fitting) + 1]
                 who = " and ".join(f"“{name}”" for name in largest) + (" together" if fitting else "")
@@ -133,7 +133,7 @@ class Routing(Command):
                 yield Finding("router-over", "warning", f"{who} would overfill {where} by {size_text(over)}.{advice}")
 
     @staticmethod
-    def _fitting(room: float, needs: dict[str, float]) -> list[str]:
+    def _largest_that_fit(room: float, needs: dict[str, float]) -> list[str]:
         """Return the largest presets, as many as fit together."""
         largest = sorted(needs, key=needs.__getitem__, reverse=True)
         return [name for place, name in enumerate(largest, 1) if sum(map(needs.__getitem__, largest[:place])) <= room]

@@ -129,7 +129,9 @@ def own_name(preset: str) -> str:
 def deletion_notice(preset: str) -> str:
     """Return a sentence on the sets or the login choice that name a preset that is being deleted, or ""."""
     kept = load_sets()
-    users = [f"the set “{name}”" for name in kept.using(preset)] + ["what starts at login"] * (kept.at_login == preset)
+    users = [f"the set “{name}”" for name in kept.using(preset)]
+    if kept.at_login == preset:
+        users.append("what starts at login")
     return f"“{preset}” is part of {' and '.join(users)}, which will go without it." if users else ""
 
 

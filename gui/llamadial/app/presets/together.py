@@ -40,7 +40,7 @@ class PricedSet:
         return missing_members(self.left_out)
 
 
-def planned(title: str, launch: Launch) -> Neighbour:
+def as_neighbour(title: str, launch: Launch) -> Neighbour:
     """Return a launch as a neighbour of others, with its estimated memory and its port."""
     cards = card_needs(launch.scenario.machine, launch.estimate)
     return Neighbour(title, cards, launch.estimate.host.need_mib, launch.port)
@@ -63,14 +63,14 @@ def price_set(presets: Sequence[str], target: Target) -> PricedSet:
     launches: dict[str, Launch] = {}
     left_out: dict[str, str] = {}
     for name in sorted(presets, key=lambda name: name not in ports):
-        beside = replace(target, neighbours=(*others, *starmap(planned, launches.items())))
+        beside = replace(target, neighbours=(*others, *starmap(as_neighbour, launches.items())))
         try:
-            launches[name] = _priced(name, launch_of(member_preset(name), beside, ports.get(name)))
+            launches[name] = _require_valid(name, launch_of(member_preset(name), beside, ports.get(name)))
         except UserError as error:
             left_out[name] = str(error)
     if not launches:
         raise UserError(" ".join(left_out.values()) or "The set has no presets.")
-    neighbours = list(starmap(planned, launches.items()))
+    neighbours = list(starmap(as_neighbour, launches.items()))
     estimates = (
         estimate(launch.scenario.beside(neighbours[place + 1 :]), pinned(launch.scenario, launch.given))
         for place, launch in enumerate(launches.values())
@@ -97,7 +97,7 @@ def leaving_room(names: Sequence[str], target: Target) -> Target:
         launch = launch_of(preset, target) if preset else assemble(config_of_file(name), target)
         title = preset.name if preset else family_of(launch.scenario.model.name)
         if all(one.name != title for one in target.neighbours):
-            neighbour = planned(title, _priced(title, launch))
+            neighbour = as_neighbour(title, _require_valid(title, launch))
             if not target.machine.hypothetical and (pid := _foreign_server(launch)):
                 target = _without_process(pid, neighbour, target)
             target = replace(target, neighbours=(*target.neighbours, neighbour))
@@ -108,7 +108,7 @@ def _members(name: str) -> Sequence[str]:
     return found[1].presets if (found := set_named(name)) else [name]
 
 
-def _priced(title: str, launch: Launch) -> Launch:
+def _require_valid(title: str, launch: Launch) -> Launch:
     if launch.estimate.problem:
         raise UserError(f"“{title}” cannot be priced. {launch.estimate.problem}")
     return launch

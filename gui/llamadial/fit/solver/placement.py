@@ -46,6 +46,7 @@ class Strategy:
 
 
 def tried(scenario: Scenario, config: Config) -> Candidate:
+    """Return a configuration together with its estimate."""
     return Candidate(config, estimate(scenario, config))
 
 

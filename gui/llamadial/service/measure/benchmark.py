@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from llamadial.app.host.benchmarks import Result, keep_result, saving, without_keys
 from llamadial.app.host.calibration.speeds import Calibration, keep_calibration
-from llamadial.app.host.models.quants import localized
+from llamadial.app.host.models.quants import with_local_files
 from llamadial.app.presets import library
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -174,7 +174,7 @@ class Benchmark:
             keep_calibration(calibration_of(result, scenario, served.config))
         # The title is the preset's name, even if that was saved meanwhile.
         entry = user_presets.find(self._session.title)
-        if entry and self._session.runs(localized(library.config_of(entry.preset).effective())):
+        if entry and self._session.runs(with_local_files(library.config_of(entry.preset).effective())):
             for measurement in result.measurements():
                 library.add_measurement(entry.preset.name, measurement, scenario.machine)
             self.preset = entry.preset.name

@@ -133,7 +133,7 @@ async def compare_builds(
 @operation
 async def roll_back(name: str, version: str) -> str:
     """Roll a build back from this version, unless that has been done, and return the version that it has now."""
-    installed = await asyncio.to_thread(registry.own, name)
+    installed = await asyncio.to_thread(registry.install_record, name)
     if installed.current.version == version:
         installed = await asyncio.to_thread(registry.go_back, name)
     return installed.current.version

@@ -14,7 +14,7 @@ import msgspec
 from llamadial import paths
 from llamadial.app.host.benchmarks import saving
 from llamadial.app.host.kept import StartRequest
-from llamadial.app.host.models.quants import localized
+from llamadial.app.host.models.quants import with_local_files
 from llamadial.app.host.qualities import QualityResult, Side, keep_quality
 from llamadial.app.launch import Launch, prepare
 from llamadial.app.presets import library
@@ -219,7 +219,7 @@ def _own_preset(name: str, launch: Launch) -> str | None:
     if (entry := user_presets.find(name)) is None:
         return None
     with contextlib.suppress(UserError):
-        stored = localized(library.config_of(entry.preset).effective())
+        stored = with_local_files(library.config_of(entry.preset).effective())
         sides = {Side.of("", launch.scenario.model, config, launch.build).text for config in (stored, launch.asked)}
         if stored.get("model") == launch.config.get("model") and len(sides) == 1:
             return entry.preset.name

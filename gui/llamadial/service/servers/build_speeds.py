@@ -85,12 +85,12 @@ class BuildSpeeds:
         """Store this run's speeds, and compare them with the latest on any other build. Blocks."""
         own = self._own
         records = [one for one in _RECORDS.load().records if one.configuration == own.configuration]
-        stored = next((one for one in records if _same(one, own)), own)
+        stored = next((one for one in records if _is_same_record(one, own)), own)
         if self._before is None:
             self._before, own.since = dict(stored.speeds), stored.since
         now = {kind: statistics.median(each) for kind, each in speeds.items()}
         own.speeds = self._before | {kind: max(tps, self._before.get(kind, 0)) for kind, tps in now.items()}
-        earlier = next((one for one in records if not _same(one, own)), None)
+        earlier = next((one for one in records if not _is_same_record(one, own)), None)
         record = installed().get(own.build)
         previous = (
             record.previous.version if record and record.previous and record.current.version == own.version else ""
@@ -103,10 +103,10 @@ class BuildSpeeds:
                     self._slower = self._slower or _finding(kind, now[kind], own, earlier, previous)
         if stored is own or stored.speeds != own.speeds:
             with _RECORDS.edit() as kept:
-                kept.records = [own, *(one for one in kept.records if not _same(one, own))][:_KEPT]
+                kept.records = [own, *(one for one in kept.records if not _is_same_record(one, own))][:_KEPT]
 
 
-def _same(one: _Record, other: _Record) -> bool:
+def _is_same_record(one: _Record, other: _Record) -> bool:
     return (one.configuration, one.build, one.version) == (other.configuration, other.build, other.version)
 
 

@@ -12,10 +12,10 @@ from llamadial.fit.findings import Finding
 
 QUIET_SECONDS = 60
 BUSY_SECONDS = 300  # the limit while the CPU is busy, as when it compiles shaders or sends weights to a worker
-_NEARLY = 0.95  # the progress once all weights are read; the context and the warm-up come after
+_WEIGHTS_SHARE = 0.95  # the progress once all weights are read; the context and the warm-up come after
 
 
-class _Effort(NamedTuple):
+class _Activity(NamedTuple):
     resident_mib: float
     moved_mib: float  # read or written, which counts a download too
     cpu_seconds: float
@@ -36,10 +36,10 @@ class Loading:
 
         Mapped weights show as resident memory, and others as bytes read, so the larger of the two is taken.
         """
-        effort, now = _effort_of(self._pid), time.monotonic()
+        effort, now = _activity_of(self._pid), time.monotonic()
         if self._weights_mib:
             taken = max(effort.resident_mib, effort.moved_mib) / self._weights_mib
-            self.fraction = max(self.fraction or 0, _NEARLY * min(taken, 1))
+            self.fraction = max(self.fraction or 0, _WEIGHTS_SHARE * min(taken, 1))
         marks = log_lines, int(effort.resident_mib // 8), int(effort.moved_mib // 8)
         if marks != self._marks:
             self._marks, self._since, self._cpu_then = marks, now, effort.cpu_seconds
@@ -52,7 +52,7 @@ class Loading:
         self.stall = Finding("load-stalled", "warning", message) if quiet > limit else None
 
 
-def _effort_of(pid: int) -> _Effort:
+def _activity_of(pid: int) -> _Activity:
     resident = moved = cpu = 0.0
     with contextlib.suppress(psutil.Error, OSError):
         server = psutil.Process(pid)
@@ -62,4 +62,4 @@ def _effort_of(pid: int) -> _Effort:
             # Linux's `read_bytes` leaves out reads from the page cache, so `read_chars` is preferred
             io = process.io_counters()
             moved += getattr(io, "read_chars", io.read_bytes) + io.write_bytes
-    return _Effort(resident / MIB, moved / MIB, cpu)
+    return _Activity(resident / MIB, moved / MIB, cpu)

@@ -114,7 +114,7 @@ class _Reporter:
         if session.command is not self._command:
             news.new_command, news.launch, news.routing = True, session.launch, session.routing
         news.new_log = session.log is not self._log
-        news.lines = _newest(session.log.since(0 if news.new_log else self._lines))
+        news.lines = _newest_lines(session.log.since(0 if news.new_log else self._lines))
         unsent = telemetry.readings - (self._readings if telemetry is self._telemetry else 0)
         news.samples, news.speeds = _last(telemetry.samples, unsent), _last(telemetry.speeds, unsent)
         self._summary, self._command, self._log, self._telemetry = summary, session.command, session.log, telemetry
@@ -159,7 +159,7 @@ def _summary_of(session: Session, caller: Caller) -> Summary:
     )
 
 
-def _newest(lines: list[str]) -> list[str]:
+def _newest_lines(lines: list[str]) -> list[str]:
     fitting = sum(total <= _MOST_CHARACTERS for total in accumulate(map(len, reversed(lines))))
     return lines[len(lines) - fitting :]
 

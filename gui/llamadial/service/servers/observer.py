@@ -87,9 +87,9 @@ class Observer:
                     if silences > 1 and self._is_gone(error):
                         return
                 checked = time.monotonic()
-                self._telemetry.notes = [note for note in self._telemetry.notes if note != _FROZEN] + [_FROZEN] * (
-                    silences > 1
-                )
+                self._telemetry.notes = [note for note in self._telemetry.notes if note != _FROZEN]
+                if silences > 1:
+                    self._telemetry.notes.append(_FROZEN)
             if not silences:
                 await self.poller.poll_slots()
             if self._status.hidden:

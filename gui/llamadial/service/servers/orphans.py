@@ -49,14 +49,14 @@ def record(pid: int, title: str) -> None:
         server, owner = psutil.Process(pid), _identity(psutil.Process())
         family, mark = [server, *server.children(recursive=True)], "".join(_marks(server)[-1:])
         new = [Started(title, _identity(process), owner, mark) for process in family]
-        known = records.servers + _left(records.servers) + new
+        known = records.servers + _orphans_of(records.servers) + new
         records.servers = [one for one in dict.fromkeys(known) if one.server.find()]
 
 
 def stop_leftovers() -> None:
     """Stop the recorded servers whose service has ended. This blocks for a few seconds at most."""
     with contextlib.suppress(UserError):
-        _stop(_left(RECORDS.load().servers))
+        _stop(_orphans_of(RECORDS.load().servers))
 
 
 def _stop(found: Iterable[Started]) -> None:
@@ -68,7 +68,7 @@ def _stop(found: Iterable[Started]) -> None:
         alive = psutil.wait_procs(alive, timeout=3)[1]
 
 
-def _left(recorded: list[Started]) -> list[Started]:
+def _orphans_of(recorded: list[Started]) -> list[Started]:
     """Return the live processes whose service has ended.
 
     That includes descendants that started after the record was made, as they do under a wrapper script.

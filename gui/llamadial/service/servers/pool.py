@@ -55,7 +55,7 @@ class Pool(Roster[Session]):
             raise UserError("Llamadial’s service is ending.")
         session = Session(self.monitor)
         session.owner, session.hidden = owner, True
-        session.subscribe(lambda: self._heard(session))
+        session.subscribe(lambda: self._on_session_changed(session))
         return session
 
     def find(self, id: int | None) -> Session | None:
@@ -97,7 +97,7 @@ class Pool(Roster[Session]):
         self.look(caller, None)
         await self.stop(session for session in self.sessions if session.owner is caller)
 
-    def _heard(self, session: Session) -> None:
+    def _on_session_changed(self, session: Session) -> None:
         if session.state == "stopped":
             self.sessions = [one for one in self.sessions if one is not session]
         elif session not in self.sessions:

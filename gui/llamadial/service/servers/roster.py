@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Generic, TypeVar
 
 from llamadial.app.presets.routing import Routing
-from llamadial.app.presets.together import planned
+from llamadial.app.presets.together import as_neighbour
 from llamadial.base.events import Event
 from llamadial.fit.neighbour import Neighbour
 from llamadial.service.servers.status import Status
@@ -53,7 +53,7 @@ def _neighbour(server: Status) -> Neighbour:
 
     The estimate counts because the server may be loading or asleep, and grows with use.
     """
-    found = planned(server.title, server.launch) if server.launch else Neighbour(server.title, ())
+    found = as_neighbour(server.title, server.launch) if server.launch else Neighbour(server.title, ())
     if isinstance(server.command, Routing):
         found = server.command.at_most(server.title)
     cards, host = dict(found.cards), found.host_mib

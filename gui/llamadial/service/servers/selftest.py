@@ -95,7 +95,7 @@ class SelfTest:
             for check in CHECKS:
                 self.current = check
                 self.changed.emit()
-                why_not = why_not or "It was left out." * (check == DEEP_CHECK and not deep)
+                why_not = why_not or ("It was left out." if check == DEEP_CHECK and not deep else "")
                 try:
                     outcome = skipped(why_not) if why_not else await check.run(self._server)
                 except NoAnswer as error:
@@ -119,9 +119,9 @@ class SelfTest:
         if len(self.outcomes) < len(CHECKS):
             return "The self-test was stopped early."
         if faults:
-            return f"The set-up fails {faults} check{'s' * (faults > 1)}."
+            return f"The set-up fails {faults} check{'s' if faults > 1 else ''}."
         return (
-            f"The set-up is sound; the model is too weak for {weaknesses} check{'s' * (weaknesses > 1)}."
+            f"The set-up is sound; the model is too weak for {weaknesses} check{'s' if weaknesses > 1 else ''}."
             if weaknesses
             else "Everything works."
         )

@@ -82,7 +82,9 @@ class Session(Watched):
         client = await attach.reach(address, api_key, log)
         async with self._turn:
             await self._end()
-            self._begin("attached", client.url if client else log.name if log else "", self._attached(client, log))
+            self._begin(
+                "attached", client.url if client else log.name if log else "", self._watch_attached(client, log)
+            )
         await self.until(lambda: self.state != "starting")
 
     async def refuse(self, title: str, failure: Finding) -> None:
@@ -114,7 +116,7 @@ class Session(Watched):
         if isinstance(command, Routing):
             self.telemetry.routed, self.telemetry.notes = command.models, list(command.findings())
         self.origin, self._task = Origin.here(), asyncio.create_task(life)
-        self._task.add_done_callback(self._ended)
+        self._task.add_done_callback(self._on_task_ended)
         self.become("starting")
 
     async def _end(self, replaced: bool = False) -> None:
@@ -127,11 +129,11 @@ class Session(Watched):
             if not self._task.cancelling():
                 self._task.cancel()
             try:
-                await asyncio.wait([self._task])  # even if it is done, so that `_ended` has run
+                await asyncio.wait([self._task])  # even if it is done, so that `_on_task_ended` has run
             finally:
                 self._after_end = "stopped"
 
-    def _ended(self, task: "asyncio.Task[None]") -> None:
+    def _on_task_ended(self, task: "asyncio.Task[None]") -> None:
         self.observer = self.client = self.restart_in = None
         if not task.cancelled() and (error := task.exception()):
             self.failure = Finding("internal-error", "error", f"Llamadial could not go on watching: {error!r}.")
@@ -140,7 +142,7 @@ class Session(Watched):
         else:
             self.become(self._after_end if self.active else self.state)
 
-    async def _attached(self, client: Client | None, log: Path | None) -> None:
+    async def _watch_attached(self, client: Client | None, log: Path | None) -> None:
         if client:
             self.client, self.url, self.api_key = client, client.url, client.api_key
         self.observer = Observer(self, client, logged=log is not None)
@@ -190,7 +192,7 @@ class Session(Watched):
         await telemetry.read_machine()
         try:
             private = replace(command, config=await asyncio.to_thread(keys_hidden, command.config, build))
-            child = await Child.start(private.argv, private.env, self._heard)
+            child = await Child.start(private.argv, private.env, self._on_output)
         except UserError as error:
             return Finding("cannot-start", "error", str(error))
         try:
@@ -241,7 +243,7 @@ class Session(Watched):
         self.url = address.url
         return await Client.open(self.url, self.api_key, address.socket_file, ours=True)
 
-    def _heard(self, lines: list[str]) -> None:
+    def _on_output(self, lines: list[str]) -> None:
         before = self.facts.address
         self.telemetry.feed(lines)
         if self.facts.address == before:

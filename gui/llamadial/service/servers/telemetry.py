@@ -31,7 +31,7 @@ from llamadial.service.servers.recovery import can_rescue, rescue
 from llamadial.service.servers.served_speeds import ServedSpeeds
 
 # With these findings, speeds say nothing about the hardware.
-_UNTELLING = ("vram-spill", "speed-collapse", "build-slower")
+_SPEED_FAULTS = ("vram-spill", "speed-collapse", "build-slower")
 
 
 class Telemetry(Observation):
@@ -74,7 +74,7 @@ class Telemetry(Observation):
         self.facts.clear()
 
     async def read_machine(self) -> Sample:
-        loaded, load = self._loaded(), self.facts.load
+        loaded, load = self._is_loaded(), self.facts.load
         sample = await asyncio.to_thread(self._monitor.sample, self.pid)
         self.samples.append(sample)
         self.readings += 1
@@ -85,7 +85,7 @@ class Telemetry(Observation):
         pids = {holder.pid for gpu in sample.gpus for holder in gpu.own if self.facts.router}
         if pids != self.model_ids.keys():  # a router passes each child its id as the alias
             self.model_ids = await asyncio.to_thread(lambda: {pid: flags_of(pid).get("alias") for pid in pids})
-        if not (loaded and self._loaded() and load is self.facts.load):
+        if not (loaded and self._is_loaded() and load is self.facts.load):
             self._at_ready = None
         else:
             self._at_ready = self._at_ready or sample
@@ -161,12 +161,12 @@ class Telemetry(Observation):
     def _note_requests(self) -> Calibration | None:
         if (launch := self.serving) is None:
             return None
-        facts, troubled = self.facts.serving, any(finding.id in _UNTELLING for finding in self.findings)
+        facts, troubled = self.facts.serving, any(finding.id in _SPEED_FAULTS for finding in self.findings)
         return self._served[self.model].note(
             launch, facts.requests, facts.request_count, not (troubled or self._benchmarks)
         )
 
-    def _loaded(self) -> bool:
+    def _is_loaded(self) -> bool:
         return self.ready_since is not None and bool(self.pid) and not (self.facts.sleeping or self.facts.loading)
 
     def _sees_gpus(self) -> bool:

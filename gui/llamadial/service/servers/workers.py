@@ -40,7 +40,7 @@ async def with_lost_worker(failure: Finding, command: Command) -> Finding:
         return failure
     endpoints = endpoints_of(command.config)
     found = await worker_problem(command.config, command.build)
-    found = found or f"{' and '.join(endpoints)} answer{'s' * (len(endpoints) == 1)} again."
+    found = found or f"{' and '.join(endpoints)} {'answers' if len(endpoints) == 1 else 'answer'} again."
     return replace(failure, message=f"{failure.message} {found}")
 
 
@@ -60,7 +60,13 @@ async def watch_workers(status: Watched, command: Command, child: Child) -> None
             if (marks := _progress(status)) is None or marks != before:
                 since, before = time.monotonic(), marks
             gone = await asyncio.to_thread(_hung_up, child.pid, endpoints)
-            note(_gone(gone) if gone else _silent(endpoints) if time.monotonic() - since > _patience(status) else None)
+            note(
+                _gone_finding(gone)
+                if gone
+                else _silent_finding(endpoints)
+                if time.monotonic() - since > _silence_limit(status)
+                else None
+            )
             await asyncio.sleep(SILENT_SECONDS / 10)
         if endpoints:  # where gdb is installed, ggml_abort would first spend many seconds on a backtrace
             await child.stop(grace=0)
@@ -69,7 +75,7 @@ async def watch_workers(status: Watched, command: Command, child: Child) -> None
     await asyncio.Event().wait()
 
 
-def _silent(endpoints: Sequence[str]) -> Finding:
+def _silent_finding(endpoints: Sequence[str]) -> Finding:
     message = (
         f"The server is waiting, most likely for the worker {' or '.join(endpoints)}, which has gone silent. "
         "llama.cpp waits for ever, so check that PC and the network, or stop the server."
@@ -77,7 +83,7 @@ def _silent(endpoints: Sequence[str]) -> Finding:
     return Finding("worker-silent", "error", message)
 
 
-def _gone(endpoint: str) -> Finding:
+def _gone_finding(endpoint: str) -> Finding:
     message = (
         f"The worker {endpoint} has ended, and its part of the model with it. The next request will end the server. "
         "Start the worker, and then restart the server."
@@ -107,7 +113,7 @@ def _progress(status: Watched) -> object:
     return (facts.request_count, busy) if busy else None
 
 
-def _patience(status: Watched) -> float:
+def _silence_limit(status: Watched) -> float:
     launch, slots = status.launch, status.facts.serving.slots.values()
     reading = [slot.tokens or 0 for slot in slots if slot.busy and not slot.decoded]
     if not reading:

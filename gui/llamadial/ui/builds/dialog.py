@@ -108,7 +108,7 @@ class BuildsDialog(Dialog):
 
         self.banner.say("")
         self.bar.follow(job := Job())
-        self.tasks.run(perform(job), "work").add_done_callback(self._worked)
+        self.tasks.run(perform(job), "work").add_done_callback(self._on_work_done)
         self._show_state()
 
     def _compare(self, name: str) -> None:
@@ -117,7 +117,7 @@ class BuildsDialog(Dialog):
         dialog.finished.connect(lambda: self.tasks.run(self._list(), "list"))
         dialog.open()
 
-    def _worked(self, _: object) -> None:
+    def _on_work_done(self, _: object) -> None:
         if isValid(self):
             self.bar.follow(None)
             self._show_state()
@@ -182,7 +182,7 @@ class BuildsDialog(Dialog):
 
     def _columns(self) -> list[Column[BuildEntry]]:
         return [
-            Column("Name", lambda status: status.named.name + "  (default)" * self._is_default(status), 230),
+            Column("Name", lambda status: status.named.name + ("  (default)" if self._is_default(status) else ""), 230),
             Column("Version", lambda status: (status.version or "").replace("like b", "about build "), 130),
             Column("Kind", _kind, 170),
             Column("Sees", _sees, tone=_tone, tip=lambda status: status.problem or _sees(status)),
@@ -192,7 +192,7 @@ class BuildsDialog(Dialog):
 def _kind(status: BuildEntry) -> str:
     if status.installed:
         return f"{BACKENDS[status.installed.backend]}, {status.installed.source}"
-    return status.fork or "upstream" * (status.build is not None)
+    return status.fork or ("upstream" if status.build else "")
 
 
 def _sees(status: BuildEntry) -> str:

@@ -170,7 +170,7 @@ class BenchTab(QWidget):
             calibration = await asyncio.to_thread(forget_result, gone)
             self._workspace.tuner.reprice()
             self._show([result for result in self.history.results if result is not gone])
-            taught = ", and what it taught the speed estimate" * bool(calibration)
+            taught = ", and what it taught the speed estimate" if calibration else ""
             self.banner.say(
                 f"Deleted the result of {gone.when}{taught}.", "info", ("Undo", lambda: self.tasks.run(undo(gone)))
             )

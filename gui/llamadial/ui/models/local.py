@@ -10,8 +10,8 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from llamadial.app.advise.outlooks import PreviewCache
 from llamadial.app.advise.preview import local_preview
+from llamadial.app.advise.preview_cache import PreviewCache
 from llamadial.base import host
 from llamadial.base.jobs import Job
 from llamadial.base.pacing import paced
@@ -168,7 +168,7 @@ class LocalTab(QWidget):
         self._show_count()
 
     def _show_count(self) -> None:
-        models = f"{len(self.rows):,} model{'s' * (len(self.rows) != 1)}"
+        models = f"{len(self.rows):,} model{'' if len(self.rows) == 1 else 's'}"
         self.count.setText(f"{models}, estimated for {cards_text(self.workspace.advisor.machine)}" if self.rows else "")
 
     def _show_details(self) -> None:
@@ -261,7 +261,8 @@ def _columns(problem: Callable[[LocalRow], tuple[str, theme.Tone]], workspace: W
 
 
 def _extras(model: LocalModel) -> str:
-    return ", ".join(["vision"] * bool(model.projector) + [f"{model.shards} parts"] * (model.shards > 1))
+    extras = "vision" if model.projector else "", f"{model.shards} parts" if model.shards > 1 else ""
+    return ", ".join(filter(None, extras))
 
 
 def _words(model: LocalModel) -> str:

@@ -28,7 +28,9 @@ class MachineDialog(Dialog):
         super().__init__("An imagined PC", parent)
         self._workspace, machine = workspace, workspace.tuner.machine
         if not workspace.advisor.machine.hypothetical:
-            machine = workspace.app.described or (workspace.computer.machine if workspace.tuner.pretend else machine)
+            machine = workspace.app.described or (
+                workspace.computer.machine if workspace.tuner.hypothetical_machine else machine
+            )
         self._cores = machine.cores
         form = QFormLayout()
         self.cards, self.links, self.remote = [], [], []
@@ -96,7 +98,7 @@ class MachineDialog(Dialog):
         )
         machine = with_ram(machine, self.ram.value() * 1024)
         workers = hypothetical_workers(self._gpus(remote=True), NETWORKS[self.network.currentText()])
-        self._workspace.tuner.pretend_to_be(with_remotes(machine, workers))
+        self._workspace.tuner.tune_for(with_remotes(machine, workers))
         self.accept()
 
     def _gpus(self, remote: bool) -> tuple[Gpu, ...]:

@@ -26,7 +26,7 @@ def add_machines(menu: QMenu, workspace: Workspace, parent: QWidget, imagined: b
 
     def add_host_itself() -> None:
         add_action(
-            menu, machine_text(workspace.computer.machine), partial(workspace.tuner.pretend_to_be, None), not imagined
+            menu, machine_text(workspace.computer.machine), partial(workspace.tuner.tune_for, None), not imagined
         )
 
     if host.other():

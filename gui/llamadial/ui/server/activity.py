@@ -97,5 +97,5 @@ class DepthCard(QFrame):
             top = max((speed for _, speed in points), default=1)
             plot.view.setRange(xRange=(0, deepest), yRange=(0, top * 1.15), padding=0)
         drafted, accepted = sum(r.drafted for r in facts.requests), sum(r.accepted for r in facts.requests)
-        count = f"{len(requests):,} request{'s' * (len(requests) > 1)}"
+        count = f"{len(requests):,} request{'s' if len(requests) > 1 else ''}"
         self.note.setText(f"{count} · {accepted / drafted:.0%} of drafts accepted" if drafted else count)

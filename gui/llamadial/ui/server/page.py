@@ -118,7 +118,7 @@ class ServerPage(QWidget):
         self.header.refresh()
         self._first.setCurrentWidget(self.overview if session.source else self._empty)
         if self.overview.isVisible() and not self._workspace.pool.hidden:
-            self.overview.refresh([self._actionable(finding) for finding in session.findings])
+            self.overview.refresh([self._with_usable_fix(finding) for finding in session.findings])
         if self.log.isVisible():
             self.log.refresh()
 
@@ -150,7 +150,7 @@ class ServerPage(QWidget):
             self._sections(name)
         self.refresh()
 
-    def _actionable(self, finding: Finding) -> Finding:
+    def _with_usable_fix(self, finding: Finding) -> Finding:
         """Return the finding unchanged if its fix can be a button, and otherwise with the fix added to its message."""
         if finding.fix is None or finding.fix.opens or self._workspace.session.launch:
             return finding

@@ -39,7 +39,7 @@ def flags_of(build: Build | None) -> dict[str, Flag]:
 
 
 def _flag(name: str, spellings: tuple[str, ...], help: str, switch: bool = False) -> Flag:
-    choices: tuple[str, ...] = ("true",) * switch
+    choices: tuple[str, ...] = ("true",) if switch else ()
     if option := OPTIONS.get(name):
         choices = {"switch": ("true", "false"), "toggle": ("on", "off", "auto")}.get(option.kind, option.choices)
     return Flag(name, ", ".join(spellings), help, choices)
@@ -97,7 +97,9 @@ class AllFlagsDialog(Dialog):
     def _list(self) -> None:
         """List the flags that match the search: name matches before help matches, and within each, set flags first."""
         words, given = self.search.text().lower().split(), self._workspace.tuner.config.flags
-        absent = {name: Flag(name, "--" * (name[0] != "-") + name, "This build does not list it.") for name in given}
+        absent = {
+            name: Flag(name, name if name[0] == "-" else f"--{name}", "This build does not list it.") for name in given
+        }
         found = [
             flag
             for name, flag in (absent | self._flags).items()

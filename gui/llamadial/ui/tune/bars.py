@@ -79,7 +79,7 @@ class MemoryBars(QWidget):
     def show_bars(self, bars: list[Bar]) -> None:
         self.bars = bars
         if self._is_compact:
-            described(self, self.accessibleName(), "\n".join([*map(_itemised, bars), "", _TIP]))
+            described(self, self.accessibleName(), "\n".join([*map(_parts_text, bars), "", _TIP]))
         self.setAccessibleDescription(". ".join(f"{bar.title}: {bar.summary()}" for bar in bars))
         self._arrange()
 
@@ -119,7 +119,7 @@ class MemoryBars(QWidget):
             self.fontMetrics().height()
             + _BAR
             + 6
-            + (legend[-1][0].bottom() + _GAP * (not self._is_compact) if legend else 0)
+            + (legend[-1][0].bottom() + (0 if self._is_compact else _GAP) if legend else 0)
         )
 
     @qt_override
@@ -148,7 +148,7 @@ class MemoryBars(QWidget):
                 painter.translate(0, self._height(legend))
 
 
-def _itemised(bar: Bar) -> str:
+def _parts_text(bar: Bar) -> str:
     return f"{bar.title}: " + ", ".join(f"{name} {size_text(mib)}" for name, _, mib in bar.parts if mib >= 0.5)
 
 

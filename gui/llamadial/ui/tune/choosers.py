@@ -59,7 +59,7 @@ class Choosers(QWidget):
 
     def _machines(self, menu: QMenu) -> None:
         workspace = self._workspace
-        add_machines(menu, workspace, self, imagined=bool(workspace.tuner.pretend))
+        add_machines(menu, workspace, self, imagined=bool(workspace.tuner.hypothetical_machine))
         add_heading(menu, "Borrowed cards, over RPC")
         for endpoint in workspace.computer.workers:
             used = endpoint in workspace.tuner.endpoints

@@ -39,7 +39,7 @@ def _ability(one: Figures) -> str:
     return f"{one.ability.word}, {one.ability.text.replace(' (', ' points (')}" if one.ability else "not rated"
 
 
-def _anew(one: Figures) -> str:
+def _replanned_note(one: Figures) -> str:
     return ", placed anew" if one.replanned else ""
 
 
@@ -55,7 +55,7 @@ def _vram(one: Figures) -> str:
 
 
 _ROWS: dict[str, Callable[[Figures], str]] = {
-    "Fit": lambda one: verdict_text(one.launch.estimate).removeprefix("Fits, ") + _anew(one),
+    "Fit": lambda one: verdict_text(one.launch.estimate).removeprefix("Fits, ") + _replanned_note(one),
     "Ability": _ability,
     "Thinking": lambda one: one.effort or "none",
     "A turn takes": lambda one: seconds_text(one.seconds) if one.seconds else "unknown",

@@ -242,4 +242,4 @@ class Dials(QWidget):
 def _quant_marks(variants: Sequence[Variant]) -> dict[int, str]:
     """Return the label of each stop. Downloaded quants come first, so that their labels win any overlap."""
     stops = sorted(range(len(variants)), key=lambda stop: (variants[stop].where != "disk", stop < len(variants) - 1))
-    return {stop: "✓ " * (variants[stop].where == "disk") + variants[stop].layout.quant for stop in stops}
+    return {stop: ("✓ " if variants[stop].where == "disk" else "") + variants[stop].layout.quant for stop in stops}

@@ -75,7 +75,7 @@ class Field(QWidget):
                 line.setModified(False)
                 self._set(
                     None
-                    if line.text().strip() in ("", self._recommended() or self._control.default)
+                    if line.text().strip() in ("", self._value_in_header() or self._control.default)
                     else line.text().strip()
                 )
 
@@ -91,7 +91,7 @@ class Field(QWidget):
         own = engine.cache_types if flag.startswith("cache-type") else engine.spec_types if flag == "spec-type" else ()
         return [*(("on", "off") if self._option.kind == "toggle" else self._option.choices), *sorted(own)]
 
-    def _recommended(self) -> str:
+    def _value_in_header(self) -> str:
         value = self._workspace.tuner.scenario.model.metadata.get(self._control.header)
         return f"{value:g}" if isinstance(value, int | float) else ""
 
@@ -105,7 +105,7 @@ class Field(QWidget):
             return
         line = editor.lineEdit() if isinstance(editor, QComboBox) else editor
         if line and control.header:
-            line.setPlaceholderText(f"{own}, the model’s" if (own := self._recommended()) else str(control.default))
+            line.setPlaceholderText(f"{own}, the model’s" if (own := self._value_in_header()) else str(control.default))
         if isinstance(editor, QComboBox) and not (line and line.isModified()):
             items = list(dict.fromkeys(filter(None, [str(control.default), *self._choices(), *control.suggest, value])))
             if items != [editor.itemText(index) for index in range(editor.count())]:

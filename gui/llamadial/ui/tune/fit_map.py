@@ -93,7 +93,7 @@ class FitMap(QWidget):
             for column, verdict in enumerate(row.verdicts):
                 if verdict in ("fits", "tight"):
                     shade = round((row.speeds[column] - low) * scale) if row.speeds else _SHADES // 2
-                    cells.append(shade + _SHADES * (verdict == "tight"))
+                    cells.append(shade + (_SHADES if verdict == "tight" else 0))
                 else:
                     cells.append(2 * _SHADES)
         width = len(self._contexts.values)

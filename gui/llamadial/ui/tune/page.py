@@ -107,7 +107,7 @@ class TunePage(QWidget):
         self.results.refresh()
         self.undo.setEnabled(bool(workspace.tuner.history.past))
         self.redo.setEnabled(bool(workspace.tuner.history.future))
-        elsewhere, variant = workspace.computer.build and workspace.tuner.pretend, workspace.tuner.variant
+        elsewhere, variant = workspace.computer.build and workspace.tuner.hypothetical_machine, workspace.tuner.variant
         absent = (variant.repo and variant.where != "disk") or workspace.tuner.config.get("spec-draft-hf")
         self.launch.setText("Download and launch" if absent else f"Launch on {host.name()}" if elsewhere else "Launch")
         self.command.setToolTip(_FOR_ANOTHER_PC if elsewhere else _EXACT)

@@ -52,9 +52,11 @@ class VerdictLine(QWidget):
         tone, machine = theme.VERDICT_TONE[estimate.verdict], scenario.machine
         self._icon.show_tone(tone)
         set_tone(self.headline, tone)
-        place = " in RAM" if estimate.limit == HOST else f" on {machine.card(estimate.limit)}" * (len(machine.gpus) > 1)
+        place = " in RAM"
+        if estimate.limit != HOST:
+            place = f" on {machine.card(estimate.limit)}" if len(machine.gpus) > 1 else ""
         located = estimate.verdict in ("tight", "over") and estimate.spare_mib is not None
-        self.headline.setText(verdict_text(estimate) + place * located)
+        self.headline.setText(verdict_text(estimate) + (place if located else ""))
         grade, meaning = _GRADES[estimate.grade]
         cards = card_notes(machine, estimate)
         notes = {
@@ -71,7 +73,7 @@ class VerdictLine(QWidget):
         }
         self.source.setText(estimate.problem or " · ".join(note for note, holds in notes.items() if holds))
         self.source.setToolTip(tooltip(estimate.problem or "\n".join([meaning, *estimate.approximate, *cards])))
-        caveat = "If it fitted. " * (estimate.verdict == "over")
+        caveat = "If it fitted. " if estimate.verdict == "over" else ""
         for figure, speed, tip in zip(
             (self.reads, self.writes), speeds[:2] if speeds else (None, None), _SPEED_TIPS, strict=True
         ):

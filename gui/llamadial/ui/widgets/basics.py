@@ -230,11 +230,11 @@ def code_box(name: str, tip: str, read_only: bool = True) -> QPlainTextEdit:
 
 
 def row(*items: Item, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), items, spacing, margin)
+    return _fill_layout(QHBoxLayout(), items, spacing, margin)
 
 
 def column(*items: Item, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), items, spacing, margin)
+    return _fill_layout(QVBoxLayout(), items, spacing, margin)
 
 
 def holder(layout: QLayout) -> QWidget:
@@ -274,7 +274,7 @@ def scrolled(layout: QLayout) -> QScrollArea:
     return area
 
 
-def _filled(layout: B, items: Iterable[Item], spacing: int, margin: int) -> B:
+def _fill_layout(layout: B, items: Iterable[Item], spacing: int, margin: int) -> B:
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
     for item in items:

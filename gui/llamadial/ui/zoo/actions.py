@@ -79,7 +79,7 @@ class Actions(QObject):
     def export(self, entry: Entry) -> None:
 
         async def show() -> None:
-            config = await asyncio.to_thread(library.draft_of, entry.preset)
+            config = await asyncio.to_thread(library.config_for_tuning, entry.preset)
             build, warnings = await library.build_of(entry.preset), library.left_out(entry.preset)
             ExportDialog(self._workspace, entry.preset.name, config, self._page, build=build, warnings=warnings).open()
 
@@ -149,7 +149,7 @@ class Actions(QObject):
         try:
             await self._workspace.app.open_preset(preset)
         except UserError:
-            lack = await asyncio.to_thread(locate.first_lack, preset)
+            lack = await asyncio.to_thread(locate.first_missing_file, preset)
             if lack is None or lack.role != "model":
                 raise
             await self._find(preset, lambda found: self._run(self._workspace.app.open_preset(found)))
@@ -161,7 +161,7 @@ class Actions(QObject):
             await self._find(preset, lambda found: self._run(self._launch(found), "launch"))
 
     async def _find(self, preset: Preset, then: Callable[[Preset], object] = lambda preset: None) -> None:
-        if lack := await asyncio.to_thread(locate.first_lack, preset):
+        if lack := await asyncio.to_thread(locate.first_missing_file, preset):
             dialog = MissingDialog(self._workspace, preset, lack, self._page)
             dialog.solved.connect(then)
             dialog.open()

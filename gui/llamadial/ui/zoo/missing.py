@@ -23,7 +23,7 @@ _OFFERED = 4
 class MissingDialog(Dialog):
     solved = Signal(object)  # the preset to go on with
 
-    def __init__(self, workspace: Workspace, preset: Preset, lack: locate.Lack, parent: QWidget | None) -> None:
+    def __init__(self, workspace: Workspace, preset: Preset, lack: locate.MissingFile, parent: QWidget | None) -> None:
         super().__init__(f"Its {lack.role} is not on this PC", parent)
         self._workspace, self._preset, self._lack = workspace, preset, lack
         name = preset.files[lack.role].label or "Its author does not name the file"

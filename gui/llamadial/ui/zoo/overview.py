@@ -50,8 +50,8 @@ def _needs(rating: Rating, actions: Actions) -> Iterator[_Need]:
         text = f"Made for the {features.fork_title(fork)} fork, which is not among your builds. Re-fit does without it."
         yield text, "warning", ("Builds…", actions.open_builds)
     if held := screened(preset)[1]:
-        names = ", ".join(one.label for one in held[:6])
-        text = f"Left out until you allow {'it' if len(held) == 1 else 'them'}: {names}{' and more' * (len(held) > 6)}."
+        names = ", ".join(one.label for one in held[:6]) + (" and more" if len(held) > 6 else "")
+        text = f"Left out until you allow {'it' if len(held) == 1 else 'them'}: {names}."
         yield text, "warning", ("Review…", lambda: actions.review(rating.entry))
     if secrets := withheld(preset):
         yield f"{', '.join(secrets[:6])} stayed on the PC where this was saved. Set your own in Tune.", "warning", None

@@ -174,10 +174,9 @@ class ZooPage(QWidget):
         self.tasks.run(self._show_after_typing(), "detail")
         machine = self._workspace.computer.machine
         cards = cards_text(machine) if machine.gpus else "the CPU"
-        amount = f"{len(shown):,}" + f" of {len(self._ratings):,}" * (len(shown) < len(self._ratings))
-        self.count.setText(
-            f"{amount} presets, ranked for {'a hypothetical ' * machine.hypothetical}{cards}. ≈ is approximate."
-        )
+        amount = f"{len(shown):,}" + (f" of {len(self._ratings):,}" if len(shown) < len(self._ratings) else "")
+        cards = f"a hypothetical {cards}" if machine.hypothetical else cards
+        self.count.setText(f"{amount} presets, ranked for {cards}. ≈ is approximate.")
         self._empty.title.setText("No preset matches")
         self._empty.text.setText("Try fewer words, or import one from a command or a post.")
         self._clear.show()

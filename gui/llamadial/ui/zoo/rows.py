@@ -78,7 +78,7 @@ class PresetTable(Table[Rating]):
         preset = rating.preset
         file = preset.source.file or preset.model.label.removesuffix(".gguf")
         facts = " · ".join(filter(None, (rating.entry.origin, short_name(preset.hardware.label), file)))
-        return f"{'▶ ' * (preset.name in self._running)}{preset.name}\n{wording.printable(facts)}"
+        return f"{'▶ ' if preset.name in self._running else ''}{preset.name}\n{wording.printable(facts)}"
 
     def _merits(self, rating: Rating) -> str:
         seconds = rating.seconds.get(self.use)

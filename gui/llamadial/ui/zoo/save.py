@@ -25,7 +25,7 @@ class SaveDialog(Dialog):
         self._workspace = workspace
         self.name = line_edit("Name", "What the preset is called in the Zoo, and by “llamadial run”")
         self.name.setMaxLength(200)
-        self.name.setText(_suggested(workspace))
+        self.name.setText(_suggested_name(workspace))
         self.name.selectAll()
         self.notes = described(QPlainTextEdit(), "Notes", "Anything worth remembering; it goes along when you share")
         self.notes.setPlaceholderText("What it is good for, or what you tried (optional)")
@@ -83,7 +83,7 @@ class SaveDialog(Dialog):
         self.accept()
 
 
-def _suggested(workspace: Workspace) -> str:
+def _suggested_name(workspace: Workspace) -> str:
     """Return a name for the preset: that of the preset that was loaded, or one made of model, quant and context."""
     model, context = workspace.tuner.scenario.model, workspace.tuner.launch.estimate.shape.n_ctx
     if workspace.tuner.document.name != family_of(model.name) or not context:

@@ -150,7 +150,7 @@ def test_only_what_was_installed_is_deleted(cli, home):
 
 
 def test_one_install_at_a_time(cli):
-    with registry.alone():
+    with registry.install_lock():
         assert "being installed already" in cli("engine", "install", status=2)
 
 

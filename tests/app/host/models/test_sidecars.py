@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from llamadial.app.host.models.fetching import fetched, pinned
-from llamadial.app.host.models.quants import localized
+from llamadial.app.host.models.fetching import with_downloaded_files, with_model_url
+from llamadial.app.host.models.quants import with_local_files
 from llamadial.base.jobs import Job
 from tests.support.scenarios import flags
 
@@ -30,22 +30,22 @@ def repos(fake_hub):
     ],
 )
 def test_the_flags_bring_the_head_that_llama_cpp_would(asked, draft, method):
-    config = fetched(flags(asked), Job(), print)
+    config = with_downloaded_files(flags(asked), Job(), print)
     assert (Path(config.get("spec-draft-model")).name, config.get("spec-type")) == (draft, method)
-    assert localized(flags(asked)) == config
+    assert with_local_files(flags(asked)) == config
 
 
 def test_a_head_is_added_to_a_model_that_is_there(cli):
     model = cli("models", "download", "o/r", "--json")["path"]
-    config = fetched(flags("-hf o/r --spec-type draft-mtp"), Job(), print)
-    assert localized(flags("--spec-type draft-mtp").with_flags({"model": model})) == config
+    config = with_downloaded_files(flags("-hf o/r --spec-type draft-mtp"), Job(), print)
+    assert with_local_files(flags("--spec-type draft-mtp").with_flags({"model": model})) == config
     assert cli("models", "download", "o/r", "--draft", "mtp", "--json")["draft"] == config.get("spec-draft-model")
     assert "it has: mtp, dflash" in cli("models", "download", "o/r", "--draft", "dspark", status=2)
     assert cli("models", "download", "o/heads").strip().endswith(HEADS[2])
 
 
 def test_an_export_keeps_the_head():
-    assert pinned(flags("-hf o/r --spec-type draft-mtp"), print).get("spec-draft-hf") == "o/r:Q4_K_M"
+    assert with_model_url(flags("-hf o/r --spec-type draft-mtp"), print).get("spec-draft-hf") == "o/r:Q4_K_M"
 
 
 def test_a_head_that_is_still_to_come_makes_the_estimate_approximate(cli):

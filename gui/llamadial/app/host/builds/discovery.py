@@ -59,7 +59,7 @@ async def open_build(name: str | None = None) -> Build | None:
     builds = known_builds()
     kept = next((build for build in builds if build.name + PREVIOUS == name), None)
     if kept:
-        return await _previous(kept)
+        return await _probe_previous_version(kept)
     if name is not None:
         names = ", ".join(build.name for build in builds)
         builds = [build for build in builds if build.name == name]
@@ -91,7 +91,7 @@ async def _probe(named: NamedBuild) -> Build:
     return replace(build, version=record.current.version) if record else build
 
 
-async def _previous(named: NamedBuild) -> Build:
+async def _probe_previous_version(named: NamedBuild) -> Build:
     record = installed().get(named.name)
     if not (record and record.previous):
         why = "has not been updated yet" if record else "was not installed by Llamadial"

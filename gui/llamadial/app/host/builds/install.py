@@ -21,7 +21,7 @@ from llamadial.server.builds.install.target import BACKENDS, Platform, detect
 from llamadial.server.builds.probe import Build, probe
 
 SOURCES = {"official": releases.offer, "conda-forge": conda.offer}
-_BLIND = {
+_NO_GPU_HINTS = {
     "cuda": "It may need a newer NVIDIA driver.",
     "rocm": "It needs the ROCm runtime that it was built for.",
     "vulkan": "Install or update the card’s Vulkan driver.",
@@ -61,14 +61,14 @@ async def install(
     target = await asyncio.to_thread(this_platform)
     target = replace(target, backends=(backend,)) if backend else target
     name = name and registry.checked_name(name)
-    with registry.alone():
+    with registry.install_lock():
         return await _install_best(job, [source] if source else list(SOURCES), target, version, name)
 
 
 @on_host
 @lasting
 async def update(name: str, job: Job) -> Outcome:
-    before = registry.own(name)
+    before = registry.install_record(name)
     return await install(job, before.source, before.backend, name=name)
 
 
@@ -119,7 +119,9 @@ async def _install(
     build = replace(build, path=Path(await asyncio.to_thread(registry.record, name, now)))
     await asyncio.to_thread(registry.sweep)
     blind = offer.backend != "cpu" and not build.devices
-    return Outcome(build, now, warnings=(f"This build cannot see your GPU. {_BLIND[offer.backend]}",) if blind else ())
+    return Outcome(
+        build, now, warnings=(f"This build cannot see your GPU. {_NO_GPU_HINTS[offer.backend]}",) if blind else ()
+    )
 
 
 async def _place(job: Job, offer: Offer, name: str, env: Mapping[str, str], must_see: bool) -> Build:
@@ -137,7 +139,7 @@ async def _place(job: Job, offer: Offer, name: str, env: Mapping[str, str], must
             raise _Unfit(str(error)) from error
         if must_see and offer.backend != "cpu" and not build.devices:
             what = f"The {BACKENDS[offer.backend]} build of {offer.version}"
-            raise _Unfit(f"{what} cannot see your GPU, so it was not kept. {_BLIND[offer.backend]}")
+            raise _Unfit(f"{what} cannot see your GPU, so it was not kept. {_NO_GPU_HINTS[offer.backend]}")
     except BaseException:
         await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         raise

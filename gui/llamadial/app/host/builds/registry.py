@@ -78,12 +78,12 @@ async def entries() -> list[BuildEntry]:
 
 
 @on_host
-def own(name: str) -> Installed:
+def install_record(name: str) -> Installed:
     if found := installed().get(name):
         return found
     if name in [build.name for build in known_builds()]:
         raise UserError(f"“{name}” was not installed by Llamadial, so its versions are yours to manage.")
-    raise _unknown(name)
+    raise _unknown_build_error(name)
 
 
 @on_host
@@ -99,7 +99,7 @@ async def save(named: NamedBuild, replacing: str | None = None) -> Build:
 @on_host
 def make_default(name: str) -> None:
     if name not in [build.name for build in known_builds()]:
-        raise _unknown(name)
+        raise _unknown_build_error(name)
     with SETTINGS.edit() as settings:
         settings.default_build = name
 
@@ -107,10 +107,10 @@ def make_default(name: str) -> None:
 @on_host
 def go_back(name: str) -> Installed:
     """Swap a build with the version before its last update, and return the new record. Doing it again undoes it."""
-    now = own(name)
+    now = install_record(name)
     if now.previous is None or not Path(now.previous.path).is_file():
         raise UserError(f"“{name}” has no earlier version to go back to.")
-    with alone():
+    with install_lock():
         record(name, swapped := msgspec.structs.replace(now, current=now.previous, previous=now.current))
     return swapped
 
@@ -118,10 +118,10 @@ def go_back(name: str) -> Installed:
 @on_host
 def remove(name: str) -> None:
     """Forget a build. Its files are deleted only if we installed them."""
-    with alone():
+    with install_lock():
         with SETTINGS.edit() as settings:
             if name not in [build.name for build in settings.builds]:
-                raise _unknown(name)
+                raise _unknown_build_error(name)
             settings.builds = [build for build in settings.builds if build.name != name]
             settings.default_build = None if settings.default_build == name else settings.default_build
         with INSTALLS.edit() as installs:
@@ -167,7 +167,7 @@ def sweep() -> None:
 
 
 @contextlib.contextmanager
-def alone() -> Iterator[None]:
+def install_lock() -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(paths.home() / "install.lock", blocking=False)
@@ -214,5 +214,5 @@ def _save(named: NamedBuild, replacing: str | None) -> None:
             installs.builds[named.name] = installs.builds.pop(replacing)
 
 
-def _unknown(name: str) -> UserError:
+def _unknown_build_error(name: str) -> UserError:
     return UserError(f"No saved build is named “{name}”.")

@@ -131,7 +131,7 @@ def calibrations() -> list[Calibration]:
             name = found[1] + found[2] if found[1] else ram_name(ram_bandwidth(measure=False))
             lessons.append(Lesson("decode", found[3], None, ((name, 1),), 1 / factor))
     earlier = Calibration(_EARLIER, "earlier release", "Earlier benchmarks", tuple(lessons))
-    return speeds.calibrations + [earlier] * bool(lessons)
+    return [*speeds.calibrations, earlier] if lessons else list(speeds.calibrations)
 
 
 @on_host

@@ -8,7 +8,7 @@ import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 
-from llamadial.app.host.models.quants import localized, with_draft, with_file
+from llamadial.app.host.models.quants import with_draft, with_file, with_local_files
 from llamadial.base import web
 from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
@@ -24,36 +24,36 @@ Say = Callable[[str], object]
 _FILE_FLAGS = {"hf-repo": "hf-file", "spec-draft-hf": "spec-draft-model"}
 
 
-def fetched(config: Config, job: Job, say: Say) -> Config:
+def with_downloaded_files(config: Config, job: Job, say: Say) -> Config:
     """Download what -hf and -hfd ask for, and return the configuration with the local files in their place."""
-    asked, config = config, localized(config)
+    asked, config = config, with_local_files(config)
     if config.enabled("offline"):
         return config
     # The model is here, but its draft head may not be.
     if "hf-repo" in asked.flags.keys() - config.flags.keys() and wanted_sidecars(config):
         with contextlib.suppress(hub.Unavailable):
-            if (remote := _meant(asked, "hf-repo", say)).draft:
+            if (remote := _resolve_on_hub(asked, "hf-repo", say)).draft:
                 say(f"Downloading {remote.draft.name} from {remote.repo}.")
                 download(replace(remote, files=(remote.draft,), draft=None), job, projector=False)
     for flag in config.only(groups.REPOS).flags:
-        remote = _meant(config, flag, say)
+        remote = _resolve_on_hub(config, flag, say)
         projector = _projector(config, remote) if flag == "hf-repo" else None
-        say(f"Downloading {_described(remote, projector)}.")
+        say(f"Downloading {_download_text(remote, projector)}.")
         path = download(remote, job, projector is not None)
         config = with_file(config, path) if flag == "hf-repo" else with_draft(config, path)
         if projector:
             config = config.with_flags({"mmproj": str(local_path(projector))})
-    return localized(config)
+    return with_local_files(config)
 
 
-def pinned(config: Config, say: Say) -> Config:
+def with_model_url(config: Config, say: Say) -> Config:
     """Return the configuration for an export, with -hf replaced by the current URL of its file.
 
     `say` is told what llama-server would download.
     """
     for flag, spec in config.only(groups.REPOS).flags.items():
         try:
-            remote = _meant(config, flag, say)
+            remote = _resolve_on_hub(config, flag, say)
         except UserError as error:
             if flag == "hf-repo":
                 if not isinstance(error, hub.Unavailable):
@@ -63,7 +63,7 @@ def pinned(config: Config, say: Say) -> Config:
             say(f"llama-server will download {spec}, of unknown size. {error}")
             continue
         projector = _projector(config, remote) if flag == "hf-repo" else None
-        say(f"llama-server will download {_described(remote, projector)}.")
+        say(f"llama-server will download {_download_text(remote, projector)}.")
         if flag == "hf-repo":  # a draft has no flag for a URL, and its repository's preset.ini is not obeyed
             addresses = {"model-url": remote.files[0].url} | ({"mmproj-url": projector.url} if projector else {})
             addresses |= {"spec-draft-hf": remote.spec} if remote.draft else {}
@@ -86,7 +86,7 @@ def _addressed_without_hub(config: Config, error: hub.Unavailable) -> Config:
     return Config({"model-url": address, **config.without(groups.MODEL).flags}, config.env)
 
 
-def _meant(config: Config, flag: str, say: Say) -> hub.RemoteQuant:
+def _resolve_on_hub(config: Config, flag: str, say: Say) -> hub.RemoteQuant:
     spec = config.get(flag)
     try:
         file = config.get(_FILE_FLAGS[flag]) or None
@@ -120,6 +120,6 @@ def _projector(config: Config, remote: hub.RemoteQuant) -> hub.HubFile | None:
     return remote.projector if wanted else None
 
 
-def _described(remote: hub.RemoteQuant, projector: hub.HubFile | None) -> str:
+def _download_text(remote: hub.RemoteQuant, projector: hub.HubFile | None) -> str:
     also = "".join(f" and {one.name} ({size_text(one.size / MIB)})" for one in (projector, remote.draft) if one)
     return f"{remote.name} ({size_text(remote.size / MIB)}){also} from {remote.repo}"

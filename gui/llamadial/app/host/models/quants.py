@@ -38,7 +38,7 @@ class Variant:
 
 
 @on_host
-def localized(config: Config) -> Config:
+def with_local_files(config: Config) -> Config:
     """Return the configuration with a downloaded hub model and draft named by their files, so that llama-server need
     not ask the hub.
     """
@@ -122,18 +122,18 @@ def variants_here(first: Variant) -> list[Variant]:
             layout = load_layout(path)
             if (layout.architecture, layout.n_blocks) == (first.layout.architecture, first.layout.n_blocks):
                 found.append(
-                    Variant(layout, _selecting("model", str(path)), "disk", caches.repo_of(path) or first.repo)
+                    Variant(layout, _flags_selecting("model", str(path)), "disk", caches.repo_of(path) or first.repo)
                 )
     return found
 
 
 @on_host
-def opened(config: Config, ask_hub: bool = False) -> tuple[Config, Variant]:
+def resolve_model(config: Config, ask_hub: bool = False) -> tuple[Config, Variant]:
     """Return the effective configuration and its model.
 
     If the file is not where the flags say but is in the library, the flags are changed to name that copy.
     """
-    config = localized(config.effective())
+    config = with_local_files(config.effective())
     first = variant_in(config, ask_hub)
     for variant in variants_here(first) if first.where != "disk" else ():
         if variant.layout.quant == first.layout.quant:
@@ -154,11 +154,11 @@ def all_variants(first: Variant) -> Iterator[tuple[Variant, ...]]:
         entry = _catalogue_row(first)
         own = entry and entry.repo == first.repo and entry.default_quant not in USUAL_QUANTS
         quants = entry.quants if entry and own else USUAL_QUANTS
-        yield _by_size({quant: _derived(first, quant) for quant in quants} | exact)
+        yield _by_size({quant: _derive_variant(first, quant) for quant in quants} | exact)
         return
 
     remotes = [remote for remote in hub.quants(first.repo or "") if remote.quant and remote.quant not in exact]
-    guesses = {remote.quant: _derived(first, remote.quant) for remote in remotes if nearest_quant(remote.quant)}
+    guesses = {remote.quant: _derive_variant(first, remote.quant) for remote in remotes if nearest_quant(remote.quant)}
     for remote in sorted(remotes, key=lambda remote: abs(remote.size - first.layout.size_bytes)):
         yield _by_size(guesses | exact)
         with contextlib.suppress(UserError):
@@ -166,12 +166,12 @@ def all_variants(first: Variant) -> Iterator[tuple[Variant, ...]]:
     yield _by_size(guesses | exact)
 
 
-def _derived(first: Variant, quant: str) -> Variant:
+def _derive_variant(first: Variant, quant: str) -> Variant:
     path = host.path(first.flags["model"] or "")
     if first.repo:
-        flags = _selecting("hf-repo", f"{first.repo}:{quant}")
+        flags = _flags_selecting("hf-repo", f"{first.repo}:{quant}")
     else:
-        flags = _selecting("model", str(path.with_name(f"{family_of(path.name)}-{quant}.gguf")))
+        flags = _flags_selecting("model", str(path.with_name(f"{family_of(path.name)}-{quant}.gguf")))
     entry, family = catalogue.match(first.layout.name), family_of(first.layout.name).lower()
     # A fine-tune is not in that repository.
     known = entry.repo if entry and family == (entry.stem or entry.name).lower() else None
@@ -189,7 +189,7 @@ def _by_size(variants: Mapping[str, Variant]) -> tuple[Variant, ...]:
     return tuple(sorted(variants.values(), key=lambda variant: variant.layout.size_bytes))
 
 
-def _selecting(flag: str, value: str) -> dict[str, str | None]:
+def _flags_selecting(flag: str, value: str) -> dict[str, str | None]:
     return model_flags(Config({flag: value}))
 
 

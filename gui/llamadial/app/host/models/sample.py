@@ -2,7 +2,7 @@
 
 import contextlib
 
-from llamadial.app.host.models.quants import Variant, catalogue_flags, model_flags, opened
+from llamadial.app.host.models.quants import Variant, catalogue_flags, model_flags, resolve_model
 from llamadial.base.host import on_host
 from llamadial.config import groups
 from llamadial.config.config import Config, Value
@@ -43,7 +43,7 @@ def config_of_file(path: str) -> Config:
     """
     config = Config().with_flags({"model": path})
     with contextlib.suppress(UserError):  # the error is reported when it is estimated or launched
-        return config.with_flags(_for_embedding(opened(config)[1].layout))
+        return config.with_flags(_for_embedding(resolve_model(config)[1].layout))
     return config
 
 

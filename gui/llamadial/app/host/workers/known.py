@@ -82,10 +82,10 @@ def _look_up(endpoints: list[str], build: Build | None, retime: bool) -> dict[st
     with _asking:
         known = known_workers()
         before = [known.get(endpoint, Worker(endpoint)) for endpoint in endpoints]
-        asked = {worker: pool.submit(_asked, worker, speaks, retime) for worker in before}
+        asked = {worker: pool.submit(_query, worker, speaks, retime) for worker in before}
         wait(asked.values(), 3 * PATIENCE_SECONDS)  # looking up a name has no time limit of its own
         pool.shutdown(wait=False)
-        found = {one.endpoint: reply.result() if reply.done() else _late(one) for one, reply in asked.items()}
+        found = {one.endpoint: reply.result() if reply.done() else _timed_out(one) for one, reply in asked.items()}
         with contextlib.suppress(UserError):  # a folder that cannot be written is reported by the settings
             _remember([worker for worker in found.values() if worker.answer], known)
     return found
@@ -121,7 +121,7 @@ def forget(endpoint: str) -> None:
         stored.workers.pop(endpoint, None)
 
 
-def _asked(worker: Worker, speaks: str | None, retime: bool) -> Worker:
+def _query(worker: Worker, speaks: str | None, retime: bool) -> Worker:
     try:
         answer = ask(worker.endpoint)
     except UserError as error:
@@ -137,7 +137,7 @@ def _asked(worker: Worker, speaks: str | None, retime: bool) -> Worker:
     return replace(worker, answer=answer, problem=problem, in_use=False)
 
 
-def _late(worker: Worker) -> Worker:
+def _timed_out(worker: Worker) -> Worker:
     return replace(worker, problem=f"The worker {worker.endpoint} did not answer in time.", in_use=False)
 
 

@@ -46,7 +46,7 @@ class Sharing:
         self.devices: list[str] = []  # as the worker names them
         self.log = LogBuffer()
         self.changed: Event[[]] = Event()
-        self.tasks = Background(self._failed)
+        self.tasks = Background(self._on_failure)
         self._saved: set[str] = set()  # the cached tensors that the worker has reported, until they are checked
         self._printed = asyncio.Event()
 
@@ -107,7 +107,7 @@ class Sharing:
 
     async def _serve(self, build: Build, options: Sequence[str], cache: TensorCache | None) -> int | None:
         """Run the worker and return its exit status, or None if it was ended because of a damaged tensor."""
-        child = await start_worker(build, self.host, self.port, ["-c", *options] if cache else options, self._heard)
+        child = await start_worker(build, self.host, self.port, ["-c", *options] if cache else options, self._on_output)
         ended = asyncio.ensure_future(child.wait())
         ended.add_done_callback(lambda _: self._printed.set())
         try:
@@ -135,11 +135,11 @@ class Sharing:
         self._saved.discard(name)
         return reported or self.state == "idle"
 
-    def _failed(self, problem: str) -> None:
+    def _on_failure(self, problem: str) -> None:
         self.problem = problem
         self.changed.emit()
 
-    def _heard(self, lines: list[str]) -> None:
+    def _on_output(self, lines: list[str]) -> None:
         self.log.extend(lines)
         self._printed.set()
         for line in lines:

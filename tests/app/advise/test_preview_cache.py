@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from llamadial import paths
-from llamadial.app.advise.outlooks import PreviewCache
+from llamadial.app.advise.preview_cache import PreviewCache
 from llamadial.base.jobs import Job
 from llamadial.fit.engine import Engine
 from llamadial.models import header_cache, library

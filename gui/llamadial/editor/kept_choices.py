@@ -13,9 +13,7 @@ _SERVED_AS = ("alias", "parallel", "kv-unified")
 
 
 def served_as(model: Variant, tuner: Tuner) -> Mapping[str, str]:
-    """Return the alias and slot flags, which clients rely on, or nothing if only one of the two models is for
-    embeddings.
-    """
+    """Return the alias and slot flags, which clients rely on, unless only one of the two models is for embeddings."""
     return tuner.config.only(_SERVED_AS).flags if starting_config(model).embeds == tuner.config.embeds else {}
 
 
