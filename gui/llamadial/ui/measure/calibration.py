@@ -64,8 +64,9 @@ class CalibrationDialog(Dialog):
         self.tasks.run(run())
 
     async def _list(self) -> None:
-        self.table.show_rows(await asyncio.to_thread(calibrations))
-        self.ram.setText(await asyncio.to_thread(ram_summary))
+        rows, ram = await asyncio.to_thread(calibrations), await asyncio.to_thread(ram_summary)
+        self.table.show_rows(rows)
+        self.ram.setText(ram)
         self._body.setCurrentIndex(bool(self.table.rows))
         self.forget.setEnabled(self.table.select(lambda one: True))
         self.table.setFocus()
