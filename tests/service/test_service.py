@@ -18,7 +18,7 @@ from llamadial.app.host.kept import KEPT, StartRequest
 from llamadial.app.presets import library
 from llamadial.base.origin import Origin
 from llamadial.errors import UserError
-from llamadial.link import client, door, messages
+from llamadial.link import client, local_socket, messages
 from llamadial.link.link import read_message
 from llamadial.service.mirror import connected
 from llamadial.service.overview import overview
@@ -56,17 +56,17 @@ def is_gone(pid):
 
 
 @contextlib.contextmanager
-def greeted(version=None, wish="use"):
-    connection, known = door.connect()
+def greeted(version=None, purpose="use"):
+    connection, known = local_socket.connect()
     with connection, connection.makefile("rb") as source:
         connection.sendall(
-            messages.encode(messages.Hello(version or messages.version(), wish, Origin.here(), known.client))
+            messages.encode(messages.Hello(version or messages.version(), purpose, Origin.here(), known.client))
         )
         yield connection, source, read_message(source, messages.Welcome)
 
 
 def test_start_status_log_and_stop(cli, port):
-    assert cli("status") == "No server is running.\n" and not door.path().exists()
+    assert cli("status") == "No server is running.\n" and not local_socket.path().exists()
     assert f"Chat is ready at http://127.0.0.1:{port}" in cli("start", "chat")
     assert "already running" in cli("start", "Chat") and "already running" in cli("run", "Chat", status=2)
     assert "other flags" in cli("start", "Chat", "--", "-c", 512, status=2)
@@ -132,7 +132,7 @@ def test_commands_at_once_share_one_service_and_no_port_and_the_service_then_end
     assert {one["url"] for one in said} == {f"http://127.0.0.1:{one}" for one in (port, port + 1)}
     service = psutil.Process(cli("status", "--json")["service_pid"])
     assert not any("Qt" in one.path for one in service.memory_maps())
-    assert stat.S_IMODE(door.folder().stat().st_mode) == 0o700
+    assert stat.S_IMODE(local_socket.folder().stat().st_mode) == 0o700
     assert not [one for one in service.net_connections("tcp") if one.status == psutil.CONN_LISTEN]
     cli("stop", "--all")
     until(lambda: is_gone(service.pid))
@@ -200,8 +200,8 @@ def test_only_operations_can_be_called_and_only_with_their_types(name, arguments
 
 
 def test_a_port_admits_only_who_has_the_secret(monkeypatch):
-    monkeypatch.setattr(door, "USES_SOCKET_FILE", False)
-    link, (connection, _) = client.started(), door.connect()
+    monkeypatch.setattr(local_socket, "USES_SOCKET_FILE", False)
+    link, (connection, _) = client.started(), local_socket.connect()
     with connection:
         connection.sendall(messages.encode(messages.Hello(messages.version(), "stop", None, "a guess")))
         assert connection.recv(1) == b""
@@ -238,7 +238,7 @@ def test_an_idle_service_of_another_version_is_replaced_and_a_busy_one_is_named(
     cli("stop", "Chat")
     with greeted("9.0", "replace") as (_, source, welcome):
         assert (welcome.busy_with, source.read(1)) == ([], b"")
-    assert not door.path().exists()
+    assert not local_socket.path().exists()
 
 
 @asynchronous

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 
-from llamadial.link import client, door
+from llamadial.link import client, local_socket
 
 _threads = []
 
@@ -24,7 +24,7 @@ def spawn():
 def end_all():
     """End the service of the test's home, whichever process it is in."""
     client.close()
-    while door.path().exists() or any(thread.is_alive() for thread in _threads):
+    while local_socket.path().exists() or any(thread.is_alive() for thread in _threads):
         if not client.stop_service() and not any(thread.is_alive() for thread in _threads):
             break
         time.sleep(0.005)

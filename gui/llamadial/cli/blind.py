@@ -9,7 +9,7 @@ import msgspec
 
 from llamadial.base.files import read_text
 from llamadial.base.units import parse_tokens
-from llamadial.cli.measuring import add_measuring_options, measured, subject_from
+from llamadial.cli.measuring import add_measuring_options, measure_in_service, subject_from
 from llamadial.cli.output import print_json
 from llamadial.errors import UserError
 from llamadial.service.measure.blind import USUAL_TOKENS, Ballot, BlindRequest, blind, split_prompts
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     if not prompts:
         raise UserError("Give a prompt with --prompt, or a file of them with --prompts.")
     sides = subject_from(args.first), subject_from(args.second, args.flags)
-    if (answers := measured(blind, args, BlindRequest(*sides, prompts, parse_tokens(args.tokens)))) is None:
+    if (answers := measure_in_service(blind, args, BlindRequest(*sides, prompts, parse_tokens(args.tokens)))) is None:
         return
     if args.json:
         print_json(msgspec.to_builtins(answers))

@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    tool, server = CLIENT_TOOLS[args.tool], asyncio.run(_reachable(args))
+    tool, server = CLIENT_TOOLS[args.tool], asyncio.run(_reachable_connection(args))
     warnings = tool.warnings(server)
     if server.has_key and args.show_key:
         keep_output_private()
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
     print(ORIGINS_HINT, file=sys.stderr)
 
 
-async def _reachable(args: argparse.Namespace) -> Connection:
+async def _reachable_connection(args: argparse.Namespace) -> Connection:
     if not args.direct:
         connection = await forwarded(await _connection(args))
         if host.other() and not args.json:

@@ -60,11 +60,11 @@ def run(args: argparse.Namespace) -> None:
     args.warnings = []
     said = args.action(args)
     if args.json:
-        print_json({"builds": asyncio.run(_described()), "warnings": args.warnings})
+        print_json({"builds": asyncio.run(_builds_json()), "warnings": args.warnings})
         return
     for warning in args.warnings:
         print(f"llamadial: {warning}", file=sys.stderr)
-    print(said or "\n".join(map(_text, asyncio.run(_described()))) or NO_BUILD)
+    print(said or "\n".join(map(_text, asyncio.run(_builds_json()))) or NO_BUILD)
 
 
 def _list(args: argparse.Namespace) -> None:
@@ -117,7 +117,7 @@ def _remove(args: argparse.Namespace) -> str:
     return f"“{args.name}” is removed."
 
 
-async def _described() -> list[dict[str, Any]]:
+async def _builds_json() -> list[dict[str, Any]]:
     return [
         {
             "name": status.named.name,

@@ -5,7 +5,7 @@ from typing import Any
 
 from llamadial.base import host
 from llamadial.base.units import parse_tokens
-from llamadial.cli.measuring import add_measuring_options, measured, subject_from
+from llamadial.cli.measuring import add_measuring_options, measure_in_service, subject_from
 from llamadial.cli.output import print_json, table_lines
 from llamadial.config.argv import command_text
 from llamadial.server.api.benchmark import Workload
@@ -34,7 +34,9 @@ def configure_comparison(parser: argparse.ArgumentParser) -> None:
 def compare(args: argparse.Namespace) -> None:
     workload = Workload((parse_tokens(args.depth),), args.tokens, TURN_WORKLOAD.repeats)
     subject = subject_from(args.preset, args.flags, args.name) if args.preset or args.flags else None
-    if (result := measured(compare_builds, args, BuildsRequest(args.name, args.against, subject, workload))) is None:
+    if (
+        result := measure_in_service(compare_builds, args, BuildsRequest(args.name, args.against, subject, workload))
+    ) is None:
         return
     if args.json:
         print_json(_as_json(result))

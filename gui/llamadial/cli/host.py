@@ -50,14 +50,14 @@ def run(args: argparse.Namespace) -> None:
         if args.action == "remove":
             hosts.remove_host(name)
         said = f"{name} is removed." if args.action == "remove" else f"No port of this PC leads to {name} now."
-    listed = _described()
+    listed = _hosts_json()
     if args.json:
         print_json({"hosts": listed, "problem": problem})
     else:
         print(said or "\n".join(table_lines(_rows())) or "There are no hosts. Add one with “llamadial host add”.")
 
 
-def _described() -> list[dict[str, object]]:
+def _hosts_json() -> list[dict[str, object]]:
     stored = hosts.HOSTS.load()
     return [
         {

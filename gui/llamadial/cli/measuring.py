@@ -37,7 +37,7 @@ def subject_from(name: str, flags: Sequence[str] = (), build: str | None = None)
     return replace(request, name=stem_of(Path(name).name)) if name and is_gguf(name) else request
 
 
-def measured(
+def measure_in_service(
     operation: Callable[..., AsyncIterator[Progress[T]]], args: argparse.Namespace, *arguments: object
 ) -> T | None:
     """Have the service run a measurement, show its forecast and progress, and return its result, or

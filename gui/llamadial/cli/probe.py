@@ -6,7 +6,7 @@ import msgspec
 
 from llamadial.app.host.files import is_host_file
 from llamadial.base.units import parse_tokens, size_text
-from llamadial.cli.measuring import add_measuring_options, measured
+from llamadial.cli.measuring import add_measuring_options, measure_in_service
 from llamadial.cli.output import print_json
 from llamadial.config import groups
 from llamadial.config.argv import command_text, from_args, to_args
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     if not groups.MODEL.isdisjoint(given.flags):
         raise UserError("Name the model only once, before the --.")
     config = Config({**_model_flags(args.model), **given.flags}, given.env)
-    if (result := measured(speed_probe, args, config, args.with_build, depth)) is None:
+    if (result := measure_in_service(speed_probe, args, config, args.with_build, depth)) is None:
         return
     if not args.json:
         print(_as_text(result))

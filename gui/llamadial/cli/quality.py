@@ -9,7 +9,7 @@ import msgspec
 from llamadial.app.host.qualities import QualityResult
 from llamadial.app.host.settings import SETTINGS
 from llamadial.base.units import parse_tokens
-from llamadial.cli.measuring import add_measuring_options, measured, subject_from
+from llamadial.cli.measuring import add_measuring_options, measure_in_service, subject_from
 from llamadial.cli.output import print_json
 from llamadial.config import groups
 from llamadial.config.argv import from_args, to_args
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     for_both = to_args(from_args(args.flags).only(groups.CPU | groups.PLACEMENT | groups.DEVICES))
     reference = subject_from(args.reference, for_both, args.reference_build or args.with_build)
     other = subject_from(args.other, args.flags, args.with_build)
-    if (result := measured(quality, args, QualityRequest(reference, other, text, *sizes))) is None:
+    if (result := measure_in_service(quality, args, QualityRequest(reference, other, text, *sizes))) is None:
         return
     if args.json:
         print_json(_as_json(result))

@@ -25,7 +25,7 @@ def print_server_log(name: str, follow: bool, as_json: bool, request: int | None
                 raise UserError(f"“{name}” has several servers. Name one: {', '.join(one.title for one in found)}.")
             await (_follow(found[0], as_json) if follow else _print_all(found[0], as_json, request))
 
-    if not (link := client.revived("replace")):
+    if not (link := client.linked_or_restarted("replace")):
         raise missing
     asyncio.run(show(link))
 

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    link = client.revived("replace")
+    link = client.linked_or_restarted("replace")
     now = link.ask(overview) if link else _without_service()
     if args.json:
         gpus = [

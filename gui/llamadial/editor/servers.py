@@ -63,7 +63,7 @@ class ShownServers(Servers):
         while True:
             self._needed.clear()
             try:
-                if link := await asyncio.to_thread(client.revived):
+                if link := await asyncio.to_thread(client.linked_or_restarted):
                     complaint = ""
                     self._tasks.run(self._watch_again())
                     await self.follow(link)

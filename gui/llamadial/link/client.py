@@ -18,9 +18,9 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from llamadial import paths
 from llamadial.base import host, origin
 from llamadial.errors import UserError
-from llamadial.link import door, messages
+from llamadial.link import local_socket, messages
 from llamadial.link.link import Link, Lost, read_message
-from llamadial.link.messages import Hello, Welcome, Wish
+from llamadial.link.messages import Hello, Purpose, Welcome
 
 if TYPE_CHECKING:
     from llamadial.link.remote import Remote
@@ -55,9 +55,9 @@ def running() -> Link | None:
     return None
 
 
-def revived(wish: Wish = "use") -> Link | None:
+def linked_or_restarted(purpose: Purpose = "use") -> Link | None:
     """Return the link like `linked`, but restart a service that was killed, so that its kept servers are restored."""
-    return linked(wish) or (started() if door.path().exists() and not _is_listening() else None)
+    return linked(purpose) or (started() if local_socket.path().exists() and not _is_listening() else None)
 
 
 def started() -> Link:
@@ -111,7 +111,7 @@ def program() -> list[str]:
 
 
 def log_file() -> Path:
-    return door.folder() / "log.txt"
+    return local_socket.folder() / "log.txt"
 
 
 def spawn() -> Callable[[], bool]:
@@ -119,7 +119,7 @@ def spawn() -> Callable[[], bool]:
 
     Return a function that says whether it has ended, and raises if it failed.
     """
-    door.make_folder()
+    local_socket.make_folder()
     with log_file().open("ab") as log:
         if log.tell() > _MAX_LOG_BYTES:
             log.truncate(0)
@@ -143,7 +143,7 @@ def spawn() -> Callable[[], bool]:
     return has_ended
 
 
-def linked(wish: Wish) -> Link | None:
+def linked(purpose: Purpose) -> Link | None:
     """Return the link if a service of this version is running.
 
     A busy service of another version raises `OtherVersion`.
@@ -153,7 +153,7 @@ def linked(wish: Wish) -> Link | None:
         return other.link
     with _lock:
         if not (_link and _link.is_open):
-            connection = _greet(wish)
+            connection = _greet(purpose)
             _link = _link_over(connection) if connection else None
         return _link
 
@@ -167,18 +167,18 @@ def _link_over(connection: socket.socket) -> Link:
 
 
 def _is_listening() -> bool:
-    if reached := door.connect():
+    if reached := local_socket.connect():
         reached[0].close()
     return reached is not None
 
 
-def _greet(wish: Wish, relayed: bool = False) -> socket.socket | None:
+def _greet(purpose: Purpose, relayed: bool = False) -> socket.socket | None:
     """Connect to the service and exchange greetings. Return None if there is no service to use, or it has been told to
     end.
 
     Raises `OtherVersion` if a service of another version is busy.
     """
-    if not (reached := door.connect()):
+    if not (reached := local_socket.connect()):
         return None
     connection, known = reached
     with contextlib.ExitStack() as on_failure, contextlib.suppress(ConnectionError, Lost, messages.Damaged):
@@ -186,13 +186,13 @@ def _greet(wish: Wish, relayed: bool = False) -> socket.socket | None:
         source = on_failure.enter_context(connection.makefile("rb"))
         try:
             connection.sendall(
-                messages.encode(Hello(messages.version(), wish, origin.Origin.here(), known.client, relayed))
+                messages.encode(Hello(messages.version(), purpose, origin.Origin.here(), known.client, relayed))
             )
             welcome: Welcome = read_message(source, Welcome)
             if not secrets.compare_digest(welcome.secret.encode(), known.service.encode()):
                 return None
-            if wish == "stop" or welcome.version != messages.version():
-                if wish != "stop" and welcome.busy_with:
+            if purpose == "stop" or welcome.version != messages.version():
+                if purpose != "stop" and welcome.busy_with:
                     raise OtherVersion(welcome)
                 source.read(1)  # returns once the service closes the connection, which is the last step of its exit
                 return None

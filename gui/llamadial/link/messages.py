@@ -28,7 +28,7 @@ MAX_BYTES = 32 * 2**20
 # A relay's first word, before its version; it never changes, so that any version can be recognised.
 BANNER = "llamadial-relay"
 READY = b"ready\n"  # a relay's last line of text, after which it passes messages
-Wish = Literal["use", "replace", "stop"]
+Purpose = Literal["use", "replace", "stop"]
 _MOST_PROBLEM_CHARACTERS = 20_000
 _RANGE = "\0range"
 _OPERATIONS: dict[str, Callable[..., Any]] = {}
@@ -42,7 +42,7 @@ class Hello(msgspec.Struct, tag=True):
     """A client's first message. It and `Welcome` pass between different versions, so their fields never change."""
 
     version: str
-    wish: Wish  # `replace` ends an idle service of another version, and `stop` ends any
+    purpose: Purpose  # `replace` ends an idle service of another version, and `stop` ends any
     origin: Origin | None = None
     secret: str = ""
     relayed: bool = False  # whether this is the relay of a remote client, in which case `origin` is the relay's
@@ -172,7 +172,7 @@ def body_size(header: bytes) -> int:
 def decode(body: bytes, kind: Any) -> Any:
     try:
         value = msgpack.unpackb(
-            body, use_list=False, strict_map_key=False, object_hook=_ranged, unicode_errors="surrogatepass"
+            body, use_list=False, strict_map_key=False, object_hook=_decode_range, unicode_errors="surrogatepass"
         )
     except (ValueError, TypeError, msgpack.UnpackException) as error:
         raise Damaged("A message was damaged.") from error
@@ -206,7 +206,7 @@ def _plain_hook(value: object) -> object:
     raise NotImplementedError
 
 
-def _ranged(fields: dict[Any, Any]) -> object:
+def _decode_range(fields: dict[Any, Any]) -> object:
     return range(fields[_RANGE]) if _RANGE in fields else fields
 
 

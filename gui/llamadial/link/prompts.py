@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from llamadial.base.files import write_atomic
-from llamadial.link import door
+from llamadial.link import local_socket
 
 VARIABLE = "LLAMADIAL_ASKPASS"  # the listener's port and secret
 _MOST_BYTES = 16384
@@ -96,8 +96,8 @@ def _askpass_program() -> Path:
         return next((one for one in programs if one.is_file()), programs[0])
     if frozen:
         return Path(sys.executable)
-    door.make_folder()
-    script = door.folder() / "askpass"
+    local_socket.make_folder()
+    script = local_socket.folder() / "askpass"
     write_atomic(script, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m llamadial "$@"\n')
     script.chmod(0o700)
     return script

@@ -16,12 +16,12 @@ def relay() -> None:
     A client of another version sends no line.
     """
     os.write(1, f"{BANNER} {messages.version()}\n".encode())
-    wish = b""
-    while len(wish) < 16 and not wish.endswith(b"\n") and (letter := os.read(0, 1)):
-        wish += letter
-    if wish == b"stop\n":
+    purpose = b""
+    while len(purpose) < 16 and not purpose.endswith(b"\n") and (letter := os.read(0, 1)):
+        purpose += letter
+    if purpose == b"stop\n":
         os.write(1, b"stopped\n" if client.stop_service() else b"absent\n")
-    elif wish == b"use\n":
+    elif purpose == b"use\n":
         with client.relayed() as connection, contextlib.suppress(ConnectionError):
             os.write(1, READY)
             while ready := select.select([0, connection.fileno()], [], [], _SILENT_SECONDS)[0]:

@@ -144,13 +144,15 @@ class Remote:
         return Offline(self.offline_text)
 
     @contextlib.contextmanager
-    def _relay(self, wish: str, variables: Mapping[str, str] = {}) -> Iterator[Login]:
-        """Yield a login whose relay has this version and has been sent `intent`.
+    def _relay(self, purpose: str, variables: Mapping[str, str] = {}) -> Iterator[Login]:
+        """Yield a login whose relay has this version and has been sent `purpose`.
 
         The login is closed if the block fails.
         """
         prompts = Prompts(self.prompter) if self.prompter else None
-        program = (self.host.program or "").replace("~/", "./", (self.host.program or "").startswith("~/"))
+        program = self.host.program or ""
+        if program.startswith("~/"):  # the login starts in the home folder, and its shell expands nothing in quotes
+            program = f".{program[1:]}"
         with contextlib.ExitStack() as on_failure:
             with prompts.listening() if prompts else contextlib.nullcontext(variables) as asking:
                 login = self._login = Login(self.host, _RELAY, program, variables=asking)
@@ -163,7 +165,7 @@ class Remote:
                     self._check_version(login)
             with login.within(_START_SECONDS):
                 with contextlib.suppress(OSError, ValueError):  # a failure shows as a missing answer
-                    login.send(f"{wish}\n".encode())
+                    login.send(f"{purpose}\n".encode())
                 yield login
             on_failure.pop_all()
 

@@ -125,7 +125,7 @@ class Login:
             self.status()
         if prompts and prompts.declined:
             raise Refused(f"The login to {self.host.name} was cancelled.")
-        said = _KEY_CHANGED if self._key_changed else " ".join(self._said) + " timed out" * self.is_late
+        said = _KEY_CHANGED if self._key_changed else " ".join(self._said) + (" timed out" if self.is_late else "")
         for sign, sentence in _FAILURES.items():
             if sign in said:
                 kind = UserError if "cannot be reached" in sentence else Refused

@@ -11,7 +11,7 @@ from llamadial.base.background import Background
 from llamadial.base.origin import Origin, on_behalf_of
 from llamadial.base.scratch import sweep_scratch
 from llamadial.hardware.monitor import Monitor
-from llamadial.link import door, messages
+from llamadial.link import local_socket, messages
 from llamadial.link.messages import Hello, Welcome
 from llamadial.service import forwards
 from llamadial.service.connection import Connection
@@ -37,14 +37,14 @@ class Service:
         self._tasks = Background()
         self._connections: set[Connection] = set()
         self._clients: set[asyncio.Task[None]] = set()
-        self._secrets, self._origin = door.Secrets(), Origin.here()
+        self._secrets, self._origin = local_socket.Secrets(), Origin.here()
         self._quiet_checks = 0
         self._forwards = Forwards()
 
     async def run(self) -> bool:
         """Serve until it is time to exit, and return True. Return False at once if another service is running."""
-        door.make_folder()
-        lock = FileLock(door.folder() / "lock")
+        local_socket.make_folder()
+        lock = FileLock(local_socket.folder() / "lock")
         if not await _acquire_lock(lock):
             return False
         forwarding = _Forwarding(logging.WARNING)
@@ -63,8 +63,8 @@ class Service:
         messages.version()  # cache the version now, since the files may be updated while it runs
         await asyncio.to_thread(orphans.stop_leftovers)
         await asyncio.to_thread(sweep_scratch)
-        listener, self._secrets = door.listen()
-        socket_file = door.path()
+        listener, self._secrets = local_socket.listen()
+        socket_file = local_socket.path()
         with on_behalf_of(self._origin):
             CALLER.set(Caller(self.pool))
             self._tasks.run(self._restore_servers())
@@ -136,7 +136,7 @@ class Service:
             return None
         busy_with, same = [*self.pool.busy_with, *lasting_work()], hello.version == messages.version()
         await connection.send(Welcome(messages.version(), busy_with, self._secrets.service))
-        if hello.wish == "stop" or (hello.wish == "replace" and not same and not busy_with):
+        if hello.purpose == "stop" or (hello.purpose == "replace" and not same and not busy_with):
             self.ending.set()
         return hello if same and not self.ending.is_set() else None
 
@@ -156,7 +156,7 @@ async def _acquire_lock(lock: FileLock) -> bool:
     """
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_HANDOVER_SECONDS):
-            while not (reached := door.connect()):
+            while not (reached := local_socket.connect()):
                 with contextlib.suppress(Timeout):
                     lock.acquire(timeout=0)
                     return True

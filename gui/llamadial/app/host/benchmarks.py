@@ -171,7 +171,7 @@ def measurements_of(launched: Config, running_vram_mib: Sequence[float | None] =
     return [Measurement(kind="measured", vram_mib=held, date=time.strftime("%Y-%m-%d"))] if known else []
 
 
-async def saving(save: Callable[..., object], *arguments: object) -> None:
+async def save_uninterrupted(save: Callable[..., object], *arguments: object) -> None:
     """Call `save` on a thread.
 
     A cancellation waits for it to finish, and a failure such as a full disk is only a warning.

@@ -9,7 +9,7 @@ from dataclasses import replace as changed
 import msgspec
 from msgspec.structs import replace
 
-from llamadial.app.host.benchmarks import saving
+from llamadial.app.host.benchmarks import save_uninterrupted
 from llamadial.app.host.builds.discovery import NO_BUILD, known_builds, open_build
 from llamadial.app.launch import Launch, assemble, prepare
 from llamadial.config.config import Config
@@ -31,7 +31,7 @@ _LONGEST_PROMPT = 8192  # the largest micro-batch
 _RETREATS_MIB = 0, 512, 1024, 2048, 4096, 8192  # added to the margin, until a starting point loads
 
 
-class _Over(Exception):
+class _SearchEnded(Exception):
     """The search must end: there is no time for another trial, or the user has stopped or replaced its server."""
 
     def __init__(self, out_of_time: bool) -> None:
@@ -114,7 +114,7 @@ class Autotuner:
             tuning.ending = "finished"
         except TimeoutError:
             tuning.ending = "out-of-time"
-        except _Over as over:
+        except _SearchEnded as over:
             tuning.ending = "out-of-time" if over.out_of_time else "cancelled"
         except asyncio.CancelledError:
             tuning.ending = "cancelled"
@@ -136,7 +136,7 @@ class Autotuner:
         tuning, problem = self.tuning, "it does not fit this PC."
         for retreat in _RETREATS_MIB:
             wider = changed(self._scenario, margin_mib=self._scenario.margin_mib + retreat)
-            config = await asyncio.to_thread(planned, wider, self._own(), tuning.knobs, self._turn)
+            config = await asyncio.to_thread(planned, wider, self._users_config(), tuning.knobs, self._turn)
             if any(trial.out_of_memory and trial.flags == config.flags for trial in tuning.trials):
                 continue
             trial = await self._measure(config)
@@ -152,12 +152,12 @@ class Autotuner:
         tuning = self.tuning
         # When resuming, the old figures may not be comparable.
         recent = best if self._quickest else await self._recheck(best)
-        queue = [Move("", self._own()), *await self._moves(best)]
+        queue = [Move("", self._users_config()), *await self._moves(best)]
         while queue:
             move = queue.pop(0)
             if self._is_tried(move.config):
                 continue
-            trial = self._skipped(move.config) or await self._measure(move.config)
+            trial = self._trial_if_skipped(move.config) or await self._measure(move.config)
             if trial.runs:
                 found = judge(trial.runs, recent.runs, tuning.goal, tuning.turn)
                 outcome = "unconfirmed" if found.outcome == "faster" else found.outcome
@@ -183,7 +183,7 @@ class Autotuner:
         about = self.tuning.config_of(best), self.tuning.knobs, self._workload.depths[-1], os.cpu_count() or 1
         return await asyncio.to_thread(moves, self._scenario, *about)
 
-    def _own(self) -> Config:
+    def _users_config(self) -> Config:
         return self._first.given.with_flags({"fit": "off"})
 
     def _prepare(self, config: Config) -> Launch:
@@ -201,7 +201,7 @@ class Autotuner:
     def _effect(self, config: Config) -> tuple[object, ...]:
         return effect(self._scenario, config, self._prepare(config).estimate)
 
-    def _skipped(self, config: Config) -> Trial | None:
+    def _trial_if_skipped(self, config: Config) -> Trial | None:
         priced = self._prepare(config).estimate
         spare = priced.gpu_spare_mib
         failures = [trial.spare_mib for trial in self.tuning.trials if trial.out_of_memory and trial.spare_mib]
@@ -217,7 +217,7 @@ class Autotuner:
         """Launch and time a configuration. Return a trial with its runs, for the caller to judge, or a failed trial."""
         session, began, launch = self._session, time.monotonic(), self._prepare(config)
         if began + self._quickest > self.deadline:
-            raise _Over(out_of_time=True)
+            raise _SearchEnded(out_of_time=True)
         trial = Trial(dict(config.flags), "failed", spare_mib=launch.estimate.gpu_spare_mib)
         self._say(trial, "loading")
         self._launch, problem = launch, ""
@@ -237,7 +237,7 @@ class Autotuner:
                 problem = str(error)
                 await self._await_exit(launch)
         if session.command is not launch or session.state == "stopped":
-            raise _Over(out_of_time=False)
+            raise _SearchEnded(out_of_time=False)
         failure = session.failure
         short = failure is not None and failure.id in ("out-of-memory", "killed")
         return replace(trial, note=failure.message if failure else problem, out_of_memory=short)
@@ -265,4 +265,4 @@ class Autotuner:
 
     async def _save(self) -> None:
         self._listener()
-        await saving(keep_autotune, replace(self.tuning, trials=list(self.tuning.trials)))
+        await save_uninterrupted(keep_autotune, replace(self.tuning, trials=list(self.tuning.trials)))

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 import msgspec
 from msgspec.structs import replace
 
-from llamadial.app.host.benchmarks import Result, keep_result, saving, without_keys
+from llamadial.app.host.benchmarks import Result, keep_result, save_uninterrupted, without_keys
 from llamadial.app.host.calibration.speeds import Calibration, keep_calibration
 from llamadial.app.host.models.quants import with_local_files
 from llamadial.app.presets import library
@@ -119,10 +119,10 @@ class Benchmark:
                 await self._note_peaks(began, served)
                 result = self.result = self._with_run(result, run, served)
                 self._listener()
-                await saving(keep_result, result)
+                await save_uninterrupted(keep_result, result)
         await self._session.telemetry.examine()
         if not workload.together:  # presets and predictions hold the speeds of one conversation
-            await saving(self._apply, result, served)
+            await save_uninterrupted(self._apply, result, served)
         return result
 
     def _follower(self, depth: int, repeat: int) -> Callable[[str, int], None]:

@@ -19,7 +19,7 @@ from llamadial.server.api.benchmark import figure
 from llamadial.server.api.chat import Chat, Reply, chat_message
 from llamadial.server.api.client import Rejected
 from llamadial.service.measure.progress import Progress, Report, duration_text, total
-from llamadial.service.measure.site import Running, Site, carried_out, seconds_for
+from llamadial.service.measure.site import Running, Site, run_measurement, seconds_for
 from llamadial.service.servers.session import Session
 
 MOST_PROMPTS, USUAL_TOKENS = 50, 4096
@@ -101,7 +101,7 @@ def split_prompts(text: str) -> tuple[str, ...]:
 
 @operation
 async def blind(request: BlindRequest, running: Running, start: bool) -> AsyncIterator[Progress[Answers]]:
-    async with contextlib.aclosing(carried_out(partial(_prepare, request), running, start)) as steps:
+    async with contextlib.aclosing(run_measurement(partial(_prepare, request), running, start)) as steps:
         async for step in steps:
             yield step
 

@@ -22,7 +22,7 @@ from llamadial.fit.speed.turn import Turn
 from llamadial.link.messages import operation
 from llamadial.server.api.benchmark import Run, Spread, Stopwatch, Workload
 from llamadial.service.measure.progress import Progress, Report, duration_text, total
-from llamadial.service.measure.site import Running, Site, carried_out, seconds_for
+from llamadial.service.measure.site import Running, Site, run_measurement, seconds_for
 from llamadial.service.measure.trials import Comparison, judge
 from llamadial.service.servers.active_model import active_model_of
 from llamadial.service.servers.selftest import SelfTest
@@ -30,7 +30,7 @@ from llamadial.service.servers.selftest import SelfTest
 Verdict = Literal["slower", "faster", "mixed", "same", "broken"]
 TURN_WORKLOAD = Workload(depths=(1024,), tokens=128, repeats=2)  # the workload of each launch
 _TURNS = 0, 1, 1, 0, 0, 1  # the earlier build is 0. Neither always goes first, or always follows the other
-_TELLING_GAIN = 0.15  # a larger difference that is still within the noise means that the PC was busy
+_SUSPECT_GAIN = 0.15  # a larger difference that is still within the noise means that the PC was busy
 _SELF_TEST = Turn(read=3000, written=300, depth=0)  # about the tokens that its checks use, without the deep one
 
 
@@ -108,7 +108,7 @@ class BuildComparison(msgspec.Struct, frozen=True):
             _change_text(verb, change) for verb, change in zip(("reads", "writes"), self.changes.values(), strict=True)
         ]
         speed = f"Against {previous}, {present} {' and '.join(parts)}."
-        if any(change.outcome == "noise" and abs(change.gain) > _TELLING_GAIN for change in self.changes.values()):
+        if any(change.outcome == "noise" and abs(change.gain) > _SUSPECT_GAIN for change in self.changes.values()):
             speed += " The runs varied widely, so compare again when the PC is idle."
         failed = f"It also fails checks that passed before: {', '.join(self.newly_failed)}."
         return f"{speed} {failed if self.newly_failed else 'The self-test finds nothing new.'}"
@@ -125,7 +125,7 @@ def _change_text(verb: str, change: Comparison) -> str:
 async def compare_builds(
     request: BuildsRequest, running: Running, start: bool
 ) -> AsyncIterator[Progress[BuildComparison]]:
-    async with contextlib.aclosing(carried_out(partial(_prepare, request), running, start)) as steps:
+    async with contextlib.aclosing(run_measurement(partial(_prepare, request), running, start)) as steps:
         async for step in steps:
             yield step
 
@@ -156,14 +156,14 @@ class _Turns:
         turn = Turn(self.workload.depths[-1], self.workload.tokens, 0)
         timing = (seconds_for(self.launches[side], turn, self.workload.repeats) for side in _TURNS)
         seconds = total(*timing, *(seconds_for(launch, _SELF_TEST, 1) for launch in self.launches))
-        previous, present = self._unfilled().labels
+        previous, present = self._empty_result().labels
         return (
             f"“{self.subject}” is loaded and timed {len(_TURNS) // 2} times each on {previous} and {present}, "
             f"in turns, with a self-test on both. {duration_text(seconds)}"
         )
 
     async def run(self, report: Report) -> BuildComparison:
-        result = self._unfilled()
+        result = self._empty_result()
         sides, workload = (result.previous, result.present), self.workload
         for turn, side in enumerate(_TURNS):
             if not sides[side].problem:
@@ -196,7 +196,7 @@ class _Turns:
                 }
         return workload
 
-    def _unfilled(self) -> BuildComparison:
+    def _empty_result(self) -> BuildComparison:
         previous, present = (BuildRuns(one.build.name, one.build.version) for one in self.launches if one.build)
         return BuildComparison(self.subject, previous, present, self.workload)
 

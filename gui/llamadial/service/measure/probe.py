@@ -104,7 +104,7 @@ async def probe(config: Config, target: Target, listener: Listener = lambda *_: 
         await asyncio.to_thread(keep_calibration, calibration)
     notes += _outcome(trial.speeds, kept), await asyncio.to_thread(ram_summary)
     probed = replace(launch.scenario, speed_factors=factors_from(trial.lessons))
-    launch = await asyncio.to_thread(_placed, launch.with_scenario(probed))
+    launch = await asyncio.to_thread(_with_fastest_placement, launch.with_scenario(probed))
     scenarios = launch.scenario, replace(launch.scenario, speed_factors={})
     prefill, decode, unprobed_prefill, unprobed_decode = (
         speed(scenario, launch.config, launch.estimate, depth)
@@ -231,7 +231,7 @@ def _budget(placements: int) -> int:
     return _SECONDS * max(placements, 3) // 3
 
 
-def _placed(launch: Launch) -> Launch:
+def _with_fastest_placement(launch: Launch) -> Launch:
     """Return the launch with the fastest placement that fits, unless its flags state one."""
     given = launch.given
     if not launch.scenario.machine.gpus or not groups.PLACEMENT.isdisjoint(given.flags) or given.enabled("fit"):

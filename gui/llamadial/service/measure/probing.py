@@ -14,7 +14,7 @@ from llamadial.fit.neighbour import occupied
 from llamadial.link.messages import operation
 from llamadial.service.measure.probe import ProbeResult, expected_seconds, probe
 from llamadial.service.measure.progress import Progress, Report, duration_text
-from llamadial.service.measure.site import Running, Site, carried_out
+from llamadial.service.measure.site import Running, Site, run_measurement
 from llamadial.service.servers import starting
 
 _ROOM_MIB = 2560  # needed on each card that a server uses, for the smallest useful slice, its buffers and the driver
@@ -25,7 +25,7 @@ async def speed_probe(
     config: Config, build: str | None, depth: int, running: Running, start: bool
 ) -> AsyncIterator[Progress[ProbeResult]]:
     """Probe the model that the flags name, which need not be downloaded. The speeds are for `depth` tokens."""
-    async with contextlib.aclosing(carried_out(partial(_prepare, config, build, depth), running, start)) as steps:
+    async with contextlib.aclosing(run_measurement(partial(_prepare, config, build, depth), running, start)) as steps:
         async for step in steps:
             yield step
 

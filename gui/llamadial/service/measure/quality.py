@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from llamadial import paths
-from llamadial.app.host.benchmarks import saving
+from llamadial.app.host.benchmarks import save_uninterrupted
 from llamadial.app.host.kept import StartRequest
 from llamadial.app.host.models.quants import with_local_files
 from llamadial.app.host.qualities import QualityResult, Side, keep_quality
@@ -30,7 +30,7 @@ from llamadial.link.messages import operation
 from llamadial.models.vocabulary import same_vocabulary
 from llamadial.server.perplexity import Perplexity, compared_tokens, saved_bytes, too_short
 from llamadial.service.measure.progress import Progress, Report, duration_text, total
-from llamadial.service.measure.site import Running, Site, carried_out, fitted, seconds_for
+from llamadial.service.measure.site import Running, Site, run_measurement, seconds_for, with_placement_that_fits
 from llamadial.zoo.store import user_presets
 
 USUAL_CONTEXT, MOST_TOKENS = 512, 16384  # 512 is llama-perplexity's default, so figures compare with published ones
@@ -67,7 +67,7 @@ class QualityRequest(msgspec.Struct, frozen=True):
 
 @operation
 async def quality(request: QualityRequest, running: Running, start: bool) -> AsyncIterator[Progress[QualityResult]]:
-    async with contextlib.aclosing(carried_out(partial(_prepare, request), running, start)) as steps:
+    async with contextlib.aclosing(run_measurement(partial(_prepare, request), running, start)) as steps:
         async for step in steps:
             yield step
 
@@ -137,9 +137,9 @@ class _Comparison:
             word=word_for(other.launch.scenario.model, found.mean),
             preset=await asyncio.to_thread(_own_preset, request.other.name, other.served),
         )
-        await saving(keep_quality, result)
+        await save_uninterrupted(keep_quality, result)
         if result.preset:
-            await saving(library.add_measurement, result.preset, result.measurement())
+            await save_uninterrupted(library.add_measurement, result.preset, result.measurement())
         return result
 
     @property
@@ -211,7 +211,7 @@ def _for_one_chunk(launch: Launch, context: int) -> Launch:
     }
     logits_mib = 4 * ubatch * launch.scenario.model.n_vocab / MIB  # a server computes the logits of only a few tokens
     scenario = replace(launch.scenario, projector=None, draft=None, margin_mib=launch.scenario.margin_mib + logits_mib)
-    return fitted(prepare(scenario, launch.given.without(unneeded).with_flags(shape), launch.build))
+    return with_placement_that_fits(prepare(scenario, launch.given.without(unneeded).with_flags(shape), launch.build))
 
 
 def _own_preset(name: str, launch: Launch) -> str | None:

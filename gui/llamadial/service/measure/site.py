@@ -80,7 +80,11 @@ class Site:
         if "ctx-size" in launch.given.flags:
             return launch
         launch = launch.with_flags({"ctx-size": min(_USUAL_CONTEXT, launch.scenario.model.n_ctx_train)})
-        return await asyncio.to_thread(fitted, launch) if groups.PLACEMENT.isdisjoint(launch.given.flags) else launch
+        return (
+            await asyncio.to_thread(with_placement_that_fits, launch)
+            if groups.PLACEMENT.isdisjoint(launch.given.flags)
+            else launch
+        )
 
     @contextlib.asynccontextmanager
     async def serving(self, launch: Launch, title: str) -> AsyncIterator[Session]:
@@ -100,7 +104,7 @@ class Site:
             await session.stop()
 
 
-def fitted(launch: Launch) -> Launch:
+def with_placement_that_fits(launch: Launch) -> Launch:
     """Return the launch as it is if it fits, and otherwise with the fastest placement that does. Blocks."""
     if launch.estimate.verdict == "fits":
         return launch
@@ -115,7 +119,7 @@ def seconds_for(launch: Launch, turn: Turn, times: int) -> float | None:
     return loading + times * speeds.seconds if speeds else None
 
 
-async def carried_out(
+async def run_measurement(
     prepare: Callable[[Site], Awaitable[Measurement[T]]], running: Running, start: bool
 ) -> AsyncGenerator[Progress[T]]:
     """Prepare a measurement and yield its forecast. With `start`, run it and yield its progress and result.
