@@ -1,5 +1,6 @@
 """Sets on demand and the switches of the Always on tab, with the real llama-server."""
 
+import asyncio
 import json
 import sys
 
@@ -99,6 +100,24 @@ def test_connect_has_a_whole_set_before_anything_is_loaded(save_preset, qtbot, w
     assert connect.model.text() == "Embed"
     type_into(qtbot, connect.prompt.question, "Hello")  # the load that this causes must not cancel it
     qtbot.waitUntil(lambda: "tok/s" in connect.prompt.speed.text(), timeout=LONG)
+
+
+def test_connect_gives_a_stopped_set_what_the_command_gives(save_preset, qtbot, window, workspace, cli, wait):
+    save_preset("Chat", "--alias", "talker")
+    save_set("Daily", PresetSet(("Chat",), OnDemand(port=8123)))
+    save_set("Plain", PresetSet(("Chat",)))
+    page, tab = opened(qtbot, window)
+    qtbot.keyClick(tab.sets, Qt.Key.Key_Down)
+    press(qtbot, tab, tab.connect_to)
+    connect = page.tool("Programs")
+    for name in "Plain", "Daily":
+        settled(qtbot, connect)
+        assert connect.subject.currentText() == f"{name} (stopped set)" and connect.files[0].isVisible()
+        printed = wait(asyncio.to_thread(cli, "connect", "opencode", name, "--json"))
+        assert connect.files[0].text.toPlainText() == printed["files"][0]["text"]
+        qtbot.keyClick(connect.subject, Qt.Key.Key_Up)
+    assert connect.address.text() == "http://127.0.0.1:8123/v1"
+    assert not (workspace.pool.running or connect.prompt.isVisible())
 
 
 def test_deleting_a_preset_names_its_set_which_then_starts_without_it(save_preset, qtbot, window, workspace):

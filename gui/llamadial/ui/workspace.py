@@ -30,6 +30,7 @@ class Workspace(QObject):
     build_needed = Signal()  # asks the window to offer installing llama.cpp
     page_requested = Signal(str)  # Tune, Server, Zoo or Models
     tool_requested = Signal(str)  # a tab of the Server page
+    set_requested = Signal(str)  # the stopped set that Connect should give settings for
     preset_requested = Signal(object)  # the `Entry` that the Zoo should select
     noticed = Signal(str, str)  # text and tone, for the window's banner
 

@@ -30,13 +30,15 @@ class RouteChoice(QWidget):
         if not host.other():
             self.hide()
 
-    async def applied(self, connection: Connection, server: Server) -> Connection:
-        name, fix = host.name(), opening(server.flags, server.api_key)
+    async def applied(self, connection: Connection, server: Server | None) -> Connection:
+        """Return the connection by the chosen route. What is not running has no `server`, and gets a forward."""
+        name, fix = host.name(), opening(server.flags, server.api_key) if server else None
         self.banner.say("")
-        if self.direct.isChecked() and not fix:
+        self.direct.setVisible(server is not None)
+        if server and self.direct.isChecked() and not fix:
             self.note.setText(f"This is {name}’s own address. It works without Llamadial, and is not encrypted.")
             return await over_the_network(connection, server.flags)
-        if self.direct.isChecked():
+        if server and self.direct.isChecked():
             text = "For that, the server must listen on the network and have an API key."
             if server.launch:
                 restart = "Restart it that way", lambda: self._workspace.tasks.run(self._workspace.app.start_again(fix))

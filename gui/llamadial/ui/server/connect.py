@@ -1,14 +1,18 @@
 """The server's address, model name, key and context, and ready settings for each client program."""
 
 from PySide6.QtCore import QSize
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
+from llamadial.app.presets.sets import PresetSet
+from llamadial.editor.stopped_sets import stopped_connection, stopped_sets
 from llamadial.errors import UserError
 from llamadial.fit.compat.access import LOCAL_ORIGINS
 from llamadial.server.api.chat import Chat
 from llamadial.service.mirror import Server
 from llamadial.service.servers.connect import HIDDEN_KEY, ORIGINS_HINT, connection_with_its_set, server_connection
 from llamadial.ui.hosts.route import RouteChoice
+from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.server.prompt_box import PromptBox
 from llamadial.ui.server.ready_tab import ReadyTab
 from llamadial.ui.widgets.basics import (
@@ -23,12 +27,13 @@ from llamadial.ui.widgets.basics import (
     holder,
     label,
     row,
+    shortened,
 )
-from llamadial.ui.widgets.notices import Banner
+from llamadial.ui.widgets.notices import Banner, EmptyState
 from llamadial.ui.workspace import Workspace
 from llamadial.zoo.exporters.clients import CLIENT_TOOLS, ClientFile, Connection
 
-_ABOUT = "Once a server is ready, this has the settings for your coding agent or chat program, and a box to try it in."
+_ABOUT = "Once a server is ready or a set is saved, this has the settings for your coding agent or chat program."
 _MOST_FILES = 2
 
 
@@ -36,6 +41,13 @@ class ConnectTab(ReadyTab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, _ABOUT)
         self._server = Connection("", "", "", context=0)
+        self._wanted = ""  # the stopped set that the user has asked for
+        self._edits = 0  # counts the changes to presets and sets
+        self.subject = combo("Settings for", "The running server, or a saved set as it would start")
+        self.subject.setSizeAdjustPolicy(self.subject.SizeAdjustPolicy.AdjustToContents)
+        self.subject.activated.connect(lambda: self._show_set(self.subject.currentData()))
+        self.note = ElidedLabel(role="muted")
+        self._subjects = holder(row(label("Settings for"), self.subject, (self.note, 1)))
         self.member = combo("Model of the set", "The model whose address, name and key are shown here")
         self.member.setSizeAdjustPolicy(self.member.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.member.activated.connect(self._show)
@@ -59,10 +71,29 @@ class ConnectTab(ReadyTab):
         settings = column(row(*((pane, 1) for pane in self.files), spacing=12), self.warning, self.origins)
         settings.setStretch(0, 1)
         self.route = RouteChoice(workspace, lambda: self.tasks.run(self._find(), "find"))
-        self.lay_out(facts, self.route, (row(self.tools, (settings, 1), spacing=12), 1), self.prompt)
+        self._details = holder(
+            column(facts, self.route, (row(self.tools, (settings, 1), spacing=12), 1), self.prompt, spacing=10)
+        )
+        self.problem = EmptyState("This set cannot start", "")
+        self.lay_out(self._subjects, (self._details, 1), (self.problem, 1))
         self.tools.setCurrentRow(0)
         self.tools.currentRowChanged.connect(self._show)
         self.show_key.toggled.connect(self._show)
+        workspace.set_requested.connect(self._show_set)
+        workspace.presets_changed.connect(self._count_edit)
+
+    @qt_override
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():  # the next visit is most likely for whatever runs by then
+            self._wanted = ""
+
+    def _show_set(self, name: str) -> None:
+        self._wanted = name
+        self._follow()
+
+    def _count_edit(self) -> None:
+        self._edits += 1
+        self._follow()
 
     @property
     def _member(self) -> Connection:
@@ -74,23 +105,55 @@ class ConnectTab(ReadyTab):
         It ignores which model a router has loaded, since that does not change the set's settings.
         """
         members = [(one, one.run, one.state) for one in self.workspace.pool.named(server.set_name)]
-        return members, None if server.routing else super().depends_on(server)
+        return self._wanted, self._edits, members, None if server.routing else super().depends_on(server)
 
     async def take(self, server: Server) -> None:
+        sets, ready = await stopped_sets(self.workspace.pool), server.state == "ready"
+        name = self._wanted if self._wanted in sets else "" if ready or server.active else next(iter(sets), "")
+        self.subject.clear()
+        if ready:
+            self.subject.addItem(f"{shortened(server.title, 40)} (running)", "")
+        for one in sets:
+            self.subject.addItem(f"{shortened(one, 40)} (stopped set)", one)
+        self.subject.setCurrentIndex(self.subject.findData(name))
+        self.note.setText("These will work once you start the set under Always on." if name else "")
+        self._subjects.setVisible(bool(sets))
+        problem = ""
+        try:
+            await (self._take_set(name, sets[name]) if name else self._take_server(server))
+        except UserError as error:
+            if not name:
+                raise
+            problem = str(error)
+        self.problem.text.setText(problem)
+        self.problem.setVisible(bool(problem))
+        self._details.setHidden(bool(problem))
+
+    async def _take_set(self, name: str, members: PresetSet) -> None:
+        whole = await stopped_connection(self.workspace.app, name, members)
+        self._server = await self.route.applied(whole, None)
+        self.origins.hide()
+        self.prompt.hide()
+        self._list_members(0)
+
+    async def _take_server(self, server: Server) -> None:
         if not (client := await server.connect()):
             raise UserError("This server is known only by its log, so its address is unknown.")
         whole = await connection_with_its_set(server, self.workspace.pool.running)
         own = await server_connection(server) if server.set_name else whole
         self._server = await self.route.applied(whole, server)
         places = [(one.address, one.model) for one in whole.members]
-        self.member.clear()
-        self.member.addItems([model for _, model in places])
-        self.member.setCurrentIndex(places.index((own.address, own.model)))
-        self.member.setVisible(bool(whole.others))
-        self.model.setVisible(not whole.others)
         self.prompt.talk_to(Chat(client, own.model if server.facts.router else None, may_load=True))
         self.origins.setVisible(server.flags.get("cors-origins") == LOCAL_ORIGINS)
         self.prompt.setVisible(own.purpose == "chat")
+        self._list_members(places.index((own.address, own.model)))
+
+    def _list_members(self, chosen: int) -> None:
+        self.member.clear()
+        self.member.addItems([one.model for one in self._server.members])
+        self.member.setCurrentIndex(chosen)
+        self.member.setVisible(bool(self._server.others))
+        self.model.setVisible(not self._server.others)
         self.show_key.setChecked(False)
         suited = [tool.suits(self._server) for tool in CLIENT_TOOLS.values()]
         for index, suits in enumerate(suited):

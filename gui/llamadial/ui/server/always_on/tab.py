@@ -132,7 +132,7 @@ class AlwaysOnTab(QWidget):
         self.start.setVisible(status.action is not None)
         self.start.setText("Restart set" if status.action == "restart" else "Start set")
         self.stop.setVisible(bool(status.servers))
-        self.connect_to.setVisible(any(one.state == "ready" for one in status.servers))
+        self.connect_to.setVisible(not edited or any(one.state == "ready" for one in status.servers))
         self.alone.setVisible(status.action is not None and status.others_run)
         self._detail.setCurrentWidget(self.router if router else self.planned if members.on_demand else self._together)
         if router:
@@ -229,7 +229,8 @@ class AlwaysOnTab(QWidget):
     def _open_connect(self) -> None:
         if ready := [one for one in self._status().servers if one.state == "ready"]:
             self._workspace.pool.show(ready[0])
-            self._workspace.tool_requested.emit("Programs")
+        self._workspace.tool_requested.emit("Programs")
+        self._workspace.set_requested.emit("" if ready else self._name)
 
     async def _delete(self) -> None:
         if name := self._name:
