@@ -29,8 +29,9 @@ def test_each_option_prices_as_it_says_and_keeps_the_flags(cli):
 
 def test_prints_the_turn_and_a_command_for_each_option(cli):
     text = cli("plan", *CARD, "--read", "8k", "--depth", 1000, "--", *MODEL)
-    assert "with 16,384 tokens a conversation. A turn reads 8,192 tokens and writes 600, with 1,000 already" in text
-    assert text.count("\nllama-server -hf ") == text.count(" a turn, loss ") > 1
+    assert "with 16,384 tokens a conversation." in text
+    assert "the model reads 8,192 tokens and writes 600, with 1,000 already" in text
+    assert text.count("\nllama-server -hf ") == text.count(" for a reply, quality loss ") > 1
 
 
 @pytest.mark.parametrize(
@@ -84,4 +85,4 @@ def test_numbers_agree_with_their_words(cli):
     assert "with 4,500 in the context" in text
     assert "with an empty context" in text
     dense = cli("fit", *CARD, "--", "-hf", "unsloth/Qwen3.5-27B-GGUF:Q4_K_M", "-c", "8k", "-ncffn", 20)
-    assert "65 of 65 partly on GPU, with part of 20 blocks in RAM" in dense
+    assert "65 of 65 partly on GPU, with part of 20 layers in RAM" in dense

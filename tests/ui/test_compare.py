@@ -1,4 +1,4 @@
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 
 from llamadial.app.presets import library
 from tests.support.window import settled
@@ -32,6 +32,20 @@ def test_pins_stand_side_by_side_and_one_is_tuned_again(qtbot, window, workspace
     qtbot.mouseClick(view.unpin, LEFT)
     settled(qtbot, view)
     assert cells(view.table)["A chat holds"] == ["65,536 tokens"]
+
+
+def test_the_tabs_and_the_pin_button_stay_put_when_the_model_changes(qtbot, window, workspace, wait, skeleton):
+    results = window.page("Tune").results
+    results.tabs.setCurrentIndex(2)
+
+    def places():
+        settled(qtbot, workspace)
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        return [part.mapTo(window, QPoint()) for part in (results.tabs, results.pinned.pin)]
+
+    with_experts = places()
+    wait(workspace.app.open_model({"model": str(skeleton("tiny-dense-Q8_0"))}))
+    assert places() == with_experts and len(results.strip.rows) == 1
 
 
 def test_a_preset_is_pinned_from_the_zoo(qtbot, window):

@@ -1,7 +1,8 @@
 from dataclasses import replace
+from itertools import product
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 
 from llamadial.app.host.settings import SETTINGS
 from llamadial.app.presets import library
@@ -33,10 +34,20 @@ def test_an_option_is_chosen_on_the_plot_and_applied_as_one_step(qtbot, window, 
     qtbot.mouseClick(offers.apply, LEFT)
     settled(qtbot, offers)
     assert (tuner.launch.config, tuner.launch.estimate.verdict) == (finest.launch.config, "fits")
-    assert finest.point.quality.word in page.results.verdict.loss.value.text()
+    assert finest.point.quality.word in page.results.verdict.loss.value.text().lower()
     window.findChild(DownloadDialog).reject()
     tuner.undo()
     assert tuner.config == before
+
+
+def test_the_cross_covers_no_label_wherever_it_is(qtbot, page, workspace):
+    settled(qtbot, workspace)
+    plot, options = page.results.trade_offs.plot, workspace.tuner.planner.plan.options
+    for option, percent in product(options, range(70, 150, 5)):
+        plot.show_now(replace(option.point, seconds=option.point.seconds * percent / 100))
+        cross = QRectF(-6, -6, 12, 12).translated(plot.position_of(plot.now))
+        assert len(labels := plot.labels()) >= len(options)
+        assert not [text for text, box in labels.items() if box.intersects(cross)]
 
 
 @pytest.mark.parametrize("windows", [False, True])

@@ -58,9 +58,9 @@ def test_a_benchmark_is_run_and_set_beside_the_last_one(config, qtbot, wait, wor
     tab.tokens.setValue(16)
     press(qtbot, tab, tab.run)
     lines = {line.title: line for line in tab.comparison.table.rows}
-    decode = lines["Decode at 64, tok/s"]
+    decode = lines["Writing after 64, tok/s"]
     assert (decode.cells[0], decode.tones) == ("0.50 (0.40–0.60)", [None, "good"]) and "+" in decode.cells[1]
-    assert (lines["Decode at 128, tok/s"].cells[0], lines["--ubatch-size"].cells) == ("–", ["64", "128"])
+    assert (lines["Writing after 128, tok/s"].cells[0], lines["--ubatch-size"].cells) == ("–", ["64", "128"])
 
     tab.history.item(1).setCheckState(Qt.CheckState.Unchecked)
     assert [result.title for result in tab.history.compared()] == ["Tiny"]

@@ -33,7 +33,7 @@ def test_the_first_window_works_with_no_gpu_model_or_build(qtbot, page, workspac
     assert "Hypothetical" in page.choosers.machine.text()
     assert "approximate" in page.results.verdict.source.text()
     assert page.results.verdict.headline.text().startswith("Fits")
-    assert "/s" in page.results.verdict.writes.value.text()
+    assert " tok/s" in page.results.verdict.writes.value.text()
     drag(qtbot, page.dials.placement.slider, 0)
     assert page.results.verdict.headline.text().startswith("Over by")
 

@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
         about = {"use": args.use, "turn": asdict(turn.within(tokens)), "context": tokens}
         print_json({**about, "options": options, "saved_as": saved})
         return
-    print(f"For {args.use}, with {tokens:,} tokens a conversation. A turn {turn.within(tokens).text}.")
+    print(f"For {args.use}, with {tokens:,} tokens a conversation. {turn.within(tokens).sentence}")
     for option in found.options:
         print(f"\n{option_text(option, option.label)}")
     print(f"\n{first.label}, in full\n{report_text(_assessment_of(first, depth), first.unchecked)}")

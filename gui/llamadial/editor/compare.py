@@ -81,6 +81,7 @@ class Figures:
     reads: float | None = None
     writes: float | None = None
     seconds: float | None = None
+    written: int = 0  # the tokens of the reply that `seconds` is for
     measured: Measurement | None = None  # a measurement on this machine, which then gives the speeds and `seconds`
     divergence: Measurement | None = None  # the KL divergence measured against another quant or preset
 
@@ -105,7 +106,7 @@ def figures_of(pin: Pin, target: Target, use: Use, turn: Turn) -> Figures:
     predicted = turn_speeds(*about, turn)
     ability = known.of(variant.layout, use, effort, launch.estimate.cache_types)
     plain = Figures(launch, quality, ability, None if effort.name == "none" else effort.name, replanned)
-    plain = replace(plain, divergence=_divergence(pin, launch))
+    plain = replace(plain, written=turn.written, divergence=_divergence(pin, launch))
     if measured := _nearest_in_depth(_measurements(pin, launch), turn.depth + turn.read):
         one, reads, writes = measured
         there = turn_speeds(*about, Turn(one.depth or 1, 1, 0))

@@ -31,7 +31,7 @@ class Sparkline(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), QColor(theme.colors().raised))
-            painter.setPen(QPen(QColor(theme.colors().weights), 1.5))
+            painter.setPen(QPen(QColor(theme.colors().accent), 1.5))
             painter.drawPolyline([QPointF(start + i * step, 1 + height * (1 - s)) for i, s in enumerate(self.shares)])
 
 

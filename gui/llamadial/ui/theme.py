@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPainter, QPalette, QPix
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from llamadial.fit.result import HOST, Verdict
+from llamadial.fit.result import Verdict
 from llamadial.paths import RESOURCES
 
 Tone = Literal["good", "warning", "error", "info"]  # each has a colour and an icon of its name
@@ -44,19 +44,20 @@ class Colors:
     other: str  # memory that other programs hold
     primary: str = "#3b5bdb"
     primary_hover: str = "#4c6ef5"
-    # The parts of an estimate and the series of a plot, after Okabe and Ito's colour-blind safe palette.
-    weights: str = "#3f7fdc"
-    cache: str = "#14a884"
-    compute: str = "#e6a030"
-    projector: str = "#cc79a7"
-    draft: str = "#6cc0ee"
-    overhead: str = "#8570c9"
+    # Each hue has one meaning. Green, amber and red are verdicts, and blue is for controls and live readings, so the
+    # parts of memory take the hues that are left. Neighbouring parts also differ in lightness.
+    weights: str = "#8463d6"
+    cache: str = "#ee8fc3"
+    compute: str = "#35b3c9"
+    projector: str = "#ad3f8c"
+    draft: str = "#c4b5f2"
+    overhead: str = "#54418f"
     neighbour: str = "#a98467"  # memory that Llamadial's other servers hold
 
     def series(self, index: int) -> str:
-        """Return the colour of a card or of a plot's line by its index. `HOST` gives the colour of RAM."""
-        cycle = self.weights, self.cache, self.projector, self.draft, self.overhead
-        return self.compute if index == HOST else cycle[index % len(cycle)]
+        """Return the colour of one of several results in a plot."""
+        cycle = self.weights, self.compute, self.cache, self.neighbour
+        return cycle[index % len(cycle)]
 
     def tone(self, tone: Tone) -> str:
         return {"good": self.good, "warning": self.warning, "error": self.error, "info": self.info}[tone]

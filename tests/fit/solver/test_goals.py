@@ -72,8 +72,8 @@ def test_explains_its_choice():
     solution = fastest_placement(PC, flags("-c 65536 -ngl 20 -cmoe -ot attn=CPU --fit on --temp 0.6"))
     experts = solution.config.get("n-cpu-moe")
     assert solution.config == flags(f"-c 65536 -ngl 41 -ncmoe {experts} --fit off --temp 0.6")
-    assert f"all 41 layers on the RTX 4060 Ti 16GB, with the experts of {experts} blocks" in solution.explanation
-    assert "one more block" in solution.explanation
+    assert f"all 41 layers on the RTX 4060 Ti 16GB, with the experts of {experts} layers" in solution.explanation
+    assert "one more layer" in solution.explanation
 
 
 @pytest.mark.parametrize(

@@ -60,9 +60,8 @@ class PlanOption:
 
     @property
     def figures(self) -> str:
-        return (
-            f"{seconds_text(self.seconds) if self.seconds else 'Unknown time'} a turn, loss {self.point.quality.text}"
-        )
+        time = seconds_text(self.seconds) if self.seconds else "Unknown time"
+        return f"{time} for a reply, quality loss {self.point.quality.text}"
 
     @property
     def speeds(self) -> str:
@@ -154,14 +153,14 @@ def with_plan(findings: Sequence[Finding], launch: Launch, plan: Plan) -> list[F
     now = point_of(launch.scenario, Candidate(launch.config, launch.estimate), plan.request.turn)
     turn, held = plan.request.turn, launch.estimate.shape.n_ctx_slot or 0
     if now.fits and held < plan.request.tokens and turn.within(held) != turn:
-        message = f"A context of {tokens_text(held)} is too short for a typical turn of this use."
+        message = f"A context of {tokens_text(held)} is too short for a typical conversation of this use."
         advice.append(Finding("context-short", "info", message, fix))
     elif (
         now.fits
         and _PLANNED_FOR.isdisjoint(one.id for one in findings)
         and is_noticeably_faster(first.point, now, _WORTH_ADVICE)
     ):
-        message = f"With the recommended settings, a turn would take {first.point.seconds / now.seconds:.0%} as long."
+        message = f"With the recommended settings, a reply would take {first.point.seconds / now.seconds:.0%} as long."
         advice.append(Finding("faster-plan", "info", message, fix))
     offered = any(one.fix is fix for one in advice)
     return [one for one in advice if not (offered and one.id in speed.IDS)]
@@ -231,7 +230,7 @@ def _trade(point: Point, first: Point) -> str:
     if 1 / NOTICEABLE_GAIN < ratio < NOTICEABLE_GAIN:
         time = "About as fast as Recommended"
     else:
-        time = f"A turn takes {_times(ratio)} as long as Recommended"
+        time = f"A reply takes {_times(ratio)} as long as Recommended"
     return f"{time}, with {_loss_text(point, first)}."
 
 
@@ -242,7 +241,7 @@ def _cache_trade(point: Point, plain: Point) -> str:
     if not plain.fits:
         return f"It would not fit with {larger}."
     time = _times(point.seconds / plain.seconds)
-    return f"A turn takes {time} as long as with {larger}, for {_loss_text(point, plain)}."
+    return f"A reply takes {time} as long as with {larger}, for {_loss_text(point, plain)}."
 
 
 def _loss_text(point: Point, other: Point) -> str:

@@ -137,7 +137,7 @@ def _smaller_quant(scenario: Scenario, intent: Config, solution: Solution, turn:
 
 
 def _smaller_text(point: Point) -> str:
-    model, time = point.scenario.model, f" at {seconds_text(point.seconds)} a turn" if point.speeds else ""
+    model, time = point.scenario.model, f" at {seconds_text(point.seconds)} for a reply" if point.speeds else ""
     return (
         f"{model.quant}, of about {size_text(model.size_bytes / MIB)}, would "
         f"{'fit wholly on the GPU' if point.is_whole else 'run'}{time}, with {point.quality.word} loss."

@@ -151,7 +151,7 @@ def _fastest(now: Point, request: PlanRequest, changes: Iterable[Changes]) -> Po
 
 
 def _speedup_text(how: str, better: Point, now: Point) -> str:
-    return f"With {how}, a turn would take about {better.seconds / now.seconds:.0%} as long."
+    return f"With {how}, a reply would take about {better.seconds / now.seconds:.0%} as long."
 
 
 def _finding(id: str, message: str, label: str, now: Point, better: Point) -> Finding:

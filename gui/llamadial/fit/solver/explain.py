@@ -18,7 +18,7 @@ def listed(phrases: list[str], last: str = "and") -> str:
 
 
 def placement_text(scenario: Scenario, config: Config, estimate: Estimate) -> str:
-    """Return a phrase such as `all 41 layers on the RTX 4060 Ti, with the experts of 14 blocks in RAM`."""
+    """Return a phrase such as `all 41 layers on the RTX 4060 Ti, with the experts of 14 layers in RAM`."""
     homes = [layer.device for layer in estimate.layers]
     devices = sorted(set(homes), key=lambda device: (device == HOST, device))
     places = [f"{'in' if device == HOST else 'on'} {device_text(scenario.machine, device)}" for device in devices]
@@ -32,13 +32,13 @@ def placement_text(scenario: Scenario, config: Config, estimate: Estimate) -> st
 
 
 def moved_text(estimate: Estimate) -> str:
-    """Return what the blocks on the cards have in RAM, such as `the experts of 14 blocks in RAM`, or ""."""
+    """Return what the layers on the cards have in RAM, such as `the experts of 14 layers in RAM`, or ""."""
     if all(layer.device == HOST for layer in estimate.layers):
         return ""
     experts = sum(layer.experts == HOST for layer in estimate.layers)
     blocks = experts or sum(layer.divided and layer.device != HOST for layer in estimate.layers)
     return (
-        f"{'the experts' if experts else 'part'} of {blocks} block{'s' if blocks > 1 else ''} in RAM" if blocks else ""
+        f"{'the experts' if experts else 'part'} of {blocks} layer{'s' if blocks > 1 else ''} in RAM" if blocks else ""
     )
 
 

@@ -50,7 +50,7 @@ def fastest_placement(
         return _failure(scenario, candidate, "No placement fits", _remedies(scenario, config, locked))
     text = f"Puts {placement_text(scenario, *candidate)}; {spare_text(scenario, candidate.estimate)}"
     if _made_room(scenario, candidate.config, locked):
-        text += f", and one more block on a card would break the margin of {size_text(scenario.margin_mib)}"
+        text += f", and one more layer on a card would break the margin of {size_text(scenario.margin_mib)}"
     return Solution(*candidate, True, f"{text}.{remarks(scenario, *candidate)}", scenario.model)
 
 

@@ -19,7 +19,7 @@ _CACHES = ("f16", "f16"), ("q8_0", "q8_0"), ("q8_0", "q4_0"), ("q4_0", "q4_0")  
 _RUINED = 2.0  # a loss beyond that of any usual quant
 _WASTED_MIB = 256
 _WASTEFUL = (  # a flag, its value, how people type it, and why it takes memory
-    ("swa-full", "true", "--swa-full", "caches the whole context for blocks that attend only to a window"),
+    ("swa-full", "true", "--swa-full", "caches the whole context for layers that attend only to a window"),
     ("flash-attn", "off", "-fa off", "holds every attention score of a micro-batch at once"),
     ("cache-type-k", "f32", "-ctk f32", "caches more precision than attention uses"),
     ("cache-type-v", "f32", "-ctv f32", "caches more precision than attention uses"),

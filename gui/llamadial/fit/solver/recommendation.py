@@ -86,7 +86,7 @@ def sentence_of(point: Point, request: PlanRequest) -> str:
     if family := point.quality.fragile:
         text += f" {family} suffers from a quantised cache more than most."
     if point.fits and point.is_too_slow(request.turn):
-        text += f" At about {seconds_text(point.seconds)} a turn, it is too slow for most uses."
+        text += f" At about {seconds_text(point.seconds)} for a reply, it is too slow for most uses."
     if not point.fits:
         return f"Nothing fits, at any context. The lightest is {text}"
     if not delivers(point, request):

@@ -24,13 +24,17 @@ class Turn:
 
     def __post_init__(self) -> None:
         if not all(0 <= tokens <= MOST_TOKENS for tokens in (self.read, self.written, self.depth)):
-            raise UserError(f"The parts of a turn are numbers of tokens, from 0 to {MOST_TOKENS:,}.")
+            raise UserError(f"The lengths of a request are numbers of tokens, from 0 to {MOST_TOKENS:,}.")
         if not self.read + self.written:
-            raise UserError("A turn must read or write something.")
+            raise UserError("A request must read or write something.")
 
     @property
     def text(self) -> str:
         return f"reads {self.read:,} tokens and writes {self.written:,}, with {self.depth:,} already in the context"
+
+    @property
+    def sentence(self) -> str:
+        return f"For a typical reply, the model {self.text}."
 
     @property
     def writing_depth(self) -> int:

@@ -194,7 +194,7 @@ def _what(phase: Phase, reread: Reread | None) -> str:
 
 
 def _against_prediction(timeline: Timeline, phases: Sequence[Phase]) -> Iterator[str]:
-    groups = {"Reading": ("rereading", "reading"), "Generating": ("thinking", "writing")}
+    groups = {"Reading": ("rereading", "reading"), "Writing": ("thinking", "writing")}
     slow, compared = [], False
     for title, kinds in groups.items():
         taken = sum(one.seconds for one in phases if one.kind in kinds)

@@ -222,7 +222,7 @@ def _slowdown(facts: Facts) -> Iterator[Finding]:
     *earlier, last = timed_alone(facts.requests) or [Request()]
     like = [r.decode_tps for r in earlier if r.decode_tps and r.depth and last.depth and r.depth >= last.depth / 2]
     if like and last.decode_tps and last.decode_tps < median(like) / 3:
-        yield collapse(last.decode_tps, f"{median(like):.1f} earlier at a like depth")
+        yield collapse(last.decode_tps, f"{median(like):.1f} earlier with about as much in the context")
 
 
 def collapse(measured: float, against: str) -> Finding:

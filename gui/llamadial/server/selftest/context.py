@@ -60,7 +60,7 @@ async def recalls(server: ServerUnderTest) -> CheckResult:
         return skipped("It was left out, or a conversation is too short here.")
     if _CODE not in (near := await _recall(server, 64)).text:
         return model_fault(
-            f"It misses a fact even in a short prompt, answering {quoted(near)}, so depth was not tried."
+            f"It misses a fact even in a short prompt, answering {quoted(near)}, so recall was not tried."
         )
     far = await _recall(server, server.depth)
     where = f"from near the start of {(far.timings.prompt_n + (far.timings.cache_n or 0)):,} tokens"

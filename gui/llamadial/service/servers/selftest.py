@@ -36,7 +36,7 @@ CHECKS = (
     Check("tools", "Tool calls", "Does a call come back parsed, as agents need?", conversation.calls_tools),
     Check("json", "JSON output", "Is a schema kept to?", conversation.keeps_to_json),
     Check("images", "Images", "With Vision on, is a picture seen?", conversation.sees_images),
-    Check("cache", "Prompt cache", "Is the next turn spared reading the last again?", context.reuses_prefix),
+    Check("cache", "Prompt cache", "Does a conversation go on without being read again?", context.reuses_prefix),
     DEEP_CHECK,
 )
 _NO_LOGITS = "logits computation"  # part of the error that `server_context_impl::update_slots` gives for an encoder

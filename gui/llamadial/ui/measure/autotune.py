@@ -19,13 +19,13 @@ from llamadial.ui.widgets.measuring import RunBar, captioned
 from llamadial.ui.widgets.notices import Banner, EmptyState, Toast
 from llamadial.ui.workspace import Workspace
 
-_GOALS: dict[str, Goal] = {"A whole turn": "balanced", "Writing replies": "decode", "Reading prompts": "prefill"}
+_GOALS: dict[str, Goal] = {"The whole reply": "balanced", "Writing replies": "decode", "Reading prompts": "prefill"}
 _KNOBS = {
-    "experts": ("Offload", "Experts on the CPU (-ncmoe), or a dense model’s GPU layers (-ngl)"),
-    "ubatch": ("Ubatch", "How many tokens of a prompt are read at once (-ub)"),
+    "experts": ("Placement", "Experts on the CPU (-ncmoe), or a dense model’s GPU layers (-ngl)"),
+    "ubatch": ("Micro-batch", "How many tokens of a prompt are read at once (-ub)"),
     "threads": ("Threads", "CPU threads (-t), when any of the model is on the CPU"),
     "split": ("Split", "How several cards share the layers, and their order (-ts, -sm, -dev)"),
-    "draft": ("Draft", "Whether MTP drafts, how many tokens at a time (--spec-draft-n-max), and the draft’s cache"),
+    "draft": ("Drafting", "Whether MTP drafts, how many tokens at a time (--spec-draft-n-max), and the draft’s cache"),
     "ram": ("RAM", "Pinning the weights in RAM (--load-mode none), and caching experts on the card (--moe-cache-mib)"),
 }
 _ABOUT = (
@@ -56,7 +56,9 @@ class AutotuneTab(QWidget):
         self.tasks.run(self._read(), "run")
 
     def _controls(self) -> QWidget:
-        tip = "What should be fast. A whole turn is that of the use that you chose in Tune."
+        tip = (
+            "What should be fast. The whole reply is reading and writing together, for the use that you chose in Tune."
+        )
         self.goal = combo("Make faster", tip, _GOALS)
         self.minutes = number_box("Time limit", "It stops earlier when nothing is left to try.", 15, 1, 1440, " min", 5)
         self.knobs = {knob: check_box(text, tip, True) for knob, (text, tip) in _KNOBS.items()}

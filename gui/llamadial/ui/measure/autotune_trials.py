@@ -23,8 +23,8 @@ class Trials(QWidget):
         columns: list[Column[Numbered]] = [
             Column("#", lambda one: str(one[0]), 40, right=True),
             Column("Settings", lambda one: self._tuning.label(one[1])),
-            Column("Decode, tok/s", lambda one: str(one[1].decode or "–"), 140, right=True),
-            Column("Prefill, tok/s", lambda one: str(one[1].prefill or "–"), 170, right=True),
+            Column("Writing, tok/s", lambda one: str(one[1].decode or "–"), 140, right=True),
+            Column("Reading, tok/s", lambda one: str(one[1].prefill or "–"), 170, right=True),
             Column(
                 "Outcome",
                 lambda one: one[1].verdict,

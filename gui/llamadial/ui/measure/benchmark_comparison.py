@@ -19,8 +19,8 @@ from llamadial.ui.widgets.table import Column, Table
 
 LETTERS = "ABCD"
 _FIGURES: tuple[tuple[str, Callable[[Point], Spread], bool], ...] = (  # each with whether more is better
-    ("Decode at {}, tok/s", lambda point: point.decode_tps, True),
-    ("Prefill of {}, tok/s", lambda point: point.prefill_tps, True),
+    ("Writing after {}, tok/s", lambda point: point.decode_tps, True),
+    ("Reading {}, tok/s", lambda point: point.prefill_tps, True),
     ("First token after {}, s", lambda point: point.first_token_seconds, False),
 )
 
@@ -35,8 +35,8 @@ class Line:
 class Comparison(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.plots = [Plot(f"{name} speed against depth", "Tokens of prompt") for name in ("Decode", "Prefill")]
-        titles = "Decode: tokens written a second", "Prefill: tokens read a second"
+        self.plots = [Plot(f"{name} speed by prompt length", "Tokens of prompt") for name in ("Writing", "Reading")]
+        titles = "Writing (decode), tok/s", "Reading (prefill), tok/s"
         cards = [card(label(title, "heading"), (plot, 1)) for title, plot in zip(titles, self.plots, strict=True)]
         self.table: Table[Line] = Table("Results side by side", [])
         self._layout = column((row(*((one, 1) for one in cards)), 5), (self.table, 6))

@@ -43,8 +43,8 @@ class BuildsTab(QWidget):
             signal.connect(self.runner.foresee)
         columns: list[Column[_Row]] = [
             Column("Build", lambda one: one[0], 260),
-            Column("Prefill, tok/s", lambda one: str(one[1].prefill or "–"), 190, right=True),
-            Column("Decode, tok/s", lambda one: str(one[1].decode or "–"), 170, right=True),
+            Column("Reading, tok/s", lambda one: str(one[1].prefill or "–"), 190, right=True),
+            Column("Writing, tok/s", lambda one: str(one[1].decode or "–"), 170, right=True),
             Column("Self-test", partial(_checks, ", ".join), tip=partial(_checks, _with_messages)),
         ]
         self.verdict, self.table = Banner(), Table("Both builds", columns, lambda one: one[0])

@@ -16,7 +16,7 @@ from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.workspace import Workspace
 
 _ABOUT = (
-    "The probe needs no download. It times a few made-up blocks with the model’s real shapes on your own llama.cpp, "
+    "The probe needs no download. It times a few made-up layers with the model’s real shapes on your own llama.cpp, "
     "and scales that up. The result corrects the predicted speed of every model, and so the picks too."
 )
 _Row = tuple[str, str, str]
@@ -58,7 +58,7 @@ class ProbeTab(QWidget):
             ),
         ]
         for one in result.placements:
-            title = f"Its slice of {result.slice_blocks} blocks, {one.placement}"
+            title = f"Its slice of {result.slice_blocks} layers, {one.placement}"
             rows.append((title, figure(one.prefill_tps), figure(one.decode_tps)))
         self.table.show_rows(rows)
         too_large = [] if result.fits else ["The whole model does not fit with these settings."]

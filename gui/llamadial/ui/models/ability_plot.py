@@ -104,7 +104,10 @@ class AbilityPlot(QWidget):
             painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
             painter.setPen(QColor(colors.muted))
             painter.drawText(QRectF(0, y - line / 2, area.left() - 8, line), _RIGHT, f"{points} points")
-        painter.drawText(QRectF(0, area.bottom() + 6, area.left() - 8, line), _RIGHT, "a reply")
+        painter.drawText(QRectF(area.left() + 4, area.top() + 2, area.width(), line), "↑ ability")
+        painter.drawText(
+            QRectF(area.left(), area.bottom() - line - 2, area.width(), line), _RIGHT, "time for a reply →"
+        )
         for seconds in _TICKS:
             if area.left() + 16 < (x := self._x(seconds)) < area.right() - 16:
                 painter.drawText(QRectF(x - 30, area.bottom() + 6, 60, line), _CENTER, wait_text(seconds))
@@ -146,4 +149,5 @@ class AbilityPlot(QWidget):
                     ),
                 )
                 taken.append(box)
+                painter.fillRect(box.adjusted(0, 2, 0, -2), QColor(theme.colors().surface))  # over the grid's lines
                 painter.drawText(box, _CENTER, name)

@@ -80,7 +80,7 @@ class ForYouTab(QWidget):
         return holder(row(label("I want a model for", "heading"), *self.jobs.values(), holding, None, spacing=16))
 
     def _make_rest(self) -> QWidget:
-        self.plot, self.table = AbilityPlot(), Table("Every model that runs here", _columns(), lambda pick: pick.name)
+        self.plot, self.table = AbilityPlot(), Table("Every model that runs here", _columns(), _key)
         self.table.setMinimumHeight(130)
         self.upgrade, self.age, views = UpgradeView(self._advisor), ElidedLabel(role="muted"), QStackedWidget()
         views.addWidget(holder(row((self.plot, 5), (self.table, 3), spacing=16)))
@@ -125,9 +125,11 @@ class ForYouTab(QWidget):
         self.notes.say(
             advisor.problem or " ".join(advice.notes if advice else ()), "error" if advisor.problem else "info"
         )
-        self.age.setText(f"Times are estimates. {advice.scores_age}" if advice else "")
+        complete = advice and advice.others is not None
+        waiting = "" if advisor.problem else "Working out every model…"
+        self.age.setText(f"Times are estimates. {advice.scores_age}" if advice and complete else waiting)
         self.age.setToolTip(tooltip(MEANING))
-        models = sorted(advice.models, key=lambda pick: pick.rank) if advice and advice.others is not None else []
+        models = sorted(advice.models, key=lambda pick: pick.rank) if advice and complete else []
         self.plot.show_models(models)
         self.table.show_rows(models)
         self.upgrade.refresh()
@@ -165,9 +167,15 @@ def _absence(place: Label, advisor: Advisor) -> str:
 def _columns() -> list[Column[Pick]]:
     return [
         Column("Model", lambda pick: pick.name, tone=lambda pick: "warning" if pick.obstacle else None, tip=_about),
-        Column("Ability", _points, 110, tip=lambda pick: pick.points_text, right=True, sort=lambda pick: pick.rank),
+        Column("File", lambda pick: f"{pick.bits}-bit", 55, tip=_about, right=True, sort=lambda pick: pick.bits),
+        Column("Ability", _points, 100, tip=lambda pick: pick.points_text, right=True, sort=lambda pick: pick.rank),
         Column("A reply", _wait, 75, tip=lambda pick: pick.turn_text, right=True, sort=lambda pick: pick.seconds or 0),
     ]
+
+
+def _key(pick: Pick) -> tuple[str, str, str | None]:
+    """Return what tells a row from the others, since a model can be picked at two quants or efforts."""
+    return pick.name, pick.quant, pick.effort
 
 
 def _about(pick: Pick) -> str:

@@ -249,7 +249,7 @@ def _columns(problem: Callable[[LocalRow], tuple[str, theme.Tone]], workspace: W
         Column("Quant", lambda one: one.model.quant or "", 110, sort=lambda one: one.model.quant or ""),
         size_column(lambda one: one.model.size),
         *preview_columns(lambda one: one.result, problem, workspace),
-        Column("With", lambda one: _extras(one.model), 100),
+        Column("Comes with", lambda one: _extras(one.model), 100),
         Column(
             "Place",
             lambda one: Path(one.model.source).name,

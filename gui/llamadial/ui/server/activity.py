@@ -48,7 +48,7 @@ class SlotsCard(QFrame):
             slot = slots[number]
             name.setText(f"Slot {number}")
             bar.setValue(round(1000 * min((slot.tokens or 0) / size, 1)))
-            fill.setText(f"up to {size:,}" if slot.tokens is None else f"{slot.tokens:,} of {size:,}")
+            fill.setText(f"up to {size:,} tokens" if slot.tokens is None else f"{slot.tokens:,} of {size:,} tokens")
             activity.setText(activity_text(slot))
         cut = f"{_MAX_ROWS} of {count} shown" if count > _MAX_ROWS else ""
         shared = "One cache is shared" if count > 1 and facts.shape.kv_unified else ""
@@ -67,18 +67,18 @@ class DepthCard(QFrame):
         self.setProperty("role", "card")
         self.note = label(role="muted")
         prefill, decode = (
-            Plot("Prefill speed", "Tokens in context", "Prefill tok/s"),
-            Plot("Decode speed", "Tokens in context", "Decode tok/s"),
+            Plot("Reading speed", "Tokens in context", "Reading, tok/s"),
+            Plot("Writing speed", "Tokens in context", "Writing, tok/s"),
         )
-        described(prefill, "Prefill speed", "How fast each prompt was read. Very short prompts are left out.")
-        described(decode, "Decode speed", "How fast each reply was written. The dashed line is the prediction.")
+        described(prefill, "Reading speed", "How fast each prompt was read. Very short prompts are left out.")
+        described(decode, "Writing speed", "How fast each reply was written. The dashed line is the prediction.")
         self._plots = prefill, decode
         self.predicted = decode.line(lambda colors: colors.muted, dashed=True)
-        self.prefill = prefill.line(lambda colors: colors.cache, dots=True)
+        self.prefill = prefill.line(lambda colors: colors.accent, dots=True)
         self.decode = decode.line(lambda colors: colors.accent, dots=True)
         for plot in self._plots:
             plot.setFixedHeight(150)
-        heading = row(label("Speed against depth", "heading"), None, self.note)
+        heading = row(label("Speed as the context fills", "heading"), None, self.note)
         self.setLayout(column(heading, row(prefill, decode), margin=12))
         self._shown: object = None
 

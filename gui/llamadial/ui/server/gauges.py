@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from llamadial.base.units import size_text
-from llamadial.fit.result import HOST
 from llamadial.hardware.machine import short_name
 from llamadial.hardware.sample import GpuSample
 from llamadial.service.servers.observation import Observation
 from llamadial.ui.widgets.basics import ElidedLabel, column, described, label, row
-from llamadial.ui.widgets.plot import Ink, Plot, set_points
+from llamadial.ui.widgets.plot import Plot, set_points
 
 _SPANS = {60: "1 min", 180: "3 min", 600: "10 min", 1800: "30 min"}  # seconds in view
 
@@ -22,7 +21,6 @@ class Trace:
     value: str
     note: str
     tip: str
-    ink: Ink
     points: Sequence[float | None]
     top: float
     expected: float | None = None
@@ -31,12 +29,12 @@ class Trace:
 def traces(telemetry: Observation) -> list[Trace]:
     indices = {card.id: index for index, card in telemetry.cards().items()}
     cards = sorted(telemetry.samples[-1].gpus, key=lambda card: indices.get(card.id, len(indices)))
-    gpus = [_vram(telemetry, card, indices.get(card.id), place) for place, card in enumerate(cards)]
+    gpus = [_vram(telemetry, card, indices.get(card.id)) for card in cards]
     writes = not (telemetry.serving and telemetry.serving.config.embeds)
     return [*gpus, _ram(telemetry), _cpu(telemetry), *([_speed(telemetry)] if writes else [])]
 
 
-def _vram(telemetry: Observation, card: GpuSample, index: int | None, place: int) -> Trace:
+def _vram(telemetry: Observation, card: GpuSample, index: int | None) -> Trace:
     held, expected, launch = telemetry.share_of(card), None, telemetry.serving
     notes = [f"{'Model' if telemetry.facts.router else 'Server'} {size_text(held)}"] if held else []
     if telemetry.facts.serving.sleeping:
@@ -46,14 +44,13 @@ def _vram(telemetry: Observation, card: GpuSample, index: int | None, place: int
         busy = launch.scenario.machine.gpus[index].busy_mib
         others = card.used_mib - (held or 0) if card.used_mib and (held or not need) else busy
         expected = _gib(need + others)
-        notes.append(f"{'est.' if notes else 'estimated'} {size_text(need)}" if need else "not used by this model")
+        notes.append(f"estimated {size_text(need)}" if need else "not used by this model")
     used = (next((gpu.used_mib for gpu in sample.gpus if gpu.id == card.id), None) for sample in telemetry.samples)
     return Trace(
         short_name(card.name),
         _share(card.used_mib, card.total_mib),
         " · ".join(notes) or "VRAM in use",
         f"Memory in use on the {card.name}, by all programs. The dashed line is where the estimate puts it.",
-        lambda colors: colors.series(place),
         [_gib(mib) for mib in used],
         card.total_mib / 1024,
         expected,
@@ -64,13 +61,12 @@ def _ram(telemetry: Observation) -> Trace:
     now, need = telemetry.samples[-1], telemetry.launch.estimate.host.need_mib if telemetry.launch else None
     ours = any(sample.server_ram_mib for sample in telemetry.samples)
     points = [_gib(sample.server_ram_mib if ours else sample.ram_used_mib) for sample in telemetry.samples]
-    notes = [f"{size_text(now.ram_total_mib - now.ram_used_mib)} free", need and f"est. {size_text(need)}"]
+    notes = [f"{size_text(now.ram_total_mib - now.ram_used_mib)} free", need and f"estimated {size_text(need)}"]
     return Trace(
         "RAM",
         f"server {size_text(now.server_ram_mib or 0)}" if ours else _share(now.ram_used_mib, now.ram_total_mib),
         " · ".join(note for note in notes if note),
         "Resident memory, with the part of the model file that is mapped in. The dashed line is the estimate.",
-        lambda colors: colors.series(HOST),
         points,
         1.25 * max(_gib(need) or 0, *(point or 0.1 for point in points)),
         _gib(need) if ours else None,
@@ -80,20 +76,22 @@ def _ram(telemetry: Observation) -> Trace:
 def _cpu(telemetry: Observation) -> Trace:
     points = [sample.cpu_percent for sample in telemetry.samples]
     tip = "The load on all cores together. Experts and layers on the CPU keep it high while the server works (-t)."
-    return Trace("CPU", f"{points[-1]:.0f}%", "All programs", tip, lambda colors: colors.overhead, points, 100)
+    return Trace("CPU", f"{points[-1]:.0f}%", "All programs", tip, points, 100)
 
 
 def _speed(telemetry: Observation) -> Trace:
     requests, now = telemetry.facts.serving.requests, telemetry.speeds[-1]
     last = next((request for request in reversed(requests) if request.decode_tps), None)
     expected = telemetry.predicted_speed(last.depth or 0 if last else 0)
-    notes = [last and f"Last reply {last.decode_tps:,.1f}", expected and f"predicted about {expected:,.0f}"]
+    notes = [
+        last and f"Last reply {last.decode_tps:,.1f} tok/s",
+        expected and f"predicted {expected:,.0f}{'' if last else ' tok/s'}",
+    ]
     return Trace(
-        "Tokens a second",
-        f"{now:,.1f}" if now else "Idle" if now == 0 else "–",
+        "Writing",
+        f"{now:,.1f} tok/s" if now else "Idle" if now == 0 else "–",
         " · ".join(note for note in notes if note) or "Shown while the model writes",
-        "How fast all slots together are writing. The dashed line is the prediction for one.",
-        lambda colors: colors.accent,
+        "The tokens a second that all slots together are writing. The dashed line is the prediction for one.",
         telemetry.speeds,
         1.25 * max(expected or 1, *(speed or 0 for speed in telemetry.speeds)),
         expected,
@@ -120,7 +118,7 @@ class Gauge(QFrame):
         self._plot.view.hideAxis("left")
         self._plot.view.getAxis("bottom").setStyle(tickLength=0, tickTextOffset=4)
         self._plot.setFixedHeight(84)
-        self.measured = self._plot.line(trace.ink, filled=True)
+        self.measured = self._plot.line(lambda colors: colors.accent, filled=True)
         self.expected = self._plot.line(lambda colors: colors.muted, dashed=True)
         self.setLayout(column(row((self.title, 1), self.value), self.note, self._plot, spacing=2, margin=10))
         self._top = 0.0

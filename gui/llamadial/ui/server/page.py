@@ -42,7 +42,7 @@ _TABS: dict[str, tuple[str, _Parts]] = {
     "Measure": (
         "Find out how it really does on this PC",
         {
-            "Benchmark": ("Measure the running server at several depths", BenchTab),
+            "Benchmark": ("Measure the running server with prompts of several lengths", BenchTab),
             "Probe": ("Find out how fast a model will be, before you download it", ProbeTab),
             "Auto-tune": ("Try real launches to find the fastest settings", AutotuneTab),
             "Quality": ("Measure what a quant, a cache type or YaRN costs", QualityTab),
@@ -64,7 +64,7 @@ class ServerPage(QWidget):
         self.overview.slots.snapshots.clicked.connect(self.open_snapshots)
         self._empty = EmptyState(
             "No server is running",
-            "Launch the configuration that you are tuning to see its memory, speed and real shape here. "
+            "Launch the configuration that you are tuning to see its memory, speed and settings here. "
             "You can also watch a server that is already running, or look into a log.",
             Button("Go to Tune", "Choose a model and fit it", lambda: workspace.page_requested.emit("Tune"), "tune"),
             Button("Attach or paste a log…", "Watch a server that Llamadial did not start", self.open_attach, "link"),
@@ -77,7 +77,7 @@ class ServerPage(QWidget):
         self._made: dict[str, Sections] = {}
         self._layouts: dict[str, QLayout] = {}
         self.tabs.setAccessibleName("Server views")
-        self._add_tab("Overview", "Findings, live readings, the real shape and placement", self._first)
+        self._add_tab("Overview", "Findings, live readings, the settings in effect and the memory in use", self._first)
         self._add_tab("Log", "What the server prints", self.log)
         for name, (tip, _) in _TABS.items():
             self._add_tab(name, tip)

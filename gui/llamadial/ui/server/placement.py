@@ -70,10 +70,10 @@ class PlacementCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.bars = described(ItemisedBars(), "Actual placement", _TIP)
+        self.bars = described(ItemisedBars(), "Memory in use", _TIP)
         self.note, self.holders = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self.layers = label(role="muted")
-        heading = row((ElidedLabel("Actual placement", "heading"), 1), self.layers)
+        heading = row((ElidedLabel("Memory in use", "heading"), 1), self.layers)
         self.setLayout(column(heading, self.bars, self.note, self.holders, margin=12))
 
     def show_placement(self, watch: Observation, live: bool, titles: Mapping[int, str]) -> None:

@@ -15,7 +15,7 @@ from llamadial.ui.widgets.basics import column, described, label, row
 from llamadial.ui.widgets.table import Column, Table
 
 _ROWS_IN_VIEW = 6
-_TIP = "The predicted time for reading its new text and generating its reply, with nothing else in the way"
+_TIP = "The predicted time for reading its new text and writing its reply, with nothing else in the way"
 
 
 class PhaseBar(QWidget):

@@ -17,10 +17,10 @@ class ShapeCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.heading, self.reasons = label("Runtime shape", "heading"), label(role="muted", wrap=True)
+        self.heading, self.reasons = label("Settings in effect", "heading"), label(role="muted", wrap=True)
         self._loading = False
         self.table = Table[ShapeRow](
-            "Runtime shape",
+            "Settings in effect",
             [
                 Column("Setting", lambda row: row.title, tip=lambda row: row.why or row.title, tone=_tone),
                 Column("In the log", lambda row: row.key, 120),
@@ -38,7 +38,7 @@ class ShapeCard(QFrame):
         return "…" if row.effective is None and self._loading else value_text(row.effective)
 
     def show_shape(self, config: Config | None, facts: Facts, model: str, loading: bool) -> None:
-        self.heading.setText(f"Runtime shape of {model}" if model else "Runtime shape")
+        self.heading.setText(f"Settings in effect for {model}" if model else "Settings in effect")
         self.table.setColumnHidden(_ASKED, config is None)
         rows = compare(config, facts)
         if (rows, loading) == (self.table.rows, self._loading):

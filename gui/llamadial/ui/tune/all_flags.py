@@ -14,6 +14,7 @@ from llamadial.ui.widgets.basics import Button, code_box, column, combo, holder,
 from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.widgets.table import Column, Table
 from llamadial.ui.workspace import Workspace
+from llamadial.zoo.store.private import masked
 
 _NO_HELP = "Choose or install a llama.cpp build to read its help here."
 
@@ -54,7 +55,7 @@ class AllFlagsDialog(Dialog):
             "Flags",
             [
                 Column("Flag", lambda flag: flag.spellings, 280),
-                Column("Value", lambda flag: workspace.tuner.config.get(flag.name), 140),
+                Column("Value", lambda flag: masked(workspace.tuner.config).get(flag.name), 140),
                 Column("Help", lambda flag: " ".join(flag.help.split())),
             ],
         )

@@ -17,8 +17,8 @@ from llamadial.ui.widgets.basics import described
 _BAR, _GAP = 14, 5
 _TIP = (
     "Weights are the model itself. Cache holds the conversations, and grows with the context (-c). Compute is scratch "
-    "space, and grows with the micro-batch (-ub). Overhead is what the driver keeps. Growth is RAM that checkpoints "
-    "and the prompt cache (--cache-ram) can take in long use."
+    "space, and grows with the micro-batch (-ub). Overhead is what the driver keeps. Saved prompts are the "
+    "checkpoints and the prompt cache (--cache-ram), which fill RAM as the server is used."
 )
 
 
@@ -37,7 +37,7 @@ class Bar:
     def summary(self) -> str:
         if self.total is None or self.spare is None:
             return f"{self.used:,.0f} MiB"
-        rest = f"{self.spare:,.0f} free" if self.spare >= 0 else f"{-self.spare:,.0f} over"
+        rest = f"{size_text(abs(self.spare))} {'spare' if self.spare >= 0 else 'over'}"
         return f"{self.total - self.spare:,.0f} of {self.total:,.0f} MiB · {rest}"
 
 
@@ -70,8 +70,10 @@ def bars_of(scenario: Scenario, estimate: Estimate) -> list[Bar]:
 
 
 class MemoryBars(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, spare_lines: int = 0) -> None:
+        """`spare_lines` are kept free for legends that wrap, so that what lies below the bars stays in its place."""
         super().__init__()
+        self._spare_lines = spare_lines
         self.bars: list[Bar] = []
         self._legends: list[list[tuple[QRectF, str, str]]] = []
         described(self, "Estimated memory", _TIP)
@@ -96,7 +98,7 @@ class MemoryBars(QWidget):
         """Wrap each bar's legend into lines, and set the widget's height to hold them."""
         line, metrics = small_height(self) + 2, QFontMetrics(small_font(self))
         self._legends = []
-        parts = [[*bar.parts, ("Growth up to", "", bar.growth)] for bar in self.bars]
+        parts = [[*bar.parts, ("Saved prompts, up to", "", bar.growth)] for bar in self.bars]
         if self._is_compact:
             sums = [(same[0][0], same[0][1], sum(mib for *_, mib in same)) for same in zip(*parts[:-1], strict=True)]
             parts = [*([] for _ in parts[2:]), sums, []]
@@ -111,7 +113,9 @@ class MemoryBars(QWidget):
                     legend.append((QRectF(x, y, width, line), text, color))
                     x += width
             self._legends.append(legend)
-        self.setFixedHeight(int(max(sum(self._height(legend) for legend in self._legends) - 4, 0)))
+        wrapped = sum(legend[-1][0].top() for legend in self._legends if legend)
+        unused = max(self._spare_lines * line - wrapped, 0)
+        self.setFixedHeight(int(max(sum(self._height(legend) for legend in self._legends) + unused - 4, 0)))
         self.update()
 
     def _height(self, legend: list[tuple[QRectF, str, str]]) -> float:

@@ -13,6 +13,8 @@ from llamadial.base.units import rate_text, size_text, tokens_text
 from llamadial.config.config import Config
 from llamadial.editor.compare import Figures, Pin, differences, figures_of
 from llamadial.errors import UserError
+from llamadial.fit import quality
+from llamadial.fit.ability import abilities
 from llamadial.fit.speed.turn import Turn, Use, seconds_text
 from llamadial.server.api.benchmark import figure
 from llamadial.ui import theme
@@ -31,8 +33,15 @@ def _speed(tps: float | None, one: Figures) -> str:
     if tps is None:
         return "unknown"
     if one.measured:
-        return f"{figure(tps)}/s, measured" + (f" at {tokens_text(one.measured.depth)}" if one.measured.depth else "")
-    return f"≈ {rate_text(tps)}/s"
+        return f"{figure(tps)} tok/s, measured" + (
+            f" at {tokens_text(one.measured.depth)}" if one.measured.depth else ""
+        )
+    return f"≈ {rate_text(tps)} tok/s"
+
+
+def _time(one: Figures) -> str:
+    length = f" for {one.written:,} tokens" if one.written else ""
+    return seconds_text(one.seconds) + length if one.seconds else "unknown"
 
 
 def _ability(one: Figures) -> str:
@@ -58,15 +67,16 @@ _ROWS: dict[str, Callable[[Figures], str]] = {
     "Fit": lambda one: verdict_text(one.launch.estimate).removeprefix("Fits, ") + _replanned_note(one),
     "Ability": _ability,
     "Thinking": lambda one: one.effort or "none",
-    "A turn takes": lambda one: seconds_text(one.seconds) if one.seconds else "unknown",
+    "A reply takes": _time,
     "Reads": lambda one: _speed(one.reads, one),
     "Writes": lambda one: _speed(one.writes, one),
-    "Loss": lambda one: one.quality.text,
+    "Loss (0 is none)": lambda one: one.quality.text,
     "Loss, measured": _divergence,
     "A chat holds": lambda one: f"{one.launch.estimate.shape.n_ctx_slot or 0:,} tokens",
     "VRAM": _vram,
     "RAM": lambda one: size_text(one.launch.estimate.host.need_mib),
 }
+_ROW_TIPS = {"Ability": abilities.MEANING, "Loss (0 is none)": quality.MEANING}
 
 
 def _cell(text: str) -> QTableWidgetItem:
@@ -102,9 +112,9 @@ class PinnedView(QWidget):
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         table.itemSelectionChanged.connect(self._enable)
         table.activated.connect(self._open)
-        self.setLayout(
-            column(row(self.pin, self.presets, (self.hint, 1), self.open, self.unpin), (table, 1), spacing=6)
-        )
+        # The buttons are at the foot, which stays in its place whatever the height of the estimate above.
+        buttons = row(self.pin, self.presets, (self.hint, 1), self.open, self.unpin)
+        self.setLayout(column((table, 1), buttons, spacing=6))
         for signal in workspace.pins_changed, workspace.advised:
             signal.connect(self._refresh)
 
@@ -138,6 +148,9 @@ class PinnedView(QWidget):
         table.setColumnCount(len(pins))
         table.setRowCount(len(_ROWS) + len(settings) if pins else 0)
         table.setVerticalHeaderLabels([*_ROWS, *(name[:28] for name in settings)])
+        for line, name in enumerate(_ROWS):
+            if name in _ROW_TIPS and (heading := table.verticalHeaderItem(line)):
+                heading.setToolTip(tooltip(_ROW_TIPS[name]))
         for at, pin in enumerate(pins):
             table.setHorizontalHeaderItem(at, _cell(pin.title))
         for at, one in enumerate(found):

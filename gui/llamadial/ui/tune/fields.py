@@ -175,7 +175,7 @@ class Section(QWidget):
 
     def _refresh(self) -> None:
         count = sum(control.flag in self._workspace.tuner.config.flags for control in SECTIONS[self._title])
-        self._count.setText(f"{count} set" if count else "")
+        self._count.setText(f"{count} flag{'s' if count > 1 else ''}" if count else "")
 
     def _toggle(self) -> None:
         if self._body is None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from llamadial.base.units import tokens_text
@@ -14,7 +14,7 @@ from llamadial.ui.qt.overrides import qt_override
 from llamadial.ui.tune.paint import CENTER, LEFT, RIGHT, Backdrop, hatch, small_height
 from llamadial.ui.widgets.basics import described
 
-_ANCHORS = (62, 74, 137), (43, 122, 142), (41, 170, 128), (134, 208, 78), (245, 226, 62)  # viridis, slow to fast
+_ANCHORS = (10, 78, 62), (22, 150, 112), (160, 232, 176)  # greens, as for all that fits, from slow to fast
 _SHADES = 64
 _KEYS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
@@ -23,8 +23,8 @@ _KEYS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Down: (0, -1),
 }
 _TIP = (
-    "Every mix of context (-c) and placement (-ncmoe, or -ngl for a dense model). Brighter is faster, faded is tight, "
-    "and hatched does not fit. Drag the point, or move it with the arrow keys."
+    "Every mix of context (-c) and placement (-ncmoe, or -ngl for a dense model). Green fits, and brighter is "
+    "faster. Dotted amber is tight, and hatched does not fit. Drag the point, or move it with the arrow keys."
 )
 
 
@@ -37,9 +37,8 @@ def _shade(share: float) -> QColor:
 
 @cache
 def _color_table() -> list[int]:
-    """Return the shades, then the same shades faded, and last no colour."""
-    shades = [_shade(index / (_SHADES - 1)).rgba() for index in range(_SHADES)]
-    return [*shades, *(shade & 0x80FFFFFF for shade in shades), 0]
+    """Return the shades, and after them no colour."""
+    return [*(_shade(index / (_SHADES - 1)).rgba() for index in range(_SHADES)), 0]
 
 
 class FitMap(QWidget):
@@ -69,7 +68,7 @@ class FitMap(QWidget):
             speed
             for row in rows
             for speed, verdict in zip(row.speeds or (), row.verdicts, strict=False)
-            if verdict in ("fits", "tight")
+            if verdict == "fits"
         ]
         self._range = (min(speeds), max(speeds)) if speeds else None
         self._image = self._draw_cells()
@@ -91,11 +90,10 @@ class FitMap(QWidget):
         cells = bytearray()
         for row in reversed(self.rows):
             for column, verdict in enumerate(row.verdicts):
-                if verdict in ("fits", "tight"):
-                    shade = round((row.speeds[column] - low) * scale) if row.speeds else _SHADES // 2
-                    cells.append(shade + (_SHADES if verdict == "tight" else 0))
+                if verdict == "fits":
+                    cells.append(round((row.speeds[column] - low) * scale) if row.speeds else _SHADES // 2)
                 else:
-                    cells.append(2 * _SHADES)
+                    cells.append(_SHADES)
         width = len(self._contexts.values)
         image = QImage(bytes(cells), width, len(self.rows), width, QImage.Format.Format_Indexed8).copy()
         image.setColorTable(_color_table())
@@ -163,7 +161,7 @@ class FitMap(QWidget):
     def _paint_map(self, painter: QPainter) -> None:
         colors, area = theme.colors(), self._area()
         painter.fillRect(area, hatch(colors.outline))
-        self._paint_backing(painter)
+        self._paint_tight(painter)
         painter.drawImage(area, self._image)
         painter.setPen(QColor(colors.accent if self.hasFocus() else colors.outline))
         painter.drawRect(area)
@@ -171,14 +169,13 @@ class FitMap(QWidget):
         self._paint_axes(painter)
         self._paint_scale(painter)
 
-    def _paint_backing(self, painter: QPainter) -> None:
-        """Fill the area under the tight cells, which are translucent, so that the hatching does not show through."""
-        surface = QColor(theme.colors().surface)
+    def _paint_tight(self, painter: QPainter) -> None:
+        dotted = QBrush(QColor(theme.colors().warning), Qt.BrushStyle.Dense4Pattern)
         for index, row in enumerate(self.rows):
             if "tight" in row.verdicts:
                 first, count = row.verdicts.index("tight"), row.verdicts.count("tight")
                 corners = self.position_of(first - 0.5, index + 0.5), self.position_of(first + count - 0.5, index - 0.5)
-                painter.fillRect(QRectF(*corners), surface)
+                painter.fillRect(QRectF(*corners).normalized(), dotted)
 
     def _paint_axes(self, painter: QPainter) -> None:
         area, line, taken = self._area(), small_height(self), 0.0

@@ -32,12 +32,12 @@ class Results(QWidget):
         self._workspace, self._dials = workspace, dials
         self._map_key: object = None
         self.tasks = Tasks(self)
-        self.verdict, self.bars, self.strip = VerdictLine(), MemoryBars(), LayerStrip()
+        self.verdict, self.bars, self.strip = VerdictLine(), MemoryBars(spare_lines=1), LayerStrip()
         self.trade_offs, self.map, self.tabs = TradeOffs(workspace), FitMap(), QTabWidget()
         self.findings, self._no_advice = FindingList(), Banner()
         self.tabs.setAccessibleName("Ways to look at the choices")
         self.add_tab(self.trade_offs, "Trade-offs", "The best settings for this use, by time and by quality")
-        self.add_tab(self.map, "Fit map", "Brighter writes faster, and hatched does not fit. Drag the point.")
+        self.add_tab(self.map, "Fit map", "Green fits, and brighter writes faster. Drag the point.")
         self.pinned = PinnedView(workspace)
         self.add_tab(self.pinned, "Compare", "Up to four configurations or presets, of any models, side by side")
         workspace.pins_changed.connect(lambda: self.tabs.setCurrentIndex(self.tabs.count() - 1))

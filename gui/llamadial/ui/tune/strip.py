@@ -1,7 +1,7 @@
 """A strip that shows where each layer is placed: a filled cell is on a card, and a hollow one is in RAM."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -16,7 +16,7 @@ from llamadial.ui.widgets.basics import described
 
 _TIP = (
     "One cell for each layer, and a last one for the output. Filled cells are on a card, hollow ones in RAM, and "
-    "half-filled ones are divided by -ot. Set by -ngl, -ncmoe and -ts."
+    "half-filled ones are divided by -ot. A line marks where the next card begins. Set by -ngl, -ncmoe and -ts."
 )
 
 
@@ -28,6 +28,7 @@ class LayerStrip(QWidget):
         self._divided: list[bool] = []
         self._machine = Machine()
         described(self, "Layer placement", _TIP)
+        self.setFixedHeight(2 * (small_height(self) + 3))  # also without experts, so that nothing below it moves
 
     def show_layers(self, machine: Machine, layers: Sequence[LayerPlace]) -> None:
         if (machine, layers) == (self._machine, self._layers):
@@ -38,12 +39,12 @@ class LayerStrip(QWidget):
         if any(layer.experts is not None for layer in layers):
             self.rows.append(("Experts", [layer.experts for layer in layers]))
         self.setAccessibleDescription(". ".join(f"{name}: {self._summary(places)}" for name, places in self.rows))
-        self.setFixedHeight(len(self.rows) * (small_height(self) + 3))
         self.update()
 
     def _summary(self, places: list[int | None]) -> str:
-        devices = sorted((place for place in places if place is not None), key=lambda place: (place == HOST, place))
-        return ", ".join(f"{len(list(run))} {self._name(device)}" for device, run in groupby(devices))
+        """Return how many cells each device has: the cards in their order along the strip, and then RAM."""
+        counts = Counter(place for place in places if place is not None)
+        return ", ".join(f"{counts[one]} {self._name(one)}" for one in sorted(counts, key=lambda one: one == HOST))
 
     def _name(self, device: int) -> str:
         return "in RAM" if device == HOST else f"on {self._machine.card(device)}"
@@ -65,10 +66,7 @@ class LayerStrip(QWidget):
                 summary = metrics.elidedText(self._summary(places), Qt.TextElideMode.ElideRight, right - 8)
                 painter.drawText(QRectF(self.width() - right + 8, y, right, line), LEFT, summary)
                 painter.setPen(QColor(colors.disabled))
-                inks = {
-                    one: QColor(colors.disabled if one in (HOST, None) else colors.series(one or 0))
-                    for one in {*places}
-                }
+                ink, card = QColor(colors.weights), None
                 width, height = max(int(pitch) - 2, 2), line - 6
                 for layer, place in enumerate(places):
                     x, divided = round(left + layer * pitch), self._divided[layer] and index == len(self.rows) - 1
@@ -76,4 +74,8 @@ class LayerStrip(QWidget):
                         painter.drawRect(x, y + 3, width - 1, height - 1)
                     if place is not None and (place != HOST or divided):
                         skipped = height // 2 if divided else 0
-                        painter.fillRect(x, y + 3 + skipped, width, height - skipped, inks[place])
+                        painter.fillRect(x, y + 3 + skipped, width, height - skipped, ink)
+                    if place is not None and place != HOST:
+                        if card not in (None, place):
+                            painter.fillRect(x - 2, y, 2, line, QColor(colors.text))
+                        card = place

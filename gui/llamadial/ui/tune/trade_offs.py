@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
 
 from llamadial.app.advise.plan import PlanOption
 from llamadial.fit.solver.choice import Label
+from llamadial.fit.speed.turn import seconds_text
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.tune.download_offer import offer_download
 from llamadial.ui.tune.trade_plot import TradePlot
@@ -66,8 +67,8 @@ class TradeOffs(QWidget):
             self.explanation.setText(planner.problem)
             return
         self.buttons[option.label].setChecked(True)
-        self.figures.setText(option.figures if planner.is_current else "Planning…")
-        self.figures.setToolTip(tooltip(f"A turn {planner.turn.text}.\n{option.point.quality.meaning}"))
+        self.figures.setText(_heading(option) if planner.is_current else "Planning…")
+        self.figures.setToolTip(tooltip(f"{planner.turn.sentence}\n{option.point.quality.meaning}"))
         self.explanation.setText(text := f"{option.explanation}\n{option.speeds}".strip())
         self.explanation.setToolTip(tooltip(text))
         applied = planner.is_current and option.launch.config == tuner.launch.config
@@ -86,3 +87,10 @@ class TradeOffs(QWidget):
         if self.option:
             self.buttons[self._options[0].label].setFocus()  # since Apply is about to be disabled
             self.tasks.run(run(self.option), "apply")
+
+
+def _heading(option: PlanOption) -> str:
+    """Return an option's time and loss. It names the reply's length, which on other pages varies with the model."""
+    work = f"a {option.turn.written:,}-token reply" if option.turn.written else "a request"
+    time = f"{seconds_text(option.seconds)} for {work}" if option.seconds else "Unknown time"
+    return f"{time}, {option.point.quality.word} loss"

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from llamadial.app.advise.plan import Plan
@@ -47,9 +47,8 @@ class TradePlot(QWidget):
         self.update()
 
     def show_now(self, point: Point) -> None:
-        before, self.now = self.now, point if math.isfinite(point.seconds) else None
-        for one in filter(None, (before, self.now)):
-            self.update(QRect(-90, -24, 180, 48).translated(self.position_of(one).toPoint()))
+        self.now = point if math.isfinite(point.seconds) else None
+        self.update()
 
     def position_of(self, point: Point) -> QPointF:
         """Return a point's pixel position.
@@ -85,23 +84,42 @@ class TradePlot(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self._backdrop.draw(painter, (id(self._plan), self._selected))
+            painter.setFont(small_font(self))
             if self._plan and self.now:
-                self._paint_now(painter, self.now)
+                self._paint_cross(painter, self.now)
+            for index, (text, box) in enumerate(self.labels().items()):
+                painter.setPen(QColor(theme.colors().text if index == self._selected else theme.colors().muted))
+                painter.fillRect(box.adjusted(0, 2, 0, -2), QColor(theme.colors().surface))  # over the grid's lines
+                painter.drawText(box, LEFT, text)
 
-    def _paint_now(self, painter: QPainter, now: Point) -> None:
-        at, colors, line = self.position_of(now), theme.colors(), small_height(self)
+    def labels(self) -> dict[str, QRectF]:
+        """Return the box of each option's name and then of the cross's, placed clear of the marks and of each other."""
+        if not self._plan:
+            return {}
+        named: dict[str, QPointF] = {one.label: self.position_of(one.point) for one in self._plan.options}
+        marks = list(named.values())
+        if now := self.now:
+            marks.append(at := self.position_of(now))
+            if not now.fits:
+                named["now, tight" if now.estimate.verdict == "tight" else "now, too large"] = at
+            elif self._option_near(at) is None:  # otherwise that option's label names the spot
+                named["now"] = at
+        taken, dots, boxes = [QRectF(-7, -7, 14, 14).translated(at) for at in marks], self._dots(), {}
+        for text, at in named.items():
+            boxes[text] = self._place_for(text, at, taken, dots)
+            taken.append(boxes[text])
+        return boxes
+
+    def _dots(self) -> list[QPointF]:
+        frontier = self._plan.frontier if self._plan else ()
+        return [self.position_of(one) for one in frontier if self._quickest < one.seconds < self._slowest]
+
+    def _paint_cross(self, painter: QPainter, now: Point) -> None:
+        at, colors = self.position_of(now), theme.colors()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(colors.text if now.fits else colors.tone("error")), 2))
         for arm in QPointF(5, 0), QPointF(0, 5):
             painter.drawLine(at - arm, at + arm)
-        if now.fits and self._option_near(at) is not None:  # that option's label already names the spot
-            return
-        painter.setFont(small_font(self))
-        text = "now" if now.fits else "now, tight" if now.estimate.verdict == "tight" else "now, too large"
-        width, area = painter.fontMetrics().horizontalAdvance(text) + 2, self._area()
-        left = min(max(at.x() - width / 2, area.left()), area.right() - width)
-        top = at.y() + 7 if at.y() + 7 + line < area.bottom() else at.y() - 7 - line
-        painter.drawText(QRectF(left, top, width, line), CENTER, text)
 
     def _paint_plan(self, painter: QPainter) -> None:
         colors = theme.colors()
@@ -109,32 +127,25 @@ class TradePlot(QWidget):
         if not self._plan:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        dots = [self.position_of(one) for one in self._plan.frontier if self._quickest < one.seconds < self._slowest]
+        dots = self._dots()
         painter.setPen(QPen(QColor(colors.outline), 1.5))
         painter.drawPolyline(dots)
         painter.setBrush(QColor(colors.muted))
         painter.setPen(Qt.PenStyle.NoPen)
         for dot in dots:
             painter.drawEllipse(dot, 2.5, 2.5)
-        rings = [self.position_of(one.point) for one in self._plan.options]
-        taken = [QRectF(-7, -7, 14, 14).translated(at) for at in rings]
-        for index, (option, at) in enumerate(zip(self._plan.options, rings, strict=True)):
+        for index, option in enumerate(self._plan.options):
             selected = index == self._selected
             painter.setPen(QPen(QColor(colors.accent), 2))
             painter.setBrush(QColor(colors.selection if selected else colors.surface))
-            painter.drawEllipse(at, 8 if selected else 5, 8 if selected else 5)
-            painter.setPen(QColor(colors.text if selected else colors.muted))
-            taken.append(self._place_for(painter, option.label, at, taken, dots))
-            painter.drawText(taken[-1], LEFT, option.label)
+            painter.drawEllipse(self.position_of(option.point), 8 if selected else 5, 8 if selected else 5)
 
-    def _place_for(
-        self, painter: QPainter, text: str, at: QPointF, taken: Sequence[QRectF], dots: Sequence[QPointF]
-    ) -> QRectF:
+    def _place_for(self, text: str, at: QPointF, taken: Sequence[QRectF], dots: Sequence[QPointF]) -> QRectF:
         """Return the box for a point's label: the position that stays inside the plot and covers least.
 
         Ties go to above and right of the point, where the frontier leaves room.
         """
-        width, line = painter.fontMetrics().horizontalAdvance(text) + 2, small_height(self)
+        width, line = QFontMetrics(small_font(self)).horizontalAdvance(text) + 2, small_height(self)
         offsets = (
             (8, -line - 2),
             (10, -line / 2),
@@ -143,10 +154,14 @@ class TradePlot(QWidget):
             (-width / 2, 8),
             (-width + 8, -line - 8),
             (-width - 10, -line / 2),
+            (8, 2),
+            (-8, -line - 8),
         )
 
+        area = self._area()
+
         def clash(box: QRectF) -> tuple[int, ...]:
-            return not self._area().contains(box), sum(map(box.intersects, taken)), sum(map(box.contains, dots))
+            return not area.contains(box), sum(map(box.intersects, taken)), sum(map(box.contains, dots))
 
         return min((QRectF(at.x() + x, at.y() + y, width, line) for x, y in offsets), key=clash)
 
@@ -158,7 +173,8 @@ class TradePlot(QWidget):
             painter.drawLine(QPointF(area.left(), bottom), QPointF(area.right(), bottom))
             painter.setPen(QColor(colors.muted))
             painter.drawText(QRectF(0, top, area.left() - 6, bottom - top), RIGHT, word)
-        painter.drawText(QRectF(0, area.bottom() + 3, area.left() - 6, line), RIGHT, "a turn")
+        painter.drawText(QRectF(0, area.bottom() + 3, area.left() - 6, line), RIGHT, "a reply")
+        painter.drawText(QRectF(area.left(), area.top(), area.width(), line), RIGHT, "↑ loss of quality")
         if self._plan and not self._plan.options[0].point.speeds:
             for side, text in (LEFT, "faster"), (RIGHT, "slower"):
                 painter.drawText(QRectF(area.left(), area.bottom() + 3, area.width(), line), side, text)

@@ -10,8 +10,8 @@ from llamadial.ui.widgets.dialogs import Dialog
 from llamadial.ui.workspace import Workspace
 
 _ABOUT = (
-    "Speeds and plans are worked out for one typical turn. What a conversation already holds is cached and is not read "
-    "again, but it slows both reading and writing."
+    "Every time and plan is for one typical request and its reply. What a conversation already holds is cached and is "
+    "not read again, but it slows both reading and writing."
 )
 
 
@@ -24,8 +24,8 @@ class UseChooser(QWidget):
         for button in self.buttons.values():
             button.setCheckable(True)
             self._group.addButton(button)
-        tip = "See and change the tokens that a typical turn reads and writes"
-        self.edit = Button("Turn…", tip, lambda: TurnDialog(workspace, self).open(), role="flat")
+        tip = "See and change the tokens that a typical request reads and writes"
+        self.edit = Button("Lengths…", tip, lambda: TurnDialog(workspace, self).open(), role="flat")
         self.setLayout(row(label("For", "heading"), *self.buttons.values(), None, self.edit, spacing=6))
         workspace.changed.connect(self._refresh)
         self._refresh()
@@ -39,27 +39,27 @@ class UseChooser(QWidget):
             self._shown = shown
             self.buttons[settings.use].setChecked(True)
             for use, button in self.buttons.items():
-                described(button, use.capitalize(), f"Plan for this use. A turn {settings.turn_of(use).text}.")
+                described(button, use.capitalize(), f"Plan for this use. {settings.turn_of(use).sentence}")
 
 
 class TurnDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget | None) -> None:
         self._tuner, use = workspace.tuner, workspace.tuner.planner.use
-        super().__init__(f"A typical turn: {use}", parent)
+        super().__init__(f"A typical request: {use}", parent)
         self.read, self.written, self.depth_before = (
             number_box(name, tip, 0, least, MOST_TOKENS, " tokens", 100)
             for name, tip, least in (
                 ("Reads", "New text in each prompt: a question, a tool’s output, a document", 0),
                 ("Writes", "The reply, with any reasoning", 1),
-                ("Already in the context", "The conversation before the turn", 0),
+                ("Already in the context", "The conversation before the request", 0),
             )
         )
         form = QFormLayout()
         for box in self.read, self.written, self.depth_before:
             box.setGroupSeparatorShown(True)
             form.addRow(label(box.accessibleName()), box)
-        usual = Button("Reset", "Go back to the usual turn of this use", partial(self._show, USES[use]))
-        self.keep = Button("OK", "Plan for this turn", self._keep, role="primary")
+        usual = Button("Reset", "Go back to the usual lengths of this use", partial(self._show, USES[use]))
+        self.keep = Button("OK", "Plan for these lengths", self._keep, role="primary")
         self.lay_out(label(_ABOUT, "muted", wrap=True), form, buttons=(self.keep,), aside=(usual,))
         self.setMinimumWidth(460)
         self._show(self._tuner.planner.turn)

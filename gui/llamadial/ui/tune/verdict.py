@@ -1,7 +1,6 @@
 """The headline: does it fit, how fast and how good will it be, and where are those figures from?"""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from llamadial.base.units import rate_text, tokens_text
 from llamadial.fit.quality import quality_of
@@ -19,23 +18,19 @@ _GRADES = {
     "checked": ("Checked by your build", "Your llama.cpp reported these buffers in a dry run."),
     "measured": ("Measured overhead", "The driver's share is as an earlier launch on this card measured it."),
 }
-_SPEED_TIPS = "Tokens a second when reading a prompt", "Tokens a second when writing a reply"
+_SPEEDS = {"Reads": "Tokens a second when reading a prompt", "Writes": "Tokens a second when writing a reply"}
 
 
-class Figure(QWidget):
-    """One headline figure: its name and value, with a note such as its range underneath."""
+class Figure:
+    """One headline figure: a label for its value, and one for a note such as its range."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.name, self.value, self.note = name, label(role="heading"), label(role="muted")
-        for part in self.value, self.note:
-            part.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.setLayout(column(self.value, self.note, spacing=0))
+    def __init__(self) -> None:
+        self.value, self.note = label(role="heading"), label(role="muted")
 
     def show_figure(self, value: str, note: str, tip: str) -> None:
-        self.value.setText(f"{self.name} {value}")
-        self.note.setText(note)
-        self.setToolTip(tooltip(tip))
+        for part, text in (self.value, value), (self.note, note):
+            part.setText(text)
+            part.setToolTip(tooltip(tip))
 
 
 class VerdictLine(QWidget):
@@ -43,9 +38,24 @@ class VerdictLine(QWidget):
         super().__init__()
         self._icon = ToneIcon(size=32)
         self.headline, self.source = ElidedLabel(role="title"), ElidedLabel(role="muted")
-        self.reads, self.writes, self.loss = Figure("Reads"), Figure("Writes"), Figure("Loss:")
+        self.reads, self.writes, self.loss = Figure(), Figure(), Figure()
         words = column(self.headline, self.source, spacing=0)
-        figures = row(self.reads, self.writes, self.loss, spacing=14)
+        figures = QGridLayout()
+        figures.setVerticalSpacing(0)
+        figures.setHorizontalSpacing(8)
+        lines = (
+            (self.reads.value, self.reads.note, self.loss.value),
+            (self.writes.value, self.writes.note, self.loss.note),
+        )
+        for line, parts in enumerate(lines):
+            for place, part in enumerate(parts):
+                figures.addWidget(part, line, place)
+        for part in self.loss.value, self.loss.note:
+            part.setIndent(8)
+        for place, usual in enumerate(("Reads 0,000 tok/s", "(000–0,000)", "Noticeable loss")):
+            lines[0][place].setText(usual)  # keep room for it, so that the figures stay in their places during a drag
+            lines[0][place].ensurePolished()
+            figures.setColumnMinimumWidth(place, lines[0][place].sizeHint().width())
         self.setLayout(row(self._icon, (words, 1), figures, spacing=10))
 
     def show_estimate(self, scenario: Scenario, estimate: Estimate, speeds: TurnSpeeds | None, turn: Turn) -> None:
@@ -74,14 +84,16 @@ class VerdictLine(QWidget):
         self.source.setText(estimate.problem or " · ".join(note for note, holds in notes.items() if holds))
         self.source.setToolTip(tooltip(estimate.problem or "\n".join([meaning, *estimate.approximate, *cards])))
         caveat = "If it fitted. " if estimate.verdict == "over" else ""
-        for figure, speed, tip in zip(
-            (self.reads, self.writes), speeds[:2] if speeds else (None, None), _SPEED_TIPS, strict=True
+        for figure, speed, (name, tip) in zip(
+            (self.reads, self.writes), speeds[:2] if speeds else (None, None), _SPEEDS.items(), strict=True
         ):
             if speed:
                 source = "calibrated" if speed.calibrated else "predicted"
-                note = f"{rate_text(speed.low)} to {rate_text(speed.high)}"
-                figure.show_figure(f"{rate_text(speed.mid)}/s", note, f"{caveat}{tip}, {source}. A turn {turn.text}.")
+                note = f"({rate_text(speed.low)}–{rate_text(speed.high)})"
+                tip = f"{caveat}{tip}, {source}, and its likely range. {turn.sentence}"
+                figure.show_figure(f"{name} {rate_text(speed.mid)} tok/s", note, tip)
             else:
-                figure.show_figure("–", "" if estimate.problem else "unknown", "\n".join(cards) or tip)
+                figure.show_figure(f"{name} –", "" if estimate.problem else "unknown", "\n".join(cards) or tip)
         quality = quality_of(scenario.model, estimate.cache_types)
-        self.loss.show_figure(quality.word, f"KLD {quality.figure}", quality.meaning)
+        word = quality.word.capitalize() if quality.loss else "No"
+        self.loss.show_figure(f"{word} loss", "of quality", f"Loss: {quality.text}. {quality.meaning}")

@@ -51,7 +51,7 @@ class PresetTable(Table[Rating]):
         columns: tuple[Column[Rating], ...] = (
             Column("Preset", self._title),
             Column("On this machine", self._fit, 180, tone_of, lambda one: f"{self._fit(one)}\n{one.caveat}".strip()),
-            Column("Turn and ability", self._merits, 142, tip=self._merits_tip, right=True),
+            Column("A reply · ability", self._merits, 142, tip=self._merits_tip, right=True),
         )
         super().__init__("Presets", columns, key_of)
         self.setItemDelegate(_TwoLines(self))
@@ -87,7 +87,7 @@ class PresetTable(Table[Rating]):
         return f"{seconds_text(seconds) if seconds else '–'}{rated}\n{loss}"
 
     def _merits_tip(self, rating: Rating) -> str:
-        tip = f"Estimated for this machine: a turn that {USES[self.use].text}."
+        tip = f"The time is estimated for this machine. {USES[self.use].sentence}"
         if ability := rating.abilities.get(self.use):
             tip += f"\nAbility: {ability.text}, which is {ability.word}. {ability.basis}"
         if rating.quality:
