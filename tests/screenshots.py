@@ -1,15 +1,17 @@
-"""Photograph every page and dialog in both themes: with nothing loaded, while loading, running and failed.
+"""Photograph every page and dialog in both themes: with nothing loaded, while starting, running and failed.
 
     xvfb-run -s "-screen 0 2560x1440x24" .venv/bin/python -m tests.screenshots FOLDER
 
-Set QT_SCALE_FACTOR=2 for 200%. The server is the real one, on virtual GPUs with a skeleton model.
+Set QT_SCALE_FACTOR=2 for 200%. The server is the real one, on a virtual GPU with a tiny skeleton model. The manual's
+pictures are empty-models-light.png and tuned-tune-light.png.
 """
 
-import asyncio
 import os
 import sys
 import tempfile
 from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEvent
 
 from tests.benchmark.common import LARGE, SERVER, in_window, until
 from tests.support.skeleton import MODELS
@@ -20,8 +22,9 @@ SMALL = "tiny-hybrid-moe-Q4_K_M"
 
 async def photograph(application):
     from llamadial.app.presets import library
+    from llamadial.app.presets.sets import OnDemand, PresetSet, save_set
     from llamadial.ui import theme
-    from tests.support.views import tour
+    from tests.support.views import is_working, tour
     from tests.support.window import ask
 
     window, workspace = application.window, application.workspace
@@ -31,12 +34,13 @@ async def photograph(application):
             theme.apply(look)
 
             def save(name, view, look=look):
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
                 view.grab().save(str(OUT / f"{state}-{name.lower().replace(' ', '-')}-{look}.png"))
 
             if whole:
-                await tour(window, save, 0.6)
+                await tour(window, save, workspace.tasks.busy)
             else:
-                await asyncio.sleep(0.3)
+                await until(lambda: not is_working(window.page(window.page_name)))
                 save(window.page_name, window)
 
     await in_both_themes("empty", whole=True)
@@ -47,14 +51,12 @@ async def photograph(application):
     library.save_preset(
         library.preset_from("Daily coding", workspace.tuner.config, workspace.tuner.scenario, workspace.computer.build)
     )
+    save_set("Desk", PresetSet(("Daily coding",), OnDemand(port=8123)))
     workspace.app.presets_changed.emit()
-    await workspace.app.start(workspace.tuner.config.with_flags({"port": 0}), "Daily coding")
-    await until(lambda: workspace.session.samples)
-    await in_both_themes("loading")
     await workspace.app.open_model({"model": f"{SMALL}.gguf"})
     workspace.tuner.edit({"ctx-size": 8192, "parallel": 2, "port": 0})
-    workspace.app.choose_place(workspace.session)
     server = await workspace.app.start_tuned()
+    await in_both_themes("starting")
     await server.wait_ready()
     await ask(server, "/completion", {"prompt": "Hello " * 40, "n_predict": 40, "ignore_eos": True})
     await in_both_themes("running", whole=True)

@@ -3,7 +3,7 @@
 import asyncio
 from concurrent.futures import Future
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from llamadial.app.advise.choose import Chooser
 from llamadial.app.advise.survey import Survey
@@ -83,21 +83,32 @@ def dialogs(window):
     yield ShareDialog(preset, window)
 
 
-async def tour(window, visit, pause):
-    """Calls `visit(name, top_level_widget)` once each view has been shown for `pause` seconds."""
+def is_working(view):
+    """Return whether a view, or a visible part of it, has work in the background."""
+    parts = (part for part in (view, *view.findChildren(QWidget)) if part.isVisible())
+    return any(part.tasks.busy() for part in parts if hasattr(part, "tasks"))
+
+
+async def tour(window, visit, unfinished=lambda: False):
+    """Call `visit(name, top_level_widget)` for each view, once it has done its work and `unfinished()` is false."""
+
+    async def settle(view):
+        await asyncio.sleep(0)
+        while is_working(view) or unfinished():
+            await asyncio.sleep(0.02)
 
     async def each_tab(name, view):
-        await asyncio.sleep(pause)
+        await settle(view)
         visit(name, view.window())
         for tabs in (tabs for tabs in view.findChildren(QTabWidget) if tabs.isVisible()):
             for index in range(1, tabs.count()):
                 tabs.setCurrentIndex(index)
-                await asyncio.sleep(pause)
+                await settle(view)
                 visit(f"{name} {tabs.tabText(index)}", view.window())
                 for sections in (one for one in view.findChildren(Sections) if one.isVisible()):
                     for part in list(sections.buttons)[1:]:
                         sections.show_part(part)
-                        await asyncio.sleep(pause)
+                        await settle(view)
                         visit(f"{name} {part}", view.window())
                     sections.show_part(next(iter(sections.buttons)))
             tabs.setCurrentIndex(0)

@@ -1,5 +1,7 @@
 """What holds for every control of every page and dialog."""
 
+import re
+
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,6 +24,8 @@ from tests.support.views import tour
 
 FIELDS = QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit, QSlider
 ROOM = QSize(1272, 680)  # inside the frame, on a screen of 1280×720
+# A rate without its unit, and the terms that have a plainer word in the window.
+UNCLEAR = re.compile(r"\d/s\b|KLD|\b[Aa] (whole |typical )?turn\b|Growth|Prefill|Decode|Ubatch")
 
 
 def faults_of(widget):
@@ -37,10 +41,13 @@ def faults_of(widget):
             yield "cannot be reached by keyboard"
     if isinstance(widget, QLabel) and "<" in widget.text() and widget.textFormat() != Qt.TextFormat.PlainText:
         yield "would show text as markup"
+    words = [widget.toolTip(), widget.text() if isinstance(widget, (QLabel, QAbstractButton)) else ""]
+    if unclear := UNCLEAR.search(" ".join(words)):
+        yield f"says “{unclear[0]}”"
     one_line = isinstance(widget, QLabel) and not widget.wordWrap() and not isinstance(widget, ElidedLabel)
     if (one_line or isinstance(widget, QAbstractButton)) and widget.text():
-        words = max(widget.fontMetrics().horizontalAdvance(line) for line in widget.text().split("\n"))
-        if words > widget.width() + 1:
+        width = max(widget.fontMetrics().horizontalAdvance(line) for line in widget.text().split("\n"))
+        if width > widget.width() + 1:
             yield "is cut off"
 
 
@@ -61,6 +68,6 @@ def test_every_view_fits_and_every_control_is_named_explained_and_reachable(serv
         section.heading.click()
     wait(window.workspace.app.start(small_config(skeleton("tiny-dense-Q8_0")), "<b>Tiny</b>"))
     assert wait(window.workspace.session.wait_ready())
-    wait(tour(window, visit, 0.1))
+    wait(tour(window, visit))
     assert not faults, "\n".join(sorted(faults))
     assert set(Dialog.__subclasses__()) <= seen
