@@ -50,12 +50,13 @@ class Application:
         self._switching: asyncio.Task[None] | None = None
         self._open_window()
 
-    def _open_window(self, geometry: bytes = b"") -> None:
+    def _open_window(self, geometry: bytes = b"", page: str = "") -> None:
         self._last = last_state_file().load()
+        self._last.page = page or self._last.page
         self.workspace = Workspace()
         self.workspace.host_chosen.connect(self._choose_host)
         theme.apply(self.workspace.computer.settings.theme)
-        self.window = Window(self.workspace, "Tune" if self._last.page else "Models")
+        self.window = Window(self.workspace, page or ("Tune" if self._last.page else "Models"))
         self.window.restoreGeometry(geometry or self._last.geometry)
         self.window.closed.connect(self._window_closed)
         self.window.may_close = self._may_close
@@ -104,11 +105,11 @@ class Application:
         await self._end_work()
         try:
             host.choose(remote)
-            self._open_window(geometry)
+            self._open_window(geometry, old.page_name)
         except UserError as error:  # the connection has already been lost
             notice = str(error)
             await self._end_work()
-            self._open_window(geometry)
+            self._open_window(geometry, old.page_name)
         self.window_replaced.emit()
         old.hide()
         old.deleteLater()

@@ -45,8 +45,11 @@ class Computer:
 
     async def refresh_builds(self) -> None:
         """Read the settings and the builds again, and use the chosen or the default one."""
-        self.settings = await asyncio.to_thread(_load_settings)
-        before, self.builds = self.builds, await asyncio.to_thread(known_builds)
+        self.settings, builds, workers = await asyncio.gather(
+            asyncio.to_thread(_load_settings), asyncio.to_thread(known_builds), asyncio.to_thread(known_workers)
+        )
+        before, self.builds = self.builds, builds
+        self.workers |= workers
         if before and before[:1] != self.builds[:1]:  # a new default
             self.chosen_build = None
         try:
@@ -55,7 +58,6 @@ class Computer:
         except UserError as error:
             self.build = None
             log.error("%s", error)
-        self.workers |= await asyncio.to_thread(known_workers)
         self.machine = await self.read_machine(self.build)
         self.changed.emit()
 
