@@ -1,5 +1,5 @@
 # The constants of the quality estimate. `python -m tests.fit.quality_accuracy --fit` fits all but `families` to
-# reported KL divergences; docs/planning.md gives the method and its error.
+# reported KL divergences; docs/quality.md gives the method and its error.
 #
 # noise        the divergence of a dense model of 27 B parameters with every matrix at this type. Another type takes the
 #              figure of its bits a weight

@@ -1,4 +1,4 @@
-"""What quantisation costs: the mean KL divergence from the unquantised model. docs/planning.md gives the method."""
+"""What quantisation costs: the mean KL divergence from the unquantised model. docs/quality.md gives the method."""
 
 import math
 from bisect import bisect_left
