@@ -14,11 +14,14 @@ from llamadial.zoo.format.preset import Local
 SAMPLES = Path(__file__).parents[1] / "data/stored"
 PACKAGE = Path(llamadial.__file__).parent
 OWNERS = [path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if b"= StoredFile(" in path.read_bytes()]
-DOCUMENTS = {
-    value.name: value
+FILES = [
+    value
     for path in OWNERS
     for value in vars(importlib.import_module(".".join(("llamadial", *path.with_suffix("").parts)))).values()
     if isinstance(value, StoredFile) and not value.name.startswith("cache/")  # which each release works out anew
+]
+DOCUMENTS = {  # where a part of a file is also read by itself, the whole file counts
+    file.name: file for file in sorted(FILES, key=lambda file: len(file.kind.__struct_fields__))
 } | {"private.json": StoredFile("private.json", Local)}
 
 

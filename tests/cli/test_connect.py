@@ -1,9 +1,5 @@
 """`llamadial connect` and `selftest`, for a prepared launch and for a running server."""
 
-import asyncio
-
-from tests.support.serving import asynchronous, launch_of, serving
-
 TINY = "tiny-dense-Q8_0"
 
 
@@ -15,12 +11,12 @@ def test_a_prepared_launch_gives_one_conversation_s_context_and_hides_its_key(cl
     assert "hush" in cli("connect", "codex", "--show-key", *flags)
 
 
-@asynchronous
-async def test_a_running_server_is_found_by_its_name_or_address(cli, server_binary, skeleton):
-    assert "No server" in await asyncio.to_thread(cli, "selftest", status=2)
-    async with serving(await launch_of(skeleton(TINY), "-c 1024 -np 2 --api-key hush")) as session:
-        told = await asyncio.to_thread(cli, "connect", "aider", "test", "--json", "--show-key")
-        assert (told["base_url"], told["api_key"], told["context"]) == (f"{session.url}/v1", "hush", 512)
-        tested = await asyncio.to_thread(cli, "selftest", "--url", session.url, "--api-key", "hush", "--json", status=1)
+def test_a_running_server_is_found_by_its_name_or_address(cli, server_binary, skeleton):
+    assert "No server" in cli("selftest", status=2)
+    flags = "-c", 1024, "-np", 2, "-t", 1, "--port", 0, "--api-key", "hush"
+    (server,) = cli("start", skeleton(TINY), "--json", "--", *flags)["servers"]
+    told = cli("connect", "aider", server["name"].upper(), "--json", "--show-key")
+    assert (told["base_url"], told["api_key"], told["context"]) == (f"{server['url']}/v1", "hush", 512)
+    tested = cli("selftest", "--url", server["url"], "--api-key", "hush", "--json", status=1)
     checks = {one["id"]: one["status"] for one in tested["checks"]}
     assert (tested["sound"], checks["answer"], checks["system"], checks["cache"]) == (False, "fail", "pass", "pass")

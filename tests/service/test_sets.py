@@ -141,7 +141,8 @@ async def test_a_failure_leaves_the_rest_of_the_set_and_others_end_only_if_it_ca
         save_set(name, PresetSet(tuple(presets)))
     launcher = Launcher(pool := ShownServers(Background()))
     try:
-        servers = await launcher.start_set("First")
+        await launcher.start_set("First")
+        servers = pool.named("First")
         assert [(one.title, one.state) for one in servers] == [("Broken", "failed"), ("Small", "ready")]
         with pytest.raises(UserError, match="Nothing was stopped"):
             await launcher.start_set("Second", alone=True)

@@ -53,6 +53,6 @@ def test_the_very_title_comes_first_and_the_orders_follow_their_figures():
         assert Filter(rating.preset.name.upper(), order="turn").apply(ratings)[0] is rating
     seconds = [one.seconds["agent"] for one in Filter(purpose="coding", fitting=True, order="turn").apply(ratings)]
     by_loss = Filter(purpose="chat", fitting=True, order="quality").apply(ratings)
-    losses = [one.quality.mid if one.quality else math.inf for one in by_loss]  # of a quant that is not known
+    losses = [one.quality.loss if one.quality else math.inf for one in by_loss]  # of a quant that is not known
     assert len(set(seconds)) > 5 and seconds == sorted(seconds)
     assert len(set(losses)) > 5 and losses == sorted(losses)
