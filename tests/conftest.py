@@ -1,7 +1,9 @@
 """Fixtures for all tests: an empty home, skeleton models, the real llama-server and virtual GPUs."""
 
+import contextlib
 import json
 import os
+import secrets
 import socket
 import sys
 from pathlib import Path
@@ -108,9 +110,13 @@ def gpus(monkeypatch):
 
 @pytest.fixture
 def port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A free port, as are the next three. They lie below those that the system hands to outgoing connections."""
+    while True:
+        first = 10_000 + 4 * secrets.randbelow(5000)
+        with contextlib.suppress(OSError), contextlib.ExitStack() as probes:
+            for one in range(first, first + 4):
+                probes.enter_context(socket.socket()).bind(("127.0.0.1", one))
+            return first
 
 
 @pytest.fixture
