@@ -2,8 +2,7 @@
 
     xvfb-run -s "-screen 0 2560x1440x24" .venv/bin/python -m tests.screenshots FOLDER
 
-Set QT_SCALE_FACTOR=2 for 200%. The server is the real one, on a virtual GPU with a tiny skeleton model. The manual's
-pictures are empty-models-light.png and tuned-tune-light.png.
+Set QT_SCALE_FACTOR=2 for 200%. The server is the real one, on a virtual GPU with a tiny skeleton model.
 """
 
 import os

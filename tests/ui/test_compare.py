@@ -23,7 +23,7 @@ def test_pins_stand_side_by_side_and_one_is_tuned_again(qtbot, window, workspace
         qtbot.mouseClick(view.pin, LEFT)
     settled(qtbot, view)
     shown = cells(view.table)
-    assert shown["A chat holds"] == ["8,192 tokens", "65,536 tokens"]
+    assert shown["A conversation holds"] == ["8,192 tokens", "65,536 tokens"]
     assert [name for name in shown if name.startswith("--")] == ["--ctx-size"]
     view.table.selectColumn(0)
     qtbot.mouseClick(view.open, LEFT)
@@ -31,7 +31,7 @@ def test_pins_stand_side_by_side_and_one_is_tuned_again(qtbot, window, workspace
     assert tuner.config.get("ctx-size") == "8192"
     qtbot.mouseClick(view.unpin, LEFT)
     settled(qtbot, view)
-    assert cells(view.table)["A chat holds"] == ["65,536 tokens"]
+    assert cells(view.table)["A conversation holds"] == ["65,536 tokens"]
 
 
 def test_the_tabs_and_the_pin_button_stay_put_when_the_model_changes(qtbot, window, workspace, wait, skeleton):

@@ -148,7 +148,7 @@ def test_a_locked_slider_stays(qtbot, window, page, workspace):
 def test_advice_is_fixed_in_one_click(qtbot, page, workspace):
     workspace.tuner.edit({"n-cpu-moe": 30})
     type_into(qtbot, page.cache.fields["parallel"].editor.lineEdit(), "2")
-    assert page.dials.context.note.text() == "16,384 a chat"
+    assert page.dials.context.note.text() == "16,384 tokens a conversation"
     settled(qtbot, workspace)
     (banner,) = (banner for banner in page.results.findings.banners if "16,384" in banner.message.text())
     qtbot.mouseClick(banner.button, LEFT)

@@ -54,7 +54,7 @@ def capped(shape: Shape, intent: Intent, cap: int | None) -> Finding | None:
     tokens = intent.tokens(shape)
     if cap is None or tokens <= padded(cap):
         return None
-    message = f"This build caps a chat at {cap:,} tokens, though it takes the memory for {tokens:,}."
+    message = f"This build caps a conversation at {cap:,} tokens, though it takes the memory for {tokens:,}."
     if intent.lifting and intent.usable and tokens <= padded(intent.usable):
         fix = Fix("Lift the cap", intent.lifting(min(tokens, intent.usable)))
     else:

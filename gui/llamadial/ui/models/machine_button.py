@@ -11,7 +11,7 @@ from llamadial.ui.workspace import Workspace
 
 class MachineButton(Button):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(host.title(), "The machine: this PC, another of yours, or an imagined one.", role="flat")
+        super().__init__(host.title(), "The machine: this PC, another of yours, or a hypothetical one.", role="flat")
         self._workspace, menu = workspace, QMenu(self)
         menu.aboutToShow.connect(menu.clear)
         menu.aboutToShow.connect(lambda: add_machines(menu, workspace, self, workspace.advisor.machine.hypothetical))

@@ -25,7 +25,7 @@ _LINKS = {"Its own link, in a 4.0 slot": 0.0} | {
 
 class MachineDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__("An imagined PC", parent)
+        super().__init__("A hypothetical PC", parent)
         self._workspace, machine = workspace, workspace.tuner.machine
         if not workspace.advisor.machine.hypothetical:
             machine = workspace.app.described or (

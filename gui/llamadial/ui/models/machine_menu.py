@@ -40,7 +40,7 @@ def add_machines(menu: QMenu, workspace: Workspace, parent: QWidget, imagined: b
         else:
             add_action(menu, one.name, partial(log_in, workspace, one.name, parent), False)
     add_action(menu, "Add or remove a PC…" if known else "Add a PC…", partial(_open_hosts, workspace, parent))
-    add_heading(menu, "An imagined PC, for estimates only")
+    add_heading(menu, "A hypothetical PC, for estimates only")
     add_action(menu, "Describe one…", lambda: MachineDialog(workspace, parent).open(), imagined)
 
 

@@ -66,7 +66,7 @@ class ConnectTab(ReadyTab):
             (_fact("Base URL", self.address, copy_button("", "Copy the base URL", lambda: self._member.base_url)), 4),
             (_fact("Model name", holder(column(self.model, self.member)), copy_name), 4),
             (_fact("API key", self.key, self.show_key, self.copy_key), 4),
-            (_fact("Context of a request", self.context), 2),
+            (_fact("A conversation holds", self.context), 2),
         )
         settings = column(row(*((pane, 1) for pane in self.files), spacing=12), self.warning, self.origins)
         settings.setStretch(0, 1)

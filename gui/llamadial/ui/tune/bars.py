@@ -101,7 +101,7 @@ class MemoryBars(QWidget):
         parts = [[*bar.parts, ("Saved prompts, up to", "", bar.growth)] for bar in self.bars]
         if self._is_compact:
             sums = [(same[0][0], same[0][1], sum(mib for *_, mib in same)) for same in zip(*parts[:-1], strict=True)]
-            parts = [*([] for _ in parts[2:]), sums, []]
+            parts = [*([] for _ in parts[2:]), sums, parts[-1]]
         for listed in parts:
             x, y, legend = 0.0, 0.0, []
             for name, color, mib in listed:
@@ -114,7 +114,7 @@ class MemoryBars(QWidget):
                     x += width
             self._legends.append(legend)
         wrapped = sum(legend[-1][0].top() for legend in self._legends if legend)
-        unused = max(self._spare_lines * line - wrapped, 0)
+        unused = 0 if self._is_compact else max(self._spare_lines * line - wrapped, 0)
         self.setFixedHeight(int(max(sum(self._height(legend) for legend in self._legends) + unused - 4, 0)))
         self.update()
 

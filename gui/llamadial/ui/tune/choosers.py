@@ -21,7 +21,7 @@ class Choosers(QWidget):
         self._workspace = workspace
         self.tasks = Tasks(self)
         self.model = Button("Model", "The model to tune (-m or -hf). Ctrl+O opens a file.", icon="models")
-        self.machine = Button("", "The machine: this PC, another of yours, or an imagined one.")
+        self.machine = Button("", "The machine: this PC, another of yours, or a hypothetical one.")
         self.build = Button("", "The llama.cpp build that is priced and launched.")
         others = {"Open a GGUF file…": self.browse, "From Hugging Face…": self._ask_repo}
         self.models = ModelMenu(self.model, self._open, **others)

@@ -72,7 +72,7 @@ _ROWS: dict[str, Callable[[Figures], str]] = {
     "Writes": lambda one: _speed(one.writes, one),
     "Loss (0 is none)": lambda one: one.quality.text,
     "Loss, measured": _divergence,
-    "A chat holds": lambda one: f"{one.launch.estimate.shape.n_ctx_slot or 0:,} tokens",
+    "A conversation holds": lambda one: f"{one.launch.estimate.shape.n_ctx_slot or 0:,} tokens",
     "VRAM": _vram,
     "RAM": lambda one: size_text(one.launch.estimate.host.need_mib),
 }

@@ -196,7 +196,7 @@ class Dials(QWidget):
     def _show_context(self, context: int) -> None:
         shape, trained = self._workspace.tuner.launch.estimate.shape, self._workspace.tuner.scenario.model.n_ctx_train
         divided = shape.n_ctx_slot and shape.n_ctx and shape.n_ctx_slot < shape.n_ctx
-        self.context.show_value(f"{context:,}", f"{shape.n_ctx_slot:,} a chat" if divided else "tokens")
+        self.context.show_value(f"{context:,}", f"{shape.n_ctx_slot:,} tokens a conversation" if divided else "tokens")
         marks = {self.contexts.nearest(trained): f"{tokens_text(trained)} trained"} if trained else {}
         for stop, value in enumerate(self.contexts.values):
             if value.bit_count() == 1 and value >= 8192:

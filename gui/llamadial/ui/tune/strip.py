@@ -57,7 +57,7 @@ class LayerStrip(QWidget):
             metrics = painter.fontMetrics()
             left = metrics.horizontalAdvance("Experts") + 10
             widest = ", ".join(f"00 {self._name(device)}" for device in (HOST, *range(len(self._machine.gpus))))
-            right = min(metrics.horizontalAdvance(widest) + 10, self.width() // 3)
+            right = min(metrics.horizontalAdvance(widest) + 10, self.width() * 2 // 5)
             pitch = (self.width() - left - right) / max(len(self._divided), 1)
             for index, (name, places) in enumerate(self.rows):
                 y = index * line

@@ -79,10 +79,10 @@ class VerdictLine(QWidget):
             "approximate": bool(estimate.approximate),
             "speed calibrated": bool(speeds and (speeds.prefill.calibrated or speeds.decode.calibrated)),
             "speed from the driver’s figures": bool(speeds and cards),
-            "hypothetical PC": machine.hypothetical,
         }
-        self.source.setText(estimate.problem or " · ".join(note for note, holds in notes.items() if holds))
-        self.source.setToolTip(tooltip(estimate.problem or "\n".join([meaning, *estimate.approximate, *cards])))
+        source = " · ".join(note for note, holds in notes.items() if holds)
+        self.source.setText(estimate.problem or source)
+        self.source.setToolTip(tooltip(estimate.problem or "\n".join([source, meaning, *estimate.approximate, *cards])))
         caveat = "If it fitted. " if estimate.verdict == "over" else ""
         for figure, speed, (name, tip) in zip(
             (self.reads, self.writes), speeds[:2] if speeds else (None, None), _SPEEDS.items(), strict=True

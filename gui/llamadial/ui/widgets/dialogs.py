@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLabel, QWidget
 
 from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import LAUNCH_KEYS, Button, Item, column, label, line_edit, row
@@ -34,12 +34,22 @@ class Dialog(QDialog):
         """
         footer = row(*aside, None, self.close_button, *buttons)
         self.setLayout(column(*content, self.banner, footer, spacing=12, margin=16))
+        for form in self.findChildren(QFormLayout):
+            _level_labels(form)
         for button in buttons:
             button.setDefault(button.property("role") == "primary")
             if button.property("role") == "primary":
                 button.press_on(LAUNCH_KEYS)  # Ctrl+Enter too, since a text box takes a plain Enter for itself
         if not buttons:
             self.close_button.setText("Close")
+
+
+def _level_labels(form: QFormLayout) -> None:
+    """Make each label as high as the control beside it, since Qt would set it a little above the control's text."""
+    for line in range(form.rowCount()):
+        name, field = (form.itemAt(line, role) for role in (form.ItemRole.LabelRole, form.ItemRole.FieldRole))
+        if name and field and (words := name.widget()) and not isinstance(field.widget(), QLabel):
+            words.setMinimumHeight(field.sizeHint().height())
 
 
 def ask_text(parent: QWidget, title: str, prompt: str, on_answer: Callable[[str], object], text: str = "") -> Dialog:

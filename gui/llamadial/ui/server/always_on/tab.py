@@ -98,7 +98,7 @@ class AlwaysOnTab(QWidget):
         for form in FORMS:
             pick = partial(pick_save_file, self, "Save the export", FORMATS[form].filename)
             basics.add_action(menu, f"{FORMATS[form].label}…", partial(pick, partial(self.write_to, form)))
-        buttons = self.export, self.connect_to, self.alone, self.stop, self.start
+        buttons = self.connect_to, self.export, self.alone, self.stop, self.start
         self._heading = holder(row(self._icon, (self.verdict, 1), *buttons))
         self.members = member_table()
         self.members.setMinimumHeight(self.fontMetrics().height() * 7)
