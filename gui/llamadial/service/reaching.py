@@ -44,7 +44,7 @@ def opening(flags: Config, api_key: str | None) -> Fix | None:
     None.
     """
     changes = ({} if Address.of(flags).exposed else {"host": "0.0.0.0"}) | ({} if api_key else {"api-key": new_key()})
-    return Fix("Restart it so", changes) if changes else None
+    return Fix("Restart it on the network", changes) if changes else None
 
 
 @on_host

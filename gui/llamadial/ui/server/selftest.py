@@ -86,7 +86,7 @@ class SelfTestTab(ReadyTab):
 class _Line:
     def __init__(self, grid: QGridLayout, check: Check, on_fix: Callable[[], object]) -> None:
         self._icon, self.verdict, self.message = ToneIcon(), label(), label(role="muted", wrap=True)
-        self.fix = Button("Fix", "Change the settings so", on_fix)
+        self.fix = Button("Fix", "Make this change to the settings", on_fix)
         self.verdict.setMinimumWidth(self.verdict.fontMetrics().horizontalAdvance("Set-up fault") + 12)
         self.verdict.setMinimumHeight(self.fix.sizeHint().height())
         grid.setColumnMinimumWidth(0, self._icon.width())
