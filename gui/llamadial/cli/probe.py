@@ -5,6 +5,7 @@ import argparse
 import msgspec
 
 from llamadial.app.host.files import is_host_file
+from llamadial.base import host
 from llamadial.base.units import parse_tokens, size_text
 from llamadial.cli.measuring import add_measuring_options, measure_in_service
 from llamadial.cli.output import print_json
@@ -60,7 +61,7 @@ def _as_text(result: ProbeResult) -> str:
     lines = [f"{result.model}, with {result.depth:,} tokens in the context:"]
     lines += _speed_text("Reads", result.prefill_tps, result.unprobed_prefill_tps)
     lines += _speed_text("Writes", result.decode_tps, result.unprobed_decode_tps)
-    lines += [] if result.fits else ["  It does not fit in this PC’s memory with these flags."]
+    lines += [] if result.fits else [f"  It does not fit in {host.name()}’s memory with these flags."]
     lines += f"  {command_text(['llama-server', *to_args(Config(result.flags))])}", ""
     lines.append(f"A slice of {result.slice_blocks} blocks ({size_text(result.slice_mib)}), in tokens a second:")
     for one in result.placements:

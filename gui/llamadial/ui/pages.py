@@ -33,7 +33,7 @@ PAGES: dict[str, tuple[str, Callable[[Workspace], QWidget]]] = {
     "Tune": ("Find the settings that fit", TunePage),
     "Server": ("Watch the running server", _server),
     "Zoo": ("Your presets and other people's", _zoo),
-    "Models": ("The best models for this PC, those that you have, and downloads", _models),
+    "Models": ("The best models for the PC, those that you have, and downloads", _models),
 }
 
 

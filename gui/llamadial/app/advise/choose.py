@@ -10,6 +10,7 @@ from llamadial.app.advise.plan import usual_context
 from llamadial.app.advise.preview import preview_from
 from llamadial.app.advise.survey import LocalFile, Survey
 from llamadial.app.launch import prepare
+from llamadial.base import host
 from llamadial.base.units import MIB, size_text, tokens_text
 from llamadial.config.argv import to_args
 from llamadial.config.config import Config
@@ -76,12 +77,14 @@ class Chooser:
             return
         best = self._with_longer_context(first)
         if not _has_own_score(best.ability) or self._obstacle(best):
-            yield self._pick(best, "Best for this job", "Nothing that is rated and ready to run fits this PC.")
+            yield self._pick(best, "Best for this job", f"Nothing that is rated and ready to run fits {host.name()}.")
             return
         faster, strongest = self._faster_pick(best), self._strongest_pick(best)
-        reason = f"It is the ablest at {JOBS[self._use]} that is quick and light enough to live with on this PC."
+        reason = f"It is the ablest at {JOBS[self._use]} that is quick and light enough to live with on {host.name()}."
         if best.seconds > 2 * _PATIENCE[self._use]:
-            reason = f"No able model is quick at {JOBS[self._use]} on this PC. This one gives the most for the wait."
+            reason = (
+                f"No able model is quick at {JOBS[self._use]} on {host.name()}. This one gives the most for the wait."
+            )
         elif not strongest:
             reason = f"Nothing that runs here is clearly abler at {JOBS[self._use]}, and it is quick enough."
         yield self._pick(best, "Best for this job", reason)

@@ -13,6 +13,7 @@ from llamadial.app.host.settings import SETTINGS
 from llamadial.app.launch import Target, assemble
 from llamadial.app.presets.library import ModelMissing, adopt_preset, build_of, config_of, hardware_of
 from llamadial.app.presets.rating import Judge
+from llamadial.base import host
 from llamadial.base.units import MIB, size_text, tokens_text
 from llamadial.config import groups
 from llamadial.config.config import Config
@@ -161,7 +162,7 @@ def _changes_text(changed: list[Change]) -> str:
     phrases = []
     for one in changed:
         if one.name == "model":
-            phrases.append(f"uses your {one.after}, since {one.before} is not on this PC")
+            phrases.append(f"uses your {one.after}, since {one.before} is not on {host.name()}")
         elif one.name.lstrip("-") not in groups.PLACEMENT | groups.FITTING:
             was = f" (was {one.before[:40]})" if one.before else ""
             phrases.append(f"sets {one.name} to {one.after[:40]}{was}" if one.after else f"drops {one.name}")

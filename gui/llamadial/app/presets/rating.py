@@ -16,6 +16,7 @@ from llamadial.app.host.workers.machine import with_workers
 from llamadial.app.launch import prepare
 from llamadial.app.launch.scenario import scenario_for
 from llamadial.app.presets.locate import Finder, catalogue_entry
+from llamadial.base import host
 from llamadial.base.host import on_host
 from llamadial.base.jobs import Job
 from llamadial.base.units import MIB, size_text
@@ -179,7 +180,7 @@ class Judge:
         entry = None if len(layouts) == len(files) else catalogue_entry(preset)
         if "model" not in layouts:
             if entry is None:
-                raise UserError("Its model is neither on this PC nor in the catalogue.")
+                raise UserError(f"Its model is neither on {host.name()} nor in the catalogue.")
             layouts["model"] = entry.layout(_known_quant(preset))
         projector = layouts.get("projector") or (entry.projector() if entry and "projector" in files else None)
         self._base = self._base or scenario_for(Config(), self.machine, engine, layouts["model"])

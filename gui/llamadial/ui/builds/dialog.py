@@ -26,7 +26,7 @@ from llamadial.ui.workspace import Workspace
 
 _SOURCES = {"Official, else conda-forge": None, "Official release": "official", "conda-forge": "conda-forge"}
 _ABOUT = "llama.cpp runs the models. Builds can sit side by side, and an update keeps the version before it."
-_NONE_YET = "Install the build that suits this PC, or add one that you have."
+_NONE_YET = "Install the build that suits the PC, or add one that you have."
 
 
 class BuildsDialog(Dialog):

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from llamadial.app.host.builds.discovery import NO_BUILD
+from llamadial.base import host
 from llamadial.errors import UserError
 from llamadial.server.api.benchmark import Workload
 from llamadial.service.measure.autotune import AutotuneProgress, autotune, build_of
@@ -91,7 +92,9 @@ class AutotuneTab(QWidget):
         text = f"Tunes {workspace.tuner.document.title} as it is set in Tune."
         if workspace.session.pid:
             text += f" Starting stops {workspace.session.title}."
-        self.hint.setText(text if on_disk else "Open a model that is on this PC in Tune first: the trials load it.")
+        self.hint.setText(
+            text if on_disk else f"Open a model that is on {host.name()} in Tune first: the trials load it."
+        )
         self.start.setEnabled(on_disk)
 
     def _refresh(self) -> None:

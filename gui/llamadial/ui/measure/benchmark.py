@@ -21,7 +21,7 @@ from llamadial.ui.workspace import Workspace
 
 _ABOUT = (
     "A benchmark sends long prompts to the running server and times reading and writing. The result is kept with its "
-    "settings, goes into the preset that you launched, and makes the speed estimate match this PC."
+    "settings, goes into the preset that you launched, and makes the speed estimate match the PC."
 )
 
 

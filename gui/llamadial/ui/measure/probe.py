@@ -3,6 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from llamadial.base import host
 from llamadial.config.config import Config
 from llamadial.fit.speed import Speed
 from llamadial.server.api.benchmark import figure
@@ -35,7 +36,7 @@ class ProbeTab(QWidget):
         ]
         self.verdict, self.table = Banner(), Table("Probed speeds", columns)
         self._body = QStackedWidget()
-        self._body.addWidget(EmptyState("How fast will it be on this PC?", _ABOUT))
+        self._body.addWidget(EmptyState(f"How fast will it be on {host.name()}?", _ABOUT))
         self._body.addWidget(holder(column(self.verdict, (self.table, 1))))
         self.setLayout(column(self.runner, (self._body, 1)))
 

@@ -65,7 +65,7 @@ class LocalTab(QWidget):
         self.count = label(role="muted")
         self.folders = Button("Folders", _WHERE, icon="folder")
         self.folders.setMenu(QMenu(self))
-        self.table = Table("Models on this PC", _columns(self._problem, workspace), lambda one: one.model.path)
+        self.table = Table(f"Models on {host.name()}", _columns(self._problem, workspace), lambda one: one.model.path)
         find = Button("Find a model", "Look on Hugging Face", self.hub_wanted.emit, "search", "primary")
         self.empty = EmptyState("Looking for models…", _WHERE, find, self._add_button())
         self.stack = QStackedWidget()
@@ -91,7 +91,9 @@ class LocalTab(QWidget):
         self.explanation, self.place = label(wrap=True), ElidedLabel(role="muted")
         self.resume = Button("Resume download", "Fetch what is missing", self._resume, "download", "primary")
         self.tune = Button("Tune", "Open it on the Tune page, planned for your use", self._tune, "tune")
-        self.launch = Button("Launch", "Start it with a placement that fits this PC", self._launch, "play", "primary")
+        self.launch = Button(
+            "Launch", f"Start it with a placement that fits {host.name()}", self._launch, "play", "primary"
+        )
         self.launch.press_on(LAUNCH_KEYS)
         reveal = Button("", "Show its folder", self._reveal, "folder")
         if host.other():

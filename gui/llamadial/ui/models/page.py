@@ -19,7 +19,7 @@ class ModelsPage(QWidget):
         self.for_you, self.machine = ForYouTab(workspace), MachineButton(workspace)
         self.downloads = DownloadList(workspace)
         for tab, name, tip in (
-            (self.for_you, "For you", "The best models for this PC and your job"),
+            (self.for_you, "For you", f"The best models for {host.name()} and your job"),
             (self.local, f"On {host.name()}", "The models that you have, and how each would run"),
             (self.hub, "Hugging Face", "See how a model would run, then download it"),
         ):

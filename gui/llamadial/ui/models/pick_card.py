@@ -12,8 +12,8 @@ from llamadial.ui.widgets.basics import Button, ElidedLabel, column, holder, lab
 from llamadial.ui.widgets.dialogs import Dialog
 
 Action = Callable[[Pick], object]
-_RUN_TIP = "Fetch whatever is missing, fit the model to this PC and start it"
-_ELSEWHERE_TIP = "This pick is for the machine that you described. Choose “This PC” to run a model."
+_RUN_TIP = "Fetch whatever is missing, fit the model to the PC and start it"
+_ELSEWHERE_TIP = "This pick is for the machine that you described. Choose a real one to run a model."
 _TUNE_TIP = "Open it on the Tune page with these settings. Nothing is downloaded."
 
 

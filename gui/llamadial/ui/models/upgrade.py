@@ -11,7 +11,7 @@ from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import ElidedLabel, column, combo, holder, label, row, shortened
 from llamadial.ui.widgets.card_choice import CardChoice
 
-_HINT = "Choose a card or more RAM. Every model is then planned anew for this PC with that change."
+_HINT = "Choose a card or more RAM. Every model is then planned anew with that change."
 _RAM_GIB = (0, 8, 16, 32, 64, 96, 128, 256)
 _MOST_NAMED = 6
 

@@ -40,7 +40,7 @@ _TABS: dict[str, tuple[str, _Parts]] = {
         },
     ),
     "Measure": (
-        "Find out how it really does on this PC",
+        "Find out how it really does",
         {
             "Benchmark": ("Measure the running server with prompts of several lengths", BenchTab),
             "Probe": ("Find out how fast a model will be, before you download it", ProbeTab),

@@ -33,7 +33,7 @@ from llamadial.ui.workspace import Workspace
 
 _COMMAND_LINES = 3
 _EXACT = "Exactly what Launch runs, with stars for keys. Copy gives them too."
-_FOR_ANOTHER_PC = "The command for the hypothetical machine. Launch works out the split again for this PC."
+_FOR_ANOTHER_PC = "The command for the hypothetical machine. Launch works out the split again for the real one."
 
 
 class TunePage(QWidget):

@@ -10,7 +10,7 @@ from llamadial.ui.qt.tasks import Tasks
 from llamadial.ui.widgets.basics import Button, add_action, shortened
 from llamadial.ui.workspace import Workspace
 
-_TIP = "Share this PC with other servers: launch instead of a running one or beside it, or leave room for a preset"
+_TIP = "Share the PC with other servers: launch instead of a running one or beside it, or leave room for a preset"
 _LISTED_PRESETS = 30
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from llamadial.app.presets import locate
+from llamadial.base import host
 from llamadial.errors import UserError
 from llamadial.models import library
 from llamadial.ui.hosts.picker import pick_host_file
@@ -24,7 +25,7 @@ class MissingDialog(Dialog):
     solved = Signal(object)  # the preset to go on with
 
     def __init__(self, workspace: Workspace, preset: Preset, lack: locate.MissingFile, parent: QWidget | None) -> None:
-        super().__init__(f"Its {lack.role} is not on this PC", parent)
+        super().__init__(f"Its {lack.role} is not on {host.name()}", parent)
         self._workspace, self._preset, self._lack = workspace, preset, lack
         name = preset.files[lack.role].label or "Its author does not name the file"
         content: list[Item] = [
@@ -36,7 +37,7 @@ class MissingDialog(Dialog):
             pairs = zip(lack.relatives, self.relatives, strict=False)
             rows = (row((ElidedLabel(path.name), 1), button) for path, button in pairs)
             content.append(card(label("You have the same model in another file. Its size may differ.", "muted"), *rows))
-        self.locate = Button("Locate…", "Choose the file, if it is somewhere on this PC", self._locate, "folder")
+        self.locate = Button("Locate…", f"Choose the file, if it is somewhere on {host.name()}", self._locate, "folder")
         tip = f"See what {lack.download.get('hf-repo')} offers. Nothing is downloaded until you say so."
         self.download = Button("Download…", tip, self._download, "download", "primary")
         self.without = Button("Go without images", "Leave out the projector (--mmproj) this time", self._without)

@@ -16,7 +16,7 @@ from llamadial.zoo.format import wording
 from llamadial.zoo.format.preset import Preset
 from llamadial.zoo.store import user_presets
 
-_PRIVACY = "Keys and the model's folder are remembered on this PC, outside the preset's file."
+_PRIVACY = "Keys and the model's folder are remembered only on the PC that runs it, outside the preset's file."
 
 
 class SaveDialog(Dialog):
