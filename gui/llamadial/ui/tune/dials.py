@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from llamadial.app.host.models.quants import Variant
+from llamadial.base import host
 from llamadial.base.units import MIB, parse_tokens, size_text, tokens_text
 from llamadial.config.config import Config
 from llamadial.errors import UserError
@@ -114,7 +115,7 @@ class Dials(QWidget):
         super().__init__()
         self._workspace = workspace
         self.contexts = self.placements = sweep.Axis("", ())
-        tip = "Download this quant, which is not on this PC"
+        tip = f"Download this quant, which is not on {host.name()}"
         self.download = Button("", tip, partial(offer_download, workspace, self), "download", "flat")
         self.context, self.quant, self.placement = (
             Dial(sweep.CONTEXT),
