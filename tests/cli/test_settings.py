@@ -18,7 +18,7 @@ def test_a_setting_is_changed_read_and_reset(cli):
 def test_model_folders_are_a_list_that_the_library_reads(cli, skeleton, tmp_path):
     folder = skeleton("tiny-dense-Q8_0").parent
     cli("settings", "model_folders", tmp_path)
-    assert cli("settings", "model_folders", folder, "--add").splitlines() == [str(tmp_path), str(folder)]
+    assert cli("settings", "model_folders", "--add", folder).splitlines() == [str(tmp_path), str(folder)]
     assert cli("settings", "model_folders", tmp_path, "--remove", "--json") == {"model_folders": [str(folder)]}
     assert "tiny-dense" in cli("models", "list", "--gpu", "RTX 4090")
 

@@ -154,6 +154,17 @@ def test_a_server_gets_the_folder_and_the_variables_of_whoever_starts_it(cli, tm
 
 
 @on_linux
+def test_a_server_gets_the_cores_and_the_priority_of_whoever_starts_it(cli):
+    client.started()
+    core, nice = max(os.sched_getaffinity(0)), min(os.nice(0) + 3, 19)
+    subprocess.run(["taskset", "-c", str(core), "nice", "-n", "3", *command("start", "Chat")], check=True)
+    cli("start", "Small")
+    limited, usual = (psutil.Process(one["pid"]) for one in servers(cli).values())
+    assert (limited.cpu_affinity(), limited.nice()) == ([core], nice)
+    assert (set(usual.cpu_affinity()), usual.nice()) == (os.sched_getaffinity(0), os.nice(0))
+
+
+@on_linux
 def test_a_client_that_is_killed_in_mid_start_leaves_no_server(cli):
     client.started()
     with subprocess.Popen(command("start", "Chat"), stderr=subprocess.DEVNULL) as process:

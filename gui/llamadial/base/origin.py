@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 
@@ -11,13 +12,20 @@ import msgspec
 class Origin(msgspec.Struct, frozen=True):
     folder: str
     variables: dict[str, str]
+    cores: tuple[int, ...] = ()  # that it may run on; empty where that is unknown
+    nice: int = 0
 
     @classmethod
     def here(cls) -> "Origin":
+        if served := _ORIGIN.get():
+            return served
         try:
-            return cls(folder() or os.getcwd(), dict(variables()))  # noqa: PTH109
+            own = cls(os.getcwd(), dict(os.environ))  # noqa: PTH109
         except OSError:  # the folder has been deleted
-            return cls("", dict(variables()))
+            own = cls("", dict(os.environ))
+        if sys.platform == "linux":
+            return msgspec.structs.replace(own, cores=tuple(sorted(os.sched_getaffinity(0))), nice=os.nice(0))
+        return own
 
 
 _ORIGIN: ContextVar[Origin | None] = ContextVar("origin", default=None)

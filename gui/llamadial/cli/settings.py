@@ -13,8 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("name", nargs="?", metavar="NAME", help=", ".join(NAMES))
     add("values", nargs="*", metavar="VALUE", help="its new value, several for a list, or “default”")
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--add", action="store_true", help="add the values to a list, such as model_folders")
-    choice.add_argument("--remove", action="store_true", help="take the values out of a list")
+    choice.add_argument("--add", nargs="*", metavar="VALUE", help="add the values to a list, such as model_folders")
+    choice.add_argument("--remove", nargs="*", metavar="VALUE", help="take the values out of a list")
     add("--json", action="store_true", help="print JSON")
 
 
@@ -22,8 +22,10 @@ def run(args: argparse.Namespace) -> None:
     name = args.name and args.name.replace("-", "_").lower()
     if name and name not in NAMES:
         raise UserError(f"There is no setting “{args.name}”. There is: {', '.join(NAMES)}.")
-    if args.values:
-        change_setting(name, args.values, "add" if args.add else "remove" if args.remove else "set")
+    if values := [*args.values, *(args.add or args.remove or ())]:
+        if not name:
+            raise UserError("Name the setting first, as in “llamadial settings model_folders --add FOLDER”.")
+        change_setting(name, values, "add" if args.add is not None else "remove" if args.remove is not None else "set")
     shown = {key: value for key, value in shown_settings().items() if name in (None, key)}
     if args.json:
         print_json(shown)

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import platformdirs
+from msgspec.structs import replace
 
 from llamadial import paths
 from llamadial.app.host.kept import KEPT, worth_keeping
@@ -103,7 +104,7 @@ def _register(wanted: bool, installed: bool) -> None:
         _write_desktop_entry(None if _has_systemd() else words)
     with KEPT.edit() as kept:
         kept.after_reboot = installed
-        kept.login_origin = Origin(origin.folder, origin.variables | server) if wanted else None
+        kept.login_origin = replace(origin, variables=origin.variables | server) if wanted else None
 
 
 def _write_run_key(words: list[str] | None) -> None:

@@ -55,10 +55,11 @@ async def overview() -> Overview:
 
 def _line(session: "Session", sample: Sample | None) -> ServerLine:
     held = [gpu.server_mib for gpu in (sample.gpus if sample else ()) if gpu.server_mib is not None]
+    has_ended = session.state == "ready" and not session.pid  # and its memory is still being freed
     return ServerLine(
         id=session.id,
         name=session.title,
-        state=session.state,
+        state="stopping" if has_ended else session.state,
         url=session.url,
         pid=session.pid,
         set=session.set_name or None,

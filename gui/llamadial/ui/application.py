@@ -76,6 +76,7 @@ class Application:
         elif last.page in pages.PAGES and self.window.page_name == "Tune":
             self.window.show_page(last.page)
         self.window.restoring = False
+        self._saving.start()  # starting up may have changed something, such as giving the model a key
         self._tray = Tray(workspace, self.window, self.quit)
 
     def started_again(self, file: str) -> None:

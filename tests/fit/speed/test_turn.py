@@ -17,5 +17,5 @@ def test_a_short_context_holds_less_history_and_then_less_of_the_turn(context, t
 
 @pytest.mark.parametrize("turn", [(0, 0, 100), (-1, 10, 0), (10, 10, 2**40)])
 def test_a_turn_that_makes_no_sense_is_refused(turn):
-    with pytest.raises(UserError, match="turn"):
+    with pytest.raises(UserError, match="request"):
         Turn(*turn)

@@ -110,12 +110,12 @@ async def test_a_hundred_quick_launches_leave_nothing(server_binary, skeleton, p
     async with serving(launch) as session:
         await session.stop()
         gc.collect()
-        files, threads = me.num_fds(), len(ours())
+        files, threads, others = me.num_fds(), len(ours()), set(me.children())
         for turn in range(100):
             starting = asyncio.create_task(session.start(launch, "again"))
             await asyncio.sleep(turn % 10 * 0.006)
             await asyncio.gather(starting, session.stop() if turn % 3 else session.start(launch, "instead"))
-    await eventually(lambda: not me.children() and me.num_fds() <= files and len(ours()) <= threads)
+    await eventually(lambda: set(me.children()) <= others and me.num_fds() <= files and len(ours()) <= threads)
     assert session.state == "stopped"
     socket.create_server(("127.0.0.1", port)).close()
 

@@ -57,8 +57,9 @@ def worth_keeping(origin: Origin) -> Origin:
     """Return the origin with only the variables that matter to llama.cpp, since the others may hold other programs'
     secrets.
     """
-    return Origin(
-        origin.folder, {name: value for name, value in origin.variables.items() if _RELEVANT_VARIABLES.fullmatch(name)}
+    return msgspec.structs.replace(
+        origin,
+        variables={name: value for name, value in origin.variables.items() if _RELEVANT_VARIABLES.fullmatch(name)},
     )
 
 
@@ -67,4 +68,4 @@ def restored(kept: Origin, own: Origin) -> Origin:
     variables.
     """
     others = {name: value for name, value in own.variables.items() if not _RELEVANT_VARIABLES.fullmatch(name)}
-    return Origin(kept.folder, others | kept.variables)
+    return msgspec.structs.replace(kept, variables=others | kept.variables)

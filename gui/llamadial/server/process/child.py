@@ -62,7 +62,7 @@ class Child:
     @classmethod
     async def start(cls, argv: Sequence[str], env: Mapping[str, str], listener: Listener) -> "Child":
         only_here("This")
-        spawning = _SPAWNER.submit(_spawn, argv, environment(env), origin.folder())
+        spawning = _SPAWNER.submit(_spawn, argv, environment(env), origin.folder(), origin.Origin.here())
         try:
             return cls(await asyncio.wrap_future(spawning), listener)
         except asyncio.CancelledError:
@@ -130,7 +130,7 @@ async def capture(argv: Sequence[str], env: Mapping[str, str], seconds: float = 
         await child.stop(grace=0)
 
 
-def _spawn(argv: Sequence[str], env: dict[str, str], folder: str | None) -> Group:
+def _spawn(argv: Sequence[str], env: dict[str, str], folder: str | None, caller: origin.Origin) -> Group:
     def popen(added: Mapping[str, str] = {}, **options: object) -> "subprocess.Popen[bytes]":
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.Popen(argv, cwd=folder, env={**env, **added}, **pipes, **options)  # type: ignore[call-overload, no-any-return]
@@ -138,11 +138,16 @@ def _spawn(argv: Sequence[str], env: dict[str, str], folder: str | None) -> Grou
     if os.name == "nt" and argv[0].lower().endswith((".bat", ".cmd")):  # cmd would read the arguments as commands
         raise UserError(f"{argv[0]} is a batch file. Choose llama-server.exe itself.")
     try:
-        return Group(popen)
+        group = Group(popen)
     except OSError as error:
         raise UserError(f"Cannot start {argv[0]}: {reason(error)}.") from error
     except ValueError as error:
         raise UserError(f"Cannot start {argv[0]}: {error}.") from error
+    if sys.platform == "linux" and caller.cores:  # llama-server starts its threads much later, and they inherit both
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(group.process.pid, caller.cores)
+            os.setpriority(os.PRIO_PROCESS, group.process.pid, caller.nice)
+    return group
 
 
 def _abandon(spawning: "Future[Group]") -> None:
