@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -16,6 +17,9 @@ T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
+# Qt asks for seven roles of every cell that it paints, and looking up a member of its enums is slow.
+_TEXT, _ALIGNMENT, _TIP = _Role.DisplayRole, _Role.TextAlignmentRole, _Role.ToolTipRole
+_ICON, _COLOR = _Role.DecorationRole, _Role.ForegroundRole
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Column(Generic[T]):
     right: bool = False
     sort: Callable[[T], Any] | None = None  # a key, if a click on the title should sort
 
+    @cached_property
     def alignment(self) -> Qt.AlignmentFlag:
         side = Qt.AlignmentFlag.AlignRight if self.right else Qt.AlignmentFlag.AlignLeft
         return side | Qt.AlignmentFlag.AlignVCenter
@@ -52,20 +57,22 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return None
         column = self.columns[section]
-        answers: dict[int, object] = {_Role.DisplayRole: column.title, _Role.TextAlignmentRole: column.alignment()}
+        answers: dict[int, object] = {_Role.DisplayRole: column.title, _Role.TextAlignmentRole: column.alignment}
         return answers.get(role)
 
     @qt_override
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+        if role not in (_TEXT, _ALIGNMENT, _TIP, _ICON, _COLOR):
+            return None
         column, item = self.columns[index.column()], self.rows[index.row()]
-        if role == _Role.DisplayRole:
+        if role == _TEXT:
             return column.text(item)
-        if role == _Role.TextAlignmentRole:
-            return column.alignment()
-        if role == _Role.ToolTipRole:
+        if role == _ALIGNMENT:
+            return column.alignment
+        if role == _TIP:
             return tooltip((column.tip or column.text)(item))
-        if role in (_Role.DecorationRole, _Role.ForegroundRole) and column.tone and (tone := column.tone(item)):
-            return theme.tone_icon(tone) if role == _Role.DecorationRole else QColor(theme.colors().tone(tone))
+        if column.tone and (tone := column.tone(item)):
+            return theme.tone_icon(tone) if role == _ICON else QColor(theme.colors().tone(tone))
         return None
 
 
