@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -11,7 +11,6 @@ import msgspec
 
 from llamadial.base.stored import resource
 from llamadial.fit.memory.attention import CACHE_TYPES
-from llamadial.models.blocks import block_index, is_expert
 from llamadial.models.layout import Layout, kept_with_layout
 from llamadial.models.tensors import TYPES
 
@@ -151,22 +150,23 @@ def family_in(model: Layout) -> Family:
 def weights_of(model: Layout) -> Weights:
     routed = min(model.n_experts_used / model.n_experts, 1) if model.n_experts_used and model.n_experts else 1
     tied, native = all(tensor.name != "output.weight" for tensor in model.tensors), family_in(model).native
-    used: Counter[tuple[Part, str, float]] = Counter()
+    output, n_main = "token_embd.weight" if tied else "output.weight", model.n_blocks - model.n_mtp
+    used: dict[tuple[Part, str, float], int] = defaultdict(int)
     params = active = 0
     for tensor in model.tensors:
-        values, block = tensor.values, block_index(tensor)
-        if len(tensor.shape) < 2 or not values or (block or 0) >= model.n_blocks - model.n_mtp:
+        values, block = tensor.values, tensor.block
+        if len(tensor.shape) < 2 or not values or (block or 0) >= n_main:
             continue  # MTP blocks only draft, and the model checks what they say
-        met = round(values * routed) if is_expert(tensor) else values
+        met = round(values * routed) if tensor.is_expert else values
         params, active = params + values, active + met
-        kind = tensor.type, _LOSSLESS_BITS if tensor.type == native else round(8 * tensor.size / values, 2)
+        kind, bits = tensor.type, _LOSSLESS_BITS if tensor.type == native else round(8 * tensor.size / values, 2)
         if "token_embd" in tensor.name:
-            used["embedding", *kind] += met
-        if tensor.name == ("token_embd.weight" if tied else "output.weight"):
-            used["output", *kind] += met
+            used["embedding", kind, bits] += met
+        if tensor.name == output:
+            used["output", kind, bits] += met
         elif block is not None:
-            used["feed-forward" if ".ffn_" in tensor.name else "attention", *kind] += met
-    return Weights(params, active, used)
+            used["feed-forward" if ".ffn_" in tensor.name else "attention", kind, bits] += met
+    return Weights(params, active, dict(used))
 
 
 def weights_divergence(weights: Weights, constants: Constants) -> float:

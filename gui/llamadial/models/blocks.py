@@ -1,9 +1,7 @@
 """What each block of a model holds and caches, worked out from its header."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 from llamadial.errors import UserError
@@ -11,8 +9,6 @@ from llamadial.models.architectures import ARCHITECTURES, Architecture
 from llamadial.models.tensors import Tensor
 
 MAX_BLOCKS = 1024
-_IN_BLOCK = re.compile(r"blk\.([0-9]{1,9})\.(.*)", re.DOTALL)
-_EXPERT = re.compile(r"\.ffn_(up|down|gate|gate_up)_(ch|)exps")
 
 
 class Keys:
@@ -64,21 +60,6 @@ class Block:
     ratio: int  # the tokens in each cell of a second, compressed cache; 0 when it has none
 
 
-def is_expert(tensor: Tensor) -> bool:
-    return "exps" in tensor.name and bool(_EXPERT.search(tensor.name))
-
-
-def block_index(tensor: Tensor) -> int | None:
-    return _place_of(tensor.name)[0]
-
-
-@lru_cache(maxsize=2**14)
-def _place_of(name: str) -> tuple[int | None, str]:
-    """Return the block that a tensor's name puts it in, and the rest of the name."""
-    match = _IN_BLOCK.match(name)
-    return (int(match[1]), match[2]) if match else (None, name)
-
-
 def rules_for(keys: Keys) -> Architecture:
     """Return the architecture's row in the table or, for an unknown one, the rules that its header suggests."""
     if keys.architecture in ARCHITECTURES:
@@ -102,7 +83,7 @@ def blocks_of(keys: Keys, tensors: Iterable[Tensor]) -> tuple[Block, ...]:
 def retyped_blocks(blocks: Sequence[Block], tensors: Iterable[Tensor]) -> tuple[Block, ...]:
     """Return the blocks with the same tensors in other types, which is quicker than reading the header again."""
     return tuple(
-        replace(block, tensors=own, size=_size(own.values()), expert_size=_size(filter(is_expert, own.values())))
+        replace(block, tensors=own, size=_size(own.values()), expert_size=_expert_size(own.values()))
         for block, own in zip(blocks, _tensors_by_block(tensors, len(blocks)), strict=True)
     )
 
@@ -110,14 +91,17 @@ def retyped_blocks(blocks: Sequence[Block], tensors: Iterable[Tensor]) -> tuple[
 def _tensors_by_block(tensors: Iterable[Tensor], count: int) -> list[dict[str, Tensor]]:
     grouped: list[dict[str, Tensor]] = [{} for _ in range(count)]
     for tensor in tensors:
-        index, rest = _place_of(tensor.name)
-        if index is not None and index < count:
-            grouped[index][rest] = tensor
+        if tensor.block is not None and tensor.block < count:
+            grouped[tensor.block][tensor.short_name] = tensor
     return grouped
 
 
 def _size(tensors: Iterable[Tensor]) -> int:
     return sum(tensor.size for tensor in tensors)
+
+
+def _expert_size(tensors: Iterable[Tensor]) -> int:
+    return sum(tensor.size for tensor in tensors if tensor.is_expert)
 
 
 def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tensor], state_size: int) -> Block:
@@ -140,7 +124,7 @@ def _block(keys: Keys, rules: Architecture, index: int, tensors: dict[str, Tenso
     return Block(
         tensors=tensors,
         size=_size(tensors.values()),
-        expert_size=_size(filter(is_expert, tensors.values())),
+        expert_size=_expert_size(tensors.values()),
         heads=heads if attends else 0,
         kv_heads=kv_heads if attends else 0,
         key_length=key_length,

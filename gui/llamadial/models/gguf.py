@@ -86,7 +86,7 @@ def _with_sizes(entries: list[tuple[Tensor, int]], file: BinaryIO, start: int) -
     offsets = sorted({offset for _, offset in entries})
     following = dict(pairwise([*offsets, max(file.seek(0, os.SEEK_END) - start, offsets[-1])]))
     return tuple(
-        tensor if tensor.type in TYPES else tensor._replace(stored_size=following[offset] - offset)
+        tensor if tensor.type in TYPES else Tensor(tensor.name, tensor.shape, tensor.type, following[offset] - offset)
         for tensor, offset in entries
     )
 

@@ -21,7 +21,7 @@ Stamp = tuple[int, int]
 class _Packed(msgspec.Struct, array_like=True):
     metadata: dict[str, Any]
     lengths: dict[str, int]  # of the arrays that were only counted
-    tensors: tuple[Tensor, ...]
+    tensors: list[tuple[str, tuple[int, ...], str, int | None]]  # the arguments of `Tensor`
     file_size: int
 
 
@@ -35,13 +35,15 @@ def packed(header: Header) -> bytes:
     """Return the header as bytes, which can be stored or sent to another process."""
     lengths = {key: len(value) for key, value in header.metadata.items() if isinstance(value, range)}
     metadata = {key: value for key, value in header.metadata.items() if key not in lengths}
-    return msgspec.msgpack.encode(_Packed(metadata, lengths, header.tensors, header.file_size))
+    tensors = [(tensor.name, tensor.shape, tensor.type, tensor.stored_size) for tensor in header.tensors]
+    return msgspec.msgpack.encode(_Packed(metadata, lengths, tensors, header.file_size))
 
 
 def unpacked(data: bytes) -> Header:
     parts = msgspec.msgpack.decode(data, type=_Packed)
     metadata = {key: tuple(value) if isinstance(value, list) else value for key, value in parts.metadata.items()}
-    return Header(metadata | {key: range(n) for key, n in parts.lengths.items()}, parts.tensors, parts.file_size)
+    tensors = tuple(Tensor(*fields) for fields in parts.tensors)
+    return Header(metadata | {key: range(n) for key, n in parts.lengths.items()}, tensors, parts.file_size)
 
 
 def stamp_of(path: Path) -> Stamp | None:

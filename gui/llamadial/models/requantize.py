@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+import msgspec
 
 from llamadial.errors import UserError
-from llamadial.models.blocks import block_index, is_expert
 from llamadial.models.layout import Layout, kept_with_layout
 from llamadial.models.quants import RECIPES, QuantRecipe, family_of, nearest_quant
 from llamadial.models.tensors import TYPES, Tensor
@@ -26,16 +26,12 @@ _WIDEST_BLOCK = max(TYPES[kind].block for kind in _LADDER)
 _NEAR_ENOUGH = 0.004  # of the published size
 
 
-class _Matrix(NamedTuple):
+class _Matrix(msgspec.Struct, frozen=True, gc=False):
     """A tensor that gets quantised, with the facts about it that are the same in every quant."""
 
     position: int  # among the layout's tensors
     tensor: Tensor
-    values: int
-    size: int
     part: str
-    expert: bool
-    block: int | None
 
 
 @lru_cache(maxsize=256)
@@ -60,7 +56,7 @@ def mixed_tensors(layout: Layout, mix: Mapping[str, str], size: int | None = Non
                 kinds.append(_type_in(recipe, matrix, layout.n_blocks))
                 break
     if size:
-        _resize(matrices, kinds, size - layout.size_bytes + sum(matrix.size for matrix in matrices), size)
+        _resize(matrices, kinds, size - layout.size_bytes + sum(matrix.tensor.size for matrix in matrices), size)
     tensors = list(layout.tensors)
     for matrix, kind in zip(matrices, kinds, strict=True):
         tensors[matrix.position] = Tensor(matrix.tensor.name, matrix.tensor.shape, kind)
@@ -73,14 +69,14 @@ def _resize(matrices: Sequence[_Matrix], kinds: list[str], wanted_size: int, who
     The routed experts or, in a dense model, the blocks' matrices alternate between the two types whose sizes are
     nearest. That stands in for a publisher's mix of which only the size is known.
     """
-    sizes = [matrix.values * _BYTES[kind] for matrix, kind in zip(matrices, kinds, strict=True)]
+    sizes = [matrix.tensor.values * _BYTES[kind] for matrix, kind in zip(matrices, kinds, strict=True)]
     if abs(missing := wanted_size - sum(sizes)) <= _NEAR_ENOUGH * whole_size:
         return
-    has_experts = any(matrix.expert for matrix in matrices)
+    has_experts = any(matrix.tensor.is_expert for matrix in matrices)
     bulk = {
-        index: matrix.values
-        for index, matrix in enumerate(matrices)
-        if matrix.expert == has_experts and matrix.block is not None and not matrix.tensor.shape[0] % _WIDEST_BLOCK
+        index: tensor.values
+        for index, tensor in enumerate(matrix.tensor for matrix in matrices)
+        if tensor.is_expert == has_experts and tensor.block is not None and not tensor.shape[0] % _WIDEST_BLOCK
     }
     wanted = (missing + sum(sizes[index] for index in bulk)) / max(sum(bulk.values()), 1)
     above = min(max(bisect_left(_LADDER, wanted, key=_BYTES.__getitem__), 1), len(_LADDER) - 1)
@@ -110,13 +106,11 @@ def _matrices(layout: Layout) -> tuple[_Matrix, ...]:
     tied = all(tensor.name != "output.weight" for tensor in layout.tensors)
     matrices = []
     for position, tensor in enumerate(layout.tensors):
-        if len(tensor.shape) < 2 or tensor.type in ("mxfp4", "i32") or (values := tensor.values) <= tensor.shape[0]:
+        if len(tensor.shape) < 2 or tensor.type in ("mxfp4", "i32") or tensor.values <= tensor.shape[0]:
             continue
         if (part := _part_named(tensor.name)) is not None:
             part = "output" if part == "token_embd" and tied else part
-            matrices.append(
-                _Matrix(position, tensor, values, tensor.size, part, is_expert(tensor), block_index(tensor))
-            )
+            matrices.append(_Matrix(position, tensor, part))
     return tuple(matrices)
 
 
@@ -133,9 +127,10 @@ def _type_in(recipe: QuantRecipe, matrix: _Matrix, n_blocks: int) -> str:
 
     If the type's blocks do not divide its rows, follow `tensor_type_fallback`.
     """
-    part, row = "experts" if matrix.expert and "experts" in recipe.parts else matrix.part, matrix.tensor.shape[0]
+    tensor = matrix.tensor
+    part, row = "experts" if tensor.is_expert and "experts" in recipe.parts else matrix.part, tensor.shape[0]
     kind, _, where = recipe.parts.get(part, recipe.type).partition("/")
-    if where and not _is_among(where, matrix.block or 0, n_blocks):
+    if where and not _is_among(where, tensor.block or 0, n_blocks):
         kind = recipe.type
     if not row % TYPES[kind].block:
         return kind

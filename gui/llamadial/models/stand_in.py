@@ -30,7 +30,7 @@ def _mtp(model: Layout) -> Header:
     metadata |= {f"{own}attention.shared_kv_layers": 0}
     block = {**model.blocks[like].tensors, "nextn.eh_proj.weight": Tensor("", (2 * model.n_embd, model.n_embd), "q8_0")}
     tensors = [tensor for tensor in model.tensors if tensor.name in ("token_embd.weight", "output.weight")]
-    tensors += [tensor._replace(name=f"blk.{model.n_blocks}.{name}") for name, tensor in block.items()]
+    tensors += [tensor.changed(name=f"blk.{model.n_blocks}.{name}") for name, tensor in block.items()]
     return Header(metadata, tuple(tensors))
 
 

@@ -12,7 +12,6 @@ from llamadial.errors import UserError
 from llamadial.fit.memory.devices import card_named, named_buffers
 from llamadial.fit.result import HOST
 from llamadial.hardware.machine import Machine
-from llamadial.models.blocks import is_expert
 from llamadial.models.layout import Layout, kept_with_layout
 
 MAX_RULES = 4096  # llama.cpp's own limit
@@ -51,7 +50,7 @@ def beyond_experts(model: Layout, overrides: str) -> str | None:
     found = _first_matches(tuple(rule.partition("=")[0] for rule in rules), tuple(one.name for one in model.tensors))
     if isinstance(found, str):
         return overrides
-    of_experts = set(found) - {index for index, one in zip(found, model.tensors, strict=True) if not is_expert(one)}
+    of_experts = set(found) - {index for index, one in zip(found, model.tensors, strict=True) if not one.is_expert}
     return ",".join(rule for at, rule in enumerate(rules) if at not in of_experts or not rule.endswith("=CPU")) or None
 
 

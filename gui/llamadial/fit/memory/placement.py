@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+import msgspec
+
 from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit import features
@@ -19,7 +21,6 @@ from llamadial.fit.memory.overrides import Rule, first_matches, rules_of
 from llamadial.fit.memory.tensor_split import Cut, cut_sizes, cuts_of
 from llamadial.fit.result import HOST, LayerPlace
 from llamadial.fit.scenario import Scenario
-from llamadial.models.blocks import block_index, is_expert
 from llamadial.models.layout import Layout, kept_with_layout
 from llamadial.models.tensors import Tensor
 
@@ -62,14 +63,14 @@ class Placement:
     pipelined: bool  # the cards hold whole layers, all of them, so they can work on successive ubatches
 
 
-class _Part(NamedTuple):
+class _Part(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     """The tensors of one layer that go to the same place."""
 
     device: int | None  # None if they go wherever the layer goes
     size: int
     expert_size: int
     matrices: tuple[int, int, int]  # the sizes of the FFN's gate, up and down among them
-    cut: tuple[int, int]  # the sizes that -sm tensor divides by `Cut.mixer` and by `Cut.ffn`
+    cut: tuple[int, int]  # under -sm tensor, the sizes that are divided by `Cut.mixer` and by `Cut.ffn`
 
 
 def place(scenario: Scenario, config: Config, taken_mib: Sequence[float] = ()) -> Placement:
@@ -147,7 +148,7 @@ def _place(
     if not output_first and len(homes) <= model.n_blocks:
         homes.append(HOST)
     homes = [HOST] * (model.n_blocks + 1 - len(homes)) + homes
-    *parts, inputs = _parts(model, rules, lazy)
+    *parts, inputs = _parts(model, rules, lazy, mode == "tensor")
     n_main, kinds, devices = model.n_blocks - model.n_mtp, kinds_of(model), [*range(n_gpus), HOST]
     fractions = dict(zip(cards, (share / sum(shares) for share in shares), strict=False))
     cuts = cuts_of(model, shares) if mode == "tensor" and cards else ()
@@ -243,7 +244,7 @@ def _layer_place(home: int, parts: tuple[_Part, ...]) -> LayerPlace:
     )
 
 
-def _parts(model: Layout, rules: tuple[Rule, ...], lazy: bool) -> list[tuple[_Part, ...]]:
+def _parts(model: Layout, rules: tuple[Rule, ...], lazy: bool, cut: bool) -> list[tuple[_Part, ...]]:
     """Return the tensors of each block, the output layer and the inputs, grouped by where the overrides send them.
 
     Patterns are matched for the whole model and cut off at each rule's block afterwards, so that every position of
@@ -254,45 +255,51 @@ def _parts(model: Layout, rules: tuple[Rule, ...], lazy: bool) -> list[tuple[_Pa
         holding = tuple(
             (r.pattern, r.device) for r in rules if r.blocks is None or min(r.blocks, model.n_blocks) >= end
         )
-        parts += _matched_parts(model, holding, lazy)[len(parts) : end]
+        parts += _matched_parts(model, holding, lazy, cut)[len(parts) : end]
     return parts
 
 
 @kept_with_layout
-def _matched_parts(model: Layout, rules: tuple[tuple[str, int], ...], lazy: bool) -> tuple[tuple[_Part, ...], ...]:
+def _matched_parts(
+    model: Layout, rules: tuple[tuple[str, int], ...], lazy: bool, cut: bool
+) -> tuple[tuple[_Part, ...], ...]:
     matches = first_matches(tuple(pattern for pattern, _ in rules), tuple(tensor.name for tensor in model.tensors))
     layers: list[dict[int | None, list[Tensor]]] = [{} for _ in range(model.n_blocks + 2)]
     output = "token_embd.weight" if _tied_size(model) else "output.weight"
     # The output matrix and the embeddings come first in their layers, where `_place` looks for them.
     ordered = sorted(zip(model.tensors, matches, strict=True), key=lambda pair: pair[0].name != output)
+    last = model.n_blocks - 1
     for tensor, match in ordered:
         if lazy and tensor.name == model.rules.lazy:
             continue
         device = None if match is None else rules[match][1]
-        layers[_layer_of(tensor, model.n_blocks)].setdefault(device, []).append(tensor)
+        layer = _end_layer(tensor, last + 1) if tensor.block is None else tensor.block if tensor.block < last else last
+        layers[layer].setdefault(device, []).append(tensor)
         if tensor.name == output and _tied_size(model):
             layers[-2].setdefault(device, []).append(tensor)
     layers[-2] = layers[-2] or {None: []}
     ffns = [*(kind.ffn for kind in kinds_of(model)), None, None]
     return tuple(
-        tuple(_part(model, device, tensors, ffn) for device, tensors in layer.items())
-        for layer, ffn in zip(layers, ffns, strict=True)
+        tuple(_part(model, device, tensors, ffn, cut) for device, tensors in by_device.items())
+        for by_device, ffn in zip(layers, ffns, strict=True)
     )
 
 
-def _part(model: Layout, device: int | None, tensors: list[Tensor], ffn: Ffn | None) -> _Part:
-    sizes = {tensor.name.split(".", 2)[-1]: tensor.size for tensor in tensors}
-    gate, up, both, down = (
-        sizes.get(f"ffn_{name}{ffn.suffix}.weight", 0) if ffn else 0 for name in ("gate", "up", "gate_up", "down")
-    )
-    expert_size = sum(tensor.size for tensor in tensors if is_expert(tensor))
-    size = sum(tensor.size for tensor in tensors)
-    return _Part(device, size, expert_size, (gate, up or both, down), cut_sizes(model, tensors))
+def _part(model: Layout, device: int | None, tensors: list[Tensor], ffn: Ffn | None, cut: bool) -> _Part:
+    sizes, size, expert_size, matrices = {}, 0, 0, (0, 0, 0)
+    for tensor in tensors:
+        sizes[tensor.short_name] = tensor.size
+        size += tensor.size
+        expert_size += tensor.size if tensor.is_expert else 0
+    if ffn:
+        end = f"{ffn.suffix}.weight"
+        up = sizes.get(f"ffn_up{end}") or sizes.get(f"ffn_gate_up{end}", 0)
+        matrices = sizes.get(f"ffn_gate{end}", 0), up, sizes.get(f"ffn_down{end}", 0)
+    return _Part(device, size, expert_size, matrices, cut_sizes(model, tensors) if cut else (0, 0))
 
 
-def _layer_of(tensor: Tensor, n_blocks: int) -> int:
-    if (index := block_index(tensor)) is not None:
-        return min(index, n_blocks - 1)
+def _end_layer(tensor: Tensor, n_blocks: int) -> int:
+    """Return the layer of a tensor outside the blocks: the inputs, the first block or the output layer."""
     if tensor.name.startswith(_INPUTS):
         return n_blocks + 1
     return 0 if tensor.name.startswith(_WITH_FIRST_BLOCK) else n_blocks

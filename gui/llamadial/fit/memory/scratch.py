@@ -10,7 +10,6 @@ from llamadial.base.units import MIB
 from llamadial.fit import features
 from llamadial.fit.memory.context import Context
 from llamadial.fit.memory.shape import padded
-from llamadial.models.blocks import is_expert
 from llamadial.models.layout import Layout, kept_with_layout
 from llamadial.models.tensors import Tensor
 
@@ -100,7 +99,7 @@ def _matmul_pool_size(matrix: Tensor, tokens: int, experts_used: int) -> float:
 
     Follows `ggml_cuda_mul_mat_q` in mmq.cu, and `ggml_cuda_mul_mat_cublas` and `_id` in ggml-cuda.cu.
     """
-    (inner, outer), routed = matrix.shape[:2], is_expert(matrix)
+    (inner, outer), routed = matrix.shape[:2], matrix.is_expert
     rows = tokens * (experts_used if routed else math.prod(matrix.shape[2:]))
     if matrix.type not in ("f32", "f16", "bf16", *_WITHOUT_MMQ):
         return rows * -(-inner // 512) * 512 * 9 / 8 + _TILE_SUMS  # the input at q8_1

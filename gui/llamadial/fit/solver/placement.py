@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from llamadial.config import groups
@@ -168,6 +169,14 @@ def _on_usable_cards(scenario: Scenario, config: Config) -> Config:
     return config.with_flags({"device": device_list(scenario, config, usable)})
 
 
+@lru_cache(maxsize=256)
+def _offloads_from(first: Offload, movable: int, fewer_layers: bool) -> tuple[Offload, ...]:
+    """Return `first`, then up to `movable` blocks' weights in RAM, then, with `fewer_layers`, ever fewer layers."""
+    moving = [Offload(first.layers, count) for count in range(1, movable + 1)]
+    leaving = [Offload(count, movable or first.moved) for count in reversed(range(first.layers if fewer_layers else 0))]
+    return first, *moving, *leaving
+
+
 class _Placer:
     """One search for a placement. Its steps are the allowed offloads, from the most on the cards to the least."""
 
@@ -184,7 +193,7 @@ class _Placer:
         self._cards, self._strategy, self._quick = cards, strategy, quick
         self._splits = "tensor-split" not in locked and bool(splitting_cards(scenario, config))
         self._predictable = len(cards) == 1 or self._splits
-        self._steps = list(self._offloads())
+        self._steps = self._offloads()
         self._budget: Budget | None = None  # from the latest estimate
         self._estimates: dict[int, tuple[Candidate, Budget | None]] = {}
 
@@ -211,15 +220,11 @@ class _Placer:
             step = 0
         return self._with_final_split(step)
 
-    def _offloads(self) -> Iterator[Offload]:
+    def _offloads(self) -> tuple[Offload, ...]:
         model = self._scenario.model
-        layers, moved = Offload.of(model, self._config)
-        yield Offload(layers, moved)
-        if (model.is_moe or self._strategy.ffn) and moving_flag(model) not in self._locked:
-            moved = model.n_blocks
-            yield from (Offload(layers, count) for count in range(1, moved + 1))
-        if "n-gpu-layers" not in self._locked:
-            yield from (Offload(count, moved) for count in reversed(range(layers)))
+        may_move = (model.is_moe or self._strategy.ffn) and moving_flag(model) not in self._locked
+        first = Offload.of(model, self._config)
+        return _offloads_from(first, model.n_blocks if may_move else 0, "n-gpu-layers" not in self._locked)
 
     def _at(self, step: int) -> Candidate:
         """Return the estimate of a step, at a split that has room if one can be found."""

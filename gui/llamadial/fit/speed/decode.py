@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from llamadial.config.config import Config
+from llamadial.fit.memory.context import Context
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.calibration import Evidence, calibrate_times
@@ -59,7 +60,11 @@ def decode_speed(scenario: Scenario, config: Config, estimate: Estimate, depth: 
     """
     if estimate.verdict == "invalid":
         return None
-    context = running_context(scenario, config, estimate)
+    return decode_speed_in(scenario, running_context(scenario, config, estimate), depth)
+
+
+def decode_speed_in(scenario: Scenario, context: Context, depth: int) -> Speed | None:
+    """Do the work of `decode_speed` for a caller that has the `running_context`."""
     seconds = pass_seconds(context, depth)
     if not seconds:
         return None

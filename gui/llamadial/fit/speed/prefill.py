@@ -34,7 +34,12 @@ def prefill_speed(
     """
     if estimate.verdict == "invalid":
         return None
-    seconds = prompt_seconds(running_context(scenario, config, estimate), depth, tokens)
+    return prefill_speed_in(scenario, running_context(scenario, config, estimate), depth, tokens)
+
+
+def prefill_speed_in(scenario: Scenario, context: Context, depth: int, tokens: int | None) -> Speed | None:
+    """Do the work of `prefill_speed` for a caller that has the `running_context`."""
+    seconds = prompt_seconds(context, depth, tokens)
     if not seconds:
         return None
     return Speed.of(scenario, *calibrate_times(scenario, "prefill", seconds), _SPREADS)

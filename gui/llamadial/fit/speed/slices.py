@@ -12,7 +12,7 @@ from llamadial.base.units import MIB
 from llamadial.errors import UserError
 from llamadial.fit.speed.costs import FITTED
 from llamadial.fit.speed.traffic import experts_touched
-from llamadial.models.blocks import Block, block_index
+from llamadial.models.blocks import Block
 from llamadial.models.gguf import Header
 from llamadial.models.layout import Layout, layout_of
 from llamadial.models.tensors import TYPES, Tensor
@@ -36,7 +36,7 @@ def slice_of(model: Layout, most_bytes: float, count: int | None = None) -> Layo
     blocks = model.blocks[: model.n_blocks - model.n_mtp]
     count = count or _block_count(model, blocks, most_bytes)
     vocabulary = max(model.n_vocab * count // len(blocks) // 64 * 64, LEAST_VOCABULARY)
-    ends = [_end_tensor(model, tensor, count, vocabulary) for tensor in model.tensors if block_index(tensor) is None]
+    ends = [_end_tensor(model, tensor, count, vocabulary) for tensor in model.tensors if tensor.block is None]
     if all(block.window for block in blocks[:count]):  # Gemma refuses factors that no block uses
         ends = [tensor for tensor in ends if tensor.name != "rope_freqs.weight"]
     return _assemble(model, model.architecture, _keys(model, count), ends, _with_usual_types(blocks, count), most_bytes)
@@ -102,7 +102,7 @@ def _with_usual_types(blocks: tuple[Block, ...], count: int) -> list[list[Tensor
     """
     alike: dict[object, list[Tensor]] = defaultdict(list)
     for name, tensor in (item for block in blocks for item in block.tensors.items()):
-        alike[name, tensor.shape].append(tensor._replace(name=name))
+        alike[name, tensor.shape].append(tensor.changed(name=name))
     chosen = []
     for index, block in enumerate(blocks[:count]):
         quantile = (index + 0.5) / (count - 1) if index < count - 1 else 0.5
@@ -118,7 +118,7 @@ def _end_tensor(model: Layout, tensor: Tensor, count: int, vocabulary: int) -> T
     sizes = {model.n_vocab: vocabulary}
     if tensor.name.startswith("per_layer_"):
         sizes[model.per_layer_width] = model.per_layer_width * count // model.n_blocks
-    return tensor._replace(shape=tuple(sizes.get(size, size) for size in tensor.shape))
+    return tensor.changed(shape=tuple(sizes.get(size, size) for size in tensor.shape))
 
 
 def _keys(model: Layout, count: int) -> dict[str, Any]:
@@ -144,12 +144,12 @@ def _assemble(
     blocks: list[list[Tensor]],
     most_bytes: float,
 ) -> Layout:
-    tensors = [one._replace(name=f"blk.{index}.{one.name}") for index, block in enumerate(blocks) for one in block]
+    tensors = [one.changed(name=f"blk.{index}.{one.name}") for index, block in enumerate(blocks) for one in block]
     if model.is_moe:  # routers choose by the embedding, so both are of a type that can be filled with random numbers
         named = {tensor.name: tensor for tensor in ends}
-        named.setdefault("output.weight", named["token_embd.weight"]._replace(name="output.weight"))
-        ends = [one._replace(type="f16") if name == "token_embd.weight" else one for name, one in named.items()]
-        tensors = [one._replace(type="f32") if one.name.endswith(ROUTER) else one for one in tensors]
+        named.setdefault("output.weight", named["token_embd.weight"].changed(name="output.weight"))
+        ends = [one.changed(type="f16") if name == "token_embd.weight" else one for name, one in named.items()]
+        tensors = [one.changed(type="f32") if one.name.endswith(ROUTER) else one for one in tensors]
         experts = model.n_experts
         while sum(one.size for one in tensors) > most_bytes and not experts % 2 and experts >= 8 * model.n_experts_used:
             tensors, experts = [_with_half_the_experts(one, experts) for one in tensors], experts // 2
@@ -163,4 +163,4 @@ def _assemble(
 def _with_half_the_experts(tensor: Tensor, experts: int) -> Tensor:
     if tensor.shape[-1] != experts or not any(part in tensor.name for part in _OF_EXPERTS):
         return tensor
-    return tensor._replace(shape=(*tensor.shape[:-1], experts // 2))
+    return tensor.changed(shape=(*tensor.shape[:-1], experts // 2))

@@ -1,6 +1,7 @@
 """What each device has to read and compute when tokens pass through the model. Sizes are bytes."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from llamadial.config.config import Config
@@ -11,7 +12,6 @@ from llamadial.fit.memory.placement import Placement
 from llamadial.fit.result import HOST, Estimate
 from llamadial.fit.scenario import Scenario
 from llamadial.fit.speed.costs import Costs
-from llamadial.models.blocks import block_index, is_expert
 from llamadial.models.layout import Layout, kept_with_layout
 from llamadial.models.tensors import TYPES
 
@@ -191,11 +191,11 @@ def _drafting_weights(model: Layout, placement: Placement, mtp: bool) -> tuple[W
 @kept_with_layout
 def _totals(model: Layout) -> _Totals:
     """Add up a model's weights. Biases are not counted as tensors, since another tensor's kernel adds them."""
-    sizes, values, by_type = [0, 0], [0, 0], Counter[str]()
+    sizes, values, by_type = [0, 0], [0, 0], defaultdict[str, int](int)
     for tensor in model.tensors:
-        if block_index(tensor) is not None:
-            sizes[is_expert(tensor)] += tensor.size
-            values[is_expert(tensor)] += tensor.values
+        if tensor.block is not None:
+            sizes[tensor.is_expert] += tensor.size
+            values[tensor.is_expert] += tensor.values
             by_type[tensor.type] += tensor.values
     named = {tensor.name: tensor for tensor in model.tensors}
     output = named.get("output.weight") or (named.get("token_embd.weight") if model.rules.cache else None)
@@ -210,11 +210,11 @@ def _totals(model: Layout) -> _Totals:
     )
 
 
-def _types(values_by_type: Counter[str]) -> Types:
+def _types(values_by_type: Mapping[str, int]) -> Types:
     """Return the share of the weights in each group of types. An unknown type counts as a K-quant."""
     nested = narrow = lookup = unquantised = 0.0
     for name, values in values_by_type.items():
-        kind, share = TYPES.get(name, TYPES["q4_k"]), values / max(values_by_type.total(), 1)
+        kind, share = TYPES.get(name, TYPES["q4_k"]), values / max(sum(values_by_type.values()), 1)
         is_narrow = 2 * kind.size < kind.block
         nested += share if kind.block >= _NESTED_FROM else 0
         narrow += share if is_narrow else 0

@@ -7,7 +7,9 @@ from llamadial.config.config import Config
 from llamadial.errors import UserError
 from llamadial.fit.result import Estimate
 from llamadial.fit.scenario import Scenario
-from llamadial.fit.speed import Speed, decode_speed, prefill_speed
+from llamadial.fit.speed.decode import Speed, decode_speed_in
+from llamadial.fit.speed.prefill import prefill_speed_in
+from llamadial.fit.speed.traffic import running_context
 
 Use = Literal["chat", "agent", "documents"]
 
@@ -70,9 +72,11 @@ class TurnSpeeds(NamedTuple):
 
 def turn_speeds(scenario: Scenario, config: Config, estimate: Estimate, turn: Turn) -> TurnSpeeds | None:
     """Predict a turn's speeds, cut to one slot's context. Return None for invalid flags or a card of unknown speed."""
-    turn = turn.within(estimate.shape.n_ctx_slot)
-    prefill = prefill_speed(scenario, config, estimate, turn.depth, turn.read)
-    decode = decode_speed(scenario, config, estimate, turn.writing_depth)
+    if estimate.verdict == "invalid":
+        return None
+    turn, context = turn.within(estimate.shape.n_ctx_slot), running_context(scenario, config, estimate)
+    prefill = prefill_speed_in(scenario, context, turn.depth, turn.read)
+    decode = decode_speed_in(scenario, context, turn.writing_depth)
     return TurnSpeeds(prefill, decode, turn.seconds(prefill.mid, decode.mid)) if prefill and decode else None
 
 
