@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -159,7 +160,7 @@ def weights_of(model: Layout) -> Weights:
             continue  # MTP blocks only draft, and the model checks what they say
         met = round(values * routed) if tensor.is_expert else values
         params, active = params + values, active + met
-        kind, bits = tensor.type, _LOSSLESS_BITS if tensor.type == native else round(8 * tensor.size / values, 2)
+        kind, bits = tensor.type, _LOSSLESS_BITS if tensor.type == native else _bits_per_value(tensor.size, values)
         if "token_embd" in tensor.name:
             used["embedding", kind, bits] += met
         if tensor.name == output:
@@ -167,6 +168,12 @@ def weights_of(model: Layout) -> Weights:
         elif block is not None:
             used["feed-forward" if ".ffn_" in tensor.name else "attention", kind, bits] += met
     return Weights(params, active, dict(used))
+
+
+@lru_cache(maxsize=1024)
+def _bits_per_value(size: int, values: int) -> float:
+    """Return a tensor's bits for each value. Rounding to decimals is slow, and most tensors repeat in every block."""
+    return round(8 * size / values, 2)
 
 
 def weights_divergence(weights: Weights, constants: Constants) -> float:

@@ -138,12 +138,14 @@ class _Reader:
 
     def tensor_entry(self) -> tuple[Tensor, int]:
         """Return the next tensor and its offset."""
-        name = self.string()
-        (rank,) = self._unpack("<I")
+        (length,) = self._unpack("<Q")
+        data = self._take(length + 4)  # the name, and then the number of dimensions
+        name, rank = data[:length].decode(errors="replace"), int.from_bytes(data[length:], "little")
         if rank > 4 or len(name) > 256:
             raise self.damaged("a tensor has more than four dimensions, or a name longer than 256 characters")
-        *shape, kind, offset = self._unpack(f"<{rank}QIQ")
-        return Tensor(name, tuple(shape) or (1,), TYPE_NAMES.get(kind) or f"type {kind}"), offset
+        fields = self._unpack(f"<{rank}QIQ")
+        kind, offset = fields[rank:]
+        return Tensor(name, fields[:rank] or (1,), TYPE_NAMES.get(kind) or f"type {kind}"), offset
 
     def _skip_strings(self, count: int) -> None:
         """Step over a vocabulary, which is nearly all of a header.
@@ -185,7 +187,11 @@ class _Reader:
         return _SCALARS[kind]
 
     def _unpack(self, layout: str) -> tuple[Any, ...]:
-        return struct.unpack(layout, self._take(struct.calcsize(layout)))
+        size, offset = struct.calcsize(layout), self.position - self._start
+        if not 0 <= offset <= len(self._data) - size:
+            return struct.unpack(layout, self._take(size))
+        self.position += size
+        return struct.unpack_from(layout, self._data, offset)
 
     def _skip(self, size: int) -> None:
         """Step over `size` bytes, reading only the last, which shows that the file has them."""

@@ -144,9 +144,10 @@ class Context:
         """Return the size of the KV cache and recurrent state on each device."""
         placement = self.placement
         sizes = [0.0] * len(self.blocks)
+        by_kind = {kind: self.block_cache_size(kind) for census in self.blocks for kind, _ in census}
         for device, held in enumerate(placement.mtp_caches if self.mtp else placement.caches):
             for kind, count, share in held:
-                block, size = kind.block, self.block_cache_size(kind)
+                block, size = kind.block, by_kind[kind]
                 sizes[device] += share * size + (count * self.sparse_size(block) if block.sparse else 0)
         return sizes if self.caches_on_cards else self.where_cached(sizes)
 

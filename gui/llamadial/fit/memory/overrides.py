@@ -98,7 +98,8 @@ def _first_matches(patterns: tuple[str, ...], names: tuple[str, ...]) -> tuple[i
 
 def _match_positions(pattern: str, names: tuple[str, ...]) -> list[int]:
     if pattern in _BUILT_IN.values():
-        return [position for position, name in enumerate(names) if re.search(pattern, name)]
+        matches = re.compile(pattern).search
+        return [position for position, name in enumerate(names) if matches(name)]
     import regex  # unlike `re` it can time out, but it is slow to import
 
     deadline = time.thread_time() + MATCH_SECONDS
