@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from llamadial.app.host.builds.discovery import open_build
+from llamadial.app.host.kept import KEPT
 from llamadial.app.presets import library
 from llamadial.app.presets.sets import OnDemand, PresetSet, edit_sets, load_sets, save_set
 from llamadial.base.background import Background, finish_all
@@ -118,6 +119,13 @@ def test_a_member_that_runs_already_keeps_its_port_and_is_not_started_again(cli,
     assert f":{port + 1}/" in cli("connect", "openai", "Desk", "--json")["base_url"]
     chat, small = cli("start", "Desk", "--json")["servers"]
     assert (chat["url"], small["pid"]) == (f"http://127.0.0.1:{port + 1}", pid)
+
+
+def test_stopping_a_set_also_forgets_a_member_that_was_started_by_itself(cli, server_binary):
+    cli("start", "Small")
+    cli("start", "Desk")
+    assert sorted(cli("stop", "Desk", "--json")["stopped"]) == ["Chat", "Small"]
+    assert cli("status", "--json")["servers"] == [] and not KEPT.load().servers
 
 
 def test_a_presets_own_build_decides_its_price_its_export_and_its_start(cli, server_binary, gpus, skeleton):

@@ -40,7 +40,7 @@ async def stop_named(name: str | None) -> list[str]:
         except UserError as error:
             log.warning("%s So it may come back when the service is restarted.", error)
         sessions = [one for one in (pool.sessions if name is None else pool.named(name)) if one.source == "launched"]
-        await pool.stop(sessions)
+        await stop([session.id for session in sessions])  # a set's member may be stored without the set's name
     return list(dict.fromkeys([*(one.title for one in sessions), *waiting]))
 
 
