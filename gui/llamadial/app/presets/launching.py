@@ -1,4 +1,7 @@
-"""The one way from a preset to a launch, shared by estimating, exporting and starting. All of these functions block."""
+"""A preset's launch with its own build, for pricing and exporting. All of these functions block.
+
+The service picks the same build when it starts the preset, since both ask `library.build_of`.
+"""
 
 import asyncio
 

@@ -68,6 +68,7 @@ def _with_modes(fields: dict[str, Any]) -> dict[str, Any]:
 
 SETS = StoredFile("sets.json", Sets, (_with_modes,))
 _ROUTER = StoredFile("router.json", _RouterFile)  # the one router of earlier releases
+_UNUSED_ROUTER = PresetSet((), OnDemand(idle_seconds=0))  # what its defaults become, which is not worth a set
 
 
 @on_host
@@ -83,7 +84,7 @@ def load_sets() -> Sets:
 def edit_sets() -> Iterator[Sets]:
     with SETS.edit() as kept:
         yield _brought_up_to_date(kept)
-    if _router_set() in (*kept.sets.values(), PresetSet((), OnDemand(idle_seconds=0))):
+    if _router_set() in (*kept.sets.values(), _UNUSED_ROUTER):
         _ROUTER.path.unlink(missing_ok=True)
 
 
@@ -141,7 +142,7 @@ def _has_preset(name: str) -> bool:
 
 def _brought_up_to_date(kept: Sets) -> Sets:
     """Return the sets with an earlier release's router added, and with an interrupted rename applied."""
-    if (router := _router_set()) and router not in (*kept.sets.values(), PresetSet((), OnDemand(idle_seconds=0))):
+    if (router := _router_set()) and router not in (*kept.sets.values(), _UNUSED_ROUTER):
         names = (f"Router {number}" if number > 1 else "Router" for number in count(1))
         kept.sets[next(name for name in names if not (kept.named(name) or user_presets.find(name)))] = router
     if kept.renaming:

@@ -46,5 +46,4 @@ async def _start_to_stay(request: StartRequest, origin: Origin | None) -> None:
     with on_behalf_of(restored(origin, Origin.here()) if origin else Origin.here()):
         session, _ = await start_one(CALLER.get().pool, request, None, as_state=True)
     if await session.wait_ready():
-        session.owner = None
-        await kept.remember([session])
+        await kept.keep([session])
